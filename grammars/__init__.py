@@ -1,0 +1,1 @@
+"""The grammar of the .w4f language, shipped as package data."""

@@ -1,0 +1,3 @@
+"""The .w4f language: text to frozen, source-located nodes and back, and diagnostics."""
+
+__all__: list[str] = []

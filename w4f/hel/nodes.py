@@ -1,0 +1,329 @@
+"""The syntax tree. Nodes compare by content; where they stand in the source is not part of that."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
+
+
+class Span(NamedTuple):
+    """Offsets into `Source.text`."""
+
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Node:
+    span: Span = field(default=Span(0, 0), compare=False, repr=False, kw_only=True)
+
+
+@dataclass(frozen=True)
+class Name(Node):
+    text: str
+
+
+@dataclass(frozen=True)
+class Text(Node):
+    value: str
+
+
+@dataclass(frozen=True)
+class Regex(Node):
+    pattern: str
+    flags: str = ""
+
+
+@dataclass(frozen=True)
+class Number(Node):
+    text: str
+
+
+@dataclass(frozen=True)
+class Tag(Node):
+    """A tag in lower case, `*` or `pcdata`. `quoted` is the spelling `tag("loc")`."""
+
+    name: str
+    quoted: bool = False
+
+
+@dataclass(frozen=True)
+class Css(Node):
+    selector: str
+
+
+NodeTest: TypeAlias = Tag | Css
+
+
+class Range(NamedTuple):
+    """Both ends are included; `Range(0, None)` is `*`."""
+
+    first: int
+    last: int | None
+
+
+@dataclass(frozen=True)
+class Index(Node):
+    picks: tuple[int | Range, ...] = (0,)
+    variable: str | None = None
+
+    @property
+    def many(self) -> bool:
+        return len(self.picks) > 1 or isinstance(self.picks[0], Range)
+
+
+Axis: TypeAlias = Literal[
+    "html", "child", "descendant", "flow", "xpath", "parent", "next", "prev", "after", "cell", "until"
+]
+
+
+@dataclass(frozen=True)
+class Step(Node):
+    """`.css("a")` is the axis `descendant` with a `Css` argument."""
+
+    axis: Axis
+    argument: NodeTest | Text | Regex | Number | None = None
+    filter: Condition | None = None
+    index: Index | None = None
+
+    @property
+    def many(self) -> bool:
+        return self.index is not None and self.index.many
+
+
+@dataclass(frozen=True)
+class Value(Node):
+    """`.txt`, `.getAttr(href)` and the like: what ends a path."""
+
+    name: str
+    argument: Text | NodeTest | None = None
+    index: Index | None = None
+
+
+@dataclass(frozen=True)
+class Path(Node):
+    """A `rooted` path starts at the page. `anchor` is the index variable that a rewritten WHERE path starts at."""
+
+    steps: tuple[Step, ...] = ()
+    value: Value | None = None
+    rooted: bool = False
+    anchor: str | None = None
+
+
+@dataclass(frozen=True)
+class JsonLd(Node):
+    type: str
+    index: Index | None = None
+
+
+@dataclass(frozen=True)
+class Test(Node):
+    """`{ condition }` as a value."""
+
+    condition: Condition
+
+
+@dataclass(frozen=True)
+class Operator(Node):
+    name: str
+    arguments: tuple[Regex | Text, ...] = ()
+    index: Index | None = None
+
+
+@dataclass(frozen=True)
+class Type(Node):
+    name: str
+    arguments: tuple[Type, ...] = ()
+    detail: Text | None = None
+    nonempty: bool = False
+    optional: bool = False
+
+
+@dataclass(frozen=True)
+class Field(Node):
+    """A rule, or a branch of a fork. Only a branch may lack a name, and only a rule has a `where`."""
+
+    name: Name | None
+    type: Type | None
+    choice: Choice
+    where: Condition | None = None
+
+
+@dataclass(frozen=True)
+class Fork(Node):
+    branches: tuple[Field, ...]
+
+
+@dataclass(frozen=True)
+class PatternNode(Node):
+    test: NodeTest
+    filter: Condition | None = None
+    fork: Fork | None = None
+    children: tuple[PatternNode | PatternGroup, ...] = ()
+    optional: bool = False
+
+
+@dataclass(frozen=True)
+class PatternGroup(Node):
+    children: tuple[PatternNode | PatternGroup, ...]
+    optional: bool = False
+
+
+@dataclass(frozen=True)
+class Pattern(Node):
+    context: Path | None
+    root: PatternNode
+
+
+@dataclass(frozen=True)
+class Chain(Node):
+    """A head and the operators and forks that follow it. With no head, the tail applies to the current string."""
+
+    head: Path | JsonLd | Text | Test | Choice | Pattern | None
+    tail: tuple[Operator | Fork, ...] = ()
+
+
+@dataclass(frozen=True)
+class Choice(Node):
+    """One chain, or several with `|` between them."""
+
+    chains: tuple[Chain, ...]
+
+
+@dataclass(frozen=True)
+class Comparison(Node):
+    """Without a relation, the test that the operand leads somewhere."""
+
+    operand: Chain
+    relation: str | None = None
+    literal: Text | Regex | Number | None = None
+
+
+@dataclass(frozen=True)
+class Not(Node):
+    operand: Condition
+
+
+@dataclass(frozen=True)
+class And(Node):
+    operands: tuple[Condition, ...]
+
+
+@dataclass(frozen=True)
+class Or(Node):
+    operands: tuple[Condition, ...]
+
+
+Condition: TypeAlias = Comparison | Not | And | Or
+
+
+@dataclass(frozen=True)
+class Kind(Node):
+    name: Name | None
+    rules: tuple[Field, ...]
+
+    @property
+    def title(self) -> str:
+        return self.name.text if self.name else "Page"
+
+
+@dataclass(frozen=True)
+class Option(Node):
+    name: Name
+    values: tuple[Text | Number | Name, ...]
+
+
+@dataclass(frozen=True)
+class Template(Node):
+    """`form` is the mark after the name: none, `^`, `!`, one or more `*`, or `(`."""
+
+    name: Name
+    form: str = ""
+    parts: tuple[Template, ...] = ()
+    attribute: Name | None = None
+
+
+@dataclass(frozen=True)
+class Binding(Node):
+    target: tuple[Name, ...]
+    template: Template
+
+
+@dataclass(frozen=True)
+class Env(Node):
+    variable: str
+
+
+@dataclass(frozen=True)
+class Pair(Node):
+    key: Text
+    value: Text | Number | Name | Env
+
+
+@dataclass(frozen=True)
+class Clause(Node):
+    """`URL: …;` and the like, with its keyword in upper case. `pairs` are those of PARAM, HEADER or WITH."""
+
+    keyword: Name
+    value: Text | Number | Path | None = None
+    pairs: tuple[Pair, ...] = ()
+
+
+@dataclass(frozen=True)
+class Parameter(Node):
+    name: Name
+    type: Name | None = None
+    pattern: Regex | None = None
+    default: Text | Number | Name | None = None
+
+
+@dataclass(frozen=True)
+class Request(Node):
+    name: Name
+    parameters: tuple[Parameter, ...]
+    kind: Name | None
+    clauses: tuple[Clause, ...]
+
+
+@dataclass(frozen=True)
+class Follow(Node):
+    kind: Name
+    clauses: tuple[Clause, ...]
+
+
+@dataclass(frozen=True)
+class Login(Node):
+    clauses: tuple[Clause, ...]
+
+
+@dataclass(frozen=True)
+class Spec(Node):
+    options: tuple[Option, ...] = ()
+    retrieval: tuple[Request | Follow | Login, ...] = ()
+    kinds: tuple[Kind, ...] = ()
+    bindings: tuple[Binding, ...] = ()
+
+
+def parts(node: Node) -> Iterator[Node]:
+    """The nodes directly below `node`, in written order."""
+    for member in vars(node).values():
+        if isinstance(member, Node):
+            yield member
+        elif type(member) is tuple:
+            yield from (item for item in member if isinstance(item, Node))
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """`node` and every node below it, in written order."""
+    stack = [node]
+    while stack:
+        node = stack.pop()
+        yield node
+        stack.extend(reversed(list(parts(node))))
+
+
+def captures(item: PatternNode | PatternGroup) -> list[PatternNode]:
+    """The pattern nodes that have a fork, in written order."""
+    own = [item] if isinstance(item, PatternNode) and item.fork else []
+    return own + [node for child in item.children for node in captures(child)]

@@ -1,0 +1,148 @@
+"""What stands behind a wrapper's public functions, and what tools use to drive one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from ..nsl.errors import BadValue, ExtractionError
+from ..nsl.links import Errors, Link, Request
+from ..nsl.mapping import Mapper
+from ..nsl.plain import to_plain
+from ..nsl.schema import Record, walk
+from ..nsl.strings import NSL, to_lists
+from ..nsl.xml import Document
+from .engines import Engine
+from .options import Options
+from .page import Page
+from .retrieval import Rule
+from .session import Session
+from .source import Html, Markup, read, refuse_unfit
+from .trace import Trace
+
+
+@dataclass(frozen=True)
+class Kind:
+    """`rules` gives a page's strings, and `build` makes the dataclass of them or raises `BadValue`."""
+
+    cls: type
+    schema: Record
+    rules: Callable[[Page], Any]
+    build: Callable[[Page, Any], Any]
+    xml: Document
+
+
+class Wrapper:
+    """`reads_texts` tells whether any rule can see that a comment stands in a text; if so the tree is tidied."""
+
+    def __init__(
+        self,
+        module: str,
+        dom: Engine,
+        kinds: Sequence[Kind],
+        *,
+        records: Sequence[type] = (),
+        rules: Sequence[Rule] = (),
+        options: Options | None = None,
+        reads_texts: bool = False,
+    ) -> None:
+        self.module = module
+        self.dom = dom
+        self.kinds = {kind.schema.name: kind for kind in kinds}
+        self.default = kinds[0]
+        self.rules = {rule.name: rule for rule in rules}
+        self.options = options or Options()
+        self.session = Session()
+        self.classes = {cls.__name__: cls for cls in (*records, *(kind.cls for kind in kinds))}
+        self._by_class = {kind.cls: kind for kind in kinds}
+        self._limit = self.options.max_page_bytes
+        self._tidies = reads_texts or bool(self.options.drop or self.options.ignore)
+
+    def kind(self, which: type | str | None = None) -> Kind:
+        """A kind by its class or its name; the default kind for `None`."""
+        if which is None:
+            return self.default
+        kind = self.kinds.get(which) if isinstance(which, str) else self._by_class.get(which)
+        if kind is None:
+            name = getattr(which, "__name__", which)
+            raise TypeError(f"{name} is not a page kind of this wrapper; it has {', '.join(self.kinds)}")
+        return kind
+
+    def open(self, html: Html, url: str | None = None, *, tidy: bool = False) -> Page:
+        """Parses a page. Tools that look at its texts themselves ask for it to be `tidy`."""
+        data, own_url, encoding, name = (html, None, None, None) if type(html) is bytes else read(html, self._limit)
+        options = self.options
+        url = str(url) if url else own_url
+        name = name or url or "the page"
+        encoding = options.encoding or encoding
+        try:
+            refuse_unfit(data, self._limit, encoding)
+            top, root, encoding = self.dom.parse(data, encoding)
+        except ExtractionError as error:
+            raise ExtractionError(f"{name}: {error}") from None
+        if tidy or self._tidies:
+            self.dom.tidy(root, options.drop, options.ignore)
+        return Page(self.dom, top, root, encoding, url, name)
+
+    def strings(self, page: Page, kind: Kind) -> Any:
+        try:
+            return kind.rules(page)
+        except ExtractionError as error:
+            raise ExtractionError(f"{page.name}: {error}") from None
+
+    def typed(self, page: Page, kind: Kind, errors: Errors = "raise") -> Any:
+        if errors not in ("raise", "skip"):
+            raise ValueError(f'errors is "raise" or "skip", not {errors!r}')
+        strings = self.strings(page, kind)
+        try:
+            return kind.build(page, strings)
+        except BadValue:
+            pass
+        # Only now is it worth finding out which value failed, and at which step.
+        trace = cache(lambda: self.trace(page, kind)[1])
+        mapper = Mapper(self.classes, page.base, errors, page.name, lambda position: trace().why_missing(position))
+        return mapper.map(kind.schema, strings)
+
+    def trace(self, page: Page, kind: Kind) -> tuple[NSL, Trace]:
+        """The page's NSL, and what each step found on the way."""
+        page.trace = Trace()
+        traced = import_module(f"{self.module}._trace").KINDS[kind.schema.name]
+        try:
+            return to_lists(traced(page)), page.trace
+        except ExtractionError as error:
+            raise ExtractionError(f"{page.name}: {error}") from None
+
+    def parse(self, html: Html, kind: type | str | None, url: str | None, errors: Errors) -> Any:
+        return self.typed(self.open(html, url), self.default if kind is None else self.kind(kind), errors)
+
+    def extract(self, html: Html, kind: type | str | None, url: str | None) -> list[NSL]:
+        return [to_lists(value) for value in self.strings(self.open(html, url), self.kind(kind))]
+
+    def to_dict(self, record: object) -> dict[str, Any]:
+        name = type(record).__name__
+        if self.classes.get(name) is not type(record):
+            raise TypeError(f"to_dict takes a page or a record of this wrapper, not {name}")
+        schemas = (each for kind in self.kinds.values() for each in walk(kind.schema) if isinstance(each, Record))
+        schema = self.kinds[name].schema if name in self.kinds else next(each for each in schemas if each.name == name)
+        plain: dict[str, Any] = to_plain(schema, record)
+        return plain
+
+    def to_xml(self, page: object) -> str:
+        return self.kind(type(page)).xml.write(page)
+
+    def get(self, request: Request, session: Session | None = None, headers: Mapping[str, str] | None = None) -> Markup:
+        return (session or self.session)._send(request, headers or {}, self.options)
+
+    def retrieve(self, name: str, arguments: Mapping[str, object], session: Session | None = None) -> Markup:
+        """The page that a retrieval rule leads to."""
+        request, headers = self.rules[name].request(arguments)
+        return self.get(request, session, headers)
+
+    def call(self, name: str, arguments: Mapping[str, object], session: Session | None, errors: Errors) -> Any:
+        return self.parse(self.retrieve(name, arguments, session), self.rules[name].kind, None, errors)
+
+    def follow(self, link: Link[Any], session: Session | None, errors: Errors) -> Any:
+        return self.parse(self.get(link.request, session), link.kind, None, errors)

@@ -1,0 +1,1 @@
+"""The layout of generated code, shipped as package data."""
