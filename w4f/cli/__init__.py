@@ -1,0 +1,63 @@
+"""The command line: one thin module for each command, with a function `command` in it."""
+
+from __future__ import annotations
+
+import io
+import logging
+import os
+import sys
+from importlib import import_module
+
+import typer
+
+from ..hel.diagnostics import SpecError, printable
+from .common import Failure, reason, say
+
+__all__ = ["main"]
+
+COMMANDS = (
+    "compile", "check", "run", "fetch", "dtd", "eval", "explain", "form", "test",
+    "crawl", "status", "export", "learn", "drift", "repair", "studio",
+)  # fmt: skip
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(f"warning: {printable(record.getMessage())}")
+
+
+def _app(arguments: list[str]) -> typer.Typer:
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback()(_about)
+    # Only the command that is asked for is imported, so that none pays for the libraries of another.
+    for name in arguments[:1] if arguments[:1] and arguments[0] in COMMANDS else COMMANDS:
+        app.command(name)(import_module(f".{name}", __name__).command)
+    return app
+
+
+def _about() -> None:
+    """Compile a .w4f spec into a web scraper, and run it.
+
+    Exit status: 0 done, 1 some pages or checks failed, 2 a wrong call or a wrong spec.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    logging.getLogger("w4f").addHandler(_Warnings())
+    try:
+        _app(sys.argv[1:])(prog_name="w4fc")
+    except SpecError as error:
+        say(str(error))
+        sys.exit(2)
+    except Failure as error:
+        say(f"error: {printable(str(error))}")
+        sys.exit(error.status)
+    except BrokenPipeError:
+        # The reader has had enough. Python would complain again when it flushes the stream at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        say(f"error: {printable(reason(error))}")
+        sys.exit(2)

@@ -58,11 +58,10 @@ def _read(report: Report, start: str) -> Any:
         report.error(n.Span(*unfit.span()), "this file is not UTF-8 text", "a spec is a text file; save it as UTF-8")
         return None
     for _ in range(_MAX_SYNTAX_ERRORS):
-        parser = _lark().parse_interactive(text, start)
+        parser: Any = _lark().parse_interactive(text, start)
         seen: list[Token] = []
         try:
-            for token in parser.iter_parse():
-                seen.append(token)
+            seen.extend(parser.iter_parse())  # What was read before an error stays in the list.
             tree = parser.feed_eof(seen[-1] if seen else None)
         except UnexpectedInput as error:
             at_end = getattr(getattr(error, "token", None), "type", None) == "$END"

@@ -97,7 +97,7 @@ class Dates:
                 rest = rest if directive + "." in layout else rest.removeprefix(".")
         marks = {"%a": "<>", "%A": "<>", "%%": "%%"}
         try:
-            return datetime.strptime(done + rest, _NAME_DIRECTIVE.sub(lambda d: marks.get(d[0], "<%m>"), layout))  # noqa: DTZ007
+            return datetime.strptime(done + rest, _NAME_DIRECTIVE.sub(lambda d: marks.get(d[0], "<%m>"), layout))
         except ValueError:
             raise BadValue(text, f"is not a date of the format {glimpse(layout)}") from None
 

@@ -114,7 +114,9 @@ class Mapper:
 
     def _error(self, place: Place, fault: str, cause: str | None = None) -> ExtractionError:
         line = f" (spec line {place.line})" if place.line else ""
-        return ExtractionError(": ".join(filter(None, [self.page, f"{place.path or 'the value'}{line} {fault}", cause])))
+        return ExtractionError(
+            ": ".join(filter(None, [self.page, f"{place.path or 'the value'}{line} {fault}", cause]))
+        )
 
 
 def warn(message: str) -> None:

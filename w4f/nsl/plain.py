@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from datetime import date
 from decimal import Decimal
 from typing import Any
@@ -10,7 +11,9 @@ from typing import Any
 from .links import Link
 from .schema import ListOf, Record, TupleOf, Type
 
-_quote = json.JSONEncoder(ensure_ascii=False).encode
+_encode = json.JSONEncoder(ensure_ascii=False).encode
+# JSON may hold these as they are, but a terminal obeys some, and some readers end a line at others.
+_UNFIT = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 def to_plain(type_: Type, value: Any) -> Any:
@@ -47,3 +50,8 @@ def to_json(value: object) -> str:
     if value is None:
         return "null"
     return f'"{value.isoformat()}"' if isinstance(value, date) else to_text(value)
+
+
+def _quote(text: str) -> str:
+    quoted = _encode(text)
+    return quoted if quoted.isprintable() else _UNFIT.sub(lambda found: f"\\u{ord(found[0]):04x}", quoted)

@@ -29,6 +29,10 @@ def flatten(value: object) -> list[Any]:
     return [text for text in leaves(value) if text]
 
 
+def join(value: object, between: str) -> str | None:
+    return between.join(flatten(value)) or None
+
+
 def to_lists(value: Any) -> NSL:
     """Rules build records as tuples, which are quicker and have exact types; an NSL has only lists."""
     return [to_lists(item) for item in value] if isinstance(value, list | tuple) else value

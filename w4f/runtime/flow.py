@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from . import steps
-from .engines import TEXT, Node
+from .engines import Node
 from .page import Page
 
 
@@ -93,6 +93,15 @@ def flow(page: Page, node: Node, test: str, fence: Fence | None) -> Iterator[Nod
     return map(nodes.__getitem__, range(bisect_left(numbers, order.number[node] + 1), bisect_left(numbers, stop)))
 
 
+def first(page: Page, node: Node, test: str, fence: Fence | None) -> Node | None:
+    """The first of `flow`. Most often it lies inside the node, and then the page need not be numbered."""
+    if isinstance(test, steps.Css):
+        inside = page.dom.select_one(node, str(test))
+    else:
+        inside = steps.at(steps.below(page, node, test), 0)
+    return next(flow(page, node, test, fence), None) if inside is None else inside
+
+
 def onward(page: Page, node: Node, tag: str) -> list[Node]:
     """`flow` for a tag where there is no fence, which needs no numbers."""
     return page.dom.descendants(node, tag) + page.dom.following(node, tag)
@@ -109,10 +118,6 @@ def is_before(page: Page, node: Node, fence: Fence) -> bool:
 
 
 def _hits(page: Page, kind: type, test: str) -> tuple[list[Node], list[int]]:
-    if kind is steps.Css:
-        nodes = page.dom.select(page.top, str(test))
-    elif test == TEXT:
-        nodes = steps.texts(page, page.top)
-    else:
-        nodes = page.dom.descendants(page.top, None if test == "*" else test)
+    """`kind` keeps a tag and a selector of the same spelling apart."""
+    nodes = steps.below(page, page.top, test)
     return nodes, list(map(page.once(Order).number.__getitem__, nodes))

@@ -52,11 +52,7 @@ class Miss(NamedTuple):
 
 
 def candidates(page: Page, context: Node, root: Part) -> list[Node]:
-    if isinstance(root.test, steps.Css):
-        return page.dom.select(context, str(root.test))
-    if root.test == TEXT:
-        return steps.texts(page, context)
-    return page.dom.descendants(context, None if root.test == "*" else root.test)
+    return steps.below(page, context, root.test or "*")
 
 
 def matches(page: Page, context: Node, root: Part, fence: flow.Fence | None) -> list[Captured]:

@@ -19,12 +19,13 @@ _HARMLESS_STEPS = 5_000_000
 class Regex:
     def __init__(self, pattern: str, flags: str = "") -> None:
         self._compiled = regex.compile(pattern, sum(_FLAGS[flag] for flag in flags))
-        self._written = f"/{pattern}/{flags}"
+        self.pattern = pattern
+        self.flags = flags
         self._harmless = -1 if "x" in flags else _harmless_length(pattern)
         self._group = min(self._compiled.groups, 1)
 
     def __str__(self) -> str:
-        return self._written
+        return f"/{self.pattern}/{self.flags}"
 
     @property
     def names(self) -> list[str | None]:
@@ -36,6 +37,10 @@ class Regex:
         if len(text) <= self._harmless:
             return self._compiled.search(text)
         return self._limited(lambda: self._compiled.search(text, timeout=TIME_LIMIT), text)
+
+    def fits(self, text: str) -> bool:
+        """Whether all of the text matches."""
+        return self._limited(lambda: self._compiled.fullmatch(text, timeout=TIME_LIMIT), text) is not None
 
     def first(self, text: str) -> str | None:
         """The first match, for a regex with one group or none."""

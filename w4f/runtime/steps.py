@@ -76,6 +76,13 @@ def texts(page: Page, node: Node) -> list[Node]:
     return [text for text in dom.texts(node) if dom.raw(text).strip() and dom.tag(dom.parent(text)) not in HIDDEN]
 
 
+def below(page: Page, node: Node, test: str) -> list[Node]:
+    """The descendants that pass any node test."""
+    if isinstance(test, Css):
+        return page.dom.select(node, str(test))
+    return texts(page, node) if test == TEXT else page.dom.descendants(node, None if test == "*" else test)
+
+
 def ancestors(page: Page, node: Node, test: str) -> Iterator[Node]:
     passes, parent = matcher(page, test), page.dom.parent
     while (node := parent(node)) is not None:

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
+
+from ..nsl.errors import glimpse
 
 _T = TypeVar("_T")
 
@@ -14,22 +18,29 @@ class Site(NamedTuple):
     start: int
     end: int
     written: str
+    filtered: bool = False
+    indexed: bool = False
 
 
-class Event(NamedTuple):
+@dataclass
+class Event:
     """One use of a site. `position` is the place in the page's NSL that the work was for.
 
-    For a step, `given` is a node, `candidates` are the nodes that it found, `kept` is how many passed its filter,
-    and `result` is the list of those that it picked. For a value or an operator `candidates` is `None`.
+    For a step or a pattern, `given` is a node and `result` the list of the nodes that it picked. `offered` is read
+    only on demand, since a step that stopped at its first hit may have the rest of the page to offer.
     """
 
     site: Site
     position: tuple[int, ...]
     given: Any
     result: Any
-    candidates: Sequence[Any] | None = None
-    kept: int = 0
+    offered: Iterable[Any] | None = None
     pattern: Any = None
+
+    @cached_property
+    def candidates(self) -> list[Any] | None:
+        """What a step found before its filter and index; `None` for a value or an operator."""
+        return None if self.offered is None else list(self.offered)
 
     @property
     def dry(self) -> bool:
@@ -37,15 +48,17 @@ class Event(NamedTuple):
 
     def why_dry(self) -> str:
         written = self.site.written
-        if self.candidates is None:
-            shown = f" in {self.given[:60]!r}" if isinstance(self.given, str) else ""
+        if self.offered is None:
+            shown = f" in {glimpse(self.given)}" if isinstance(self.given, str) else ""
             return f"{written} {'gave empty text' if self.result == '' else 'found nothing'}{shown}"
         if not self.candidates:
             return f"{written} found nothing"
-        if not self.kept:
-            test = "fits the pattern" if self.pattern else "passes the filter"
-            return f"{written} found nothing: none of {len(self.candidates)} {test}"
-        return f"{written} found nothing: the index lies outside its {self.kept}"
+        count = len(self.candidates)
+        if self.pattern:
+            return f"{written} found nothing: none of {count} fits the pattern"
+        if self.site.filtered:
+            return f"{written} found nothing: {'too few' if self.site.indexed else 'none'} of {count} pass the filter"
+        return f"{written} found nothing: the index lies outside its {count}"
 
 
 class Trace:
@@ -66,15 +79,14 @@ class Trace:
             yield item
             self.leave()
 
-    def step(
-        self, site: Site, node: Any, candidates: Sequence[Any], kept: Sequence[Any], picked: Any, pattern: Any = None
-    ) -> None:
-        nodes = [each for each in (picked if isinstance(picked, list) else [picked]) if each is not None]
-        if isinstance(picked, list):
-            for at in (at for at, each in enumerate(picked) if each is None):
-                gap = Event(site, (*self._position, at), node, [], candidates, len(kept))
+    def step(self, site: Site, node: Any, offered: Iterable[Any], picked: Any, pattern: Any = None) -> None:
+        nodes = picked if isinstance(picked, list) else [picked]
+        event = Event(site, self._position, node, [each for each in nodes if each is not None], offered, pattern)
+        for at, each in enumerate(nodes if nodes is picked else ()):
+            if each is None:
+                gap = Event(site, (*self._position, at), node, [], event.candidates)
                 self._dry.setdefault(gap.position, []).append(gap)
-        self._add(Event(site, self._position, node, nodes, candidates, len(kept), pattern))
+        self._add(event)
 
     def value(self, site: Site, given: object, result: object) -> None:
         self._add(Event(site, self._position, given, result))

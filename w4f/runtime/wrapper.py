@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -49,13 +49,14 @@ class Wrapper:
         options: Options | None = None,
         reads_texts: bool = False,
     ) -> None:
-        self.module = module
         self.dom = dom
         self.kinds = {kind.schema.name: kind for kind in kinds}
         self.default = kinds[0]
         self.rules = {rule.name: rule for rule in rules}
         self.options = options or Options()
         self.session = Session()
+        # Gives each kind's rules as they are compiled with the trace hook.
+        self.traced: Callable[[], Mapping[str, Callable[[Page], Any]]] = lambda: import_module(f"{module}._trace").KINDS
         self.classes = {cls.__name__: cls for cls in (*records, *(kind.cls for kind in kinds))}
         self._by_class = {kind.cls: kind for kind in kinds}
         self._limit = self.options.max_page_bytes
@@ -106,14 +107,11 @@ class Wrapper:
         mapper = Mapper(self.classes, page.base, errors, page.name, lambda position: trace().why_missing(position))
         return mapper.map(kind.schema, strings)
 
-    def trace(self, page: Page, kind: Kind) -> tuple[NSL, Trace]:
+    def trace(self, page: Page, kind: Kind) -> tuple[list[NSL], Trace]:
         """The page's NSL, and what each step found on the way."""
         page.trace = Trace()
-        traced = import_module(f"{self.module}._trace").KINDS[kind.schema.name]
-        try:
-            return to_lists(traced(page)), page.trace
-        except ExtractionError as error:
-            raise ExtractionError(f"{page.name}: {error}") from None
+        strings = self.strings(page, replace(kind, rules=self.traced()[kind.schema.name]))
+        return list(map(to_lists, strings)), page.trace
 
     def parse(self, html: Html, kind: type | str | None, url: str | None, errors: Errors) -> Any:
         return self.typed(self.open(html, url), self.default if kind is None else self.kind(kind), errors)

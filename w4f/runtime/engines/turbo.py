@@ -39,13 +39,11 @@ def parse(markup: str | bytes, encoding: str | None, /) -> tuple[Node, Node, str
         )
     except LookupError:
         return parse(markup, None)
-    for template in document.find_all("template"):
-        if template.namespace is turbohtml.Namespace.HTML:
-            if _DEEP(document) and _TOO_DEEP(document):
-                raise too_deep()
-            template.clear()
     if _DEEP(document) and _TOO_DEEP(document):
         raise too_deep()
+    for template in document.find_all("template"):
+        if template.namespace is turbohtml.Namespace.HTML:
+            template.clear()
     return document, document.root, document.encoding or "utf-8"
 
 

@@ -1,0 +1,79 @@
+"""What the commands share: their usual arguments, and how they speak."""
+
+from __future__ import annotations
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..compiler import Checked, check, load_module, wrapper_of
+from ..hel.diagnostics import Source, suggest
+from ..nsl.errors import ExtractionError, RetrievalError
+from ..nsl.links import Request
+from ..runtime.page import Page
+from ..runtime.source import Html, Markup
+from ..runtime.wrapper import Kind, Wrapper
+
+
+class EngineName(StrEnum):
+    turbohtml = "turbohtml"
+    lxml = "lxml"
+
+
+Spec = Annotated[Path, typer.Argument(metavar="SPEC", help="A .w4f file.", show_default=False)]
+Specs = Annotated[list[Path], typer.Argument(metavar="SPEC...", help=".w4f files.", show_default=False)]
+Input = Annotated[str, typer.Argument(metavar="INPUT", help="A file, a URL, or - for standard input.")]
+Engine = Annotated[EngineName, typer.Option("--engine", help="The HTML engine.")]
+KindName = Annotated[str | None, typer.Option("--kind", metavar="K", help="The page kind; by default the first.")]
+Address = Annotated[str | None, typer.Option("--url", metavar="U", help="The address that a saved page came from.")]
+
+
+class Failure(Exception):
+    """Ends a command with one line on standard error. The status is 2 for a wrong call, and 1 for failed work."""
+
+    def __init__(self, message: str, status: int = 2) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def say(message: str) -> None:
+    """Text from a page or a spec must have been through `printable`."""
+    print(message, file=sys.stderr)
+
+
+def reason(error: OSError) -> str:
+    return f"{error.filename}: {error.strerror}" if error.filename and error.strerror else str(error)
+
+
+def checked_spec(path: Path, engine: str = "turbohtml") -> Checked:
+    """A spec without errors, whose warnings have been printed."""
+    checked = check(Source.read(path), str(engine))
+    for warning in checked.warnings:
+        say(warning.render(checked.source))
+    return checked
+
+
+def load_spec(path: Path, engine: str = "turbohtml") -> Wrapper:
+    return wrapper_of(load_module(checked_spec(path, engine)))
+
+
+def kind_of(wrapper: Wrapper, name: str | None) -> Kind:
+    if name is not None and name not in wrapper.kinds:
+        raise Failure(f"the spec has no page kind {name}; {suggest(name, wrapper.kinds)}")
+    return wrapper.kind(name)
+
+
+def open_page(wrapper: Wrapper, place: str, url: str | None = None, *, tidy: bool = False) -> Page:
+    """The one page that an `Input` names."""
+    html: Html = Path(place)
+    try:
+        if place == "-":
+            html = Markup(sys.stdin.buffer.read(wrapper.options.max_page_bytes + 1), name="standard input")
+        elif place.lower().startswith(("http://", "https://")):
+            html = wrapper.get(Request(place))
+        return wrapper.open(html, url, tidy=tidy)
+    except (ExtractionError, RetrievalError) as error:
+        raise Failure(str(error), 1) from None

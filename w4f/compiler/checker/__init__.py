@@ -1,0 +1,85 @@
+"""Finds every fault of a spec, and works out all that the code generator needs to know of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ...hel import nodes as n
+from ...hel.diagnostics import Diagnostic, Report, Source
+from ...hel.parser import read_spec
+from ...nsl import schema
+from ...nsl.numbers import Numbers
+from ...nsl.xml import Document
+from ...runtime.options import Options
+from ...runtime.retrieval import Rule
+from .. import engines, names
+from ..shapes import Member
+from . import locales
+from .embedded import Queries
+from .options import check_options
+from .retrieval import check_retrieval
+from .rules import RuleChecker
+from .types import TypeChecker
+from .where import without_where
+from .xml import check_xml
+
+
+@dataclass(frozen=True)
+class CheckedKind:
+    """`rules` have filters in place of WHERE."""
+
+    rules: tuple[n.Field, ...]
+    schema: schema.Record
+    xml: Document
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A spec without errors. `numbers` is how its conditions read them."""
+
+    source: Source
+    spec: n.Spec
+    engine: str
+    kinds: tuple[CheckedKind, ...]
+    classes: tuple[schema.Record, ...]
+    requests: tuple[Rule, ...]
+    options: Options
+    numbers: Numbers
+    warnings: tuple[Diagnostic, ...]
+
+
+def check(source: Source, engine: str = engines.DEFAULT_ENGINE, spec: n.Spec | None = None) -> Checked:
+    """Raises `SpecError` with all that is wrong. `spec` is the source's tree, if it has been read already."""
+    report = Report(source)
+    queries = Queries(report, engines.engine(engine))
+    spec = spec or read_spec(report)
+    # A statement that could not be read is absent from the tree, and its absence is no second fault.
+    complete = not report.errors
+    if spec and not spec.kinds:
+        hint = "write EXTRACTION_RULES { title = h1.txt; }"
+        report.error(n.Span(len(source.text.rstrip()), len(source.text)), "the spec has no EXTRACTION_RULES", hint)
+    if spec is None or not spec.kinds:
+        report.raise_errors()
+    assert spec is not None
+
+    options, locale = check_options(report, queries, spec.options)
+    rule_checker, types = RuleChecker(report, queries), TypeChecker(report, spec, locale)
+    rules, schemas = [], []
+    first: dict[str, n.Kind] = {}
+    for kind in spec.kinds:
+        if complete and not kind.rules:
+            report.error(kind.name or kind, f"the kind {kind.title} has no rules", "add one, as in title = h1.txt;")
+        rules.append(tuple(without_where(rule, report) for rule in kind.rules))
+        members = [Member(rule_checker.rule(rule), rule.name, rule.type) for rule in rules[-1]]
+        rule_checker.record(kind.rules, members)
+        if (other := first.setdefault(names.python_name(kind.title), kind)) is not kind:
+            report.twice(kind.name or kind, other, f"the kind {kind.title}")
+        else:
+            schemas.append(types.kind(kind, members))
+    # A template cannot be held against a rule whose shape is in doubt.
+    documents = [] if report.errors else check_xml(report, spec, schemas)
+    requests = check_retrieval(report, spec, types.classes) if complete else ()
+    report.raise_errors()
+    kinds = tuple(map(CheckedKind, rules, schemas, documents))
+    classes, warnings = tuple(types.classes.values()), tuple(report.diagnostics)
+    return Checked(source, spec, engine, kinds, classes, requests, options, locales.numbers(locale), warnings)

@@ -1,0 +1,287 @@
+"""Checks a rule, and works out its shape."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from ...hel import nodes as n
+from ...hel.diagnostics import Report
+from ...hel.printer import show
+from .. import shapes
+from ..shapes import FAULTY, List, Member, Record, Shape, String, TreeNode, describe
+from . import embedded, paths
+from .embedded import Queries
+
+MAX_LISTS = 12
+MAX_OPERATORS = 50
+MAX_VALUES = 1000
+
+
+@dataclass(frozen=True)
+class At:
+    """What a path starts from: the page (`None`), a node or a string. `place` is what messages call it."""
+
+    current: TreeNode | String | None = None
+    place: str = "rule"
+
+
+class RuleChecker:
+    def __init__(self, report: Report, queries: Queries) -> None:
+        self.report = report
+        self.queries = queries
+
+    def rule(self, rule: n.Field) -> Shape:
+        if _lists(rule.choice) > MAX_LISTS:
+            self.report.error(rule, f"this rule nests its lists beyond the limit of {MAX_LISTS} levels")
+            return FAULTY
+        return self.choice(rule.choice, At())
+
+    def choice(self, choice: n.Choice, at: At) -> Shape:
+        first, *others = (self.chain(chain, at) for chain in choice.chains)
+        for chain, other in zip(choice.chains[1:], others, strict=True):
+            if difference := _difference(first, other):
+                self.report.error(chain, *difference)
+                return FAULTY
+            first = shapes.either(first, other)
+        return first
+
+    def chain(self, chain: n.Chain, at: At, ends_at_node: bool = False) -> Shape:
+        tail = chain.tail
+        if len(tail) > MAX_OPERATORS:
+            self.report.error(chain, f"this has more operators than the limit of {MAX_OPERATORS}")
+            return FAULTY
+        shape: Shape
+        match chain.head:
+            case n.Path(value=None) as path:
+                node = self.path(path, at)
+                if paths.misspelt_call(chain) and _opens_at_once(path, tail):
+                    return FAULTY
+                if tail and isinstance(tail[0], n.Fork):
+                    shape, tail = self.fork(tail[0].branches, At(node, "branch")), tail[1:]
+                elif ends_at_node and not tail:
+                    shape = node
+                else:
+                    return self._no_value(chain)
+                shape = _along(path, shape)
+            case n.Path(value=n.Value(name, _, index)) as path:
+                self.path(path, at)
+                shape = _along(path, shapes.picked(index or _ALL, String()) if name == "lines" else String())
+            case n.JsonLd(_, index):
+                shape = shapes.picked(index, String(optional=False))
+            case n.Test(condition):
+                self.condition(condition, at if at.current is None else replace(at, place="condition"))
+                shape = String(optional=False)
+            case n.Choice() as group:
+                shape = self.choice(group, at)
+            case n.Pattern() as pattern:
+                shape = self.pattern(pattern, at)
+            case None if not isinstance(at.current, String):
+                hint = f"write .txt, {show(tail[0])}"
+                self.report.error(tail[0], "an operator needs a value before it", hint)
+                return FAULTY
+            case _:
+                shape = String(optional=False)
+        for part in tail:
+            shape = self.apply(shape, part)
+            if len(shapes.leaves(shape)) > MAX_VALUES:
+                self.report.error(part, f"this makes a record of more values than the limit of {MAX_VALUES:,}")
+                return FAULTY
+        return shape
+
+    def _no_value(self, chain: n.Chain) -> Shape:
+        if chain.tail and isinstance(operator := chain.tail[0], n.Operator):
+            hint = f"end the path with .txt, or another value, before {operator.name}"
+            self.report.error(operator, f"{operator.name} needs text, and the path ends at a node", hint)
+        elif not paths.misspelt_call(chain):
+            hint = "end it with a value such as .txt or .getAttr(href), or with a fork"
+            if isinstance(chain.head, n.Path) and chain.head.steps[-1:] and show(chain.head).endswith(".text"):
+                hint = "did you mean .txt?"
+            self.report.error(chain, "this path ends at a node, and a rule gives text", hint)
+        return FAULTY
+
+    def path(self, path: n.Path, at: At) -> TreeNode:
+        if path.rooted:
+            if at.current is not None and path.steps[0].axis != "html":
+                paths.bare_start(self.report, path, at.place)
+        elif at.current is None:
+            hint = 'start at html, at a tag or at css("…"), with no dot before it'
+            self.report.error(path, "this path starts with a step, but there is no node to step from", hint)
+        elif isinstance(at.current, String) and (path.steps or not path.value or path.value.name != "txt"):
+            hint = "start with an operator, or with .txt for the string itself"
+            self.report.error(path, "this fork is on a string, which has no tree below it", hint)
+        start = at.current if isinstance(at.current, TreeNode) and not path.anchor else None
+        node = paths.check_path(self.report, self.queries, path, start)
+        for step in path.steps:
+            if step.filter:
+                self.condition(step.filter, At(shapes.found_by(step), "filter"))
+        return node or TreeNode()
+
+    def fork(self, branches: Sequence[n.Field], at: At) -> Record:
+        members = [Member(self.choice(each.choice, at), each.name, each.type) for each in branches]
+        return self.record(branches, members)
+
+    def record(self, branches: Sequence[n.Field], members: Sequence[Member]) -> Record:
+        first: dict[str, n.Name] = {}
+        for name in (member.name for member in members if member.name):
+            if first.setdefault(name.text, name) is not name:
+                self.report.twice(name, first[name.text], f"the name {name.text}")
+        if first and (nameless := [branch for branch in branches if not branch.name]):
+            hint = "give a name to every branch, or to none"
+            self.report.error(nameless[0], "this branch has no name, and others of its record have", hint)
+        return Record(tuple(members), optional=False)
+
+    def pattern(self, pattern: n.Pattern, at: At) -> Shape:
+        if pattern.context:
+            self.path(pattern.context, at)
+        elif isinstance(at.current, String):
+            self.report.error(pattern, "this fork is on a string, which has no tree to search")
+        if pattern.root.optional:
+            self.report.error(pattern.root, "a pattern's first node cannot be optional", "leave the last ? out")
+        branches: list[n.Field] = []
+        members: list[Member] = []
+        pending: list[n.PatternNode | n.PatternGroup] = [pattern.root]
+        while pending:
+            item = pending.pop()
+            pending += reversed(item.children)
+            if isinstance(item, n.PatternGroup):
+                continue
+            paths.check_test(self.report, self.queries, item.test, first=True)
+            node = shapes.node_of(item.test)
+            if item.filter:
+                self.condition(item.filter, At(node, "filter"))
+            for branch in item.fork.branches if item.fork else ():
+                shape = self.choice(branch.choice, At(node, "branch"))
+                branches.append(branch)
+                members.append(Member(shapes.optional(shape), branch.name, branch.type))
+        if not members:
+            self.report.error(pattern, "this pattern takes nothing from the page", "give a node a fork: a ( .txt )")
+            return FAULTY
+        found = List(self.record(branches, members), optional=False)
+        return _along(pattern.context, found) if pattern.context else found
+
+    def apply(self, shape: Shape, part: n.Operator | n.Fork) -> Shape:
+        if isinstance(part, n.Fork):
+            if _holds_record(shape):
+                hint = "name the groups of the regex, or put each operator in its branch"
+                self.report.error(part, "a fork cannot follow a record", hint)
+                return FAULTY
+            record = self.fork(part.branches, At(String(), "branch"))
+            return _each_string(shape, lambda string: replace(record, optional=string.optional))
+        if part.name == "flatten":
+            return List(String(optional=False), optional=False)
+        if part.name == "join":
+            return String()
+        result = self.operator(part)
+        return _each_string(shape, lambda string: replace(result, optional=string.optional or result.optional))
+
+    def operator(self, operator: n.Operator) -> Shape:
+        """What the operator makes of one string."""
+        match operator.name, operator.arguments:
+            case "json", (n.Text() as query,):
+                embedded.jmespath_query(self.report, query)
+                return shapes.picked(operator.index, String())
+            case _, (n.Regex() as written, *rest):
+                regex = embedded.regex(self.report, written)
+                if regex is None:
+                    return FAULTY
+                if operator.name == "split":
+                    return shapes.picked(operator.index or _ALL, String(optional=False))
+                if operator.name == "match":
+                    return shapes.picked(operator.index, match_shape(written, regex.names))
+                try:
+                    embedded.replacement(rest[0].value if isinstance(rest[0], n.Text) else "", regex.names)
+                except LookupError as group:
+                    self.report.error(rest[0], f"the regex {show(written)} has no group {group}")
+        return String(optional=False)
+
+    def condition(self, condition: n.Condition, at: At) -> None:
+        if not isinstance(condition, n.Comparison):
+            for part in (condition.operand,) if isinstance(condition, n.Not) else condition.operands:
+                self.condition(part, at)
+            return
+        operand, relation, literal = condition.operand, condition.relation, condition.literal
+        if _lists(operand) > MAX_LISTS:
+            self.report.error(operand, f"this nests its lists beyond the limit of {MAX_LISTS} levels")
+        self.chain(operand, at, ends_at_node=relation is None)
+        value = operand.head.value if isinstance(operand.head, n.Path) else None
+        if literal is None:
+            if value and value.name == "numberOf" and not operand.tail:
+                self.report.error(condition, "a count is always there, so this is always true", "compare it: > 0")
+        elif relation in ("=~", "!~"):
+            if isinstance(literal, n.Number):
+                self.report.error(literal, f"{relation} takes a regex", f"write /{literal.text}/")
+            else:
+                embedded.regex(self.report, literal)
+        elif relation not in ("==", "!=") and not isinstance(literal, n.Number):
+            self.report.error(literal, f"{relation} compares with a number", "write the number without quotes")
+        elif isinstance(literal, n.Regex):
+            self.report.error(literal, f"{relation} does not take a regex", "write =~ or !~")
+
+
+_ALL = n.Index((n.Range(0, None),))
+
+
+def match_shape(written: n.Regex, names: list[str | None]) -> Shape:
+    """The shape of one match of a regex with these groups."""
+    if len(names) < 2:
+        return String(optional=bool(names))
+    named = [n.Name(name, span=written.span) if name and all(names) else None for name in names]
+    return Record(tuple(Member(String(), name) for name in named), optional=False)
+
+
+def _along(path: n.Path, shape: Shape) -> Shape:
+    for step in reversed(path.steps):
+        if step.axis != "until" and step != n.Step("html"):
+            shape = shapes.picked(step.index, shape)
+    return shape
+
+
+def _opens_at_once(path: n.Path, tail: Sequence[n.Node]) -> bool:
+    return bool(tail) and tail[0].span.start == path.span.end
+
+
+def _each_string(shape: Shape, change: Callable[[String], Shape]) -> Shape:
+    match shape:
+        case List(item):
+            return replace(shape, item=_each_string(item, change))
+        case Record(members):
+            return replace(shape, members=tuple(replace(m, shape=_each_string(m.shape, change)) for m in members))
+    return change(shape) if isinstance(shape, String) else shape
+
+
+def _holds_record(shape: Shape) -> bool:
+    return _holds_record(shape.item) if isinstance(shape, List) else isinstance(shape, Record)
+
+
+def _lists(node: n.Node) -> int:
+    """An upper bound on how many loops lie inside each other below `node`."""
+    if isinstance(node, n.Comparison):
+        return 0
+    inner = [_lists(part) for part in n.parts(node)]
+    if isinstance(node, n.Choice | n.Fork | n.PatternNode | n.PatternGroup):
+        return max(inner, default=0)
+    is_list = isinstance(node, n.Operator | n.Value) and node.name in ("split", "lines") and node.index is None
+    return sum(inner) + (is_list or isinstance(node, n.Pattern) or (isinstance(node, n.Index) and node.many))
+
+
+def _difference(first: Shape, other: Shape) -> tuple[str, str] | None:
+    """The message and hint for two alternatives that do not agree."""
+    if type(first) is Shape or type(other) is Shape:
+        return None
+    if isinstance(first, List) and isinstance(other, List):
+        return _difference(first.item, other.item)
+    if isinstance(first, Record) and isinstance(other, Record) and len(first.members) == len(other.members):
+        if first.names != other.names:
+            names = ", ".join(first.names) or "none"
+            return "this alternative has other names than the first", f"give it the same, in the same order: {names}"
+        for a, b in zip(first.members, other.members, strict=True):
+            if a.name and a.type and b.type and a.type != b.type:
+                return f"this alternative gives {a.name.text} another type", f"the first has {show(a.type)}"
+            if difference := _difference(a.shape, b.shape):
+                return difference
+        return None
+    if isinstance(first, String) and isinstance(other, String):
+        return None
+    message = f"this alternative has {describe(other)} where the first has {describe(first)}"
+    return message, "all alternatives have one shape; an index such as [0] or [*] changes it"

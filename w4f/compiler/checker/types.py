@@ -1,0 +1,200 @@
+"""Fits written types to shapes, which gives each kind its schema and the spec its classes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import cast, get_args
+
+from ...hel import nodes as n
+from ...hel.diagnostics import Report, nearest, suggest
+from ...hel.printer import quote, show
+from ...nsl import schema
+from ...nsl.dates import Dates
+from ...nsl.numbers import Numbers
+from .. import names, shapes
+from ..shapes import Member, Shape, describe
+from . import locales
+
+SCALARS: tuple[str, ...] = get_args(schema.ScalarName)
+_ANYTHING = schema.Scalar("str", optional=True)
+_OTHER_WORDS = {"string": "str", "text": "str", "integer": "int", "number": "Decimal", "boolean": "bool"}
+
+
+def signature(type_: schema.Type) -> schema.Type:
+    """The type as Python sees it: without lines, notations and the need for an item."""
+    match type_:
+        case schema.Record(_, fields):
+            bare = (schema.Field(each.name, each.attribute, signature(each.type)) for each in fields)
+            return replace(type_, fields=tuple(bare))
+        case schema.ListOf(item):
+            return schema.ListOf(signature(item))
+        case schema.TupleOf(items):
+            return replace(type_, items=tuple(map(signature, items)))
+    return replace(type_, notation=None)
+
+
+def check_locale(report: Report, written: n.Text) -> bool:
+    try:
+        locales.numbers(written.value)
+    except LookupError:
+        report.error(written, f"there is no locale {quote(written.value)}", 'a locale is written "de" or "en_GB"')
+        return False
+    return True
+
+
+class TypeChecker:
+    """`classes` holds each class once, inner ones first."""
+
+    def __init__(self, report: Report, spec: n.Spec, locale: str) -> None:
+        self.report = report
+        self.locale = locale
+        self.kinds = [kind.title for kind in spec.kinds]
+        self.classes: dict[str, schema.Record] = {}
+        self._places: dict[str, n.Node] = {}
+        written = [node.name for node in n.walk(spec) if isinstance(node, n.Type)]
+        written += [each.name.text for each in spec.retrieval if isinstance(each, n.Request)]
+        self._written = {names.python_name(name) for name in (*self.kinds, *written)}
+
+    def kind(self, kind: n.Kind, members: Sequence[Member]) -> schema.Record:
+        return self._declare(kind.name or kind, schema.Record(names.python_name(kind.title), self._fields(members)))
+
+    def _fields(self, members: Sequence[Member]) -> tuple[schema.Field, ...]:
+        named = [(member.name, member) for member in members if member.name]
+        # A name that is Python's as it stands keeps it.
+        taken = {name.text for name, _ in named if names.python_name(name.text) == name.text}
+        fields = []
+        for name, member in named:
+            if (attribute := names.python_name(name.text)) != name.text:
+                taken.add(attribute := names.unused(attribute, taken))
+            type_ = self._fit(member.type, member.shape, name)
+            fields.append(schema.Field(name.text, attribute, type_, self.report.line(name)))
+        return tuple(fields)
+
+    def _fit(self, written: n.Type | None, shape: Shape, field: n.Name) -> schema.Type:
+        if written is None:
+            return self._derived(shape, field)
+        if written.nonempty and written.name != "list":
+            self.report.error(written, "only a list takes +", "a typed value is required unless it says | None")
+        if written.detail and written.name not in ("int", "float", "Decimal", "date", "datetime"):
+            self.report.error(written.detail, f"{written.name} takes no locale or format")
+        if written.arguments and written.name not in ("list", "tuple", "Link"):
+            self.report.error(written, f"{written.name} takes no […]", suggest(written.name, ["list", "tuple", "Link"]))
+            return _ANYTHING
+        if written.name == "list":
+            return self._list(written, shape, field)
+        if written.name in SCALARS:
+            if isinstance(shape, shapes.List | shapes.Record):
+                self._misfit(written, shape, field)
+            return self._scalar(written)
+        if isinstance(shape, shapes.Record) and written.name == "tuple" and not shape.names:
+            if len(written.arguments) == len(shape.members):
+                pairs = zip(written.arguments, shape.members, strict=True)
+                return schema.TupleOf(tuple(self._fit(t, m.shape, field) for t, m in pairs), written.optional)
+        elif isinstance(shape, shapes.Record) and written.name != "tuple" and shape.names:
+            record = schema.Record(names.python_name(written.name), self._fields(shape.members), written.optional)
+            return self._declare(written, record)
+        elif written.name != "tuple" and not isinstance(shape, shapes.List | shapes.Record):
+            near = _OTHER_WORDS.get(written.name.lower()) or nearest(written.name, SCALARS)
+            if near or isinstance(shape, shapes.String):
+                hint = f"did you mean {near}?" if near else f"choose from {', '.join(SCALARS)}"
+                self.report.error(written, f"{written.name} is not a type for a string", hint)
+            return _ANYTHING
+        self._misfit(written, shape, field)
+        return _ANYTHING
+
+    def _list(self, written: n.Type, shape: Shape, field: n.Name) -> schema.Type:
+        if len(written.arguments) != 1:
+            self.report.error(written, "list needs the type of its items", "write list[str]")
+            return _ANYTHING
+        if written.optional:
+            self.report.error(written, "a list is never None", "leave | None out: a missing list is empty")
+        if isinstance(shape, shapes.Record) and not shape.names:
+            items = [member.shape for member in shape.members]
+        elif isinstance(shape, shapes.Record | shapes.String):
+            self._misfit(written, shape, field)
+            return _ANYTHING
+        else:
+            items = [shape.item if isinstance(shape, shapes.List) else shape]
+        fitted = [self._fit(written.arguments[0], item, field) for item in items]
+        return schema.ListOf(fitted[0], written.nonempty)
+
+    def _misfit(self, written: n.Type, shape: Shape, field: n.Name) -> None:
+        if isinstance(shape, shapes.List):
+            hint = f"write list[{show(written)}], or pick one item with an index"
+        elif isinstance(shape, shapes.Record) and shape.names:
+            hint = f"a record with names is typed by a name for its class, such as {names.class_name(field.text)}"
+            hint += "; for a list of them put [*] on the step that repeats" * (written.name == "list")
+        elif isinstance(shape, shapes.Record):
+            hint = f"name its branches, or write tuple[{', '.join(['str'] * len(shape.members))}]"
+        elif isinstance(shape, shapes.String):
+            hint = "for a list put [*] on the step that repeats; for a tuple use a fork"
+        else:
+            return
+        self.report.error(written, f"the type {show(written)} does not fit {field.text}: it is {describe(shape)}", hint)
+
+    def _scalar(self, written: n.Type) -> schema.Scalar:
+        notation: Numbers | Dates | None = None
+        kind, detail = None, written.detail
+        if written.name in ("int", "float", "Decimal"):
+            notation = locales.numbers(self.locale)
+            if detail and check_locale(self.report, detail):
+                notation = replace(locales.numbers(detail.value), trusts_json=False)
+        elif written.name in ("date", "datetime"):
+            notation = replace(locales.dates(self.locale), format=self._format(detail) if detail else None)
+        elif written.name == "Link":
+            kind = self._link(written)
+        return schema.Scalar(cast("schema.ScalarName", written.name), written.optional, notation, kind)
+
+    def _format(self, written: n.Text) -> str:
+        used = [found for found in re.findall("%(.?)", written.value) if found != "%"]
+        has = set(used)
+        hint = 'a format is written like "%d/%m/%Y"'
+        if unknown := [each for each in used if not each or each not in "aAbBdfHIjmMpSyYz"]:
+            self.report.error(written, f"%{unknown[0]} is not a directive that dates are read with", hint)
+        elif not has & set("yY"):
+            self.report.error(written, "this format has no year", "add %Y; nothing is taken from today's clock")
+        elif len(has) < len(used) or len(has & set("bBm")) > 1:
+            self.report.error(written, "this format has one part of the date twice", "%m is the month, %M the minute")
+        return written.value
+
+    def _link(self, written: n.Type) -> str | None:
+        target = written.arguments[0] if len(written.arguments) == 1 else None
+        if target is None or target != n.Type(target.name):
+            self.report.error(written, "Link needs the kind of page that it leads to", f"write Link[{self.kinds[0]}]")
+            return None
+        if target.name not in self.kinds:
+            hint = f"{suggest(target.name, self.kinds)}, or add EXTRACTION_RULES {target.name} {{ … }}"
+            self.report.error(target, f"there is no page kind {target.name}", hint.replace("?,", ","))
+        return names.python_name(target.name)
+
+    def _derived(self, shape: Shape, field: n.Name) -> schema.Type:
+        if isinstance(shape, shapes.List):
+            return schema.ListOf(self._derived(shape.item, field))
+        if not isinstance(shape, shapes.Record):
+            return _ANYTHING
+        if not shape.names:
+            return schema.TupleOf(tuple(self._derived(each.shape, field) for each in shape.members), shape.optional)
+        # A field may have any name, so a class that is called after it gives way to every other.
+        fields, stem = self._fields(shape.members), names.class_name(field.text)
+        stem += "Item" * (names.is_reserved(stem) or stem in self._written)
+        record, count = schema.Record(stem, fields, shape.optional), 1
+        while record.name in self._written or self._clashes(record):
+            count += 1
+            record = replace(record, name=f"{stem}{count}")
+        return self._declare(field, record)
+
+    def _clashes(self, record: schema.Record) -> bool:
+        other = self.classes.get(record.name, record)
+        return signature(replace(other, optional=record.optional)) != signature(record)
+
+    def _declare(self, at: n.Node, record: schema.Record) -> schema.Record:
+        if names.is_reserved(record.name):
+            self.report.error(at, f"the wrapper itself uses the name {record.name}", "choose another")
+        elif self._clashes(record):
+            hint = f"the other is on line {self.report.line(self._places[record.name])}; rename one"
+            self.report.error(at, f"two different classes are called {record.name}", hint)
+        self.classes.setdefault(record.name, record)
+        self._places.setdefault(record.name, at)
+        return record

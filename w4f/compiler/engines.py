@@ -1,0 +1,26 @@
+"""The HTML engines that a wrapper can be compiled for."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import NamedTuple, cast
+
+from ..runtime.engines import Engine
+
+
+class EngineInfo(NamedTuple):
+    module: str
+    distributions: tuple[str, ...]
+
+
+DEFAULT_ENGINE = "turbohtml"
+ENGINES = {
+    "turbohtml": EngineInfo("turbo", ("turbohtml",)),
+    "lxml": EngineInfo("html5", ("chardet", "cssselect", "html5lib", "lxml")),
+}
+
+
+def engine(name: str) -> Engine:
+    if name not in ENGINES:
+        raise ValueError(f"there is no engine {name!r}; choose from {', '.join(ENGINES)}")
+    return cast("Engine", import_module(f"w4f.runtime.engines.{ENGINES[name].module}"))

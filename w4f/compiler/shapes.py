@@ -1,0 +1,120 @@
+"""The shape of a result, which follows from its rule alone."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from ..hel import nodes as n
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Itself the shape of something faulty, which fits anything, so that one fault is reported once."""
+
+    optional: bool = field(default=True, kw_only=True)
+
+
+@dataclass(frozen=True)
+class String(Shape):
+    """A `parsed` string is still held as JSON data."""
+
+    parsed: bool = False
+
+
+@dataclass(frozen=True)
+class TreeNode(Shape):
+    """`tag` is a tag, `*` for some element or `pcdata`; `None` if it may be either. A `labelled` node is a value of
+    `after`."""
+
+    tag: str | None = None
+    labelled: bool = False
+
+
+@dataclass(frozen=True)
+class List(Shape):
+    item: Shape
+
+
+@dataclass(frozen=True)
+class Member:
+    shape: Shape
+    name: n.Name | None = None
+    type: n.Type | None = None
+
+
+@dataclass(frozen=True)
+class Record(Shape):
+    members: tuple[Member, ...]
+
+    @property
+    def names(self) -> list[str]:
+        return [member.name.text for member in self.members if member.name]
+
+
+FAULTY = Shape()
+_S = TypeVar("_S", bound=Shape)
+
+
+def optional(shape: _S) -> _S:
+    return replace(shape, optional=True)
+
+
+def certain(shape: _S) -> _S:
+    return replace(shape, optional=False)
+
+
+def found_by(step: n.Step) -> TreeNode:
+    """What is known of a step's candidates."""
+    match step.axis, step.argument:
+        case "html", _:
+            return TreeNode("html", optional=False)
+        case "after", _:
+            return TreeNode(labelled=True, optional=False)
+        case "xpath", _:
+            return TreeNode(optional=False)
+        case _, n.Tag() as tag:
+            return node_of(tag)
+    return TreeNode("*", optional=False)
+
+
+def node_of(test: n.NodeTest) -> TreeNode:
+    is_bare = isinstance(test, n.Tag) and not (test.quoted and test.name == "pcdata")
+    return TreeNode(test.name if isinstance(test, n.Tag) and is_bare else "*", optional=False)
+
+
+def picked(index: n.Index | None, item: Shape) -> Shape:
+    """What an index makes of a list of `item`."""
+    if index is None or not index.many:
+        return optional(item)
+    has_gaps = any(isinstance(pick, int) for pick in index.picks)
+    return List(optional(item) if has_gaps else item, optional=False)
+
+
+def leaves(shape: Shape) -> list[Shape]:
+    match shape:
+        case List(item):
+            return leaves(item)
+        case Record(members):
+            return [leaf for member in members for leaf in leaves(member.shape)]
+    return [shape]
+
+
+def either(first: Shape, second: Shape) -> Shape:
+    """The shape of two alternatives that agree. A branch's type may stand in either."""
+    shape = first
+    if isinstance(first, List) and isinstance(second, List):
+        shape = List(either(first.item, second.item))
+    elif isinstance(first, Record) and isinstance(second, Record) and len(first.members) == len(second.members):
+        pairs = zip(first.members, second.members, strict=True)
+        shape = Record(tuple(Member(either(a.shape, b.shape), a.name, a.type or b.type) for a, b in pairs))
+    return replace(shape, optional=first.optional or second.optional)
+
+
+def describe(shape: Shape, plural: bool = False) -> str:
+    match shape:
+        case List(item):
+            return f"{'lists' if plural else 'a list'} of {describe(item, True)}"
+        case Record(members):
+            return f"{'records' if plural else 'a record'} of {len(members)}"
+    return "strings" if plural else "a string"
