@@ -10,8 +10,9 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, TypeVar
 
+from .addresses import Base
 from .dates import Dates
-from .links import Base, Errors
+from .links import Errors
 from .mapping import Mapper
 from .numbers import Numbers
 from .schema import Field, ListOf, Record, Scalar, TupleOf, Type

@@ -6,9 +6,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from .addresses import Base
 from .dates import Dates
 from .errors import BadValue, ExtractionError
-from .links import Base, Errors
+from .links import Errors
 from .numbers import Numbers, boolean
 from .schema import ListOf, Record, Scalar, TupleOf, Type
 

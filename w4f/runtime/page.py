@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ..nsl.links import Base
+from ..nsl.addresses import Base
 from .engines import Engine, Node
 
 if TYPE_CHECKING:

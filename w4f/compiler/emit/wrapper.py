@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import re
-from decimal import Decimal
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from ...hel import nodes as n
 from ...runtime.options import Options
-from ...runtime.retrieval import Parameter, Rule
 from .. import names, plan
 from ..checker import Checked, CheckedKind
 from ..engines import ENGINES
-from . import classes, paths, python, rules
-from .module import Code, Function, Module, assignments
+from . import classes, paths, python, retrieval, rules
+from .module import Code, Module, assignments
 from .python import literal
 from .scope import Scope, Value, annotation, record
 
@@ -56,17 +54,13 @@ def main_module(checked: Checked, prefix: str, title: str) -> str:
     arguments = ["__name__", "_dom", f"[{', '.join(kinds)}]"]
     if records := [name for name in class_names if name not in {kind.schema.name for kind in checked.kinds}]:
         arguments.append(f"records=[{', '.join(records)}]")
-    if checked.requests:
-        arguments.append(f"rules=[{', '.join(map(module.expression, checked.requests))}]")
+    arguments += retrieval.wrapper_arguments(module, checked)
     if checked.options != Options():
         arguments.append(f"options={module.expression(checked.options)}")
     arguments += ["reads_texts=True"] * any(map(_reads_texts, everything))
     module.tables[f"_Wrapper({', '.join(arguments)})"] = "_WRAPPER"
 
-    written = [each for each in checked.spec.retrieval if isinstance(each, n.Request)]
-    requests = [
-        _request(rule, checked.source.quote(each)) for rule, each in zip(checked.requests, written, strict=True)
-    ]
+    requests = retrieval.functions(checked)
     code = [_FRAME, *aliases, *(field for each in declared for field in _annotations(each))]
     code += [line for function in requests for line in (*function.parameters, *function.body)]
     return template("wrapper.py").render(
@@ -138,31 +132,6 @@ def _lines(text: str) -> str:
 
 def _annotations(declared: classes.Class) -> list[str]:
     return [field.partition(": ")[2] for field in declared.fields]
-
-
-def _request(rule: Rule, written: str) -> Function:
-    parameters = []
-    for at, each in enumerate(rule.parameters):
-        # Python has no required argument after an optional one, unless it is given by name.
-        if each.default is None and "*" not in parameters and any(p.default is not None for p in rule.parameters[:at]):
-            parameters.append("*")
-        parameters.append(f"{names.python_name(each.name)}: {each.type}{_default(each)}")
-    parameters += [*["*"] * ("*" not in parameters), "session: Session | None = None", 'errors: _Errors = "raise"']
-    arguments = ", ".join(f"{literal(each.name)}: {names.python_name(each.name)}" for each in rule.parameters)
-    call = f"_WRAPPER.call({literal(rule.name)}, {{{arguments}}}, session, errors)"
-    body = [f"return _cast({literal(rule.kind)}, {call})"]
-    return Function(names.python_name(rule.name), parameters, rule.kind, body, python.docstring(written))
-
-
-def _default(parameter: Parameter) -> str:
-    text = parameter.default
-    if text is None:
-        return ""
-    if parameter.type in ("int", "float"):
-        return f" = {Decimal(text):f}"
-    if parameter.type == "bool":
-        return f" = {text == 'true'}"
-    return f" = Decimal({literal(text)})" if parameter.type == "Decimal" else f" = {literal(text)}"
 
 
 def _in_export_order(exported: list[str]) -> list[str]:
