@@ -9,7 +9,7 @@ from typing import Any
 from .hel.diagnostics import Source, SpecError
 from .nsl.errors import ExtractionError, RetrievalError
 
-__all__ = ["ExtractionError", "RetrievalError", "SpecError", "load", "loads"]
+__all__ = ["ExtractionError", "RetrievalError", "SpecError", "assert_pages", "load", "loads"]
 
 
 def load(path: str | os.PathLike[str], *, engine: str = "turbohtml") -> Any:
@@ -20,6 +20,19 @@ def load(path: str | os.PathLike[str], *, engine: str = "turbohtml") -> Any:
 def loads(text: str, *, engine: str = "turbohtml") -> Any:
     """As `load`, from the spec's text."""
     return _load(Source(text), engine)
+
+
+def assert_pages(path: str | os.PathLike[str], *, engine: str = "turbohtml") -> None:
+    """Does what `w4fc test` does, and raises `AssertionError` with the differences."""
+    from pathlib import Path
+
+    from .compiler import wrapper_of
+    from .proof.compare import check_pages
+
+    __tracebackhide__ = True
+    outcomes = check_pages(Path(path), wrapper_of(load(path, engine=engine)))
+    if failed := [str(outcome) for outcome in outcomes if outcome.status == "failed"]:
+        raise AssertionError("\n".join(failed))
 
 
 def _load(source: Source, engine: str) -> ModuleType:

@@ -49,6 +49,7 @@ class Miss(NamedTuple):
     part: Part
     node: Node
     passed: int
+    filtered: bool = False
 
 
 def candidates(page: Page, context: Node, root: Part) -> list[Node]:
@@ -68,7 +69,7 @@ def miss(page: Page, part: Part, node: Node) -> Miss | None:
     if _match(page, part, node, items, None) is not None:
         return None
     if part.keep and not part.keep(page, node, items.fence(node)):
-        return Miss(part, node, 0)
+        return Miss(part, node, 0, filtered=True)
     row, position, passed = _Row(page, part, node, None), 0, 1
     for child in part.children:
         if child.dispensable:

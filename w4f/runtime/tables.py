@@ -55,6 +55,10 @@ class Table:
     def cells(self, slots: Sequence[Node | None], column: Column) -> list[Node]:
         return [cell for at in self._positions(column) if (cell := steps.at(slots, at)) is not None]
 
+    def names(self) -> list[list[str]]:
+        """For each column, the texts that it answers to; the last is all of them joined."""
+        return [] if self._table is None else self._page.once(_column_names, self, self._table)
+
     def _cells(self, row: Node) -> list[Node]:
         dom = self._page.dom
         cells = dom.children(row, None)
@@ -72,8 +76,7 @@ class Table:
                 found = [position] if position >= 0 else []
             else:
                 answers = (lambda name: _key(name) == _key(column)) if isinstance(column, str) else column
-                names = self._page.once(_column_names, self, self._table)
-                found = [at for at, each in enumerate(names) if any(map(answers, each))]
+                found = [at for at, each in enumerate(self.names()) if any(map(answers, each))]
             self._columns[column] = found
         return self._columns[column]
 
@@ -130,7 +133,6 @@ def _span(attribute: str | None) -> int:
 
 
 def _column_names(page: Page, table: Table, node: Node) -> list[list[str]]:
-    """For each column, the texts that it answers to."""
     dom = page.dom
     head = dom.child(node, "thead")
     header = [] if head is None else dom.children(head, "tr")

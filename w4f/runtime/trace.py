@@ -64,14 +64,14 @@ class Event:
 class Trace:
     def __init__(self) -> None:
         self.events: list[Event] = []
-        self._position: tuple[int, ...] = ()
+        self.position: tuple[int, ...] = ()
         self._dry: dict[tuple[int, ...], list[Event]] = {}
 
     def enter(self, at: int) -> None:
-        self._position += (at,)
+        self.position += (at,)
 
     def leave(self) -> None:
-        self._position = self._position[:-1]
+        self.position = self.position[:-1]
 
     def each(self, items: Iterable[_T]) -> Iterator[_T]:
         for at, item in enumerate(items):
@@ -81,15 +81,15 @@ class Trace:
 
     def step(self, site: Site, node: Any, offered: Iterable[Any], picked: Any, pattern: Any = None) -> None:
         nodes = picked if isinstance(picked, list) else [picked]
-        event = Event(site, self._position, node, [each for each in nodes if each is not None], offered, pattern)
+        event = Event(site, self.position, node, [each for each in nodes if each is not None], offered, pattern)
         for at, each in enumerate(nodes if nodes is picked else ()):
             if each is None:
-                gap = Event(site, (*self._position, at), node, [], event.candidates)
+                gap = Event(site, (*self.position, at), node, [], event.candidates)
                 self._dry.setdefault(gap.position, []).append(gap)
         self._add(event)
 
     def value(self, site: Site, given: object, result: object) -> None:
-        self._add(Event(site, self._position, given, result))
+        self._add(Event(site, self.position, given, result))
 
     def _add(self, event: Event) -> None:
         self.events.append(event)

@@ -1,0 +1,125 @@
+"""What stands on the page where a step found nothing, and how near a pattern came."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+
+from ..hel import nodes as n
+from ..hel.printer import quote
+from ..runtime import patterns, steps, tables
+from ..runtime.engines import Node
+from ..runtime.page import Page
+from ..runtime.trace import Event
+from .glimpses import count, glimpse, glimpses, selector, shorten
+
+_SHOWN = 8
+_MISSES = 3
+_TRIED = 2000
+
+
+def stands_there(page: Page, part: n.Node, event: Event) -> list[str]:
+    """Notes on the first place where the step, value or operator ran dry."""
+    dom, node = page.dom, event.given
+    if event.candidates:
+        return [f"the candidates are {glimpses(page, event.candidates, 4)}"]
+    match part:
+        case n.Step("child"):
+            children = steps.rows(page, node) if dom.tag(node) == "table" else dom.children(node, None)
+            texts = steps.own_texts(page, node)
+            return [f"{glimpse(page, node)} has {_tally(page, [*children, *texts]) or 'no children'}"]
+        case n.Step("descendant" | "flow", n.Css(written)):
+            return _near_selector(page, node, written)
+        case n.Step("descendant" | "flow" | "xpath"):
+            return [f"below {glimpse(page, node)}: {_tally(page, dom.descendants(node, None)) or 'no elements'}"]
+        case n.Step("parent"):
+            above = [selector(page, each) for each in steps.ancestors(page, node, "*")]
+            return [f"above {glimpse(page, node)}: {_listed(above) or 'nothing'}"]
+        case n.Step("next" | "prev" as axis):
+            beside = steps.take(steps.siblings(page, node, "*", forward=axis == "next"), _TRIED)
+            side = "after" if axis == "next" else "before"
+            return [f"{side} {glimpse(page, node)}: {_tally(page, beside) or 'no elements'}"]
+        case n.Step("after", label):
+            return _near_label(page, node, label)
+        case n.Step("cell"):
+            names = [quote(each[-1]) for each in tables.table_of(page, node).names()]
+            row = f"the row has {count(len(dom.children(node, None)), 'cell')}"
+            return [f"the columns are {_listed(names, 20)}; {row}" if names else f"{glimpse(page, node)} is no row"]
+        case n.Value("getAttr") if dom.tag(node)[0] != "#":
+            return [f"{glimpse(page, node)} has the attributes {_listed(dom.attributes(node)) or '(none)'}"]
+        case n.Operator("json") if isinstance(node, dict):
+            return [f"the keys are {_listed(node, 20) or '(none)'}"]
+        case n.JsonLd():
+            scripts = " ".join(map(dom.raw, dom.select(page.top, 'script[type*="ld+json" i]')))
+            types = dict.fromkeys(re.findall(r'"@type"\s*:\s*\[?\s*"([^"]*)"', scripts))
+            return [f"the page's JSON-LD has the types {_listed(types)}" if types else "the page has no JSON-LD"]
+    return []
+
+
+def _listed(names: Iterable[str], shown: int = _SHOWN) -> str:
+    names = list(names)
+    return ", ".join([*(shorten(name, 40) for name in names[:shown]), *["…"] * (len(names) > shown)])
+
+
+def _tally(page: Page, nodes: Iterable[Node]) -> str:
+    counts = Counter(selector(page, node) for node in nodes)
+    return _listed(name + f" ×{times}" * (times > 1) for name, times in counts.most_common())
+
+
+def _near_selector(page: Page, node: Node, written: str) -> list[str]:
+    dom = page.dom
+    below = dom.descendants(node, None)
+    present = {f".{name}" for each in below for name in (dom.attr(each, "class") or "").split()}
+    present |= {f"#{name}" for each in below if (name := dom.attr(each, "id"))}
+    notes = []
+    for name in re.findall(r"[.#][\w-]+", re.sub(r"\[.*?\]", "", written)):
+        near = get_close_matches(name, present, 3, 0.6) or [each for each in sorted(present) if name[1:] in each]
+        if name not in present and near:
+            notes.append(f"there is no {name} here; near it: {_listed(near)}")
+    if node is not page.top and (elsewhere := dom.select(page.top, written)):
+        notes.append(f"the selector finds {count(len(elsewhere), 'node')} elsewhere on the page")
+    return notes or [f"below {glimpse(page, node)}: {_tally(page, below) or 'no elements'}"]
+
+
+def _near_label(page: Page, node: Node, label: object) -> list[str]:
+    texts = dict.fromkeys(text for each in steps.texts(page, node) if len(text := page.dom.text(each)) <= 60)
+    sought = label.value if isinstance(label, n.Text) else getattr(label, "pattern", "")
+    folded = {text.casefold(): text for text in texts}
+    near = get_close_matches(sought.casefold(), folded, 4, 0.5) or [t for t in folded if sought.casefold() in t]
+    if not near:
+        return [f"no text below {glimpse(page, node)} is like the label"]
+    return [f"the nearest texts are {_listed(quote(folded[text]) for text in near)}"]
+
+
+def near_misses(page: Page, events: list[Event]) -> list[str]:
+    """The pattern drawn as a tree, with beside each part the elements that failed at it."""
+    root: patterns.Part = events[0].pattern
+    matched = {node for event in events for node in event.result}
+    tried = [node for event in events for node in event.candidates or () if node not in matched][:_TRIED]
+    misses = [(miss, node) for node in tried if (miss := patterns.miss(page, root, node))]
+    misses.sort(key=lambda pair: -pair[0].passed)
+    if not misses:
+        return []
+    drawn = list(_drawn(root, 0))
+    width = min(max(len(title) for title, _ in drawn), 40)
+    lines = [f"{count(len(misses), 'element')} did not match; the nearest misses:"]
+    for title, part in drawn:
+        notes = [_failure(page, miss, node) for miss, node in misses[:_MISSES] if miss.part is part]
+        lines += [f"{title if at == 0 else '':<{width}}  {note}".rstrip() for at, note in enumerate(notes or [""])]
+    return lines
+
+
+def _drawn(part: patterns.Part, depth: int) -> Iterator[tuple[str, patterns.Part]]:
+    yield "  " * (depth + 1) + part.written + "?" * part.optional, part
+    for child in part.children:
+        yield from _drawn(child, depth + 1)
+
+
+def _failure(page: Page, miss: patterns.Miss, candidate: Node) -> str:
+    where = glimpse(page, miss.node) + f" in {glimpse(page, candidate)}" * (miss.node is not candidate)
+    if miss.filtered:
+        return f"<- {where} fails the filter"
+    children = [selector(page, each) for each in page.dom.children(miss.node, None)]
+    return f"<- not in its place in {where}, which has {_listed(children) or 'no elements'}"

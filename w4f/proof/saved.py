@@ -1,0 +1,151 @@
+"""A spec's saved pages with their results: the folder `<spec name>.pages`.
+
+`x.html` is a page and `x.json` its result, as a line of `jsonl` has it. `x.source` may give the address and charset
+that the page came with. The pages of any kind but the first are in a folder of the kind's name. The file `FORMAT`
+holds the version of this layout; without it the version is 1.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from ..hel.diagnostics import suggest
+from ..nsl.plain import to_json
+from ..runtime.source import Markup, read
+from ..runtime.wrapper import Kind, Wrapper
+
+FORMAT = 1
+_ENDINGS = (".html", ".htm", ".xhtml")
+
+
+class SavedPagesError(ValueError):
+    """The folder, or a file in it, is not as it should be."""
+
+
+@dataclass(frozen=True)
+class SavedPage:
+    path: Path
+    kind: Kind
+
+    @property
+    def result_path(self) -> Path:
+        return self.path.with_suffix(".json")
+
+    def markup(self, wrapper: Wrapper) -> Markup:
+        """The page as it came, for `Wrapper.open`."""
+        source = _read_object(self.path.with_suffix(".source")) or {}
+        url, encoding = (str(source[key]) if source.get(key) else None for key in ("url", "encoding"))
+        return read(self.path, wrapper.options.max_page_bytes)._replace(url=url, encoding=encoding)
+
+    def expected(self) -> dict[str, Any] | None:
+        """The saved result, with fractions as `Decimal`; `None` if there is none yet."""
+        return _read_object(self.result_path)
+
+    def actual(self, wrapper: Wrapper) -> dict[str, Any]:
+        """What the wrapper gives now, in the same form. Raises `ExtractionError`."""
+        return _result(wrapper, self.kind, self.markup(wrapper))
+
+    def record(self, result: dict[str, Any]) -> None:
+        _write(self.result_path, (_indented(result, "") + "\n").encode())
+
+
+def folder_of(spec: Path) -> Path:
+    return spec.with_suffix(".pages")
+
+
+def saved_pages(spec: Path, wrapper: Wrapper) -> list[SavedPage]:
+    """The first kind's pages and then the others', each by name; none if there is no folder."""
+    folder = folder_of(spec)
+    if not folder.is_dir():
+        return []
+    _check_format(folder)
+    pages = _pages_in(folder, wrapper.default)
+    kinds = {name.casefold(): kind for name, kind in wrapper.kinds.items()}
+    for inner in sorted(path for path in folder.iterdir() if path.is_dir()):
+        if kind := wrapper.kinds.get(inner.name) or kinds.get(inner.name.casefold()):
+            pages += _pages_in(inner, kind)
+        # A browser that saves a page whole puts its frames and pictures in a folder beside it.
+        elif _pages_in(inner, wrapper.default) and not inner.name.endswith("_files") and inner.name[0] != ".":
+            hint = suggest(inner.name, wrapper.kinds)
+            raise SavedPagesError(f"{inner}: the spec has no page kind {inner.name}; {hint}")
+    return pages
+
+
+def save_page(spec: Path, wrapper: Wrapper, kind: Kind, name: str, markup: Markup) -> SavedPage:
+    """Adds the page `name.html` with its present result. A page that fails raises, and nothing is written."""
+    if not name or Path(name).name != name or name.startswith(".") or "\\" in name or not name.isprintable():
+        raise SavedPagesError(f"{name!r} cannot be the name of a saved page")
+    if isinstance(markup.data, str):
+        markup = markup._replace(data=markup.data.encode("utf-8", "replace"), encoding="utf-8")
+    assert isinstance(markup.data, bytes)
+    result = _result(wrapper, kind, markup)
+    folder = folder_of(spec)
+    page = SavedPage(folder / ("" if kind is wrapper.default else kind.schema.name) / f"{name}.html", kind)
+    page.path.parent.mkdir(parents=True, exist_ok=True)
+    stamp(spec)
+    _write(page.path, markup.data)
+    _write(page.path.with_suffix(".source"), to_json({"url": markup.url, "encoding": markup.encoding}).encode() + b"\n")
+    page.record(result)
+    return page
+
+
+def stamp(spec: Path) -> None:
+    """Marks the folder with the version of its layout."""
+    _check_format(folder_of(spec))
+    (folder_of(spec) / "FORMAT").write_text(f"{FORMAT}\n", encoding="utf-8")
+
+
+def _check_format(folder: Path) -> None:
+    mark = folder / "FORMAT"
+    if mark.exists() and mark.read_text(encoding="utf-8-sig", errors="replace").strip() != str(FORMAT):
+        raise SavedPagesError(f"{mark}: this w4fc reads saved pages of format {FORMAT}; a later one wrote these")
+
+
+def _pages_in(folder: Path, kind: Kind) -> list[SavedPage]:
+    paths = (path for path in folder.iterdir() if path.suffix.lower() in _ENDINGS and not path.name.startswith("."))
+    pages = [SavedPage(path, kind) for path in sorted(paths) if path.is_file()]
+    first: dict[Path, SavedPage] = {}
+    for page in pages:
+        if (other := first.setdefault(page.result_path, page)) is not page:
+            raise SavedPagesError(f"{other.path} and {page.path} would share {page.result_path.name}; rename one")
+    return pages
+
+
+def _result(wrapper: Wrapper, kind: Kind, markup: Markup) -> dict[str, Any]:
+    plain = wrapper.to_dict(wrapper.typed(wrapper.open(markup), kind))
+    result: dict[str, Any] = json.loads(to_json(plain), parse_float=Decimal)
+    return result
+
+
+def _read_object(path: Path) -> dict[str, Any] | None:
+    if not path.exists():
+        return None
+    try:
+        value = json.loads(path.read_bytes(), parse_float=Decimal)
+    except (ValueError, RecursionError) as error:
+        raise SavedPagesError(f"{path} is not JSON: {error}") from None
+    if not isinstance(value, dict):
+        raise SavedPagesError(f"{path} does not hold a JSON object")
+    return value
+
+
+def _indented(value: object, indent: str) -> str:
+    """JSON with a line for each field and each record, so that a change makes a small diff."""
+    line, inner = to_json(value), indent + "  "
+    if not isinstance(value, dict | list) or not value or (indent and len(indent + line) <= 100):
+        return line
+    if isinstance(value, list):
+        return "[\n" + ",\n".join(inner + _indented(item, inner) for item in value) + f"\n{indent}]"
+    fields = (f"{inner}{to_json(name)}: {_indented(item, inner)}" for name, item in value.items())
+    return "{\n" + ",\n".join(fields) + f"\n{indent}}}"
+
+
+def _write(path: Path, data: bytes) -> None:
+    temporary = path.with_name(f".{path.name}.{os.getpid()}")
+    temporary.write_bytes(data)
+    temporary.replace(path)
