@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..compiler import Checked
 from ..hel import nodes as n
 from ..hel.diagnostics import printable
+from ..hel.printer import show
 from ..nsl.errors import ExtractionError
 from ..nsl.mapping import Mapper, Place
 from ..nsl.plain import to_json
@@ -60,13 +61,18 @@ def explain(checked: Checked, wrapper: Wrapper, kind: Kind, page: Page) -> Expla
 
 def _steps(page: Page, rule: n.Field, sites: dict[Site, list[Event]]) -> Iterator[str]:
     by_span = {n.Span(site.start, site.end): site for site in sites}
-    rows = [(depth, part, by_span.get(part.span)) for depth, part in _outline(rule.choice, 1)]
-    titles = [("  " * depth + (site.written if site else _heading(part))) for depth, part, site in rows]
+    rows: list[tuple[int, n.Node, Site | None]] = []
+    for depth, part in reversed(list(_outline(rule.choice, 1))):
+        # A heading is left out where nothing under it was tried.
+        leads = isinstance(part, n.Name) and rows and rows[0][0] >= depth + (part.text != "|") and rows[0][1] != part
+        if leads or part.span in by_span:
+            rows.insert(0, (depth, part, None if leads else by_span[part.span]))
+    titles = ["  " * depth + (site.written if site else show(part)) for depth, part, site in rows]
     width = max((len(title) for title, row in zip(titles, rows, strict=True) if row[2]), default=0)
     width = min(width, _STEP_WIDTH)
     for title, (depth, part, site) in zip(titles, rows, strict=True):
         if site is None:
-            yield from [title] if title.strip() else []
+            yield title
             continue
         events = sites[site]
         if len(title) > width:
@@ -76,8 +82,9 @@ def _steps(page: Page, rule: n.Field, sites: dict[Site, list[Event]]) -> Iterato
         if events[0].pattern:
             notes = instead.near_misses(page, events)
         else:
-            dry = next((event for event in events if event.dry), None)
-            notes = instead.stands_there(page, part, dry) if dry else []
+            # Of many records the first is often a heading, and the one in the middle more like the rest.
+            dry = [event for event in events if event.dry]
+            notes = instead.stands_there(page, part, dry[len(dry) // 2]) if dry else []
         yield from ("  " * (depth + 2) + note for note in notes)
 
 
@@ -104,10 +111,6 @@ def _outline(node: n.Node, depth: int) -> Iterator[tuple[int, n.Node]]:
             yield from _outline(part, depth)
     else:
         yield depth, node
-
-
-def _heading(part: n.Node) -> str:
-    return part.text if isinstance(part, n.Name) else ""
 
 
 def _outcome(page: Page, events: list[Event]) -> str:

@@ -21,10 +21,12 @@ _TRIED = 2000
 
 
 def stands_there(page: Page, part: n.Node, event: Event) -> list[str]:
-    """Notes on the first place where the step, value or operator ran dry."""
+    """Notes on one place where the step, value or operator ran dry."""
     dom, node = page.dom, event.given
     if event.candidates:
-        return [f"the candidates are {glimpses(page, event.candidates, 4)}"]
+        sought = [each.literal for each in n.walk(part) if isinstance(each, n.Comparison)]
+        near = [note for each in sought if isinstance(each, n.Text) for note in _near_label(page, page.top, each)]
+        return [f"the candidates are {glimpses(page, event.candidates, 3)}", *near]
     match part:
         case n.Step("child"):
             children = steps.rows(page, node) if dom.tag(node) == "table" else dom.children(node, None)
@@ -44,7 +46,7 @@ def stands_there(page: Page, part: n.Node, event: Event) -> list[str]:
         case n.Step("after", label):
             return _near_label(page, node, label)
         case n.Step("cell"):
-            names = [quote(each[-1]) for each in tables.table_of(page, node).names()]
+            names = dict.fromkeys(quote(each[-1]) for each in tables.table_of(page, node).names())
             row = f"the row has {count(len(dom.children(node, None)), 'cell')}"
             return [f"the columns are {_listed(names, 20)}; {row}" if names else f"{glimpse(page, node)} is no row"]
         case n.Value("getAttr") if dom.tag(node)[0] != "#":
@@ -87,9 +89,9 @@ def _near_label(page: Page, node: Node, label: object) -> list[str]:
     texts = dict.fromkeys(text for each in steps.texts(page, node) if len(text := page.dom.text(each)) <= 60)
     sought = label.value if isinstance(label, n.Text) else getattr(label, "pattern", "")
     folded = {text.casefold(): text for text in texts}
-    near = get_close_matches(sought.casefold(), folded, 4, 0.5) or [t for t in folded if sought.casefold() in t]
+    near = get_close_matches(sought.casefold(), folded, 4, 0.65) or [t for t in folded if sought.casefold() in t]
     if not near:
-        return [f"no text below {glimpse(page, node)} is like the label"]
+        return [f"no text below {glimpse(page, node)} is like {quote(sought)}"]
     return [f"the nearest texts are {_listed(quote(folded[text]) for text in near)}"]
 
 
@@ -102,11 +104,12 @@ def near_misses(page: Page, events: list[Event]) -> list[str]:
     misses.sort(key=lambda pair: -pair[0].passed)
     if not misses:
         return []
+    nearest = [pair for pair in misses if pair[0].passed > 1][:_MISSES] or misses[:_MISSES]
     drawn = list(_drawn(root, 0))
     width = min(max(len(title) for title, _ in drawn), 40)
     lines = [f"{count(len(misses), 'element')} did not match; the nearest misses:"]
     for title, part in drawn:
-        notes = [_failure(page, miss, node) for miss, node in misses[:_MISSES] if miss.part is part]
+        notes = [_failure(page, miss, node) for miss, node in nearest if miss.part is part]
         lines += [f"{title if at == 0 else '':<{width}}  {note}".rstrip() for at, note in enumerate(notes or [""])]
     return lines
 
