@@ -1,0 +1,140 @@
+"""Bytes to typed result: compiled wrappers beside hand-written scrapers, interleaved in one run."""
+
+import argparse
+import dataclasses
+import importlib
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import geometric_mean, median
+
+from .workloads import NAMES, SPECS, has_real_pages, workload
+
+PEERS = {
+    "turbohtml": "with_turbohtml",
+    "frostwork": "with_frostwork",
+    "selectolax": "with_selectolax",
+    "Parsel": "with_parsel",
+    "BeautifulSoup": "with_soup",
+}
+CONTENDERS = ("W4F", "bare parse", *PEERS)
+ROOT = Path(__file__).parents[1]
+
+
+def contender(name, job):
+    """A function of a page's bytes and address; `None` if this one cannot do the job."""
+    if name == "W4F":
+        parse = importlib.import_module(job).parse
+        return lambda data, url: parse(data, url=url)
+    module = importlib.import_module(f"benchmarks.peers.{PEERS.get(name, 'with_turbohtml')}")
+    return getattr(module, job, None) if name in PEERS else lambda data, url: module.parse(data)
+
+
+def verify(load):
+    from w4f.proof.compare import differences
+
+    wrapper = importlib.import_module(load.name)
+    for name in PEERS:
+        for number, data in enumerate(load.pages if (peer := contender(name, load.name)) else ()):
+            ours, theirs = wrapper.to_dict(wrapper.parse(data, url=load.url)), dataclasses.asdict(peer(data, load.url))
+            if ours != theirs:
+                found = list(differences(ours, theirs))[:5]
+                sys.exit(f"{name} differs on page {number} of {load.name}: {found}")
+
+
+def timings(load, rounds):
+    """The median CPU time of each contender for one page."""
+    functions = {name: function for name in CONTENDERS if (function := contender(name, load.name))}
+    times = {name: [] for name in functions}
+    for _ in range(rounds):
+        for name, function in functions.items():
+            passes, start = 0, time.process_time()
+            while (spent := time.process_time() - start) < 0.02:
+                passes += 1
+                for data in load.pages:
+                    function(data, load.url)
+            times[name].append(spent / passes / len(load.pages))
+    return {name: median(each) for name, each in times.items()}
+
+
+def peak_memory(name, job):
+    """In a process of its own: the peak size in MB, with the library loaded and the job done."""
+    load, function = workload(job), contender(name, job)
+    for data in load.pages if function else ():
+        function(data, load.url)
+    status = Path("/proc/self/status")
+    if function and status.exists():
+        print(int(re.search(r"VmHWM:\s*(\d+)", status.read_text())[1]) / 1024)
+
+
+def python(folder, *arguments):
+    """What a new process prints, and the time that it took."""
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join([str(folder), str(ROOT)])}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    before = time.perf_counter()
+    done = subprocess.run([sys.executable, *map(str, arguments)], env=environment, capture_output=True, check=True)
+    return done.stdout.decode(), time.perf_counter() - before
+
+
+def start_up(folder, rounds):
+    rule = 'f{0}: list[R{0}] = css(".c{0}")[*] ( a: str = .h3.a.txt # b: int = .after("N{0}").txt, match /(\\d+) x{0}/ );'
+    (folder / "fifty.w4f").write_text(f"EXTRACTION_RULES {{ {' '.join(map(rule.format, range(50)))} }}")
+    commands = {
+        "`import parsel`": ("-c", "import parsel"),
+        "`import imdb`, a wrapper": ("-c", "import imdb"),
+        "`w4fc compile`, 50 rules": ("-m", "w4f.cli", "compile", folder / "fifty.w4f", "-o", folder),
+    }
+    times = [[python(folder, *command)[1] for command in commands.values()] for _ in range(rounds + 1)][1:]
+    medians = [median(column) for column in zip(*times, strict=True)]
+    rows = [[name, f"{each * 1000:.0f} ms", f"{each / medians[0]:.2f}"] for name, each in zip(commands, medians)]
+    table(["new process", "wall time", "ratio"], rows)
+
+
+def table(heading, rows):
+    for row in (heading, ["---"] * len(heading), *rows):
+        print(f"| {' | '.join(row)} |")
+    print()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--only", nargs="+", choices=NAMES, help="time these workloads, and nothing else")
+    options = parser.parse_args()
+    names = options.only or NAMES
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        python(folder, "-m", "w4f.cli", "compile", *(SPECS / f"{name}.w4f" for name in NAMES), "-o", folder)
+        sys.path.insert(0, temporary)
+        loads = list(map(workload, names))
+        for load in loads:
+            verify(load)
+        times = {load.name: timings(load, options.rounds) for load in loads}
+
+        print(f"CPU time as a multiple of W4F's, on {'saved' if has_real_pages() else 'generated'} pages\n")
+        ratios = {job: {name: each / row["W4F"] for name, each in row.items()} for job, row in times.items()}
+        complete = [name for name in CONTENDERS if all(name in row for row in ratios.values())]
+        ratios["geometric mean"] = {name: geometric_mean(row[name] for row in ratios.values()) for name in complete}
+        rows = [
+            [job, f"{times[job]['W4F'] * 1e6:,.0f} µs" if job in times else ""]
+            + [f"{row[name]:.2f}" if name in row else "–" for name in CONTENDERS[1:]]
+            for job, row in ratios.items()
+        ]
+        table(["workload", "W4F, a page", *CONTENDERS[1:]], rows)
+        if options.only:
+            return
+
+        print("Peak memory of the process, in MB\n")
+        probe = "from benchmarks.speed import peak_memory; peak_memory({!r}, {!r})"
+        peaks = {job: [python(folder, "-c", probe.format(name, job))[0] for name in CONTENDERS] for job in names}
+        rows = [[job, *(f"{float(peak):.0f}" if peak else "–" for peak in row)] for job, row in peaks.items()]
+        table(["workload", *CONTENDERS], rows)
+        start_up(folder, options.rounds)
+
+
+if __name__ == "__main__":
+    main()
