@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import logging
 import os
@@ -46,6 +47,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Start-up makes many objects and hardly any garbage.
+    gc.set_threshold(50_000)
     logging.getLogger("w4f").addHandler(_Warnings())
     try:
         _app(sys.argv[1:])(prog_name="w4fc")

@@ -16,7 +16,7 @@ class EngineInfo(NamedTuple):
 DEFAULT_ENGINE = "turbohtml"
 ENGINES = {
     "turbohtml": EngineInfo("turbo", ("turbohtml",)),
-    "lxml": EngineInfo("html5", ("chardet", "cssselect", "html5lib", "lxml")),
+    "lxml": EngineInfo("html5", ("chardet", "cssselect", "html5lib", "lxml", "webencodings")),
 }
 
 

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import re
+import sys
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedInput
@@ -23,7 +26,17 @@ _REST_OF_STATEMENT = re.compile(r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'
 @cache
 def _lark() -> Lark:
     grammar = files("w4f.grammars").joinpath("hel.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", start=["spec", "query"], propagate_positions=True)
+    return Lark(grammar, parser="lalr", start=["spec", "query"], propagate_positions=True, cache=_cache_file())
+
+
+def _cache_file() -> str | bool:
+    """Where Lark keeps its tables between runs. They are a pickle, so the place must be the user's own."""
+    try:
+        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "w4fc")
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except (OSError, RuntimeError):
+        return False
+    return str(folder / f"grammar-{sys.implementation.cache_tag}")
 
 
 def parse(text: str) -> n.Spec:

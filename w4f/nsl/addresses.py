@@ -18,6 +18,11 @@ _SIMPLE = re.compile(r"/?[\w~%-][\w~%.-]*+(?:/[\w~%-][\w~%.-]*+)*+/?(?:\?[!-\"$-
 _SPACE_AND_CONTROLS = "".join(map(chr, range(33)))
 
 
+def is_whole(text: str | None) -> bool:
+    """Whether `text` is a web address that stays as it is."""
+    return type(text) is str and text.startswith(_WEB) and text.isprintable() and text[-1] != " "
+
+
 class Base:
     """`href` is that of the page's `<base>`."""
 
@@ -55,7 +60,7 @@ class Base:
         return None if scheme and scheme[1].lower() not in ("http", "https") else url
 
     def link(self, text: str | None, kind: type[_Kind]) -> Link[_Kind] | None:
-        if text and text.startswith(_WEB) and type(text) is str and text.isprintable() and text[-1] != " ":
+        if text and is_whole(text):
             return Link(text, kind)
         request = Request.decode(text or "")
         url = self.web_url(request.url)

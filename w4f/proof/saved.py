@@ -51,7 +51,7 @@ class SavedPage:
         return _result(wrapper, self.kind, self.markup(wrapper))
 
     def record(self, result: dict[str, Any]) -> None:
-        _write(self.result_path, (_indented(result, "") + "\n").encode())
+        _write(self.result_path, (indented(result) + "\n").encode())
 
 
 def folder_of(spec: Path) -> Path:
@@ -134,14 +134,14 @@ def _read_object(path: Path) -> dict[str, Any] | None:
     return value
 
 
-def _indented(value: object, indent: str) -> str:
+def indented(value: object, indent: str = "") -> str:
     """JSON with a line for each field and each record, so that a change makes a small diff."""
     line, inner = to_json(value), indent + "  "
     if not isinstance(value, dict | list) or not value or (indent and len(indent + line) <= 100):
         return line
     if isinstance(value, list):
-        return "[\n" + ",\n".join(inner + _indented(item, inner) for item in value) + f"\n{indent}]"
-    fields = (f"{inner}{to_json(name)}: {_indented(item, inner)}" for name, item in value.items())
+        return "[\n" + ",\n".join(inner + indented(item, inner) for item in value) + f"\n{indent}]"
+    fields = (f"{inner}{to_json(name)}: {indented(item, inner)}" for name, item in value.items())
     return "{\n" + ",\n".join(fields) + f"\n{indent}}}"
 
 

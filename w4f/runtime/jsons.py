@@ -10,6 +10,7 @@ from typing import Any
 from ..nsl.errors import ExtractionError, glimpse
 from ..nsl.mapping import warn
 from ..nsl.strings import JsonNumber
+from .engines import Node
 from .page import Page
 
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
@@ -84,9 +85,15 @@ def text(item: object) -> str:
     return written if written.isascii() else _SURROGATE.sub("\ufffd", written)
 
 
-def jsonld(page: Page, type_: str) -> Iterator[Any]:
+def first_jsonld(page: Page, type_: str) -> Any:
+    front = page.front(type_)
+    found = None if front is None else next(jsonld(page, type_, front), None)
+    return next(jsonld(page, type_), None) if found is None else found
+
+
+def jsonld(page: Page, type_: str, top: Node | None = None) -> Iterator[Any]:
     """Each JSON-LD object of that `@type`, in document order."""
-    for script in page.dom.select(page.top, 'script[type*="ld+json" i]'):
+    for script in page.dom.select(page.top if top is None else top, 'script[type*="ld+json" i]'):
         source = page.dom.raw(script)
         if type_ not in source and "\\" not in source:
             continue

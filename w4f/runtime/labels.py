@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from functools import cache, cached_property
+from itertools import accumulate
 
 from . import flow
 from .engines import HIDDEN, TEXT, Node
@@ -11,6 +15,7 @@ from .page import Page
 _BOUNDS = frozenset({"tr", "li", "dl"})
 _PASSED_OVER = HIDDEN | {"br"}
 _COLONS = (":", "：")
+_FOLD_TO_ASCII = "ßẞſ\u212aﬀﬁﬂﬃﬄﬅﬆ"
 
 
 def key(text: str) -> str:
@@ -42,13 +47,62 @@ def _matching(page: Page, node: Node, test: Callable[[str], object]) -> Iterator
     return (text for text in page.dom.texts(node) if (words := raw(text).split()) and test(" ".join(words)))
 
 
-def _named(page: Page, node: Node, label: str) -> list[Node]:
+class _Texts:
+    """The texts below one node. They are listed only if the short cut does not settle a search."""
+
+    def __init__(self, page: Page, node: Node) -> None:
+        self._dom = page.dom
+        self.node = node
+        self._whole = page.dom.raw(node)
+        # Folding is slow where a text is not ASCII; this leaves a ? for each such character, and all in its place.
+        self._folded = self._whole.encode("ascii", "replace").lower()
+        self._is_folded = self._whole.isascii() or not any(map(self._whole.__contains__, _FOLD_TO_ASCII))
+
+    def named(self, label: str) -> Iterator[Node]:
+        first = None
+        if self._is_folded and label.isascii() and label:
+            found = _finder(label)(self._folded)
+            if found is None:
+                return
+            if (first := self._at(*found.span(), label)) is not None:
+                yield first
+        nodes, folded, ends = self._listed
+        word, position = max(label.split(), key=len, default=""), 0
+        while position < len(folded) and (position := folded.find(word, position)) >= 0:
+            at = bisect_right(ends, position)
+            if nodes[at] is not first and (text := self._dom.raw(nodes[at])).strip() and key(text) == label:
+                yield nodes[at]
+            position = ends[at]
+
+    def _at(self, start: int, end: int, label: str) -> Node | None:
+        """The label that is spelt at this place, if it is all of an element and is spelt nowhere else."""
+        dom = self._dom
+        spelt = self._whole[start : end + self._whole.startswith(":", end)]
+        if key(spelt) != label or self._whole.find(spelt, start + 1) >= 0:
+            return None
+        element = dom.with_text(self.node, spelt)
+        texts = [] if element is None else list(dom.texts(element))
+        return texts[0] if len(texts) == 1 else None
+
+    @cached_property
+    def _listed(self) -> tuple[list[Node], str, list[int]]:
+        """The texts, all of them folded and joined, and where each ends in that."""
+        nodes = list(self._dom.texts(self.node))
+        folded = list(map(str.casefold, map(self._dom.raw, nodes)))
+        return nodes, "".join(folded), list(accumulate(map(len, folded)))
+
+
+@cache
+def _finder(label: str) -> Callable[[bytes], re.Match[bytes] | None]:
+    return re.compile(rb"[\s?\x1c-\x1f]+".join(map(re.escape, label.encode().split()))).search
+
+
+def _named(page: Page, node: Node, label: str) -> Iterator[Node]:
     # Rules ask one node for several labels in a row, so the last node's texts are kept.
-    last = page.memo.get(_named)
-    if last is None or last[0] is not node:
-        texts = list(page.dom.texts(node))
-        last = page.memo[_named] = (node, texts, list(map(page.dom.raw, texts)))
-    return [text for text, raw in zip(last[1], last[2], strict=True) if key(raw) == label]
+    texts: _Texts | None = page.memo.get(_Texts)
+    if texts is None or texts.node is not node:
+        texts = page.memo[_Texts] = _Texts(page, node)
+    return texts.named(label)
 
 
 def _value(page: Page, label: Node, scope: Node) -> tuple[Node | None, bool]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ..nsl.addresses import Base
+from ..nsl.addresses import Base, is_whole
 from .engines import Engine, Node
 
 if TYPE_CHECKING:
@@ -36,6 +36,14 @@ class Page:
             element = self.dom.select_one(self.top, "base[href]:not(svg *)")
             self._base = Base(self.url, None if element is None else self.dom.attr(element, "href"))
         return self._base
+
+    def absolute(self, text: str | None) -> str | None:
+        """`base.url`, which for an address that is whole needs no look at the tree."""
+        return text if is_whole(text) else (self._base or self.base).url(text)
+
+    def front(self, type_: str) -> Node | None:
+        """A document of the page's beginning that is likely to hold JSON-LD of this type, if that saves work."""
+        return None
 
     def once(self, work: Callable[..., _T], *arguments: object) -> _T:
         """`work(page, *arguments)`, worked out at the first call only."""

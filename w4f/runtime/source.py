@@ -50,10 +50,10 @@ def charset(content_type: str | None) -> str | None:
 
 def read(html: Html, limit: int) -> Markup:
     """Reads no more of a file than it takes to know that it is past `limit` bytes."""
-    if isinstance(html, Markup):
-        return html
-    if isinstance(html, str | bytes):
-        return Markup(html)
+    if isinstance(html, str | bytes | Markup):
+        markup = html if isinstance(html, Markup) else Markup(html)
+        # A file that was read as text still begins with its byte-order mark.
+        return markup._replace(data=markup.data[1:]) if markup.data[:1] == "\ufeff" else markup
     if isinstance(html, bytearray | memoryview):
         return Markup(bytes(html))
     if isinstance(html, os.PathLike):

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, TypeAlias, TypeVar
 
 from ..nsl.errors import ExtractionError
-from .engines import HIDDEN, TEXT, Node
+from .engines import HIDDEN, MIXED_CASE, TEXT, Node
 from .page import Page
 
 _T = TypeVar("_T")
@@ -64,6 +64,10 @@ def first_row(page: Page, node: Node) -> Node | None:
     return None
 
 
+def svg_children(page: Page, node: Node, tag: str) -> list[Node]:
+    return [child for child in page.dom.children(node, None) if page.dom.tag(child) == tag]
+
+
 def own_texts(page: Page, node: Node) -> list[Node]:
     """`.pcdata`"""
     dom = page.dom
@@ -78,7 +82,7 @@ def texts(page: Page, node: Node) -> list[Node]:
 
 def below(page: Page, node: Node, test: str) -> list[Node]:
     """The descendants that pass any node test."""
-    if isinstance(test, Css):
+    if isinstance(test, Css) or test in MIXED_CASE:
         return page.dom.select(node, str(test))
     return texts(page, node) if test == TEXT else page.dom.descendants(node, None if test == "*" else test)
 

@@ -94,7 +94,7 @@ class Builders:
         if type_.name == "Link":
             code = f"page.base.link({text}, {type_.kind})"
         elif type_.name in ("Url", "bool"):
-            code = f"page.base.url({text})" if type_.name == "Url" else f"_boolean({text})"
+            code = f"page.absolute({text})" if type_.name == "Url" else f"_boolean({text})"
         else:
             code = f"{self._module.expression(type_.notation)}.{_READERS[type_.name]}({text})"
         if type_.optional:

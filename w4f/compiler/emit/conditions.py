@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from ...hel import nodes as n
 from ...hel.printer import show
-from .. import shapes
+from .. import plan, shapes
 from . import paths, python, rules, steps
 from .python import literal
 from .scope import Scope, Value
@@ -117,6 +117,8 @@ def _operand(scope: Scope, value: Value) -> str:
 def _matches(scope: Scope, text: str, relation: str | None, written: n.Text | n.Regex, want: bool) -> str:
     if relation == "==" and isinstance(written, n.Text):
         return f"{text} {'==' if want else '!='} {literal(written.value)}"
+    if sought := plan.plain_text(written):
+        return f"{literal(sought)} {'not ' * (not want)}in {text}"
     return f"{steps.regex(scope, written)}.search({text}) is {'not ' * want}None"
 
 

@@ -85,7 +85,9 @@ def _kept(scope: Scope, step: n.Step, node: Value, fence: str | None) -> steps.C
         return steps.candidates(scope, step, node, fence, keep=test.function())
     found = steps.candidates(scope, step, node, fence)
     items = ""
-    if test.needs_fence:
+    if not test.needs_fence:
+        found = steps.narrowed(step, node) or found
+    else:
         found = steps.Candidates(scope.bind(Value(found.listed, shapes.FAULTY, "candidates")).code)
         items = fences(scope, found.every, fence)
     loop = f"{item.code} for {item.code} in {found.every} if {test.call(f'{items}.fence({item.code})')}"

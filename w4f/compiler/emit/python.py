@@ -7,8 +7,10 @@ import textwrap
 from itertools import pairwise
 
 WIDTH = 120
-_STRING = r"""r?"(?:[^"\\]|\\.)*"|r?'(?:[^'\\]|\\.)*'"""
-_TOKEN = re.compile(rf"""{_STRING}|\.?[^\s!-/:-@\[-^`{{-~]+|.""", re.DOTALL)
+_STRING = r"""r?"(?:[^"\\]++|\\.)*+"|r?'(?:[^'\\]++|\\.)*+'"""
+_WORD = r"[^\s!-/:-@\[-^`{-~]++"
+_NAME = re.compile(rf"{_STRING}|\.{_WORD}|({_WORD})")
+_TOKEN = re.compile(rf"{_STRING}|[][(){{}},]|(?<= )for(?= )")
 
 
 def literal(text: str) -> str:
@@ -34,7 +36,7 @@ def docstring(text: str) -> list[str]:
 
 def names_in(*code: str) -> set[str]:
     """The names that lines of code use, without attributes and what stands in strings."""
-    return {token for line in code for token in _TOKEN.findall(line) if token.isidentifier()}
+    return set(_NAME.findall("\n".join(code))) - {""}
 
 
 def tuple_of(items: list[str]) -> str:

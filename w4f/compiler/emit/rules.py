@@ -62,7 +62,7 @@ def chain(scope: Scope, written: n.Chain) -> Value:
 def jsonld(scope: Scope, head: n.JsonLd) -> Value:
     objects, shape = f"_jsons.jsonld(page, {literal(head.type)})", String(parsed=True, optional=False)
     if (head.index or n.Index()).picks == (0,):
-        value = Value(f"next({objects}, None)", shapes.optional(shape), head.type)
+        value = Value(f"_jsons.first_jsonld(page, {literal(head.type)})", shapes.optional(shape), head.type)
     else:
         value = pick(scope, f"list({objects})", head.index, shape, head.type)
     return scope.note(head, show(head), "None", value)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ...hel import nodes as n
 from ...runtime import labels
-from ...runtime.engines import TEXT
-from .. import shapes
+from ...runtime.engines import MIXED_CASE, TEXT
+from .. import plan, shapes
 from .python import literal
 from .scope import Scope, Value
 
@@ -87,12 +87,22 @@ def candidates(scope: Scope, step: n.Step, node: Value, fence: str | None, keep:
     return Candidates("[page.root]", "page.root")
 
 
+def narrowed(step: n.Step, node: Value) -> Candidates | None:
+    """Those candidates that have the child which the step's filter needs, if one call of the engine can find them."""
+    is_below = step.axis == "descendant" or (step.axis == "flow" and node.code == "page.root")
+    selector = plan.narrowing_selector(step) if is_below else None
+    start = "page.top" if node.code == "page.root" else node.code
+    return Candidates(f"_dom.select({start}, {literal(selector)})") if selector else None
+
+
 def children(node: Value, tag: n.Tag) -> Candidates:
     code = node.code
     if tag == n.Tag("pcdata"):
         return Candidates(f"_steps.own_texts(page, {code})")
     if tag == n.Tag("*"):
         return Candidates(f"_dom.children({code}, None)")
+    if tag.name in MIXED_CASE:
+        return Candidates(f"_steps.svg_children(page, {code}, {literal(tag.name)})")
     if tag.name == "tr" and tag_of(node) in ("table", "*", None):
         return Candidates(f"_steps.rows(page, {code})", f"_steps.first_row(page, {code})")
     return Candidates(f"_dom.children({code}, {literal(tag.name)})", f"_dom.child({code}, {literal(tag.name)})")
@@ -107,6 +117,10 @@ def _descendants(node: Value, test: n.NodeTest) -> Candidates:
         return Candidates(f"_steps.texts(page, {code})")
     if test == n.Tag("*"):
         return Candidates(f"_dom.descendants({code}, None)")
+    if test.name in MIXED_CASE:
+        return _descendants(node, n.Css(test.name))
+    # The engine has an index of tags for the document, but none for an element.
+    code = "page.top" if code == "page.root" and test.name != "html" else code
     name = literal(test.name)
     return Candidates(f"_dom.descendants({code}, {name})", f"_dom.descendant({code}, {name})")
 
@@ -115,7 +129,7 @@ def _flow(scope: Scope, node: Value, test: n.NodeTest, fence: str | None) -> Can
     if node.code == "page.root":  # Nothing follows it.
         return _descendants(node, test)
     arguments = f"page, {node.code}, {node_test(scope, test)}"
-    is_tag = isinstance(test, n.Tag) and test not in (n.Tag("*"), n.Tag("pcdata"))
+    is_tag = isinstance(test, n.Tag) and test not in (n.Tag("*"), n.Tag("pcdata")) and test.name not in MIXED_CASE
     if is_tag and fence is None and tag_of(node) is not None:
         return Candidates(f"_flow.onward({arguments})", f"_flow.first_onward({arguments})")
     return Candidates(f"_flow.flow({arguments}, {fence})", f"_flow.first({arguments}, {fence})", lazy=True)

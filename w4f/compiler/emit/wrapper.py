@@ -57,7 +57,7 @@ def main_module(checked: Checked, prefix: str, title: str) -> str:
     arguments += retrieval.wrapper_arguments(module, checked)
     if checked.options != Options():
         arguments.append(f"options={module.expression(checked.options)}")
-    arguments += ["reads_texts=True"] * any(map(_reads_texts, everything))
+    arguments += ["reads_texts=True"] * plan.sees_comments(everything)
     module.tables[f"_Wrapper({', '.join(arguments)})"] = "_WRAPPER"
 
     requests = retrieval.functions(checked)
@@ -118,12 +118,6 @@ def _rules_of(module: Module, checked: Checked, kind: CheckedKind) -> str:
 
     result = record([scope.member(at, lambda: call(rule)) for at, rule in enumerate(kind.rules)])  # noqa: B023
     return scope.define(f"{title}_rules", [], "tuple[Any, ...]", result.code)
-
-
-def _reads_texts(node: n.Node) -> bool:
-    """Whether this could tell that a comment stands in a text."""
-    is_step = isinstance(node, n.Step) and node.axis in ("after", "xpath")
-    return is_step or node == n.Tag("pcdata") or (isinstance(node, n.Value) and node.name == "src")
 
 
 def _lines(text: str) -> str:

@@ -11,7 +11,7 @@ from ...nsl.errors import ExtractionError
 Node: TypeAlias = Any
 
 TEXT = "#text"
-MAX_DEPTH = 512
+MAX_DEPTH = 511
 HIDDEN = frozenset({"script", "style"})
 _BLOCKS = """
     address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset figcaption figure
@@ -20,6 +20,15 @@ _BLOCKS = """
 """
 # Elements whose edges cut text.
 BLOCKS = frozenset(_BLOCKS.split())
+_MIXED_CASE = """
+    altglyph altglyphdef altglyphitem animatecolor animatemotion animatetransform clippath feblend fecolormatrix
+    fecomponenttransfer fecomposite feconvolvematrix fediffuselighting fedisplacementmap fedistantlight fedropshadow
+    feflood fefunca fefuncb fefuncg fefuncr fegaussianblur feimage femerge femergenode femorphology feoffset
+    fepointlight fespecularlighting fespotlight fetile feturbulence foreignobject glyphref lineargradient
+    radialgradient textpath
+"""
+# Inside SVG these have capitals. They are sought with `select` or `tag`, and never handed to a search by tag.
+MIXED_CASE = frozenset(_MIXED_CASE.split())
 
 
 def too_deep() -> ExtractionError:
@@ -68,6 +77,9 @@ class Engine(Protocol):
 
     def texts(self, node: Node, /) -> Iterable[Node]:
         """Every text below, in document order, blank ones and those of scripts too."""
+
+    def with_text(self, node: Node, text: str, /) -> Node | None:
+        """The first element below whose `raw` text is exactly this. It is a short cut, so `None` is always right."""
 
     def select(self, node: Node, selector: str, /) -> list[Node]: ...
 

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable
 from operator import attrgetter
 
 import turbohtml
-from turbohtml import Axis, Element, Text, XPath
+from turbohtml import Axis, Element, NodeFilter, NodeIterator, Text, XPath
 
 from . import BLOCKS, HIDDEN, MAX_DEPTH, TEXT, Node, too_deep
 
 _CHILDREN = Axis.CHILDREN
 _BREAKS = ",".join(sorted(BLOCKS | HIDDEN))
-_ASIDES = XPath("//comment() | //processing-instruction()")
+_ASIDES = NodeFilter.SHOW_COMMENT | NodeFilter.SHOW_PROCESSING_INSTRUCTION
 # turbohtml flattens what lies deeper than it keeps, without a word. The short probe spares most pages the long one.
 _DEEP = XPath("/*" * 40)
 _TOO_DEEP = XPath("/*" * (MAX_DEPTH + 1))
@@ -39,7 +39,7 @@ def parse(markup: str | bytes, encoding: str | None, /) -> tuple[Node, Node, str
         )
     except LookupError:
         return parse(markup, None)
-    if _DEEP(document) and _TOO_DEEP(document):
+    if len(markup) > MAX_DEPTH and _DEEP(document) and _TOO_DEEP(document):
         raise too_deep()
     for template in document.find_all("template"):
         if template.namespace is turbohtml.Namespace.HTML:
@@ -53,10 +53,11 @@ def tidy(root: Node, drop: str | None, ignore: tuple[str, ...], /) -> None:
     for name in ignore:
         for element in root.find_all(name):
             element.unwrap()
-    asides: Node = _ASIDES(root)
+    asides = list(NodeIterator(root, _ASIDES))
     for aside in asides:
         aside.extract()
-    root.normalize()
+    if asides or drop or ignore:
+        root.normalize()
 
 
 def tag(node: Node, /) -> str:
@@ -84,7 +85,11 @@ def following(node: Node, tag: str | None, /) -> list[Node]:
 
 
 def texts(node: Node, /) -> Iterable[Node]:
-    return [each for each in node.descendants if type(each) is Text]
+    return () if type(node) is Text else NodeIterator(node, NodeFilter.SHOW_TEXT)
+
+
+def with_text(node: Node, text: str, /) -> Node | None:
+    return node.find(text=text)
 
 
 def xpath(node: Node, expression: str, /) -> list[Node | str] | str | float | bool:
