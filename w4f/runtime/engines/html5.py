@@ -9,16 +9,14 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
 
-from html5lib.constants import adjustMathMLAttributes, adjustSVGAttributes
 
 from . import BLOCKS, HIDDEN, Node
 from .html5_css import selected
-from .html5_nodes import Comment, Doctype, Element, Item, Text
+from .html5_nodes import TRUE_CASE, Comment, Doctype, Element, Item, Text
 from .html5_parser import build
 from .html5_xpath import held
 
 _NUMBER = attrgetter("number")
-_TRUE_CASE = adjustSVGAttributes | adjustMathMLAttributes
 _VOID_TAGS = "area base basefont bgsound br col embed frame hr img input keygen link meta param source track wbr"
 _VOID = frozenset(_VOID_TAGS.split())
 _UNESCAPED = frozenset({"iframe", "noembed", "noframes", "plaintext", "script", "style", "xmp"})
@@ -42,6 +40,11 @@ def tidy(root: Node, drop: str | None, ignore: tuple[str, ...], /) -> None:
     root.document.settle()
 
 
+def splits_text(root: Node, /) -> bool:
+    """Tidying costs little beside html5lib's parsing, so it is never spared."""
+    return True
+
+
 def tag(node: Node, /) -> str:
     name: str = (node or Item).tag
     return name
@@ -49,7 +52,7 @@ def tag(node: Node, /) -> str:
 
 def attr(element: Node, name: str, /) -> str | None:
     found: dict[str, str] = element.attributes
-    return found[name] if name in found else found.get(name.lower(), found.get(_TRUE_CASE.get(name.lower(), name)))
+    return found[name] if name in found else found.get(name.lower(), found.get(TRUE_CASE.get(name.lower(), name)))
 
 
 def attributes(element: Node, /) -> dict[str, str]:
@@ -100,6 +103,11 @@ def walk(node: Node, /) -> Iterable[Node]:
 
 def texts(node: Node, /) -> Iterable[Node]:
     return [each for each in node.below() if isinstance(each, Text)]
+
+
+def with_text(node: Node, text: str, /) -> Node | None:
+    """Here nothing is quicker than listing the texts, so there is no short cut."""
+    return None
 
 
 def select(node: Node, selector: str, /) -> list[Node]:

@@ -14,16 +14,14 @@ from typing import Any, NamedTuple, TypeAlias
 
 import cssselect
 from cssselect import parser as css
-from html5lib.constants import adjustMathMLAttributes, adjustSVGAttributes
+from cssselect.xpath import XPathExpr
 
-from .html5_nodes import Document, Element
+from .html5_nodes import TRUE_CASE, Document, Element
 from .html5_xpath import held
 
 _Found: TypeAlias = set[Element]
 _Test: TypeAlias = Callable[[Document], _Found]
 
-_TRANSLATOR = cssselect.HTMLTranslator(xhtml=True)
-_TRUE_CASE = adjustSVGAttributes | adjustMathMLAttributes
 # The attributes whose values HTML compares without regard to case.
 _CASELESS = """
     accept accept-charset align alink axis bgcolor charset checked clear codetype color compact declare defer dir
@@ -31,6 +29,23 @@ _CASELESS = """
     noshade nowrap readonly rel rev rules scope scrolling selected shape target text type valign valuetype vlink
 """
 _POSITION = re.compile(r"(first|last|only|nth|nth-last)-(child|of-type)")
+# Pseudo-classes that cssselect lacks, or reads otherwise than a browser.
+_SPELT_OUT = {
+    "any-link": "a[href], area[href]",
+    "link": "a[href], area[href]",
+    "checked": "input[checked]:is([type=checkbox], [type=radio]), option[selected]",
+    "required": ":is(input, select, textarea)[required]",
+    "optional": ":is(input, select, textarea):not([required])",
+}
+
+
+class _Translator(cssselect.HTMLTranslator):
+    def xpath_attrib_includes(self, xpath: XPathExpr, name: str, value: str | None) -> XPathExpr:
+        """A form feed parts words in HTML, but not in XPath."""
+        return super().xpath_attrib_includes(xpath, f"translate({name}, '\f', ' ')", value)
+
+
+_TRANSLATOR = _Translator(xhtml=True)  # Which leaves the case of names alone.
 
 
 class _Compound(NamedTuple):
@@ -128,6 +143,8 @@ class _Reader:
         if self._peek().type != "IDENT":
             raise self._unexpected()
         name = (self._next().value or "").lower()
+        if name in _SPELT_OUT:
+            return _compiled(_SPELT_OUT[name])
         position = _POSITION.fullmatch(name)
         if position and not name.startswith("nth"):
             sides = {"first": (False,), "last": (True,), "only": (False, True)}[position[1]]
@@ -193,7 +210,7 @@ def _with_attribute(test: css.Class | css.Hash | css.Attrib, document: Document)
         value, flag = css.Token("STRING", word, 0), "i" if document.quirks else None
     tree, attribute = held(document), css.Attrib
     found: _Found = set()
-    for spelling in {name, _TRUE_CASE.get(name, name)}:
+    for spelling in {name, TRUE_CASE.get(name, name)}:
         simple = attribute(css.Element(), None, tree.name(spelling), operator, value, flag)  # type: ignore[arg-type]
         found |= tree.elements(_TRANSLATOR.xpath(simple).condition)
     return found

@@ -8,11 +8,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from html5lib.constants import namespaces
+from html5lib.constants import adjustMathMLAttributes, adjustSVGAttributes, namespaces
 
 from . import MAX_DEPTH, TEXT, too_deep
 
 HTML, MATHML, SVG = namespaces["html"], namespaces["mathml"], namespaces["svg"]
+# The attributes of SVG and MathML that have capitals, by their names in lower case.
+TRUE_CASE = adjustSVGAttributes | adjustMathMLAttributes
 
 
 class Item:

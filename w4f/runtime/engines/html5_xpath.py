@@ -56,12 +56,11 @@ class Held:
                 own.text = text(node.data)
                 if node.parent is not document:
                     held[node.parent].append(own)
-                elif held:
+                elif node.number > document.elements[0].number:
                     last.addnext(own)
                     last = own
                 else:
                     root.addprevious(own)
-                    continue
             else:
                 if isinstance(node, Text) and node.parent:
                     if node.place:
@@ -103,7 +102,8 @@ class Held:
             expression = self._with_true_names(expression)
         results: list[Any] = []
         extensions: Any = {(None, "w4f-result"): lambda _, result: results.append(result)}
-        return etree.XPath(f"{start}self::node()[w4f-result(({expression}))]", extensions=extensions), results
+        wrapped = f"{start}self::node()[w4f-result(({expression}))]"
+        return etree.XPath(wrapped, extensions=extensions, smart_strings=False), results
 
     def _with_true_names(self, expression: str) -> str:
         stand_ins = "".join(map(self._stand_ins.__getitem__, self._in_names))
@@ -125,13 +125,7 @@ class Held:
     def _node(self, item: Any) -> Item | str | None:
         if isinstance(item, tuple):  # A namespace.
             return str(item[1])
-        if not isinstance(item, str):
-            return self._nodes.get(item)
-        string: Any = item
-        if string.is_attribute:
-            return item.translate(self._originals)
-        near = self._nodes[string.getparent()]
-        return self._document.nodes[near.end if string.is_tail else near.number + 1]
+        return item.translate(self._originals) if isinstance(item, str) else self._nodes.get(item)
 
 
 def _strings(document: Document) -> Iterator[str]:
