@@ -1,0 +1,99 @@
+"""A bulk run as an iterator."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from ..compiler import DEFAULT_ENGINE, check, load_module, wrapper_of
+from ..hel.diagnostics import Source
+from ..nsl.links import Errors
+from ..nsl.mapping import warn
+from .inputs import Archive, Input, Item, expand
+from .shards import Pool, Spread
+from .work import Outcome, Task, Worker
+
+
+@dataclass(frozen=True)
+class Result:
+    """One page, by its path or address: its dataclass, or else why it has none."""
+
+    source: str
+    page: Any = None
+    error: str | None = None
+
+
+def run(
+    spec: str | os.PathLike[str],
+    inputs: Input | Iterable[Input],
+    *,
+    kind: str | type | None = None,
+    url: str | None = None,
+    errors: Errors = "raise",
+    limit: int | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    engine: str = DEFAULT_ENGINE,
+) -> Generator[Result, None, None]:
+    """What `w4fc run` does with a spec file and its inputs, a page at a time and in their order.
+
+    A page that fails is a result with an `error`. A run that cannot go on raises `Stopped`.
+    """
+    if errors not in ("raise", "skip"):
+        raise ValueError(f'errors is "raise" or "skip", not {errors!r}')
+    if jobs < 1 or (limit or 0) < 0:
+        raise ValueError("jobs must be at least 1, and limit at least 0")
+    checked = check(Source.read(spec), engine)
+    for warning in checked.warnings:
+        warn(warning.render(checked.source))
+    wrapper = wrapper_of(load_module(checked))
+    worker = Worker(Task(checked.source, engine, wrapper.kind(kind).schema.name, url, errors), wrapper)
+    items = expand([inputs] if isinstance(inputs, str | os.PathLike) else inputs, worker.reader.limit)
+    return _results(outcomes(worker, items, limit=limit, jobs=jobs, scheduler=scheduler))
+
+
+def _results(found: Generator[Outcome, None, None]) -> Generator[Result, None, None]:
+    with closing(found):
+        for outcome in found:
+            yield Result(outcome.source, outcome.value, outcome.error)
+
+
+def outcomes(
+    worker: Worker, items: Iterable[Item], *, limit: int | None = None, jobs: int = 1, scheduler: str | None = None
+) -> Generator[Outcome, None, None]:
+    """`worker` does the work itself unless there are more jobs or a scheduler. Closing the generator ends them."""
+    with ExitStack() as stack:
+        stack.callback(worker.reader.close)
+        if limit is not None:
+            items = _at_most(items, limit)
+        if scheduler is None and jobs == 1:
+            found = worker.outcomes(items)
+        else:
+            found = Spread(worker, stack.enter_context(closing(_pool(worker.task, jobs, scheduler)))).outcomes(items)
+        for outcome in islice(found, limit):
+            for warning in outcome.warnings:
+                warn(warning)
+            yield outcome
+
+
+def _at_most(items: Iterable[Item], pages: int) -> Iterator[Item]:
+    """Keeps workers from fetching ahead what will not be wanted."""
+    for item in items:
+        yield item
+        pages -= not isinstance(item, Archive)
+        if pages <= 0:
+            return
+
+
+def _pool(task: Task, jobs: int, scheduler: str | None) -> Pool:
+    if scheduler is not None:
+        from .cluster import Cluster
+
+        return Cluster(task, scheduler)
+    from .processes import Processes
+
+    return Processes(task, jobs)

@@ -1,0 +1,100 @@
+"""Workers on a Dask cluster. A shard is names and byte ranges: each worker reads its own pages."""
+
+from __future__ import annotations
+
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+from .inputs import Item, Stopped
+from .shards import Lost
+from .work import Done, Task, Worker
+
+_CONNECT_SECONDS = 10
+_WITHOUT_WORKERS_SECONDS = 60
+_here = threading.local()
+
+
+@dataclass
+class _Shard:
+    """An object of its own, so that Dask does not search its lists for keys."""
+
+    task: Task
+    items: list[Item]
+
+
+class Cluster:
+    """Dask runs the shard of a worker that died on another, and a result is taken once, so none is lost or doubled."""
+
+    shard_seconds = 0.5
+
+    def __init__(self, task: Task, address: str) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise ImportError('a scheduler needs the extra dask: in the checkout, run pip install ".[dask]"') from None
+        self._task = replace(task, folder=os.getcwd())
+        self._address = address
+        try:
+            self._client = cast("Any", Client)(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise ConnectionError(f"there is no Dask scheduler at {address}: {error}") from None
+        self._threads = 0
+        self._counted = self._manned = time.monotonic()
+        self._count()
+
+    @property
+    def size(self) -> int:
+        if time.monotonic() - self._counted > 2:
+            self._count()
+        return max(1, self._threads)
+
+    def submit(self, items: list[Item]) -> Any:
+        with self._contact():
+            return self._client.submit(extract, _Shard(self._task, items), pure=False)
+
+    def result(self, ticket: Any) -> Done:
+        from distributed import KilledWorker
+
+        while True:
+            with self._contact(KilledWorker), suppress(TimeoutError):
+                done: Done = ticket.result(timeout=2)
+                return done
+            self._count()
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _count(self) -> None:
+        with self._contact():
+            self._threads = sum(self._client.nthreads().values())
+        self._counted = time.monotonic()
+        if self._threads:
+            self._manned = self._counted
+        elif self._counted - self._manned > _WITHOUT_WORKERS_SECONDS:
+            raise Stopped(f"the cluster at {self._address} has had no worker for {_WITHOUT_WORKERS_SECONDS} seconds")
+
+    @contextmanager
+    def _contact(self, *deaths: type[Exception]) -> Iterator[None]:
+        """Dask raises errors of many classes, among them whatever a worker raised."""
+        try:
+            yield
+        except deaths:
+            raise Lost("each time that Dask tried it") from None
+        except Exception as error:  # noqa: BLE001
+            hint = "; its scheduler and workers need w4fc installed" * ("w4f" in str(error) or "serializ" in str(error))
+            raise Stopped(f"the cluster at {self._address} failed: {error or type(error).__name__}{hint}") from None
+
+
+def extract(shard: _Shard) -> Done:
+    """Each of a worker's threads keeps the wrapper of the task that it had last."""
+    worker: Worker | None = getattr(_here, "worker", None)
+    if worker is None or worker.task != shard.task:
+        if worker is not None:
+            worker.reader.close()
+        worker = _here.worker = Worker(shard.task)
+    return worker.shard(shard.items)

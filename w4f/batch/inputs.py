@@ -1,0 +1,162 @@
+"""What the user names, as a stream of single pages and archives."""
+
+from __future__ import annotations
+
+import io
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, TypeAlias
+
+from ..nsl.mapping import warn
+from ..runtime.source import Markup
+from .listing import files_in, is_pattern, matching
+
+Input: TypeAlias = "str | os.PathLike[str]"
+STDIN = "standard input"
+# wget keeps an address's query in the file's name.
+_PAGE = re.compile(r"\.(?:[sx]?html?|php|aspx?|jsp|cfm|warc)(?:[?@][^/]*)?(?:\.gz)?\Z", re.IGNORECASE)
+_NOT_A_PAGE = re.compile(
+    r"\.(?:w4f|jsonl?|[ct]sv|xlsx|sql|sqlite|db|parquet|rss|txt|md|py|toml|log|cdx|css|js|pdf|zip|png|jpe?g|gif|svg"
+    r"|webp|avif|ico|woff2?|ttf|mp[34])(?:[?@][^/]*)?\Z",
+    re.IGNORECASE,
+)
+_LONGEST_LINE = 65536
+
+
+class Stopped(RuntimeError):
+    """A run cannot go on: the login failed, or the cluster is gone. What it gave until then is good."""
+
+
+class Failed(NamedTuple):
+    """An input that gives no page. The message names it."""
+
+    source: str
+    message: str
+
+
+class Note(NamedTuple):
+    """A warning about the inputs."""
+
+    message: str
+
+
+class Archive(NamedTuple):
+    """The records of a WARC file that begin from `start` and before `end`. One begins at `start` if `exact`."""
+
+    path: str
+    start: int = 0
+    end: int | None = None
+    exact: bool = True
+
+
+class Call(NamedTuple):
+    """The page that a retrieval rule leads to."""
+
+    rule: str
+    arguments: dict[str, str]
+
+
+# A string is a file's path or a URL.
+Item: TypeAlias = str | Markup | Archive | Call | Failed
+
+
+def is_url(text: str) -> bool:
+    return text[:8].lower().startswith(("http://", "https://"))
+
+
+def is_archive(path: str) -> bool:
+    return path[-8:].lower().endswith((".warc", ".warc.gz"))
+
+
+def is_one_page(text: str) -> bool:
+    """Whether an input names one page, whatever the disk holds."""
+    return text == "-" or is_url(text) or (os.path.exists(text) and not os.path.isdir(text) and not is_archive(text))
+
+
+def expand(inputs: Iterable[Input], limit: int) -> Iterator[Item]:
+    """`limit` is the size of the largest page. A `Path` is always a path."""
+    for item in survey(inputs, limit):
+        if isinstance(item, Note):
+            warn(item.message)
+        else:
+            yield item
+
+
+def survey(inputs: Iterable[Input], limit: int) -> Iterator[Item | Note]:
+    for each in inputs:
+        text = os.fspath(each)
+        if not isinstance(each, str):
+            yield from _path(os.path.join(os.curdir, text) if is_url(text) else text)
+        elif text == "-":
+            yield Markup(sys.stdin.buffer.read(limit + 1), name=STDIN)
+        elif is_url(text):
+            yield text
+        elif os.path.lexists(text):
+            yield from _path(text)
+        elif text.startswith("@"):
+            yield from _listed(text[1:])
+        else:
+            yield from _pattern(os.path.expanduser(text))
+
+
+def unreadable(path: str, error: OSError) -> Failed:
+    return Failed(path, f"{path}: {error.strerror or error}")
+
+
+def _file(path: str | OSError) -> Item:
+    if isinstance(path, OSError):
+        return unreadable(os.fsdecode(path.filename), path)
+    return Archive(path) if is_archive(path) else path
+
+
+def _path(path: str) -> Iterator[Item | Note]:
+    if not os.path.isdir(path):
+        yield _file(path)
+        return
+    found, strays, stray = False, 0, ""
+    for each in files_in(path):
+        if isinstance(each, OSError) or _PAGE.search(each):
+            found = True
+            yield _file(each)
+        elif not _NOT_A_PAGE.search(each):
+            strays, stray = strays + 1, stray or each
+    hint = f"to read files of any name, give a pattern such as '{os.path.join(path, '*')}'"
+    if not found:
+        yield Failed(path, f"{path}: this folder has no .html, .htm or .warc files" + f"; {hint}" * bool(strays))
+    elif strays:
+        yield Note(f"{stray}{f' and {strays - 1:,} more' * (strays > 1)}: not named as a page, so passed over; {hint}")
+
+
+def _pattern(text: str) -> Iterator[Item | Note]:
+    if not is_pattern(text) or os.path.lexists(text):
+        yield from _path(text)
+        return
+    found = False
+    for each in matching(text):
+        found = True
+        yield from [_file(each)] if isinstance(each, OSError) else _path(each)
+    if not found:
+        yield Failed(text, f"{text}: no file matches")
+
+
+def _listed(name: str) -> Iterator[Item | Note]:
+    """One path or URL a line. Paths are relative to the working folder, as `find` prints them."""
+    try:
+        with open(sys.stdin.fileno() if name == "-" else name, "rb", closefd=name != "-") as file:
+            lines = io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape")
+            while line := lines.readline(_LONGEST_LINE):
+                if "\0" in line or len(line) == _LONGEST_LINE or line.startswith("\udcff\udcfe"):
+                    yield Failed(name, f"{name}: a list must be UTF-8 text, with one path or URL a line")
+                    return
+                text = line.strip()
+                # As spreadsheets, JSON and "Copy as path" give them.
+                if len(text) > 1 and text[0] == text[-1] == '"':
+                    text = text[1:-1]
+                if is_url(text):
+                    yield text
+                elif text and not text.startswith("#"):
+                    yield from _pattern(text)
+    except OSError as error:
+        yield unreadable(name, error)

@@ -1,0 +1,127 @@
+"""Gets the markup of each input: from the disk, from an archive or from the web."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, BinaryIO
+
+from ..nsl.errors import RetrievalError
+from ..nsl.links import Request
+from ..runtime.session import Session
+from ..runtime.source import Markup
+from ..runtime.wrapper import Kind, Wrapper
+from .inputs import STDIN, Archive, Call, Failed, Input, Item, expand, is_url, unreadable
+
+if TYPE_CHECKING:
+    from .warc import Warc
+
+
+def pages(
+    wrapper: Wrapper, inputs: Iterable[Input], url: str | None = None, kind: Kind | None = None
+) -> Iterator[Markup | Failed]:
+    """Each page that `w4fc run` would read, for `Wrapper.open`. Its `name` is its path or its address."""
+    with closing(Reader(wrapper, kind or wrapper.default, url)) as reader:
+        for item in expand(inputs, reader.limit):
+            yield from reader.read(item)
+
+
+class Reader:
+    """`url` is the address of pages that have none of their own. Paths are relative to `folder`."""
+
+    def __init__(self, wrapper: Wrapper, kind: Kind, url: str | None, folder: str = "") -> None:
+        self._wrapper = wrapper
+        self._kind = kind
+        self._url = url
+        self._folder = folder
+        self._session = Session()
+        self._not_before: dict[str, float] = {}
+        self.limit = wrapper.options.max_page_bytes
+
+    def close(self) -> None:
+        self._session.close()
+
+    def read(self, item: Item) -> Iterable[Markup | Failed]:
+        if isinstance(item, str):
+            return [self._fetched(item) if is_url(item) else self._file(item)]
+        if isinstance(item, Archive):
+            return self._archived(item)
+        if isinstance(item, Call):
+            return [self._called(item)]
+        if isinstance(item, Markup) and item.name == STDIN:
+            return [item._replace(url=self._url)]
+        return [item]
+
+    def fetches_in_turn(self, workers: int) -> bool:
+        """Whether the spec asks for a pace that workers would not keep if each fetched for itself."""
+        options = self._wrapper.options
+        return bool(options.delay) or (options.concurrency or workers) < workers
+
+    @contextmanager
+    def archive(self, path: str) -> Iterator[Warc]:
+        from .warc import Warc
+
+        with open(os.path.join(self._folder, path), "rb") as file:
+            yield Warc(file, path, self.limit)
+
+    def _archived(self, item: Archive) -> Iterator[Markup | Failed]:
+        try:
+            with self.archive(item.path) as warc:
+                yield from warc.pages(item.start, warc.size if item.end is None else item.end)
+        except OSError as error:
+            yield unreadable(item.path, error)
+
+    def _file(self, path: str) -> Markup | Failed:
+        try:
+            with open(os.path.join(self._folder, path) if self._folder else path, "rb") as file:
+                size = os.fstat(file.fileno()).st_size
+                if path[-3:].lower() == ".gz":
+                    return self._unzipped(path, file)
+                data = file.read(size if 0 < size <= self.limit else self.limit + 1)
+        except OSError as error:
+            return unreadable(path, error)
+        if data.startswith(b"WARC/"):
+            return _misnamed(path)
+        return Markup(data, self._url, None, path)
+
+    def _unzipped(self, path: str, file: BinaryIO) -> Markup | Failed:
+        import gzip
+        import zlib
+
+        try:
+            with gzip.open(file) as content:
+                data = content.read(self.limit + 1)
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            return Failed(path, f"{path}: this is not a whole gzip file: {error}")
+        if data[257:262] == b"ustar":
+            return Failed(path, f"{path}: this is a tar archive; unpack it, and name the folder")
+        return _misnamed(path) if data.startswith(b"WARC/") else Markup(data, self._url, None, path)
+
+    def _fetched(self, url: str) -> Markup | Failed:
+        host = url.split("/")[2].lower()
+        time.sleep(max(0, self._not_before.pop(host, 0) - time.monotonic()))
+        try:
+            return self._wrapper.get(Request(url), self._session)._replace(name=url)
+        except RetrievalError as error:
+            return _failed(url, error)
+        finally:
+            if delay := self._wrapper.options.delay:
+                now = time.monotonic()
+                self._not_before = {other: at for other, at in self._not_before.items() if at > now}
+                self._not_before[host] = now + delay
+
+    def _called(self, call: Call) -> Markup | Failed:
+        try:
+            return self._wrapper.retrieve(call.rule, call.arguments, self._session)
+        except RetrievalError as error:
+            return _failed(error.url or call.rule, error)
+
+
+def _failed(url: str, error: RetrievalError) -> Failed:
+    return Failed(url, str(error) if url in str(error) else f"{url}: {error}")
+
+
+def _misnamed(path: str) -> Failed:
+    return Failed(path, f"{path}: this is a WARC archive, so its name must end in .warc or .warc.gz")

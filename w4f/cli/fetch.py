@@ -1,0 +1,69 @@
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from ..batch.inputs import Call
+from ..batch.progress import Progress
+from ..batch.work import Task
+from ..compiler import load_module, wrapper_of
+from ..export import Output
+from ..hel.diagnostics import suggest
+from .common import Engine, EngineName, Failure, Spec, checked_spec
+from .output import Append, EscapeFormulas, FormatName, OutputFile, Query, Rows, WithSource
+from .run import ErrorsFlag, OnError, ShowStats, keep_from, write_pages
+
+
+def command(
+    spec: Spec,
+    rule: Annotated[str, typer.Argument(metavar="RULE", help="A retrieval rule of the spec.", show_default=False)],
+    arguments: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", help="The rule's arguments.", show_default=False)
+    ] = None,
+    format_: FormatName = None,
+    output: OutputFile = None,
+    rows: Rows = None,
+    append: Append = False,
+    query: Query = None,
+    with_source: WithSource = False,
+    escape_formulas: EscapeFormulas = False,
+    errors: ErrorsFlag = OnError.fail,
+    engine: Engine = EngineName.turbohtml,
+    stats: ShowStats = False,
+) -> None:
+    """Call a retrieval rule, and write what its page gives."""
+    keep_from(output, [spec])
+    checked = checked_spec(spec, engine)
+    wrapper = wrapper_of(load_module(checked))
+    if rule not in wrapper.rules:
+        hint = suggest(rule, wrapper.rules) or "it has none, and w4fc run takes a URL"
+        raise Failure(f"the spec has no retrieval rule {rule}; {hint}")
+    call = Call(rule, _named(arguments or []))
+    try:
+        wrapper.rules[rule].request(call.arguments)
+    except ValueError as error:
+        raise Failure(str(error)) from None
+    task = Task(
+        checked.source,
+        str(engine),
+        wrapper.rules[rule].kind,
+        errors=errors.errors(),
+        output=Output(output, format_, rows, append, query, escape_formulas),
+        with_source=with_source,
+        single=True,
+        counts_fields=stats,
+    )
+    write_pages(task, wrapper, [call], Progress())
+
+
+def _named(arguments: list[str]) -> dict[str, str]:
+    named: dict[str, str] = {}
+    for argument in arguments:
+        name, equals, value = argument.partition("=")
+        if not (name and equals):
+            raise Failure(f"write each argument as name=value, not as {argument}")
+        if name in named:
+            raise Failure(f"the argument {name} is given twice")
+        named[name] = value
+    return named

@@ -1,0 +1,136 @@
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ..batch.api import outcomes
+from ..batch.inputs import Item, Stopped, expand, is_one_page, is_url
+from ..batch.progress import Progress
+from ..batch.stats import Stats
+from ..batch.work import Task, Worker
+from ..compiler import load_module, wrapper_of
+from ..export import Output
+from ..hel.diagnostics import printable
+from ..nsl.links import Errors
+from ..runtime.wrapper import Wrapper
+from .common import Address, Engine, EngineName, Failure, KindName, Spec, checked_spec, kind_of, say
+from .output import Append, EscapeFormulas, FormatName, OutputFile, Query, Rows, WithSource, writing
+
+
+class OnError(StrEnum):
+    fail = "raise"
+    skip = "skip"
+
+    def errors(self) -> Errors:
+        return "skip" if self is OnError.skip else "raise"
+
+
+Inputs = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="INPUT...",
+        help="Files (also .gz), folders, patterns, WARC files, URLs, @LIST of those, or - for standard input.",
+        show_default=False,
+    ),
+]
+ErrorsFlag = Annotated[
+    OnError,
+    typer.Option("--errors", help="With skip, a bad value costs only itself or its list item, not the page."),
+]
+ShowStats = Annotated[bool, typer.Option("--stats", help="Print counts, how often each field was filled, and times.")]
+
+
+def command(
+    spec: Spec,
+    inputs: Inputs,
+    kind: KindName = None,
+    url: Address = None,
+    format_: FormatName = None,
+    output: OutputFile = None,
+    rows: Rows = None,
+    append: Append = False,
+    query: Query = None,
+    with_source: WithSource = False,
+    escape_formulas: EscapeFormulas = False,
+    errors: ErrorsFlag = OnError.fail,
+    limit: Annotated[int | None, typer.Option("--limit", metavar="N", min=1, help="Stop after N pages.")] = None,
+    jobs: Annotated[int, typer.Option("--jobs", "-j", metavar="N", min=1, help="Work on N processes.")] = 1,
+    scheduler: Annotated[
+        str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Work on the Dask cluster of this scheduler.")
+    ] = None,
+    engine: Engine = EngineName.turbohtml,
+    stats: ShowStats = False,
+) -> None:
+    """Extract from pages, and write the results in their order."""
+    if scheduler is not None and jobs > 1:
+        raise Failure("give --jobs or --scheduler, not both: a cluster has its own workers")
+    if url is not None and not is_url(url):
+        raise Failure(f"--url takes a whole address that begins with http:// or https://, not {url}")
+    if inputs.count("-") + inputs.count("@-") > 1:
+        raise Failure("standard input can be read only once")
+    keep_from(output, [spec, *(each.removeprefix("@") for each in inputs)])
+    checked = checked_spec(spec, engine)
+    wrapper = wrapper_of(load_module(checked))
+    task = Task(
+        checked.source,
+        str(engine),
+        kind_of(wrapper, kind).schema.name,
+        url,
+        errors.errors(),
+        Output(output, format_, rows, append, query, escape_formulas),
+        with_source,
+        single=len(inputs) == 1 and is_one_page(inputs[0]),
+        counts_fields=stats,
+    )
+    items = expand(inputs, wrapper.options.max_page_bytes)
+    write_pages(task, wrapper, items, Progress(inputs, limit), limit=limit, jobs=jobs, scheduler=scheduler)
+
+
+def keep_from(output: Path | None, inputs: Iterable[str | Path]) -> None:
+    if output and output.is_file() and any(os.path.isfile(each) and output.samefile(each) for each in inputs):
+        raise Failure(f"{output} is an input, and would be overwritten; name another file with -o")
+
+
+def write_pages(task: Task, wrapper: Wrapper, items: Iterable[Item], progress: Progress, **how: Any) -> None:
+    """Runs a task to its end. A run that gives no page leaves the output file alone."""
+    assert task.output is not None
+    kind = wrapper.kind(task.kind)
+    stats = Stats(kind.schema)
+    stopped = None
+    with writing(task.results(kind), task.output) as writer:
+        worker = Worker(replace(task, output=writer.output), wrapper)
+        try:
+            with (
+                progress.shown(beside_data=writer.output.path is None),
+                closing(outcomes(worker, items, **how)) as found,
+            ):
+                for outcome in found:
+                    stats.add(outcome)
+                    if outcome.error is None:
+                        writer.put(outcome.value)
+                    else:
+                        say(f"error: {printable(outcome.error)}")
+                    progress.update(stats)
+        except ImportError as error:
+            raise Failure(str(error)) from None
+        except Stopped as error:
+            stopped = f"the run was stopped: {error}"
+        if stats.pages == stats.failures:
+            writer.discard()
+        elif stopped and (partial := writer.spare()):
+            stopped += f"; {writer.output.path} is as it was, and the results so far are in {partial}"
+    if task.counts_fields:
+        say("\n".join(map(printable, stats.report(writer.count))))
+    if stopped or not stats.pages:
+        raise Failure(stopped or "the inputs hold no pages", 1)
+    if stats.failures:
+        if stats.pages > 1:
+            say(f"{stats.failures:,} of {stats.pages:,} pages failed")
+        raise typer.Exit(1)

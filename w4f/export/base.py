@@ -1,0 +1,122 @@
+"""What every format has, and what the formats that are text share."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO, TypeAlias
+
+from ..nsl.schema import Record
+from .destination import Destination
+from .layout import OutputError, Results, Row, well_formed
+
+Put: TypeAlias = Callable[[list[Any]], None]
+_STEERING = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_END = 65536
+
+
+class Format(ABC):
+    """A format works in two halves, so that a run on many processes can leave the first to its workers."""
+
+    binary = False
+    escape_formulas = False
+
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self.record: Record = results.record
+        # What the user should be told once about the rows that were encoded.
+        self.notes: set[str] = set()
+
+    @abstractmethod
+    def encode(self, row: Row) -> Any:
+        """One row as plain data that is ready to write. A value that does not fit raises `ExtractionError`."""
+
+    @abstractmethod
+    def check(self, old: Path) -> None:
+        """Raises `OutputError` unless these rows can be added to that file."""
+
+    def check_old(self, destination: Destination) -> None:
+        try:
+            if destination.old:
+                self.check(destination.old)
+        except UnicodeDecodeError:
+            raise OutputError(f"cannot append to {destination.old}: it is not UTF-8 text") from None
+        except OutputError as error:
+            raise OutputError(f"cannot append to {destination.old}: {error}") from None
+
+    @abstractmethod
+    def sink(self, destination: Destination) -> AbstractContextManager[Put]:
+        """Gives what takes lists of encoded rows, and finishes the output unless the block raises."""
+
+
+class TextFormat(Format):
+    """Rows between a head and a tail. Appending copies the old file up to its tail."""
+
+    def head(self) -> str:
+        return ""
+
+    def join(self, rows: list[Any]) -> str:
+        return "".join(rows)
+
+    def tail(self) -> str:
+        return ""
+
+    def resume(self, old: BinaryIO, new: BinaryIO) -> None:
+        """Writes what is kept of the old file."""
+        shutil.copyfileobj(old, new)
+        if not ending(old).endswith((b"\n", b"\r")):
+            new.write(b"\n")
+
+    @contextmanager
+    def sink(self, destination: Destination) -> Iterator[Put]:
+        file = destination.file
+
+        def write(text: str) -> None:
+            file.write(well_formed(harmless(text) if destination.is_terminal else text).encode())
+            if destination.scratch is None:
+                file.flush()
+
+        if destination.old:
+            with destination.old.open("rb") as old:
+                self.resume(old, file)
+        else:
+            write(self.head())
+        yield lambda rows: write(self.join(rows))
+        write(self.tail())
+
+
+def harmless(text: str) -> str:
+    """`text` with whatever could steer a terminal written as an escape."""
+    return _STEERING.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def ending(file: BinaryIO) -> bytes:
+    file.seek(max(0, file.seek(0, os.SEEK_END) - _END))
+    return file.read()
+
+
+def find_tail(file: BinaryIO, tail: bytes) -> re.Match[bytes]:
+    """Where the regex `tail` ends a file."""
+    found = re.search(rb"(?:%s)\s*\Z" % tail, ending(file))
+    if not found:
+        raise OutputError("it does not end as this format does; it may have been cut short")
+    return found
+
+
+def copy_to_tail(old: BinaryIO, new: BinaryIO, tail: bytes) -> re.Match[bytes]:
+    """Copies from where `old` stands up to the regex `tail`."""
+    shutil.copyfileobj(old, new)
+    found = find_tail(old, tail)
+    new.seek(-len(found[0]), os.SEEK_CUR)
+    new.truncate()
+    return found
+
+
+def beginning(path: Path, size: int) -> str:
+    with path.open(encoding="utf-8-sig") as file:
+        return file.read(size)

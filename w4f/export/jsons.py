@@ -1,0 +1,105 @@
+"""JSON Lines, one JSON array, and Nested String Lists."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from ..nsl.plain import to_json
+from ..nsl.schema import ListOf, Record, Scalar, Type
+from .base import TextFormat, beginning, copy_to_tail, find_tail
+from .layout import OutputError, Row, other_columns
+
+_ARRAY_END = rb"(?<=[\[}])\s*\]"
+
+
+class JsonLines(TextFormat):
+    def encode(self, row: Row) -> str:
+        return to_json(row) + "\n"
+
+    def check(self, old: Path) -> None:
+        with old.open(encoding="utf-8-sig") as file:
+            line = next((line for line in file if line.strip()), None)
+        try:
+            if line is not None:
+                self.compare(json.loads(line))
+        except json.JSONDecodeError:
+            raise OutputError("its first line is not JSON") from None
+
+    def compare(self, first: Any) -> None:
+        _compare(self.record, first, "")
+
+
+class NslLines(JsonLines):
+    """A row is the page's NSL under the key `nsl`, beside the caller's own fields if there are any."""
+
+    def encode(self, row: Row) -> str:
+        return to_json(row if len(row) > 1 else row["nsl"]) + "\n"
+
+    def compare(self, first: Any) -> None:
+        results = self.results
+        if results.leading or results.trailing:
+            names = [*(each.name for each in results.leading), "nsl", *(each.name for each in results.trailing)]
+            if not isinstance(first, dict) or set(first) != set(names):
+                raise other_columns(list(first) if isinstance(first, dict) else [], names)
+            first = first["nsl"]
+        if not isinstance(first, list) or len(first) != len(results.schema.fields):
+            raise OutputError(f"its first line is not an NSL of {len(results.schema.fields)} rules")
+
+
+class JsonArray(TextFormat):
+    _separator = "\n"
+
+    def encode(self, row: Row) -> str:
+        return to_json(row)
+
+    def head(self) -> str:
+        return "["
+
+    def join(self, rows: list[str]) -> str:
+        separator, self._separator = self._separator, ",\n"
+        return separator + ",\n".join(rows)
+
+    def tail(self) -> str:
+        return "\n]\n"
+
+    def check(self, old: Path) -> None:
+        size = 2**16
+        while True:
+            start = beginning(old, size)
+            if not start.lstrip().startswith("["):
+                raise OutputError("it is not a JSON array")
+            items = start.lstrip()[1:].lstrip()
+            try:
+                if not items.startswith("]"):
+                    _compare(self.record, json.JSONDecoder().raw_decode(items)[0], "")
+                break
+            except json.JSONDecodeError:
+                if len(start) < size:
+                    raise OutputError("it is not a JSON array") from None
+                size *= 4
+        with old.open("rb") as file:
+            find_tail(file, _ARRAY_END)
+
+    def resume(self, old: BinaryIO, new: BinaryIO) -> None:
+        found = copy_to_tail(old, new, _ARRAY_END)
+        if not found.string[: found.start()].endswith(b"["):
+            self._separator = ",\n"
+
+
+def _compare(type_: Type, value: Any, prefix: str) -> None:
+    """Holds a value of the old file against the type of the new ones."""
+    if value is None and prefix:
+        return
+    if isinstance(type_, Record):
+        names = [field.name for field in type_.fields]
+        has = list(value) if isinstance(value, dict) else []
+        if set(has) != set(names):
+            raise other_columns([prefix + name for name in has], [prefix + name for name in names])
+        for field in type_.fields:
+            _compare(field.type, value[field.name], f"{prefix}{field.name}.")
+    elif isinstance(value, dict) or isinstance(value, list) == isinstance(type_, Scalar):
+        raise OutputError(f"its column {prefix[:-1]} has another shape than in these results")
+    elif isinstance(type_, ListOf) and value:
+        _compare(type_.item, value[0], prefix)

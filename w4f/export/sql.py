@@ -1,0 +1,68 @@
+"""A script of standard SQL, which SQLite and PostgreSQL load as it is."""
+
+from __future__ import annotations
+
+from datetime import date
+from itertools import count
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from ..nsl.plain import to_text
+from .base import TextFormat, beginning, copy_to_tail, find_tail
+from .layout import Column, OutputError, Results, Row
+from .relations import SQL_TYPES, Nest, int64, quoted, relations
+
+# A TIMESTAMP column would drop a time's offset, and one WITH TIME ZONE would make one up.
+_TYPES = SQL_TYPES | {"int": "BIGINT", "float": "DOUBLE PRECISION", "datetime": "TEXT"}
+_END = rb"COMMIT;\r?\n-- w4f script 1; last ids: ([0-9 ]+)"
+
+
+class Script(TextFormat):
+    def __init__(self, results: Results) -> None:
+        super().__init__(results)
+        self._main = relations(self.record)
+        self._inserts = {table.name: f"INSERT INTO {quoted(table.name)} VALUES" for table in self._main.tables()}
+
+    def encode(self, row: Row) -> Nest:
+        return self._main.nest(row, _literal)
+
+    def head(self) -> str:
+        return "BEGIN;\n" + "".join(table.create(_TYPES) + ";\n" for table in self._main.tables()) + "-- Rows\n"
+
+    def join(self, rows: list[Nest]) -> str:
+        numbered = self._main.numbered(rows)
+        return "".join(f"{self._inserts[name]} ({', '.join(map(str, cells))});\n" for name, cells in numbered)
+
+    def tail(self) -> str:
+        return f"COMMIT;\n-- w4f script 1; last ids: {' '.join(str(each.last_id) for each in self._main.tables())}\n"
+
+    def check(self, old: Path) -> None:
+        if beginning(old, len(self.head())) != self.head():
+            raise OutputError("it makes other tables or other columns than these results have")
+        with old.open("rb") as file:
+            if len(find_tail(file, _END)[1].split()) != len(self._inserts):
+                raise OutputError("its last line has been changed")
+
+    def resume(self, old: BinaryIO, new: BinaryIO) -> None:
+        for table, last in zip(self._main.tables(), copy_to_tail(old, new, _END)[1].split(), strict=True):
+            table.last_id = int(last)
+
+
+def _literal(column: Column, value: Any) -> str:
+    if value is None:
+        return "NULL"
+    if isinstance(value, str | date):
+        return _string(to_text(value))
+    if isinstance(value, bool):
+        return "TRUE" if value else "FALSE"
+    return to_text(int64(column.name, value) if isinstance(value, int) else value)
+
+
+def _string(text: str) -> str:
+    literal = "'" + text.replace("'", "''") + "'"
+    # The sqlite3 shell drops a CR before a line's end, and reads no further than a NUL.
+    for found, kept, meant in (("\r\n", "\r{}\n", "''"), ("\0", "{}", "char(0)")):
+        if found in literal:
+            mark = next(mark for number in count() if (mark := f"<{number}>") not in literal)
+            literal = f"replace({literal.replace(found, kept.format(mark))}, '{mark}', {meant})"
+    return literal

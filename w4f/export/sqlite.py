@@ -1,0 +1,150 @@
+"""A SQLite database. Rows gather in a database of their own, and go into an existing one in a single transaction."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from ..nsl.errors import ExtractionError
+from .base import Format, Put
+from .destination import Destination
+from .layout import Column, OutputError, Results, Row, other_columns, well_formed
+from .relations import Nest, Relation, int64, quoted, relations
+
+_MAGIC = b"SQLite format 3\0"
+_BUSY_SECONDS = 60
+
+
+class Database(Format):
+    binary = True
+
+    def __init__(self, results: Results) -> None:
+        super().__init__(results)
+        self.main = relations(self.record)
+
+    def encode(self, row: Row) -> Nest:
+        return self.main.nest(row, _stored)
+
+    def check(self, old: Path) -> None:
+        with connected(old) as database:
+            self._compare(database)
+
+    def _compare(self, database: sqlite3.Connection) -> None:
+        has = {name.lower(): _names(database, name) for name in _family(database, self.main.name)}
+        wanted = {table.name.lower(): table.names for table in self.main.tables()}
+        if has and has != wanted:
+            raise other_columns(
+                *([f"{table}.{name}" for table in side for name in side[table]] for side in (has, wanted))
+            )
+
+    @contextmanager
+    def filling(self, database: sqlite3.Connection) -> Iterator[Put]:
+        """Makes the tables in a new database that nobody else sees."""
+        database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN")
+        inserts = {}
+        for table in self.main.tables():
+            database.execute(table.create())
+            inserts[table.name] = f"INSERT INTO {quoted(table.name)} VALUES ({', '.join('?' * len(table.names))})"
+
+        def put(nests: list[Nest]) -> None:
+            rows = defaultdict(list)
+            for name, row in self.main.numbered(nests):
+                rows[name].append(row)
+            for name, its in rows.items():
+                database.executemany(inserts[name], its)
+
+        yield put
+        for table in self.main.tables():
+            _index(database, table)
+        database.execute("COMMIT")
+
+    @contextmanager
+    def sink(self, destination: Destination) -> Iterator[Put]:
+        assert destination.scratch is not None
+        with connected(destination.scratch) as database, self.filling(database) as put:
+            yield put
+        if (path := destination.path) and _is_database(path):
+            with connected(path) as database:
+                self._merge(database, destination.scratch, destination.appends)
+            destination.done = True
+
+    def _merge(self, database: sqlite3.Connection, scratch: Path, appends: bool) -> None:
+        """Tables that are not these results' stay as they are."""
+        database.execute("ATTACH ? AS fresh", [str(scratch)])
+        database.execute("BEGIN IMMEDIATE")
+        old = _family(database, self.main.name)
+        if appends:
+            self._compare(database)
+        if not (appends and old):
+            for name in reversed(old):
+                database.execute(f"DROP TABLE main.{quoted(name)}")
+            for table in self.main.tables():
+                database.execute(table.create(schema="main."))
+                _index(database, table)
+        last: dict[str | None, int] = {}
+        for table in self.main.tables():
+            name = quoted(table.name)
+            if table.children:
+                last[table.name] = database.execute(f"SELECT coalesce(max(_id), 0) FROM main.{name}").fetchone()[0]
+            shifts = {"_id": last.get(table.name), "_parent": last.get(table.parent)}
+            cells = [quoted(each) + (f" + {shifts[each]:d}" if shifts.get(each) else "") for each in table.names]
+            database.execute(f"INSERT INTO main.{name} SELECT {', '.join(cells)} FROM fresh.{name}")
+        database.execute("COMMIT")
+
+
+@contextmanager
+def connected(path: Path | str) -> Iterator[sqlite3.Connection]:
+    try:
+        with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)) as database:
+            yield database
+    except sqlite3.Error as error:
+        raise OutputError(f"SQLite: {error}") from None
+
+
+def _stored(column: Column, value: Any) -> Any:
+    if isinstance(value, str):
+        return well_formed(value)
+    if isinstance(value, Decimal):
+        if value == value.to_integral_value() and abs(value) < 2**63:
+            return int(value)
+        if Decimal(repr(number := float(value))) != value:
+            raise ExtractionError(f"{column.name} is {value:f}, which SQLite would round; make it a float or a str")
+        return number
+    if isinstance(value, int):
+        return int64(column.name, value)
+    return value.isoformat() if isinstance(value, date) else value
+
+
+def _index(database: sqlite3.Connection, table: Relation) -> None:
+    if table.parent:
+        database.execute(f"CREATE INDEX main.{quoted(table.name + ' by parent')} ON {quoted(table.name)} (_parent)")
+
+
+def _is_database(path: Path) -> bool:
+    if not path.exists():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_MAGIC)) == _MAGIC
+
+
+def _names(database: sqlite3.Connection, table: str) -> list[str]:
+    return [name for (name,) in database.execute("SELECT name FROM pragma_table_info(?, 'main')", [table])]
+
+
+def _family(database: sqlite3.Connection, main: str) -> list[str]:
+    """The table of this name, if there is one, and the child tables that an earlier run gave it."""
+    query = """
+        WITH RECURSIVE tables AS (SELECT name FROM main.sqlite_master WHERE type = 'table'), family (name) AS (
+            SELECT name FROM tables WHERE name = ? COLLATE NOCASE
+            UNION
+            SELECT tables.name FROM family, tables, pragma_foreign_key_list(tables.name, 'main') AS link
+            WHERE link."table" = family.name AND link."from" = '_parent'
+        ) SELECT name FROM family
+    """
+    return [name for (name,) in database.execute(query, [main])]

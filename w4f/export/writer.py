@@ -1,0 +1,183 @@
+"""Takes pages, and writes them as the user asked."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from types import TracebackType
+from typing import Any, BinaryIO, Self, TypeAlias
+
+from ..nsl.mapping import warn
+from .base import Format, Put
+from .destination import Destination
+from .formats import ENDINGS, FORMATS, format_class
+from .layout import OutputError, Results, Row, cell, columns, rows_of
+
+# A page's rows in their format, and what the user should know about them.
+Encoded: TypeAlias = tuple[list[Any], tuple[str, ...]]
+_COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
+
+
+@dataclass(frozen=True)
+class Output:
+    """The output flags of the command line. Without a `path`, results go to standard output."""
+
+    path: Path | None = None
+    format: str | None = None
+    rows: str | None = None
+    append: bool = False
+    query: str | None = None
+    escape_formulas: bool = False
+
+
+class Encoder:
+    """The half of a writer that touches no file. Another process can make its own from `Writer.output`."""
+
+    def __init__(self, results: Results, output: Output) -> None:
+        names = [field.name for field in results.record.fields]
+        if twice := [each.name for each in (*results.leading, *results.trailing) if names.count(each.name) > 1]:
+            raise OutputError(f"{results.schema.name} has a field {twice[0]} of its own; rename it in the spec")
+        self._leading = [field.name for field in results.leading]
+        self._trailing = [field.name for field in results.trailing]
+        self._rows: Callable[[Row], list[Row]] = lambda page: [page]
+        if output.rows is not None:
+            record, self._rows = rows_of(results.record, output.rows)
+            results = Results(record)
+        elif output.append:
+            results = replace(results, single=False)
+        self.format: Format
+        if output.query is None:
+            self.name = _format_name(output, results)
+            self.format = _format(self.name, results, output)
+        else:
+            from .query import Query
+
+            self.format = query = Query(results, output.query, lambda answer: _format(self.name, answer, output))
+            self.name = _format_name(output, query.outline)
+            _format(self.name, query.outline, output)
+        self.takes_nsl = self.name == "nsl"
+        if self.takes_nsl and (output.rows or output.query):
+            raise OutputError("the format nsl has no names, so it cannot be used with --rows or --query")
+
+    def encode(self, page: Any, extras: Mapping[str, Any] | None = None) -> Encoded:
+        if self.takes_nsl:
+            page = {"nsl": page}
+        if extras:
+            page = {name: extras[name] for name in self._leading} | page
+            page.update((name, extras[name]) for name in self._trailing)
+        rows = list(map(self.format.encode, self._rows(page)))
+        return rows, tuple(self.format.notes)
+
+
+class Writer:
+    """A context manager. A file appears, or changes, only when the block ends without an exception.
+
+    Whatever can be known to be wrong before the first page raises `OutputError` at once.
+    """
+
+    def __init__(self, results: Results, output: Output, stream: BinaryIO | None = None) -> None:
+        if output.format is None and output.path is None:
+            output = replace(output, format="table" if (stream or sys.stdout).isatty() else "jsonl")
+        self._encoder = Encoder(results, output)
+        self.output = replace(output, format=self._encoder.name)
+        self.takes_nsl = self._encoder.takes_nsl
+        # How many rows have been taken, before any query.
+        self.count = 0
+        self._stream = stream
+        self._told: set[str] = set()
+        self._discarded = False
+
+    def __enter__(self) -> Self:
+        output, format_ = self.output, self._encoder.format
+        binary = format_class(self._encoder.name).binary
+        with ExitStack() as stack:
+            self._destination = destination = Destination(
+                output.path, self._stream, append=output.append, binary=binary
+            )
+            stack.callback(destination.close)
+            format_.check_old(destination)
+            self._put = stack.enter_context(self._sink())
+            self._stack = stack.pop_all()
+        return self
+
+    def write(self, page: Any, extras: Mapping[str, Any] | None = None) -> None:
+        """Takes what `to_plain` gives of a page, or its NSL if `takes_nsl`, and the leading and trailing fields.
+
+        A value that the format cannot hold raises `ExtractionError`; nothing of that page is written.
+        """
+        self.put(self._encoder.encode(page, extras))
+
+    def put(self, encoded: Encoded) -> None:
+        rows, notes = encoded
+        if notes:
+            self._tell(notes)
+        if rows:
+            self._put(rows)
+            self.count += len(rows)
+
+    def discard(self) -> None:
+        """Leaves the file as it was."""
+        self._discarded = self._destination.path is not None
+
+    def spare(self) -> Path | None:
+        """For a run that stopped early: a file that would be replaced stays, and the result goes to the path given."""
+        path = self._destination.path
+        return self._destination.divert("partial") if path and path.exists() and not self.output.append else None
+
+    def __exit__(self, cls: type[BaseException] | None, error: BaseException | None, at: TracebackType | None) -> None:
+        if error is None and self._discarded:
+            cls, error = _Discarded, _Discarded()
+        self._stack.__exit__(cls, error, at)
+
+    @contextmanager
+    def _sink(self) -> Iterator[Put]:
+        format_ = self._encoder.format
+        with format_.sink(self._destination) as put:
+            yield put
+        self._destination.commit()
+        self._tell(format_.notes)
+
+    def _tell(self, notes: Iterable[str]) -> None:
+        for note in sorted(set(notes) - self._told):
+            self._told.add(note)
+            warn(note)
+
+
+class _Discarded(Exception):
+    pass
+
+
+def flat_table(
+    results: Results, pages: Iterable[Row], rows: str | None = None
+) -> tuple[list[str], Iterator[list[Any]]]:
+    """The column names and the cells that a flat format would have. A list is still a list."""
+    record, rows_in = rows_of(results.record, rows) if rows else (results.record, lambda page: [page])
+    found = columns(record)
+    cells = ([cell(row, each.steps) for each in found] for page in pages for row in rows_in(page))
+    return [each.name for each in found], cells
+
+
+def _format_name(output: Output, results: Results) -> str:
+    ending = output.path.suffix.lower() if output.path else ""
+    if output.format is not None and output.format not in FORMATS:
+        raise OutputError(f"there is no format {output.format}; choose from {', '.join(FORMATS)}")
+    if ending in _COMPRESSED:
+        raise OutputError(f"{output.path}: output is not compressed; leave out -o, and pipe it to a compressor")
+    if name := output.format or ENDINGS.get(ending):
+        return name
+    from .delimited import Values
+
+    if ending == ".txt" and Values.fits(results):
+        return "list"
+    if ending:
+        warn(f"{ending} names no format, so {output.path} gets jsonl; --format chooses another")
+    return "jsonl"
+
+
+def _format(name: str, results: Results, output: Output) -> Format:
+    format_ = format_class(name)(results)
+    format_.escape_formulas = output.escape_formulas
+    return format_
