@@ -61,12 +61,15 @@ def plain_text(regex: n.Regex | n.Text) -> str | None:
     return pattern if re.fullmatch(r"[\w :,;!@%=<>'-]+", pattern) else None
 
 
+def reads_pcdata(nodes: Sequence[n.Node]) -> bool:
+    return any(node == n.Tag("pcdata") or (isinstance(node, n.Step) and node.axis == "after") for node in nodes)
+
+
 def sees_comments(nodes: Sequence[n.Node]) -> bool:
-    """Whether any of these could tell that a comment stands in a text. If none can, the tree is left as it is."""
+    """Whether any of these could tell a comment that has only whitespace beside it. If none can, such comments stay."""
+    seeing = ("src", "raw") if reads_pcdata(nodes) else ("src",)
     return any(
-        node == n.Tag("pcdata")
-        or (isinstance(node, n.Step) and node.axis in ("after", "xpath"))
-        or (isinstance(node, n.Value) and node.name == "src")
+        (isinstance(node, n.Step) and node.axis == "xpath") or (isinstance(node, n.Value) and node.name in seeing)
         for node in nodes
     )
 

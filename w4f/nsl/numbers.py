@@ -99,6 +99,8 @@ class Numbers:
         bare = text[1:] if text.startswith(_COMMON_SYMBOLS) else text
         if bare.replace(self.point, "", 1).isdecimal() and bare[-1] != self.point:
             return bare.replace(self.point, ".")
+        if self.group == "," and self._grouped.fullmatch(bare) and bare:
+            return bare.replace(",", "").replace(self.point, ".")
         if is_missing(text):
             return None
         found = self._parts.fullmatch(text)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 
 from . import flow
@@ -15,7 +15,6 @@ from .page import Page
 _BOUNDS = frozenset({"tr", "li", "dl"})
 _PASSED_OVER = HIDDEN | {"br"}
 _COLONS = (":", "：")
-_FOLD_TO_ASCII = "ßẞſ\u212aﬀﬁﬂﬃﬄﬅﬆ"
 
 
 def key(text: str) -> str:
@@ -56,15 +55,14 @@ class _Texts:
         self._whole = page.dom.raw(node)
         # Folding is slow where a text is not ASCII; this leaves a ? for each such character, and all in its place.
         self._folded = self._whole.encode("ascii", "replace").lower()
-        self._is_folded = self._whole.isascii() or not any(map(self._whole.__contains__, _FOLD_TO_ASCII))
 
     def named(self, label: str) -> Iterator[Node]:
         first = None
-        if self._is_folded and label.isascii() and label:
-            found = _finder(label)(self._folded)
-            if found is None:
+        if label.isascii() and label and not any(map(self._whole.__contains__, _other_spellings(label))):
+            start, end = _first_place(label, self._folded)
+            if start < 0:
                 return
-            if (first := self._at(*found.span(), label)) is not None:
+            if (first := self._at(start, end, label)) is not None:
                 yield first
         nodes, folded, ends = self._listed
         word, position = max(label.split(), key=len, default=""), 0
@@ -92,9 +90,19 @@ class _Texts:
         return nodes, "".join(folded), list(accumulate(map(len, folded)))
 
 
-@cache
-def _finder(label: str) -> Callable[[bytes], re.Match[bytes] | None]:
-    return re.compile(rb"[\s?\x1c-\x1f]+".join(map(re.escape, label.encode().split()))).search
+@lru_cache(maxsize=1024)
+def _other_spellings(label: str) -> str:
+    """The characters outside ASCII that fold to a part of this label."""
+    return "".join(character for character in "ßẞſ\u212aﬀﬁﬂﬃﬄﬅﬆ" if character.casefold() in label)
+
+
+def _first_place(label: str, folded: bytes) -> tuple[int, int]:
+    words = label.encode().split()
+    start = folded.find(words[0])
+    if start < 0 or folded.startswith(label.encode(), start):
+        return start, start + len(label)
+    found = re.compile(rb"[\s?\x1c-\x1f]+".join(map(re.escape, words))).search(folded, start)
+    return found.span() if found else (-1, -1)
 
 
 def _named(page: Page, node: Node, label: str) -> Iterator[Node]:

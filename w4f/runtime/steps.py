@@ -64,6 +64,12 @@ def first_row(page: Page, node: Node) -> Node | None:
     return None
 
 
+def join_texts(page: Page) -> None:
+    """Makes one pcdata of texts that a comment splits."""
+    if page.dom.splits_text(page.root):
+        page.dom.tidy(page.root, None, ())
+
+
 def svg_children(page: Page, node: Node, tag: str) -> list[Node]:
     return [child for child in page.dom.children(node, None) if page.dom.tag(child) == tag]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import weakref
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
@@ -25,7 +26,8 @@ class Table:
     """One table, in which each column is looked up once."""
 
     def __init__(self, page: Page, table: Node | None) -> None:
-        self._page = page
+        # The page keeps its tables; a plain reference back would leave its tree to the garbage collector.
+        self._page: Page = weakref.proxy(page)
         self._table = table
         self._columns: dict[Column, list[int]] = {}
         self._only: dict[Column, int] = {}

@@ -97,6 +97,8 @@ def _rules_of(module: Module, checked: Checked, kind: CheckedKind) -> str:
     title = names.local_name(kind.schema.name)
     shared: dict[object, Value] = {}
     scope = Scope(module, title, traced=module.traced, shared=shared)
+    if plan.reads_pcdata([node for rule in kind.rules for node in n.walk(rule)]):
+        scope.lines.append("_steps.join_texts(page)")
     for prefix in () if module.traced else plan.shared_prefixes(kind.rules):
         if isinstance(prefix, n.JsonLd):
             shared[prefix] = scope.bind(rules.jsonld(scope, prefix))

@@ -44,6 +44,9 @@ class Engine(Protocol):
     def tidy(self, root: Node, drop: str | None, ignore: tuple[str, ...], /) -> None:
         """Removes comments and what `drop` selects, unwraps the `ignore` tags, and joins neighbouring texts."""
 
+    def splits_text(self, root: Node, /) -> bool:
+        """Whether a comment stands between two texts that are not blank. `True` is always right."""
+
     def tag(self, node: Node, /) -> str:
         """An element's tag, `TEXT` for a text, and another name that starts with `#` for anything else."""
 

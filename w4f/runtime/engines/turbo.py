@@ -60,6 +60,17 @@ def tidy(root: Node, drop: str | None, ignore: tuple[str, ...], /) -> None:
         root.normalize()
 
 
+def splits_text(root: Node, /) -> bool:
+    for aside in NodeIterator(root, _ASIDES):
+        if type(before := aside.previous_sibling) is Text and not before.data.isspace():
+            for after in aside.next_siblings:
+                if type(after) is Element:
+                    break
+                if type(after) is Text and not after.data.isspace():
+                    return True
+    return False
+
+
 def tag(node: Node, /) -> str:
     kind = type(node)
     name: str = node.tag.lower() if kind is Element else TEXT if kind is Text else "#other"
