@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import os
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, BinaryIO
 
 from ..nsl.errors import RetrievalError
 from ..nsl.links import Request
+from ..runtime import sites
 from ..runtime.session import Session
 from ..runtime.source import Markup
 from ..runtime.wrapper import Kind, Wrapper
-from .inputs import STDIN, Archive, Call, Failed, Input, Item, expand, is_url, unreadable
+from .inputs import STDIN, Archive, Call, Failed, Input, Item, Stopped, expand, is_url, unreadable
 
 if TYPE_CHECKING:
     from .warc import Warc
@@ -37,7 +37,6 @@ class Reader:
         self._url = url
         self._folder = folder
         self._session = Session()
-        self._not_before: dict[str, float] = {}
         self.limit = wrapper.options.max_page_bytes
 
     def close(self) -> None:
@@ -55,9 +54,10 @@ class Reader:
         return [item]
 
     def fetches_in_turn(self, workers: int) -> bool:
-        """Whether the spec asks for a pace that workers would not keep if each fetched for itself."""
-        options = self._wrapper.options
-        return bool(options.delay) or (options.concurrency or workers) < workers
+        """Whether workers must not fetch for themselves: they would break the spec's pace, or need its secrets."""
+        wrapper, options = self._wrapper, self._wrapper.options
+        has_secrets = wrapper.login or any(rule.secrets for rule in wrapper.follows.values())
+        return bool(options.delay or has_secrets) or (options.concurrency or workers) < workers
 
     @contextmanager
     def archive(self, path: str) -> Iterator[Warc]:
@@ -100,17 +100,12 @@ class Reader:
         return _misnamed(path) if data.startswith(b"WARC/") else Markup(data, self._url, None, path)
 
     def _fetched(self, url: str) -> Markup | Failed:
-        host = url.split("/")[2].lower()
-        time.sleep(max(0, self._not_before.pop(host, 0) - time.monotonic()))
+        source = source_of(url)
         try:
-            return self._wrapper.get(Request(url), self._session)._replace(name=url)
+            markup = self._wrapper.get(Request(url), self._session, self._kind.schema.name)
         except RetrievalError as error:
-            return _failed(url, error)
-        finally:
-            if delay := self._wrapper.options.delay:
-                now = time.monotonic()
-                self._not_before = {other: at for other, at in self._not_before.items() if at > now}
-                self._not_before[host] = now + delay
+            return _failed(source, error)
+        return Markup(markup.data, markup.url, markup.encoding, source)
 
     def _called(self, call: Call) -> Markup | Failed:
         try:
@@ -119,7 +114,17 @@ class Reader:
             return _failed(error.url or call.rule, error)
 
 
+def source_of(item: str) -> str:
+    """A path as it is, and an address without its user and password."""
+    origin, credentials, rest = sites.split(item)
+    return origin + rest if credentials else item
+
+
 def _failed(url: str, error: RetrievalError) -> Failed:
+    from ..runtime.login import LoginError
+
+    if isinstance(error, LoginError):
+        raise Stopped(str(error)) from None
     return Failed(url, str(error) if url in str(error) else f"{url}: {error}")
 
 

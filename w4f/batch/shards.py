@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Protocol
 
 from .inputs import Archive, Item, Stopped, is_url, unreadable
+from .reading import source_of
 from .work import Done, Outcome, Worker
 
 _MOST_PAGES = 2000
@@ -133,7 +134,7 @@ class Spread:
             try:
                 yield from _told(self._pool.result(self._pool.submit([item])))
             except Lost as error:
-                source = item if isinstance(item, str) else getattr(item, "name", None) or str(item[0])
+                source = source_of(item) if isinstance(item, str) else getattr(item, "name", None) or str(item[0])
                 yield Outcome(source, error=f"{source}: this page killed its worker ({error})")
 
     def _fitted(self, size: int, done: Done, most: int) -> int:

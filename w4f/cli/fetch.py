@@ -41,7 +41,7 @@ def command(
         raise Failure(f"the spec has no retrieval rule {rule}; {hint}")
     call = Call(rule, _named(arguments or []))
     try:
-        wrapper.rules[rule].request(call.arguments)
+        wrapper.rules[rule].texts(call.arguments)
     except ValueError as error:
         raise Failure(str(error)) from None
     task = Task(
