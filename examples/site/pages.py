@@ -7,6 +7,12 @@ from stock import CATEGORIES, PRODUCTS, STOCKISTS, Product
 
 PER_PAGE = 6
 STOCKISTS_PER_PAGE = 4
+_SPONSORED = """<article class="product sponsored">
+  <h2><a href="/stockists">Gift vouchers, from all our stockists</a></h2>
+  <p class="prices"><span class="price">£25.00</span></p>
+  <span class="badge">Sponsored</span>
+</article>
+"""
 _SHAPES = {
     "tea": '<rect x="56" y="36" width="48" height="56" rx="5"/><rect x="53" y="26" width="54" height="12" rx="3"/>'
     '<path d="M70 76q-2-22 21-24q2 22-21 24" fill="#fff" opacity=".85"/>',
@@ -102,6 +108,8 @@ def listing(products: list[Product], page: int, query: dict[str, str]) -> str | 
         return f'<a class="{relation}" rel="{relation}" href="{address}">{text}</a>' if 1 <= to <= last else ""
 
     cards = "".join(map(_card, products[(page - 1) * PER_PAGE : page * PER_PAGE]))
+    if cards and page == 1:
+        cards += _SPONSORED
     return f"""<p class="total">{len(products)} products</p>
 <section class="grid three">
 {cards}</section>
@@ -116,7 +124,7 @@ def detail(product: Product) -> str:
         "Category": category,
         "Maker": product.maker,
         "Rating": product.rating and f"{product.rating} out of 5",
-        "Availability": f"{product.stock} in stock",
+        "Availability": f"{'In stock' if product.stock else 'Sold out'} ({product.stock} available)",
     }
     rows = "\n".join(f"<tr><th>{name}</th><td>{escape(value)}</td></tr>" for name, value in facts.items() if value)
     return f"""<section class="detail">

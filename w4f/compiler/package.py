@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import ast
 import json
 import re
 import shutil
 import sys
 import tempfile
-from importlib.metadata import requires
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
 
@@ -23,6 +23,7 @@ _RUNTIME = "_w4f"
 _IMPORT = re.compile(r"^ *from (\.+)([\w.]*) import \(?([\w, \n]+?)\)?$", re.MULTILINE)
 # A package of one of these names would be imported in place of what the wrapper itself needs.
 _TAKEN = {"chardet", "cssselect", "html5lib", "httpx2", "jmespath", "lxml", "playwright", "regex", "turbohtml", "w4f"}
+_TAKEN |= {"httpcore2", "webencodings"}
 
 
 def package_name(spec: Path) -> str:
@@ -43,8 +44,10 @@ def package_files(checked: Checked, name: str, *, project: bool = False) -> dict
         f"{_RUNTIME}/__init__.py": '"""This wrapper\'s own copy of the runtime."""\n',
     }
     for path in ("__init__.py", "_trace.py"):
-        compile(texts[path], path, "exec")
+        ast.parse(texts[path], path)
         _add_imported(texts, path)
+    if _needs_browser(checked):
+        _add_module(texts, f"{_RUNTIME}/runtime/browser.py")
     texts |= {f"{kind.schema.name}.dtd": kind.xml.dtd for kind in checked.kinds}
     texts = {f"{name}/{path}": text for path, text in sorted(texts.items())}
     if project:
@@ -67,14 +70,25 @@ def _add_imported(texts: dict[str, str], path: str) -> None:
         inner = [target / member.split()[0] for member in members.split(",") if member.strip()]
         for each in (*target.parents, target, *inner):
             for file in (f"{each}.py", f"{each}/__init__.py"):
-                own = files("w4f").joinpath(*file.split("/")[1:])
-                if file.startswith(f"{_RUNTIME}/") and file not in texts and own.is_file() and file.islower():
-                    texts[file] = own.read_text(encoding="utf-8")
-                    _add_imported(texts, file)
+                if file.startswith(f"{_RUNTIME}/") and file not in texts and file.islower():
+                    _add_module(texts, file)
+
+
+def _add_module(texts: dict[str, str], path: str) -> None:
+    own = files("w4f").joinpath(*path.split("/")[1:])
+    if own.is_file():
+        texts[path] = own.read_text(encoding="utf-8")
+        _add_imported(texts, path)
+
+
+def _needs_browser(checked: Checked) -> bool:
+    return checked.options.browser or any(rule.needs_browser for rule in checked.retrieval.everything)
 
 
 def _dependencies(checked: Checked, code: str) -> tuple[list[str], list[str]]:
     """What the wrapper needs, and what `to_xml` needs besides."""
+    from importlib.metadata import requires
+
     used = set(ENGINES[checked.engine].distributions)
     operators = (node for node in n.walk(checked.spec) if isinstance(node, n.Operator) and node.name == "json")
     types = (type_ for kind in checked.kinds for type_ in walk(kind.schema))
@@ -82,6 +96,7 @@ def _dependencies(checked: Checked, code: str) -> tuple[list[str], list[str]]:
         "regex": "import Regex as _Regex" in code,
         "jmespath": any(isinstance(q, n.Text) and not is_keys(q.value) for each in operators for q in each.arguments),
         "httpx2": bool(checked.requests) or any(isinstance(each, Scalar) and each.name == "Link" for each in types),
+        "playwright": _needs_browser(checked),
         "lxml": bool(checked.spec.bindings),
     }
     used.update(name for name, is_used in uses.items() if is_used)

@@ -12,7 +12,10 @@ _Kind = TypeVar("_Kind")
 
 
 class Request(NamedTuple):
-    """What a click sends. `body` holds one character for each byte."""
+    """What a click sends. `body` holds one character for each byte.
+
+    A click that only a script understands has the method CLICK, and its body tells a browser how to repeat it.
+    """
 
     url: str
     method: str = "GET"
@@ -21,16 +24,19 @@ class Request(NamedTuple):
 
     def encode(self) -> str:
         """The request as one string of an NSL: for a GET, its URL."""
-        return self.url if self.method == "GET" else "POST " + json.dumps([self.url, self.body, self.content_type])
+        if self.method == "GET":
+            return self.url
+        return f"{self.method} {json.dumps([self.url, self.body, self.content_type])}"
 
     @classmethod
     def decode(cls, text: str) -> Request:
-        if text.startswith('POST ["'):
+        if text.startswith(('POST ["', 'CLICK ["')):
+            method, _, parts = text.partition(" ")
             try:
-                url, body, content_type = map(str, json.loads(text[5:]))
+                url, body, content_type = map(str, json.loads(parts))
             except (ValueError, RecursionError):
                 return cls(text)
-            return cls(url, "POST", body, content_type)
+            return cls(url, method, body, content_type)
         return cls(text)
 
 

@@ -15,6 +15,7 @@ class Options:
     concurrency: int | None = None
     timeout: float = 30
     retries: int | None = None
+    retry_posts: bool = False
     robots: bool = True
     user_agent: str = "w4f (a compiled web wrapper)"
     browser: bool = False

@@ -1,26 +1,37 @@
-"""HTTP. The client is imported at the first request, so a wrapper that only parses does not need it."""
+"""The session. What does its work is imported at the first request, so a wrapper that only parses does not pay."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any, Self
+from threading import Lock
+from typing import TYPE_CHECKING, Self
 
-from ..nsl.errors import RetrievalError
-from ..nsl.links import Request
-from .options import Options
-from .source import Markup, charset, too_large
+if TYPE_CHECKING:
+    from .transport import Transport
+    from .visits import Visitor
+    from .wrapper import Wrapper
 
 
 class Session:
-    """Cookies and open connections, shared by the requests that are given this session."""
+    """Cookies, logins, connections and a browser, shared by the requests that are given this session.
 
-    def __init__(self) -> None:
-        self._client: Any = None
+    `auth` is a user and a password for basic authentication. `proxy` takes the place of the environment's proxies.
+    """
+
+    def __init__(self, *, auth: tuple[str, str] | None = None, proxy: str | None = None) -> None:
+        self._auth = auth
+        self._proxy = proxy
+        self._lock = Lock()
+        self._transport: Transport | None = None
+        self._visitors: dict[Wrapper, Visitor] = {}
 
     def close(self) -> None:
-        if self._client is not None:
-            self._client.close()
-            self._client = None
+        """Ends the connections and the browser, and forgets the cookies. The session can be used again."""
+        with self._lock:
+            while self._visitors:
+                self._visitors.popitem()[1].close()
+            if self._transport is not None:
+                self._transport.close()
+                self._transport = None
 
     def __enter__(self) -> Self:
         return self
@@ -28,34 +39,12 @@ class Session:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def _send(self, request: Request, headers: Mapping[str, str], options: Options) -> Markup:
-        import httpx2
+    def _visitor(self, wrapper: Wrapper) -> Visitor:
+        with self._lock:
+            if wrapper not in self._visitors:
+                from .transport import Transport
+                from .visits import Visitor
 
-        url = request.url
-        if not url.lower().startswith(("http://", "https://")):
-            cause = "only http and https are fetched" if ":" in url else "it is relative; give the page's url"
-            raise RetrievalError(f"cannot fetch {url!r}: {cause}", url)
-        if self._client is None:
-            self._client = httpx2.Client(follow_redirects=True)
-        sent = httpx2.Headers({"User-Agent": options.user_agent}, encoding="utf-8")
-        if request.method == "POST":
-            sent["Content-Type"] = request.content_type
-        sent.update(httpx2.Headers(headers, encoding="utf-8"))
-        content = request.body.encode("latin-1", "replace") if request.method == "POST" else None
-        try:
-            with self._client.stream(
-                request.method, url, headers=sent, content=content, timeout=options.timeout
-            ) as response:
-                if not response.is_success:
-                    status = f"{response.status_code} {httpx2.codes.get_reason_phrase(response.status_code)}".strip()
-                    raise RetrievalError(f"{response.url}: the server answered {status}", url, response.status_code)
-                body = bytearray()
-                for chunk in response.iter_bytes():
-                    body += chunk
-                    if len(body) > options.max_page_bytes:
-                        raise RetrievalError(f"{url}: {too_large(options.max_page_bytes)}", url)
-        except httpx2.TimeoutException:
-            raise RetrievalError(f"{url}: no answer within the timeout of {options.timeout:g} seconds", url) from None
-        except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
-            raise RetrievalError(f"{url}: {error or type(error).__name__}", url) from None
-        return Markup(bytes(body), str(response.url), charset(response.headers.get("content-type")))
+                self._transport = self._transport or Transport(self._proxy)
+                self._visitors[wrapper] = Visitor(wrapper, self._transport, self._auth)
+            return self._visitors[wrapper]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..nsl.errors import BadValue, ExtractionError
 from ..nsl.links import Errors, Link, Request
@@ -16,12 +16,16 @@ from ..nsl.schema import Record, walk
 from ..nsl.strings import NSL, to_lists
 from ..nsl.xml import Document
 from .engines import Engine
+from .opening import Opener
 from .options import Options
 from .page import Page
-from .retrieval import Rule
+from .retrieval import Rendered, Rule
 from .session import Session
-from .source import Html, Markup, read, refuse_unfit
+from .source import Html, Markup
 from .trace import Trace
+
+if TYPE_CHECKING:
+    from .visits import Visitor
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ class Kind:
 
 
 class Wrapper:
-    """`reads_texts` tells whether any rule can see that a comment stands in a text; if so the tree is tidied."""
+    """`reads_texts` and `lazy` are for the `Opener`, whose `open` this has."""
 
     def __init__(
         self,
@@ -46,21 +50,26 @@ class Wrapper:
         *,
         records: Sequence[type] = (),
         rules: Sequence[Rule] = (),
+        follows: Sequence[Rule] = (),
+        login: Rule | None = None,
         options: Options | None = None,
         reads_texts: bool = False,
+        lazy: bool = False,
     ) -> None:
         self.dom = dom
         self.kinds = {kind.schema.name: kind for kind in kinds}
         self.default = kinds[0]
         self.rules = {rule.name: rule for rule in rules}
+        self.follows = {rule.kind: rule for rule in follows}
+        self.login = login
         self.options = options or Options()
         self.session = Session()
         # Gives each kind's rules as they are compiled with the trace hook.
         self.traced: Callable[[], Mapping[str, Callable[[Page], Any]]] = lambda: import_module(f"{module}._trace").KINDS
         self.classes = {cls.__name__: cls for cls in (*records, *(kind.cls for kind in kinds))}
         self._by_class = {kind.cls: kind for kind in kinds}
-        self._limit = self.options.max_page_bytes
-        self._tidies = reads_texts or bool(self.options.drop or self.options.ignore)
+        self._open = Opener(dom, self.options, reads_texts=reads_texts, lazy=lazy).open
+        self.open = self._open_rendered if self.needs_browser else self._open
 
     def kind(self, which: type | str | None = None) -> Kind:
         """A kind by its class or its name; the default kind for `None`."""
@@ -72,21 +81,21 @@ class Wrapper:
             raise TypeError(f"{name} is not a page kind of this wrapper; it has {', '.join(self.kinds)}")
         return kind
 
-    def open(self, html: Html, url: str | None = None, *, tidy: bool = False) -> Page:
-        """Parses a page. Tools that look at its texts themselves ask for it to be `tidy`."""
-        data, own_url, encoding, name = (html, None, None, None) if type(html) is bytes else read(html, self._limit)
-        options = self.options
-        url = str(url) if url else own_url
-        name = name or url or "the page"
-        encoding = options.encoding or encoding
-        try:
-            refuse_unfit(data, self._limit, encoding)
-            top, root, encoding = self.dom.parse(data, encoding)
-        except ExtractionError as error:
-            raise ExtractionError(f"{name}: {error}") from None
-        if tidy or self._tidies:
-            self.dom.tidy(root, options.drop, options.ignore)
-        return Page(self.dom, top, root, encoding, url, name)
+    @property
+    def needs_browser(self) -> bool:
+        return self.options.browser or any(rule.needs_browser for rule in self.blocks)
+
+    @property
+    def blocks(self) -> list[Rule]:
+        """The retrieval rules, each FOLLOW and the LOGIN."""
+        return [*self.rules.values(), *self.follows.values(), *filter(None, [self.login])]
+
+    def _open_rendered(self, html: Html, url: str | None = None, *, tidy: bool = False) -> Page:
+        """A page from the browser knows the way to it, which `.click()` needs."""
+        page = self._open(html, url, tidy=tidy or isinstance(html, Rendered))
+        if isinstance(html, Rendered):
+            page.memo[Rendered] = html.way
+        return page
 
     def strings(self, page: Page, kind: Kind) -> Any:
         try:
@@ -131,16 +140,21 @@ class Wrapper:
     def to_xml(self, page: object) -> str:
         return self.kind(type(page)).xml.write(page)
 
-    def get(self, request: Request, session: Session | None = None, headers: Mapping[str, str] | None = None) -> Markup:
-        return (session or self.session)._send(request, headers or {}, self.options)
+    def visitor(self, session: Session | None = None) -> Visitor:
+        return (session or self.session)._visitor(self)
+
+    def get(self, request: Request, session: Session | None = None, kind: str | None = None) -> Markup:
+        """The page at an address that the user gave, so its site may have the secrets. `kind` chooses a FOLLOW."""
+        visitor = self.visitor(session)
+        return visitor.follow(request._replace(url=visitor.secrets.trust(request.url)), kind)
 
     def retrieve(self, name: str, arguments: Mapping[str, object], session: Session | None = None) -> Markup:
-        """The page that a retrieval rule leads to."""
-        request, headers = self.rules[name].request(arguments)
-        return self.get(request, session, headers)
+        """The page that a retrieval rule leads to. An argument that does not fit raises `ValueError`."""
+        visitor = self.visitor(session)
+        return visitor.call(name, visitor.accept(name, arguments))
 
     def call(self, name: str, arguments: Mapping[str, object], session: Session | None, errors: Errors) -> Any:
         return self.parse(self.retrieve(name, arguments, session), self.rules[name].kind, None, errors)
 
     def follow(self, link: Link[Any], session: Session | None, errors: Errors) -> Any:
-        return self.parse(self.get(link.request, session), link.kind, None, errors)
+        return self.parse(self.visitor(session).follow(link.request, link.kind.__name__), link.kind, None, errors)

@@ -17,7 +17,7 @@ from ..shapes import Member
 from . import locales
 from .embedded import Queries
 from .options import check_options
-from .retrieval import check_retrieval
+from .retrieval import Retrieval, check_retrieval
 from .rules import RuleChecker
 from .types import TypeChecker
 from .where import without_where
@@ -42,10 +42,14 @@ class Checked:
     engine: str
     kinds: tuple[CheckedKind, ...]
     classes: tuple[schema.Record, ...]
-    requests: tuple[Rule, ...]
+    retrieval: Retrieval
     options: Options
     numbers: Numbers
     warnings: tuple[Diagnostic, ...]
+
+    @property
+    def requests(self) -> tuple[Rule, ...]:
+        return self.retrieval.rules
 
 
 def check(source: Source, engine: str = engines.DEFAULT_ENGINE, spec: n.Spec | None = None) -> Checked:
@@ -78,8 +82,8 @@ def check(source: Source, engine: str = engines.DEFAULT_ENGINE, spec: n.Spec | N
             schemas.append(types.kind(kind, members))
     # A template cannot be held against a rule whose shape is in doubt.
     documents = [] if report.errors else check_xml(report, spec, schemas)
-    requests = check_retrieval(report, spec, types.classes) if complete else ()
+    retrieval = check_retrieval(rule_checker, spec, types.classes) if complete else Retrieval()
     report.raise_errors()
     kinds = tuple(map(CheckedKind, rules, schemas, documents))
     classes, warnings = tuple(types.classes.values()), tuple(report.diagnostics)
-    return Checked(source, spec, engine, kinds, classes, requests, options, locales.numbers(locale), warnings)
+    return Checked(source, spec, engine, kinds, classes, retrieval, options, locales.numbers(locale), warnings)

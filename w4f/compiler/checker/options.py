@@ -25,7 +25,7 @@ _NUMBERS = {
     "retries": (0, True),
 }
 _MAX_NUMBER = 1_000_000
-_SWITCHES = ("robots", "browser")
+_SWITCHES = ("robots", "browser", "retry_posts")
 
 
 def check_options(report: Report, queries: Queries, options: Sequence[n.Option]) -> tuple[Options, str]:

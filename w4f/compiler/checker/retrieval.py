@@ -3,40 +3,82 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from ...hel import nodes as n
 from ...hel.diagnostics import Report, suggest
 from ...hel.printer import show
-from ...runtime.retrieval import PARAMETER_TYPES, Argument, Parameter, Rule, Template
+from ...runtime.retrieval import PARAMETER_TYPES, Argument, Env, Pairs, Parameter, Rule, Step, Template
 from .. import names
 from . import embedded
+from .rules import At, RuleChecker
 
-_CLAUSES = ("URL", "METHOD", "PARAM", "HEADER")
-_NOT_YET = ("SUBMIT", "WAIT", "CLICK", "SCROLL", "EXPECT")
+_STEPS = ("SUBMIT", "WAIT", "CLICK", "SCROLL", "EXPECT")
+_CLAUSES = ("URL", "METHOD", "PARAM", "HEADER", "BASIC", *_STEPS)
+_MAX_SCROLLS = 10_000
 _HOLE = re.compile(r"\$([^\W\d][\w-]*)?\$|\$")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
-def check_retrieval(report: Report, spec: n.Spec, classes: Collection[str]) -> tuple[Rule, ...]:
-    rules = []
-    first: dict[str, n.Name] = {}
-    for request in spec.retrieval:
-        if not isinstance(request, n.Request):
-            report.error(request, f"{'LOGIN' if isinstance(request, n.Login) else 'FOLLOW'} is not supported yet")
-            continue
-        name = names.python_name(request.name.text)
-        if first.setdefault(name, request.name) is not request.name:
-            report.twice(request.name, first[name], f"the retrieval rule {name}")
-        elif names.is_reserved(name) or name in classes:
-            report.error(request.name, f"the wrapper itself uses the name {name}", "choose another")
-        rules.append(_rule(report, request, [kind.title for kind in spec.kinds]))
-    return tuple(rules)
+@dataclass(frozen=True)
+class Retrieval:
+    """Steps have no `find` yet: `paths` has the path for what each has `written`."""
+
+    rules: tuple[Rule, ...] = ()
+    follows: tuple[Rule, ...] = ()
+    login: Rule | None = None
+    paths: Mapping[str, n.Path] = field(default_factory=dict)
+
+    @property
+    def everything(self) -> list[Rule]:
+        return [*self.rules, *self.follows, *filter(None, [self.login])]
 
 
-def _rule(report: Report, request: n.Request, kinds: list[str]) -> Rule:
-    if request.kind and request.kind.text not in kinds:
-        report.error(request.kind, f"there is no page kind {request.kind.text}", suggest(request.kind.text, kinds))
+def check_retrieval(checker: RuleChecker, spec: n.Spec, classes: Collection[str]) -> Retrieval:
+    report, kinds = checker.report, [kind.title for kind in spec.kinds]
+    rules, follows, login = [], [], None
+    paths: dict[str, n.Path] = {}
+    first: dict[str, n.Node] = {}
+    for block in spec.retrieval:
+        at: n.Node = block
+        if isinstance(block, n.Login):
+            title, login = "LOGIN", _login(checker, block, paths)
+        elif isinstance(block, n.Follow):
+            title, at = f"FOLLOW {block.kind.text}", block.kind
+            rule = Rule("FOLLOW", _kind(report, block.kind, kinds))
+            follows.append(_clauses(checker, block, rule, ("HEADER", *_STEPS), paths))
+        else:
+            name = names.python_name(block.name.text)
+            title, at = f"the retrieval rule {name}", block.name
+            if names.is_reserved(name) or name in classes:
+                report.error(block.name, f"the wrapper itself uses the name {name}", "choose another")
+            rule = Rule(block.name.text, _kind(report, block.kind, kinds), parameters=_parameters(report, block))
+            rules.append(_clauses(checker, block, rule, [each for each in _CLAUSES if each != "BASIC"], paths))
+        if first.setdefault(title, at) is not at:
+            report.twice(at, first[title], title)
+    return Retrieval(tuple(rules), tuple(follows), login, paths)
+
+
+def _kind(report: Report, name: n.Name | None, kinds: list[str]) -> str:
+    if name and name.text not in kinds:
+        report.error(name, f"there is no page kind {name.text}", suggest(name.text, kinds))
+    return names.python_name(name.text if name else kinds[0])
+
+
+def _login(checker: RuleChecker, block: n.Login, paths: dict[str, n.Path]) -> Rule:
+    rule = _clauses(checker, block, Rule("LOGIN"), _CLAUSES, paths)
+    if (rule.steps or not rule.basic) and [step.action for step in rule.steps[-1:]] != ["EXPECT"]:
+        hint = 'end it with what only a logged-in page has, as in EXPECT: css("a.logout");'
+        checker.report.warn(_keyword(block), "without EXPECT, only a password field shows that the login ran out", hint)
+    return rule
+
+
+def _keyword(block: n.Login) -> n.Node:
+    return n.Node(span=n.Span(block.span.start, block.span.start + len("LOGIN")))
+
+
+def _parameters(report: Report, request: n.Request) -> tuple[Parameter, ...]:
     first: dict[str, n.Parameter] = {}
     for parameter in request.parameters:
         name = names.python_name(parameter.name.text)
@@ -44,35 +86,83 @@ def _rule(report: Report, request: n.Request, kinds: list[str]) -> Rule:
             report.twice(parameter, first[name], f"the parameter {name}")
         elif name in ("session", "errors", "_WRAPPER", "_cast"):
             report.error(parameter.name, f"the wrapper itself uses the name {name}", "choose another")
-    known = [parameter.name.text for parameter in request.parameters]
+    return tuple(_parameter(report, parameter) for parameter in request.parameters)
 
+
+def _clauses(
+    checker: RuleChecker,
+    block: n.Request | n.Follow | n.Login,
+    rule: Rule,
+    allowed: Sequence[str],
+    paths: dict[str, n.Path],
+) -> Rule:
+    report, known = checker.report, [parameter.name for parameter in rule.parameters]
     single: dict[str, n.Clause] = {}
-    pairs: dict[str, list[tuple[str, Template]]] = {"PARAM": [], "HEADER": []}
-    for clause in request.clauses:
+    pairs: dict[str, Pairs] = {"PARAM": (), "HEADER": (), "BASIC": ()}
+    steps = []
+    for clause in block.clauses:
         keyword = clause.keyword.text
-        if keyword in _NOT_YET:
-            report.error(clause.keyword, f"{keyword} is not supported yet")
-        elif keyword not in _CLAUSES:
-            report.error(clause.keyword, f"there is no clause {keyword}", suggest(keyword, _CLAUSES))
+        if keyword not in _CLAUSES:
+            report.error(clause.keyword, f"there is no clause {keyword}", suggest(keyword, allowed))
+        elif keyword not in allowed:
+            hint = "it belongs in LOGIN" if keyword == "BASIC" else "the link itself is the request"
+            report.error(clause.keyword, f"{rule.name} takes no {keyword}", hint)
+        elif keyword in _STEPS:
+            steps.append(_step(checker, clause, known, paths))
         elif keyword in pairs:
             if not clause.pairs:
                 report.error(clause, f"{keyword} takes names with values", f'write {keyword}: "name" = "value";')
-            for pair in clause.pairs:
-                if keyword == "HEADER" and not _HEADER_NAME.fullmatch(pair.key.value):
-                    report.error(pair.key, f"{show(pair.key)} cannot be the name of a header")
-                pairs[keyword].append((pair.key.value, _value(report, pair.value, known)))
+            pairs[keyword] += _pairs(report, clause, known)
+            if (
+                keyword == "BASIC"
+                and clause.pairs
+                and sorted(name for name, _ in pairs[keyword]) != ["password", "user"]
+            ):
+                hint = 'write BASIC: "user" = env("USER_NAME"), "password" = env("PASSWORD");'
+                report.error(clause, "BASIC takes a user and a password", hint)
         elif single.setdefault(keyword, clause) is not clause:
             report.twice(clause, single[keyword], keyword)
-
-    return Rule(
-        request.name.text,
-        names.python_name(request.kind.text if request.kind else kinds[0]),
-        _url(report, request, single.get("URL"), known),
-        tuple(_parameter(report, parameter) for parameter in request.parameters),
-        _method(report, single.get("METHOD")),
-        tuple(pairs["PARAM"]),
-        tuple(pairs["HEADER"]),
+    return replace(
+        rule,
+        url=() if isinstance(block, n.Follow) else _url(report, block, rule, single.get("URL")),
+        method=_method(report, single.get("METHOD")),
+        params=pairs["PARAM"],
+        headers=pairs["HEADER"],
+        basic=pairs["BASIC"],
+        steps=tuple(steps),
     )
+
+
+def _pairs(report: Report, clause: n.Clause, known: list[str]) -> Pairs:
+    result = []
+    for pair in clause.pairs:
+        value = _value(report, pair.value, known)
+        if clause.keyword.text == "HEADER":
+            if not _HEADER_NAME.fullmatch(pair.key.value):
+                report.error(pair.key, f"{show(pair.key)} cannot be the name of a header")
+            if isinstance(pair.value, n.Text) and not pair.value.value.isprintable():
+                report.error(pair.value, "a header cannot hold a line break or a control character")
+        result.append((pair.key.value, value))
+    return tuple(result)
+
+
+def _step(checker: RuleChecker, clause: n.Clause, known: list[str], paths: dict[str, n.Path]) -> Step:
+    report, keyword, value = checker.report, clause.keyword.text, clause.value
+    if keyword == "SCROLL":
+        if isinstance(value, n.Number) and value.text.isdecimal() and 0 < float(value.text) <= _MAX_SCROLLS:
+            return Step(keyword, times=int(value.text))
+        report.error(value or clause, f"SCROLL takes a whole number from 1 to {_MAX_SCROLLS:,}", "write SCROLL: 3;")
+    elif not isinstance(value, n.Path):
+        example = show(value) if isinstance(value, n.Text) else '"form"' if keyword == "SUBMIT" else '".card"'
+        report.error(value or clause, f"{keyword} takes a path to a node", f"write {keyword}: css({example});")
+    else:
+        checker.path(value, At())
+        for step in value.steps:
+            if step.many:
+                report.error(step.index or step, f"{keyword} takes one node, and this index picks a list")
+        paths[show(value)] = value
+        return Step(keyword, show(value), values=_pairs(report, clause, known))
+    return Step(keyword)
 
 
 def _parameter(report: Report, written: n.Parameter) -> Parameter:
@@ -95,19 +185,21 @@ def _parameter(report: Report, written: n.Parameter) -> Parameter:
     return Parameter(parameter.name, type_, text, pattern)
 
 
-def _url(report: Report, request: n.Request, clause: n.Clause | None, known: list[str]) -> Template:
+def _url(report: Report, block: n.Request | n.Login, rule: Rule, clause: n.Clause | None) -> Template:
     if clause is None or not isinstance(clause.value, n.Text):
-        report.error(clause or request.name, f"{request.name.text} needs a URL", 'write URL: "https://…";')
+        at = clause or (block.name if isinstance(block, n.Request) else _keyword(block))
+        report.error(at, f"{rule.name} needs a URL", 'write URL: "https://…";')
         return ()
-    url = _template(report, clause.value, known)
-    types = {parameter.name.text: parameter.type and parameter.type.text for parameter in request.parameters}
+    types = {parameter.name: parameter.type for parameter in rule.parameters}
+    url = _template(report, clause.value, list(types))
     start = url[0] if url else ""
-    if isinstance(start, Argument):
+    if not isinstance(start, str):
         if types.get(start.name, "Url") != "Url":
             hint = f"write {start.name}: Url, so that it is not percent-encoded"
             report.error(clause.value, f"the URL starts with {start.name}, which is not of the type Url", hint)
-    elif not start.lower().startswith(("http://", "https://")):
-        report.error(clause.value, "a URL starts with http:// or https://")
+    elif not start.lower().startswith(("http://", "https://", *["/"] * isinstance(block, n.Login))):
+        other = "or with /, for the site whose pages are fetched" if isinstance(block, n.Login) else None
+        report.error(clause.value, "a URL starts with http:// or https://", other)
     return url
 
 
@@ -124,8 +216,9 @@ def _value(report: Report, value: n.Text | n.Number | n.Name | n.Env, known: lis
     if isinstance(value, n.Text):
         return _template(report, value, known)
     if isinstance(value, n.Env):
-        report.error(value, "env(…) is not supported yet")
-        return ()
+        if not re.fullmatch(r"\w+", value.variable):
+            report.error(value, "env(…) takes the name of an environment variable", 'write env("SHOP_PASSWORD")')
+        return (Env(value.variable),)
     return (_argument(report, value, value.text, known) if isinstance(value, n.Name) else value.text,)
 
 

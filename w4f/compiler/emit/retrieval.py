@@ -2,25 +2,43 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from decimal import Decimal
+from typing import Any
 
 from ...hel import nodes as n
 from ...runtime.retrieval import Parameter, Rule
 from .. import names
 from ..checker import Checked
-from . import python
-from .module import Function, Module
+from . import paths, python
+from .module import Code, Function, Module
 from .python import literal
+from .scope import Scope
 
 
 def wrapper_arguments(module: Module, checked: Checked) -> list[str]:
     """What `Wrapper(…)` is told of retrieval."""
-    return [f"rules=[{', '.join(map(module.expression, checked.requests))}]"] if checked.requests else []
+    retrieval = checked.retrieval
+    finders: dict[str, Any] = {"": None}
+
+    def code(rule: Rule) -> str:
+        for step in rule.steps:
+            if step.written not in finders:
+                hint = names.local_name(f"{rule.name}_{step.action}")
+                scope = Scope(module, hint)
+                node = paths.follow(scope, retrieval.paths[step.written], lambda _, node: node)
+                finders[step.written] = Code(scope.define(hint, [], "Any", node.code, str(step)))
+        steps = tuple(replace(step, find=finders[step.written]) for step in rule.steps)
+        return module.expression(replace(rule, steps=steps))
+
+    lists = {"rules": retrieval.rules, "follows": retrieval.follows}
+    arguments = [f"{name}=[{', '.join(map(code, rules))}]" for name, rules in lists.items() if rules]
+    return [*arguments, f"login={code(retrieval.login)}"] if retrieval.login else arguments
 
 
 def functions(checked: Checked) -> list[Function]:
     written = [each for each in checked.spec.retrieval if isinstance(each, n.Request)]
-    return list(map(_request, checked.requests, map(checked.source.quote, written)))
+    return list(map(_request, checked.retrieval.rules, map(checked.source.quote, written)))
 
 
 def _request(rule: Rule, written: str) -> Function:
