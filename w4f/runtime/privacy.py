@@ -32,14 +32,14 @@ class Secrets:
 
     def trust(self, url: str) -> str:
         """Makes the address's site a home site, and gives the address without its user and password."""
-        origin, credentials, rest = sites.split(url)
+        origin, credentials, _ = sites.split(url)
         if not origin:
             return url
         self._home |= {origin, _secure(origin)}
         if credentials:
             user, _, password = credentials.partition(":")
             self.authenticate(origin, unquote(user), unquote(password))
-        return origin + rest if credentials else url
+        return sites.bare(url)
 
     def is_home(self, url: str) -> bool:
         return sites.origin(url) in self._home

@@ -25,6 +25,12 @@ def split(url: str) -> tuple[str, str, str]:
     return (origin(url), found[2] or "", url[found.end() :]) if found and found[3] else ("", "", url)
 
 
+def bare(url: str) -> str:
+    """The address without its user and password."""
+    site, credentials, rest = split(url)
+    return site + rest if credentials else url
+
+
 @lru_cache(maxsize=1024)
 def _origin(scheme: str, name: str) -> str:
     scheme, name = scheme.lower(), name.lower()

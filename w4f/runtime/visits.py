@@ -73,11 +73,8 @@ class Visitor:
         rule = self.wrapper.rules[name]
         texts = rule.texts(arguments)
         self.secrets.trust(rule.address(texts))
-        for each in rule.parameters:
-            origin, credentials, rest = sites.split(texts[each.name])
-            if credentials and each.type == "Url":
-                texts[each.name] = origin + rest
-        return texts
+        addresses = (each.name for each in rule.parameters if each.type == "Url")
+        return texts | {name: sites.bare(texts[name]) for name in addresses}
 
     def call(self, name: str, texts: dict[str, str]) -> Markup:
         return self._visit(self.start(Way(name, texts, [])))
@@ -95,9 +92,11 @@ class Visitor:
             request = rule.request(way.start)
             if rule.secrets:
                 self.secrets.require_home(request.url)
-            return Visit(rule, request._replace(url=_bare(request.url)), way.start, way)
+            return Visit(rule, request._replace(url=sites.bare(request.url)), way.start, way)
         url, method, body, content_type = Request.decode(way.start)
-        request = Request(self.secrets.reveal(_bare(url), url), method, self.secrets.reveal(body, url), content_type)
+        request = Request(
+            self.secrets.reveal(sites.bare(url), url), method, self.secrets.reveal(body, url), content_type
+        )
         return Visit(self.wrapper.follows.get(way.name, _PLAIN), request, way=way)
 
     def uses_browser(self, rule: Rule | None) -> bool:
@@ -186,7 +185,7 @@ class Visitor:
             request = submitted(page, node, filled(step.values, visit.texts))
         except FormError as error:
             raise RetrievalError(f"{markup.url}: {step}: {error}", markup.url) from None
-        request = request._replace(url=self.secrets.reveal(_bare(request.url), request.url))
+        request = request._replace(url=self.secrets.reveal(sites.bare(request.url), request.url))
         secret = any(is_secret(value) for _, value in step.values)
         return self.get(visit, request, secret=secret, came_from=markup.url or "")
 
@@ -208,11 +207,6 @@ class Visitor:
         raise RetrievalError(f"{request.url}: this link is not a click that the spec's browser can make", request.url)
 
 
-def _bare(url: str) -> str:
-    origin, credentials, rest = sites.split(url)
-    return origin + rest if credentials else url
-
-
 def _provenance(came_from: str, request: Request) -> dict[str, str]:
     """What a browser tells a form's server of the form's page."""
     if not came_from:
@@ -224,7 +218,7 @@ def _provenance(came_from: str, request: Request) -> dict[str, str]:
 
 def _redirected(request: Request, answer: Answer) -> Request:
     try:
-        url = _bare(Base(request.url).url(answer.location) or request.url)
+        url = sites.bare(Base(request.url).url(answer.location) or request.url)
     except BadValue as error:
         raise RetrievalError(f"{request.url}: its redirect to {error}", request.url) from None
     if not sites.origin(url):

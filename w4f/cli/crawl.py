@@ -1,0 +1,106 @@
+from __future__ import annotations
+
+import shutil
+import signal
+import sys
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..crawl import Job, JobError, Status
+from .common import Engine, EngineName, Failure, Spec, checked_spec, say
+from .fetch import _named
+from .run import ErrorsFlag, OnError
+from .status import counts, report
+
+_LISTED = 10
+# How often progress is written where it cannot be written over.
+_LOG_EVERY = 10
+
+
+def command(
+    spec: Spec,
+    path: Annotated[Path, typer.Option("--job", metavar="FILE", help="The job's file.", show_default=False)],
+    start: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[RULE NAME=VALUE... | URL...]", help="Where to start; by default at the first retrieval rule."
+        ),
+    ] = None,
+    kind: Annotated[str | None, typer.Option(metavar="K", help="The kind of the URLs; by default the first.")] = None,
+    depth: Annotated[int | None, typer.Option(metavar="N", help="Go at most N links from the start.")] = None,
+    limit: Annotated[int | None, typer.Option(metavar="N", help="Stop when the job has N pages.")] = None,
+    allow_host: Annotated[
+        list[str] | None, typer.Option(metavar="HOST", help="Also follow links to this host; * is a wildcard.")
+    ] = None,
+    delay: Annotated[float | None, typer.Option(metavar="SECONDS", help="Between requests to one host.")] = None,
+    concurrency: Annotated[int | None, typer.Option(metavar="N", help="Requests at once to one host.")] = None,
+    retries: Annotated[int | None, typer.Option(metavar="N", help="Further tries of a request that fails.")] = None,
+    retry_posts: Annotated[bool, typer.Option("--retry-posts", help="Try a POST again too.")] = False,
+    errors: ErrorsFlag = OnError.fail,
+    engine: Engine = EngineName.turbohtml,
+) -> None:
+    """Follow every link of a spec, and keep the results in a job file.
+
+    Ctrl-C pauses. The same command resumes, and tries again what failed.
+    """
+    source, start = checked_spec(spec, engine).source, start or []
+    urls = start if start and "://" in start[0] else []
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    job, progress = None, _Progress()
+    try:
+        job = Job.create(
+            path,
+            source,
+            rule=start[0] if start and not urls else None,
+            arguments={} if urls else _named(start[1:]),
+            urls=urls,
+            kind=kind,
+            engine=str(engine),
+            depth=depth,
+            limit=limit,
+            allow_hosts=allow_host or (),
+            delay=delay,
+            concurrency=concurrency,
+            retries=retries,
+            retry_posts=retry_posts,
+            errors=errors.errors(),
+        )
+        job.run(progress.show)
+    except JobError as error:
+        raise Failure(str(error)) from None
+    except KeyboardInterrupt:
+        if job is None:
+            raise
+    finally:
+        progress.clear()
+    status = job.status()
+    for line in report(job, status, _LISTED):
+        say(line)
+    if status.state == "paused":
+        say("the same command resumes it")
+    raise typer.Exit({"done": 0, "paused": 130}.get(status.state, 1))
+
+
+class _Progress:
+    def __init__(self) -> None:
+        self._on_terminal = sys.stderr.isatty()
+        self._due = time.monotonic() + _LOG_EVERY
+        self._width = 0
+
+    def show(self, status: Status) -> None:
+        line = counts(status)
+        if self._on_terminal:
+            line = line[: shutil.get_terminal_size().columns - 1]
+            # The cursor is left at the start, so that a warning writes over the line and not after it.
+            print(line.ljust(self._width), end="\r", file=sys.stderr, flush=True)
+            self._width = len(line)
+        elif time.monotonic() >= self._due:
+            self._due += _LOG_EVERY
+            say(line)
+
+    def clear(self) -> None:
+        if self._width:
+            print(" " * (self._width + 2), end="\r", file=sys.stderr)

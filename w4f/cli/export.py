@@ -1,0 +1,51 @@
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from ..crawl import Job, JobError
+from ..export import Output
+from ..hel.diagnostics import printable
+from .common import Failure, KindName, say
+from .output import Append, EscapeFormulas, FormatName, OutputFile, Query, Rows, WithSource, writing
+from .run import keep_from
+from .status import JobFile, listed
+
+_LISTED = 20
+
+
+def command(
+    path: JobFile,
+    kind: KindName = None,
+    with_parents: Annotated[
+        bool, typer.Option("--with-parents", help="Add the fields of the records that led to each page.")
+    ] = False,
+    format_: FormatName = None,
+    output: OutputFile = None,
+    rows: Rows = None,
+    append: Append = False,
+    query: Query = None,
+    limit: Annotated[int | None, typer.Option(metavar="N", min=1, help="Write only the first N pages.")] = None,
+    with_source: WithSource = False,
+    escape_formulas: EscapeFormulas = False,
+) -> None:
+    """Write a crawl's pages of one kind, in the site's order."""
+    keep_from(output, [path])
+    try:
+        job = Job(path)
+        status = job.status()
+        pages = job._pages(kind, with_parents=with_parents, with_source=with_source)
+        with writing(pages.layout, Output(output, format_, rows, append, query, escape_formulas)) as writer:
+            unfit = pages.write(writer, limit)
+        for line in listed("failed", job.failures(), status.failed, _LISTED):
+            say(line)
+    except JobError as error:
+        raise Failure(str(error)) from None
+    name = pages.layout.schema.name
+    if kind is None and (others := [each for each in status.kinds if each != name]):
+        say(printable(f"note: these are the pages of the kind {name}; --kind chooses {' or '.join(others)}"))
+    if status.state != "done" and (status.queued or status.state != "failed"):
+        say(f"warning: the crawl is not finished: its state is {status.state}, with {status.queued:,} queued")
+    if status.failed or unfit:
+        raise typer.Exit(1)

@@ -1,0 +1,138 @@
+"""A job's results in the site's order, each with the records that led to it.
+
+Order and parents are worked out from the links alone, so they do not depend on when a page was fetched.
+"""
+
+from __future__ import annotations
+
+import json
+from array import array
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from datetime import date, datetime
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from ..nsl.schema import Field, ListOf, Record, Scalar, TupleOf, Type, members, walk
+from .harvest import Role
+from .store import Store
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "int": int,
+    "float": float,
+    "Decimal": Decimal,
+    "date": date.fromisoformat,
+    "datetime": datetime.fromisoformat,
+}
+
+
+class Result(NamedTuple):
+    url: str
+    data: dict[str, Any]
+    nsl: str
+    parents: dict[str, Any]
+
+
+def parent_fields(schemas: Mapping[str, Record], kind: str) -> tuple[Field, ...]:
+    """A column `Record.field` for each single value of each record that can lead to the kind, the farthest first."""
+    found: dict[str, Field] = {}
+    seen = {kind}
+
+    def collect(type_: Type, own: str, target: str, around: tuple[Record, ...], listed: bool) -> None:
+        if isinstance(type_, Scalar) and type_.kind == target and (own != target or listed):
+            if own not in seen:
+                seen.add(own)
+                lead_to(own)
+            for record in around:
+                found.update((field.name, field) for field, _ in _singles(record))
+        listed = listed or (isinstance(type_, ListOf) and isinstance(type_.item, Record | TupleOf))
+        for inner in members(type_):
+            collect(inner, own, target, (*around, type_) if isinstance(type_, Record) else around, listed)
+
+    def lead_to(target: str) -> None:
+        for name, schema in schemas.items():
+            collect(schema, name, target, (), False)
+
+    lead_to(kind)
+    return tuple(found.values())
+
+
+def _singles(record: Record) -> list[tuple[Field, str]]:
+    """The record's fields that hold no list and no link, as columns, each with its own name."""
+    return [
+        (replace(field, name=f"{record.name}.{field.name}", type=replace(field.type, optional=True)), field.name)
+        for field in record.fields
+        if not isinstance(field.type, ListOf)
+        and not any(isinstance(each, ListOf) or (isinstance(each, Scalar) and each.kind) for each in walk(field.type))
+    ]
+
+
+def results(store: Store, schemas: Mapping[str, Record], kind: str, *, with_parents: bool) -> Iterator[Result]:
+    """The caller holds a transaction, so that a crawl that is running does not change the job underneath."""
+    sql = store.sql
+    size = sql.execute("SELECT coalesce(max(id), 0) + 1 FROM pages").fetchone()[0]
+    # For each page that has been reached: the page and the link that lead down to its series; -1 for a start.
+    parent, position = array("q", [0]) * size, array("q", [0]) * size
+    blank = dict.fromkeys(field.name for field in parent_fields(schemas, kind))
+    singles = {id(each): _singles(each) for one in schemas.values() for each in walk(one) if isinstance(each, Record)}
+
+    @lru_cache(maxsize=64)
+    def data_of(page: int) -> tuple[Type, Any]:
+        name, data = sql.execute(
+            "SELECT kind, data FROM pages JOIN results ON page = id WHERE id = ?", [page]
+        ).fetchone()
+        return schemas[name], _typed(schemas[name], data)
+
+    def parents(page: int) -> dict[str, Any]:
+        values: dict[str, Any] = {}
+        while parent[page] > 0 and len(values) < len(blank):
+            page, link = parent[page], position[page]
+            (place,) = sql.execute("SELECT place FROM links WHERE page = ? AND position = ?", [page, link]).fetchone()
+            type_, value = data_of(page)
+            for step in json.loads(place):
+                if isinstance(type_, Record):
+                    # Where a record is met twice on the way, the nearer one counts.
+                    values = {field.name: value[name] for field, name in singles[id(type_)]} | values
+                    type_ = next(field.type for field in type_.fields if field.name == step)
+                else:
+                    type_ = type_.item if isinstance(type_, ListOf) else members(type_)[step]
+                value = value[step]
+        return {name: values.get(name) for name in blank}
+
+    level = array("q", store.get("start_pages"))
+    for page in level:
+        parent[page] = -1
+    while level:
+        below = array("q")
+        for first in level:
+            series = [first]
+            while series:
+                page = series.pop()
+                select = "SELECT url, data, nsl FROM pages JOIN results ON page = id WHERE id = ? AND kind = ?"
+                if row := sql.execute(select, [page, kind]).fetchone():
+                    yield Result(row[0], _typed(schemas[kind], row[1]), row[2], parents(page) if with_parents else {})
+                further: list[int] = []
+                for at, target, role in sql.execute("SELECT position, target, role FROM links WHERE page = ?", [page]):
+                    if not parent[target]:
+                        down = role == Role.DOWN
+                        parent[target], position[target] = (page, at) if down else (parent[page], position[page])
+                        (below.append if down else further.append)(target)
+                series += reversed(further)
+        level = below
+
+
+def _typed(schema: Record, text: str) -> Any:
+    return _restored(schema, json.loads(text, parse_int=str, parse_float=str))
+
+
+def _restored(type_: Type, value: Any) -> Any:
+    if value is None:
+        return None
+    if isinstance(type_, Scalar):
+        return _READERS[type_.name](value) if type_.name in _READERS else value
+    if isinstance(type_, Record):
+        return {field.name: _restored(field.type, value[field.name]) for field in type_.fields}
+    if isinstance(type_, ListOf):
+        return [_restored(type_.item, each) for each in value]
+    return list(map(_restored, type_.items, value))

@@ -1,0 +1,229 @@
+"""One run of a job. Threads fetch and extract; the thread that runs the job is the only one to write."""
+
+from __future__ import annotations
+
+import time
+from collections import deque
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import dataclass, field
+from queue import Empty, SimpleQueue
+from threading import Condition, Lock, Thread
+from typing import TypeAlias
+
+from ..nsl.errors import ExtractionError, RetrievalError
+from ..runtime.login import LoginError
+from ..runtime.pacing import Passing, Refused, Stopped
+from ..runtime.visits import Visitor
+from .frontier import Frontier
+from .harvest import Harvest, Harvester, Moved, Task, address
+from .model import Settings, State
+from .politeness import PoliteGate, off_site
+from .store import Store
+
+Outcome: TypeAlias = Harvest | Exception
+_HOSTS_AT_ONCE = 16
+_AHEAD = 64
+# Threads wait while this many links are not yet written, so memory does not grow with the site.
+_BACKLOG = 2000
+_TICK = 0.1
+_RATE_WINDOW = 5
+# How long a pause waits for the answers that are on their way.
+_GRACE = 2
+_UNREACHABLE = 8
+
+
+@dataclass
+class _Lane:
+    """A host's pages that have been handed out, and its threads. `misses` counts failures to connect, in a row."""
+
+    todo: SimpleQueue[Task | None] = field(default_factory=SimpleQueue)
+    taken: set[int] = field(default_factory=set)
+    threads: int = 0
+    misses: int = 0
+    is_open: bool = True
+
+
+class Scheduler:
+    """`reader` is a second connection, for the threads."""
+
+    def __init__(self, store: Store, reader: Store, visitor: Visitor, settings: Settings, gate: PoliteGate) -> None:
+        self._store = store
+        self._reader = reader
+        self._reading = Lock()
+        self._settings = settings
+        self._gate = gate
+        self._redact = visitor.secrets.redact
+        self._harvester = Harvester(visitor, settings.errors, self._is_known)
+        self._frontier = Frontier(store, settings.depth)
+        self._starts: Collection[int] = set(store.get("start_pages"))
+        self._lanes: dict[str, _Lane] = {}
+        self._dead: dict[str, str] = {}
+        self._outcomes: SimpleQueue[tuple[Task, Outcome]] = SimpleQueue()
+        self._room = Condition()
+        self._backlog = 0
+        self._fatal = ""
+        self._finished = 0
+        self._began = time.monotonic()
+        self._history = deque([(self._began, 0)])
+
+    def prepare(self) -> None:
+        store, hosts = self._store, list(self._settings.allow_hosts)
+        with store.transaction():
+            self._frontier.reopen(skipped_too=store.get("hosts_allowed") != hosts)
+            store.set(state="running", reason="", wish=None, rate=0, hosts_allowed=hosts)
+
+    def run(self, tick: Callable[[], None]) -> None:
+        state: State = "paused"
+        reason = ""
+        try:
+            state, reason = self._work(tick)
+        finally:
+            self._gate.closed.set()
+            for lane in self._lanes.values():
+                self._close(lane)
+            with self._room:
+                self._room.notify_all()
+            # Once a thread has left the reader, it cannot come back to it.
+            with self._reading, self._store.transaction():
+                rate = self._finished / max(time.monotonic() - self._began, 0.001)
+                self._store.set(state=state, reason=reason, wish=None, rate=rate)
+
+    def _work(self, tick: Callable[[], None]) -> tuple[State, str]:
+        due = 0.0
+        try:
+            while self._hand_out() and not self._fatal:
+                self._keep(self._collect(_TICK))
+                if (now := time.monotonic()) >= due:
+                    due = now + _TICK
+                    self._store.set(rate=self._rate(now))
+                    tick()
+                    if wish := self._store.get("wish"):
+                        self._wind_down()
+                        return ("paused", "") if wish == "pause" else ("failed", "cancelled")
+        except KeyboardInterrupt:
+            self._gate.closed.set()
+            self._keep([each for each in self._collect(0) if isinstance(each[1], Harvest)])
+            raise
+        if reason := self._fatal or "; ".join(self._dead.values()):
+            return "failed", reason
+        if failed := self._store.count("failed"):
+            return "failed", f"{failed:,} {'page' if failed == 1 else 'pages'} failed"
+        return "done", ""
+
+    def _wind_down(self) -> None:
+        self._gate.closed.set()
+        deadline = time.monotonic() + _GRACE
+        while any(lane.taken for lane in self._lanes.values()) and time.monotonic() < deadline:
+            self._keep(self._collect(0.02))
+
+    def _rate(self, now: float) -> float:
+        self._history.append((now, self._finished))
+        while len(self._history) > 2 and self._history[1][0] < now - _RATE_WINDOW:
+            self._history.popleft()
+        then, finished = self._history[0]
+        return (self._finished - finished) / max(now - then, 0.001)
+
+    def _hand_out(self) -> bool:
+        """Gives each host's threads more to do. False when nothing is left."""
+        frontier, lanes, limit = self._frontier, self._lanes, self._settings.limit
+        ahead = _AHEAD + self._gate.concurrency
+        for host in list(frontier.hosts):
+            if host in self._dead:
+                del frontier.hosts[host]
+            elif not self._gate.allows(host):
+                frontier.skip_host(host, off_site(host))
+                del frontier.hosts[host]
+            elif host in lanes or len(lanes) < _HOSTS_AT_ONCE or self._free_lane():
+                lane = lanes.get(host) or lanes.setdefault(host, _Lane())
+                count = 2 * ahead - len(lane.taken) if len(lane.taken) < ahead else 0
+                if limit is not None:
+                    spent = self._store.count("done", "failed") + sum(len(each.taken) for each in lanes.values())
+                    count = min(count, limit - spent)
+                if count > 0:
+                    tasks = frontier.take(host, count, lane.taken, len(lane.taken))
+                    self._start(lane, tasks)
+                    if len(tasks) < count:
+                        del frontier.hosts[host]
+        return any(lane.taken for lane in lanes.values())
+
+    def _free_lane(self) -> bool:
+        idle = next((host for host, lane in self._lanes.items() if not lane.taken), None)
+        if idle is not None:
+            self._close(self._lanes.pop(idle))
+        return idle is not None
+
+    def _start(self, lane: _Lane, tasks: list[Task]) -> None:
+        for task in tasks:
+            lane.taken.add(task.id)
+            lane.todo.put(task)
+        while lane.threads < min(self._gate.concurrency, len(lane.taken)):
+            lane.threads += 1
+            Thread(target=self._serve, args=[lane], name="w4f-crawl", daemon=True).start()
+
+    def _close(self, lane: _Lane) -> None:
+        for _ in range(lane.threads):
+            lane.todo.put(None)
+
+    def _serve(self, lane: _Lane) -> None:
+        closed = self._gate.closed
+        while (task := lane.todo.get()) is not None:
+            outcome: Outcome
+            try:
+                outcome = self._harvester.harvest(task) if lane.is_open and not closed.is_set() else Stopped()
+            except Exception as error:  # noqa: BLE001 - it is dealt with where it can be written down
+                outcome = error
+            if isinstance(outcome, Harvest) and outcome.links:
+                with self._room:
+                    self._room.wait_for(lambda: self._backlog < _BACKLOG or closed.is_set())
+                    self._backlog += len(outcome.links)
+            self._outcomes.put((task, outcome))
+
+    def _is_known(self, key: bytes, page: int) -> bool:
+        select = "SELECT 1 FROM pages WHERE key = ? AND id != ? AND state IN ('queued', 'done', 'repeat')"
+        with self._reading:
+            if self._gate.closed.is_set():
+                raise Stopped
+            return self._reader.sql.execute(select, [key, page]).fetchone() is not None
+
+    def _collect(self, patience: float) -> list[tuple[Task, Outcome]]:
+        outcomes = []
+        with suppress(Empty):
+            outcomes.append(self._outcomes.get(timeout=patience))
+            while True:
+                outcomes.append(self._outcomes.get_nowait())
+        return outcomes
+
+    def _keep(self, outcomes: list[tuple[Task, Outcome]]) -> None:
+        if not outcomes:
+            return
+        with self._store.transaction():
+            for task, outcome in outcomes:
+                self._record(task, outcome)
+        if written := sum(len(outcome.links) for _, outcome in outcomes if isinstance(outcome, Harvest)):
+            with self._room:
+                self._backlog -= written
+                self._room.notify_all()
+
+    def _record(self, task: Task, outcome: Outcome) -> None:
+        frontier, lane = self._frontier, self._lanes[task.host]
+        lane.taken.discard(task.id)
+        lane.misses = lane.misses + 1 if isinstance(outcome, Passing) and outcome.unreachable else 0
+        if isinstance(outcome, Harvest):
+            self._finished += 1
+            frontier.finish(task, outcome)
+        elif isinstance(outcome, Moved):
+            if frontier.move(task, outcome.target) is None:
+                frontier.give_up(task, "failed", "its redirects lead in a circle")
+        elif isinstance(outcome, LoginError):
+            self._fatal = str(outcome)
+        elif not isinstance(outcome, Stopped):
+            known = isinstance(outcome, ExtractionError | RetrievalError)
+            cause = self._redact(str(outcome) if known else f"{type(outcome).__name__}: {outcome}")
+            cause = cause.removeprefix(f"{address(task.request)}: ")
+            # A start that is skipped would leave a job that is done and has nothing.
+            skips = isinstance(outcome, Refused) and task.id not in self._starts
+            frontier.give_up(task, "skipped" if skips else "failed", cause)
+            if lane.misses >= _UNREACHABLE:
+                lane.is_open = False
+                self._dead[task.host] = f"{task.host} cannot be reached, so its other pages stay queued"
