@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import gc
 import importlib
 import os
 import re
@@ -52,6 +53,7 @@ def timings(load, rounds):
     times = {name: [] for name in functions}
     for _ in range(rounds):
         for name, function in functions.items():
+            gc.collect()  # None is to pay for another's garbage.
             passes, start = 0, time.process_time()
             while (spent := time.process_time() - start) < 0.02:
                 passes += 1
@@ -81,7 +83,9 @@ def python(folder, *arguments):
 
 
 def start_up(folder, rounds):
-    rule = 'f{0}: list[R{0}] = css(".c{0}")[*] ( a: str = .h3.a.txt # b: int = .after("N{0}").txt, match /(\\d+) x{0}/ );'
+    rule = (
+        'f{0}: list[R{0}] = css(".c{0}")[*] ( a: str = .h3.a.txt # b: int = .after("N{0}").txt, match /(\\d+) x{0}/ );'
+    )
     (folder / "fifty.w4f").write_text(f"EXTRACTION_RULES {{ {' '.join(map(rule.format, range(50)))} }}")
     commands = {
         "`import parsel`": ("-c", "import parsel"),

@@ -38,7 +38,9 @@ def page(body):
 
 def _quotes(number):
     tags = "".join(f'<a class="tag" href="/tag/{at}">tag {at}</a> ' for at in range(4))
-    quote = '<div class="quote"><span class="text">“Saying {0}.”</span> <small class="author">Source {0}</small>{1}</div>'
+    quote = (
+        '<div class="quote"><span class="text">“Saying {0}.”</span> <small class="author">Source {0}</small>{1}</div>'
+    )
     return "".join(quote.format(at, tags) for at in range(10)) + f'<li class="next"><a href="/page/{number}/">Next</a>'
 
 
@@ -54,11 +56,12 @@ def _banks(number):
     names = ("Bank Name", "City", "ST", "CERT", "Acquiring Institution", "Closing Date", "Updated Date")
     row = "<tr><td><a href=b>Bank {0}</a></td><td>Town</td><td>WI</td><td>{0}</td><td>Other Bank</td>{1}{1}</tr>\n"
     rows = "".join(row.format(at, f"<td>May {1 + at % 28}, {2000 + number + at % 13}</td>") for at in range(500))
-    return f"<table id=table><thead><tr>{''.join(f'<th>{n}</th>' for n in names)}</tr></thead><tbody>{rows}</tbody></table>"
+    head = "".join(f"<th>{name}</th>" for name in names)
+    return f"<table id=table><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table>"
 
 
 def _imdb(number):
-    role = '<tr><td class="name"><a href="/name/{0}/">Actor {0}</a></td><td class="character"><div>Part {0}</div></td></tr>'
+    role = "<tr><td class=name><a href=/name/{0}/>Actor {0}</a></td><td class=character><div>Part {0}</div></td></tr>"
     return (
         f"<h1>Film {number} <span>(1950)</span></h1><span id=star-bar-user-rate><b>8.1</b></span>"
         "<div><h4>Director:</h4> <a>Director 1</a></div><div><h4>Genres:</h4> <a>Drama</a> <a>War</a></div>"

@@ -52,7 +52,9 @@ def sevens(cells):
 
 def bank(name, city, state, cert, acquirer, closed, updated):
     """Some names have a br in them, so peers put a space between the texts of those cells."""
-    return Bank(clean(name), clean(city), clean(state), int(cert), clean(acquirer), day(clean(closed)), day(clean(updated)))
+    return Bank(
+        clean(name), clean(city), clean(state), int(cert), clean(acquirer), day(clean(closed)), day(clean(updated))
+    )
 
 
 def movie(title, heading, director, genre, texts, rating, cast):

@@ -30,7 +30,9 @@ def books(data, url):
     for book in page.select("article.product_pod"):
         a = book.select_one("h3 > a")
         price = r.price(book.select_one(".price_color").text)
-        found.append(r.Book(a.attr("title"), price, book.select_one(".instock") is not None, r.link(url, a.attr("href"))))
+        found.append(
+            r.Book(a.attr("title"), price, book.select_one(".instock") is not None, r.link(url, a.attr("href")))
+        )
     return r.Books(found, next_page(page, url))
 
 

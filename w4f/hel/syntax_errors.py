@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 from lark import Token
 
 from .diagnostics import Report, nearest, suggest
 from .nodes import Span
-from .vocabulary import OPERATORS, STEPS, VALUES
+from .vocabulary import OPERATORS, STEPS, VALUES, is_known_tag
 
 _SECTIONS = ("EXTRACTION_RULES", "RETRIEVAL_RULES", "XML_MAPPING", "OPTIONS")
 # What may be expected, in the order in which it is worth mentioning.
@@ -82,9 +83,11 @@ def _hint(report: Report, text: str, offset: int, word: str, seen: list[Token], 
             opened.append(at)
         elif token.type in _CLOSERS.values() and opened:
             opened.pop()
-    if len(seen) > 1 and (seen[-1].type, seen[-2].type) == ("LPAR", "NAME"):
-        calls = {**STEPS, **VALUES}
-        if near := nearest(seen[-2], calls):
+    # The brackets of a misspelt call are read as a fork, which fails in them or just after them.
+    calls = {**STEPS, **VALUES}
+    for name, bracket in pairwise(seen[-4:]):
+        is_call = (name.type, bracket.type) == ("NAME", "LPAR") and not is_known_tag(name.lower())
+        if is_call and (near := nearest(name, calls)):
             return f"did you mean {calls[near].example}?"
     if opened and word in ("", ";", "}", ")", "]") and _CLOSERS[seen[opened[-1]].type] in accepted:
         opener = seen[opened[-1]]

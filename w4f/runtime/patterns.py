@@ -6,7 +6,8 @@ backtracking: the required parts are first placed from the right, which tells ho
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
@@ -36,6 +37,11 @@ class Part:
     @cached_property
     def dispensable(self) -> bool:
         return self.optional or (self.test is None and all(child.dispensable for child in self.children))
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether a node's tag alone settles that it matches."""
+        return type(self.test) is str and not self.children and self.keep is None
 
     @cached_property
     def tests(self) -> tuple[str, ...]:
@@ -104,7 +110,7 @@ class _Row:
             self.nodes = self._through_row_groups(part)
         self.size = len(self.nodes)
         self._tags = list(map(dom.tag, self.nodes))
-        self._passing: dict[tuple[type, str], tuple[dict[int, None], flow.Items]] = {}
+        self._passing: dict[tuple[type, str], tuple[list[int], flow.Items]] = {}
         self._ends: dict[tuple[Part, int], dict[int, Captured]] = {}
 
     def _through_row_groups(self, part: Part) -> list[Node]:
@@ -134,25 +140,25 @@ class _Row:
 
     def first(self, part: Part, position: int, limit: int) -> tuple[int, Captured] | None:
         """The first occurrence from `position` on that ends by `limit`."""
-        for start in self.starts(part):
-            if start >= limit:
-                break
-            if start >= position:
-                for end, captured in self._occurrences(part, start).items():
-                    if start < end <= limit:
-                        return end, captured
+        if part.is_plain and part.test in self._tags[position : position + 1] and position < limit:
+            return position + 1, (self.nodes[position],) if part.captures else ()
+        starts = self.starts(part)
+        for at in range(bisect_left(starts, position), bisect_left(starts, limit)):
+            for end, captured in self._occurrences(part, starts[at]).items():
+                if starts[at] < end <= limit:
+                    return end, captured
         return None
 
     def _last_start(self, part: Part, limit: int) -> int | None:
         for start in reversed(self.starts(part)):
-            if start < limit and any(end <= limit for end in self._occurrences(part, start)):
+            if start < limit and (part.is_plain or any(end <= limit for end in self._occurrences(part, start))):
                 return start
         return None
 
-    def starts(self, part: Part) -> range | dict[int, None]:
+    def starts(self, part: Part) -> Sequence[int]:
         return range(self.size) if part.test is None else self._candidates(part.test)[0]
 
-    def _candidates(self, test: str) -> tuple[dict[int, None], flow.Items]:
+    def _candidates(self, test: str) -> tuple[list[int], flow.Items]:
         key = (type(test), test)
         if key not in self._passing:
             if test == "*" or isinstance(test, steps.Css):
@@ -161,7 +167,7 @@ class _Row:
             else:
                 positions = [at for at, tag in enumerate(self._tags) if tag == test]
             items = flow.Items(self._page, [self.nodes[at] for at in positions], self._fence)
-            self._passing[key] = (dict.fromkeys(positions), items)
+            self._passing[key] = (positions, items)
         return self._passing[key]
 
     def _occurrences(self, part: Part, start: int) -> dict[int, Captured]:
@@ -173,7 +179,9 @@ class _Row:
 
     def _node(self, part: Part, test: str, start: int) -> dict[int, Captured]:
         positions, items = self._candidates(test)
-        found = _match(self._page, part, self.nodes[start], items, self._fence) if start in positions else None
+        if steps.at(positions, bisect_left(positions, start)) != start:
+            return {}
+        found = _match(self._page, part, self.nodes[start], items, self._fence)
         return {} if found is None else {start + 1: found}
 
     def _group(self, group: Part, start: int) -> dict[int, Captured]:
@@ -183,7 +191,8 @@ class _Row:
             for position, captured in before.items():
                 for at in range(position, self.size):
                     for end, own in self._occurrences(part, at).items():
-                        reached.setdefault(end, captured + own)
+                        if end > at:
+                            reached.setdefault(end, captured + own)
                     if self._tags[at] != TEXT:
                         break
                 if part.dispensable:

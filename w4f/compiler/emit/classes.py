@@ -84,7 +84,9 @@ class Builders:
         item = scope.name("item")
         skips_empty = isinstance(type_.item, Scalar) and not type_.item.optional
         loop = f"for {item} in {text} or ()" + f' if {item} != ""' * skips_empty
-        return f"[{self._value(scope, type_.item, item)} {loop}]" + " or _missing()" * type_.nonempty
+        code = f"[{self._value(scope, type_.item, item)} {loop}]"
+        scope.taken.discard(item)
+        return code + " or _missing()" * type_.nonempty
 
     def _scalar(self, type_: Scalar, text: str) -> str:
         if type_.name == "str":

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from ...hel import nodes as n
 from ...hel.printer import show, show_step
-from .. import shapes
+from .. import names, shapes
 from ..shapes import List, String, TreeNode
 from . import conditions, python, steps
 from .python import literal
@@ -38,9 +38,8 @@ def _steps(scope: Scope, todo: Sequence[n.Step], place: Place, then: Then, first
     node, fence = place
     for at, step in enumerate(todo):
         if step.axis == "until":
-            node = scope.bind(node)
-            fence = _until(scope, step, node, fence)
-        elif step.many:
+            return _until(scope, step, Place(scope.bind(node), fence), todo[at + 1 :], then)
+        if step.many:
             rest = todo[at + 1 :]
             return scope.guard(node, lambda inner, sure: _many(inner, step, sure, fence, rest, then, step is first))  # noqa: B023
         else:
@@ -51,11 +50,15 @@ def _steps(scope: Scope, todo: Sequence[n.Step], place: Place, then: Then, first
     return scope.guard(node, lambda inner, sure: then(inner.at(sure, fence), sure))
 
 
-def _until(scope: Scope, step: n.Step, node: Value, fence: str | None) -> str:
+def _until(scope: Scope, step: n.Step, place: Place, rest: Sequence[n.Step], then: Then) -> Value:
+    """The fence is moved only if what follows turns out to need it."""
     assert isinstance(step.argument, n.Tag | n.Css)
-    call = f"_flow.until(page, {node.code}, {steps.node_test(scope, step.argument)}, {fence})"
-    moved = Value(f"None if {node.code} is None else {call}" if node.shape.optional else call, shapes.FAULTY, "fence")
-    return scope.bind(moved).code
+    node, moved, start = place.value, scope.name("fence"), len(scope.lines)
+    result = _steps(scope, rest, Place(node, moved), then)
+    if moved in python.names_in(*scope.lines[start:], result.code):
+        call = f"_flow.until(page, {node.code}, {steps.node_test(scope, step.argument)}, {place.fence})"
+        scope.lines.insert(start, f"{moved} = " + f"None if {node.code} is None else " * node.shape.optional + call)
+    return result
 
 
 def _one(scope: Scope, step: n.Step, node: Value, fence: str | None, first: bool) -> Value:
@@ -75,11 +78,13 @@ def _one(scope: Scope, step: n.Step, node: Value, fence: str | None, first: bool
     return _noted(scope, step, node, fence, Value(code, shapes.optional(shape), hint), first)
 
 
-def _kept(scope: Scope, step: n.Step, node: Value, fence: str | None) -> steps.Candidates:
-    """The candidates that pass the step's filter."""
+def _kept(scope: Scope, step: n.Step, node: Value, fence: str | None, name: str = "") -> steps.Candidates:
+    """The candidates that pass the step's filter, in which each is called `name`."""
     if step.filter is None:
         return steps.candidates(scope, step, node, fence)
-    item = Value(scope.name(steps.hint_for(step.argument)), shapes.found_by(step))
+    item = Value(
+        name or names.unused(names.local_name(steps.hint_for(step.argument)), scope.taken), shapes.found_by(step)
+    )
     test = conditions.Filter(scope, step.filter, item)
     if step.axis in ("next", "prev") and test.needs_only_the_node:
         return steps.candidates(scope, step, node, fence, keep=test.function())
@@ -117,7 +122,9 @@ def _many(
         inner.lines.insert(0, f"{place.fence} = {fences(scope, listed, fence)}.fence({item.code})")
     else:
         scope.taken.discard(place.fence or "")
-    kept = _kept(scope, step, node, fence).listed
+    passing = _kept(scope, step, node, fence, item.code)
+    is_only_looped_over = step.index.picks == _EVERY.picks and not scope.traced and result.code != item.code
+    kept = passing.every if is_only_looped_over and passing.listed not in scope.known else passing.listed
     picked = pick(scope, scope.known.get(kept, kept), step.index, shapes.found_by(step), "nodes")
     return scope.collect(inner, [item.code], _noted(scope, step, node, fence, picked, first).code, result)
 

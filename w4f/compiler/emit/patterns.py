@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from ...hel import nodes as n
 from ...hel.printer import show
 from .. import shapes
@@ -59,7 +61,9 @@ def _part(scope: Scope, item: n.PatternNode | n.PatternGroup) -> str:
         arguments.append("children=" + python.tuple_of([_part(scope, child) for child in item.children]))
     if isinstance(item, n.PatternNode) and item.filter:
         node = Value("node", shapes.node_of(item.test))
-        arguments.append("keep=" + conditions.Filter(scope, item.filter, node).function(with_fence=True))
+        arguments.append(
+            "keep=" + conditions.Filter(replace(scope, anchors={}), item.filter, node).function(with_fence=True)
+        )
     arguments += ["captures=True"] * bool(isinstance(item, n.PatternNode) and item.fork)
     arguments += ["optional=True"] * item.optional
     return f"_patterns.Part({', '.join(arguments)})"

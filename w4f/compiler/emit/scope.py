@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -79,13 +80,10 @@ class Scope:
 
     def define(self, hint: str, parameters: Iterable[str], returns: str, result: str, doc: str = "") -> str:
         """Makes this scope's lines a function, and gives its name."""
-        body = self.lines
-        if body and body[-1].startswith(f"{result} = "):
-            body, result = body[:-1], body[-1].removeprefix(f"{result} = ")
         name = self.module.name(hint)
         doc_lines = python.docstring(doc) if doc else []
         parameters = ["page: _Page", *parameters]
-        self.module.functions.append(Function(name, parameters, returns, [*body, f"return {result}"], doc_lines))
+        self.module.functions.append(Function(name, parameters, returns, _returning(self.lines, result), doc_lines))
         return name
 
     def block(self, heading: str, inner: Scope, *last: str) -> None:
@@ -153,6 +151,19 @@ class Scope:
         result = self.bind(work())
         self.lines.append("page.trace.leave()")
         return result
+
+
+def _returning(lines: list[str], result: str) -> list[str]:
+    """A function's body. A last guard becomes an early return, and a last variable is done without."""
+    start = max((at for at, line in enumerate(lines) if not line.startswith(" ")), default=0)
+    guarded = re.fullmatch(r"if (\S+) is not None:", lines[start]) if start else None
+    if guarded and re.fullmatch(rf"{re.escape(result)}: [^=]+ = None", lines[start - 1]):
+        *inner, last = (line.removeprefix("    ") for line in lines[start + 1 :])
+        rest = _returning(inner, last.removeprefix(f"{result} = "))
+        return [*lines[: start - 1], f"if {guarded[1]} is None:", "    return None", *rest]
+    if lines and lines[-1].startswith(f"{result} = "):
+        return [*lines[:-1], "return " + lines[-1].removeprefix(f"{result} = ")]
+    return [*lines, f"return {result}"]
 
 
 def record(values: list[Value]) -> Value:

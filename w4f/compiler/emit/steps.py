@@ -22,6 +22,8 @@ class Candidates(NamedTuple):
 
     @property
     def listed(self) -> str:
+        if self.every.startswith("("):
+            return f"[{self.every[1:-1]}]"
         return f"list({self.every})" if self.lazy else self.every
 
 

@@ -58,6 +58,7 @@ def main_module(checked: Checked, prefix: str, title: str) -> str:
     if checked.options != Options():
         arguments.append(f"options={module.expression(checked.options)}")
     arguments += ["reads_texts=True"] * plan.sees_comments(everything)
+    arguments += ["lazy=True"] * plan.needs_only_jsonld(everything)
     module.tables[f"_Wrapper({', '.join(arguments)})"] = "_WRAPPER"
 
     requests = retrieval.functions(checked)
@@ -113,7 +114,7 @@ def _rules_of(module: Module, checked: Checked, kind: CheckedKind) -> str:
         value = rules.choice(inner, rule.choice)
         used = python.names_in(*inner.lines, value.code)
         given = [name for name in variables if name in used]
-        hint = field if len(checked.kinds) == 1 else f"{title}_{field}"
+        hint = f"{title}_{field}"
         parameters = [f"{name}: {variables[name]}" for name in given]
         name = inner.define(hint, parameters, annotation(value.shape), value.code, checked.source.quote(rule))
         return Value(f"{name}({', '.join(['page', *given])})", value.shape, field)

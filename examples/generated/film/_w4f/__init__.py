@@ -1,0 +1,1 @@
+"""This wrapper's own copy of the runtime."""

@@ -1,0 +1,154 @@
+"""Numbers and booleans as pages write them."""
+
+from __future__ import annotations
+
+import math
+import re
+import unicodedata
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property, lru_cache
+
+from .errors import BadValue, glimpse
+
+# ISO 4217, with the withdrawn codes that older pages still show.
+_CODES = """
+    AED AFN ALL AMD ANG AOA ARS ATS AUD AWG AZN BAM BBD BDT BEF BGN BHD BIF BMD BND BOB BRL BSD BTN BWP BYN BYR BZD
+    CAD CDF CHF CLF CLP CNY COP CRC CUC CUP CVE CYP CZK DEM DJF DKK DOP DZD EEK EGP ERN ESP ETB EUR FIM FJD FKP FRF
+    GBP GEL GHS GIP GMD GNF GRD GTQ GYD HKD HNL HRK HTG HUF IDR IEP ILS INR IQD IRR ISK ITL JMD JOD JPY KES KGS KHR
+    KMF KPW KRW KWD KYD KZT LAK LBP LKR LRD LSL LTL LUF LVL LYD MAD MDL MGA MKD MMK MNT MOP MRU MTL MUR MVR MWK MXN
+    MYR MZN NAD NGN NIO NLG NOK NPR NZD OMR PAB PEN PGK PHP PKR PLN PTE PYG QAR RON RSD RUB RWF SAR SBD SCR SDG SEK
+    SGD SHP SIT SKK SLE SLL SOS SRD SSP STN SVC SYP SZL THB TJS TMT TND TOP TRY TTD TWD TZS UAH UGX USD UYU UZS VED
+    VEF VES VND VUV WST XAF XCD XCG XOF XPF YER ZAR ZMW ZWG ZWL
+"""
+_WORD_SYMBOLS = "kr kr. Kr Kr. zł Kč Ft lei руб руб. грн грн. лв лв. Rs Rs. Rp 円 元 원"
+_CURRENCIES = frozenset((_CODES + _WORD_SYMBOLS).split())
+# A price in cents would be read a hundred times too large.
+_MINOR_UNITS = "¢￠₥"
+_MISSING = re.compile(r"[-‐-―−\s]*|\s*n/a\s*", re.IGNORECASE)
+_BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_COMMON_SYMBOLS = ("$", "£", "€")
+_MAX_DIGITS = 400
+
+
+def is_missing(text: str) -> bool:
+    """Whether `text` is one of the ways in which pages say that there is no value."""
+    return _MISSING.fullmatch(text) is not None
+
+
+def boolean(text: str | None) -> bool | None:
+    if text is None:
+        return None
+    value = _BOOLEANS.get(text)
+    if value is None:
+        value = _BOOLEANS.get(text.strip().lower())
+        if value is None and not is_missing(text):
+            raise BadValue(text, "is not true, false, yes, no, 1 or 0")
+    return value
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """How one locale writes numbers. Each reader gives `None` for a missing value and raises for a bad one."""
+
+    locale: str = "en"
+    point: str = "."
+    group: str = ","
+    lakhs: bool = False
+    currencies: tuple[str, ...] = ()
+    # False for a field's own locale, which also holds for what comes from JSON.
+    trusts_json: bool = True
+
+    def integer(self, text: str | None) -> int | None:
+        if text is None or (text.isdecimal() and len(text) < _MAX_DIGITS):
+            return None if text is None else int(text)
+        value = self.decimal(text)
+        if value is not None and value != value.to_integral_value():
+            raise BadValue(text, "is not a whole number")
+        return None if value is None else int(value)
+
+    def real(self, text: str | None) -> float | None:
+        if text is None or (digits := self._digits(text)) is None:
+            return None
+        value = float(digits)
+        if math.isinf(value):
+            raise BadValue(text, "is too large for a float")
+        return value
+
+    def decimal(self, text: str | None) -> Decimal | None:
+        if text is None or (digits := self._digits(text)) is None:
+            return None
+        return Decimal(digits)
+
+    def or_none(self, text: str | None) -> Decimal | None:
+        """For conditions, in which what is not a number fails the test."""
+        try:
+            return self.decimal(text)
+        except BadValue:
+            return None
+
+    def _digits(self, text: str) -> str | None:
+        """The number in Python's notation."""
+        if len(text) > _MAX_DIGITS and len(text.strip()) > _MAX_DIGITS:
+            raise BadValue(text, "is too long for a number")
+        if type(text) is not str and self.trusts_json and hasattr(text, "from_json"):
+            exponent = text.lower().partition("e")[2]
+            if exponent and abs(int(exponent)) > _MAX_DIGITS:
+                raise BadValue(text, "is out of range")
+            return text
+        bare = text[1:] if text.startswith(_COMMON_SYMBOLS) else text
+        if bare.replace(self.point, "", 1).isdecimal() and bare[-1] != self.point:
+            return bare.replace(self.point, ".")
+        if self.group == "," and self._grouped.fullmatch(bare) and bare:
+            return bare.replace(",", "").replace(self.point, ".")
+        if is_missing(text):
+            return None
+        found = self._parts.fullmatch(text)
+        if not found:
+            raise BadValue(text, "is not one number")
+        before, number, after = found.groups()
+        sign = _sign(before, after, self.currencies)
+        if sign is None:
+            around = " and ".join(glimpse(side.strip()) for side in (before, after) if side.strip())
+            raise BadValue(text, f"has {around} beside its number; take the number out with match")
+        if not self._grouped.fullmatch(number):
+            raise BadValue(text, f"is not a number as the locale {self.locale} writes them; set the page's locale")
+        return sign + re.sub(self._separator, "", number).replace(self.point, ".")
+
+    @cached_property
+    def _separator(self) -> str:
+        return r"\s" if self.group.isspace() else "['’]" if self.group in "'’" else re.escape(self.group)
+
+    @cached_property
+    def _parts(self) -> re.Pattern[str]:
+        mark = rf"(?:[.,'’\s]|{re.escape(self.point)}|{self._separator})"
+        # The dot of "Rs.5" belongs to the currency.
+        return re.compile(rf"(\D*?)((?:(?<![^\W\d]){re.escape(self.point)})?\d+(?:{mark}\d+)*)(\D*)")
+
+    @cached_property
+    def _grouped(self) -> re.Pattern[str]:
+        mark, point = self._separator, re.escape(self.point)
+        lakhs = rf"|(?!0)\d\d?(?:{mark}\d\d)+{mark}\d\d\d" if self.lakhs else ""
+        return re.compile(rf"(?:\d*|(?!0)\d{{1,3}}(?:{mark}\d\d\d)+{lakhs})(?:{point}\d+)?")
+
+
+@lru_cache(maxsize=256)
+def _sign(before: str, after: str, own: tuple[str, ...]) -> str | None:
+    """The sign of a number with this text around it, or `None` if that text would change its meaning."""
+    before, after = ("".join(re.split(r"[\s\u200e\u200f\u061c]+", side)) for side in (before, after))
+    signs = [mark for mark in (before[:1], before[1:][-1:]) if mark and mark in "+-−"]
+    unit = before.strip("+-−")
+    if len(signs) > 1 or len(unit) + len(signs) != len(before):
+        return None
+    if all(side in ("", "%", "٪") or side in own or _is_currency(side) for side in (unit, after)):
+        return "-" if signs and signs[0] != "+" else ""
+    return None
+
+
+def _is_currency(text: str) -> bool:
+    if text in _CURRENCIES or (text[-1] == "$" and text[:-1] in _CURRENCIES):
+        return True
+    # A symbol may name its country, as in US$ and CN¥. After the number, "5M$" and "5K€" are multiples instead.
+    found = re.fullmatch(r"(?:US|CA|AU|NZ|HK|MX|NT|CN|JP|EC|SG|RD|[ACRS])?(.)|(\$)(?:US|CA|AU)", text)
+    symbol = found and (found[1] or found[2])
+    return bool(symbol and unicodedata.category(symbol) == "Sc" and symbol not in _MINOR_UNITS)

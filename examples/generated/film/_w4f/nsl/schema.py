@@ -1,0 +1,74 @@
+"""Field types as data. The checker makes them, wrappers carry them, and mappings and writers read them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from .dates import Dates
+from .numbers import Numbers
+
+ScalarName: TypeAlias = Literal["str", "int", "float", "Decimal", "date", "datetime", "bool", "Url", "Link"]
+
+
+@dataclass(frozen=True)
+class Scalar:
+    """`notation` is set for numbers and dates, and `kind` for links."""
+
+    name: ScalarName
+    optional: bool = False
+    notation: Numbers | Dates | None = None
+    kind: str | None = None
+
+
+@dataclass(frozen=True)
+class ListOf:
+    item: Type
+    nonempty: bool = False
+
+    @property
+    def optional(self) -> bool:
+        return False
+
+
+@dataclass(frozen=True)
+class TupleOf:
+    items: tuple[Type, ...]
+    optional: bool = False
+
+
+@dataclass(frozen=True)
+class Field:
+    """`name` is the spec's, `attribute` is Python's, and `line` is where the spec has it."""
+
+    name: str
+    attribute: str
+    type: Type
+    line: int = 0
+
+
+@dataclass(frozen=True)
+class Record:
+    name: str
+    fields: tuple[Field, ...]
+    optional: bool = False
+
+
+Type: TypeAlias = Scalar | ListOf | TupleOf | Record
+
+
+def members(type_: Type) -> tuple[Type, ...]:
+    """The types directly inside `type_`."""
+    match type_:
+        case ListOf(item):
+            return (item,)
+        case TupleOf(items):
+            return items
+        case Record(_, fields):
+            return tuple(field.type for field in fields)
+    return ()
+
+
+def walk(type_: Type) -> list[Type]:
+    """Every type inside `type_`, inner ones first, and then `type_`."""
+    return [*(inner for member in members(type_) for inner in walk(member)), type_]

@@ -1,0 +1,105 @@
+"""The protocol that an HTML engine meets, and what engines share. An engine is one module of this package."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, Protocol, TypeAlias
+
+from ...nsl.errors import ExtractionError
+
+# An engine's own object for the document, an element or a text. Nodes are compared with `is` and can be hashed.
+Node: TypeAlias = Any
+
+TEXT = "#text"
+MAX_DEPTH = 511
+HIDDEN = frozenset({"script", "style"})
+_BLOCKS = """
+    address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset figcaption figure
+    footer form h1 h2 h3 h4 h5 h6 head header hgroup hr html legend li listing main menu nav ol optgroup option p
+    plaintext pre search section summary table tbody td tfoot th thead title tr ul xmp
+"""
+# Elements whose edges cut text.
+BLOCKS = frozenset(_BLOCKS.split())
+_MIXED_CASE = """
+    altglyph altglyphdef altglyphitem animatecolor animatemotion animatetransform clippath feblend fecolormatrix
+    fecomponenttransfer fecomposite feconvolvematrix fediffuselighting fedisplacementmap fedistantlight fedropshadow
+    feflood fefunca fefuncb fefuncg fefuncr fegaussianblur feimage femerge femergenode femorphology feoffset
+    fepointlight fespecularlighting fespotlight fetile feturbulence foreignobject glyphref lineargradient
+    radialgradient textpath
+"""
+# Inside SVG these have capitals. They are sought with `select` or `tag`, and never handed to a search by tag.
+MIXED_CASE = frozenset(_MIXED_CASE.split())
+
+
+def too_deep() -> ExtractionError:
+    return ExtractionError(f"the page nests its elements beyond the limit of {MAX_DEPTH} levels")
+
+
+class Engine(Protocol):
+    """Tags are given and returned in lower case. Any node may be asked for its descendants; a text has none."""
+
+    def parse(self, markup: str | bytes, encoding: str | None, /) -> tuple[Node, Node, str]:
+        """The document, its root and its encoding. Templates are empty. An unknown `encoding` is passed over."""
+
+    def tidy(self, root: Node, drop: str | None, ignore: tuple[str, ...], /) -> None:
+        """Removes comments and what `drop` selects, unwraps the `ignore` tags, and joins neighbouring texts."""
+
+    def splits_text(self, root: Node, /) -> bool:
+        """Whether a comment stands between two texts that are not blank. `True` is always right."""
+
+    def tag(self, node: Node, /) -> str:
+        """An element's tag, `TEXT` for a text, and another name that starts with `#` for anything else."""
+
+    def attr(self, element: Node, name: str, /) -> str | None: ...
+
+    def attributes(self, element: Node, /) -> dict[str, str]: ...
+
+    def parent(self, node: Node, /) -> Node | None: ...
+
+    def next_sibling(self, node: Node, /) -> Node | None: ...
+
+    def previous_sibling(self, node: Node, /) -> Node | None: ...
+
+    def contents(self, node: Node, /) -> list[Node]:
+        """All children, texts too."""
+
+    def child(self, node: Node, tag: str, /) -> Node | None: ...
+
+    def children(self, node: Node, tag: str | None, /) -> list[Node]:
+        """The child elements with that tag, or all of them."""
+
+    def descendant(self, node: Node, tag: str, /) -> Node | None: ...
+
+    def descendants(self, node: Node, tag: str | None, /) -> list[Node]: ...
+
+    def following(self, node: Node, tag: str | None, /) -> list[Node]:
+        """The elements that begin after the node's end."""
+
+    def walk(self, node: Node, /) -> Iterable[Node]:
+        """Every node below, in document order."""
+
+    def texts(self, node: Node, /) -> Iterable[Node]:
+        """Every text below, in document order, blank ones and those of scripts too."""
+
+    def with_text(self, node: Node, text: str, /) -> Node | None:
+        """The first element below whose `raw` text is exactly this. It is a short cut, so `None` is always right."""
+
+    def select(self, node: Node, selector: str, /) -> list[Node]: ...
+
+    def select_one(self, node: Node, selector: str, /) -> Node | None: ...
+
+    def xpath(self, node: Node, expression: str, /) -> list[Node | str] | str | float | bool:
+        """Raises `ValueError` for a wrong expression, as `select` does for a wrong selector."""
+
+    def new_text(self, text: str, /) -> Node:
+        """A text that stands in no tree."""
+
+    def text(self, node: Node, /) -> str:
+        """What `.txt` gives."""
+
+    def marked(self, node: Node, mark: str, /) -> str:
+        """The text outside `HIDDEN` descendants, with `mark` at the edges of `BLOCKS`."""
+
+    def raw(self, node: Node, /) -> str: ...
+
+    def source(self, node: Node, /) -> str: ...

@@ -1,0 +1,123 @@
+"""`->` and the fence.
+
+A search under a fence runs once a page and is then cut by node number, so that it takes the same time however far
+the next hit lies. The page is numbered only when a search has to leave its node's subtree.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+from . import steps
+from .engines import Node
+from .page import Page
+
+
+class Order:
+    """Every node's place in the document."""
+
+    def __init__(self, page: Page) -> None:
+        self._dom = page.dom
+        self.number: dict[Node, int] = dict(zip(page.dom.walk(page.top), count()))
+        self.size = len(self.number)
+
+    def end(self, node: Node) -> int:
+        """The number of the first node after the subtree of `node`."""
+        dom = self._dom
+        while node is not None:
+            if (after := dom.next_sibling(node)) is not None:
+                return self.number[after]
+            node = dom.parent(node)
+        return self.size
+
+
+class Fence:
+    """Where `->` stops. It is worked out when it is first asked for."""
+
+    __slots__ = ("_item", "_items", "_stop", "outer")
+
+    def __init__(self, outer: Fence | None, items: Items | None, item: Node, stop: int | None = None) -> None:
+        self.outer = outer
+        self._items = items
+        self._item = item
+        self._stop = stop
+
+    def stop(self, order: Order) -> int:
+        if self._stop is None:
+            assert self._items is not None
+            own = self._items.stop(order, self._item)
+            self._stop = own if self.outer is None else min(own, self.outer.stop(order))
+        return self._stop
+
+
+class Items:
+    """The candidates of one step, each of which fences the one before it."""
+
+    __slots__ = ("_candidates", "_numbers", "_outer", "_page")
+
+    def __init__(self, page: Page, candidates: Sequence[Node], outer: Fence | None) -> None:
+        self._page = page
+        self._candidates = candidates
+        self._outer = outer
+        self._numbers: list[int] | None = None
+
+    def fence(self, item: Node) -> Fence:
+        return Fence(self._outer, self, item)
+
+    def stop(self, order: Order, item: Node) -> int:
+        if self._numbers is None:
+            self._numbers = sorted(order.number[node] for node in self._candidates if node in order.number)
+        parent = self._page.dom.parent(item)
+        later = bisect_left(self._numbers, order.end(item))
+        return min(order.end(parent), self._numbers[later] if later < len(self._numbers) else order.size)
+
+
+def until(page: Page, node: Node, test: str, fence: Fence | None) -> Fence:
+    order = page.once(Order)
+    _, numbers = page.once(_hits, type(test), test)
+    later = bisect_left(numbers, order.end(node))
+    stop = numbers[later] if later < len(numbers) else order.size
+    outer = fence.outer if fence else None
+    return Fence(outer, None, node, min(stop, outer.stop(order)) if outer else stop)
+
+
+def flow(page: Page, node: Node, test: str, fence: Fence | None) -> Iterator[Node]:
+    """The nodes that pass `test` below `node`, and then after it up to the fence."""
+    order = page.once(Order)
+    if node not in order.number:  # A string from XPath stands nowhere.
+        return iter(())
+    nodes, numbers = page.once(_hits, type(test), test)
+    stop = order.size if fence is None else max(order.end(node), fence.stop(order))
+    return map(nodes.__getitem__, range(bisect_left(numbers, order.number[node] + 1), bisect_left(numbers, stop)))
+
+
+def first(page: Page, node: Node, test: str, fence: Fence | None) -> Node | None:
+    """The first of `flow`. Most often it lies inside the node, and then the page need not be numbered."""
+    if isinstance(test, steps.Css):
+        inside = page.dom.select_one(node, str(test))
+    else:
+        inside = steps.at(steps.below(page, node, test), 0)
+    return next(flow(page, node, test, fence), None) if inside is None else inside
+
+
+def onward(page: Page, node: Node, tag: str) -> list[Node]:
+    """`flow` for a tag where there is no fence, which needs no numbers."""
+    return page.dom.descendants(node, tag) + page.dom.following(node, tag)
+
+
+def first_onward(page: Page, node: Node, tag: str) -> Node | None:
+    inside = page.dom.descendant(node, tag)
+    return steps.at(page.dom.following(node, tag), 0) if inside is None else inside
+
+
+def is_before(page: Page, node: Node, fence: Fence) -> bool:
+    order = page.once(Order)
+    return order.number[node] < fence.stop(order)
+
+
+def _hits(page: Page, kind: type, test: str) -> tuple[list[Node], list[int]]:
+    """`kind` keeps a tag and a selector of the same spelling apart."""
+    nodes = steps.below(page, page.top, test)
+    return nodes, list(map(page.once(Order).number.__getitem__, nodes))

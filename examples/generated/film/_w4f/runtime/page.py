@@ -1,0 +1,55 @@
+"""A parsed page, with what rules have worked out about it so far."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ..nsl.addresses import Base, is_whole
+from .engines import Engine, Node
+
+if TYPE_CHECKING:
+    from .trace import Trace
+
+_T = TypeVar("_T")
+
+
+class Page:
+    """`top` is the document and `root` its `html`. `name` is what errors call the page."""
+
+    __slots__ = ("__weakref__", "_base", "dom", "encoding", "memo", "name", "root", "top", "trace", "url")
+    trace: Trace
+
+    def __init__(self, dom: Engine, top: Node, root: Node, encoding: str, url: str | None, name: str) -> None:
+        self.dom = dom
+        self.top = top
+        self.root = root
+        self.encoding = encoding
+        self.url = url
+        self.name = name
+        self.memo: dict[object, Any] = {}
+        self._base: Base | None = None
+
+    @property
+    def base(self) -> Base:
+        if self._base is None:
+            element = self.dom.select_one(self.top, "base[href]:not(svg *)")
+            self._base = Base(self.url, None if element is None else self.dom.attr(element, "href"))
+        return self._base
+
+    def absolute(self, text: str | None) -> str | None:
+        """`base.url`, which for an address that is whole needs no look at the tree."""
+        return text if is_whole(text) else (self._base or self.base).url(text)
+
+    def front(self, type_: str) -> Node | None:
+        """A document of the page's beginning that is likely to hold JSON-LD of this type, if that saves work."""
+        return None
+
+    def once(self, work: Callable[..., _T], *arguments: object) -> _T:
+        """`work(page, *arguments)`, worked out at the first call only."""
+        key = (work, *arguments)
+        try:
+            result: _T = self.memo[key]
+        except KeyError:
+            result = self.memo[key] = work(self, *arguments)
+        return result

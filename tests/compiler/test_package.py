@@ -1,0 +1,115 @@
+import ast
+import os
+import subprocess
+import sys
+import tomllib
+
+import pytest
+
+import w4f
+from tests.support import ENGINES, EXAMPLES, w4fc
+from tests.test_cases import CASES, spec_of
+from w4f.compiler import check
+from w4f.compiler.package import package_files, write_package
+from w4f.hel.diagnostics import Source
+from w4f.hel.printer import quote
+
+SHOP = EXAMPLES / "shop" / "shop.w4f"
+STANDALONE = """
+import pathlib, pickle, sys
+for name in ["w4f", "lark", "jinja2", "babel", "typer", "rich", {absent!r}]:
+    sys.modules[name] = None
+import shop
+
+page = shop.parse(pathlib.Path(sys.argv[1]), url="https://shop.example/")
+assert pickle.loads(pickle.dumps(page)) == page and "<teas>" in shop.to_xml(page)
+try:
+    shop.parse("<p>")
+except shop.ExtractionError as error:
+    print(page.teas[1].price, page.next.url, pickle.loads(pickle.dumps(error)))
+"""
+
+
+def files(text, engine="turbohtml", **options):
+    return package_files(check(Source(text), engine), "sample", **options)
+
+
+def python(*arguments, cwd, **options):
+    done = subprocess.run([sys.executable, *arguments], cwd=cwd, capture_output=True, text=True, check=False, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize(("engine", "absent"), [("turbohtml", "html5lib"), ("lxml", "turbohtml")])
+def test_a_wrapper_needs_nothing_of_ours(engine, absent, tmp_path):
+    assert w4fc("compile", SHOP, "-o", tmp_path, "--engine", engine).returncode == 0
+    page = SHOP.with_suffix(".pages") / "teas-1.html"
+    assert python("-c", STANDALONE.format(absent=absent), page, cwd=tmp_path) == (
+        "5.40 https://shop.example/teas-2.html the page: teas (spec line 9) needs at least one item: "
+        'css("article.tea")[*] found nothing\n'
+    )
+
+
+def test_wrappers_pass_ruff_and_mypy(tmp_path):
+    for engine in ENGINES:
+        specs = [EXAMPLES / name / f"{name}.w4f" for name in ("shop", "stocks", "site")]
+        for spec in specs if engine == "turbohtml" else specs[:1]:
+            name = f"{spec.stem}_{engine}"
+            write_package(tmp_path, name, package_files(check(Source.read(spec), engine), name))
+    # All the cases that are one rule, as one wrapper.
+    sound = [each.values[0] for each in CASES if "rule" in each.values[0] and "spec_error" not in each.values[0]]
+    rules = "\n".join(f"x{at} = {case['rule']};" for at, case in enumerate(sound))
+    names = next(spec_of(each.values[0]) for each in CASES if "called like types" in each.id)
+    write_package(tmp_path, "sample", files(f"{names} EXTRACTION_RULES All {{ {rules} }}"))
+    python("-m", "ruff", "check", "--isolated", "--no-cache", ".", cwd=tmp_path)
+    python("-m", "mypy", "--strict", "--cache-dir", os.devnull, ".", cwd=tmp_path)
+
+
+def test_the_same_spec_gives_the_same_bytes_however_it_was_saved(tmp_path):
+    windows = tmp_path / "shop.w4f"
+    windows.write_bytes(b"\xef\xbb\xbf" + SHOP.read_bytes().replace(b"\n", b"\r\n"))
+    w4fc("compile", SHOP, "-o", tmp_path / "a", env={**os.environ, "PYTHONHASHSEED": "1"})
+    w4fc("compile", windows, "-o", tmp_path / "b", env={**os.environ, "PYTHONHASHSEED": "2"})
+    a, b = ({p.relative_to(tmp_path / x): p.read_bytes() for p in (tmp_path / x).rglob("*.*")} for x in "ab")
+    assert len(a) > 10
+    assert a == b
+
+
+@pytest.mark.parametrize(
+    "text", ['"""; boom() #', "'''\nboom()\n'''", "\\", '\\"', "{boom()}", "{{ 7*7 }}", "\u2028\x0c"]
+)
+def test_no_string_becomes_code(text):
+    written = quote(text)
+    spec = f"EXTRACTION_RULES {{ x = p{{.txt != {written}}}.getAttr({written}) | {written}, join {written}; }}"
+    for path in ("sample/__init__.py", "sample/_trace.py"):
+        calls = [node for node in ast.walk(ast.parse(files(spec)[path])) if isinstance(node, ast.Call)]
+        assert "boom" not in [ast.unparse(call.func) for call in calls]
+    assert w4f.loads(spec).parse("<p>").x == text
+
+
+def test_a_wrapper_carries_only_the_runtime_that_it_uses():
+    plain = files("EXTRACTION_RULES { x = p.txt; }")
+    assert not [path for path in plain if any(name in path for name in ("patterns", "tables", "html5"))]
+    assert "sample/_w4f/runtime/patterns.py" in files("EXTRACTION_RULES { x = PATTERN p ( .txt ); }")
+
+
+@pytest.mark.parametrize(
+    ("rule", "engine", "needed"),
+    [
+        ("x = p.txt", "turbohtml", ["turbohtml"]),
+        ('x = p.txt, json "a.b"', "turbohtml", ["turbohtml"]),
+        ('x = p.txt, json "a[0]", match /a/', "turbohtml", ["jmespath", "regex", "turbohtml"]),
+        ("x: Link[Page] = a.click()", "turbohtml", ["httpx2", "turbohtml"]),
+        ("x = p.txt", "lxml", ["chardet", "cssselect", "html5lib", "lxml", "webencodings"]),
+    ],
+)
+def test_a_project_names_just_what_it_uses(rule, engine, needed):
+    project = tomllib.loads(files(f"EXTRACTION_RULES {{ {rule}; }}", engine, project=True)["pyproject.toml"].decode())
+    assert [each.split("<")[0].split(">")[0] for each in project["project"]["dependencies"]] == needed
+
+
+def test_loaded_results_pickle_where_the_same_spec_is_loaded(tmp_path):
+    start = f"import pickle, w4f; shop = w4f.load({str(SHOP)!r}); "
+    html = "<article class=tea><h2><a href=a>A</a></h2><p class=price>1"
+    python("-c", start + f"pickle.dump(shop.parse({html!r}), open('page', 'wb'))", cwd=tmp_path)
+    assert python("-c", start + "print(pickle.load(open('page', 'rb')).teas[0].name)", cwd=tmp_path) == "A\n"

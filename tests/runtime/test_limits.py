@@ -1,0 +1,80 @@
+import pytest
+
+import w4f
+from tests.support import ENGINES, rules
+from w4f.runtime import regexes
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_deep_page_gives_the_value_or_an_error(engine):
+    wrapper = rules("x = html->i.txt;", engine)
+    assert wrapper.parse("<div>" * 500 + "<i>end").x == "end"
+    for depth in (509, 510, 600, 5000):
+        with pytest.raises(w4f.ExtractionError, match="limit of 511 levels"):
+            wrapper.parse("<div>" * depth + "<i>end")
+
+
+def test_page_size(tmp_path):
+    wrapper = w4f.loads("OPTIONS { max_page_mb: 1; } EXTRACTION_RULES { x = p.txt; }")
+    assert wrapper.parse(b"<p>a".ljust(2**20)).x == "a"
+    (tmp_path / "big.html").write_bytes(b"<p>a".ljust(2**20 + 1))
+    with pytest.raises(w4f.ExtractionError, match=r"big.html: the page is larger than the limit of 1 MB"):
+        wrapper.parse(tmp_path / "big.html")
+    with pytest.raises(w4f.ExtractionError, match="limit of 64 MB"):
+        rules("x = p.txt;").parse(bytes(64 * 2**20 + 1))
+
+
+@pytest.mark.parametrize("data", [b"%PDF-1.7", b"\x89PNG\r\n", bytes(range(256))])
+def test_a_binary_file_is_no_page(data):
+    with pytest.raises(w4f.ExtractionError, match="not an HTML page"):
+        rules("x = p.txt;").parse(data)
+
+
+def test_table_size_after_spans():
+    html = "<table><tr>" + "<td rowspan=0 colspan=1000>a" * 20 + "<tr>" * 1000
+    with pytest.raises(w4f.ExtractionError, match="limit of 10,000,000 cells"):
+        rules("x = table.tr.cell(0).txt;").parse(html)
+
+
+@pytest.mark.parametrize("use", [".txt, match {}", ".txt, split {}", '.txt, replace {} ""', "{{.txt =~ {}}}.txt"])
+def test_regex_time(use, monkeypatch):
+    monkeypatch.setattr(regexes, "TIME_LIMIT", 0.02)
+    with pytest.raises(w4f.ExtractionError, match="ran past the limit"):
+        rules(f"x = p{use.format('/^(a|aa)+$/')};").parse("<p>" + "a" * 80 + "b")
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "p.txt; //" + "x" * 1_000_000 + "\n y = p.txt",
+        "(" * 1000 + "p.txt" + ")" * 1000,
+        "p{" + "NOT " * 1000 + ".b}.txt",
+        "PATTERN " + "p <" * 1000 + "b" + ">" * 1000,
+        "p" + ".b" * 1000 + ".txt",
+        "p" + ".b[*]" * 13 + ".txt",
+        "p.txt" + ", plain" * 1000,
+        "p.txt" + ", match /(a)(b)/" * 40,
+    ],
+    ids=["size", "brackets", "NOT", "pattern", "steps", "lists", "operators", "values"],
+)
+def test_spec_size_and_nesting(rule):
+    with pytest.raises(w4f.SpecError, match="limit of"):
+        rules(f"x = {rule};")
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "p" + ".b[*]" * 12 + ".txt",
+        "p" + " ( .b" * 22 + ".txt" + " )" * 22,
+        "p" + "{.b" * 22 + "}" * 22 + ".txt",
+        "p" + ".b" * 199 + ".txt" + ", match /a/" * 50,
+        " | ".join(["p.b.txt"] * 1000),
+        "p{" + " OR ".join(f'.b[{at}].txt == "a"' for at in range(500)) + "}.txt",
+    ],
+    ids=["lists", "forks", "filters", "steps", "alternatives", "conditions"],
+)
+def test_what_is_within_the_limits_runs(rule):
+    wrapper = rules(f"x = {rule};")
+    assert w4f.nsl.flatten(wrapper.extract("<p>")) == []
+    assert wrapper.to_xml(wrapper.parse("<p>"))
