@@ -132,12 +132,12 @@ class _Proposer:
                     continue
                 for route in self._routes(each)[:80]:
                     for at, hop in enumerate(route):
-                        if hop.step == "html" or (hop.count == 1 and len(seen) > 1 and at < len(route) - 1):
+                        if hop.step == "html" or (hop.among == 1 and len(seen) > 1 and at < len(route) - 1):
                             continue
                         (start, first), (end, last) = (written(part)[0] for part in (route[:at], route[at + 1 :]))
                         cost = first + hop.cost + last + each.cost + 0.3 * bool(end)
                         found = shared[start + hop.step, end + each.reading].setdefault(item, [])
-                        found.append((hop.at, hop.count, cost, each.rest))
+                        found.append((hop.at, hop.among, cost, each.rest))
         for (start, end), items in shared.items():
             every = [place for places in items.values() for place in places]
             cost, rest = min(place[2] for place in every), min(place[3] for place in every)

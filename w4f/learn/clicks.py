@@ -67,7 +67,7 @@ def record_lists(
     clicked = _by_scope(bench, wanted)
     refused = [(scope, node) for scope, nodes in _by_scope(bench, rejected).items() for node in nodes]
     found: list[tuple[float, RecordList]] = []
-    for rank, items in enumerate(_levels(clicked)[:2]):
+    for rank, items in enumerate(repeats.levels(clicked)[:2]):
         paths = repeats.list_paths(bench, name, items, refused)
         for path in paths[:1]:
             for branch in field_rules(pages, wanted, value=value, name=name, within=[*within, path.text])[:1]:
@@ -97,6 +97,13 @@ def next_page_rules(page: Page, node: Node | None = None) -> list[str]:
     return lasting[:_MOST] or field_rules([page], [(page, link)], value=".click()", name="next")
 
 
+def exact_rules(bench: Bench, wanted: Sequence[tuple[Sheet, Node]], value: str, many: bool, name: str) -> list[str]:
+    """Rules that give these nodes, and no others in their pages or records."""
+    clicked = _by_scope(bench, [(sheet.page, node) for sheet, node in wanted])
+    goal = Goal(name, many, reading=value)
+    return [rule.text for rule in _rules(bench, goal, clicked, {}) if not rule.remark] if clicked else []
+
+
 def _bench(pages: Sequence[Page], clicks: Sequence[Click], within: Sequence[str]) -> Bench:
     return Bench(tuple(map(Sheet.of, dict.fromkeys([*pages, *(page for page, _ in clicks)]))), tuple(within))
 
@@ -121,24 +128,6 @@ def _rules(bench: Bench, goal: Goal, wanted: dict[Scope, list[Node]], rejected: 
     return rules_for(bench, goal, cases, least=3)
 
 
-def _levels(clicked: dict[Scope, list[Node]]) -> list[dict[Scope, list[Node]]]:
-    """The ways to give each click its item, those with the most items first, and of these the outermost."""
-    scope, nodes = max(clicked.items(), key=lambda each: len(each[1])) if clicked else (None, [])
-    if scope is None:
-        return []
-    sheet = scope.sheet
-    levels = repeats.items_around(sheet, nodes, scope.node)
-    if len(nodes) == 1:
-        levels = [items for items in levels if len(repeats.peers(sheet, items[0])) > 1][:3]
-    found = []
-    for items in sorted(levels[::-1], key=lambda items: -len(repeats.peers(sheet, items[0]))):
-        depth = len(list(sheet.lineage(items[0])))
-        lines = {s: [list(s.sheet.lineage(node))[::-1] for node in own] for s, own in clicked.items()}
-        if all(len(line) >= depth for each in lines.values() for line in each):
-            found.append({s: [line[depth - 1] for line in each] for s, each in lines.items()})
-    return found
-
-
 def _list_rules(
     bench: Bench, name: str, value: str, wanted: dict[Scope, list[Node]], rejected: dict[Scope, list[Node]]
 ) -> list[Rule]:
@@ -147,7 +136,7 @@ def _list_rules(
     refused = [(scope, node) for scope, nodes in rejected.items() for node in nodes]
     found = [Rule((rule.text + value,), rule.cost) for rule in repeats.list_paths(bench, name, wanted, refused)]
     if refused:
-        for level in _levels(wanted)[:1]:
+        for level in repeats.levels(wanted)[:1]:
             for path in repeats.list_paths(bench, name, level, refused)[:1]:
                 inner = bench.inside(path.text)
                 clicks = [(scope.sheet.page, node) for scope, nodes in wanted.items() for node in nodes]

@@ -72,7 +72,8 @@ def pieces(text: str, value: str) -> list[Piece]:
     if len(value) > _LONGEST_TEXT or not text.isascii() and not unicodedata.is_normalized("NFC", text):
         return [Piece(text, 0, len(text))] if squeezed(text) == value else []
     places = [at for at, c in enumerate(text) if not c.isspace() and c not in UNSEEN]
-    flat, found, at = squeezed(text), [], -1
+    found: list[Piece] = []
+    flat, at = squeezed(text), -1
     while value and len(found) < 5 and (at := flat.find(value, at + 1)) >= 0:
         start, end = places[at], places[at + len(value) - 1] + 1
         if not (_joined(text, start) or _joined(text, end)):

@@ -133,12 +133,12 @@ class _Search:
         for case, own in zip(self.cases, texts, strict=True):
             wanted = case.wanted or ()
             for text in own[:20] if len(own) <= 3 * len(wanted) + 5 else ():
-                inside = [found for key in wanted[:40] if (found := reader.pieces(text, key))]
+                inside = [places for key in wanted[:40] if (places := reader.pieces(text, key))]
                 if inside:
-                    parts.append(max((found[0] for found in inside), key=lambda piece: piece.end - piece.start))
+                    parts.append(max((places[0] for places in inside), key=lambda piece: piece.end - piece.start))
                 if self.goal.many and len(own) == 1 and (items := _in_order(inside)) and len(items) == len(wanted):
                     lists.append((text, items))
-        found = []
+        found: list[tuple[str, float]] = []
         if any(piece.before or piece.after for piece in parts):
             refused = [text for case, own in zip(self.cases, texts, strict=True) if case.wanted == () for text in own]
             found += [(cut.operator, cut.cost) for cut in cuts(parts, refused)[: 3 if self._untaught else 1]]
@@ -220,7 +220,7 @@ class _Search:
             missing -= {(at, key) for at, keys in enumerate(chosen[-1].keys) for key in keys}
         if missing or not chosen:
             return
-        rules = []
+        rules: list[Rule] = []
         for order in permutations(chosen):
             keys = [sum(each, ()) for each in zip(*(trial.keys for trial in order), strict=True)]
             costs = [trial.cost for trial in order]
@@ -234,10 +234,10 @@ class _Search:
         chains = [part.chain.removesuffix(", flatten") for part in parts]
         if self.bench.context:
             return f".xpath('.') ( {' # '.join(chains)} ), flatten"
-        return f"html ( {' # '.join(map(_relative, chains))} ), flatten"
+        return f"html ( {' # '.join(map(relative, chains))} ), flatten"
 
 
-def _relative(chain: str) -> str:
+def relative(chain: str) -> str:
     """A rule that starts at the page, as a branch of a fork on `html`."""
     if chain.startswith(("jsonld(", "html.")):
         return chain

@@ -80,25 +80,38 @@ def peers(sheet: Sheet, node: Node) -> list[Node]:
     return [each for row in rows for each in dom.children(row, dom.tag(node)) if alike(sheet, node, each)]
 
 
-def items_around(sheet: Sheet, nodes: Sequence[Node], within: Node) -> list[list[Node]]:
-    """The ways to give each node an item of its own, all at one depth, innermost first."""
-    lines = [[each for each in sheet.lineage(sheet.element(node)) if each is not within][::-1] for node in nodes]
+def levels(nodes: dict[Scope, list[Node]]) -> list[dict[Scope, list[Node]]]:
+    """The ways to give each node an item of its own, all at one depth: the longest list first, and the outermost."""
+    lines = {
+        scope: [list(scope.sheet.lineage(scope.sheet.element(node)))[::-1] for node in own]
+        for scope, own in nodes.items()
+    }
     found = []
-    for items in zip(*lines, strict=False):
-        tags = {sheet.dom.tag(item) for item in items}
-        if len(set(items)) == len(items) and len(tags) == 1 and sheet.holds(within, items[0]):
-            found.append(list(items))
-    return found[::-1]
+    for depth in range(min((len(line) for own in lines.values() for line in own), default=0)):
+        level = {scope: [line[depth] for line in own] for scope, own in lines.items()}
+        tags = {scope.sheet.dom.tag(item) for scope, items in level.items() for item in items}
+        apart = all(len(set(items)) == len(items) and items[0] is not scope.node for scope, items in level.items())
+        if len(tags) == 1 and apart and all(scope.sheet.holds(scope.node, items[0]) for scope, items in level.items()):
+            found.append((max(len(peers(scope.sheet, items[0])) for scope, items in level.items()), level))
+    if all(len(own) == 1 for own in nodes.values()):
+        # One node does not say how far out its list lies, so the nearest list is taken.
+        nearest = next((count for count, _ in reversed(found) if count > 1), 0)
+        found = [(count, level) for count, level in found if count == nearest]
+    return [level for _, level in sorted(found, key=lambda each: -each[0])]
 
 
 def list_paths(
-    bench: Bench, name: str, items: dict[Scope, list[Node]], rejected: Sequence[tuple[Scope, Node]] = ()
+    bench: Bench,
+    name: str,
+    items: dict[Scope, list[Node]],
+    rejected: Sequence[tuple[Scope, Node]] = (),
+    empty: Sequence[Scope] = (),
 ) -> list[Rule]:
-    """Paths that find these items and their like, and nothing that holds a rejected node; best first."""
+    """Paths that find these items and their like, but nothing that holds a rejected node or lies in an `empty` scope."""
     goal = Goal(name, many=True, reading=PROBE, open=True)
     proposed = candidates(goal, [Case(scope, tuple(nodes)) for scope, nodes in items.items()])
     costs = {each.rule.removesuffix(PROBE): each.cost for each in islice((c for c in proposed if c.many), 30)}
-    found, impure = _judge(bench, costs, items, rejected)
+    found, impure = _judge(bench, costs, items, rejected, empty)
     filters = list(_filters(items, rejected))
     narrowed = {
         f"{path[:-3]}{{{condition}}}[*]": costs[path] + cost
@@ -110,11 +123,15 @@ def list_paths(
         for path in [path for path in impure if path.endswith('")[*]') and "after(" not in path][:4]
         for negation in _negations(items, rejected)
     }
-    return sorted(found + _judge(bench, narrowed, items, rejected)[0], key=lambda rule: (rule.cost, rule.text))
+    return sorted(found + _judge(bench, narrowed, items, rejected, empty)[0], key=lambda rule: (rule.cost, rule.text))
 
 
 def _judge(
-    bench: Bench, costs: dict[str, float], items: dict[Scope, list[Node]], rejected: Sequence[tuple[Scope, Node]]
+    bench: Bench,
+    costs: dict[str, float],
+    items: dict[Scope, list[Node]],
+    rejected: Sequence[tuple[Scope, Node]],
+    empty: Sequence[Scope],
 ) -> tuple[list[Rule], list[str]]:
     """The paths that may be used, and those that find too much."""
     expected = {
@@ -127,7 +144,8 @@ def _judge(
         path = rule.removesuffix(PROBE)
         if not all(set(nodes) <= set(outcomes[scope].nodes) for scope, nodes in items.items()):
             continue
-        if any(scope.sheet.holds(item, node) for scope, node in rejected for item in outcomes[scope].nodes):
+        refused = any(scope.sheet.holds(item, node) for scope, node in rejected for item in outcomes[scope].nodes)
+        if refused or any(outcomes[scope].nodes for scope in empty):
             impure.append(path)
             continue
         cost = costs[path] + 1.5 * sum(not outcome.nodes for outcome in outcomes.values()) / len(outcomes)

@@ -21,26 +21,27 @@ from .sheets import Scope
 
 _LABEL_TAGS = frozenset({"dt", "th", "label", "legend"})
 _STRESSING = frozenset({"b", "strong", "h2", "h3", "h4", "h5", "h6"})
+_STRUCTURES = frozenset({"table", "tr", "dl", "dt", "blockquote"})
 _LONGEST_LABEL = 50
 
 
 class Hop(NamedTuple):
-    """A step without its index. It finds `count` nodes, and the one `at` that position lies on the way."""
+    """A step without its index. The node on the way is `at` this position `among` so many."""
 
     step: str
     cost: float
     at: int = 0
-    count: int = 1
+    among: int = 1
     # How much a position among these nodes is to be feared: siblings keep their order better than a page does.
     risk: float = 1.0
 
     def picks(self) -> list[tuple[str, float]]:
         """The ways to pick the node, from the start and from the end."""
-        if self.count == 1:
+        if self.among == 1:
             return [(self.step, self.cost)]
-        back = self.count - self.at
+        back = self.among - self.at
         if self.at == 0:
-            found = [(self.step, self.cost + self.risk * (0.3 + 0.15 * log2(self.count)))]
+            found = [(self.step, self.cost + self.risk * (0.3 + 0.15 * log2(self.among)))]
         else:
             found = [(f"{self.step}[{self.at}]", self.cost + self.risk * (1.2 + 0.6 * log2(self.at + 1)))]
         if back <= 3:
@@ -111,6 +112,8 @@ class Router:
     def _selecting(self, selector: str, cost: float, node: Node) -> list[Route]:
         found = self.sheet.select(self.scope.node, selector)
         risk = 1.6 if self.scope.is_page else 1.0
+        # On a whole page, it is luck if a tag that says nothing of its content is the only one.
+        cost += 1.5 * (self.scope.is_page and selector.isalnum() and cost > 2.5 and selector not in _STRUCTURES)
         return _hop(self._dot + css(selector), cost, found, node, risk)
 
     def _by_marks(self, node: Node) -> Iterator[Route]:
@@ -196,9 +199,14 @@ class Router:
         if len(label) > _LONGEST_LABEL or not any(map(str.isalpha, label)) or not label.isprintable():
             return None
         around = self.sheet.wrappers(text)[1:]
-        tags = {self.dom.tag(each) for each in around}
+        tags = {self.dom.tag(each) for each in around} | {self.dom.tag(self.dom.parent(text))} & _STRESSING - {"b"}
         classes = " ".join(self.dom.attr(each, "class") or "" for each in around).lower()
-        if label.endswith((":", "：")) or tags & _LABEL_TAGS or re.search("label|key", classes):
+        if (
+            label.endswith((":", "："))
+            or self._precedes_colon(text)
+            or tags & _LABEL_TAGS
+            or re.search("label|key", classes)
+        ):
             cost = 0.8
         elif self.topic.affinity(label):
             cost = 1.4
@@ -206,6 +214,10 @@ class Router:
             cost = 0.5 + self._doubt * (0.9 if tags & _STRESSING or "td" in tags else 1.5) + ("a" in tags)
         cost += 0.2 * max(len(label.split()) - 3, 0) + self._doubt * bool(re.search(r"\d\d\d|^\W*\d", label))
         return cost + PASSING * self.topic.holds_data(label) - 0.6 * self.topic.affinity(label)
+
+    def _precedes_colon(self, text: Node) -> bool:
+        after = steps.at(self.sheet.texts, self.sheet.span(text).stop)
+        return after is not None and self.dom.raw(after).lstrip().startswith((":", "："))
 
     def _from_label(self, text: Node, cost: float, sibling: Node, holder: Node) -> Iterator[Route]:
         """The ways from a label, which stands in `sibling`, to `holder`."""
@@ -221,7 +233,13 @@ class Router:
             yield from afters
         elif value is not None and self.dom.parent(value) is self.dom.parent(holder):
             yield from (after + step for after in afters for step in self._siblings(value, holder, 0.9))
-        if not self.sheet.is_text(sibling) and len(self.sheet.span(sibling)) == 1:
+        span = self.sheet.span(sibling)
+        if not self.sheet.is_text(sibling) and self.sheet.texts[span[0]] is text:
+            if len(span) > 1:
+                # A label with markup in it is known by its start.
+                if self.sheet.length(sibling) > _LONGEST_LABEL or self.dom.tag(sibling) not in _LABEL_TAGS | _STRESSING:
+                    return
+                pattern = f"^{generalised(label)}"
             tag = tag_test(self.dom.tag(sibling))
             step = f"{self._dot * 2}{tag}{{.txt =~ /{pattern}/}}"
             for start in _hop(step, cost + 0.4, same, text, 1.3):
@@ -235,7 +253,7 @@ class Router:
     def _siblings(self, start: Node, node: Node, cost: float) -> list[Route]:
         test = self.dom.tag(node)
         found = list(islice(steps.siblings(self.page, start, test, forward=True), 200))
-        return _hop(f".next({'pcdata' if self.sheet.is_text(node) else tag_test(test)})", cost, found, node)
+        return _hop(f".next({'pcdata' if self.sheet.is_text(node) else tag_test(test)})", cost, found, node, 1.3)
 
     def _until(self, label: Node, node: Node) -> list[Route]:
         """Among siblings, the next label ends a label's values."""

@@ -42,6 +42,11 @@ class Sheet:
     def is_text(self, node: Node) -> bool:
         return self.dom.tag(node) == TEXT
 
+    def is_shown(self, node: Node) -> bool:
+        """Whether the node lies in the page's body."""
+        body = self.select(self.page.top, "body")[:1]
+        return not body or self.holds(body[0], node)
+
     def element(self, node: Node) -> Node:
         return self.dom.parent(node) if self.is_text(node) else node
 
@@ -81,7 +86,8 @@ class Sheet:
 
     def wrappers(self, node: Node) -> list[Node]:
         """The nodes that hold the same text as this one, innermost first."""
-        span, found = self.span(node), []
+        span = self.span(node)
+        found: list[Node] = []
         for each in self.lineage(self.core(node)):
             if self.span(each) != span or (found and not span):
                 break

@@ -24,7 +24,7 @@ from .texts import squeezed
 
 _MOST = 14
 _MOST_PARTS = 6
-_ATTRIBUTE_COSTS = {"content": 1.0, "datetime": 0.5, "href": 0.6, "src": 0.6, "title": 1.2, "alt": 1.5, "class": 2.0}
+_ATTRIBUTE_COSTS = {"content": 1.5, "datetime": 0.5, "href": 0.8, "src": 0.8, "title": 2.0}
 
 
 @dataclass(frozen=True)
@@ -158,7 +158,7 @@ def _in_attributes(sheet: Sheet, top: Node, key: object, reader: Reader) -> Iter
         if start in value and (key in squeezed(value) if isinstance(key, str) else len(value) < 100):
             if found := reader.pieces(value, key):
                 rest = 0.0 if found[0].is_bare else 2.5 + len(value) / 100
-                yield Sighting(element, get_attr(name), _ATTRIBUTE_COSTS.get(name, 1.6), rest)
+                yield Sighting(element, get_attr(name), _ATTRIBUTE_COSTS.get(name, 2.6), rest)
 
 
 def data(page: Page) -> list[Datum]:

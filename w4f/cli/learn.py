@@ -1,0 +1,125 @@
+from __future__ import annotations
+
+import re
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ..batch import Failed, pages
+from ..compiler import compile_expression, compile_wrapper
+from ..hel.diagnostics import Source, printable
+from ..learn import Example, ExamplesError, SavedPagesError, learn, read_examples
+from ..nsl.errors import ExtractionError
+from ..nsl.plain import to_json
+from ..proof.glimpses import count, shorten
+from ..proof.saved import folder_of, save_page
+from ..runtime.source import read
+from ..runtime.wrapper import Wrapper
+from .common import Address, Failure, say
+
+# A longer run of digits, or one that starts with 0, is a code: as a number another page's would lose its zeros.
+_NUMBER = re.compile(r"-?(?:(?:0|[1-9][0-9]{0,17})\.[0-9]{1,9}|0|[1-9][0-9]{0,3})")
+
+
+def command(
+    source: Annotated[str, typer.Argument(metavar="EXAMPLES|PAGE", help="A .jsonl file, or one page or URL.")],
+    values: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[NAME=VALUE]...", help="What the one page should give. Repeat a name for a list."),
+    ] = None,
+    output: Annotated[Path | None, typer.Option("-o", "--output", metavar="SPEC", help="Where to write.")] = None,
+    reject: Annotated[
+        list[str] | None, typer.Option("--reject", metavar="NAME=VALUE", help="A value that a field must not give.")
+    ] = None,
+    locale: Annotated[str | None, typer.Option("--locale", help="How the pages write numbers, as in de.")] = None,
+    url: Address = None,
+    save_pages: Annotated[
+        bool, typer.Option("--save-pages", help="Keep the pages beside the spec, for test, drift and repair.")
+    ] = False,
+) -> None:
+    """Learn a spec from example values. With a page and no values, propose rules for what it holds."""
+    if save_pages and output is None:
+        raise Failure("--save-pages needs -o, since the pages are kept beside the spec")
+    try:
+        examples = _examples(source, values or [], reject or [], url)
+        inputs = [Path(source), *(each.page for each in examples if isinstance(each.page, Path))]
+        if output and output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+            raise Failure(f"{output} is an input; write the spec to another file")
+        learned = learn(examples, locale=locale)
+    except (ExamplesError, ExtractionError) as error:
+        raise Failure(str(error)) from None
+    for problem in learned.failures:
+        say(printable(f"not learned: {problem}"))
+    for problem in learned.remarks:
+        say(printable(f"note: {problem}"))
+    if learned.spec is None:
+        proposing = "" if learned.failures else ": the page has no table, repeated records or labelled values"
+        raise Failure(f"no spec was written{proposing}", 1)
+    if output is None:
+        print(learned.spec, end="", flush=True)
+    else:
+        output.write_text(learned.spec, encoding="utf-8")
+    wrapper = compile_wrapper(Source(learned.spec))
+    try:
+        _show(wrapper, examples[0])
+        if output and save_pages:
+            _save(output, wrapper, examples)
+    except (ExtractionError, SavedPagesError) as error:
+        raise Failure(str(error), 1) from None
+    if learned.failures:
+        raise typer.Exit(1)
+
+
+def _examples(source: str, values: list[str], reject: list[str], url: str | None) -> list[Example]:
+    if source.lower().endswith((".jsonl", ".ndjson", ".json")) and "://" not in source:
+        if values or reject or url:
+            raise Failure("NAME=VALUE, --reject and --url are for one page; an examples file has its own values")
+        return read_examples(source)
+    want = {name: own if len(own) > 1 else own[0] for name, own in _pairs(values).items()}
+    rejected = _pairs(reject)
+    found = pages(compile_expression("h1.txt"), [source], url)
+    page, more = next(found, None), next(found, None)
+    if isinstance(page, Failed):
+        raise Failure(page.message, 1 if "://" in source else 2)
+    if page is None or more is not None:
+        raise Failure(f"{source} is not one page; name several in a .jsonl file of examples")
+    if re.match(rb'\W{0,4}\{\s*"', page.data if isinstance(page.data, bytes) else b""):
+        raise Failure(f"{source} holds JSON; the name of an examples file ends in .jsonl")
+    return [Example(page, want, rejected)]
+
+
+def _pairs(words: list[str]) -> dict[str, list[Any]]:
+    found: dict[str, list[Any]] = {}
+    for word in words:
+        name, equals, text = word.partition("=")
+        if not (name and equals and text.strip()):
+            raise Failure(f"{word!r} is not NAME=VALUE; put a value that has spaces in quotes")
+        found.setdefault(name, []).append(text.strip())
+    return {
+        name: [Decimal(text) if "." in text else int(text) for text in texts]
+        if all(map(_NUMBER.fullmatch, texts))
+        else [text[1:-1] if text[0] == text[-1] == '"' and _NUMBER.fullmatch(text[1:-1]) else text for text in texts]
+        for name, texts in found.items()
+    }
+
+
+def _show(wrapper: Wrapper, example: Example) -> None:
+    page = wrapper.open(example.page)
+    say(printable(f"{page.name} gives:"))
+    for name, value in wrapper.to_dict(wrapper.typed(page, wrapper.default)).items():
+        size = f"{count(len(value), 'item')}: " if isinstance(value, list) else ""
+        say(printable(f"  {name}: {size}{shorten(to_json(value), 100)}"))
+
+
+def _save(spec: Path, wrapper: Wrapper, examples: list[Example]) -> None:
+    for example in examples:
+        markup = read(example.page, wrapper.options.max_page_bytes)
+        stem = name = re.sub(r"[^\w-]+", "-", Path(markup.name or "").stem).strip("-")[:60] or "page"
+        number = 1
+        while (path := folder_of(spec) / f"{name}.html").exists() and path.read_bytes() != markup.data:
+            number += 1
+            name = f"{stem}-{number}"
+        save_page(spec, wrapper, wrapper.default, name, markup)
+    say(printable(f"saved {count(len(examples), 'page')} in {folder_of(spec)}"))

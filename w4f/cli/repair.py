@@ -1,0 +1,70 @@
+from __future__ import annotations
+
+import codecs
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..hel.diagnostics import printable
+from ..learn import Mend, SavedPagesError, repair
+from ..learn.repairs import MAX_REPAIR_PAGES
+from ..nsl.errors import ExtractionError, glimpse
+from .common import Address, Failure, KindName, Spec, say
+from .drift import NewPages
+from .run import Inputs
+
+_SHOWN = 3
+
+
+def command(
+    spec: Spec,
+    inputs: Inputs,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="SPEC", help="Where to write the mended spec.")
+    ] = None,
+    kind: KindName = None,
+    url: Address = None,
+) -> None:
+    """Learn anew the rules that new pages have broken, and show the change as a diff.
+
+    A rule that cannot be mended for sure stays as it is, and the exit status is 1.
+    """
+    new = NewPages(spec, inputs, kind, url)
+    try:
+        result = repair(spec, new, kind=kind)
+    except (SavedPagesError, ExtractionError) as error:
+        raise Failure(str(error)) from None
+    for line in result.diff.split("\n")[:-1]:
+        print("\t".join(map(printable, line.split("\t"))), flush=True)
+    for mend in result.mends:
+        _tell(mend, result.mends)
+    if new.read == MAX_REPAIR_PAGES:
+        say(f"note: no more than the first {MAX_REPAIR_PAGES} pages were read")
+    if not result.mends:
+        say("no rule is broken")
+    if output:
+        _write(output, result.spec, spec.read_bytes())
+    elif result.diff:
+        say(printable(f"nothing was written; add -o {spec} to take the change"))
+    if new.failed or any(mend.refusal for mend in result.mends):
+        raise typer.Exit(1)
+
+
+def _tell(mend: Mend, every: tuple[Mend, ...]) -> None:
+    if mend.refusal:
+        say(printable(f"not mended: {mend.field}{': ' * bool(mend.field)}{mend.refusal}"))
+        return
+    say(printable(f"mended: {mend.field}"))
+    if not any(other.field.startswith(f"{mend.field}.") for other in every):
+        for page, values in mend.values[:_SHOWN]:
+            more = f" and {len(values) - _SHOWN} more" * (len(values) > _SHOWN)
+            say(printable(f"  {page}: {', '.join(glimpse(each, 40) for each in values[:_SHOWN]) or 'nothing'}{more}"))
+
+
+def _write(path: Path, text: str, original: bytes) -> None:
+    """Keeps the spec's line ends and byte-order mark, so that only mended lines differ."""
+    encoding = "utf-8-sig" if original.startswith(codecs.BOM_UTF8) else "utf-8"
+    draft = path.with_name(f".{path.name}.new")
+    draft.write_text(text, encoding=encoding, newline="\r\n" if b"\r\n" in original else "\n")
+    draft.replace(path)

@@ -1,0 +1,128 @@
+"""A spec's saved pages, as what its fields should look like on new ones."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache, partial
+from statistics import mean
+
+from ..nsl import schema
+from ..proof.saved import SavedPage, SavedPagesError
+from ..runtime.engines import Node
+from ..runtime.wrapper import Kind, Wrapper
+from . import records, repeats, spots
+from .columns import columns
+from .likeness import Portrait, shows_same_item
+from .observations import Observation, Seen, field_types, innermost, observe_saved
+from .sheets import Scope, Sheet
+from .spots import Spot
+
+_MOST_PORTRAITS = 3
+_SAMPLE = 30
+
+
+class Baseline:
+    """The saved pages of one kind."""
+
+    def __init__(self, wrapper: Wrapper, kind: Kind, saved: Sequence[SavedPage]) -> None:
+        self.kind = kind
+        self.types = field_types(kind.schema)
+        self.pages = [observe_saved(wrapper, page) for page in saved if page.kind.schema.name == kind.schema.name]
+        if not self.pages:
+            of_kind = f" of the kind {kind.schema.name}" * (len(wrapper.kinds) > 1)
+            hint = "put some in the folder <spec name>.pages and run w4fc test --update"
+            raise SavedPagesError(f"the spec has no saved pages{of_kind} to hold new ones against; {hint}")
+
+    def seen(self, name: str) -> list[Seen]:
+        return [page.fields[name] for page in self.pages]
+
+    def filled(self, name: str) -> float:
+        """The share of pages, or of records, in which the field has a value."""
+        return mean([seen.filled for seen in self.seen(name) if seen.values] or [0.0])
+
+    def is_record(self, name: str) -> bool:
+        return isinstance(innermost(self.types[name]), schema.Record)
+
+    def is_list(self, name: str) -> bool:
+        return isinstance(self.types[name], schema.ListOf)
+
+    def list_around(self, name: str) -> str | None:
+        """The nearest list of records that has the field."""
+        while name := name.rpartition(".")[0]:
+            if self.is_list(name):
+                return name
+        return None
+
+    def spot(self, name: str, seen: Seen) -> Spot | None:
+        nodes = list(dict.fromkeys(seen.nodes))
+        column = self.list_around(name) is not None
+        return Spot(seen.sheet, nodes, seen.reading, column=column) if nodes else None
+
+    def is_same_item(self, old: Observation, new: Sheet) -> bool:
+        key = (shows_same_item, old.sheet)
+        if key not in new.page.memo:
+            leaves = {name: seen for name, seen in old.fields.items() if not self.is_record(name)}
+            # What all saved pages have in common belongs to the site.
+            if len(self.pages) > 1:
+                leaves = {n: seen for n, seen in leaves.items() if any(o.strings != seen.strings for o in self.seen(n))}
+            singles = [s for name, seen in leaves.items() if not self.list_around(name) for s in seen.strings[:1]]
+            every = [text for seen in leaves.values() for text in seen.strings]
+            new.page.memo[key] = shows_same_item(old.sheet, new, singles, every)
+        return bool(new.page.memo[key])
+
+    def portraits(self, name: str, new: Sheet) -> list[Portrait]:
+        found = [
+            Portrait(
+                name, spot, seen.strings, new, self.is_same_item(page, new), cache(partial(self._others, name, page))
+            )
+            for page in self.pages
+            if (spot := self.spot(name, seen := page.fields[name]))
+        ]
+        return sorted(found, key=lambda portrait: not portrait.same_item)[:_MOST_PORTRAITS]
+
+    def items(self, name: str, page: Observation) -> list[Node]:
+        """The elements of a saved page that are the records of a list."""
+        own = [
+            seen.nodes
+            for inner, seen in page.fields.items()
+            if inner.rpartition(".")[0] == name and not self.is_list(inner) and not self.is_record(inner)
+        ]
+        nodes = list(dict.fromkeys(max(own, key=lambda each: len(set(each)), default=[])))
+        levels = repeats.levels({page.sheet.scope: nodes}) if nodes else []
+        return levels[0][page.sheet.scope] if levels else []
+
+    def _others(self, name: str, page: Observation) -> list[Spot]:
+        around = self.list_around(name)
+        if around is None:
+            return self.rivals(name, page.sheet, [])
+        fields = (inner for inner in page.fields if self.list_around(inner) == around and not self.is_record(inner))
+        own = filter(None, (self.spot(inner, page.fields[inner]) for inner in fields))
+        reading = page.fields[name].reading
+        return [
+            *(spot for spot in own if spot.reading == reading),
+            *self.rivals(name, page.sheet, self.items(around, page)),
+        ]
+
+    def rivals(self, name: str, sheet: Sheet, items: Sequence[Node]) -> list[Spot]:
+        """Every spot of a page that could be the field. `items` are the records, for a field of records."""
+        seen = [each for each in self.seen(name) if each.nodes]
+        reading = seen[0].reading if seen else ".txt"
+        longest = 200 + 4 * max((each.sheet.length(node) for each in seen for node in each.nodes[:50]), default=0)
+        many = any(len(each.nodes) > len(each.values) for each in seen) or (
+            self.is_list(name) and not any(len(each.nodes) < len(each.strings) for each in seen)
+        )
+        if self.list_around(name):
+            return column_spots(sheet, items, reading, longest, many=many)
+        if many:
+            return [Spot(sheet, nodes, reading) for nodes in spots.lists(sheet, reading, longest)]
+        return [Spot(sheet, [node], reading) for node in spots.bearers(sheet, sheet.page.top, reading, longest)]
+
+
+def column_spots(sheet: Sheet, items: Sequence[Node], reading: str, longest: float, *, many: bool) -> list[Spot]:
+    regions = records.regions([Scope(sheet, item) for item in items[:_SAMPLE]], items)
+    found = {
+        item: [node for top in tops for node in spots.bearers(sheet, top, reading, longest)[:200]]
+        for item, tops in regions.items()
+    }
+    lined = columns(sheet, dict(found), many=many)
+    return [Spot(sheet, each.every, reading, column=True) for each in lined if many or not each.many]

@@ -1,0 +1,113 @@
+"""A whole spec from examples."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ..compiler import check, compile_wrapper
+from ..compiler.checker import locales
+from ..compiler.names import class_name, is_reserved, unused
+from ..hel import nodes as n
+from ..hel.diagnostics import Source, printable
+from ..hel.parser import parse
+from ..hel.printer import quote, show_rule
+from . import pagination
+from .examples import Example, ExamplesError
+from .lessons import NOTATIONS, Lesson, Problem, Teacher, Written
+from .proposals import propose
+from .sheets import Sheet
+from .trials import Bench
+
+
+@dataclass(frozen=True)
+class Learned:
+    """`spec` is the spec's text, or `None` if no field was learned.
+
+    `failures` are the fields that it lacks, and `remarks` say where a rule departs from its examples.
+    """
+
+    spec: str | None
+    failures: tuple[Problem, ...] = ()
+    remarks: tuple[Problem, ...] = ()
+
+
+def learn(examples: Iterable[Example], *, locale: str | None = None) -> Learned:
+    """Learns a spec that gives what the examples want. If none wants anything, it proposes rules for the first page.
+
+    `locale` says how the pages write numbers; without it, that is found from the examples.
+    Raises `ExamplesError`, `OSError`, or `ExtractionError` for what is not an HTML page.
+    """
+    examples = list(examples)
+    if not examples:
+        raise ExamplesError("there are no examples to learn from")
+    if locale is not None and not _is_locale(locale):
+        raise ExamplesError(f"{locale!r} is not a known locale; write one such as en_GB or de")
+    opener = compile_wrapper(Source("EXTRACTION_RULES { title = h1.txt; }"))
+    sheets = [Sheet.of(opener.open(example.page, tidy=True)) for example in examples]
+    for at, sheet in enumerate(sheets):
+        if sheet.page.name == "the page" and len(sheets) > 1:
+            sheet.page.name = f"page {at + 1}"
+    teacher = Teacher(locale or "en", [locale] if locale else _notations(sheets[0]))
+    if any(example.want or example.reject for example in examples):
+        lessons = [Lesson(sheet.scope, each.want, each.reject) for sheet, each in zip(sheets, examples, strict=True)]
+        fields = teacher.fields(Bench(tuple(sheets)), lessons)
+        lists = [isinstance(value, list | tuple) for each in examples for value in each.want.values() if value]
+        listing = all(lists) or any(_is_records(value) for each in examples for value in each.want.values())
+    else:
+        fields, listing = propose(sheets[0])
+    if fields and listing and all(each.name != "next" for each in fields):
+        fields += _next_page(sheets)
+    text = _text(fields, teacher.failures, locale) if fields else None
+    return Learned(text, tuple(teacher.failures), tuple(teacher.remarks))
+
+
+def _is_records(value: object) -> bool:
+    return isinstance(value, list | tuple) and any(hasattr(item, "keys") for item in value)
+
+
+def _is_locale(name: str) -> bool:
+    try:
+        locales.numbers(name)
+    except LookupError:
+        return False
+    return True
+
+
+def _notations(sheet: Sheet) -> list[str]:
+    """A small number fits every notation, so the one of the page's own language is tried first."""
+    language = (sheet.dom.attr(sheet.page.root, "lang") or "en").strip().replace("-", "_")
+    own = [language] if not language.lower().startswith("en") and _is_locale(language) else []
+    return list(dict.fromkeys([*own, *NOTATIONS]))
+
+
+def _next_page(sheets: Sequence[Sheet]) -> list[Written]:
+    paths = pagination.link_paths(sheets, {sheet: pagination.next_link(sheet) for sheet in sheets})
+    return [Written("next", "Link[Page] | None", (f"{path}.click()",)) for path in paths[:1]]
+
+
+def _text(fields: Sequence[Written], failures: Sequence[Problem], locale: str | None) -> str:
+    (kind,) = parse("EXTRACTION_RULES {" + "".join(f"{each};" for each in fields) + "}").kinds
+    taken = {"Page"}
+    lines = [show_rule(_with_classes(rule, taken)) for rule in kind.rules]
+    lines += [f"// Not learned: {printable(str(failure))}" for failure in failures]
+    options = f"OPTIONS {{ locale: {quote(locale)}; }}\n\n" if locale else ""
+    text = options + "EXTRACTION_RULES {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
+    check(Source(text))
+    return text
+
+
+def _with_classes(rule: n.Field, taken: set[str]) -> n.Field:
+    """Gives each record a class whose name is its own, and for the items of a list is in the singular."""
+    chain = rule.choice.chains[0]
+    if not (isinstance(chain.head, n.Path) and chain.tail and isinstance(fork := chain.tail[-1], n.Fork) and rule.name):
+        return rule
+    many = any(step.many for step in chain.head.steps)
+    name = class_name(rule.name.text)
+    if many and len(name) > 3 and not name.endswith(("ss", "us", "ews", "ies", "ses", "hes", "xes")):
+        name = name.removesuffix("s")
+    name = unused(f"{name}Record" if is_reserved(name) or name.endswith("_") else name, taken)
+    taken.add(name)
+    inner = n.Fork(tuple(_with_classes(branch, taken) for branch in fork.branches))
+    type_ = n.Type("list", (n.Type(name),)) if many else n.Type(name, optional=True)
+    return n.Field(rule.name, type_, n.Choice((n.Chain(chain.head, (*chain.tail[:-1], inner)),)))
