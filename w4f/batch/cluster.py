@@ -15,6 +15,7 @@ from .shards import Lost
 from .work import Done, Task, Worker
 
 _CONNECT_SECONDS = 10
+_POLL_SECONDS = 2
 _WITHOUT_WORKERS_SECONDS = 60
 _here = threading.local()
 
@@ -49,7 +50,7 @@ class Cluster:
 
     @property
     def size(self) -> int:
-        if time.monotonic() - self._counted > 2:
+        if time.monotonic() - self._counted > _POLL_SECONDS:
             self._count()
         return max(1, self._threads)
 
@@ -62,7 +63,7 @@ class Cluster:
 
         while True:
             with self._contact(KilledWorker), suppress(TimeoutError):
-                done: Done = ticket.result(timeout=2)
+                done: Done = ticket.result(timeout=_POLL_SECONDS)
                 return done
             self._count()
 

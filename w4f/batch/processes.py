@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import signal
 import sys
@@ -121,6 +122,8 @@ def _serve(task: Task, pipe: Connection, inherited: list[Connection]) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     for other in inherited:
         other.close()
+    # The collector would copy every page of memory that a fork shares, to mark it.
+    gc.freeze()
     worker = Worker(task)
     with closing(worker.reader), suppress(EOFError, ConnectionError):
         pipe.send(None)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def pages(
     wrapper: Wrapper, inputs: Iterable[Input], url: str | None = None, kind: Kind | None = None
 ) -> Iterator[Markup | Failed]:
-    """Each page that `w4fc run` would read, for `Wrapper.open`. Its `name` is its path or its address."""
+    """Each page that `w4fc run` would read, for `Wrapper.open`. One that was fetched has a `url` and no `name`."""
     with closing(Reader(wrapper, kind or wrapper.default, url)) as reader:
         for item in expand(inputs, reader.limit):
             yield from reader.read(item)
@@ -100,24 +100,16 @@ class Reader:
         return _misnamed(path) if data.startswith(b"WARC/") else Markup(data, self._url, None, path)
 
     def _fetched(self, url: str) -> Markup | Failed:
-        source = source_of(url)
         try:
-            markup = self._wrapper.get(Request(url), self._session, self._kind.schema.name)
+            return self._wrapper.get(Request(url), self._session, self._kind.schema.name)
         except RetrievalError as error:
-            return _failed(source, error)
-        return Markup(markup.data, markup.url, markup.encoding, source)
+            return _failed(sites.bare(url), error)
 
     def _called(self, call: Call) -> Markup | Failed:
         try:
             return self._wrapper.retrieve(call.rule, call.arguments, self._session)
         except RetrievalError as error:
             return _failed(error.url or call.rule, error)
-
-
-def source_of(item: str) -> str:
-    """A path as it is, and an address without its user and password."""
-    origin, credentials, rest = sites.split(item)
-    return origin + rest if credentials else item
 
 
 def _failed(url: str, error: RetrievalError) -> Failed:

@@ -7,8 +7,9 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any, Protocol
 
+from ..runtime import sites
+from ..runtime.source import Markup
 from .inputs import Archive, Item, Stopped, is_url, unreadable
-from .reading import source_of
 from .work import Done, Outcome, Worker
 
 _MOST_PAGES = 2000
@@ -134,12 +135,17 @@ class Spread:
             try:
                 yield from _told(self._pool.result(self._pool.submit([item])))
             except Lost as error:
-                source = source_of(item) if isinstance(item, str) else getattr(item, "name", None) or str(item[0])
-                yield Outcome(source, error=f"{source}: this page killed its worker ({error})")
+                yield Outcome(source := _source(item), error=f"{source}: this page killed its worker ({error})")
 
     def _fitted(self, size: int, done: Done, most: int) -> int:
         """The size of the next shards, by how long one took."""
         return max(1, min(most, 8 * size, int(size * self._pool.shard_seconds / max(done.seconds, 1e-6))))
+
+
+def _source(item: Item) -> str:
+    if isinstance(item, Markup):
+        return item.name or item.url or ""
+    return sites.bare(item if isinstance(item, str) else item[0])
 
 
 def _told(done: Done) -> Iterator[Outcome]:

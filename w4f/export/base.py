@@ -38,12 +38,16 @@ class Format(ABC):
 
     @abstractmethod
     def check(self, old: Path) -> None:
-        """Raises `OutputError` unless these rows can be added to that file."""
+        """Raises `OutputError` unless that file is of this format and has these columns."""
+
+    def check_types(self, old: Path) -> None:
+        """The same for the columns' types, in a format that has them."""
 
     def check_old(self, destination: Destination) -> None:
         try:
             if destination.old:
                 self.check(destination.old)
+                self.check_types(destination.old)
         except UnicodeDecodeError:
             raise OutputError(f"cannot append to {destination.old}: it is not UTF-8 text") from None
         except OutputError as error:

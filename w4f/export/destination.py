@@ -32,8 +32,9 @@ class Destination:
         self._before = _state(path)
         self.old = path if append and path and self._before and path.stat().st_size else None
         self.appends = append
-        # Set by a format that has changed the file itself.
+        # Set by a format that has changed the file itself, or has nothing to add to it.
         self.done = False
+        self._refusal = ""
         self.scratch: Path | None = None
         if self._stream is not None and not binary:
             self.file = self._stream
@@ -52,13 +53,18 @@ class Destination:
             os.fsync(self.file.fileno())
             self.file.close()
             if self.appends and _state(self.path) != self._before:
-                changed = self.path
-                self.scratch.replace(self.divert("conflict"))
-                raise OutputError(f"{changed} was changed during the run; the result is in {self.path} instead")
+                self.refuse(f"{self.path} was changed during the run")
             target = self.path.resolve()
             if target.exists():
                 shutil.copymode(target, self.scratch)
             self.scratch.replace(target)
+            if self._refusal:
+                raise OutputError(f"{self._refusal}; the result is in {self.path} instead")
+
+    def refuse(self, reason: str) -> None:
+        """For a fault that shows only when the work is done, which must not be lost for it."""
+        self._refusal, self.old = reason, None
+        self.divert("conflict")
 
     def divert(self, word: str) -> Path:
         """Makes a new file beside the one that was named."""

@@ -3,20 +3,31 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from ..nsl.plain import to_json
+from ..nsl.plain import to_json, to_text
 from ..nsl.schema import ListOf, Record, Scalar, Type
 from .base import TextFormat, beginning, copy_to_tail, find_tail
-from .layout import OutputError, Row, other_columns
+from .layout import OutputError, Results, Row, other_columns
 
 _ARRAY_END = rb"(?<=[\[}])\s*\]"
 
 
-class JsonLines(TextFormat):
+class _Json(TextFormat):
+    def __init__(self, results: Results) -> None:
+        super().__init__(results)
+        self._write = _writer(self.record)
+
     def encode(self, row: Row) -> str:
-        return to_json(row) + "\n"
+        text = self._write(row)
+        return text if text.isprintable() else to_json(row)
+
+
+class JsonLines(_Json):
+    def join(self, rows: list[str]) -> str:
+        return "\n".join(rows) + "\n"
 
     def check(self, old: Path) -> None:
         with old.open(encoding="utf-8-sig") as file:
@@ -35,7 +46,7 @@ class NslLines(JsonLines):
     """A row is the page's NSL under the key `nsl`, beside the caller's own fields if there are any."""
 
     def encode(self, row: Row) -> str:
-        return to_json(row if len(row) > 1 else row["nsl"]) + "\n"
+        return to_json(row if len(row) > 1 else row["nsl"])
 
     def compare(self, first: Any) -> None:
         results = self.results
@@ -48,11 +59,8 @@ class NslLines(JsonLines):
             raise OutputError(f"its first line is not an NSL of {len(results.schema.fields)} rules")
 
 
-class JsonArray(TextFormat):
+class JsonArray(_Json):
     _separator = "\n"
-
-    def encode(self, row: Row) -> str:
-        return to_json(row)
 
     def head(self) -> str:
         return "["
@@ -86,6 +94,23 @@ class JsonArray(TextFormat):
         found = copy_to_tail(old, new, _ARRAY_END)
         if not found.string[: found.start()].endswith(b"["):
             self._separator = ",\n"
+
+
+def _writer(type_: Type) -> Callable[[Any], str]:
+    """`to_json` for printable values of one type, which is quicker for not asking each value what it is."""
+    write: Callable[[Any], str] = to_json
+    if isinstance(type_, Record):
+        form = "{" + ", ".join(to_json(field.name).replace("%", "%%") + ": %s" for field in type_.fields) + "}"
+        fields = [(field.name, _writer(field.type)) for field in type_.fields]
+        return lambda row: "null" if row is None else form % tuple([each(row[name]) for name, each in fields])
+    if isinstance(type_, ListOf):
+        item = _writer(type_.item)
+        return lambda items: "null" if items is None else f"[{', '.join(map(item, items))}]"
+    if isinstance(type_, Scalar) and type_.name in ("str", "Url", "Link"):
+        write = json.encoder.encode_basestring
+    elif isinstance(type_, Scalar) and not type_.name.startswith("date"):
+        write = to_text
+    return lambda value: "null" if value is None else write(value)
 
 
 def _compare(type_: Type, value: Any, prefix: str) -> None:

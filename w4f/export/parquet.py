@@ -82,6 +82,11 @@ class Parquet(Format):
             raise OutputError("it is not a Parquet file") from None
         if has.names != wanted.names:
             raise other_columns(has.names, wanted.names)
+
+    def check_types(self, old: Path) -> None:
+        import pyarrow.parquet
+
+        has, wanted = pyarrow.parquet.read_schema(old), self._schema()
         if has.types != wanted.types:
             raise other_columns(*([f"{each.name}: {each.type}" for each in side] for side in (has, wanted)))
 

@@ -81,8 +81,11 @@ class Query(Database):
         return Results(Record(self.main.name, tuple(Field(name, name, Scalar(type_, True)) for name, type_ in pairs)))
 
     def check(self, old: Path) -> None:
+        self._format_of(self.outline).check(old)
+
+    def check_types(self, old: Path) -> None:
         if all(self._declared.values()):
-            self._format_of(self.outline).check(old)
+            self._format_of(self.outline).check_types(old)
 
     @contextmanager
     def sink(self, destination: Destination) -> Iterator[Put]:
@@ -90,8 +93,14 @@ class Query(Database):
             with self.filling(database) as put:
                 yield put
             types, batches = self._spool(database.execute(self._sql), spool)
+            if destination.old and not batches:
+                destination.done = True
+                return
             format_ = self._format_of(self._answer(types))
-            format_.check_old(destination)
+            try:
+                format_.check_old(destination)
+            except OutputError as error:
+                destination.refuse(str(error))
             readers = list(zip(self._declared, map(_READERS.__getitem__, types), strict=True))
             spool.seek(0)
             with format_.sink(destination) as put:

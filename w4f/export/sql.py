@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from datetime import date
 from itertools import count
 from pathlib import Path
@@ -14,6 +15,8 @@ from .relations import SQL_TYPES, Nest, int64, quoted, relations
 
 # A TIMESTAMP column would drop a time's offset, and one WITH TIME ZONE would make one up.
 _TYPES = SQL_TYPES | {"int": "BIGINT", "float": "DOUBLE PRECISION", "datetime": "TEXT"}
+_ROWS = "-- Rows\n"
+_NAME = re.compile('"[^"]*"')
 _END = rb"COMMIT;\r?\n-- w4f script 1; last ids: ([0-9 ]+)"
 
 
@@ -27,7 +30,7 @@ class Script(TextFormat):
         return self._main.nest(row, _literal)
 
     def head(self) -> str:
-        return "BEGIN;\n" + "".join(table.create(_TYPES) + ";\n" for table in self._main.tables()) + "-- Rows\n"
+        return "BEGIN;\n" + "".join(table.create(_TYPES) + ";\n" for table in self._main.tables()) + _ROWS
 
     def join(self, rows: list[Nest]) -> str:
         numbered = self._main.numbered(rows)
@@ -37,11 +40,15 @@ class Script(TextFormat):
         return f"COMMIT;\n-- w4f script 1; last ids: {' '.join(str(each.last_id) for each in self._main.tables())}\n"
 
     def check(self, old: Path) -> None:
-        if beginning(old, len(self.head())) != self.head():
+        if _NAME.findall(beginning(old, 2 * len(self.head())).partition(_ROWS)[0]) != _NAME.findall(self.head()):
             raise OutputError("it makes other tables or other columns than these results have")
         with old.open("rb") as file:
             if len(find_tail(file, _END)[1].split()) != len(self._inserts):
                 raise OutputError("its last line has been changed")
+
+    def check_types(self, old: Path) -> None:
+        if beginning(old, len(self.head())) != self.head():
+            raise OutputError("its columns have other types than these results")
 
     def resume(self, old: BinaryIO, new: BinaryIO) -> None:
         for table, last in zip(self._main.tables(), copy_to_tail(old, new, _END)[1].split(), strict=True):

@@ -15,7 +15,7 @@ from ..nsl.errors import ExtractionError
 from .base import Format, Put
 from .destination import Destination
 from .layout import Column, OutputError, Results, Row, other_columns, well_formed
-from .relations import Nest, Relation, int64, quoted, relations
+from .relations import SQL_TYPES, Nest, Relation, int64, quoted, relations, scalar
 
 _MAGIC = b"SQLite format 3\0"
 _BUSY_SECONDS = 60
@@ -34,6 +34,16 @@ class Database(Format):
     def check(self, old: Path) -> None:
         with connected(old) as database:
             self._compare(database)
+
+    def check_types(self, old: Path) -> None:
+        """SQLite would turn the text 007 into a number for a column of numbers, and numbers into text."""
+        query = "SELECT name FROM pragma_table_info(?) WHERE name = ? AND (type = 'TEXT') != ?"
+        with connected(old) as database:
+            for table in self.main.tables():
+                for column in table.columns:
+                    is_text = scalar(column).name not in SQL_TYPES
+                    if database.execute(query, [table.name, column.name, is_text]).fetchone():
+                        raise OutputError(f"its column {table.name}.{column.name} has another type than these results")
 
     def _compare(self, database: sqlite3.Connection) -> None:
         has = {name.lower(): _names(database, name) for name in _family(database, self.main.name)}

@@ -26,7 +26,8 @@ _DIGITS = 15
 # Excel takes 1900 for a leap year, so programs disagree about the days before this one.
 _FIRST_DAY = date(1900, 3, 1)
 _EPOCH = datetime.fromisoformat("1899-12-30")
-_MARK = "w4f workbook 1"
+# The comment of the ZIP file, which no program that saves the workbook again keeps.
+_MARK = b"w4f workbook 1"
 _MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
 
@@ -67,7 +68,6 @@ class Workbook(Format):
 
         with tempfile.TemporaryDirectory(prefix="w4f-") as folder:
             book = xlsxwriter.Workbook(destination.file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
-            book.set_properties({"comments": _MARK})
             sheets = _Sheets(book, self.record.name, self._names)
             try:
                 if destination.old:
@@ -79,6 +79,8 @@ class Workbook(Format):
             finally:
                 for sheet in book.worksheets():
                     sheet.row_data_fh.close()
+        with zipfile.ZipFile(destination.file, "a") as archive:
+            archive.comment = _MARK
         if len(book.worksheets()) > 1:
             self.notes.add(f"a sheet holds {MAX_ROWS:,} rows, so the results are on {len(book.worksheets())} sheets")
 
@@ -148,7 +150,7 @@ def _read(path: Path) -> Generator[list[Any], None, None]:
     try:
         with zipfile.ZipFile(path) as book:
             parts = book.namelist()
-            if "xl/sharedStrings.xml" in parts or _MARK.encode() not in book.read("docProps/core.xml"):
+            if book.comment != _MARK:
                 raise OutputError("another program has saved it, and its formulas and formatting would be lost")
             for number in range(1, sum(name.startswith("xl/worksheets/sheet") for name in parts) + 1):
                 with book.open(f"xl/worksheets/sheet{number}.xml") as sheet:
