@@ -61,7 +61,7 @@ def check_test(
         tag = show(before.argument) if before and isinstance(before.argument, n.Tag) else ""
         hints = [f"for a class write css({quote(f'{tag}.{written}')})", f"for such a tag, tag({quote(test.name)})"]
         words = {**({} if first else VALUES), **STEPS}
-        if near := _MEANT.get(test.name) or nearest(test.name, [*words, "pcdata", *sorted(HTML_TAGS)]):
+        if near := _MEANT.get(test.name) or nearest(test.name, [*words, "pcdata", *sorted(HTML_TAGS)], 0.8):
             hints.insert(0, f"did you mean {words[near].example if near in words else near}? Otherwise")
             hints[:2] = [" ".join(hints[:2])]
         report.error(test, f"{written} is not a tag, a step or a value", "; ".join(hints))
