@@ -1,0 +1,218 @@
+"""The text in the editor: its diagnostics, its wrapper, and its named fields with the nodes that they find."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, lru_cache
+from typing import Any, NamedTuple
+
+from ..compiler import Checked, check, compile_wrapper
+from ..hel import nodes as n
+from ..hel.diagnostics import Diagnostic, Source, SpecError
+from ..nsl.strings import NSL
+from ..runtime.engines import Node
+from ..runtime.trace import Event, Trace
+from ..runtime.wrapper import Wrapper
+from .errors import Refusal
+from .samples import Tree
+
+Names = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A named rule or branch. `written` has one node for each alternative of the record around it."""
+
+    names: Names
+    written: tuple[n.Field, ...]
+
+    @property
+    def field(self) -> n.Field:
+        return self.written[0]
+
+    @property
+    def fork(self) -> n.Fork | None:
+        """The fork of a plain `path ( … )`, whose branches start at the path's nodes."""
+        match self.field.choice.chains:
+            case (n.Chain(n.Path(value=None), (n.Fork() as fork,)),):
+                return fork
+        return None
+
+    @property
+    def paths(self) -> tuple[n.Path, ...]:
+        """The alternative paths that lead to its nodes; none if it is written in a way that clicks cannot change."""
+        chains = self.field.choice.chains
+        if len(self.written) > 1 or (len(chains) > 1 and any(chain.tail for chain in chains)):
+            return ()
+        if len(chains) == 1 and isinstance(group := chains[0].head, n.Choice):
+            chains = () if any(chain.tail for chain in group.chains) else group.chains
+        heads = tuple(chain.head for chain in chains if isinstance(chain.head, n.Path))
+        return heads if len(heads) == len(chains) else ()
+
+    @property
+    def tail(self) -> tuple[n.Operator | n.Fork, ...]:
+        return self.field.choice.chains[0].tail
+
+    @property
+    def many(self) -> bool:
+        return any(step.many for path in self.paths for step in path.steps)
+
+    def changed(self, paths: Sequence[n.Path] = (), tail: Sequence[n.Operator | n.Fork] | None = None) -> n.Field:
+        """The field with other paths or other operators."""
+        paths, tail = paths or self.paths, tuple(self.tail if tail is None else tail)
+        return replace(self.field, choice=choice_of(paths, tail))
+
+
+def choice_of(paths: Sequence[n.Path], tail: tuple[n.Operator | n.Fork, ...] = ()) -> n.Choice:
+    either = n.Choice(tuple(n.Chain(path) for path in paths))
+    return n.Choice((n.Chain(paths[0] if len(paths) == 1 else either, tail),)) if tail else either
+
+
+class Hit(NamedTuple):
+    """A node that gave a field its value, through which of its alternatives, and that value before any operator.
+
+    `position` is the value's place in the page's NSL.
+    """
+
+    node: Node
+    position: tuple[int, ...]
+    text: str = ""
+    alternative: int = 0
+
+
+class Run(NamedTuple):
+    strings: list[NSL]
+    trace: Trace
+    hits: dict[Names, list[Hit]]
+
+    def at(self, position: Sequence[int]) -> Any:
+        """What the NSL holds at a position, or the string that `join` made of it."""
+        value: Any = self.strings
+        for at in position:
+            if not isinstance(value, list) or at >= len(value):
+                break
+            value = value[at]
+        return value
+
+
+class Draft:
+    """A text of nothing but comments is a spec that has yet to get its first rule."""
+
+    def __init__(self, text: str) -> None:
+        self.source = Source(text)
+        self.text = self.source.text
+        self.checked: Checked | None = None
+        self.diagnostics: Sequence[Diagnostic] = ()
+        if re.sub("//.*", "", self.text).strip():
+            try:
+                self.checked = check(self.source)
+                self.diagnostics = self.checked.warnings
+            except SpecError as error:
+                self.diagnostics = error.diagnostics
+        self.broken = self.checked is None and bool(self.diagnostics)
+        self.spec = self.checked.spec if self.checked else n.Spec()
+
+    @cached_property
+    def wrapper(self) -> Wrapper:
+        """Without a sound spec, one that can still fetch and parse pages."""
+        return compile_wrapper(self.source, spec=self.spec) if self.checked else _bare_wrapper()
+
+    @property
+    def fault(self) -> str | None:
+        """Why clicks cannot change this text."""
+        for first in (each for each in self.diagnostics if each.severity == "error"):
+            return f"Mend line {self.source.position(first.span.start)[0]} of the spec first: {first.message}."
+        return None
+
+    def sound(self) -> Draft:
+        if self.fault:
+            raise Refusal(self.fault)
+        return self
+
+    def complete(self) -> Checked:
+        if self.sound().checked is None:
+            raise Refusal("The spec has no rules yet. Click a value in a page to add one.")
+        assert self.checked is not None
+        return self.checked
+
+    def kind(self, name: str | None) -> n.Kind | None:
+        """The kind of that name, else the first."""
+        return next((each for each in self.spec.kinds if each.title == name), next(iter(self.spec.kinds), None))
+
+    def kind_name(self, name: str | None) -> str:
+        """What the wrapper calls `kind(name)`."""
+        return self.complete().kinds[self.spec.kinds.index(self.kind(name))].schema.name
+
+    def entries(self, kind: str | None) -> dict[Names, Entry]:
+        found = self.kind(kind)
+        return {entry.names: entry for entry in _entries(found.rules if found else (), ())}
+
+    def run(self, kind: str | None, tree: Tree) -> Run:
+        if self.checked is None:
+            return Run([], Trace(), {})
+        strings, trace = self.wrapper.trace(tree.page, self.wrapper.kind(self.kind_name(kind)))
+        events: dict[tuple[int, int], list[Event]] = defaultdict(list)
+        for event in trace.events:
+            events[event.site.start, event.site.end].append(event)
+        run = Run(strings, trace, {})
+        for names, entry in self.entries(kind).items():
+            ends = [end for field in entry.written for end in _ends(field.choice)]
+            hits = [hit for at, end in enumerate(ends) for event in events[end.span] for hit in _hits(end, at, event)]
+            # XPath can lead to a string, which has no place in the page.
+            run.hits[names] = sorted((hit for hit in hits if hit.node in tree.numbers), key=lambda hit: hit.position)
+        return run
+
+
+@lru_cache(maxsize=32)
+def draft_of(text: str) -> Draft:
+    return Draft(text)
+
+
+@cache
+def _bare_wrapper() -> Wrapper:
+    return compile_wrapper(Source("EXTRACTION_RULES { url = html.getUrl(); }"))
+
+
+def _entries(fields: Sequence[n.Field], above: Names) -> Iterator[Entry]:
+    by_name: dict[str, list[n.Field]] = defaultdict(list)
+    for field in fields:
+        if field.name:
+            by_name[field.name.text].append(field)
+    for name, written in by_name.items():
+        yield Entry((*above, name), tuple(written))
+        branches = [branch for field in written for fork in forks(field.choice) for branch in fork.branches]
+        yield from _entries(branches, (*above, name))
+
+
+def forks(node: n.Node) -> Iterator[n.Fork]:
+    """The outermost forks below a node."""
+    for part in n.parts(node):
+        yield from [part] if isinstance(part, n.Fork) else forks(part)
+
+
+def _ends(choice: n.Choice) -> Iterator[n.Node]:
+    """What a field does last to its nodes: a value, or for records a step or a pattern."""
+    for chain in choice.chains:
+        match chain.head:
+            case n.Choice() as inner:
+                yield from _ends(inner)
+            case n.Pattern(_, root):
+                yield root
+            case n.Path(value=n.Value() as value):
+                yield from [value] * (value.name != "getUrl")
+            case n.Path(steps):
+                yield from [step for step in steps if step.axis != "until"][-1:]
+
+
+def _hits(end: n.Node, alternative: int, event: Event) -> list[Hit]:
+    if isinstance(end, n.Value):
+        text = event.result if isinstance(event.result, str) else ""
+        return (
+            [] if event.dry or isinstance(event.given, str) else [Hit(event.given, event.position, text, alternative)]
+        )
+    if isinstance(end, n.Step) and not end.many:
+        return [Hit(node, event.position) for node in event.result]
+    return [Hit(node, (*event.position, at)) for at, node in enumerate(event.result)]

@@ -1,0 +1,182 @@
+"""What the workbench shows of a draft and a page, as data for the browser."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from typing import Any
+
+from ..hel import nodes as n
+from ..hel.printer import show
+from ..nsl import schema
+from ..nsl.errors import BadValue, ExtractionError
+from ..nsl.mapping import Mapper, Place
+from ..nsl.plain import to_json, to_plain, to_text
+from ..proof.glimpses import shorten
+from ..proof.saved import indented
+from . import teaching
+from .desk import Desk
+from .draft import Draft, Entry, Hit, Run, choice_of
+from .fields import leaf_type, match_of, take_of
+from .parts import selectable
+
+MAX_ROWS = 500
+MAX_CELL = 300
+_MAX_CANDIDATES = 6
+_MAX_SAMPLE = 2000
+_MAX_DOCUMENT = 200_000
+
+
+def outline(draft: Draft) -> dict[str, Any]:
+    """What can be said of the spec without a page."""
+    offset = _browser_offsets(draft.text)
+    diagnostics = [
+        {
+            "span": [offset(each.span.start), offset(each.span.end)],
+            "line": draft.source.position(each.span.start)[0],
+            "message": each.message,
+            "hint": each.hint,
+            "severity": each.severity,
+        }
+        for each in draft.diagnostics
+    ]
+    rules = [
+        {
+            "name": rule.name,
+            "kind": rule.kind,
+            "parameters": [{"name": each.name, "type": each.type, "default": each.default} for each in rule.parameters],
+        }
+        for rule in (draft.checked.requests if draft.checked else ())
+    ]
+    kinds = [kind.title for kind in draft.spec.kinds]
+    return {"broken": draft.broken, "diagnostics": diagnostics, "kinds": kinds, "rules": rules}
+
+
+def results(desk: Desk) -> dict[str, Any]:
+    if desk.kind is None:
+        return {"kind": None, "fields": [], "tables": []}
+    wrapper = desk.draft.wrapper
+    kind = wrapper.kind(desk.draft.kind_name(desk.title))
+    shown: dict[str, Any] = {"kind": desk.title, "tables": [], "dtd": kind.xml.dtd}
+    run = None
+    if desk.page:
+        try:
+            run = desk.run()
+            mapper = Mapper(wrapper.classes, desk.tree.page.base, why_missing=run.trace.why_missing)
+            shown["tables"] = _tables(kind.schema, run, mapper)
+            value = mapper.map(kind.schema, run.strings)
+            shown["json"] = shorten(indented(to_plain(kind.schema, value)), _MAX_DOCUMENT)
+            shown["xml"] = shorten(kind.xml.write(value), _MAX_DOCUMENT)
+        except ExtractionError as error:
+            shown["problem"] = str(error)
+    offset = _browser_offsets(desk.draft.text)
+    shown["fields"] = [
+        _field(desk, entry, run.hits[names] if run else []) | {"span": list(map(offset, entry.field.span))}
+        for names, entry in desk.entries.items()
+    ]
+    return shown
+
+
+def candidates(desk: Desk, entry: Entry, marks: Sequence[teaching.Mark]) -> list[dict[str, Any]]:
+    """The field's own rule and the learner's others for the same marks, each with what it finds in the page."""
+    marks = teaching.standing(desk, entry, marks)
+    others = teaching.proposed(desk, entry.names, marks, entry.paths[0].value, entry.many)[:_MAX_CANDIDATES]
+    trials = (teaching.with_paths(desk, entry, paths) for paths in others if paths != entry.paths)
+    offered = []
+    fitting = {each.entry(entry.names).paths: each for each in (desk, *teaching.obeying(trials, entry.names, marks))}
+    for paths, trial in fitting.items():
+        hits = trial.hits(entry.names)
+        values = [trial.run().at(hit.position) for hit in hits[:3] if not entry.fork]
+        offered.append(
+            {
+                "path": show(choice_of(paths)),
+                "found": len(hits),
+                "values": [shorten(each, 40) for each in values if isinstance(each, str)],
+            }
+        )
+    return offered
+
+
+def cell(value: object, limit: int | None = MAX_CELL) -> dict[str, Any]:
+    """A plain value as a table shows it."""
+    if value is None:
+        return {"text": None}
+    text = to_json(value) if isinstance(value, list | dict) else to_text(value)
+    return {"text": shorten(text, limit or len(text)), "number": type(value) in (int, float, Decimal)}
+
+
+def _field(desk: Desk, entry: Entry, hits: list[Hit]) -> dict[str, Any]:
+    field = entry.field
+    is_pattern = isinstance(field.choice.chains[0].head, n.Pattern)
+    is_record = any(isinstance(node, n.Fork) for node in n.walk(field.choice))
+    is_list = field.type.name == "list" if field.type else entry.many or is_pattern
+    leaf, part = leaf_type(field.type), match_of(entry)
+    starts_at_node = bool(entry.paths) and all(path.value != n.Value("getUrl") for path in entry.paths)
+    return {
+        "names": entry.names,
+        "shape": "pattern" if is_pattern else "record" if is_record else "value",
+        "many": entry.many or is_pattern,
+        "list": is_list,
+        "teachable": starts_at_node and bool(entry.fork) == is_record and desk.paths_to(entry.names[:-1]) is not None,
+        "placed": bool(hits) or is_pattern or starts_at_node,
+        "type": leaf.name,
+        "target": leaf.arguments[0].name if leaf.name == "Link" and leaf.arguments else None,
+        "detail": leaf.detail.value if leaf.detail else "",
+        "required": bool(field.type and (field.type.nonempty if is_list else not leaf.optional)),
+        "readsAs": _reads_as(desk, hits) if leaf.name == "str" and not is_record else None,
+        "take": take_of(entry),
+        "match": part.pattern if part else "",
+        "rule": show(field.choice),
+        "path": show(choice_of(entry.paths)),
+        "hits": [[desk.tree.numbers[hit.node], hit.position] for hit in hits],
+        "text": selectable(desk.tree, entry, hits[0])[:_MAX_SAMPLE] if hits else "",
+    }
+
+
+def _reads_as(desk: Desk, hits: list[Hit]) -> str | None:
+    """The type of number that all of a field's texts are. One with a leading zero is a code."""
+    texts = [text for hit in hits[:MAX_ROWS] if (text := desk.run().at(hit.position))]
+    if not texts or not all(isinstance(text, str) and not re.match(r"0\d", text) for text in texts):
+        return None
+    try:
+        numbers = list(map(desk.draft.complete().numbers.decimal, texts))
+    except BadValue:
+        return None
+    return "int" if all(text.isdecimal() for text in texts) else "Decimal" if any(numbers) else None
+
+
+def _tables(record: schema.Record, run: Run, mapper: Mapper) -> list[dict[str, Any]]:
+    """A table for each list of records, and one of the page's other fields. A bad value is shown in its cell."""
+    tables, others = [], []
+    for at, field in enumerate(record.fields):
+        place, value = Place(field.name, (at,), field.line), run.strings[at]
+        if isinstance(field.type, schema.ListOf) and isinstance(item := field.type.item, schema.Record) and value:
+            rows = [_row(item, each, place.item(row), mapper) for row, each in enumerate(value[:MAX_ROWS])]
+            columns = [each.name for each in item.fields]
+            tables.append({"name": field.name, "columns": columns, "rows": rows, "count": len(value)})
+        else:
+            others.append({"position": [at], "name": field.name, "cells": [_cell(field.type, value, place, mapper)]})
+    return [{"name": None, "columns": [], "rows": others, "count": len(others)}] * bool(others) + tables
+
+
+def _row(record: schema.Record, values: Any, place: Place, mapper: Mapper) -> dict[str, Any]:
+    cells = [
+        _cell(field.type, values[at] if values else None, Place(field.name, (*place.position, at), field.line), mapper)
+        for at, field in enumerate(record.fields)
+    ]
+    return {"position": place.position, "cells": cells}
+
+
+def _cell(type_: schema.Type, value: Any, place: Place, mapper: Mapper) -> dict[str, Any]:
+    try:
+        return cell(to_plain(type_, mapper.map(type_, value, place)))
+    except ExtractionError as error:
+        return {"text": shorten(value, MAX_CELL) if isinstance(value, str) else None, "error": str(error)}
+
+
+def _browser_offsets(text: str) -> Callable[[int], int]:
+    """JavaScript counts a character beyond U+FFFF as two."""
+    wide = [found.start() for found in re.finditer("[\U00010000-\U0010ffff]", text)]
+    return lambda offset: offset + bisect_left(wide, offset)

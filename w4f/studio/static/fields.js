@@ -1,0 +1,76 @@
+// The side panel: the fields of the page's kind, and the settings of the selected one.
+
+import { $, ask, button, count, guarded, h, icon, labelled, redraw, select } from "./dom.js";
+import { reveal } from "./page.js";
+import { settings } from "./settings.js";
+import { colorOf, currentPage, edit, on, refresh, selectField, selectedField, state } from "./store.js";
+
+export function startFields() {
+  on("shown selection settings", draw);
+}
+
+function draw() {
+  const { fields } = state.shown;
+  const selected = selectedField();
+  $("fields").classList.toggle("stale", state.outline.broken);
+  redraw(
+    $("fields"),
+    h("header", null, h("h2", null, "Fields"), h("span.grow"), state.outline.kinds.length > 0 && kinds()),
+    fields.length > 0 && h(".list.scroll", null, fields.map((field) => row(field, field === selected))),
+    h(".settings.scroll", null, selected ? settings(selected) : guide()),
+  );
+}
+
+function kinds() {
+  const choose = (kind) => {
+    state.kind = kind;
+    if (currentPage()) currentPage().kind = kind;
+    return refresh();
+  };
+  const rename = () => {
+    const name = h("input", { value: state.kind, required: true });
+    const action = async () => {
+      await edit("rename-kind", { to: name.value });
+    };
+    return ask("Rename this kind of page", labelled("Name", name, "It names the page's class in the wrapper."), [{ label: "Rename", action }]);
+  };
+  const options = state.outline.kinds.map((kind) => [kind, kind]);
+  return [
+    select("The kind of this page", options, state.kind, choose),
+    button("", rename, { icon: "edit", title: "Rename this kind of page", class: "quiet small" }),
+  ];
+}
+
+function row(field, isSelected) {
+  const isValue = field.shape === "value";
+  const type = field.type === "Link" ? `→ ${field.target}` : field.list ? `[${field.type}]` : field.type;
+  const choose = () => {
+    selectField(isSelected ? null : field.names);
+    if (!isSelected && field.hits.length) reveal(field.hits[0][0]);
+  };
+  const style = { "--color": colorOf(field), "--depth": field.names.length - 1 };
+  const found = field.hits.length;
+  return h(
+    "button.field",
+    { type: "button", ariaPressed: isSelected, ariaLabel: `Field ${field.names.join(".")}`, style, onclick: guarded(choose) },
+    isValue ? h("span.dot") : icon(field.shape === "pattern" ? "pattern" : "rows"),
+    h("span.name", null, field.names.at(-1)),
+    isValue && h("span.type", null, type),
+    state.tree && field.placed &&
+      h("span.pill", { class: found ? "" : "none", title: `${count(found, "match", "matches")} in this page` }, found),
+  );
+}
+
+function guide() {
+  const { fields } = state.shown;
+  const steps = [
+    [state.pages.length > 0, "Open a page", "From an address, a saved file or a retrieval rule."],
+    [fields.length > 0, "Click a value and name it", "Select part of a text to take only that."],
+    [fields.some((field) => field.many), "In a list, click a second one", "Two clicks make records. Then click their other values."],
+    [fields.some((field) => field.type === "Link"), "Mark the links to follow", "The next page, and each item's detail page."],
+    [false, "Crawl, or download", "Rows as a spreadsheet, or the spec as a Python package."],
+  ];
+  const step = ([isDone, title, text], at) =>
+    h("li", { class: isDone ? "done" : "" }, h("span", null, isDone ? icon("check") : at + 1), h("p", null, h("b", null, title), text));
+  return h("ol.guide", null, steps.map(step));
+}

@@ -1,0 +1,81 @@
+// The dialog in which a crawl is set up or changed.
+
+import { call } from "./api.js";
+import { ask, fill, h, labelled, select } from "./dom.js";
+import { argumentInputs } from "./opener.js";
+import { loadFolder, state } from "./store.js";
+
+const ADDRESSES = "";
+const NUMBERS = [
+  ["limit", "Page limit", "no limit", 1, 1],
+  ["depth", "Depth limit", "no limit", 0, 1],
+  ["delay", "Delay, seconds", "default", 0, "any"],
+  ["concurrency", "Requests at once", "default", 1, 1],
+];
+
+/** Edits `job`, or without one makes a new crawl, of the spec `chosen` at first. */
+export async function editJob(job, chosen) {
+  await loadFolder();
+  const { specs } = state.folder;
+  if (!job && !specs.length) throw new Error("There is no spec in this folder yet. Make one on the workbench, and save it.");
+  const settings = job?.settings ?? {};
+  const name = h("input", { required: true, oninput: () => (name.dataset.own = "true") });
+  const start = h(".start");
+  let spec;
+  let readStart = () => ({});
+  const takeSpec = async (file) => {
+    const outline = await call("job/outline", { spec: file }).catch((error) => ({ error }));
+    spec = file;
+    if (!name.dataset.own) name.value = outline.name ?? "";
+    if (outline.error) fill(start, h("p.problem", null, outline.error.message));
+    readStart = outline.error ? () => ({}) : startInputs(start, outline, file === state.name);
+  };
+  if (!job) await takeSpec(chosen ?? (specs.includes(state.name) ? state.name : specs[0]));
+
+  const numbers = NUMBERS.map(([key, , placeholder, min, step]) =>
+    h("input", { type: "number", name: key, value: settings[key] ?? "", placeholder, min, step }),
+  );
+  const hosts = h("input", { value: settings.allow_hosts?.join(", ") ?? "", placeholder: "none", spellcheck: false });
+  const body = [
+    job
+      ? h("p", null, "A job keeps its spec and its start. To change those, make a new crawl.")
+      : [h(".line", null, labelled("Spec", select("Spec", specs.map((each) => [each, each]), spec, takeSpec)), labelled("Job name", name)), start],
+    h(".line", null, numbers.map((input, at) => labelled(NUMBERS[at][1], input))),
+    labelled("Other hosts to allow", hosts, "A crawl stays on the hosts that it starts from, and on these."),
+  ];
+  const save = async (run) => {
+    const values = Object.fromEntries(numbers.map((input) => [input.name, input.value === "" ? null : input.valueAsNumber]));
+    const changed = { ...values, allow_hosts: hosts.value.split(/[\s,]+/).filter(Boolean) };
+    const saved = job
+      ? await call("job/change", { name: job.name, settings: changed })
+      : await call("job/create", { name: name.value.trim(), spec, start: readStart(), settings: changed, run });
+    location.hash = `#jobs/${encodeURIComponent(saved.name)}`;
+  };
+  const actions = job
+    ? [{ label: "Save", action: () => save(false) }]
+    : [{ label: "Create", action: () => save(false) }, { label: "Start", action: () => save(true) }];
+  await ask(job ? `Edit ${job.name}` : "New crawl", body, actions, { size: "medium" });
+}
+
+/** Fills `place` with the choice of a start, and gives a function that reads it. */
+function startInputs(place, { rules, kinds }, isOnBench) {
+  const details = h(".start");
+  let read;
+  const choose = (chosen) => {
+    const rule = rules.find((each) => each.name === chosen);
+    if (rule) {
+      const [controls, readArguments] = argumentInputs(rule);
+      read = () => ({ rule: rule.name, arguments: readArguments() });
+      return fill(details, controls);
+    }
+    const first = isOnBench && state.pages.find((page) => page.url && page.kind === kinds[0]);
+    const urls = h("textarea", { rows: 3, required: true, value: first?.url ?? "", spellcheck: false });
+    const kind = select("Kind of these pages", kinds.map((each) => [each, each]), kinds[0]);
+    read = () => ({ urls: urls.value.split(/\s+/).filter(Boolean), kind: kind.value });
+    fill(details, labelled("Addresses, one a line", urls), kinds.length > 1 && labelled("Their kind", kind));
+  };
+  const options = [...rules.map((rule) => [rule.name, `${rule.name}(${rule.parameters.map((each) => each.name).join(", ")}), a retrieval rule`]), [ADDRESSES, "Addresses"]];
+  choose(options[0][0]);
+  fill(place, labelled("Start from", select("Start from", options, options[0][0], choose)), details);
+  return () => read();
+}

@@ -1,0 +1,65 @@
+// Questions about the engine's tree, whose nodes are numbers.
+
+import { isText } from "./frame.js";
+import { state } from "./store.js";
+
+const BREAKS = /^(br|hr|div|p|ul|ol|dl|table|h[1-6]|section|form|blockquote|pre)$/;
+// What the engine counts as whitespace.
+const SPACE = /[\t-\r\x1c-\x20\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]/gu;
+
+export const parentOf = (node) => state.tree.rows[node][0];
+export const tagOf = (node) => (isText(state.tree.rows[node]) ? "pcdata" : state.tree.rows[node][1]);
+export const attributesOf = (node) => state.tree.rows[node][2] ?? [];
+export const letters = (text) => [...text.replace(SPACE, "")].length;
+
+/** The elements below a node, and the texts that are more than whitespace. */
+export function childrenOf(node) {
+  const { tree } = state;
+  if (!tree.children) {
+    tree.children = tree.rows.map(() => []);
+    tree.rows.forEach((row, at) => at && (!isText(row) || letters(row[1])) && tree.children[row[0]].push(at));
+  }
+  return tree.children[node];
+}
+
+/** The node and its ancestors, nearest first. */
+export function around(node) {
+  const chain = [];
+  for (let each = node; each >= 0; each = parentOf(each)) chain.push(each);
+  return chain;
+}
+
+export function textOf(node) {
+  return tagOf(node) === "pcdata" ? state.tree.rows[node][1].trim() : childrenOf(node).map(textOf).join(" ");
+}
+
+/** An element as `div#id.class`. */
+export function labelOf(node) {
+  const { id, class: classes = "" } = Object.fromEntries(attributesOf(node));
+  const first = classes.split(/\s+/).filter(Boolean).slice(0, 2);
+  return tagOf(node) + (id ? `#${id}` : "") + first.map((name) => `.${name}`).join("");
+}
+
+/** What a click on a text means: its element, unless it stands loose after a label or between lines. */
+export function meant(text) {
+  const siblings = childrenOf(parentOf(text));
+  const before = siblings[siblings.indexOf(text) - 1];
+  const isLoose = siblings.some((each) => BREAKS.test(tagOf(each))) || (before && /[:：]$/.test(textOf(before)));
+  return isLoose && siblings.includes(text) ? text : parentOf(text);
+}
+
+/** How many letters a range of the frame skips and takes, of the text of a node. */
+export function partOf(node, range, nodes) {
+  const part = [0, 0];
+  const visit = (each) => {
+    if (tagOf(each) !== "pcdata") return /^(script|style)$/.test(tagOf(each)) || childrenOf(each).forEach(visit);
+    const text = nodes[each];
+    if (range.comparePoint(text, 0) > 0) return;
+    const before = range.comparePoint(text, text.length) < 0;
+    const start = before ? text.length : text === range.startContainer ? range.startOffset : 0;
+    part[0] += letters(text.data.slice(0, start));
+    part[1] += letters(text.data.slice(start, text === range.endContainer ? range.endOffset : text.length));
+  };
+  visit(node);
+  return part;
+}

@@ -1,0 +1,98 @@
+// The results of the spec on the page in view: as tables, JSON, XML and DTD.
+
+import { download } from "./api.js";
+import { $, button, count, empty, h, icon, menu, redraw, segments } from "./dom.js";
+import { paint } from "./highlight.js";
+import { reveal } from "./page.js";
+import { colorOf, context, emit, fieldAt, on, state } from "./store.js";
+
+const VIEWS = [["table", "Table"], ["json", "JSON"], ["xml", "XML"], ["dtd", "DTD"]];
+let view = "table";
+let tableName;
+
+export function startResults() {
+  on("shown", () => (followSelection(), draw()));
+  on("selection", () => (followSelection(), draw()));
+}
+
+/** Shows the table that holds the selected field. */
+function followSelection() {
+  if (!state.selected || state.row) return;
+  tableName = state.shown.tables.find((table) => table.name === state.selected[0])?.name ?? null;
+}
+
+function draw() {
+  const { tables, problem, json } = state.shown;
+  const table = tables.find((each) => each.name === tableName) ?? tables.at(-1);
+  const label = (each) => (each.name ? `${each.name} · ${each.count.toLocaleString("en")}` : "page");
+  const header = h(
+    "header",
+    null,
+    h("h2", null, "Results"),
+    segments("View", VIEWS, view, (chosen) => ((view = chosen), draw())),
+    view === "table" && tables.some((each) => each.name) &&
+      segments("Table", tables.map((each) => [each.name, label(each)]), table.name, (name) => ((tableName = name), draw())),
+    h("span.grow"),
+    button("Download", (event) => offerFormats(event.currentTarget, table), { icon: "download", class: "quiet", disabled: !json }),
+  );
+  $("results").classList.toggle("stale", state.outline.broken);
+  redraw(
+    $("results"),
+    header,
+    problem && h("p.problem", { role: "alert" }, icon("warning"), h("span", null, problem)),
+    h(".scroll", null, body(table)),
+  );
+}
+
+function offerFormats(anchor, table) {
+  const rows = table?.name ?? null;
+  const item = ({ name, label }) => ({ label, detail: name, action: () => download("data", context({ format: name, rows })) });
+  menu(anchor, [rows ? `The ${rows} of this page` : "This page", ...state.folder.formats.map(item)]);
+}
+
+function body(table) {
+  const { shown } = state;
+  if (view !== "table" && shown[view]) return paint(shown[view], view === "json" ? "json" : "xml");
+  if (view === "table" && table) return table.name ? records(table) : values(table);
+  if (shown.problem) return empty("warning", "This page gives no result", "The table shows each value that fails.");
+  if (shown.fields.length) return empty("rows", "Open a page to see what the spec takes from it");
+  return empty("rows", "Nothing is taken yet", "The values that you pick appear here.");
+}
+
+const dot = (names) => fieldAt(names) && h("span.dot", { style: { "--color": colorOf(fieldAt(names)) } });
+
+function records({ name, columns, rows, count: all }) {
+  const headings = columns.map((column, at) =>
+    h("th", { class: rows[0]?.cells[at].number ? "number" : "" }, dot([name, column]), column),
+  );
+  return h(
+    "table.data",
+    null,
+    all > rows.length && h("caption", null, `The first ${rows.length} of ${count(all, "row")}`),
+    h("thead", null, h("tr", null, h("th.index", null, "#"), headings)),
+    h("tbody", null, rows.map((row, at) => tableRow(row, h("td.index", null, at + 1)))),
+  );
+}
+
+function values({ rows }) {
+  return h("table.data.values", null, h("tbody", null, rows.map((row) => tableRow(row, h("th", null, dot([row.name]), row.name)))));
+}
+
+function tableRow({ position, cells }, first) {
+  const isChosen = String(position) === String(state.row);
+  const choose = () => {
+    state.row = isChosen ? null : position;
+    const hits = state.shown.fields.flatMap((field) => field.hits);
+    const hit = hits.find(([, place]) => position.every((at, depth) => place[depth] === at));
+    if (hit && state.row) reveal(hit[0]);
+    emit("selection");
+  };
+  const onkeydown = (event) => event.key === "Enter" && choose();
+  const properties = { ariaSelected: isChosen, ariaLabel: `Row ${position.at(-1) + 1}`, tabIndex: 0, onclick: choose, onkeydown };
+  return h("tr", properties, first, cells.map(cell));
+}
+
+export function cell({ text, error, number }) {
+  if (error) return h("td.bad", { title: error }, icon("warning"), text || "missing");
+  return h("td", { class: number ? "number" : text === null ? "none" : "", title: text }, text ?? "none");
+}

@@ -1,0 +1,151 @@
+// The settings of one field. Each control changes the spec; none keeps a state of its own.
+
+import { call } from "./api.js";
+import { button, checkbox, count, debounced, fill, guarded, h, labelled, segments, select } from "./dom.js";
+import { paintLine } from "./highlight.js";
+import { letters } from "./nodes.js";
+import { openLink } from "./opener.js";
+import { patternSettings } from "./pattern.js";
+import { TAKES } from "./picker.js";
+import { context, edit, emit, keyOf, state } from "./store.js";
+
+const TYPES = [
+  ["str", "Text"], ["int", "Whole number"], ["Decimal", "Decimal"], ["float", "Float"], ["date", "Date"],
+  ["datetime", "Date and time"], ["bool", "Yes or no"], ["Url", "Address"],
+];
+const DETAILS = { int: "Locale", Decimal: "Locale", float: "Locale", date: "Format", datetime: "Format" };
+
+let candidates = { key: null };
+let regexProblem = "";
+
+/** A change that is refused leaves the control as the spec has it. */
+async function change(field, details, options) {
+  try {
+    return await edit("set", { names: field.names, marks: state.marks[keyOf(field.names)] ?? [], ...details }, options);
+  } catch (error) {
+    if (!options) emit("settings");
+    throw error;
+  }
+}
+
+function input(field, label, value, key, properties) {
+  const onchange = guarded((event) => change(field, { [key]: event.target.value, ...properties?.also }));
+  const { placeholder } = properties ?? {};
+  return h("input", { ariaLabel: label, value, placeholder, spellcheck: false, "data-of": keyOf(field.names), onchange });
+}
+
+export function settings(field) {
+  const remove = () => edit("remove", { names: field.names });
+  return [
+    h(
+      "section",
+      null,
+      h(".line", null, input(field, "Name", field.names.at(-1), "to"), button("", remove, { icon: "trash", title: "Remove this field" })),
+      field.shape === "value" ? valueSettings(field) : field.many && required(field),
+    ),
+    field.shape === "pattern" && patternSettings(field),
+    field.shape === "value" && field.teachable && field.type !== "Link" && field.text && partSettings(field),
+    field.teachable && field.hits.length > 0 && otherRules(field),
+  ];
+}
+
+function required(field) {
+  const label = field.list || field.many ? "Needs at least one item" : "Required";
+  return checkbox(label, field.required, (isOn) => change(field, { required: isOn }));
+}
+
+function valueSettings(field) {
+  const links = state.outline.kinds.map((kind) => [`Link ${kind}`, `Link to ${kind}`]);
+  const current = field.type === "Link" ? `Link ${field.target}` : field.type;
+  const own = [...TYPES, ...links].some(([type]) => type === current) ? [] : [[current, current]];
+  const retype = (chosen) => change(field, { type: chosen.split(" ")[0], target: chosen.split(" ")[1] });
+  const detail = DETAILS[field.type];
+  const placeholder = detail === "Locale" ? "en" : "%d/%m/%Y";
+  return [
+    h(
+      ".line",
+      null,
+      labelled("Type", select("Type", [...own, ...TYPES, ...links], current, retype)),
+      detail && labelled(detail, input(field, detail, field.detail, "detail", { placeholder, also: { type: field.type } })),
+    ),
+    field.readsAs && button(`Read as ${field.readsAs === "int" ? "whole" : "decimal"} numbers`, () => retype(field.readsAs), { icon: "check", class: "suggestion" }),
+    field.teachable && field.type !== "Link" &&
+      h(".labelled", null, h("span", null, "Take"), segments("Take", TAKES, field.take, (take) => change(field, { take }))),
+    required(field),
+    field.type === "Link" && field.hits.length > 0 &&
+      button(`Open as a ${field.target} page`, () => openLink(field.hits[0][0]), { icon: "link" }),
+  ];
+}
+
+// Part of a text
+
+function partSettings(field) {
+  const sample = h("p.sample", { ariaLabel: "The field's text" }, field.text);
+  sample.onpointerup = guarded(async () => {
+    const range = getSelection().rangeCount && getSelection().getRangeAt(0);
+    if (!range || range.collapsed || range.startContainer !== sample.firstChild) return;
+    const end = range.endContainer === sample.firstChild ? range.endOffset : undefined;
+    const part = [letters(field.text.slice(0, range.startOffset)), letters(field.text.slice(range.startOffset, end))];
+    await edit("part", { names: field.names, node: field.hits[0][0], part });
+  });
+  const regex = input(field, "Regex", field.match, "match", { placeholder: "or type a regex" });
+  const problem = h("small.problem", null, regex.ariaLabel === document.activeElement.ariaLabel && regexProblem);
+  regex.onchange = null;
+  regex.oninput = debounced(async ({ target }) => {
+    regexProblem = "";
+    await change(field, { match: target.value }, { isTyping: true }).catch((error) => (regexProblem = error.message));
+    emit("settings");
+  }, 200);
+  const offer = ({ pattern, how, values }) =>
+    option(pattern === field.match, () => change(field, { match: pattern }), `/${pattern}/`, how, values);
+  const clear = () => change(field, { match: "" });
+  return h(
+    "section",
+    null,
+    h("h3", null, "Part of the text", h("small", null, "select it below")),
+    sample,
+    state.parts?.key === keyOf(field.names) && h(".options", { role: "radiogroup", ariaLabel: "Ways to find the part" }, state.parts.offered.map(offer)),
+    h(".line.regex", null, regex, field.match && button("", clear, { icon: "close", title: "Take the whole text" })),
+    problem,
+  );
+}
+
+// The other candidate rules
+
+function otherRules(field) {
+  const list = h(".options", { role: "radiogroup", ariaLabel: "Candidate rules" });
+  const marks = state.marks[keyOf(field.names)] ?? [];
+  const key = JSON.stringify([keyOf(field.names), state.tree.key, marks]);
+  const draw = () => {
+    const offer = ({ path, found, values }) => {
+      const choose = () => edit("choose", { names: field.names, path });
+      return option(path === field.path, choose, path, count(found, "match", "matches"), values);
+    };
+    fill(list, candidates.key === key && candidates.offered ? candidates.offered.map(offer) : h("small", null, "Looking…"));
+  };
+  const isKnown = candidates.key === key && (!candidates.offered || candidates.offered.some(({ path }) => path === field.path));
+  const ofValue = JSON.stringify([field.take, field.match, field.many]);
+  if (!state.outline.broken && (!isKnown || candidates.ofValue !== ofValue)) {
+    candidates = { key, ofValue };
+    lookUp(field, marks, candidates);
+  }
+  candidates.draw = draw;
+  draw();
+  return h("section", null, h("h3", null, "Rules that fit"), list);
+}
+
+// The result of a click comes first, and these a moment later.
+const lookUp = debounced(async (field, marks, mine) => {
+  const answer = await call("candidates", context({ names: field.names, marks })).catch(() => ({ offered: [] }));
+  mine.offered = answer.offered;
+  if (mine === candidates) mine.draw();
+}, 120);
+
+function option(isChosen, choose, code, remark, values) {
+  return h(
+    "button.option",
+    { type: "button", role: "radio", ariaChecked: isChosen, onclick: guarded(choose) },
+    h("code", null, paintLine(code, "w4f")),
+    h("small", null, h("b", null, remark), values.length > 0 && ` · ${values.map((value) => value ?? "none").join(", ")}`),
+  );
+}

@@ -1,0 +1,162 @@
+"""Puts the user's clicks to the learner, and takes only those of its rules that find the very nodes clicked."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..hel import nodes as n
+from ..hel.diagnostics import Source
+from ..hel.parser import parse_query
+from ..hel.printer import show
+from ..learn import clicks
+from ..runtime.engines import Node
+from . import edits, fields
+from .desk import Desk
+from .draft import Entry, Names
+from .errors import Refusal
+from .locators import hel_path
+
+Paths = tuple[n.Path, ...]
+
+
+class Mark(NamedTuple):
+    page: str
+    node: int
+    wanted: bool = True
+
+
+def paths_of(rule: str) -> Paths:
+    """The alternatives of a rule that is nothing but paths."""
+    chains = parse_query(Source(rule)).choice.chains
+    paths = tuple(chain.head for chain in chains if isinstance(chain.head, n.Path) and not chain.tail)
+    return paths if len(paths) == len(chains) else ()
+
+
+def with_paths(desk: Desk, entry: Entry, paths: Paths) -> Desk:
+    """The field with other paths, and as a list or not as they require."""
+    field = replace(entry.changed(paths), where=None)
+    if field.type and (many := any(step.many for step in paths[0].steps)) != entry.many:
+        field = replace(field, type=fields.list_of(field.type) if many else next(iter(field.type.arguments), None))
+    return desk.edited(edits.rewrite(entry.field, field))
+
+
+def standing(desk: Desk, entry: Entry, marks: Sequence[Mark]) -> list[Mark]:
+    """The marks that the rule still obeys, since it may have been edited. If none is wanted, some of its own nodes."""
+    found = {page: [desk.trees[page].numbers[hit.node] for hit in desk.hits(entry.names, page)] for page in desk.trees}
+    marks = [mark for mark in marks if mark.page in found and (mark.node in found[mark.page]) == mark.wanted]
+    if any(mark.wanted for mark in marks):
+        return marks
+    return marks + [Mark(page, node) for page, nodes in found.items() for node in nodes[:2]]
+
+
+def proposed(desk: Desk, names: Names, marks: Sequence[Mark], value: n.Value | None, many: bool) -> list[Paths]:
+    """The learner's paths for a field, best first; without a `value`, for the items of records."""
+    around = desk.paths_to(names[:-1])
+    if around is None:
+        raise Refusal(f"The record around {names[-1]} is written in a way that clicks cannot change.")
+    rules = clicks.field_rules(
+        [tree.page for tree in desk.trees.values()],
+        *_clicks(desk, marks),
+        value=show(value or fields.TAKES["source"]),
+        many=many,
+        name=names[-1],
+        within=list(map(show, around)),
+    )
+    found = [tuple(replace(path, value=value) for path in paths_of(rule)) for rule in rules]
+    return [paths for paths in found if paths and (value or len(paths) == 1)]
+
+
+def proposed_records(desk: Desk, entry: Entry, marks: Sequence[Mark]) -> list[tuple[n.Path, Paths]]:
+    """For a single value that was clicked in two items of a list: the path to the items, and from each to the value."""
+    value = entry.paths[0].value
+    assert value is not None
+    pages = [tree.page for tree in desk.trees.values()]
+    lists = clicks.record_lists(pages, *_clicks(desk, marks), value=show(value), name=entry.names[-1])
+    return [(paths_of(each.items)[0], paths_of(each.branch)) for each in lists]
+
+
+def obeying(trials: Iterator[Desk], names: Names, marks: Sequence[Mark]) -> Iterator[Desk]:
+    """Those of the trials in which the field finds every wanted node, and no rejected one."""
+    for trial in trials:
+        if trial.sound().draft.broken:  # Only an XML template is wrong, which the editor will say.
+            yield trial
+            continue
+        trial = _onto_marks(trial, names, marks)
+        found = {page: {hit.node for hit in trial.hits(names, page)} for page in {mark.page for mark in marks}}
+        if all((trial.trees[page].node(node) in found[page]) == wanted for page, node, wanted in marks):
+            yield trial
+
+
+def best(trials: Iterator[Desk], names: Names, marks: Sequence[Mark]) -> Desk:
+    if (found := next(obeying(trials, names, marks), None)) is None:
+        rejected = " and leaves out the rejected ones" * any(not mark.wanted for mark in marks)
+        what = "all the nodes that you marked" if len(marks) > 1 else "this node"
+        raise Refusal(f"No rule for {names[-1]} finds {what}{rejected}. You can still write one in the spec.")
+    return found
+
+
+def learned(
+    desk: Desk, names: Names, marks: Sequence[Mark], value: n.Value | None, many: bool, write: Callable[[Paths], Desk]
+) -> Desk:
+    """The spec with the best rule for these marks. `write` puts a rule's paths into it."""
+    return best(map(write, proposed(desk, names, marks, value, many)), names, marks)
+
+
+def relearned(desk: Desk, entry: Entry, marks: Sequence[Mark], many: bool) -> Desk:
+    return learned(desk, entry.names, marks, entry.paths[0].value, many, lambda paths: with_paths(desk, entry, paths))
+
+
+def item_like(desk: Desk, records: Entry, node: Node) -> Node | None:
+    """The element at or around a node that stands most as the list's items do."""
+    items = [(desk.trees[page], hit.node) for page in desk.trees for hit in desk.hits(records.names, page)[:1]]
+    if not items:
+        return node
+    tree, item = items[0]
+    dom, depth = tree.page.dom, len(tree.around(item))
+    classes = set((dom.attr(item, "class") or "").split())
+
+    def distance(each: Node) -> tuple[bool, int]:
+        return classes.isdisjoint((dom.attr(each, "class") or "").split()), abs(len(desk.tree.around(each)) - depth)
+
+    own = {outer for hit in desk.hits(records.names) for outer in desk.tree.around(hit.node)}
+    around = [each for each in desk.tree.around(node) if dom.tag(each) == dom.tag(item) and each not in own]
+    return min(around, key=distance, default=None)
+
+
+def _onto_marks(trial: Desk, names: Names, marks: Sequence[Mark]) -> Desk:
+    """To the learner `h2` and the `a` that fills it are one. This takes its paths on to the one that was clicked."""
+    entry = trial.entry(names)
+    paths = list(entry.paths)
+    for page, number, wanted in marks:
+        tree = trial.trees[page]
+        node, hits = tree.node(number), trial.hits(names, page)
+        if not wanted or any(hit.node is node for hit in hits):
+            continue
+        text, outer = tree.text(node), tree.around(node)
+        for hit in (each for each in hits if each.text and tree.text(each.node) == text):
+            path = entry.paths[hit.alternative]
+            if hit.node in outer:
+                steps = path.steps + hel_path(tree, node).steps[-outer.index(hit.node) :]
+                paths[hit.alternative] = replace(path, steps=steps)
+            elif node in (inner := tree.around(hit.node)):
+                paths[hit.alternative] = replace(path, steps=_upward(path.steps, inner.index(node)))
+    return trial if tuple(paths) == entry.paths else with_paths(trial, entry, tuple(paths))
+
+
+def _upward(steps: tuple[n.Step, ...], levels: int) -> tuple[n.Step, ...]:
+    for _ in range(levels):
+        last = steps[-1] if steps else None
+        steps = (
+            steps[:-1] if last and last == n.Step("child", last.argument) else (*steps, n.Step("parent", n.Tag("*")))
+        )
+    return steps
+
+
+def _clicks(desk: Desk, marks: Sequence[Mark]) -> tuple[list[clicks.Click], list[clicks.Click]]:
+    wanted, rejected = (
+        [(desk.trees[page].page, desk.trees[page].node(node)) for page, node, wanted in marks if wanted == side]
+        for side in (True, False)
+    )
+    return wanted, rejected
