@@ -117,6 +117,11 @@ class Job:
         self._thread = Thread(target=work, name="w4f-job", daemon=True)
         self._thread.start()
 
+    @property
+    def runs_here(self) -> bool:
+        """Whether the thread of `start` is at work."""
+        return self._thread is not None and self._thread.is_alive()
+
     def wait(self, timeout: float | None = None) -> Status:
         """Waits for the thread of `start`."""
         if self._thread:

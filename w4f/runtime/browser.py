@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import unquote, urlsplit
 
 from ..nsl.errors import RetrievalError
-from . import clicks, forms, sites
+from . import forms, sites, submits
 from .controls import controls_by_form
 from .engines import Node
 from .login import Missed
@@ -225,7 +225,7 @@ class Browser:
                 if not position.isdecimal() or int(position) >= len(children):
                     return None
                 node = children[int(position)]
-            return node if clicks.caption(page, node) == text else None
+            return node if submits.caption(page, node) == text else None
 
         before = self._markup(tab, stamped=False)
         self._click(tab, Step("the click on", repr(text)), find)
@@ -235,15 +235,15 @@ class Browser:
 
     def _submit(self, tab: Tab, step: Step, texts: Mapping[str, str]) -> None:
         page, node = self._found(tab, step, step.node)
-        if (node := clicks.clicked(page, node)) is None:
+        if (node := submits.clicked(page, node)) is None:
             raise forms.FormError("this is not a form, a submit button or a postback link")
-        if clicks.postback(page, node):
-            form, button = clicks.postback_form(page, node), node
+        if submits.postback(page, node):
+            form, button = submits.postback_form(page, node), node
         else:
             # A script may enable the button once the fields are filled, so it is not asked to be enabled yet.
-            form, button = clicks.form_of(page, node, disabled_too=True)
+            form, button = submits.form_of(page, node, disabled_too=True)
         controls = page.once(controls_by_form)[form]
-        button, values = clicks.pressed(controls, button, filled(step.values, texts))
+        button, values = submits.pressed(controls, button, filled(step.values, texts))
         if any(is_secret(value) for _, value in step.values):
             for url in (page.url, forms.action(page, form, button) or page.url):
                 self._visitor.secrets.require_home(url or "")

@@ -14,13 +14,13 @@ from ..nsl.addresses import Base
 from ..nsl.errors import BadValue, RetrievalError
 from ..nsl.links import Request
 from . import sites
-from .clicks import submitted
 from .forms import FormError
 from .login import Logins, Missed
 from .pacing import Gate
 from .privacy import Secrets
 from .retrieval import Rule, Step, Way, filled, is_secret
 from .source import Markup, charset
+from .submits import submitted
 from .transport import Answer, Transport
 
 if TYPE_CHECKING:

@@ -19,12 +19,12 @@ from .engines import Engine
 from .opening import Opener
 from .options import Options
 from .page import Page
-from .retrieval import Rendered, Rule
 from .session import Session
 from .source import Html, Markup
 from .trace import Trace
 
 if TYPE_CHECKING:
+    from .retrieval import Rule
     from .visits import Visitor
 
 
@@ -92,6 +92,8 @@ class Wrapper:
 
     def _open_rendered(self, html: Html, url: str | None = None, *, tidy: bool = False) -> Page:
         """A page from the browser knows the way to it, which `.click()` needs."""
+        from .retrieval import Rendered
+
         page = self._open(html, url, tidy=tidy or isinstance(html, Rendered))
         if isinstance(html, Rendered):
             page.memo[Rendered] = html.way
