@@ -64,3 +64,5 @@ def main() -> None:
     except OSError as error:
         say(f"error: {printable(reason(error))}")
         sys.exit(2)
+    finally:
+        gc.freeze()  # Spares the interpreter its last collections.
