@@ -123,6 +123,7 @@ def test_a_run_without_one_good_page_leaves_the_file(tmp_path):
         (["-o", "pages"], "pages: Is a directory"),
         (["-o", "pages.w4f"], "would be overwritten"),
         (["--url", "shop.test"], "whole address"),
+        (["--scheduler", "http://127.0.0.1:1"], "tcp://HOST:PORT"),
         (["--jobs", "2", "--scheduler", "127.0.0.1:1"], "not both"),
     ],
 )

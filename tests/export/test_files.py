@@ -131,6 +131,16 @@ def test_two_runs_can_append_to_one_database_at_once(tmp_path):
         assert sorted(pairs) == [("Low", "Salt"), ("Top", "Moss"), ("Top", "Tides")]
 
 
+def test_a_locked_database_costs_no_results(tmp_path, monkeypatch):
+    monkeypatch.setattr("w4f.export.sqlite._BUSY_SECONDS", 0)
+    with closing(sqlite3.connect(path := write(tmp_path / "out.db", TEXT, texts("a")))) as other:
+        other.execute("BEGIN IMMEDIATE")
+        with pytest.raises(OutputError, match="locked; the result is in"):
+            write(path, TEXT, texts("b"))
+        other.execute("ATTACH ? AS new", [str(tmp_path / "out.conflict.db")])
+        assert other.execute("SELECT * FROM main.Item UNION ALL SELECT * FROM new.Item").fetchall() == [("a",), ("b",)]
+
+
 def test_a_link_and_the_file_s_mode_are_kept(tmp_path):
     (real := write(tmp_path / "real.csv", TEXT, [])).chmod(0o640)
     (link := tmp_path / "link.csv").symlink_to(real)

@@ -36,13 +36,20 @@ class Cluster:
     def __init__(self, task: Task, address: str) -> None:
         try:
             from distributed import Client
+            from distributed.comm.addressing import get_address_host_port
         except ImportError:
             raise ImportError('a scheduler needs the extra dask: in the checkout, run pip install ".[dask]"') from None
         self._task = replace(task, folder=os.getcwd())
         self._address = address
         try:
+            get_address_host_port(address)
+        except ValueError:
+            raise ConnectionError(
+                f"a scheduler's address is tcp://HOST:PORT or tls://HOST:PORT, not {address}"
+            ) from None
+        try:
             self._client = cast("Any", Client)(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError) as error:
+        except (OSError, RuntimeError, TypeError) as error:
             raise ConnectionError(f"there is no Dask scheduler at {address}: {error}") from None
         self._threads = 0
         self._counted = self._manned = time.monotonic()

@@ -19,7 +19,7 @@ STDIN = "standard input"
 _PAGE = re.compile(r"\.(?:[sx]?html?|php|aspx?|jsp|cfm|warc)(?:[?@][^/]*)?(?:\.gz)?\Z", re.IGNORECASE)
 _NOT_A_PAGE = re.compile(
     r"\.(?:w4f|jsonl?|[ct]sv|xlsx|sql|sqlite|db|parquet|rss|txt|md|py|toml|log|cdx|css|js|pdf|zip|png|jpe?g|gif|svg"
-    r"|webp|avif|ico|woff2?|ttf|mp[34])(?:[?@][^/]*)?\Z",
+    r"|webp|avif|ico|woff2?|ttf|mp[34])(?:[?@][^/]*)?\Z|[/\\](?:FORMAT|LICENSE|README)\Z",
     re.IGNORECASE,
 )
 _LONGEST_LINE = 65536

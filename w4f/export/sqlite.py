@@ -80,9 +80,12 @@ class Database(Format):
         with connected(destination.scratch) as database, self.filling(database) as put:
             yield put
         if (path := destination.path) and _is_database(path):
-            with connected(path) as database:
-                self._merge(database, destination.scratch, destination.appends)
-            destination.done = True
+            try:
+                with connected(path) as database:
+                    self._merge(database, destination.scratch, destination.appends)
+                destination.done = True
+            except OutputError as error:
+                destination.refuse(f"{path} could not be changed: {error}")
 
     def _merge(self, database: sqlite3.Connection, scratch: Path, appends: bool) -> None:
         """Tables that are not these results' stay as they are."""

@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from rich import box
@@ -22,6 +23,8 @@ from .layout import Column, OutputError, Results, Row, cell, columns
 
 # Widths are worked out for this many rows at a time, so that memory does not grow.
 _ROWS = 500
+# A terminal is not kept waiting for them longer than this many seconds.
+_PATIENCE = 3
 _NARROWEST = 12
 _UNBOUNDED = 100_000
 
@@ -30,6 +33,7 @@ class Table(TextFormat):
     """A line for each row; or a block for each, if rows hold lists of records or have too many columns to read."""
 
     _width = _UNBOUNDED
+    _due = float("inf")
 
     def __init__(self, results: Results) -> None:
         super().__init__(results)
@@ -47,6 +51,7 @@ class Table(TextFormat):
     def sink(self, destination: Destination) -> Iterator[Put]:
         if destination.is_terminal:
             self._width = shutil.get_terminal_size().columns
+            self._due = monotonic() + _PATIENCE
         with super().sink(destination) as put:
             yield put
 
@@ -54,10 +59,11 @@ class Table(TextFormat):
         if any(map(_holds_records, self._columns)) or not self._fits(self._columns):
             return "".join(self._render(self._block(self._columns, row)) for row in rows)
         self._waiting += rows
-        return self.tail() if len(self._waiting) >= _ROWS else ""
+        return self.tail() if len(self._waiting) >= _ROWS or monotonic() > self._due else ""
 
     def tail(self) -> str:
         rows, self._waiting = self._waiting, []
+        self._due = max(self._due, monotonic() + _PATIENCE)
         return self._render([_grid(self._columns, rows)]) if rows else ""
 
     def _fits(self, shown: Sequence[Column]) -> bool:

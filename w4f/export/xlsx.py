@@ -90,7 +90,8 @@ class _Sheets:
 
     def __init__(self, book: Any, title: str, names: list[str]) -> None:
         self._book = book
-        self._title = title[:24]
+        # Excel keeps the name History for itself.
+        self._title = title[:24] + "_" * (title.lower() == "history")
         self._names = names
         self._bold = book.add_format({"bold": True})
         self._day = book.add_format({"num_format": "yyyy-mm-dd"})
