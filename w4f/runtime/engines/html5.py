@@ -9,7 +9,6 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
 
-
 from . import BLOCKS, HIDDEN, Node
 from .html5_css import selected
 from .html5_nodes import TRUE_CASE, Comment, Doctype, Element, Item, Text

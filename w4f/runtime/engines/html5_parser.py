@@ -7,7 +7,7 @@ from typing import Any
 
 from html5lib import HTMLParser
 from html5lib.constants import _ReparseException, adjustSVGAttributes, tokenTypes
-from html5lib.treebuilders.base import ActiveFormattingElements, TreeBuilder, listElementsMap
+from html5lib.treebuilders import base
 
 from . import MAX_DEPTH, too_deep
 from .html5_input import Tokenizer
@@ -19,7 +19,7 @@ _TEXTS = (tokenTypes["Characters"], _SPACE)
 _METHODS = {tokenTypes[name]: f"process{name}" for name in tokenTypes}
 _SCOPES = {
     variant: bounds if variant == "table" else bounds | {(HTML, "select")}
-    for variant, (bounds, _) in listElementsMap.items()
+    for variant, (bounds, _) in base.listElementsMap.items()
 }
 _IMPLIED = frozenset({"dd", "dt", "li", "optgroup", "option", "p", "rb", "rp", "rt", "rtc"})
 _MODES = {"caption": "inCaption", "td": "inCell", "th": "inCell", "tr": "inRow", "table": "inTable"}
@@ -28,8 +28,11 @@ _WITHDRAWN = ("contentscripttype", "contentstyletype", "externalresourcesrequire
 _SVG_ATTRIBUTES = {name: cased for name, cased in adjustSVGAttributes.items() if name not in _WITHDRAWN}
 
 
-class _Builder(TreeBuilder):
+class _Builder(base.TreeBuilder):
     documentClass, elementClass, commentClass, doctypeClass = Document, Element, Comment, Doctype
+
+    def insertComment(self, token: Token, parent: Any = None) -> None:
+        super().insertComment({"data": str(token["data"])}, parent)
 
     def elementInScope(self, target: Element | str, variant: str | None = None) -> bool:
         bounds = _SCOPES[variant]
@@ -89,7 +92,7 @@ class _Parser(HTMLParser):
         tree = self.tree
         self._outside_templates.append((tree.openElements, tree.activeFormattingElements, tree.formPointer, self.phase))
         tree.openElements = [Element("html", HTML), Element("body", HTML)]
-        tree.activeFormattingElements = ActiveFormattingElements()
+        tree.activeFormattingElements = base.ActiveFormattingElements()
         self.phase, self.framesetOK = self.phases["inBody"], False
 
     def _leave_template(self, *, at_end: bool = False) -> bool:
