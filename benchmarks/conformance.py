@@ -93,6 +93,14 @@ def encoding_failures(dom: Engine, cases: list[Case]) -> list[Case]:
     return [c for c in cases if webencodings.lookup(dom.parse(c.data, None)[2]) != webencodings.lookup(c.expected)]
 
 
+def row(name: str, trees: list[Case], encodings: list[Case]) -> tuple[str, list[Case]]:
+    """An engine's line of the table, and the tests that it fails."""
+    wrong_trees, wrong_encodings = tree_failures(engine(name), trees), encoding_failures(engine(name), encodings)
+    scores = [(len(trees), len(wrong_trees)), (len(encodings), len(wrong_encodings))]
+    cells = "".join(f" {total - wrong:,} of {total:,} |" for total, wrong in scores)
+    return f"| `{name}` |{cells}", wrong_trees + wrong_encodings
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, default=_SHARED / "corpus/html5lib-tests")
@@ -106,10 +114,9 @@ def main() -> None:
     print("| engine | whole documents | encodings |\n|---|---|---|")
     failures = []
     for name in ENGINES:
-        wrong_trees, wrong_encodings = tree_failures(engine(name), trees), encoding_failures(engine(name), encodings)
-        scores = [(len(trees), len(wrong_trees)), (len(encodings), len(wrong_encodings))]
-        print(f"| `{name}` |", *(f"{total - wrong:,} of {total:,} |" for total, wrong in scores))
-        failures += [f"- {name}, {case.name}: {case.data[:100]!r}" for case in wrong_trees + wrong_encodings]
+        line, wrong = row(name, trees, encodings)
+        print(line)
+        failures += [f"- {name}, {case.name}: {case.data[:100]!r}" for case in wrong]
     if arguments.failures:
         print("", *failures, sep="\n")
 

@@ -1,0 +1,172 @@
+"""A random spec with the page that it was grown on, and random types and XML templates for it."""
+
+from dataclasses import dataclass, replace
+from itertools import count
+
+from tests.properties.pages import Pages
+from tests.properties.rules import Rules
+from tests.properties.slow import Ambiguous, Evaluator
+from tests.properties.slow_strings import STRING, shape_of, strings
+from tests.properties.tree import Node, numbered, tidied
+from w4f.compiler import compile_wrapper
+from w4f.hel import nodes as n
+from w4f.hel.diagnostics import Source
+from w4f.hel.parser import parse
+from w4f.hel.printer import show
+
+SCALARS = ["str"] * 8 + ["Url", "Url", "Link", "int", "float", "Decimal", "bool", "date", "datetime"]
+ERROR = "an error"
+
+
+@dataclass(repr=False)
+class Case:
+    """`document` is the tree that the rules see."""
+
+    spec: n.Spec
+    markup: str
+    document: Node
+
+    def __repr__(self):
+        return f"\n{show(self.spec)}{self.markup!r}\n"
+
+    def _repr_pretty_(self, printer, _cycle):
+        printer.text(repr(self))
+
+    @property
+    def rules(self):
+        return self.spec.kinds[0].rules
+
+    def wrapper(self, engine="turbohtml"):
+        return compile_wrapper(Source(show(self.spec), "<spec>"), engine)
+
+    def expected(self):
+        try:
+            return [Evaluator(self.document).rule(rule) for rule in self.rules]
+        except Ambiguous:
+            return ERROR
+
+
+def case(dice):
+    pages = Pages(dice)
+    document, options = pages.document(), []
+    markup = pages.markup(document)
+    if dice.chance(15):
+        ignore, drop = dice.pick([(["b"], None), (["span", "i"], ".c"), ([], "b, p + p")])
+        document = numbered(tidied(document, ignore, drop))
+        options += [n.Option(n.Name("ignore"), tuple(map(n.Name, ignore)))] if ignore else []
+        options += [n.Option(n.Name("drop"), (n.Text(drop),))] if drop else []
+    maker = Rules(dice, document)
+    rules = tuple(maker.rule(at) for at in range(dice.roll(1, 4)))
+    return Case(n.Spec(tuple(options), kinds=(n.Kind(None, rules),)), markup, document)
+
+
+def _flat(dice, tags):
+    """Siblings of a few kinds, each with a text of its own, on which patterns and fences have much to choose from."""
+    numbers = count()
+
+    def child(depth):
+        tag = dice.pick([*tags, None, *["span"] * depth])
+        if tag == "span":
+            return Node(tag, children=dice.several(1, 4, lambda: child(depth - 1)))
+        text = Node(text=f"{next(numbers)} ")
+        return Node(tag, children=[text]) if tag else text
+
+    body = Node("body", children=dice.several(2, 4, lambda: Node("p", children=dice.several(2, 7, lambda: child(1)))))
+    return numbered(Node("#document", children=[Node("html", children=[Node("head"), body])]))
+
+
+def _written(rules, document):
+    spec = parse("EXTRACTION_RULES {" + "".join(f"r{at} = {rule};" for at, rule in enumerate(rules)) + "}")
+    return Case(spec, document.children[0].src(), document)
+
+
+def pattern_case(dice):
+    def part(depth):
+        if depth and dice.chance(35):
+            return f"( {parts(depth - 1)} )" + "?" * dice.chance(50)
+        if depth and dice.chance(10):
+            return f"span < {parts(depth - 1)} >" + "?" * dice.chance(50)
+        test = dice.pick(["b", "i", "b", "i", "*", "pcdata", 'css("b, span")', "b{->i}", "*{.txt > 4}"])
+        return test + dice.pick(["( .txt )", "( .txt )", "( .txt # ->i[*].txt )", ""]) + "?" * dice.chance(45)
+
+    def parts(depth):
+        return ", ".join(dice.several(1, 3, lambda: part(depth)))
+
+    rules = dice.several(1, 3, lambda: f"PATTERN {dice.pick(['p', 'p', 'span', '*'])} ( .txt ) < {parts(2)} >")
+    return _written(rules, _flat(dice, ["b", "i"]))
+
+
+def fence_case(dice):
+    def step(depth):
+        test = dice.pick(["b", "i", "span", "*", "pcdata", "p", 'css("b, u")'])
+        if dice.chance(15):
+            return f".until({test})"
+        written = dice.pick([*["->{}"] * 6, "..{}", ".next({})", ".prev({})", ".parent()", ".after(/[02468]$/)"])
+        condition = f"{{{dice.pick(['', 'NOT '])}{steps(depth - 1)}}}" if depth and dice.chance(25) else ""
+        return written.format(test) + condition + dice.pick(["", "[*]", "[*]", "[1-]", "[-1]"])
+
+    def steps(depth):
+        return "".join(dice.several(1, 2, lambda: step(depth)))
+
+    def rule():
+        start = dice.pick(["b", "p", "span", "i"]) + dice.pick(["[*]", "[*]", ""])
+        return start + dice.pick([f"{steps(1)}.txt", f"{step(1)} ( {steps(1)}.txt # {steps(0)}.txt )"])
+
+    def fruitful():
+        first = rule()
+        return first if any(strings(_written([first], document).expected())) else rule()
+
+    document = _flat(dice, ["b", "i", "u"])
+    return _written(dice.several(1, 3, fruitful), document)
+
+
+def typed_case(dice):
+    """A case in which most fields have types, and which may have an XML template."""
+    plain, numbers = case(dice), count()
+    rules = tuple(_typed(dice, rule, numbers) for rule in plain.rules)
+    bindings = ()
+    if dice.chance(60):
+        shapes = {rules[0].name.text: shape_of(rules[0].choice), "Page": tuple(shape_of(rule.choice) for rule in rules)}
+        target = dice.pick(shapes)
+        bindings = (n.Binding((n.Name(target),), _template(dice, shapes[target], numbers)),)
+    return replace(plain, spec=replace(plain.spec, kinds=(n.Kind(None, rules),), bindings=bindings))
+
+
+def _typed(dice, field, numbers):
+    chain, *others = field.choice.chains
+    if not others and chain.tail and isinstance(fork := chain.tail[-1], n.Fork) and fork.branches[0].name:
+        fork = n.Fork(tuple(_typed(dice, branch, numbers) for branch in fork.branches))
+        field = replace(field, choice=n.Choice((replace(chain, tail=(*chain.tail[:-1], fork)),)))
+        return replace(field, type=_type(dice, shape_of(field.choice), f"Item{next(numbers)}"))
+    is_named = any(getattr(each, "name", None) for each in n.walk(field.choice) if isinstance(each, n.Field))
+    if is_named or "?P<" in show(field) or dice.chance(20):
+        return field
+    return replace(field, type=_type(dice, shape_of(field.choice), None))
+
+
+def _type(dice, shape, class_name):
+    optional = dice.chance(75)
+    if isinstance(shape, list):
+        return n.Type("list", (_type(dice, shape[0], class_name),), nonempty=dice.chance(10))
+    if shape == STRING:
+        name = dice.pick(SCALARS)
+        return n.Type(name, (n.Type("Page"),) if name == "Link" else (), optional=optional)
+    if class_name:
+        return n.Type(class_name, optional=optional)
+    if set(map(str, shape)) == {STRING} and dice.chance(25):
+        return n.Type("list", (_type(dice, STRING, None),))
+    return n.Type("tuple", tuple(_type(dice, member, None) for member in shape), optional=optional)
+
+
+def _template(dice, shape, numbers, in_record=False):
+    name = n.Name(f"T{next(numbers)}")
+    if shape == STRING:
+        form = dice.pick(["", "!", *["^"] * in_record])
+        return n.Template(name, form, attribute=n.Name("value") if form == "!" else None)
+    if isinstance(shape, tuple) or dice.chance(15):
+        members = shape if isinstance(shape, tuple) else shape * dice.roll(2, 4)
+        return n.Template(name, "(", tuple(_template(dice, member, numbers, True) for member in members))
+    stars, item = "*", shape[0]
+    while isinstance(item, list) and dice.chance(50):
+        stars, item = stars + "*", item[0]
+    return n.Template(name, stars, (_template(dice, item, numbers),))

@@ -1,0 +1,101 @@
+"""Random pages. Each is made as a tree that a browser would keep as it is, so the tree is known without a parser."""
+
+import json
+
+from tests.properties.tree import CODE, Node, escaped, numbered
+
+LABELS = ["Price", "Size", "Name"]
+WORDS = ["tea", "5", "12", " 7 ", "$1,000", "3.5", "fig, plum; 4", "Ann 31", "n/a", "yes", "2024-03-04", "é\x01&<b>"]
+WORDS += [*LABELS, "price:", "Size :", ": 9", ":", " ", "\n  ", "\xa0"]
+INLINE = ["b", "span", "i", "a", "x-y"]
+TAGS = ["div", "p", "b", "span", "li", "td", "tr", "h2", "a", "i", "ul", "dt", "dd", "th", "table", "br", "script"]
+CLASSES = ["a", "b", "a b", "c"]
+DATA = [
+    {"@type": "Offer", "name": "Tea", "price": 19.5, "tags": ["x", "y"]},
+    [{"@graph": [{"@type": ["Offer", "Thing"], "name": "<b>Fig</b> &amp; co", "tags": []}, {"@type": "Shop"}]}],
+    {"@type": "Shop", "name": "", "tags": "z", "offer": {"@type": "Offer", "price": 7, "sold": False}},
+]
+
+
+class Pages:
+    def __init__(self, dice):
+        self.dice = dice
+
+    def document(self):
+        body = Node("body", children=self.dice.several(2, 4, lambda: self.block(2)))
+        return numbered(Node("#document", children=[Node("html", children=[Node("head"), body])]))
+
+    def element(self, tag, children):
+        dice, attributes = self.dice, {}
+        if dice.chance(35):
+            attributes["class"] = dice.pick(CLASSES)
+        if tag == "a":
+            attributes["href"] = dice.pick(["p1", "/p2?a=1&b=2", "mailto:shop@shop.example"])
+        if dice.chance(10):
+            attributes[dice.pick(["title", "@click"])] = dice.pick(["", json.dumps(DATA[0]), *WORDS[:6]])
+        if tag in ("td", "th") and dice.chance(15):
+            attributes |= dice.pick([{"colspan": "2"}, {"rowspan": "2"}, {"rowspan": "0"}, {"rowspan": "3"}])
+        return Node(tag, attributes, children)
+
+    def inline(self, depth, in_link=False):
+        dice = self.dice
+        kind = dice.pick(["text"] * 5 + ["element"] * 5 * (depth > 0) + ["br"])
+        if kind != "element":
+            return Node("br") if kind == "br" else Node(text=dice.pick(WORDS))
+        tag = dice.pick(tag for tag in INLINE if tag != "a" or not in_link)
+        return self.element(tag, dice.several(1, 2, lambda: self.inline(depth - 1, in_link or tag == "a")))
+
+    def holder(self, tag, depth, most=3):
+        """An element of blocks and inline content."""
+        dice = self.dice
+        inner = dice.several(
+            0, most, lambda: self.block(depth - 1) if depth > 0 and dice.chance(25) else self.inline(1)
+        )
+        return self.element(tag, inner)
+
+    def block(self, depth):
+        dice = self.dice
+        match dice.pick(["p", "div", "div", "ul", "dl", "table", "h2", "script"] if depth else ["p", "h2", "div"]):
+            case "p" | "h2" as tag:
+                return self.element(tag, dice.several(1, 5, lambda: self.inline(2)))
+            case "ul":
+                return self.element("ul", dice.several(1, 4, lambda: self.holder("li", depth)))
+            case "dl":
+                return self.element("dl", dice.several(2, 5, lambda: self.holder(dice.pick(["dt", "dd"]), depth, 2)))
+            case "table":
+                return self.table(depth)
+            case "script":
+                script = Node("script", {"type": "application/ld+json"}, [Node(text=json.dumps(dice.pick(DATA)))])
+                return self.element("div", [self.inline(0), script, self.inline(1)])
+        if depth and dice.chance(60):
+            return self.element("div", dice.several(2, 4, lambda: self.block(depth - 1)))
+        return self.holder("div", depth, 6)
+
+    def table(self, depth):
+        dice = self.dice
+
+        def heading():
+            names = dice.several(1, 3, lambda: self.element("th", [Node(text=dice.pick(LABELS))]))
+            return self.element("tr", names)
+
+        def row():
+            cells = dice.several(0, 3, lambda: self.holder(dice.pick(["td", "td", "td", "th"]), depth - 1, 2))
+            return self.element("tr", cells)
+
+        head, body = dice.several(0, 2, heading), dice.several(1, 3, row)
+        groups = [("thead", head), ("tbody", body)] if head and dice.chance(50) else [("tbody", head + body)]
+        groups += [("tfoot", [row()])] if dice.chance(15) else []
+        return self.element("table", [Node(tag, children=rows) for tag, rows in groups])
+
+    def markup(self, node):
+        """The node as HTML, with what is not in the tree strewn in."""
+        dice = self.dice
+        if node.tag is None:
+            cut = dice.roll(0, len(node.text)) if dice.chance(10) else None
+            return node.src() if cut is None else f"{escaped(node.text[:cut])}<!-- c -->{escaped(node.text[cut:])}"
+        if node.tag in (*CODE, "br", "head"):
+            return node.src()
+        inner = "".join(map(self.markup, node.children))
+        if node.tag == "#document":
+            return dice.pick(["<!doctype html>", ""]) + inner
+        return f"{node.opening()}{inner}</{node.tag}>"

@@ -1,0 +1,326 @@
+"""HEL's evaluator as the language's manual reads, with no thought of speed. It shares only the syntax tree with W4F."""
+
+import operator
+from decimal import Decimal
+from itertools import takewhile
+from typing import NamedTuple
+from urllib.parse import urljoin
+
+import regex
+
+from tests.properties import slow_strings
+from tests.properties.slow_strings import compiled, pick, strings
+from tests.properties.tree import CODE, NODE_XPATHS, TEXT_XPATHS, Node, selects
+from w4f.hel import nodes as n
+
+URL = "https://shop.example/all/"
+ORDER = {"==": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+class Ambiguous(Exception):
+    """Several columns answer to a name."""
+
+
+class Spot(NamedTuple):
+    """A node under its fences, the innermost last. `bound` holds the index variables on the way to it."""
+
+    node: Node
+    fences: tuple = ()
+    is_value: bool = False
+    bound: tuple = ()
+
+
+def passes(test, node):
+    if isinstance(test, n.Css):
+        return selects(test.selector, node)
+    return node.is_pcdata if test.name == "pcdata" else node.is_element and test.name in ("*", node.tag)
+
+
+def searched(test, nodes):
+    return [node for node in nodes if passes(test, node) and not (node.tag is None and node.parent.tag in CODE)]
+
+
+def children(node, test):
+    return node.rows() if test == n.Tag("tr") else [child for child in node.children if passes(test, child)]
+
+
+def fenced(fences, item, candidates):
+    """The fences under one item of a repetition."""
+    if item.parent is None:
+        return fences
+    later = [other.start for other in candidates if other.parent and other.start >= item.end]
+    return (*fences, min([item.parent.end, *later, *fences]))
+
+
+def label_value(node):
+    if node is None or node.tag in ("tr", "li", "dl"):
+        return None
+    for each in node.later():
+        if each.text.strip() not in ("", ":") or each.tag not in (None, "br", *CODE):
+            return None if node.tag == "dt" and each.tag != "dd" else each
+    return None if node.tag == "dt" else label_value(node.parent)
+
+
+def is_label(label, text):
+    if isinstance(label, n.Regex):
+        return compiled(label).search(text)
+    return len({each.lower().removesuffix(":").strip() for each in (label.value, text)}) == 1
+
+
+def grid(table):
+    """The cell at each row and column."""
+    cells = {}
+    for row in table.rows():
+        column = 0
+        for cell in row.named("td", "th"):
+            while (row, column) in cells:
+                column += 1
+            height, width = (int(cell.attributes.get(name, 1)) for name in ("rowspan", "colspan"))
+            for covered in [each for each in (row, *row.later()) if each.tag == "tr"][: height or None]:
+                cells |= {(covered, column + step): cell for step in range(width)}
+            column += width
+    return cells
+
+
+def columns(table, wanted):
+    cells, rows = grid(table), table.rows()
+    every = range(max((column + 1 for _, column in cells), default=0))
+    if isinstance(wanted, n.Number):
+        return [column for column in every if int(wanted.text) in (column, column - len(every))]
+    header = [row for head in table.named("thead") for row in head.named("tr")]
+    header = header or list(takewhile(lambda row: row.named("th") and not row.named("td"), rows)) or rows[:1]
+
+    def answers(column):
+        above = dict.fromkeys(cells[row, column] for row in header if (row, column) in cells)
+        names = [cell.txt() for cell in above if cell.txt()]
+        if isinstance(wanted, n.Regex):
+            return any(map(compiled(wanted).search, [*names, " ".join(names)]))
+        return wanted.value.lower() in map(str.lower, [*names, " ".join(names)])
+
+    return list(filter(answers, every))
+
+
+def number(text):
+    found = regex.fullmatch(r"(\$ ?)?((?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?|\.\d+)", text.strip())
+    return found and Decimal(found[2].replace(",", ""))
+
+
+def conjuncts(condition):
+    if isinstance(condition, n.And):
+        return [each for operand in condition.operands for each in conjuncts(operand)]
+    return [condition] if condition else []
+
+
+def variables(node):
+    return [each.variable for each in n.walk(node) if isinstance(each, n.Index) and each.variable]
+
+
+class Evaluator:
+    def __init__(self, document):
+        self.document = document
+        self.everything = document.descendants()
+        self.where = {}
+
+    def rule(self, rule):
+        self.where = {}
+        for condition in conjuncts(rule.where):
+            last = max(variables(condition), key=variables(rule.choice).index)
+            self.where.setdefault(last, []).append(condition)
+        return self.choice(rule.choice, Spot(self.document))
+
+    def choice(self, choice, here):
+        """`here` is a `Spot`, or in a fork on strings a string."""
+        for chain in choice.chains:
+            result = self.chain(chain, here)
+            if any(strings(result)):
+                break
+        return result
+
+    def chain(self, chain, here):
+        tail = list(chain.tail)
+        match chain.head:
+            case None:
+                result = here
+            case n.Path() if isinstance(here, str) and not chain.head.rooted:
+                result = here
+            case n.Path(value=None):
+                fork = tail.pop(0) if tail else None
+                result = self.path(chain.head, here, lambda spot: self.fork(fork, spot) if fork else "a node")
+            case n.Path(value=value):
+                result = self.path(chain.head, here, lambda spot: self.value(value, spot))
+            case n.Text(text):
+                result = text
+            case n.Test(condition):
+                result = "true" if self.holds(condition, here) else "false"
+            case n.Choice():
+                result = self.choice(chain.head, here)
+            case n.JsonLd(name, index):
+                scripts = [e for e in self.everything if e.attributes.get("type") == "application/ld+json"]
+                result = pick(index, [text for e in scripts for text in slow_strings.objects(e.raw(), name)])
+            case n.Pattern(context, root):
+                result = self.path(context or n.Path(), here, lambda spot: self.pattern(root, spot))
+        for part in tail:
+            if isinstance(part, n.Fork):
+                result = slow_strings.each_string(result, lambda text, fork=part: self.fork(fork, text))
+            else:
+                result = slow_strings.apply(part, result)
+        return result
+
+    def fork(self, fork, here):
+        return [self.choice(branch.choice, here) for branch in fork.branches]
+
+    # Paths
+
+    def path(self, path, here, finish):
+        bound = () if isinstance(here, str) else here.bound
+        for at, step in reversed(list(enumerate(path.steps))):
+            if step.index and (start := dict(bound).get(step.index.variable)):  # A path after WHERE.
+                return self.steps(path.steps[at + 1 :], start._replace(bound=bound), finish)
+        return self.steps(path.steps, Spot(self.document, bound=bound) if path.rooted else here, finish)
+
+    def steps(self, steps, spot, finish):
+        if not steps:
+            return finish(spot)
+        return pick(steps[0].index, self.spots(steps[0], spot), lambda each: self.steps(steps[1:], each, finish))
+
+    def spots(self, step, spot):
+        """The step's candidates that pass its filter and its WHERE conditions."""
+        if step.axis == "until":
+            ends = [node.start for node in searched(step.argument, self.everything) if node.start >= spot.node.end]
+            around = spot.fences[:-1]
+            return [spot._replace(fences=(*around, min([*ends, *around, self.document.end])))]
+        candidates = self.candidates(step, spot)
+        variable = step.index and step.index.variable
+        conditions = [*conjuncts(step.filter), *self.where.get(variable, ())]
+
+        def at(node, fences):
+            own = Spot(node, fences, step.axis == "after")
+            return own._replace(bound=(*spot.bound, (variable, own)) if variable else spot.bound)
+
+        kept = []
+        for node in candidates:
+            inner = fenced(spot.fences, node, candidates)
+            if all(self.holds(condition, at(node, inner)) for condition in conditions):
+                kept.append(at(node, inner if step.many else spot.fences))
+        return kept
+
+    def candidates(self, step, spot):
+        node, argument = spot.node, step.argument
+        fence = min([*spot.fences, self.document.end])
+        match step.axis:
+            case "html":
+                return self.document.children
+            case "child":
+                return children(node, argument)
+            case "descendant":
+                is_tag_at_start = node is self.document and isinstance(argument, n.Tag)
+                return searched(argument, (node.children[0] if is_tag_at_start else node).descendants())
+            case "flow":
+                onward = [each for each in self.everything if node.parent and node.end <= each.start < fence]
+                return searched(argument, node.descendants() + onward)
+            case "xpath":
+                return (NODE_XPATHS | TEXT_XPATHS)[argument.value](node) if node.tag else []
+            case "parent" | "next" | "prev":
+                near = {"parent": node.ancestors, "next": node.later, "prev": node.earlier}[step.axis]()
+                return [each for each in near if passes(argument, each)]
+            case "after":
+                texts = searched(n.Tag("pcdata"), node.descendants())
+                values = filter(None, (label_value(text) for text in texts if is_label(argument, text.txt())))
+                return [value for value in values if value.start < max(node.end, fence)]
+        if node.tag != "tr":
+            return []
+        table = node.parent.parent
+        found, cells = columns(table, argument), grid(table)
+        if len(found) > 1 and step.index is None:
+            raise Ambiguous
+        return [cells[node, column] for column in found if (node, column) in cells]
+
+    def value(self, value, spot):
+        node = spot.node
+        if spot.is_value and node.text.lstrip().startswith(":"):
+            node = Node(text=node.text.lstrip()[1:])
+        match value.name:
+            case "lines":
+                return pick(value.index or slow_strings.ALL, node.lines())
+            case "getAttr":
+                return node.attributes.get(value.argument.value)
+            case "numberOf":
+                return str(len(children(node, value.argument)))
+            case "getUrl":
+                return URL
+            case "click":
+                address = urljoin(URL, node.attributes["href"])
+                return address if address.startswith("http") else None
+        return getattr(node, value.name)()
+
+    def holds(self, condition, here):
+        match condition:
+            case n.Not(operand):
+                return not self.holds(operand, here)
+            case n.And(operands):
+                return all(self.holds(each, here) for each in operands)
+            case n.Or(operands):
+                return any(self.holds(each, here) for each in operands)
+            case n.Comparison(operand, "!=" | "!~" as relation, literal):
+                return not self.holds(n.Comparison(operand, "=" + relation[1], literal), here)
+        operand, relation, literal = condition.operand, condition.relation, condition.literal
+        texts = strings(self.chain(operand, here))
+        if relation is None:
+            is_attribute = not operand.tail and operand.head.value and operand.head.value.name == "getAttr"
+            return bool(texts) if is_attribute else any(texts)
+        if relation == "=~":
+            return any(map(compiled(literal).search, texts))
+        if isinstance(literal, n.Text):
+            return literal.value in texts
+        return any(ORDER[relation](each, Decimal(literal.text)) for each in map(number, texts) if each is not None)
+
+    # Patterns, by trying every placing of the children in the order of preference
+
+    def pattern(self, root, spot):
+        candidates = searched(root.test, spot.node.descendants())
+        matches = {node: self.match(root, node, candidates, spot.fences) for node in candidates}
+        matches = {node: found for node, found in matches.items() if found is not None}
+        records = []
+        for node, found in matches.items():
+            fences = fenced(spot.fences, node, matches)
+            records.append([])
+            for part, taken in found:
+                records[-1] += self.fork(part.fork, Spot(taken, fences)) if taken else [None] * len(part.fork.branches)
+        return records
+
+    def match(self, part, node, candidates, fences):
+        """Each pattern node that has a fork with its node of the page; `None` if `node` has not the shape."""
+        if part.filter and not self.holds(part.filter, Spot(node, fenced(fences, node, candidates))):
+            return None
+        row = [child for child in node.children if child.is_element or child.is_pcdata]
+        if node.tag == "table" and any(test == n.Tag("tr") or isinstance(test, n.Css) for test in _tests(part)):
+            row = node.rows()
+        for _, found in self.placings(part.children, row, 0, False, fences):
+            return [(part, node)] * bool(part.fork) + found
+        return None
+
+    def placings(self, parts, row, position, in_group, fences):
+        if not parts:
+            yield position, []
+            return
+        for end, found in self.occurrences(parts[0], row, position, in_group, fences):
+            for last, rest in self.placings(parts[1:], row, end, in_group, fences):
+                yield last, found + rest
+
+    def occurrences(self, part, row, position, in_group, fences):
+        is_group = isinstance(part, n.PatternGroup)
+        for start in range(position, len(row)):
+            if is_group:
+                yield from (each for each in self.placings(part.children, row, start, True, fences) if each[0] > start)
+            elif passes(part.test, row[start]):
+                found = self.match(part, row[start], [each for each in row if passes(part.test, each)], fences)
+                if found is not None:
+                    yield start + 1, found
+            if in_group and row[start].is_element:
+                break
+        if part.optional or (is_group and any(self.placings(part.children, [], 0, True, fences))):
+            yield position, [(each, None) for each in n.captures(part)]
+
+
+def _tests(part):
+    return [test for each in part.children for test in ([each.test] if hasattr(each, "test") else _tests(each))]

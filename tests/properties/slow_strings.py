@@ -1,0 +1,145 @@
+"""The slow evaluator's indices and operators, and the shape that a rule has by its text alone."""
+
+import json
+
+import html5lib
+import jmespath
+import regex
+
+from tests.properties.tree import Node
+from w4f.hel import nodes as n
+
+ALL = n.Index((n.Range(0, None),))
+STRING = "string"
+
+
+def compiled(written):
+    if isinstance(written, n.Text):
+        return regex.compile(written.value)
+    return regex.compile(f"(?{written.flags}){written.pattern}" if written.flags else written.pattern)
+
+
+def pick(index, items, then=lambda item: item):
+    index, picked = index or n.Index(), []
+    for each in index.picks:
+        first, last = (each, each) if isinstance(each, int) else (each.first, -1 if each.last is None else each.last)
+        first, last = (end + len(items) if end < 0 else end for end in (first, last))
+        found = [then(item) for position, item in enumerate(items) if first <= position <= last]
+        picked += found or [None] * isinstance(each, int)
+    return picked if index.many else picked[0]
+
+
+def strings(value):
+    if isinstance(value, list):
+        return [text for item in value for text in strings(item)]
+    return [] if value is None else [value]
+
+
+def each_string(value, change):
+    if isinstance(value, list):
+        return [each_string(item, change) for item in value]
+    return None if value is None else change(value)
+
+
+def apply(operator, value):
+    if operator.name == "flatten":
+        return list(filter(None, strings(value)))
+    if operator.name == "join":
+        return operator.arguments[0].value.join(filter(None, strings(value))) or None
+    return each_string(value, lambda text: _on_string(operator, text))
+
+
+def _on_string(operator, text):
+    if operator.name == "plain":
+        return _tree(html5lib.parse(f"<body>{text}", namespaceHTMLElements=False)).txt()
+    if operator.name == "json":
+        return pick(operator.index, _query(operator.arguments[0].value, text))
+    pattern = compiled(operator.arguments[0])
+    if operator.name == "replace":
+        return pattern.sub(operator.arguments[1].value, text)
+    matches = list(pattern.finditer(text))
+    if operator.name == "split":
+        cuts = [0, *(edge for found in matches for edge in found.span()), len(text)] if text else []
+        return pick(operator.index or ALL, [text[a:b].strip() for a, b in zip(cuts[::2], cuts[1::2], strict=True)])
+    taken = [list(found.groups()) if pattern.groups > 1 else found[pattern.groups] for found in matches]
+    return pick(operator.index, each_string(taken, str.strip))
+
+
+def _tree(element):
+    children = [Node(text=element.text or "")]
+    for child in element:
+        children += [_tree(child), Node(text=child.tail or "")]
+    return Node(element.tag, children=children)
+
+
+def _json_text(item):
+    return item if item is None or isinstance(item, str) else json.dumps(item, separators=(",", ":"))
+
+
+def _query(expression, text):
+    try:
+        result = jmespath.search(expression, json.loads(text, strict=False))
+    except json.JSONDecodeError:
+        return []
+    return list(map(_json_text, result if isinstance(result, list) else [result] * (result is not None)))
+
+
+def objects(text, name):
+    """The JSON-LD objects of that type in one script."""
+
+    def inside(data):
+        own = [data] if isinstance(data, dict) and name in strings(data.get("@type")) else []
+        members = data.values() if isinstance(data, dict) else data if isinstance(data, list) else ()
+        return own + [each for member in members for each in inside(member)]
+
+    return list(map(_json_text, inside(json.loads(text))))
+
+
+# A shape is STRING, [item] for a list, or a tuple of the members of a record.
+
+
+def shape_of(choice):
+    chain = choice.chains[0]
+    head, tail, shape = chain.head, list(chain.tail), STRING
+    if isinstance(head, n.Choice):
+        shape = shape_of(head)
+    elif isinstance(head, n.JsonLd):
+        shape = _indexed(head.index, shape)
+    elif isinstance(head, n.Pattern):
+        shape = [tuple(member for part in n.captures(head.root) for member in _record(part.fork))]
+        head = head.context
+    elif isinstance(head, n.Path) and head.value is None:
+        shape = _record(tail.pop(0))
+    elif isinstance(head, n.Path) and head.value.name == "lines":
+        shape = _indexed(head.value.index or ALL, shape)
+    for step in head.steps if isinstance(head, n.Path) else ():
+        shape = _indexed(step.index, shape)
+    for part in tail:
+        if isinstance(part, n.Fork):
+            shape = _in_place_of_strings(shape, _record(part))
+        elif part.name in ("flatten", "join"):
+            shape = [STRING] if part.name == "flatten" else STRING
+        else:
+            groups = compiled(part.arguments[0]).groups if part.name == "match" else 0
+            index = part.index or (ALL if part.name == "split" else None)
+            shape = _in_place_of_strings(shape, _indexed(index, (STRING,) * groups if groups > 1 else STRING))
+    return shape
+
+
+def _record(fork):
+    return tuple(shape_of(branch.choice) for branch in fork.branches)
+
+
+def _indexed(index, shape):
+    return [shape] if index and index.many else shape
+
+
+def _in_place_of_strings(shape, new):
+    return new if shape == STRING else type(shape)(_in_place_of_strings(each, new) for each in shape)
+
+
+def has_shape(value, shape):
+    if value is None or shape == STRING:
+        return value is None or isinstance(value, str)
+    members = shape if isinstance(shape, tuple) else shape * len(value)
+    return type(value) is list and len(value) == len(members) and all(map(has_shape, value, members))

@@ -1,0 +1,163 @@
+"""A page as the plainest of trees, with what the language says of a single node. No engine has a part in it."""
+
+import re
+from dataclasses import dataclass, field
+
+BLOCKS = {"html", "head", "body", "div", "section", "p", "h2", "ul", "li", "dl", "dt", "dd", "br"}
+BLOCKS |= {"table", "thead", "tbody", "tfoot", "tr", "td", "th"}
+ROW_GROUPS = ("thead", "tbody", "tfoot")
+CODE = ("script", "style")
+
+
+@dataclass(eq=False, repr=False)
+class Node:
+    """An element, a text (no `tag`) or the document. `start` and `end` count nodes in reading order."""
+
+    tag: str | None = None
+    attributes: dict = field(default_factory=dict)
+    children: list = field(default_factory=list)
+    text: str = ""
+    parent: "Node | None" = None
+    start: int = 0
+    end: int = 0
+
+    @property
+    def is_element(self):
+        return self.tag not in (None, "#document")
+
+    @property
+    def is_pcdata(self):
+        return self.tag is None and self.text.strip() != ""
+
+    def descendants(self):
+        return [each for child in self.children for each in (child, *child.descendants())]
+
+    def ancestors(self):
+        return [self.parent, *self.parent.ancestors()] if self.parent else []
+
+    def later(self):
+        return self.parent.children[self.parent.children.index(self) + 1 :] if self.parent else []
+
+    def earlier(self):
+        return self.parent.children[: self.parent.children.index(self)][::-1] if self.parent else []
+
+    def named(self, *tags):
+        return [child for child in self.children if child.tag in tags]
+
+    def rows(self):
+        groups = ROW_GROUPS if self.tag == "table" else ()
+        return [row for child in self.named("tr", *groups) for row in (child.named("tr") or [child]) if row.tag == "tr"]
+
+    def raw(self):
+        return self.text + "".join(child.raw() for child in self.children)
+
+    def lines(self):
+        def cut(node):
+            inner = node.text + "".join(cut(child) for child in node.children if child.tag not in CODE)
+            return f"\0{inner}\0" if node.tag in BLOCKS else inner
+
+        return [" ".join(piece.split()) for piece in cut(self).split("\0") if piece.strip()]
+
+    def txt(self):
+        return " ".join(self.lines())
+
+    def src(self):
+        if self.tag is None:
+            return escaped(self.text)
+        inner = "".join(child.text if self.tag in CODE else child.src() for child in self.children)
+        return self.opening() + ("" if self.tag == "br" else f"{inner}</{self.tag}>")
+
+    def opening(self):
+        values = {name: escaped(value).replace('"', "&quot;") for name, value in self.attributes.items()}
+        return f"<{self.tag}" + "".join(f' {name}="{value}"' for name, value in values.items()) + ">"
+
+
+def escaped(text):
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("\xa0", "&nbsp;")
+
+
+def numbered(node, start=0):
+    """Gives each node its parent and its place, and joins texts that are neighbours."""
+    joined = []
+    for child in node.children:
+        if child.tag is None and joined and joined[-1].tag is None:
+            joined[-1] = Node(text=joined[-1].text + child.text)
+        else:
+            joined.append(child)
+    node.children, node.start, node.end = joined, start, start + 1
+    for child in joined:
+        child.parent = node
+        node.end = numbered(child, node.end).end
+    return node
+
+
+def tidied(node, ignore, drop):
+    """A copy, as the options `ignore` and `drop` leave it."""
+    children = []
+    for child in node.children:
+        if not (drop and selects(drop, child)):
+            copy = tidied(child, ignore, drop)
+            children += copy.children if child.tag in ignore else [copy]
+    return Node(node.tag, node.attributes, children, node.text)
+
+
+def selects(selector, node):
+    """CSS, as far as the random rules use it. Combinators stand between spaces."""
+    if not node.is_element:
+        return False
+    if ", " in selector:
+        return any(selects(each, node) for each in selector.split(", "))
+    *before, last = selector.split(" ")
+    if not all(_is(part, node) for part in re.findall(r":[\w-]+(?:\(.*?\))?|\[.*?\]|\.?[\w*-]+", last)):
+        return False
+    if not before:
+        return True
+    elder = [each for each in node.earlier() if each.is_element]
+    near = {">": [node.parent], "+": elder[:1], "~": elder}
+    if before[-1] in near:
+        return any(selects(" ".join(before[:-1]), each) for each in near[before[-1]])
+    return any(selects(" ".join(before), each) for each in node.ancestors())
+
+
+def _is(part, node):
+    name, _, argument = part.rstrip(")").partition("(")
+    before = sum(each.is_element for each in node.earlier())
+    match name:
+        case ":first-child":
+            return before == 0
+        case ":last-child":
+            return not any(each.is_element for each in node.later())
+        case ":nth-child":
+            return before % 2 == 0 if argument == "odd" else before + 1 == int(argument)
+        case ":not":
+            return not selects(argument, node)
+        case ":has":
+            return any(selects(argument, each) for each in node.descendants())
+    if part[0] == "[":
+        return part[1:-1] in node.attributes
+    return part[1:] in node.attributes.get("class", "").split() if part[0] == "." else part in ("*", node.tag)
+
+
+def _strings(texts):
+    return [Node(text=text) for text in texts if text is not None]
+
+
+# The XPath expressions that random rules use, each with its meaning.
+NODE_XPATHS = {
+    ".": lambda node: [node] if node.is_element else [],
+    "*": lambda node: [each for each in node.children if each.is_element],
+    "..": lambda node: [each for each in node.ancestors()[:1] if each.is_element],
+    "*[last()]": lambda node: [each for each in node.children if each.is_element][-1:],
+    ".//b | .//a": lambda node: [each for each in node.descendants() if each.tag in ("a", "b")],
+    ".//*[@class]": lambda node: [each for each in node.descendants() if "class" in each.attributes],
+    "preceding-sibling::*": lambda node: [each for each in node.earlier() if each.is_element][::-1],
+    "ancestor::div": lambda node: [each for each in node.ancestors() if each.tag == "div"][::-1],
+}
+TEXT_XPATHS = {
+    "@class": lambda node: _strings([node.attributes.get("class")]),
+    ".//@href": lambda node: _strings(each.attributes.get("href") for each in (node, *node.descendants())),
+    "text()": lambda node: _strings(each.text for each in node.named(None)),
+    "string(.)": lambda node: _strings([node.raw()]),
+    "count(*)": lambda node: _strings([str(sum(each.is_element for each in node.children))]),
+    "boolean(b)": lambda node: _strings(["true" if node.named("b") else "false"]),
+}
