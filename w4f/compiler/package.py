@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import ast
 import json
 import re
 import shutil
+import symtable
 import sys
 import tempfile
 from importlib.resources import files
@@ -44,7 +44,7 @@ def package_files(checked: Checked, name: str, *, project: bool = False) -> dict
         f"{_RUNTIME}/__init__.py": '"""This wrapper\'s own copy of the runtime."""\n',
     }
     for path in ("__init__.py", "_trace.py"):
-        ast.parse(texts[path], path)
+        symtable.symtable(texts[path], path, "exec")
         _add_imported(texts, path)
     if _needs_browser(checked):
         _add_module(texts, f"{_RUNTIME}/runtime/browser.py")

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import json
 from collections import deque
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Sequence
 
 from .harvest import Harvest, Role, Target, Task, address, storable
 from .store import Store
+
+# Many rows pass to and from SQLite as one JSON array, since the threads that fetch would take their turn at each row.
+_KEY, _KIND, _REQUEST, _HOST, _ROLE, _PLACE = (f"json_extract(value, '$[{at}]')" for at in range(len(Target._fields)))
 
 
 class Frontier:
@@ -32,14 +35,15 @@ class Frontier:
             host for (host,) in execute("SELECT DISTINCT host FROM pages WHERE state = 'queued'")
         )
 
-    def take(self, host: str, count: int, taken: Container[int], skip: int) -> list[Task]:
-        """The host's next pages. `skip` is the size of `taken`."""
+    def take(self, host: str, count: int, taken: Collection[int]) -> list[Task]:
+        """The host's next pages, but for those that are taken."""
         first = "SELECT id FROM pages WHERE state = 'queued' AND host = ? ORDER BY id LIMIT ?"
-        (listed,) = self._sql.execute(f"SELECT json_group_array(id) FROM ({first})", [host, count + skip]).fetchone()
+        (listed,) = self._sql.execute(
+            f"SELECT json_group_array(id) FROM ({first})", [host, count + len(taken)]
+        ).fetchone()
         wanted = [each for each in json.loads(listed) if each not in taken][:count]
         if not wanted:
             return []
-        # As one value, since the threads that fetch would take their turn at each row.
         (rows,) = self._sql.execute(
             """SELECT json_group_array(json_array(id, kind, request, host, coalesce(series, id), via))
             FROM pages WHERE id IN (SELECT value FROM json_each(?))""",
@@ -57,7 +61,10 @@ class Frontier:
 
     def move(self, task: Task, target: Target) -> int | None:
         """Makes the page a second address of the target, whose id it gives; `None` if they lead in a circle."""
-        self._add([target._replace(role=Role.NEXT, place=task.via or "")], self._depth(task.id), task.series)
+        state, depth = self._sql.execute("SELECT state, depth FROM pages WHERE id = ?", [task.id]).fetchone()
+        if state != "queued":
+            return task.id
+        self._add([target._replace(place=task.via or "")], depth, task.series)
         other, state, _ = self._find(target.key)
         last = other
         while state == "moved" and last != task.id:
@@ -72,7 +79,7 @@ class Frontier:
     def finish(self, task: Task, harvest: Harvest) -> None:
         """Keeps a page's result and links, and marks it done."""
         page, execute = task.id, self._sql.execute
-        if harvest.moved:
+        if harvest.moved and not self._shows_another(harvest.moved, harvest):
             page = self.move(task, harvest.moved) or page
             execute("UPDATE pages SET cause = NULL, state = 'queued' WHERE id = ? AND cause IS NOT NULL", [page])
         if not execute("UPDATE pages SET state = 'done' WHERE id = ? AND state = 'queued'", [page]).rowcount:
@@ -87,9 +94,10 @@ class Frontier:
                 if each.role is Role.NEXT:
                     self._note_loop(page, task, each, harvest.url)
             known = len(links) - self._add(links, depth + 1, task.series)
-            self._sql.executemany(
-                "INSERT INTO links SELECT ?, ?, id, ?, ? FROM pages WHERE key = ?",
-                [(page, at, int(each.role), each.place, each.key) for at, each in enumerate(links)],
+            execute(
+                f"""INSERT INTO links SELECT ?, link.key, pages.id, {_ROLE}, {_PLACE}
+                FROM json_each(?) AS link CROSS JOIN pages ON pages.key = {_KEY}""",
+                [page, json.dumps(links)],
             )
             if known:
                 self._lift(page, depth)
@@ -98,16 +106,20 @@ class Frontier:
         """Gives the number of pages that are new."""
         state = "queued" if depth <= self._deepest else "deep"
         self.hosts |= dict.fromkeys(each.host for each in targets)
-        return self._sql.executemany(
-            """INSERT INTO pages (key, kind, request, host, depth, state, series, via) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
-            ON CONFLICT (key) DO NOTHING""",
-            [
-                (*each[:4], depth, state, *((series, each.place or None) if each.role is Role.NEXT else (None, None)))
-                for each in targets
-            ],
+        return self._sql.execute(
+            f"""INSERT INTO pages (key, kind, request, host, depth, state, series, via, linked)
+            SELECT {_KEY}, {_KIND}, {_REQUEST}, {_HOST}, ?, ?, CASE WHEN {_ROLE} != {Role.DOWN:d} THEN ? END,
+                CASE WHEN {_ROLE} != {Role.DOWN:d} THEN nullif({_PLACE}, '') END, {_ROLE} != {Role.SAME:d}
+            FROM json_each(?) WHERE true ON CONFLICT DO NOTHING""",
+            [depth, state, series, json.dumps(targets)],
         ).rowcount
 
-    def _find(self, key: bytes) -> tuple[int, str, int]:
+    def _shows_another(self, target: Target, harvest: Harvest) -> bool:
+        """Whether redirects lead to one address for different pages, as where a cookie tells which is meant."""
+        select = "SELECT 1 FROM pages JOIN results ON page = id WHERE key = ? AND NOT linked AND data != ?"
+        return self._sql.execute(select, [target.key, harvest.data]).fetchone() is not None
+
+    def _find(self, key: str) -> tuple[int, str, int]:
         select = "SELECT id, state, coalesce(series, id) FROM pages WHERE key = ?"
         return self._sql.execute(select, [key]).fetchone() or (0, "", 0)
 
@@ -157,7 +169,7 @@ class Frontier:
         turns_back = link.place == task.via and series == task.series and state in ("done", "moved")
         if isinstance(place[-1], str) and (turns_back or target in (page, task.id)):
             back = "the page itself" if target in (page, task.id) else address(link.request)
-            hint = "; a control that works by script needs a browser" * link.request.endswith("#")
+            hint = " (a control that works by script needs a browser)" * (target in (page, task.id))
             self._note(page, f"pagination stops at {url}: its {place[-1]} loops back to {back}{hint}")
 
     def _note(self, page: int, text: str) -> None:

@@ -20,6 +20,7 @@ from ..runtime.source import Markup
 from ..runtime.visits import Visitor
 
 RULE = "RULE "
+_KEY_LENGTH = 200
 _UNRESERVED = re.compile(r"[\w~-]", re.ASCII)
 _SAFE = "!#$%&'()*+,/:;=?@[]"
 # How many pages of a series may be alike before its pagination is given up. Equal pages are given up at once, but
@@ -45,7 +46,7 @@ class Task(NamedTuple):
 class Target(NamedTuple):
     """`place` is the keys and positions that lead to the link in its page's data, as JSON."""
 
-    key: bytes
+    key: str
     kind: str
     request: str
     host: str
@@ -72,9 +73,9 @@ class Moved(Exception):
 
 
 class Harvester:
-    """`is_known` tells whether another page than the one given has a key."""
+    """`is_known` tells whether another page than the one given has a key, and if asked so, one that a link led to."""
 
-    def __init__(self, visitor: Visitor, errors: Errors, is_known: Callable[[bytes, int], bool]) -> None:
+    def __init__(self, visitor: Visitor, errors: Errors, is_known: Callable[[str, int, bool], bool]) -> None:
         self._visitor = visitor
         self._wrapper = wrapper = visitor.wrapper
         self._errors = errors
@@ -92,7 +93,7 @@ class Harvester:
             rest += f"#{fragment}"  # A script's own address for a page.
         text = self._hide(storable(text))
         same = self._hide(f"{kind} {request.method} {origin}{_spelt_one_way(rest)} {request.body}")
-        return Target(_digest(same), kind, text, origin.partition("://")[2], role, place)
+        return Target(_key(same), kind, text, origin.partition("://")[2], role, place)
 
     def start(self, name: str, texts: dict[str, str]) -> Target:
         """A rule that does no more than get an address is the same page as a link to that address."""
@@ -101,7 +102,7 @@ class Harvester:
         text = RULE + json.dumps([url, name, texts])
         if rule.method == "GET" and not rule.secrets and all(step.action in ("WAIT", "EXPECT") for step in rule.steps):
             return self.target(rule.kind, rule.request(texts).url)._replace(request=text)
-        return Target(_digest(text), rule.kind, text, sites.host(url))
+        return Target(_key(text), rule.kind, text, sites.host(url))
 
     def harvest(self, task: Task) -> Harvest:
         wrapper, kind = self._wrapper, self._wrapper.kinds[task.kind]
@@ -127,8 +128,10 @@ class Harvester:
             request, follow = Request.decode(task.request), self._wrapper.follows.get(task.kind)
             is_plain = request.method == "GET" and not (follow and follow.steps)
 
-            def moved(url: str) -> None:
-                if self._is_known((target := self.target(task.kind, url, Role.SAME)).key, task.id):
+            def moved(url: str, status: int) -> None:
+                # An address that only passing redirects lead to may show something else each time.
+                target = self.target(task.kind, url, Role.SAME)
+                if self._is_known(target.key, task.id, status not in (301, 308)):
                     raise Moved(target)
 
             markup = self._visitor.follow(request, task.kind, moved if is_plain else None)
@@ -163,8 +166,13 @@ def address(request: str) -> str:
 
 
 def storable(text: str) -> str:
-    """SQLite cannot hold half a surrogate pair, which an escape in a page's JSON can make."""
-    return text if text.isascii() else text.encode("utf-8", "replace").decode()
+    """SQLite cannot hold a NUL or half a surrogate pair, which an escape in a page's JSON can make."""
+    return (text if text.isascii() else text.encode("utf-8", "replace").decode()).replace("\0", "%00")
+
+
+def _key(text: str) -> str:
+    """Left as text, the keys of one page's links lie together in the index, which keeps a large job quick."""
+    return text if len(text) < _KEY_LENGTH and text.isprintable() else _digest(text).hex()
 
 
 def _digest(text: str) -> bytes:

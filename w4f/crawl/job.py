@@ -273,7 +273,7 @@ def _starts(
         raise JobError("a crawl starts at a retrieval rule or at URLs, not at both")
     with Session() as session:
         visitor = wrapper.visitor(session)
-        harvester = Harvester(visitor, "raise", lambda key, page: False)
+        harvester = Harvester(visitor, "raise", lambda *_: False)
         if urls:
             given = [url.strip() for url in urls]
             starts = [harvester.target(_kind(wrapper, kind), url) for url in given]

@@ -141,7 +141,7 @@ class Scheduler:
                     spent = self._store.count("done", "failed") + sum(len(each.taken) for each in lanes.values())
                     count = min(count, limit - spent)
                 if count > 0:
-                    tasks = frontier.take(host, count, lane.taken, len(lane.taken))
+                    tasks = frontier.take(host, count, lane.taken)
                     self._start(lane, tasks)
                     if len(tasks) < count:
                         del frontier.hosts[host]
@@ -179,12 +179,14 @@ class Scheduler:
                     self._backlog += len(outcome.links)
             self._outcomes.put((task, outcome))
 
-    def _is_known(self, key: bytes, page: int) -> bool:
-        select = "SELECT 1 FROM pages WHERE key = ? AND id != ? AND state IN ('queued', 'done', 'repeat')"
+    def _is_known(self, key: str, page: int, linked: bool) -> bool:
+        select = (
+            "SELECT 1 FROM pages WHERE key = ? AND id != ? AND linked >= ? AND state IN ('queued', 'done', 'repeat')"
+        )
         with self._reading:
             if self._gate.closed.is_set():
                 raise Stopped
-            return self._reader.sql.execute(select, [key, page]).fetchone() is not None
+            return self._reader.sql.execute(select, [key, page, linked]).fetchone() is not None
 
     def _collect(self, patience: float) -> list[tuple[Task, Outcome]]:
         outcomes = []

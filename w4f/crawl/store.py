@@ -15,11 +15,12 @@ VERSION = 1
 _APPLICATION = int.from_bytes(b"W4FJ")
 # A page is queued, deep (beyond the depth), done, failed, skipped, moved (it redirects to another) or a repeat.
 # A series is a page with all that its pagination leads to, and `via` the field by which a page joined its series.
+# A page is not `linked` if a redirect made it known.
 _TABLES = (
     "CREATE TABLE job (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
     """CREATE TABLE pages (
-        id INTEGER PRIMARY KEY, key BLOB NOT NULL UNIQUE, kind TEXT NOT NULL, request TEXT NOT NULL, host TEXT NOT NULL,
-        depth INTEGER NOT NULL, series INTEGER, via TEXT, state TEXT NOT NULL, cause TEXT)""",
+        id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, request TEXT NOT NULL, host TEXT NOT NULL,
+        depth INTEGER NOT NULL, series INTEGER, via TEXT, linked INTEGER NOT NULL, state TEXT NOT NULL, cause TEXT)""",
     "CREATE INDEX queue ON pages (host, id) WHERE state = 'queued'",
     "CREATE INDEX problems ON pages (id) WHERE cause IS NOT NULL",
     "CREATE TABLE results (page INTEGER PRIMARY KEY, url TEXT NOT NULL, data TEXT NOT NULL, nsl TEXT NOT NULL)",

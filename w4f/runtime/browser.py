@@ -176,7 +176,9 @@ class Browser:
 
     def _found(self, tab: Tab, step: Step, find: Callable[[Page], Node | None]) -> tuple[Page, Node]:
         """Waits until the step's path leads to a node."""
-        timeout = 0 if step.action == "EXPECT" and not tab.visit.is_login else self._wrapper.options.timeout
+        timeout = self._wrapper.options.timeout
+        if step.action == "EXPECT":  # The page has settled, so it is given only time to react.
+            timeout = min(timeout, _REACTION)
         deadline = time.monotonic() + timeout
         while True:
             markup = self._markup(tab, stamped=True)
@@ -184,7 +186,7 @@ class Browser:
             if (node := find(page)) is not None:
                 return page, node
             if time.monotonic() > deadline:
-                raise Missed.nothing(step, markup, f" within the timeout of {timeout:g} seconds" * bool(timeout))
+                raise Missed.nothing(step, markup, f" within {timeout:g} seconds")
             time.sleep(0.1)
 
     def _step(self, tab: Tab, step: Step, texts: Mapping[str, str]) -> None:

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from .visits import Visit, Visitor
 
 STAMP = "data-w4f-element"
-# How long a page's own requests may hold up its loading; those still open then are taken to be long polls.
+# How long a page may go on making requests before it is taken as it is. What is still open that long after loading
+# began is taken to be a long poll.
 _PATIENCE = 5
 _AWAITED = ("document", "script", "xhr", "fetch")
 # A copy is taken, so that the page's scripts see no stamps. With scripts on, noscript is no part of the page.
@@ -64,7 +65,7 @@ class Tab:
         self._visitor = visitor
         self._timeout = visitor.wrapper.options.timeout
         self._opening = True
-        self._open: set[Any] = set()
+        self._open: dict[Any, float] = {}
         self._polls: set[str] = set()
         self._begun = 0
 
@@ -73,7 +74,7 @@ class Tab:
         page.set_default_timeout(self._timeout * 1000)
         page.on("request", self._sent)
         page.on("response", self._answered)
-        page.on("requestfinished", lambda request: self._open.discard(request))
+        page.on("requestfinished", lambda request: self._open.pop(request, None))
         page.on("requestfailed", self._failed)
         page.on("popup", lambda popup: popup.close())
         self._protocol = await page.context.new_cdp_session(page)
@@ -128,17 +129,19 @@ class Tab:
         return await self.page.evaluate_handle("stamp => window[Symbol.for('w4f')]?.[stamp]", stamp)
 
     async def _settle(self, seconds: float) -> bool:
-        """Whether, within that time, no request was open and the page stood still."""
-        deadline = time.monotonic() + seconds
+        """Waits until no request is open and the page stands still. False if one has been open for `seconds`."""
+        busy = time.monotonic() + _PATIENCE
         while not self.failure:
-            begun = self._begun
-            if not self._open:
+            begun, now, oldest = self._begun, time.monotonic(), min(self._open.values(), default=None)
+            if oldest is not None and now > oldest + seconds:
+                return False
+            if now > busy and (oldest is None or oldest > busy):
+                break
+            if oldest is None:
                 with suppress(Error):
                     await self.page.evaluate(_STILL)
                     if not self._open and begun == self._begun:
                         break
-            if time.monotonic() > deadline:
-                return False
             await asyncio.sleep(0.02)
         return True
 
@@ -152,7 +155,7 @@ class Tab:
 
     def _sent(self, request: Any) -> None:
         if request.resource_type in _AWAITED and request.url.partition("?")[0] not in self._polls:
-            self._open.add(request)
+            self._open[request] = time.monotonic()
             self._begun += 1
 
     def _answered(self, response: Any) -> None:
@@ -162,7 +165,7 @@ class Tab:
                 self._fail(error)
 
     def _failed(self, request: Any) -> None:
-        self._open.discard(request)
+        self._open.pop(request, None)
         if self._is_own(request) and "ABORTED" not in (request.failure or ""):
             self._fail(Passing(f"{request.url}: the browser's request failed: {request.failure}", request.url))
 
