@@ -73,7 +73,7 @@ def outcomes(
         if scheduler is None and jobs == 1:
             found = worker.outcomes(items)
         else:
-            found = Spread(worker, stack.enter_context(closing(_pool(worker.task, jobs, scheduler)))).outcomes(items)
+            found = Spread(worker, stack.enter_context(closing(_pool(worker, jobs, scheduler)))).outcomes(items)
         for outcome in islice(found, limit):
             for warning in outcome.warnings:
                 warn(warning)
@@ -89,11 +89,11 @@ def _at_most(items: Iterable[Item], pages: int) -> Iterator[Item]:
             return
 
 
-def _pool(task: Task, jobs: int, scheduler: str | None) -> Pool:
+def _pool(here: Worker, jobs: int, scheduler: str | None) -> Pool:
     if scheduler is not None:
         from .cluster import Cluster
 
-        return Cluster(task, scheduler)
+        return Cluster(here.task, scheduler)
     from .processes import Processes
 
-    return Processes(task, jobs)
+    return Processes(here, jobs)

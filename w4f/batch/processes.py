@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
+from ..runtime.wrapper import Wrapper
 from .inputs import Item, Stopped
 from .shards import Lost
 from .work import Done, Task, Worker
@@ -36,9 +37,9 @@ class _Process:
 class Processes:
     shard_seconds = 0.03
 
-    def __init__(self, task: Task, size: int) -> None:
+    def __init__(self, here: Worker, size: int) -> None:
         self.size = size
-        self._task = task
+        self._here = here
         self._queue: deque[_Ticket] = deque()
         self._processes: dict[Any, _Process] = {}
         self._false_starts = 0
@@ -82,8 +83,8 @@ class Processes:
         forks = sys.platform == "linux" and threading.active_count() == 1
         context: Any = multiprocessing.get_context("fork" if forks else "spawn")
         ours, theirs = context.Pipe()
-        inherited = [ours, *self._processes] if forks else []
-        handle = context.Process(target=_serve, args=(self._task, theirs, inherited), daemon=True)
+        inherited = (self._here.wrapper, [ours, *self._processes]) if forks else (None, [])
+        handle = context.Process(target=_serve, args=(self._here.task, theirs, *inherited), daemon=True)
         handle.start()
         theirs.close()
         self._processes[ours] = _Process(handle)
@@ -116,7 +117,7 @@ class Processes:
             process.ticket.result = Lost(cause)
 
 
-def _serve(task: Task, pipe: Connection, inherited: list[Connection]) -> None:
+def _serve(task: Task, pipe: Connection, wrapper: Wrapper | None, inherited: list[Connection]) -> None:
     # Ctrl-C is for the main process to answer. If that is killed, the pipe ends, since no worker holds its other end.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
@@ -124,7 +125,7 @@ def _serve(task: Task, pipe: Connection, inherited: list[Connection]) -> None:
         other.close()
     # The collector would copy every page of memory that a fork shares, to mark it.
     gc.freeze()
-    worker = Worker(task)
+    worker = Worker(task, wrapper)
     with closing(worker.reader), suppress(EOFError, ConnectionError):
         pipe.send(None)
         while True:
