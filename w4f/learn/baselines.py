@@ -56,7 +56,7 @@ class Baseline:
     def spot(self, name: str, seen: Seen) -> Spot | None:
         nodes = list(dict.fromkeys(seen.nodes))
         column = self.list_around(name) is not None
-        return Spot(seen.sheet, nodes, seen.reading, column=column) if nodes else None
+        return Spot(seen.sheet, nodes, seen.reading, column=column, many=self.is_list(name)) if nodes else None
 
     def is_same_item(self, old: Observation, new: Sheet) -> bool:
         key = (shows_same_item, old.sheet)
@@ -125,4 +125,4 @@ def column_spots(sheet: Sheet, items: Sequence[Node], reading: str, longest: flo
         for item, tops in regions.items()
     }
     lined = columns(sheet, dict(found), many=many)
-    return [Spot(sheet, each.every, reading, column=True) for each in lined if many or not each.many]
+    return [Spot(sheet, each.every, reading, column=True, many=many) for each in lined if many or not each.many]

@@ -42,6 +42,8 @@ class Goal:
     reader: Reader = field(default_factory=Reader)
     reading: str | None = None
     open: bool = False
+    # Whether records are known to lack a field at times, which shifts the positions of the others.
+    shifting: bool = False
 
     def node_key(self, scope: Scope, node: Node) -> Node:
         """Nodes that are read alike are one."""
@@ -118,7 +120,7 @@ class _Proposer:
 
     def _singles(self, seen: list[Sighting]) -> Iterator[Proposal]:
         for each in seen:
-            for route in self._routes(each)[:60]:
+            for route in self._routes(each)[:40]:
                 for path, cost in written(route):
                     yield path + each.reading, False, cost + each.cost, each.rest + 1.5 * self.goal.many
 

@@ -97,10 +97,9 @@ def next_page_rules(page: Page, node: Node | None = None) -> list[str]:
     return lasting[:_MOST] or field_rules([page], [(page, link)], value=".click()", name="next")
 
 
-def exact_rules(bench: Bench, wanted: Sequence[tuple[Sheet, Node]], value: str, many: bool, name: str) -> list[str]:
+def exact_rules(bench: Bench, goal: Goal, wanted: Sequence[tuple[Sheet, Node]]) -> list[str]:
     """Rules that give these nodes, and no others in their pages or records."""
     clicked = _by_scope(bench, [(sheet.page, node) for sheet, node in wanted])
-    goal = Goal(name, many, reading=value)
     return [rule.text for rule in _rules(bench, goal, clicked, {}) if not rule.remark] if clicked else []
 
 

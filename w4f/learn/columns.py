@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 from ..runtime import steps
 from ..runtime.engines import BLOCKS, Node
-from .marks import looks_generated
 from .sheets import Sheet
 
 _PROSE = 40
@@ -52,14 +51,6 @@ def _is_prose(sheet: Sheet, element: Node) -> bool:
     return own >= _PROSE and not any(dom.tag(child) in BLOCKS for child in dom.children(element, None))
 
 
-def step_of(sheet: Sheet, node: Node) -> str:
-    """A node's tag with its first class."""
-    if sheet.is_text(node):
-        return "#text"
-    names = [name for name in (sheet.dom.attr(node, "class") or "").split() if not looks_generated(name)]
-    return ".".join([sheet.dom.tag(node), *names[:1]])
-
-
 def columns(sheet: Sheet, found: dict[Node, Sequence[Node]], *, many: bool | None = None) -> list[Column]:
     """`found` has some nodes of each item. Siblings that look alike are a list if `many` says so, or else if their number varies."""
     ways = {(item, node): _way(sheet, item, node) for item, nodes in found.items() for node in nodes}
@@ -83,11 +74,11 @@ def _way(sheet: Sheet, item: Node, node: Node) -> list[tuple[str, int, int]]:
     for each in sheet.lineage(node):
         if each is item:
             break
-        step = step_of(sheet, each)
+        step = sheet.step(each)
         if (parent := sheet.dom.parent(each)) is sheet.dom.parent(item):
             way.append((f"+{step}", 0, 1))
             break
         siblings = steps.own_texts(sheet.page, parent) if step == "#text" else sheet.dom.children(parent, None)
-        like = [other for other in siblings[:200] if step_of(sheet, other) == step]
+        like = [other for other in siblings[:200] if sheet.step(other) == step]
         way.append((step, like.index(each) if each in like else len(like), len(like)))
     return way[::-1]

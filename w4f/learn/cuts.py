@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise, product
 from typing import NamedTuple
 
+from ..nsl.numbers import Numbers
 from ..runtime.regexes import Regex
 from .texts import UNSEEN, squeezed
 
@@ -89,11 +90,16 @@ def _joined(text: str, at: int) -> bool:
     return in_figure or pair.isdigit() or (pair.isalpha() and not (pair[0].islower() and pair[1].isupper()))
 
 
-def cuts(wanted: Sequence[Piece], refused: Sequence[str] = (), most: int = 3) -> list[Cut]:
-    """The patterns that give each piece from its text and nothing from a refused text, best first."""
+def cuts(
+    wanted: Sequence[Piece], refused: Sequence[str] = (), most: int = 3, numbers: Numbers | None = None
+) -> list[Cut]:
+    """The patterns that give each piece from its text and nothing from a refused text, best first.
+
+    `numbers` is the notation of pieces that are to be read as numbers.
+    """
     costs: dict[Cut, None] = {}
     for piece in wanted[:4]:
-        costs.update(dict.fromkeys(_proposals(piece, wanted)))
+        costs.update(dict.fromkeys(_proposals(piece, wanted, numbers)))
     found: dict[str, Cut] = {}
     for cut in sorted(costs, key=lambda cut: (cut.cost, len(cut.pattern))):
         if len(found) < most and cut.pattern not in found:
@@ -103,19 +109,22 @@ def cuts(wanted: Sequence[Piece], refused: Sequence[str] = (), most: int = 3) ->
     return list(found.values())
 
 
-def _proposals(piece: Piece, wanted: Sequence[Piece]) -> Iterator[Cut]:
+def _proposals(piece: Piece, wanted: Sequence[Piece], numbers: Numbers | None) -> Iterator[Cut]:
     if all(each.is_bare for each in wanted):
         sides = ("".join(each.before for each in wanted), "".join(each.after for each in wanted))
         left, right = ("".join(sorted(set(side) - {" "})).replace("-", r"\-") for side in sides)
         yield Cut((rf"^[{left}\s]*" if left else "^") + "(.+?)" + (rf"[{right}\s]*$" if right else "$"), 0.4)
     # One text cannot tell its constant words from its data.
     doubt = 0.0 if len({each.value for each in wanted}) > 1 else 0.4
-    lefts, rights = list(_lefts(piece.before, doubt)), list(_rights(piece.after, doubt))
+    befores, afters = (sum(bool(getattr(each, side)) for each in wanted) for side in ("before", "after"))
+    # A word that only one of several examples has beside its value is most likely that page's data.
+    lefts = list(_lefts(piece.before, 3.0 if befores == 1 < len(wanted) else doubt))
+    rights = list(_rights(piece.after, 3.0 if afters == 1 < len(wanted) else doubt))
     for (left, left_cost), (right, right_cost) in product(lefts, rights):
         yield Cut(left + ("(.+)" if right == "$" else f"(.+?){right}"), 1.2 + left_cost + right_cost)
-    for form, cost in _forms(piece.value, doubt):
-        numbers = len(NUMBER.findall(piece.text)) - len(NUMBER.findall(piece.value))
-        yield Cut(form, 1.6 + cost + 0.8 * bool(numbers), by_context=False)
+    others = len(NUMBER.findall(piece.text)) - len(NUMBER.findall(piece.value))
+    for form, cost in _number_forms(piece, numbers) if numbers else _forms(piece.value, doubt):
+        yield Cut(form, 1.6 + cost + 0.8 * bool(others), by_context=False)
         for (left, left_cost), (right, right_cost) in product([("", 0.3), *lefts], [("", 0.0), *rights]):
             if left or right:
                 yield Cut(f"{left}({form}){right}", 0.8 + cost + left_cost + right_cost)
@@ -157,6 +166,12 @@ def _rights(after: str, doubt: float) -> Iterator[tuple[str, float]]:
 def _context_cost(context: str, count: int, doubt: float) -> float:
     worded = sum(token.isalpha() for token in _TOKEN.findall(context))
     return 0.2 + 0.2 * count + doubt * worded + 0.3 * any(map(str.isdigit, context))
+
+
+def _number_forms(piece: Piece, numbers: Numbers) -> Iterator[tuple[str, float]]:
+    """A pattern must take the whole of any number, since a lost sign or group would pass for another number."""
+    group = r"\s" if numbers.group.isspace() else "'’" if numbers.group in "'’" else ""
+    yield "[-−]?" * (not piece.before.endswith(("-", "−"))) + rf"\d+(?:[.,{group}]\d+)*", 0.0
 
 
 def _forms(value: str, doubt: float) -> Iterator[tuple[str, float]]:

@@ -14,7 +14,7 @@ from .baselines import Baseline
 from .likeness import MARGIN, SURE, Unsure, agreement, are_compatible, locate, shown
 from .observations import Observation, Seen
 from .spots import Spot
-from .texts import FREE_KINDS, kind_of, words
+from .texts import FREE_KINDS, kind_of, outline, words
 
 Change = Literal["empty", "kind", "moved", "error"]
 # An optional field is said to have gone when it is absent so often that chance would do that less than this.
@@ -127,6 +127,11 @@ def _other_kind(seen: Seen, olds: Sequence[Seen], settled: bool) -> Symptom | No
         return None
     before = [text for old in olds for text in old.strings[:200]]
     kinds = Counter(map(kind_of, before))
+    outlines = set(map(outline, before))
+    measures = len(set(before)) > 1 and len(outlines) == 1 and "9" in min(outlines) and "text" in kinds
+    if measures and not any(c.isnumeric() for text in seen.strings[:200] for c in text):
+        was = f"where the saved pages have figures, as in {glimpse(before[0], 40)}"
+        return Symptom("kind", f"gives {glimpse(seen.strings[0], 40)} {was}")
     # A book may be called 1984, so in its usual place a free text may be anything.
     if settled and len(seen.strings) < 3 and any(kind in FREE_KINDS for kind in kinds):
         return None
@@ -151,7 +156,8 @@ def _moved(baseline: Baseline, name: str, spot: Spot, saved: Iterable[Spot]) -> 
     points = portrait.points(spot)
     if portrait.same_item and agreement(portrait.spot.keys, spot.keys) > 0.8:
         return None
-    if points < 2 * SURE and (other := portrait.owner(spot)) and (other.label or portrait.same_item or spot.column):
+    other = portrait.owner(spot) if points < 2 * SURE else None
+    if other and (other.label or other.names & spot.names - portrait.spot.names or portrait.same_item or spot.column):
         return Symptom("moved", f"gives {shown(spot)}, which stands where a saved page has {shown(other)}")
     if spot.column:
         return None

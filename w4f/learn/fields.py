@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,8 @@ _ROUNDS = (40, 110)
 _ALTERNATIVE = 2.5
 # A rule that costs more than this is not taken before the second round, `|` and unions have had their turn.
 _GOOD = 6.0
+_MOST_TRACED = 120
+_SLIDING = 5.0
 _REORDERED, _REPEATING, _LONGER = 1.5, 1.0, 5.0
 
 
@@ -71,15 +74,15 @@ class _Search:
         self._cut: dict[object, list[tuple[str, float]]] = {}
 
     def run(self, batch: Sequence[Candidate]) -> None:
-        traced = self.goal.reading is not None
+        traced = self.goal.reading is not None or bool(self.bench.context and 0 < len(self._untaught) < _MOST_TRACED)
         outcomes = self.bench.run([each.rule for each in batch], traced=traced)
         longer: list[Candidate] = []
         for each in batch:
             if each.rule in outcomes:
                 self._note(each, outcomes[each.rule])
-                longer += [] if traced else self._with_operators(each, outcomes[each.rule])
+                longer += [] if self.goal.reading else self._with_operators(each, outcomes[each.rule])
         longer = sorted(longer, key=lambda each: each.priority)[: _ROUNDS[0]]
-        outcomes = self.bench.run([each.rule for each in longer])
+        outcomes = self.bench.run([each.rule for each in longer], traced=traced)
         for each in longer:
             if each.rule in outcomes:
                 self._note(each, outcomes[each.rule])
@@ -90,7 +93,8 @@ class _Search:
         return tuple(map(self.goal.reader.key, outcome.values))
 
     def _note(self, candidate: Candidate, outcomes: Outcomes) -> None:
-        chain, cost = candidate.rule, candidate.cost + self._doubt(outcomes)
+        chain, cost = candidate.rule, candidate.cost + self._doubt(candidate.rule, outcomes)
+        cost += _SLIDING * (self.goal.shifting and bool(re.search(r"(?:\[-?\d+\]|\.next\()", chain)))
         if any(outcome.has_gaps for outcome in outcomes.values()) and not self.goal.reading:
             chain, cost = f"{chain}, flatten", cost + 0.5
         elif candidate.many and not self.goal.reading and not chain.endswith(("[*].txt", ".lines", "-].txt")):
@@ -99,20 +103,24 @@ class _Search:
         keys = tuple(self._keys(case.scope, outcomes[case.scope]) for case in self.cases)
         self.trials.append(_Trial(chain, candidate.many, cost, keys))
 
-    def _doubt(self, outcomes: Outcomes) -> float:
+    def _doubt(self, rule: str, outcomes: Outcomes) -> float:
         """What speaks against a rule where there is no example: no value, one of another kind, or a shortened one."""
         if not self._untaught:
             return 0.0
         kinds = {kind_of(text) for case in self.cases if case.wanted for text in outcomes[case.scope].values}
-        doubts = 0.0
+        own = {case.scope.sheet.step(n) for case in self.cases if case.wanted for n in outcomes[case.scope].nodes}
+        doubts, slid = 0.0, False
         for scope in self._untaught:
             outcome = outcomes[scope]
             if not (outcome.nodes if self.goal.reading else outcome.values):
                 doubts += 2.0
+            # A position that has slid to a neighbour, where an optional field is absent, is wrong without a sign.
+            slid = slid or any(len(own) == 1 and scope.sheet.step(node) not in own for node in outcome.nodes[:1])
             for text in outcome.values[:1]:
                 odd = isinstance(self.goal.reader.key(text), str) if self.goal.reader.numbers else False
                 doubts += 8.0 * (odd or kind_of(text) not in kinds) + 8.0 * is_cut_short(text)
-        return doubts / len(self._untaught)
+        positional = not re.search(r"cell\(|after\(|css\(.[^)]*[.#[]", rule)
+        return doubts / len(self._untaught) + _SLIDING * (slid and bool(self.bench.context) and positional)
 
     def _with_operators(self, candidate: Candidate, outcomes: Outcomes) -> Iterator[Candidate]:
         """The rule with each `match` or `split` that turns its texts into the wanted values."""
@@ -141,7 +149,9 @@ class _Search:
         found: list[tuple[str, float]] = []
         if any(piece.before or piece.after for piece in parts):
             refused = [text for case, own in zip(self.cases, texts, strict=True) if case.wanted == () for text in own]
-            found += [(cut.operator, cut.cost) for cut in cuts(parts, refused)[: 3 if self._untaught else 1]]
+            found += [
+                (cut.operator, cut.cost) for cut in cuts(parts, refused, 3 if self._untaught else 1, reader.numbers)
+            ]
         if lists and not many:
             found += list_cuts(lists, reader.key)
         return found
@@ -216,7 +226,7 @@ class _Search:
             return len({(at, key) for at, keys in enumerate(trial.keys) for key in keys} & missing)
 
         while missing and len(chosen) < 4 and (helpful := list(filter(gain, inside))):
-            chosen.append(min(helpful, key=lambda trial: (trial.cost + 2) / gain(trial)))
+            chosen.append(min(helpful, key=lambda trial: (trial.cost + 2 + 0.5 * trial.many) / gain(trial)))
             missing -= {(at, key) for at, keys in enumerate(chosen[-1].keys) for key in keys}
         if missing or not chosen:
             return

@@ -19,15 +19,10 @@ from ..runtime.page import Page
 from .sheets import Sheet
 from .sightings import data
 from .spots import Spot, attribute_of, name_counts
-from .texts import FREE_KINDS, loose, words
+from .texts import FREE_KINDS, QUALIFIERS, loose, words
 
 SURE = 4.0
 MARGIN = 1.0
-# Words that make a value another one: the old price is not the price.
-_QUALIFIERS = words(
-    "shipping delivery postage tax vat fee old was previous original rrp msrp saving discount total subtotal "
-    "related similar recommended sponsored comment reply count footer"
-)
 
 
 class Match(NamedTuple):
@@ -58,7 +53,10 @@ def _headlines(page: Page) -> list[str]:
 def _address(page: Page) -> str | None:
     link = page.dom.select_one(page.top, "link[rel=canonical i][href]")
     address = page.url if link is None else page.dom.attr(link, "href")
-    return address and address.partition("//")[2].partition("/")[2].strip("/") or None
+    path = (address or "").partition("//")[2].partition("/")[2].strip("/")
+    # A page that moves keeps the words at the end of its address.
+    last = path.rpartition("/")[2]
+    return (last if last.count("-") > 1 else path) or None
 
 
 def shows_same_item(old: Sheet, new: Sheet, singles: Sequence[str], every: Sequence[str]) -> bool:
@@ -66,7 +64,7 @@ def shows_same_item(old: Sheet, new: Sheet, singles: Sequence[str], every: Seque
     titles = _headlines(old.page)
     naming = [key for key in map(loose, singles) if any(key in each and len(each) < 2.5 * len(key) for each in titles)]
     if naming and (headlines := _headlines(new.page)):
-        if any(max(naming, key=len) in headline for headline in headlines):
+        if any(max(naming, key=len) in each for each in (*headlines, loose(_address(new.page) or ""))):
             return True
     elif len(keys := {key for key in map(loose, every[:200]) if len(key) > 2}) > 1:
         text = loose(new.dom.text(new.page.root))
@@ -115,8 +113,13 @@ def are_compatible(old: Iterable[str], new: str) -> bool:
 
 
 def _by_label(old: Spot, new: Spot, name: frozenset[str]) -> float:
+    if not new.label and old.label:
+        return 3.0 if new.before[0].text == old.label else -0.5
     if not new.label:
-        return 0.0 if not old.label else 3.0 if new.before[0].text == old.label else -0.5
+        # A caption may be the page's data, so another one counts only if the saved page had it elsewhere.
+        if new.caption and new.caption == old.caption:
+            return 2.0
+        return -2.5 if new.caption in old.sheet.labelled and old.caption and not old.column else 0.0
     if new.label == (old.label or old.before[0].text):
         return 4.0
     own, known = words(new.label), words(old.label) | name | (old.names if not old.label else frozenset())
@@ -130,10 +133,20 @@ def _by_form(old: Spot, new: Spot) -> float:
     telling = old.kinds.most_common(1)[0][0] not in FREE_KINDS
     points = (1.2 if telling else 0.3) * fitting - 4 * (1 - fitting)
     if not telling:
-        points += 0.9 * (old.outline == new.outline and "9" in (old.outline or ""))
+        points += 0.9 * (old.outline == new.outline and old.outline not in (None, "a"))
+        points += 2.5 * ("9" in (old.outline or "") and _wording(old.texts[0]) == _wording(new.texts[0]) != "")
+        # A measure keeps its figures, and a name its letters.
+        measure = old.figures == 1 or (old.outline or "").count("9") > 1
+        points -= 3 * (measure and not any(c.isnumeric() for key in new.keys[:5] for c in key))
+        points -= 3 * (any(map(str.isalpha, old.keys[0])) and not any(c.isalpha() for key in new.keys[:5] for c in key))
+        points -= 1.5 * (old.texts[0][:1].isalnum() and all(text[:1] in "([" for text in new.texts[:5]))
         points -= max(abs(log2((old.length + 8) / (new.length + 8))) - 1, 0) * 1.5
         points -= abs(old.figures - new.figures) * (2 if len(old.nodes) > 2 else 0.5)
     return points
+
+
+def _wording(text: str) -> str:
+    return "".join(filter(str.isalpha, text))
 
 
 def _by_surroundings(old: Spot, new: Spot) -> float:
@@ -148,12 +161,12 @@ def _by_surroundings(old: Spot, new: Spot) -> float:
         sides.append(points)
     points = sum(sides) + 0.5 * bool(old.tags & new.tags) + 0.5 * (old.path == new.path)
     if len(old.nodes) == 1 or old.column:
-        points += 1.5 * (old.seat == new.seat)
+        points += 1.1 * (old.seat[:1] == new.seat[:1]) + 0.4 * (old.seat == new.seat)
         # Of two prices side by side one is left: its place does not tell which.
         if old.company != new.company and old.kinds.most_common(1)[0][0] not in FREE_KINDS:
             points /= 2
     if old.section and new.section:
-        points += (1.5 if len(old.nodes) > 1 else 0.5) * len(old.section & new.section) / len(old.section | new.section)
+        points += (2.0 if len(old.nodes) > 1 else 0.5) * len(old.section & new.section) / len(old.section | new.section)
     return points
 
 
@@ -164,16 +177,29 @@ def resemblance(old: Spot, new: Spot, name: frozenset[str] = frozenset()) -> flo
     points += 1.0 * _overlap(old, new, old.names | old.outer_names, new.names | new.outer_names)
     if name & new.names or name & new.outer_names or (len(new.nodes) > 1 and name & new.section):
         points += 1.2 if name & new.names or len(new.nodes) > 1 else 0.6
-    said = words(new.label) | new.names | new.outer_names
-    points -= 3.0 * bool(said & _QUALIFIERS - name - words(old.label) - old.names - old.outer_names)
+    known = name | words(old.label or old.before[0].text) | old.names
+    foreign = QUALIFIERS - known - old.outer_names
+    points -= 3.0 * bool(new.outer_names & foreign)
+    points += 1.5 * (old.target == new.target is not None)
     if old.is_heading or new.is_heading:
         points += 2.5 if old.is_heading == new.is_heading else -1.0
     if len(old.nodes) == 1 and not old.column and not new.label:
         points -= 1.5 * (new.is_in_list and not old.is_in_list)
     if attribute_of(old.reading):
-        texts = [loose(spot.sheet.dom.text(spot.nodes[0])[:80]) for spot in (old, new)]
+        texts = [loose(spot.sheet.text(spot.nodes[0])[:80]) for spot in (old, new)]
         points += 2.5 * (texts[0] == texts[1] != "")
+    # What says that it is something else is not taken for its place and its form alone.
+    renamed = words(new.label) and not (words(new.label) | new.names) & known
+    if renamed or (words(new.label) | new.names) & foreign:
+        return min(points - 1.5, 1.0)
     return points
+
+
+def _is_sole(spot: Spot, others: Iterable[Spot]) -> bool:
+    kind = spot.kinds.most_common(1)[0][0]
+    if kind in (*FREE_KINDS, "number"):
+        return False
+    return all(kind not in other.kinds or other.keys == spot.keys or other.overlaps(spot) for other in others)
 
 
 @dataclass
@@ -195,6 +221,11 @@ class Portrait:
         fits = {key: agreement(own, list(map(loose, values))) for key, values in said.items() if key in now}
         least = max(0.5, max(fits.values(), default=0) - 0.15)
         return [list(map(loose, now[key])) for key, fit in fits.items() if fit > least]
+
+    @cached_property
+    def is_sole(self) -> bool:
+        """Whether the saved value is of a telling kind, such as a date, and the only one."""
+        return _is_sole(self.spot, self.others())
 
     def sameness(self, new: Spot) -> float:
         """How far the spot holds the saved value. A part of a single value is another value, but for a word like By."""
@@ -229,7 +260,9 @@ class Portrait:
         own = resemblance(self.spot, new)
 
         def claim(other: Spot) -> float:
-            if other.overlaps(self.spot) or agreement(other.keys, self.spot.keys) > 0.5 and not other.label:
+            if other.overlaps(self.spot) or (
+                agreement(other.keys, self.spot.keys) > 0.5 and other.label in ("", self.spot.label)
+            ):
                 return 0.0
             # A text that both pages have is the template's, or on the same item that other value.
             same = agreement(other.keys, new.keys) > 0.8 and (self.same_item or len(new.keys[0]) > 3)
@@ -250,7 +283,12 @@ def ranked(portraits: Sequence[Portrait], spots: Iterable[Spot]) -> list[Match]:
 def locate(portraits: Sequence[Portrait], spots: Iterable[Spot]) -> Match:
     """Raises `Unsure`."""
     portraits = [each for each in portraits if each.same_item] or portraits
-    matches = ranked(portraits, spots)[:20]
+    every = ranked(portraits, spots)
+    matches = every[:20]
+    if matches and _is_sole(matches[0].spot, (each.spot for each in every)):
+        first = matches[0]
+        alone = any(each.is_sole and each.spot.kinds.keys() == first.spot.kinds.keys() for each in portraits)
+        matches[0] = Match(first.spot, first.points + 1.5 * alone)
     if not matches or matches[0].points < SURE:
         raise Unsure("nothing on the page is enough like the saved value")
 

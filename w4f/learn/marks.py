@@ -10,7 +10,7 @@ from ..hel.printer import quote
 from ..hel.vocabulary import is_known_tag
 from ..runtime.engines import Node
 from .sheets import Sheet
-from .texts import loose, words
+from .texts import QUALIFIERS, loose, words
 
 # An identifier that is made by a program, or holds the page's own data, will not be on the next page.
 PASSING = 6.0
@@ -82,6 +82,7 @@ def marks(sheet: Sheet, element: Node, topic: Topic) -> list[Mark]:
             cost += 1.5
         elif re.search(r"\d", identifier):
             cost += 0.7
+        cost += 0.8 * bool(words(identifier) & QUALIFIERS - topic.name)
         found.append(Mark(selector, cost - 0.8 * topic.affinity(identifier) + len(selector) / 200))
 
     for name, value in sheet.dom.attributes(element).items():

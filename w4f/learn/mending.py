@@ -9,10 +9,13 @@ from functools import cached_property
 
 from ..hel import nodes as n
 from ..hel.diagnostics import Source
+from ..hel.parser import parse_query
 from ..hel.printer import show
+from ..nsl.numbers import Numbers
 from ..runtime.engines import Node
 from . import clicks, pagination, repeats
 from .baselines import Baseline
+from .candidates import Goal
 from .cuts import NUMBER, Piece, cuts, escaped, pieces
 from .drifts import is_pagination
 from .likeness import MARGIN, SURE, Unsure, agreement, locate, ranked
@@ -27,6 +30,16 @@ _MOST_PAGES = 4
 _MOST_GROUPS = 25
 # A branch that finds nothing, for a field whose turn has not come yet.
 NOWHERE = '.css(":not(*)")'
+
+
+def _choosing_as(old: n.Step, text: str) -> str:
+    """The path to a list, with the filter and the range of an old path's last step."""
+    path = parse_query(Source(f"{text}.txt")).choice.chains[0].head
+    assert isinstance(path, n.Path) and old.index
+    *steps, last = path.steps
+    both = n.And((last.filter, old.filter)) if last.filter and old.filter else last.filter or old.filter
+    index = last.index if old.index.picks == (n.Range(0, None),) else old.index
+    return show(replace(path, steps=(*steps, replace(last, filter=both, index=index)), value=None))
 
 
 @dataclass
@@ -66,8 +79,8 @@ class Mender:
                 found.append(locate(portraits, self.baseline.rivals(name, page.sheet, items)).spot)
             except Unsure as doubt:
                 doubts.append(doubt)
-        if len(doubts) > len(found):
-            raise doubts[0]
+        if len(doubts) > len(found) or not found:
+            raise doubts[0] if doubts else Unsure("the record around it has changed")
         return found
 
     def _value(self) -> Iterator[Source]:
@@ -123,7 +136,10 @@ class Mender:
         found = [(spot.sheet, spot.nodes) for spot in spots]
         found += [(page.sheet, page.fields[self.slot.name].nodes) for page in self.sound[:2]]
         wanted = [(sheet, node) for sheet, nodes in found for node in nodes]
-        return clicks.exact_rules(self._bench, wanted, value, many, self.slot.name.rpartition(".")[2])
+        outer, _, name = self.slot.name.rpartition(".")
+        siblings = (each for each in self.baseline.types if outer and each.rpartition(".")[0] == outer)
+        shifting = any(0 < self.baseline.filled(each) < 1 for each in siblings)
+        return clicks.exact_rules(self._bench, Goal(name, many, reading=value, shifting=shifting), wanted)
 
     def _tails(self, spots: Sequence[Spot], value: str, old: str) -> Iterator[str]:
         """The operators that might follow the new path: the old ones, or those that cut the value from a new text."""
@@ -132,7 +148,7 @@ class Mender:
         if value != ".txt":
             yield old
             return
-        whole, cut = spot.sheet.dom.text(spot.nodes[0]), ""
+        whole, cut = spot.sheet.text(spot.nodes[0]), ""
         if spot.inline_label and spot.inline_label != portraits[0].spot.inline_label:
             cut = rf", match /^{escaped(spot.inline_label)}\s*[:：](.+)/"
         elif portraits[0].same_item and not old and len(spot.nodes) == 1:
@@ -145,7 +161,9 @@ class Mender:
             if len(figures) == 1 and all(NUMBER.fullmatch(each) for p in portraits for each in p.values[:5]):
                 if re.fullmatch(NUMBER, whole):
                     yield ""
-                yield from (f", {each.operator}" for each in cuts([Piece(whole, *figures[0].span())])[:1])
+                yield from (
+                    f", {each.operator}" for each in cuts([Piece(whole, *figures[0].span())], most=1, numbers=Numbers())
+                )
             elif portraits[0].same_item and squeezed(whole) == squeezed(portraits[0].values[0]):
                 yield ""
 
@@ -184,7 +202,7 @@ class Mender:
                 doubt = error
         if not found:
             raise doubt
-        for rule in clicks.exact_rules(self._bench, list(found.items()), ".src", False, self.slot.name)[:3]:
+        for rule in clicks.exact_rules(self._bench, Goal(self.slot.name, reading=".src"), list(found.items()))[:3]:
             if " | " not in rule:
                 yield self._with_path(rule.removesuffix(".src"))
 
@@ -206,11 +224,7 @@ class Mender:
                 raise Unsure("it chooses among a list's items, and a new rule could not be held to that")
         ends = {scope: nodes[:3] + nodes[3:][-1:] for scope, nodes in items.items()}
         for rule in repeats.list_paths(self._bench, name.rpartition(".")[2], ends)[:3]:
-            if step is None:
-                yield self._with_path(rule.text)
-            elif rule.text.endswith("[*]") and not rule.text.endswith("}[*]"):
-                choosing = show(replace(step, axis="html", argument=None)).removeprefix("html")
-                yield self._with_path(rule.text.removesuffix("[*]") + choosing)
+            yield self._with_path(rule.text if step is None else _choosing_as(step, rule.text))
 
     def _items(self, scope: Scope) -> list[Node]:
         """The like elements whose columns are most like the saved records' fields."""

@@ -27,6 +27,7 @@ class Seen:
     """One field on one page. `values` has the strings of each record that has the field, or of the page.
 
     `site` is the value, such as `.txt`, that read the nodes. `faults` are the strings that do not fit the field's type.
+    `hollow` counts records, or lists of them, that are there but hold no string.
     `converted` tells that the values come from a saved result, and so are not as the page wrote them.
     """
 
@@ -36,6 +37,7 @@ class Seen:
     site: Site | None = None
     faults: list[str] = field(default_factory=list)
     converted: bool = False
+    hollow: int = 0
 
     @property
     def strings(self) -> list[str]:
@@ -43,7 +45,7 @@ class Seen:
 
     @property
     def filled(self) -> float:
-        return sum(map(bool, self.values)) / max(len(self.values), 1)
+        return (sum(map(bool, self.values)) + self.hollow) / max(len(self.values), 1)
 
     @property
     def reading(self) -> str:
@@ -88,6 +90,7 @@ def observe(wrapper: Wrapper, kind: Kind, page: Page) -> Observation:
     for name, type_, value, position in _members(kind.schema, nsl, "", ()):
         seen, strings = fields[name], flatten(value)
         seen.values.append(strings)
+        seen.hollow += bool(value and not strings and isinstance(innermost(type_), schema.Record))
         if strings and (own := events.get(position)):
             # Alternatives that came before the last gave nothing.
             own = own if isinstance(innermost(type_), schema.Record) else [e for e in own if e.site == own[-1].site]

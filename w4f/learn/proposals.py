@@ -16,12 +16,12 @@ from .lessons import Written, forked
 from .marks import Topic, is_about_looks, looks_generated
 from .routes import Router, column_names
 from .sheets import Scope, Sheet
-from .texts import field_name, kind_of, words
+from .texts import field_name, is_cut_short, kind_of, words
 from .trials import Bench
 
 _MOST_LISTS, _MOST_FIELDS, _SAMPLE = 4, 30, 40
 _FURNITURE = frozenset({"nav", "header", "footer", "aside", "select", "button"})
-_FURNITURE_NAMES = words("nav navbar navigation menu footer breadcrumb pager pagination sidebar")
+_FURNITURE_NAMES = words("nav navbar navbox navigation menu footer breadcrumb pager pagination sidebar")
 
 
 def propose(sheet: Sheet) -> tuple[list[Written], bool]:
@@ -31,9 +31,9 @@ def propose(sheet: Sheet) -> tuple[list[Written], bool]:
     used: list[Node] = []
     for items in _lists(sheet):
         if len(lists) < _MOST_LISTS and not any(sheet.holds(a, items[0]) or sheet.holds(items[0], a) for a in used):
-            for written in _records(bench, sheet, items):
+            for written, found in _records(bench, sheet, items):
                 lists.append(written)
-                used += items
+                used += [sheet.dom.parent(items[0])] if sheet.dom.tag(items[0]) == "tr" else found
     inside = set(used)
     pairs = [(name, node) for name, node in _pairs(sheet) if inside.isdisjoint(sheet.lineage(node))]
     singles = [
@@ -68,12 +68,12 @@ def _pairs(sheet: Sheet) -> Iterator[tuple[str, Node]]:
     for heading in islice((each for each in sheet.select(sheet.page.top, "h1") if sheet.length(each)), 1):
         yield "title", heading
     for text in sheet.texts:
-        label, cost = sheet.dom.text(text), router.label_cost(text)
+        label, cost = sheet.text(text), router.label_cost(text)
         if cost is None or cost > 1.5 or not (name := field_name(label)) or _is_furniture(sheet, text):
             continue
         value = next(labels.after(sheet.page, sheet.dom.parent(text), labels.key(label), None), None)
         if value is not None and 0 < sheet.length(value) <= 300 and sheet.dom.tag(value) not in ("th", "select"):
-            if not sheet.dom.text(value).endswith(":") and len(sheet.labelled[labels.key(label)]) <= 2:
+            if not sheet.text(value).endswith(":") and len(sheet.labelled[labels.key(label)]) <= 2:
                 yield name, value
 
 
@@ -102,8 +102,9 @@ def _is_pairs(sheet: Sheet, items: Sequence[Node]) -> bool:
     return 2 * len(named) > len(firsts) and all(len(sheet.dom.children(i, "td")) <= 2 for i in items[:_SAMPLE])
 
 
-def _records(bench: Bench, sheet: Sheet, items: list[Node]) -> Iterator[Written]:
-    name = _identifier(sheet, items[0], 4) or ("rows" if sheet.dom.tag(items[0]) == "tr" else "items")
+def _records(bench: Bench, sheet: Sheet, items: list[Node]) -> Iterator[tuple[Written, list[Node]]]:
+    items = repeats.best_named({sheet.scope: items})[sheet.scope]
+    name = "rows" if sheet.dom.tag(items[0]) == "tr" else _identifier(sheet, items[0], 3) or "items"
     for path in repeats.list_paths(bench, name, {sheet.scope: items[:3] + items[3:][-1:]})[:1]:
         inner = bench.inside(path.text)
         scopes = {scope.node: scope for scope in inner.scopes[:_SAMPLE]}
@@ -119,14 +120,15 @@ def _records(bench: Bench, sheet: Sheet, items: list[Node]) -> Iterator[Written]
                 values = [outcome.values for outcome in inner.run([rule.text])[rule.text].values()]
                 if values not in given and (len(values) < 3 or any(each != values[0] for each in values)):
                     given.append(values)
-                    type_ = "str" if reading == ".txt" else "Url"
+                    type_ = "Url" if reading in (".getAttr(href)", ".getAttr(src)") else "str"
                     type_ = f"list[{type_}]" if column.many else "Url | None" * (type_ == "Url")
                     chains = tuple(
-                        chain + ", flatten" * (column.many and type_ != "list[str]") for chain in rule.chains
+                        chain + ", flatten" * (column.many and not chain.endswith("].txt")) for chain in rule.chains
                     )
                     fields.append(Written(title, type_, chains))
         if len(fields) > 1:
-            yield Written(name if name.endswith("s") else f"{name}s", "", (forked(path.text, _named_apart(fields)),))
+            written = Written(name.removesuffix("s") + "s", "", (forked(path.text, _named_apart(fields)),))
+            yield written, [scope.node for scope in inner.scopes]
 
 
 def _columns(sheet: Sheet, scopes: dict[Node, Scope], every: list[Node]) -> Iterator[tuple[Column, str, str]]:
@@ -142,7 +144,10 @@ def _columns(sheet: Sheet, scopes: dict[Node, Scope], every: list[Node]) -> Iter
         varies = len(set(values)) > 1 or len(scopes) < 3
         if 5 * len(column.nodes) >= len(scopes) and varies and any(any(map(str.isalnum, each)) for each in values):
             item, (node, *_) = next(iter(column.nodes.items()))
-            yield column, ".txt", _title(scopes[item], node)
+            title = _title(scopes[item], node)
+            # A text that is cut short often stands whole in the element's title.
+            whole = any(map(is_cut_short, values)) and all(steps.attr(sheet.page, e, "title") for e in column.every)
+            yield column, ".getAttr(title)" if whole else ".txt", title
     for selector, attribute, title in (("a[href]", "href", "link"), ("img[src]", "src", "image")):
         found = {
             item: [item] if dom.tag(item) == "a" == selector[0] else sheet.select(item, selector) for item in scopes
@@ -159,11 +164,11 @@ def _title(scope: Scope, node: Node) -> str:
         for name in filter(None, map(field_name, reversed(column_names(scope, cell)))):
             return name
     before = steps.at(sheet.texts, sheet.span(node).start - 1)
-    if before is not None and sheet.dom.text(before).endswith(":") and (name := field_name(sheet.dom.text(before))):
+    if before is not None and sheet.text(before).endswith(":") and (name := field_name(sheet.text(before))):
         return name
     if any(sheet.dom.tag(each) in ("h1", "h2", "h3", "h4", "h5") for each in around):
         return "title"
-    return _identifier(sheet, node, min(len(around), 3)) or field_name(kind_of(sheet.dom.text(node)))
+    return _identifier(sheet, node, min(len(around), 3)) or field_name(kind_of(sheet.text(node)))
 
 
 def _identifier(sheet: Sheet, node: Node, levels: int) -> str:

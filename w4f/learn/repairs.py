@@ -173,11 +173,6 @@ def _relearn(state: _State, name: str, refusals: dict[str, str | None]) -> _Stat
             (e for e in trial.findings if e.field.startswith(f"{name}.") and e.field not in noted), None
         ):
             trial = _mend(trial, inner, noted)
-        if any(each.field == name for each in trial.findings):
-            # The records are empty until a branch holds, so the branches have not been looked at yet.
-            for branch in (each for each in state.baseline.types if each.rpartition(".")[0] == name):
-                if state.baseline.filled(branch) and any(trial.ailing(name)):
-                    trial = _mend(trial, Finding(branch, "empty", "went empty", ()), noted)
         if NOWHERE in trial.source.text and NOWHERE not in state.source.text:
             doubt = Unsure("its records were found, but not all of their fields")
         elif not any(each.field == name for each in trial.findings) and not _has_no_sound_field(trial, name):

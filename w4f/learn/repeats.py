@@ -77,7 +77,10 @@ def peers(sheet: Sheet, node: Node) -> list[Node]:
         column = dom.children(parent, None).index(node)
         cells = (steps.at(dom.children(row, None), column) for row in rows if alike(sheet, parent, row))
         return [cell for cell in cells if cell is not None]
-    return [each for row in rows for each in dom.children(row, dom.tag(node)) if alike(sheet, node, each)]
+    found = [each for row in rows for each in dom.children(row, dom.tag(node)) if alike(sheet, node, each)]
+    if len(found) == 1 and sheet.span(parent) == sheet.span(node) and len(dom.children(parent, None)) == 1:
+        found = [each for box in peers(sheet, parent) for each in dom.children(box, dom.tag(node))]
+    return found
 
 
 def levels(nodes: dict[Scope, list[Node]]) -> list[dict[Scope, list[Node]]]:
@@ -97,7 +100,24 @@ def levels(nodes: dict[Scope, list[Node]]) -> list[dict[Scope, list[Node]]]:
         # One node does not say how far out its list lies, so the nearest list is taken.
         nearest = next((count for count, _ in reversed(found) if count > 1), 0)
         found = [(count, level) for count, level in found if count == nearest]
-    return [level for _, level in sorted(found, key=lambda each: -each[0])]
+    return [best_named(level) for _, level in sorted(found, key=lambda each: -each[0])]
+
+
+def best_named(items: dict[Scope, list[Node]]) -> dict[Scope, list[Node]]:
+    """The items, or what each holds and nothing else if that has a better name, as a card in a grid's cell has."""
+
+    def cost(level: dict[Scope, list[Node]]) -> float:
+        scope, (first, *_) = next(iter(level.items()))
+        return marks(scope.sheet, first, Topic())[0].cost
+
+    def only_child(sheet: Sheet, item: Node) -> Node | None:
+        children = sheet.dom.children(item, None)
+        return children[0] if len(children) == 1 and sheet.span(children[0]) == sheet.span(item) else None
+
+    inner = {scope: [only_child(scope.sheet, item) for item in own] for scope, own in items.items()}
+    if any(child is None for own in inner.values() for child in own):
+        return items
+    return min(items, best_named(inner), key=cost)
 
 
 def list_paths(
@@ -154,7 +174,8 @@ def _judge(
             sheet, strangers = scope.sheet, [each for each in given if each not in expected[scope]]
             odd = sum(not any(_belongs(sheet, node, each) for node in nodes[:3]) for each in strangers)
             missed = len(expected[scope].difference(given))
-            cost += (3 * bool(odd) + 6 * odd / len(given) + 2 * bool(missed) + 6 * missed / len(given)) / len(items)
+            headers = any(sheet.dom.tag(each) == "tr" and is_header(sheet, each) for each in strangers)
+            cost += (3 * bool(odd) + 3 * headers + 2 * bool(missed) + 6 * (odd + missed) / len(given)) / len(items)
             cost += 1.5 * (len(strangers) > odd and not sheet.dom.attr(sheet.element(nodes[0]), "class")) / len(items)
             impure += [path] * bool(odd)
         found.append(Rule((path,), cost))
@@ -166,10 +187,19 @@ def _belongs(sheet: Sheet, item: Node, other: Node) -> bool:
     dom = sheet.dom
     if sheet.is_text(other) or not alike(sheet, item, other):
         return False
+    if dom.tag(item) == "tr":
+        tables = (next(steps.ancestors(sheet.page, row, "table"), row) for row in (item, other))
+        if len({sheet.page.once(_heading, table) for table in tables}) > 1:
+            return False
     if dom.attr(item, "class") and dom.attr(item, "class") == dom.attr(other, "class"):
         return True
     places = ([(dom.tag(each), dom.attr(each, "class")) for each in sheet.lineage(node)][1:] for node in (item, other))
     return next(places) == next(places)
+
+
+def _heading(page: Page, table: Node) -> str:
+    row = steps.first_row(page, table)
+    return "" if row is None else page.dom.text(row)
 
 
 def _selectors(sheet: Sheet, nodes: Sequence[Node]) -> dict[str, float]:

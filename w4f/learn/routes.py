@@ -18,10 +18,13 @@ from ..runtime.engines import Node
 from .cuts import escaped, generalised
 from .marks import PASSING, Mark, Topic, css, marks, tag_test
 from .sheets import Scope
+from .texts import QUALIFIERS, words
 
 _LABEL_TAGS = frozenset({"dt", "th", "label", "legend"})
 _STRESSING = frozenset({"b", "strong", "h2", "h3", "h4", "h5", "h6"})
 _STRUCTURES = frozenset({"table", "tr", "dl", "dt", "blockquote"})
+# These nest and may hold most of a page, so a filter on their text is slow, and finds the outermost.
+_BOXES = frozenset({"div", "table", "tbody", "tr", "td", "form", "section", "center", "ul"})
 _LONGEST_LABEL = 50
 
 
@@ -85,6 +88,7 @@ class Router:
         self._doubt = 1.0 if witnesses > 1 else 2.2
         self._dot = "" if scope.is_page else "."
         self._marks: dict[Node, list[Mark]] = {}
+        self._values: dict[Node, Node | None] = {}
         self._routes: dict[Node, list[Route]] = {}
 
     def routes(self, node: Node) -> list[Route]:
@@ -212,7 +216,10 @@ class Router:
             cost = 1.4
         else:
             cost = 0.5 + self._doubt * (0.9 if tags & _STRESSING or "td" in tags else 1.5) + ("a" in tags)
-        cost += 0.2 * max(len(label.split()) - 3, 0) + self._doubt * bool(re.search(r"\d\d\d|^\W*\d", label))
+        cost += (
+            0.15 * len(words(label) - self.topic.name) - 0.15 + 0.8 * bool(words(label) & QUALIFIERS - self.topic.name)
+        )
+        cost += self._doubt * bool(re.search(r"\d\d\d|(?<![\w-])\d", label))
         return cost + PASSING * self.topic.holds_data(label) - 0.6 * self.topic.affinity(label)
 
     def _precedes_colon(self, text: Node) -> bool:
@@ -241,14 +248,18 @@ class Router:
                     return
                 pattern = f"^{generalised(label)}"
             tag = tag_test(self.dom.tag(sibling))
-            step = f"{self._dot * 2}{tag}{{.txt =~ /{pattern}/}}"
+            boxed = self.dom.tag(sibling) in _BOXES
+            step = f"{self._dot * 2}{'pcdata' if boxed else tag}{{.txt =~ /{pattern}/}}"
             for start in _hop(step, cost + 0.4, same, text, 1.3):
+                start += (Hop(f".parent({tag})", 0.3),) * boxed
                 yield from (start + step for step in self._siblings(sibling, holder, 0.5))
                 if not self.sheet.is_text(holder):
                     yield from (start + step for step in self._until(sibling, holder))
 
     def _value_of(self, text: Node, key: str) -> Node | None:
-        return next(labels.after(self.page, self.dom.parent(text), key, None), None)
+        if text not in self._values:
+            self._values[text] = next(labels.after(self.page, self.dom.parent(text), key, None), None)
+        return self._values[text]
 
     def _siblings(self, start: Node, node: Node, cost: float) -> list[Route]:
         test = self.dom.tag(node)
@@ -284,7 +295,9 @@ class Router:
 
     def _by_text(self, node: Node) -> Iterator[Route]:
         """Ways that know the node by its own text: a label at its start, its form, or the words that follow it."""
-        if not 0 < self.sheet.length(node) <= 300:
+        if not 0 < self.sheet.length(node) <= 300 or (
+            self.scope.is_page and self.dom.tag(node) in _BOXES and len(self.sheet.span(node)) == 1
+        ):
             return
         text, tests = self.dom.text(node), []
         if (label := re.match(r"[^\d:]{2,30}:(?=.)", text)) and not self.topic.holds_data(label[0]):
@@ -300,13 +313,13 @@ class Router:
                 found = self._passing(top, node, pattern)
                 for start in starts:
                     step = f"{'..' if start or self._dot else ''}{test}{{.txt =~ /{pattern}/}}"
-                    yield from (start + hop for hop in _hop(step, cost - 0.9 * bool(start), found, node, 1.6))
+                    yield from (start + hop for hop in _hop(step, cost - 0.9 * bool(start), found, node, 6.0))
         after = self.dom.next_sibling(node)
         if after is not None and self.sheet.is_text(after) and self.sheet.length(after) and self.label_cost(after):
             following = self.dom.text(after)
             if not following.endswith(":"):
                 step = f"{self._dot * 2}{test}{{.next(pcdata).txt == {quote(following)}}}"
-                yield (Hop(step, 2.0 + self._doubt - self.topic.affinity(following)),)
+                yield (Hop(step, 2.6 + self._doubt - self.topic.affinity(following)),)
 
     def _regions(self, node: Node) -> Iterator[tuple[Node, list[Route]]]:
         """The scope, and the nearest parts of it around the node that have a name of their own."""
@@ -327,7 +340,7 @@ class Router:
             found = sheet.texts[span.start : span.stop]
         else:
             found = [each for each in self.dom.descendants(top, self.dom.tag(node)) if sheet.length(each) <= 300]
-        return [each for each in found if test(self.dom.text(each))]
+        return [each for each in found if test(sheet.text(each))]
 
     def _beyond(self, node: Node) -> Iterator[Route]:
         """Ways from a record to what follows it, as a `dd` follows its `dt`. They stop at the next record."""

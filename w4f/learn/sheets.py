@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 from ..runtime import labels, steps
@@ -28,6 +28,8 @@ class Sheet:
         self._pieces = [squeezed(dom.raw(text)) for text in self.texts]
         self._offsets = [0, *accumulate(map(len, self._pieces))]
         self._whole = "".join(self._pieces)
+        self._read: dict[Node, str] = {}
+        self._spans: dict[Node, range] = {}
         self._ends: dict[Node, int] = {}
         self._selected: dict[tuple[Node, str], list[Node]] = {}
 
@@ -71,8 +73,15 @@ class Sheet:
 
     def span(self, node: Node) -> range:
         """The positions in `texts` of those inside the node."""
-        numbers = self._text_numbers
-        return range(bisect_left(numbers, self.number[node]), bisect_left(numbers, self.end(node)))
+        if node not in self._spans:
+            numbers = self._text_numbers
+            self._spans[node] = range(bisect_left(numbers, self.number[node]), bisect_left(numbers, self.end(node)))
+        return self._spans[node]
+
+    def text(self, node: Node) -> str:
+        if node not in self._read:
+            self._read[node] = self.dom.text(node)
+        return self._read[node]
 
     def length(self, node: Node) -> int:
         """How many characters of text the node holds, spaces aside."""
@@ -122,6 +131,18 @@ class Sheet:
         for text in self.texts:
             found[labels.key(self.dom.raw(text))].append(text)
         return dict(found)
+
+    @cached_property
+    def _classes(self) -> Counter[str]:
+        classed = self.select(self.page.top, "[class]")
+        return Counter(name for each in classed for name in (self.dom.attr(each, "class") or "").split())
+
+    def step(self, node: Node) -> str:
+        """A node's tag with its first class that others share. Within one page, even a generated class tells much."""
+        if self.is_text(node):
+            return TEXT
+        names = (name for name in (self.dom.attr(node, "class") or "").split() if self._classes[name] > 1)
+        return ".".join([self.dom.tag(node), *islice(names, 1)])
 
     def elements(self, node: Node) -> list[Node]:
         return [each for each in self.dom.descendants(node, None) if self.dom.tag(each) not in HIDDEN]

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from ..hel.printer import quote
 from ..nsl.numbers import Numbers
 from ..runtime import steps
-from ..runtime.engines import Node
+from ..runtime.engines import BLOCKS, Node
 from ..runtime.page import Page
 from .cuts import NUMBER, Piece, pieces
 from .marks import css
@@ -77,7 +77,7 @@ def sightings(scope: Scope, key: object, reader: Reader, region: list[Node] | No
     partial: list[tuple[int, Node]] = []
     for top in region or [scope.node]:
         for node in islice(_holders(sheet, top, key, reader), 300):
-            text = sheet.dom.text(node) if sheet.length(node) <= 2000 + len(str(key)) else ""
+            text = sheet.text(node) if sheet.length(node) <= 2000 + len(str(key)) else ""
             if found := reader.pieces(text, key):
                 piece = found[0]
                 whole.append(node) if piece.is_bare else partial.append((len(piece.before + piece.after), node))
@@ -99,7 +99,7 @@ def _holders(sheet: Sheet, top: Node, key: object, reader: Reader) -> Iterator[N
     figure = max(re.findall(r"[1-9]", str(key))[:1] or ["0"])
     for node in sheet.occurrences(figure, top):
         for each in islice(sheet.lineage(node), 3):
-            if (each is node or sheet.length(each) < 30) and reader.pieces(sheet.dom.text(each), key):
+            if (each is node or sheet.length(each) < 30) and reader.pieces(sheet.text(each), key):
                 yield each
                 break
 
@@ -119,8 +119,12 @@ def _readings(sheet: Sheet, node: Node, key: object, reader: Reader, cost: float
     # A text that is all of its element is read through the element, unless a label beside it is what finds it.
     found = [Sighting(each, ".txt", cost + 0.1 * at, rest) for at, each in enumerate(wrappers[:4])]
     parent = sheet.dom.parent(wrappers[-1])
-    for block in dict.fromkeys([wrappers[-1], parent]):
-        if block is not sheet.page.top and not sheet.is_text(block) and sheet.length(block) <= 500:
+    for block in [wrappers[-1]] + [parent] * (sheet.dom.tag(wrappers[-1]) not in BLOCKS):
+        if (
+            sheet.dom.tag(block) not in ("html", "body")
+            and sheet.dom.tag(block)[0] != "#"
+            and sheet.length(block) <= 500
+        ):
             lines = steps.lines(sheet.page, block)
             for at, line in enumerate(lines if len(lines) > 1 else ()):
                 if any(piece.is_bare or rest for piece in reader.pieces(line, key)):

@@ -7,14 +7,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 from statistics import median
 from typing import TypeVar
 
 from ..runtime import labels, steps
 from ..runtime.engines import Node
 from ..runtime.page import Page
-from .columns import step_of
 from .marks import LOOKS, looks_generated
 from .routes import column_names, has_heading
 from .sheets import Sheet
@@ -31,7 +30,7 @@ def text_of(sheet: Sheet, node: Node, reading: str) -> str:
     """What a value, such as `.txt` or `.getAttr(href)`, makes of a node; any other is taken for its text."""
     if attribute := attribute_of(reading):
         return steps.attr(sheet.page, node, attribute) or ""
-    return sheet.dom.text(node).lstrip(":： ")
+    return sheet.text(node).lstrip(":： ")
 
 
 def attribute_of(reading: str) -> str | None:
@@ -65,9 +64,11 @@ class Neighbour:
 
 
 class Spot:
-    """One node, the items of a list, or a `column`: one field in each record of a list."""
+    """One node, the items of a list, or a `column`: one field in each record, which has `many` values or one."""
 
-    def __init__(self, sheet: Sheet, nodes: Sequence[Node], reading: str = ".txt", *, column: bool = False) -> None:
+    def __init__(
+        self, sheet: Sheet, nodes: Sequence[Node], reading: str = ".txt", *, column: bool = False, many: bool = False
+    ) -> None:
         self.sheet = sheet
         self.nodes = nodes
         self.reading = reading
@@ -76,6 +77,9 @@ class Spot:
         # What stands around a list stands around all of it, but around each value of a column.
         self._firsts = self._sample if column else nodes[:1]
         self._lasts = self._sample if column else nodes[-1:]
+        if column and many:
+            pairs = [(a, b) for a, b in pairwise(nodes[:60]) if sheet.span(b).start - sheet.span(a).stop > 1]
+            self._firsts, self._lasts = [nodes[0], *(b for _, b in pairs)], [*(a for a, _ in pairs), nodes[-1]]
 
     @cached_property
     def _whole_texts(self) -> list[str]:
@@ -154,6 +158,13 @@ class Spot:
         return frozenset().union(*(self.sheet.page.once(_names, each) for each in inside))
 
     @cached_property
+    def target(self) -> str | None:
+        """The first folder of the address that the value links to."""
+        around = (steps.attr(self.sheet.page, each, "href") for each in islice(self.sheet.lineage(self._core), 4))
+        found = re.match(r"(?:\w*:?//[^/]+)?[./]*([A-Za-z][\w-]+)/.", next(filter(None, around), ""))
+        return found[1] if found else None
+
+    @cached_property
     def label(self) -> str:
         """The text that plainly names the value: its column's header, or a label before it."""
         return labels.key(_usual(list(map(self._label, self._firsts))) or self.inline_label)
@@ -181,6 +192,14 @@ class Spot:
             if value is not None and (sheet.holds(value, node) or sheet.holds(node, value) or plain):
                 return label
         return ""
+
+    @cached_property
+    def caption(self) -> str:
+        """A short text that stands before the value with nothing else around them, and so may be its label."""
+        start = self.sheet.span(self.nodes[0]).start
+        paired = start > 0 and self._is_pair(self.sheet.texts[start - 1], self.nodes[0])
+        text = self.before[0].text
+        return text if paired and len(text) <= 30 and any(map(str.isalpha, text)) else ""
 
     def _is_pair(self, text: Node, node: Node) -> bool:
         return len(self.sheet.span(self.sheet.common(text, node))) <= 1 + len(self.sheet.span(node)) and not self.column
@@ -219,7 +238,7 @@ class Spot:
         sheet = self.sheet
         start = sheet.number[self._elements(self.nodes[0])[-1]]
         earlier = [each for each in sheet.select(sheet.page.top, _HEADINGS) if sheet.end(each) <= start][-1:]
-        return words(sheet.dom.text(earlier[0])[:60]) if earlier and not self.column else frozenset()
+        return words(sheet.text(earlier[0])[:60]) if earlier and not self.column else frozenset()
 
     @cached_property
     def path(self) -> tuple[str, ...]:
@@ -242,9 +261,9 @@ class Spot:
         """Whether the value is in one of several like items, such as the teasers of other pages."""
         dom = self.sheet.dom
         for each in islice(self.sheet.lineage(self.sheet.element(self._core)), 6):
-            step = step_of(self.sheet, each)
+            step = self.sheet.step(each)
             if step in ("li", "article") or "." in step:
-                like = [e for e in dom.children(dom.parent(each), dom.tag(each))[:9] if step_of(self.sheet, e) == step]
+                like = [e for e in dom.children(dom.parent(each), dom.tag(each))[:9] if self.sheet.step(e) == step]
                 if len(like) > 2:
                     return True
         return False
@@ -280,7 +299,7 @@ def lists(sheet: Sheet, reading: str, longest: float) -> Iterator[list[Node]]:
         for item in {outer, *(each for each in sheet.wrappers(node) if sheet.dom.tag(each) in ("li", "a"))}:
             way: tuple[str, ...] = ()
             for each in islice(sheet.lineage(item), 5):
-                way += (step_of(sheet, each),)
+                way += (sheet.step(each),)
                 found[sheet.dom.parent(each), way].append(item)
                 if each is item or sheet.dom.tag(item) == "li":
                     found[sheet.dom.parent(each), sheet.dom.tag(item)].append(item)

@@ -46,6 +46,13 @@ def words(text: str) -> frozenset[str]:
     return frozenset(word.removesuffix("s") if len(word) > 3 else word for word in found if len(word) > 1)
 
 
+# Words that make a value another one: the old price is not the price.
+QUALIFIERS = words(
+    "shipping delivery postage tax vat fee old was previous original rrp msrp saving discount total subtotal "
+    "related similar recommended sponsored comment reply count footer"
+)
+
+
 @lru_cache(maxsize=8192)
 def kind_of(text: str) -> str:
     """The kind of value that a text is, as a noun."""
@@ -67,7 +74,7 @@ def is_cut_short(text: str) -> bool:
 def field_name(text: str) -> str:
     """A label or an identifier as the name of a field; empty if it has no letters."""
     parts = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", text)))
-    name = "_".join(parts[:4]).lower()
+    name = "_".join(parts[:5]).lower()
     if not any(map(str.isalpha, name)):
         return ""
     return next((each for each in (name, f"n{name}") if each.isidentifier()), "")

@@ -1,0 +1,251 @@
+import pytest
+
+import w4f
+from tests.learn.shop import BOOKS, NEW, OLD, cards, detail, page, renamed, table, wrapped
+from w4f.compiler import compile_wrapper
+from w4f.hel.diagnostics import Source
+from w4f.learn import SavedPagesError, drift, repair
+from w4f.proof.saved import save_page
+from w4f.runtime.source import Markup
+
+DETAIL = """// One book.
+EXTRACTION_RULES {
+  title: str     = css("#main > h1.name").txt;  // the heading
+  author         = css("#main > .facts").tr[0].td.txt;
+  publisher      = after("Publisher").txt;
+  price: Decimal = css(".offer > p.price").txt;
+  stock: int     = css(".offer > .stock").txt, match /(\\d+) available/;
+  tags           = css("#main > .tags").li[*].txt;
+}
+"""
+CARDS = """EXTRACTION_RULES {
+  books: list[Book]+ = css(".shelf > .book")[*] (
+      title: str     = .h3.txt  // shown in full
+    # link: Url      = .h3.a.getAttr(href)
+    # author         = .css(".author").txt
+    # isbn           = .css(".isbn").txt
+    # price: Decimal = .css(".price").txt
+    # tags           = .css(".tags > .tag")[*].txt
+  );
+  next: Link[Page] | None = css("#main > .pager .next a").click();
+}
+"""
+TABLE = """EXTRACTION_RULES {
+  books = css("#stock").tr[1-] ( title = .td[0].txt # author = .td[1].txt # price: Decimal = .td[3].txt );
+}
+"""
+REDESIGNS = {"renamed": renamed, "wrapped": wrapped, "both": lambda html: wrapped(renamed(html))}
+
+
+def run(spec, html):
+    wrapper = w4f.loads(spec)
+    return wrapper.to_dict(wrapper.parse(html))
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text, *pages):
+        spec = tmp_path / "shop.w4f"
+        spec.write_text(text, encoding="utf-8")
+        wrapper = compile_wrapper(Source(text))
+        for at, html in enumerate(pages):
+            save_page(spec, wrapper, wrapper.default, f"page-{at}", Markup(html))
+        return spec
+
+    return save
+
+
+def changes(spec, *pages):
+    return {finding.field: finding.change for finding in drift(spec, pages)}
+
+
+def refused(result):
+    return [mend.field for mend in result.mends if mend.refusal]
+
+
+def test_no_alarm_on_an_unchanged_site(saved):
+    spec = saved(DETAIL, *map(detail, OLD[:2]))
+    odd = BOOKS[2]._replace(title="1984", price="1,250.00", tags=("a long subject with many words",))
+    pages = [*map(detail, NEW), detail(odd), detail(NEW[0], teaser=OLD[0])]
+    assert [changes(spec, each) for each in pages] == [{}] * len(pages)
+    result = repair(spec, pages)
+    assert (result.spec, result.diff, result.mends) == (DETAIL, "", ())
+
+
+@pytest.mark.parametrize(("text", "layout"), [(CARDS, cards), (TABLE, table)], ids=["cards", "table"])
+def test_no_alarm_on_other_items_of_a_list(saved, text, layout):
+    assert changes(saved(text, layout(OLD)), layout(NEW), layout(BOOKS[2:3])) == {}
+
+
+def test_no_alarm_on_the_last_page(saved):
+    assert changes(saved(CARDS, cards(OLD)), cards(NEW, None)) == {}
+
+
+def test_no_alarm_when_an_optional_field_is_absent_now_and_then(saved):
+    spec = saved('EXTRACTION_RULES { title = h1.txt; isbn = after("ISBN").txt; }', detail(BOOKS[0]))
+    assert changes(spec, *map(detail, BOOKS[1:5])) == {}
+    assert changes(spec, *(detail(book, facts=("Author",)) for book in NEW)) == {"isbn": "empty"}
+
+
+def test_drift_on_a_few_pages_of_many(saved):
+    findings = drift(saved(DETAIL, detail(OLD[0])), [*map(detail, NEW), Markup(renamed(detail(OLD[1])), name="b")])
+    assert [finding.field for finding in findings] == ["title", "author", "price", "stock", "tags"]
+    assert {finding.pages for finding in findings} == {("b",)}
+
+
+def test_drift_to_another_kind_of_value(saved):
+    spec = saved('EXTRACTION_RULES { cost = css(".offer").p.txt; }', detail(OLD[0]))
+    (finding,) = drift(spec, [detail(NEW[0]).replace('"offer">', '"offer"><p>3 May 2031</p>')])
+    assert str(finding) == "cost: gives '3 May 2031' (date) where the saved pages have price, such as '£7.99'"
+
+
+def test_drift_to_another_field_of_the_same_kind(saved):
+    spec = saved(DETAIL, detail(OLD[0]))
+    assert changes(spec, detail(NEW[0], facts=("Publisher", "Author"))) == {"author": "moved"}
+
+
+def test_drift_needs_saved_pages(saved):
+    with pytest.raises(SavedPagesError, match="no saved pages"):
+        drift(saved(DETAIL), [detail(NEW[0])])
+
+
+@pytest.mark.parametrize("redesign", REDESIGNS)
+@pytest.mark.parametrize("books", [OLD[:1], NEW[:1], NEW], ids=["same item", "another", "others"])
+def test_single_values_and_lists_are_mended(saved, redesign, books):
+    change, spec = REDESIGNS[redesign], saved(DETAIL, detail(OLD[0]))
+    pages = [change(detail(book)) for book in books]
+    assert set(changes(spec, *pages)) == {"title", "author", "price", "stock", "tags"}
+    result = repair(spec, pages)
+    assert refused(result) == []
+    for book in BOOKS:
+        assert run(result.spec, change(detail(book))) == run(DETAIL, detail(book)), result.spec
+    for untouched in ("// One book.\n", ".txt;  // the heading\n", '  publisher      = after("Publisher").txt;\n'):
+        assert untouched in result.spec
+
+
+@pytest.mark.parametrize("redesign", REDESIGNS)
+@pytest.mark.parametrize("books", [OLD, NEW], ids=["same items", "others"])
+def test_records_are_mended(saved, redesign, books):
+    change, spec = REDESIGNS[redesign], saved(CARDS, cards(OLD))
+    assert changes(spec, change(cards(books))) == {"books": "empty", "next": "empty"}
+    result = repair(spec, [change(cards(books))])
+    assert refused(result) == []
+    assert run(result.spec, change(cards(BOOKS))) == run(CARDS, cards(BOOKS)), result.spec
+    assert "// shown in full" in result.spec
+
+
+@pytest.mark.parametrize("books", [OLD, NEW], ids=["same items", "others"])
+def test_reordered_columns_are_noticed_and_mended(saved, books):
+    order, spec = ("Title", "Publisher", "Author", "Shipping", "Price"), saved(TABLE, table(OLD))
+    assert changes(spec, table(books, order)) == {"books.author": "moved", "books.price": "moved"}
+    result = repair(spec, [table(books, order)])
+    assert run(result.spec, table(BOOKS, order)) == run(TABLE, table(BOOKS))
+    assert "title = .td[0].txt" in result.spec
+
+
+def test_a_table_that_became_cards(saved):
+    result = repair(saved(TABLE, table(OLD)), [cards(OLD)])
+    assert run(result.spec, cards(BOOKS)) == run(TABLE, table(BOOKS)), result.mends
+
+
+def test_a_pattern_is_mended(saved):
+    text = """EXTRACTION_RULES {
+  books = PATTERN css(".book") < h3 ( title = .txt ), // the name
+                                 css(".price") ( price: Decimal = .txt ) >;
+}"""
+    result = repair(saved(text, cards(NEW)), [renamed(cards(OLD))])
+    assert run(result.spec, renamed(cards(BOOKS))) == run(text, cards(BOOKS))
+    assert "// the name" in result.spec
+
+
+def test_a_single_record_is_mended(saved):
+    text = 'EXTRACTION_RULES { facts = css(".facts") ( by = .after("Author").txt # isbn = .tr[2].td.txt ); }'
+    result = repair(saved(text, detail(OLD[0])), [renamed(detail(NEW[0]))])
+    assert run(result.spec, renamed(detail(NEW[1]))) == run(text, detail(NEW[1]))
+
+
+def test_a_filter_on_records_is_kept(saved):
+    text = 'EXTRACTION_RULES { cheap = css("#stock").tr{.cell("Price").txt < 9}[*] ( t = .td.txt # a = .td[1].txt ); }'
+    result = repair(saved(text, table(BOOKS)), [renamed(table(BOOKS[::-1]))])
+    assert run(result.spec, renamed(table(BOOKS))) == run(text, table(BOOKS))
+
+
+def test_a_filter_on_a_list_is_not_lost(saved):
+    text = 'EXTRACTION_RULES { subjects = css(".tags").li{.txt =~ /^[se]/}[*].txt; }'
+    result = repair(saved(text, detail(BOOKS[1])), [renamed(detail(BOOKS[1]))])
+    assert (result.spec, refused(result)) == (text, ["subjects"])
+
+
+@pytest.mark.parametrize("redesign", [str, renamed, REDESIGNS["both"]], ids=["as it was", "renamed", "both"])
+@pytest.mark.parametrize("book", [OLD[0], NEW[0]], ids=["same item", "another"])
+def test_the_shipping_cost_is_not_the_price(saved, redesign, book):
+    result = repair(saved(DETAIL, detail(OLD[0])), [redesign(detail(book, price=False, teaser=BOOKS[1]))])
+    assert refused(result) == ["price"]
+    assert 'price: Decimal = css(".offer > p.price").txt;' in result.spec
+
+
+@pytest.mark.parametrize("redesign", [str, renamed])
+def test_the_shipping_cost_is_not_the_price_in_records(saved, redesign):
+    result = repair(saved(CARDS, cards(OLD)), [redesign(cards(NEW, price=False))])
+    assert refused(result) == ["books.price"]
+
+
+@pytest.mark.parametrize(
+    "stranger", ["<p>Shipping: £2.20</p>", "<p><b>Gift wrap:</b> £2.20</p>", '<p class="shipping-price">£2.20</p>']
+)
+def test_a_cost_that_the_saved_page_lacked_is_not_the_price(saved, stranger):
+    spec = saved('EXTRACTION_RULES { price = css(".price").txt; }', '<h1>Emma</h1><p class="price">£7.99</p><p>Buy</p>')
+    assert refused(repair(spec, [f"<h1>Walden</h1>{stranger}<p>Buy</p>"])) == ["price"]
+
+
+def test_a_rule_that_slid_to_the_shipping_cost_is_noticed(saved):
+    spec = saved('EXTRACTION_RULES { price = css(".offer").p.txt; }', detail(OLD[0]))
+    assert changes(spec, detail(NEW[0], price=False)) == {"price": "moved"}
+
+
+def test_the_saved_item_in_a_teaser_is_not_the_new_item(saved):
+    new = renamed(detail(NEW[0], teaser=OLD[0]))
+    assert run(repair(saved(DETAIL, detail(OLD[0])), [new]).spec, new) == run(DETAIL, detail(NEW[0]))
+
+
+def test_metadata_tells_where_an_unmarked_value_went(saved):
+    def layout(book, body):
+        return f'<meta name="author" content="{book.author}"><h1>{book.title}</h1>{body}'
+
+    spec = saved(
+        'EXTRACTION_RULES { who = css(".a").txt; }', layout(OLD[0], '<p class="a">Jane Austen</p><p>Larkspur</p>')
+    )
+    new = layout(NEW[1], "<div><i>Moorland Books</i><br><u>Charlotte Brontë</u></div>")
+    assert run(repair(spec, [new]).spec, new) == {"who": "Charlotte Brontë"}
+
+
+def test_a_value_that_left_the_metadata_is_read_from_the_page(saved):
+    script = '<script type="application/ld+json">{"@type": "Book", "author": "Jane Austen"}</script>'
+    spec = saved('EXTRACTION_RULES { who = jsonld("Book"), json "author"; }', detail(OLD[0]) + script)
+    assert run(repair(spec, [detail(NEW[1])]).spec, detail(NEW[2])) == {"who": "Henry David Thoreau"}
+
+
+def test_a_label_that_joined_its_value_is_cut_off(saved):
+    spec = saved('EXTRACTION_RULES { price: Decimal = after("Price").txt; }', "<h1>Emma</h1><b>Price:</b> £7.99")
+    layout = "<h1>Walden</h1><p>Postage: £1.80</p><p>Price: £{}</p>"
+    assert str(run(repair(spec, [layout.format("4.99")]).spec, layout.format("5.10"))["price"]) == "5.10"
+
+
+def test_the_options_of_the_spec_apply(saved):
+    text = 'OPTIONS { locale: "de"; drop: "sup"; }\nEXTRACTION_RULES { price: Decimal = css(".preis").txt; }'
+    spec = saved(text, '<p><b>Preis:</b> <i class="preis">1.234,50 €<sup>1</sup></i></p>')
+    new = "<dl><dt>Preis<sup>2</sup></dt><dd>7,25 €<sup>1</sup></dd></dl>"
+    assert str(run(repair(spec, [new]).spec, new)["price"]) == "7.25"
+
+
+def test_pages_of_both_designs_are_served(saved):
+    pages = [detail(NEW[0]), *(renamed(detail(book)) for book in NEW[1:3])]
+    result = repair(saved(DETAIL, detail(OLD[0])), pages)
+    assert [run(result.spec, each) for each in pages] == [run(DETAIL, detail(book)) for book in NEW[:3]]
+
+
+def test_saved_results_stand_in_for_rules_that_were_mended(saved):
+    spec = saved(DETAIL, detail(OLD[0]))
+    spec.write_text(repair(spec, [renamed(detail(NEW[0]))]).spec, encoding="utf-8")
+    assert changes(spec, renamed(detail(NEW[1]))) == {}
+    assert set(changes(spec, page("Gone", "<p>Not found</p>"))) >= {"title", "price", "stock", "tags"}
