@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from ..hel import nodes as n
 from ..hel.diagnostics import SpecError
@@ -13,20 +14,31 @@ from ..hel.parser import parse
 from ..hel.printer import show
 from ..runtime.engines import Node
 from . import edits
-from .draft import Draft, Entry, Hit, Names, Run, draft_of
+from .draft import Draft, Entry, Hit, Names, Run, choice_of, draft_of
 from .errors import Refusal
 from .fields import leaf_type
 from .samples import Tree
 
+_run = lru_cache(maxsize=16)(Draft.run)
+
+
+class Mark(NamedTuple):
+    """A node that the user has wanted or rejected, by the key of its page and its number there."""
+
+    page: str
+    node: int
+    wanted: bool = True
+
 
 @dataclass(frozen=True)
 class Desk:
-    """`trees` are by the keys of their pages."""
+    """`trees` are by the keys of their pages, and `marks` by those of their fields."""
 
     draft: Draft
     kind_name: str | None
     page: str | None
     trees: Mapping[str, Tree]
+    marks: Mapping[str, Sequence[Mark]]
 
     @property
     def kind(self) -> n.Kind | None:
@@ -46,23 +58,27 @@ class Desk:
     def entries(self) -> dict[Names, Entry]:
         return self.draft.entries(self.kind_name)
 
-    @cached_property
-    def _runs(self) -> dict[str | None, Run]:
-        return {}
-
     def entry(self, names: Sequence[str]) -> Entry:
         if tuple(names) not in self.entries:
             raise Refusal(f"The spec has no field {'.'.join(names)} any more.")
         return self.entries[tuple(names)]
 
+    def key(self, names: Names) -> str:
+        return ".".join((self.title, *names))
+
+    def marked(self, names: Names, marks: Sequence[Mark]) -> Desk:
+        return replace(self, marks={**self.marks, self.key(names): marks})
+
+    def renamed(self, old: str, new: str) -> Desk:
+        """With the marks under one key, and those of the fields inside it, under another."""
+        moved = {new + key[len(old) :]: own for key, own in self.marks.items() if f"{key}.".startswith(f"{old}.")}
+        return replace(self, marks={**self.marks, **moved})
+
     def siblings(self, above: Names) -> set[str]:
         return {names[-1] for names in self.entries if names[:-1] == above}
 
     def run(self, page: str | None = None) -> Run:
-        page = page or self.page
-        if page not in self._runs:
-            self._runs[page] = self.draft.run(self.kind_name, self.trees[page] if page else self.tree)
-        return self._runs[page]
+        return _run(self.draft, self.title, self.trees[page] if page else self.tree)
 
     def hits(self, names: Names, page: str | None = None) -> list[Hit]:
         return self.run(page).hits.get(names, [])
@@ -91,6 +107,15 @@ class Desk:
 
     def edited(self, changes: Iterable[edits.Edit]) -> Desk:
         return replace(self, draft=draft_of(edits.apply(self.draft, changes)))
+
+    def narrowed(self, entry: Entry) -> Desk:
+        """With a spec of nothing but this field and the records around it, which is quick to try in many forms."""
+        own = n.Fork((n.Field(n.Name("text"), None, choice_of([n.Path(value=n.Value("txt"))])),))
+        field = replace(entry.changed(tail=[own] if entry.fork else None), type=None)
+        for length in reversed(range(1, len(entry.names))):
+            field = replace(self.entries[entry.names[:length]].changed(tail=[n.Fork((field,))]), type=None)
+        spec = n.Spec(self.draft.spec.options, kinds=(n.Kind(None, (field,)),))
+        return replace(self, draft=draft_of(show(spec)))
 
     def sound(self) -> Desk:
         """Refuses an edit that breaks the spec. An XML template may break: only the user can give it a new field."""

@@ -76,6 +76,11 @@ def holder(tree: Tree, node: Node, take: str) -> Node | None:
     return next((each for each in near if dom.tag(each) == tag and dom.attr(each, attribute) is not None), None)
 
 
+def control(tree: Tree, node: Node) -> Node | None:
+    """The link or the button at or around a node."""
+    return next((each for each in tree.around(node) if tree.page.dom.tag(each) in ("a", "button", "input")), None)
+
+
 def taken(tree: Tree, node: Node, take: str) -> str:
     """What a field would take of its `holder`."""
     if take in _HOLDERS:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
@@ -79,9 +79,11 @@ def results(desk: Desk) -> dict[str, Any]:
     return shown
 
 
-def candidates(desk: Desk, entry: Entry, marks: Sequence[teaching.Mark]) -> list[dict[str, Any]]:
+def candidates(desk: Desk, entry: Entry) -> list[dict[str, Any]]:
     """The field's own rule and the learner's others for the same marks, each with what it finds in the page."""
-    marks = teaching.standing(desk, entry, marks)
+    marks = teaching.standing(desk, entry)
+    desk = desk.narrowed(entry)
+    entry = desk.entry(entry.names)
     others = teaching.proposed(desk, entry.names, marks, entry.paths[0].value, entry.many)[:_MAX_CANDIDATES]
     trials = (teaching.with_paths(desk, entry, paths) for paths in others if paths != entry.paths)
     offered = []

@@ -32,7 +32,6 @@ def spec_routes(bench: Workbench) -> Blueprint:
     calls: dict[str, Callable[[Given], Any]] = {
         "show": bench.show,
         "edit": bench.edit,
-        "node": bench.node,
         "pick": bench.pick,
         "candidates": bench.candidates,
         "test": partial(_save_test, bench),
@@ -67,6 +66,10 @@ def spec_routes(bench: Workbench) -> Blueprint:
     def package() -> Response:
         given = request.get_json()
         return downloads.package(given["name"], draft_of(given["text"]).complete())
+
+    @routes.post("/api/node")
+    def node() -> Any:
+        return bench.node(request.get_json())
 
     @routes.post("/api/drift")
     def drift() -> Any:

@@ -2,29 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from functools import lru_cache
 
 from ..hel import nodes as n
 from ..hel.diagnostics import Source
 from ..hel.parser import parse_query
 from ..hel.printer import show
 from ..learn import clicks
-from ..runtime.engines import Node
 from . import edits, fields
-from .desk import Desk
+from .desk import Desk, Mark
 from .draft import Entry, Names
 from .errors import Refusal
 from .locators import hel_path
+from .samples import Tree
 
 Paths = tuple[n.Path, ...]
-
-
-class Mark(NamedTuple):
-    page: str
-    node: int
-    wanted: bool = True
 
 
 def paths_of(rule: str) -> Paths:
@@ -42,13 +36,15 @@ def with_paths(desk: Desk, entry: Entry, paths: Paths) -> Desk:
     return desk.edited(edits.rewrite(entry.field, field))
 
 
-def standing(desk: Desk, entry: Entry, marks: Sequence[Mark]) -> list[Mark]:
+def standing(desk: Desk, entry: Entry, but: Mark | None = None) -> list[Mark]:
     """The marks that the rule still obeys, since it may have been edited. If none is wanted, some of its own nodes."""
+    marks = [mark for mark in desk.marks.get(desk.key(entry.names), ()) if mark != but]
     found = {page: [desk.trees[page].numbers[hit.node] for hit in desk.hits(entry.names, page)] for page in desk.trees}
     marks = [mark for mark in marks if mark.page in found and (mark.node in found[mark.page]) == mark.wanted]
     if any(mark.wanted for mark in marks):
         return marks
-    return marks + [Mark(page, node) for page, nodes in found.items() for node in nodes[:2]]
+    own = ([Mark(page, node) for node in nodes[:3] if Mark(page, node) != but] for page, nodes in found.items())
+    return marks + [mark for some in own for mark in some[:2]]
 
 
 def proposed(desk: Desk, names: Names, marks: Sequence[Mark], value: n.Value | None, many: bool) -> list[Paths]:
@@ -56,14 +52,8 @@ def proposed(desk: Desk, names: Names, marks: Sequence[Mark], value: n.Value | N
     around = desk.paths_to(names[:-1])
     if around is None:
         raise Refusal(f"The record around {names[-1]} is written in a way that clicks cannot change.")
-    rules = clicks.field_rules(
-        [tree.page for tree in desk.trees.values()],
-        *_clicks(desk, marks),
-        value=show(value or fields.TAKES["source"]),
-        many=many,
-        name=names[-1],
-        within=list(map(show, around)),
-    )
+    trees, reading = tuple(desk.trees.items()), show(value or fields.TAKES["source"])
+    rules = _field_rules(trees, tuple(marks), reading, many, names[-1], tuple(map(show, around)))
     found = [tuple(replace(path, value=value) for path in paths_of(rule)) for rule in rules]
     return [paths for paths in found if paths and (value or len(paths) == 1)]
 
@@ -73,7 +63,7 @@ def proposed_records(desk: Desk, entry: Entry, marks: Sequence[Mark]) -> list[tu
     value = entry.paths[0].value
     assert value is not None
     pages = [tree.page for tree in desk.trees.values()]
-    lists = clicks.record_lists(pages, *_clicks(desk, marks), value=show(value), name=entry.names[-1])
+    lists = clicks.record_lists(pages, *_clicks(desk.trees, marks), value=show(value), name=entry.names[-1])
     return [(paths_of(each.items)[0], paths_of(each.branch)) for each in lists]
 
 
@@ -94,7 +84,7 @@ def best(trials: Iterator[Desk], names: Names, marks: Sequence[Mark]) -> Desk:
         rejected = " and leaves out the rejected ones" * any(not mark.wanted for mark in marks)
         what = "all the nodes that you marked" if len(marks) > 1 else "this node"
         raise Refusal(f"No rule for {names[-1]} finds {what}{rejected}. You can still write one in the spec.")
-    return found
+    return found.marked(names, marks)
 
 
 def learned(
@@ -106,23 +96,6 @@ def learned(
 
 def relearned(desk: Desk, entry: Entry, marks: Sequence[Mark], many: bool) -> Desk:
     return learned(desk, entry.names, marks, entry.paths[0].value, many, lambda paths: with_paths(desk, entry, paths))
-
-
-def item_like(desk: Desk, records: Entry, node: Node) -> Node | None:
-    """The element at or around a node that stands most as the list's items do."""
-    items = [(desk.trees[page], hit.node) for page in desk.trees for hit in desk.hits(records.names, page)[:1]]
-    if not items:
-        return node
-    tree, item = items[0]
-    dom, depth = tree.page.dom, len(tree.around(item))
-    classes = set((dom.attr(item, "class") or "").split())
-
-    def distance(each: Node) -> tuple[bool, int]:
-        return classes.isdisjoint((dom.attr(each, "class") or "").split()), abs(len(desk.tree.around(each)) - depth)
-
-    own = {outer for hit in desk.hits(records.names) for outer in desk.tree.around(hit.node)}
-    around = [each for each in desk.tree.around(node) if dom.tag(each) == dom.tag(item) and each not in own]
-    return min(around, key=distance, default=None)
 
 
 def _onto_marks(trial: Desk, names: Names, marks: Sequence[Mark]) -> Desk:
@@ -154,9 +127,18 @@ def _upward(steps: tuple[n.Step, ...], levels: int) -> tuple[n.Step, ...]:
     return steps
 
 
-def _clicks(desk: Desk, marks: Sequence[Mark]) -> tuple[list[clicks.Click], list[clicks.Click]]:
+# The list of other candidates asks what the click just before it has asked.
+@lru_cache(maxsize=4)
+def _field_rules(
+    trees: tuple[tuple[str, Tree], ...], marks: tuple[Mark, ...], value: str, many: bool, name: str, within: Names
+) -> list[str]:
+    pages = [tree.page for _, tree in trees]
+    return clicks.field_rules(pages, *_clicks(dict(trees), marks), value=value, many=many, name=name, within=within)
+
+
+def _clicks(trees: Mapping[str, Tree], marks: Sequence[Mark]) -> tuple[list[clicks.Click], list[clicks.Click]]:
     wanted, rejected = (
-        [(desk.trees[page].page, desk.trees[page].node(node)) for page, node, wanted in marks if wanted == side]
+        [(trees[page].page, trees[page].node(node)) for page, node, wanted in marks if wanted == side]
         for side in (True, False)
     )
     return wanted, rejected

@@ -17,21 +17,20 @@ from ..runtime.session import Session
 from ..runtime.source import Markup, read
 from ..runtime.wrapper import Wrapper
 from . import fields, locators, parts, results
-from .actions import ACTIONS, is_clickable
-from .desk import Desk
+from .actions import ACTIONS
+from .desk import Desk, Mark
 from .draft import Draft, draft_of
 from .errors import Refusal
 from .folder import Folder
 from .naming import name_for
 from .samples import Sample, Samples
-from .teaching import Mark
 
 Given = Mapping[str, Any]
 PAGE_ENDINGS = (".html", ".htm", ".xhtml")
 
 
 class Workbench:
-    """It keeps pages, and no spec: each call brings the editor's text. Trees are used under `lock` only."""
+    """It keeps pages, and no spec: each call brings the editor's text. Rules are run under `lock` only."""
 
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
@@ -46,7 +45,8 @@ class Workbench:
         samples = {key: self.samples[key] for key in keys}
         # While the spec is being typed its options are unknown, so the trees stay as they were.
         trees = {key: (draft.broken and each.last) or each.tree(draft.wrapper) for key, each in samples.items()}
-        return Desk(draft, given.get("kind"), page, trees)
+        marks = {key: [Mark(*each) for each in own] for key, own in given.get("marks", {}).items()}
+        return Desk(draft, given.get("kind"), page, trees, marks)
 
     def show(self, given: Given) -> dict[str, Any]:
         return self._shown(self.desk(given), given)
@@ -56,7 +56,8 @@ class Workbench:
         desk.draft.sound()
         outcome = ACTIONS[given["action"]](desk, given)
         desk = outcome.desk.sound()
-        return {"text": desk.draft.text, "names": outcome.names, **outcome.more, **self._shown(desk, given)}
+        changed = {"text": desk.draft.text, "marks": desk.marks, "names": outcome.names}
+        return {**changed, **outcome.more, **self._shown(desk, given)}
 
     def node(self, given: Given) -> dict[str, Any]:
         tree = self.samples[given["page"]].last
@@ -68,7 +69,7 @@ class Workbench:
         desk = self._as_seen(given)
         tree, dom = desk.tree, desk.tree.page.dom
         node = tree.node(given["node"])
-        within = desk.list_around(node)
+        within, control = desk.list_around(node), fields.control(tree, node)
         takes = {}
         for take in fields.TAKES:
             if (holder := fields.holder(tree, node, take)) is not None:
@@ -81,15 +82,14 @@ class Workbench:
             "takes": takes,
             "part": end and [before, shorten(text[start:end], 80), shorten(text[end:], 30)],
             "within": within,
-            "clickable": is_clickable(desk, node),
+            "clickable": control is not None and click(tree.page, control) is not None,
             "form": any(dom.tag(each) == "form" for each in tree.around(node)),
             "refusal": desk.draft.fault,
         }
 
     def candidates(self, given: Given) -> dict[str, Any]:
         desk = self._as_seen(given)
-        marks = [Mark(*each) for each in given["marks"]]
-        return {"offered": results.candidates(desk, desk.entry(given["names"]), marks)}
+        return {"offered": results.candidates(desk, desk.entry(given["names"]))}
 
     def open(self, given: Given) -> dict[str, Any]:
         """A page from a file, an address, a retrieval rule or a link. Others may use the workbench meanwhile."""

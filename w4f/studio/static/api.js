@@ -7,7 +7,11 @@ async function send(path, body) {
   const headers = { "X-Studio-Token": token, "Content-Type": isFile ? "application/octet-stream" : "application/json" };
   let response;
   try {
-    response = await fetch(`api/${path}`, { method: "POST", headers, body: isFile ? body : JSON.stringify(body ?? {}) });
+    response = await fetch(`api/${path}`, {
+      method: "POST",
+      headers,
+      body: isFile ? body : JSON.stringify(body ?? {}),
+    });
   } catch {
     throw new Error("The studio does not answer. Is w4fc studio still running?");
   }

@@ -97,7 +97,8 @@ export function select(label, options, chosen, action) {
 
 /** A row of buttons of which one is pressed. An option is `[value, label, disabled]`. */
 export function segments(label, options, chosen, action) {
-  const one = ([value, text, disabled]) => button(text, () => action(value), { ariaPressed: value === chosen, disabled });
+  const one = ([value, text, disabled]) =>
+    button(text, () => action(value), { ariaPressed: value === chosen, disabled });
   return h(".segments", { role: "group", ariaLabel: label }, options.map(one));
 }
 
@@ -111,7 +112,13 @@ export function checkbox(label, checked, action) {
 }
 
 export function empty(name, title, ...more) {
-  return h(".empty", null, icon(name), h("strong", null, title), more.map((each) => h("p", null, each)));
+  return h(
+    ".empty",
+    null,
+    icon(name),
+    h("strong", null, title),
+    more.map((each) => h("p", null, each)),
+  );
 }
 
 export function toast(message, kind = "done") {
@@ -148,7 +155,7 @@ export function menu(anchor, items) {
  * Asks, and gives what the chosen action gave, or `undefined`. An action is `{label, action, class}`, and the last
  * is the default. If it throws, the dialog stays open and shows why.
  */
-export function ask(title, body, actions, { size } = {}) {
+export function ask(title, body, actions, { size, dismiss = actions.length ? "Cancel" : "Close" } = {}) {
   return new Promise((resolve) => {
     const problem = h("p.problem", { role: "alert" });
     const run = async (each) => {
@@ -170,7 +177,12 @@ export function ask(title, body, actions, { size } = {}) {
       h("h2", null, title),
       h(".body", null, body),
       problem,
-      h("footer", null, button(last ? "Cancel" : "Close", () => dialog.close()), buttons),
+      h(
+        "footer",
+        null,
+        button(dismiss, () => dialog.close()),
+        buttons,
+      ),
     );
     const submit = (event) => (event.preventDefault(), buttons.at(-1)?.click());
     const dialog = h("dialog", { class: size, ariaLabel: title }, form);

@@ -23,7 +23,12 @@ async function check() {
   fill(
     $("drift"),
     icon("warning"),
-    h("span", null, h("b", null, "This page no longer fits the spec."), ` ${count(names.length, "field")} drifted: ${names.join(", ")}`),
+    h(
+      "span",
+      null,
+      h("b", null, "This page no longer fits the spec."),
+      ` ${count(names.length, "field")} drifted: ${names.join(", ")}`,
+    ),
     button("See the repair…", () => offer(findings)),
   );
 }
@@ -31,17 +36,35 @@ async function check() {
 async function offer(findings) {
   const sent = context();
   const { text, diff, outcomes } = await call("repair", sent);
-  const item = (kind, name, what) => h(`li.${kind}`, null, icon(kind === "fine" ? "check" : "warning"), h("b", null, name), h("span", null, what));
+  const item = (kind, name, what) =>
+    h(`li.${kind}`, null, icon(kind === "fine" ? "check" : "warning"), h("b", null, name), h("span", null, what));
+  const outcome = ({ field, mended, message }) => {
+    const said = `${findings.find((finding) => finding.field === field)?.message}; `;
+    return mended
+      ? item("fine", field, message)
+      : item("error", field, `is left as it is: ${message.replace(said, "")}`);
+  };
   const body = [
     h("h3", null, "Against the saved pages"),
-    h("ul.findings", null, findings.map(({ field, message }) => item("warning", field, message))),
+    h(
+      "ul.findings",
+      null,
+      findings.map(({ field, message }) => item("warning", field, message)),
+    ),
     h("h3", null, "The repair"),
-    h("ul.findings", null, outcomes.map(({ field, mended, message }) => item(mended ? "fine" : "error", field, message))),
-    diff.length > 0 && h("pre.code.diff", null, diff.map((line) => h("div", { class: { "+": "added", "-": "removed" }[line[0]] }, line))),
+    h("ul.findings", null, outcomes.map(outcome)),
+    diff.length > 0 &&
+      h(
+        "pre.code.diff",
+        null,
+        diff.map((line) => h("div", { class: { "+": "added", "-": "removed" }[line[0]] }, line)),
+      ),
   ];
   const apply = async () => {
     await replaceText(text);
     toast("The spec is mended. Check the results, then save.");
   };
-  await ask("The site has changed", body, text === sent.text ? [] : [{ label: "Apply the repair", action: apply }], { size: "wide" });
+  await ask("The site has changed", body, text === sent.text ? [] : [{ label: "Apply the repair", action: apply }], {
+    size: "wide",
+  });
 }

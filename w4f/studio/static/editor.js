@@ -63,7 +63,10 @@ function paintAll() {
     line.classList.toggle("own", Boolean(own) && own[0] <= end && own[1] > start);
     return [key, line];
   });
-  fill($("painted"), lines.map(([, line]) => line));
+  fill(
+    $("painted"),
+    lines.map(([, line]) => line),
+  );
 }
 
 function drawDiagnostics() {
@@ -79,7 +82,10 @@ function drawDiagnostics() {
   const row = ({ severity, line, message, hint, span }) =>
     h(
       `button.${severity}`,
-      { type: "button", onclick: () => ($("text").focus(), $("text").setSelectionRange(...span), showLine(`:nth-child(${line})`)) },
+      {
+        type: "button",
+        onclick: () => ($("text").focus(), $("text").setSelectionRange(...span), showLine(`:nth-child(${line})`)),
+      },
       h("b", null, `Line ${line}`),
       h("span", null, message, hint && h("small", null, hint)),
     );

@@ -16,7 +16,12 @@ function draw() {
   redraw(
     $("fields"),
     h("header", null, h("h2", null, "Fields"), h("span.grow"), state.outline.kinds.length > 0 && kinds()),
-    fields.length > 0 && h(".list.scroll", null, fields.map((field) => row(field, field === selected))),
+    fields.length > 0 &&
+      h(
+        ".list.scroll",
+        null,
+        fields.map((field) => row(field, field === selected)),
+      ),
     h(".settings.scroll", null, selected ? settings(selected) : guide()),
   );
 }
@@ -32,7 +37,9 @@ function kinds() {
     const action = async () => {
       await edit("rename-kind", { to: name.value });
     };
-    return ask("Rename this kind of page", labelled("Name", name, "It names the page's class in the wrapper."), [{ label: "Rename", action }]);
+    return ask("Rename this kind of page", labelled("Name", name, "It names the page's class in the wrapper."), [
+      { label: "Rename", action },
+    ]);
   };
   const options = state.outline.kinds.map((kind) => [kind, kind]);
   return [
@@ -52,11 +59,18 @@ function row(field, isSelected) {
   const found = field.hits.length;
   return h(
     "button.field",
-    { type: "button", ariaPressed: isSelected, ariaLabel: `Field ${field.names.join(".")}`, style, onclick: guarded(choose) },
+    {
+      type: "button",
+      ariaPressed: isSelected,
+      ariaLabel: `Field ${field.names.join(".")}`,
+      style,
+      onclick: guarded(choose),
+    },
     isValue ? h("span.dot") : icon(field.shape === "pattern" ? "pattern" : "rows"),
     h("span.name", null, field.names.at(-1)),
     isValue && h("span.type", null, type),
-    state.tree && field.placed &&
+    state.tree &&
+      field.placed &&
       h("span.pill", { class: found ? "" : "none", title: `${count(found, "match", "matches")} in this page` }, found),
   );
 }
@@ -66,11 +80,24 @@ function guide() {
   const steps = [
     [state.pages.length > 0, "Open a page", "From an address, a saved file or a retrieval rule."],
     [fields.length > 0, "Click a value and name it", "Select part of a text to take only that."],
-    [fields.some((field) => field.many), "In a list, click a second one", "Two clicks make records. Then click their other values."],
-    [fields.some((field) => field.type === "Link"), "Mark the links to follow", "The next page, and each item's detail page."],
+    [
+      fields.some((field) => field.many),
+      "In a list, click a second one",
+      "Two clicks make records. Then click their other values.",
+    ],
+    [
+      state.outline.kinds.length > 1 || fields.some((field) => field.type === "Link"),
+      "Mark the links to follow",
+      "The next page, and each item's detail page.",
+    ],
     [false, "Crawl, or download", "Rows as a spreadsheet, or the spec as a Python package."],
   ];
   const step = ([isDone, title, text], at) =>
-    h("li", { class: isDone ? "done" : "" }, h("span", null, isDone ? icon("check") : at + 1), h("p", null, h("b", null, title), text));
+    h(
+      "li",
+      { class: isDone ? "done" : "" },
+      h("span", null, isDone ? icon("check") : at + 1),
+      h("p", null, h("b", null, title), text),
+    );
   return h("ol.guide", null, steps.map(step));
 }

@@ -5,7 +5,20 @@ import { $, ask, button, checkbox, fill, guarded, h, icon, labelled, menu, toast
 import { editJob } from "./jobform.js";
 import { closePages } from "./opener.js";
 import {
-  begin, canRedo, canUndo, context, currentPage, emit, isDirty, loadFolder, on, redo, remember, replaceText, state, undo,
+  begin,
+  canRedo,
+  canUndo,
+  context,
+  currentPage,
+  emit,
+  isDirty,
+  loadFolder,
+  on,
+  redo,
+  remember,
+  replaceText,
+  state,
+  undo,
 } from "./store.js";
 
 export function startFiles() {
@@ -22,7 +35,11 @@ function draw() {
   const facts = JSON.stringify([state.name, isDirty(), canUndo(), canRedo(), isReady, Boolean(state.page)]);
   if (facts === drawn) return;
   drawn = facts;
-  const chooser = button(state.name ?? "Untitled spec", offerSpecs, { icon: "file", class: "quiet spec-name", title: "Specs" });
+  const chooser = button(state.name ?? "Untitled spec", offerSpecs, {
+    icon: "file",
+    class: "quiet spec-name",
+    title: "Specs",
+  });
   chooser.append(isDirty() ? h("span.unsaved", { title: "Not saved" }) : "", icon("down"));
   document.title = `${isDirty() ? "• " : ""}${state.name ?? "Untitled spec"} – W4F studio`;
   fill(
@@ -50,7 +67,10 @@ async function offerSpecs({ currentTarget }) {
 }
 
 async function openSpec(name) {
-  const actions = [{ label: "Discard", class: "danger" }, { label: "Save", action: save }];
+  const actions = [
+    { label: "Discard", class: "danger" },
+    { label: "Save", action: save },
+  ];
   const question = h("p", null, `${state.name ?? "This spec"} has changes that are not saved.`);
   if (isDirty() && !(await ask("Save the changes?", question, actions))) return;
   const spec = name ? await call("read", { name }) : {};
@@ -77,7 +97,8 @@ export async function save() {
     return true;
   } catch (error) {
     if (error.status !== 409) throw error;
-    const text = "The studio never writes over it. Keep your version under another name, or load the one on disk: Undo then brings yours back.";
+    const text =
+      "The studio never writes over it. Keep your version under another name, or load the one on disk: Undo then brings yours back.";
     const choice = await ask(error.message, h("p", null, text), [
       { label: "Load from disk", action: () => "load" },
       { label: "Save as…", action: () => "copy" },
@@ -114,7 +135,9 @@ const isSaved = async () => (state.name && !isDirty()) || save();
 
 async function saveTest() {
   if (!(await isSaved())) return;
-  const words = currentPage().title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["page"];
+  const words = currentPage()
+    .title.toLowerCase()
+    .match(/[\p{L}\p{N}]+/gu) ?? ["page"];
   const name = h("input", { value: words.slice(0, 4).join("-"), required: true });
   const replace = Object.assign(checkbox("Replace the saved page of this name", false), { hidden: true });
   const action = async () => {
@@ -126,7 +149,8 @@ async function saveTest() {
     toast(`Saved ${file} with its result.`);
     await loadFolder();
   };
-  const hint = "The page is kept with its present result. w4fc test checks the spec against it, and drift and repair go by it.";
+  const hint =
+    "The page is kept with its present result. w4fc test checks the spec against it, and drift and repair go by it.";
   await ask("Save this page as a test", [labelled("Name", name, hint), replace], [{ label: "Save test", action }]);
 }
 

@@ -10,7 +10,8 @@ const SVG_NAMES = ["foreignObject", "linearGradient", "radialGradient", "clipPat
 const UNSEEN = new Set(["script", "meta", "base", "link", "style", "template", "animate", "set"]);
 const STAND_INS = { iframe: "img", frame: "img", embed: "img", fencedframe: "img", object: "span", frameset: "body" };
 // A `name` would let the page hide properties of its document from us.
-const LEFT_OUT = /^(on|form)|^(name|is|action|target|ping|download|autofocus|srcdoc|referrerpolicy|integrity|crossorigin)$/;
+const LEFT_OUT =
+  /^(on|form)|^(name|is|action|target|ping|download|autofocus|srcdoc|referrerpolicy|integrity|crossorigin)$/;
 const OWN_STYLE = `
   * { user-select: text !important; -webkit-user-drag: none !important; cursor: default !important;
       scroll-behavior: auto !important; }

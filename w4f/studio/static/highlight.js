@@ -52,5 +52,9 @@ export function paintLine(line, language, offset = 0, ranges = []) {
 
 export function paint(text, language) {
   const lines = text.trimEnd().split("\n");
-  return h("pre.code", null, lines.map((line, at) => h("div", null, at < 1500 ? paintLine(line, language) : line)));
+  return h(
+    "pre.code",
+    null,
+    lines.map((line, at) => h("div", null, at < 1500 ? paintLine(line, language) : line)),
+  );
 }

@@ -1,7 +1,7 @@
 // The dialog in which a crawl is set up or changed.
 
 import { call } from "./api.js";
-import { ask, fill, h, labelled, select } from "./dom.js";
+import { ask, checkbox, fill, h, labelled, select } from "./dom.js";
 import { argumentInputs } from "./opener.js";
 import { loadFolder, state } from "./store.js";
 
@@ -17,7 +17,8 @@ const NUMBERS = [
 export async function editJob(job, chosen) {
   await loadFolder();
   const { specs } = state.folder;
-  if (!job && !specs.length) throw new Error("There is no spec in this folder yet. Make one on the workbench, and save it.");
+  if (!job && !specs.length)
+    throw new Error("There is no spec in this folder yet. Make one on the workbench, and save it.");
   const settings = job?.settings ?? {};
   const name = h("input", { required: true, oninput: () => (name.dataset.own = "true") });
   const start = h(".start");
@@ -36,16 +37,41 @@ export async function editJob(job, chosen) {
     h("input", { type: "number", name: key, value: settings[key] ?? "", placeholder, min, step }),
   );
   const hosts = h("input", { value: settings.allow_hosts?.join(", ") ?? "", placeholder: "none", spellcheck: false });
+  const skips = checkbox("Skip a value that does not fit, instead of failing its page", settings.errors === "skip");
   const body = [
     job
       ? h("p", null, "A job keeps its spec and its start. To change those, make a new crawl.")
-      : [h(".line", null, labelled("Spec", select("Spec", specs.map((each) => [each, each]), spec, takeSpec)), labelled("Job name", name)), start],
-    h(".line", null, numbers.map((input, at) => labelled(NUMBERS[at][1], input))),
+      : [
+          h(
+            ".line",
+            null,
+            labelled(
+              "Spec",
+              select(
+                "Spec",
+                specs.map((each) => [each, each]),
+                spec,
+                takeSpec,
+              ),
+            ),
+            labelled("Job name", name),
+          ),
+          start,
+        ],
+    h(
+      ".line",
+      null,
+      numbers.map((input, at) => labelled(NUMBERS[at][1], input)),
+    ),
     labelled("Other hosts to allow", hosts, "A crawl stays on the hosts that it starts from, and on these."),
+    skips,
   ];
   const save = async (run) => {
-    const values = Object.fromEntries(numbers.map((input) => [input.name, input.value === "" ? null : input.valueAsNumber]));
-    const changed = { ...values, allow_hosts: hosts.value.split(/[\s,]+/).filter(Boolean) };
+    const values = Object.fromEntries(
+      numbers.map((input) => [input.name, input.value === "" ? null : input.valueAsNumber]),
+    );
+    const errors = skips.control.checked ? "skip" : "raise";
+    const changed = { ...values, errors, allow_hosts: hosts.value.split(/[\s,]+/).filter(Boolean) };
     const saved = job
       ? await call("job/change", { name: job.name, settings: changed })
       : await call("job/create", { name: name.value.trim(), spec, start: readStart(), settings: changed, run });
@@ -53,7 +79,10 @@ export async function editJob(job, chosen) {
   };
   const actions = job
     ? [{ label: "Save", action: () => save(false) }]
-    : [{ label: "Create", action: () => save(false) }, { label: "Start", action: () => save(true) }];
+    : [
+        { label: "Create", action: () => save(false) },
+        { label: "Start", action: () => save(true) },
+      ];
   await ask(job ? `Edit ${job.name}` : "New crawl", body, actions, { size: "medium" });
 }
 
@@ -70,11 +99,21 @@ function startInputs(place, { rules, kinds }, isOnBench) {
     }
     const first = isOnBench && state.pages.find((page) => page.url && page.kind === kinds[0]);
     const urls = h("textarea", { rows: 3, required: true, value: first?.url ?? "", spellcheck: false });
-    const kind = select("Kind of these pages", kinds.map((each) => [each, each]), kinds[0]);
+    const kind = select(
+      "Kind of these pages",
+      kinds.map((each) => [each, each]),
+      kinds[0],
+    );
     read = () => ({ urls: urls.value.split(/\s+/).filter(Boolean), kind: kind.value });
     fill(details, labelled("Addresses, one a line", urls), kinds.length > 1 && labelled("Their kind", kind));
   };
-  const options = [...rules.map((rule) => [rule.name, `${rule.name}(${rule.parameters.map((each) => each.name).join(", ")}), a retrieval rule`]), [ADDRESSES, "Addresses"]];
+  const options = [
+    ...rules.map((rule) => [
+      rule.name,
+      `${rule.name}(${rule.parameters.map((each) => each.name).join(", ")}), a retrieval rule`,
+    ]),
+    [ADDRESSES, "Addresses"],
+  ];
   choose(options[0][0]);
   fill(place, labelled("Start from", select("Start from", options, options[0][0], choose)), details);
   return () => read();

@@ -1,13 +1,34 @@
 // The jobs page. It keeps nothing of its own: what it shows is read from the job files, again and again.
 
 import { call, download } from "./api.js";
-import { $, ask, button, checkbox, count, empty, fill, guarded, h, icon, menu, redraw, segments, select } from "./dom.js";
+import {
+  $,
+  ask,
+  button,
+  checkbox,
+  count,
+  empty,
+  fill,
+  guarded,
+  h,
+  icon,
+  menu,
+  redraw,
+  segments,
+  select,
+} from "./dom.js";
 import { editJob } from "./jobform.js";
 import { cell } from "./results.js";
 import { on, state } from "./store.js";
 
 const [LIVELY, IDLE] = [600, 3000];
-const parts = { list: h("aside"), head: h("header"), counts: h("section.counts"), controls: h(".controls.bar"), rows: h("section.rows") };
+const parts = {
+  list: h("aside"),
+  head: h("header"),
+  counts: h("section.counts"),
+  controls: h(".controls.bar"),
+  rows: h("section.rows"),
+};
 const drawn = new Map();
 let view = {}; // The job in view, and which of its tables.
 let timer;
@@ -45,10 +66,20 @@ function draw(jobs, job, details) {
   const isRead = Boolean(details && !details.error);
   update(parts.list, [jobs.map((each) => each.name), job?.name], () => list(jobs, job));
   parts.list.querySelectorAll("a").forEach((link, at) => fill(link, summary(jobs[at])));
-  update(parts.head, [job?.name, job?.state, job?.cancelled, job?.failed > 0, job?.queued > 0, job?.settings], () => job && head(job));
+  update(
+    parts.head,
+    [job?.name, job?.state, job?.cancelled, job?.failed > 0, job?.queued > 0, job?.settings],
+    () => job && head(job),
+  );
   update(parts.counts, job, () => job && !job.problem && counts(job));
-  update(parts.controls, isRead && [view, details.kind, details.lists, details.list, job.failed, job.skipped, job.done > 0], () => isRead && controls(job, details));
-  update(parts.rows, [view, details?.error?.message ?? details, job?.problem], () => h(".scroll", null, table(job, details)));
+  update(
+    parts.controls,
+    isRead && [view, details.kind, details.lists, details.list, job.failed, job.skipped, job.done > 0],
+    () => isRead && controls(job, details),
+  );
+  update(parts.rows, [view, details?.error?.message ?? details, job?.problem], () =>
+    h(".scroll", null, table(job, details)),
+  );
 }
 
 function list(jobs, chosen) {
@@ -62,26 +93,49 @@ const badge = (job) => h(`span.state.${stateOf(job)}`, null, stateOf(job));
 
 function summary(job) {
   const numbers = job.problem ? "" : count(job.done, "page") + (job.failed ? ` · ${job.failed} failed` : "");
-  return [h(".line", null, h("b", null, job.name), badge(job)), !job.problem && progress(job), h("small", null, numbers)];
+  return [
+    h(".line", null, h("b", null, job.name), badge(job)),
+    !job.problem && progress(job),
+    h("small", null, numbers),
+  ];
 }
 
 function progress({ done, failed, queued }) {
-  const share = (kind, number) => h(`span.${kind}`, { style: { width: `${(100 * number) / (done + failed + queued || 1)}%` } });
+  const share = (kind, number) =>
+    h(`span.${kind}`, { style: { width: `${(100 * number) / (done + failed + queued || 1)}%` } });
   return h(".progress", { ariaHidden: true }, share("done", done), share("failed", failed));
 }
 
 function head(job) {
   const order = (verb) => async () => (await call(`job/${verb}`, { name: job.name }), poll());
-  const confirmed = (verb, title, text, label) => () => ask(title, h("p", null, text), [{ label, class: "danger", action: order(verb) }]);
-  const cancel = confirmed("cancel", `Cancel ${job.name}?`, "No more pages are fetched. The rows so far are kept.", "Cancel the crawl");
-  const remove = confirmed("delete", `Delete ${job.name}?`, "The job file is deleted with all of its rows. This cannot be undone.", "Delete");
+  const confirmed = (verb, title, text, label) => () =>
+    ask(title, h("p", null, text), [{ label, class: "danger", action: order(verb) }], { dismiss: "Keep it" });
+  const cancel = confirmed(
+    "cancel",
+    `Cancel ${job.name}?`,
+    "No more pages are fetched. The rows so far are kept.",
+    "Cancel the crawl",
+  );
+  const remove = confirmed(
+    "delete",
+    `Delete ${job.name}?`,
+    "The job file is deleted with all of its rows. This cannot be undone.",
+    "Delete",
+  );
   const isRunning = job.state === "running";
   const isOver = job.state === "done" && !job.failed && !job.queued;
   const go = job.state === "ready" ? "Start" : job.queued || job.cancelled ? "Resume" : "Retry the failed";
   return [
-    h(".title", null, h(".line", null, h("h1", null, job.name), badge(job)), h("small", null, job.spec && `${job.spec}, from ${job.start}`)),
+    h(
+      ".title",
+      null,
+      h(".line", null, h("h1", null, job.name), badge(job)),
+      h("small", null, job.spec && `${job.spec}, from ${job.start}`),
+    ),
     !job.problem && [
-      isRunning ? button("Pause", order("pause"), { icon: "pause" }) : !isOver && button(go, order("start"), { icon: "play", class: "primary" }),
+      isRunning
+        ? button("Pause", order("pause"), { icon: "pause" })
+        : !isOver && button(go, order("start"), { icon: "play", class: "primary" }),
       (isRunning || job.state === "paused") && button("Cancel", cancel, { icon: "stop" }),
       button("Edit", async () => (await editJob(job), poll()), { icon: "edit", disabled: isRunning }),
       button("Delete", remove, { icon: "trash", disabled: isRunning }),
@@ -90,7 +144,8 @@ function head(job) {
 }
 
 function counts(job) {
-  const tile = (label, number, kind = "") => h(".tile", { class: kind, "data-count": label }, h("b", null, number), h("small", null, label));
+  const tile = (label, number, kind = "") =>
+    h(".tile", { class: kind, "data-count": label }, h("b", null, number), h("small", null, label));
   const remarks = [!job.cancelled && job.reason, ...job.notes].filter(Boolean);
   return [
     h(
@@ -102,26 +157,52 @@ function counts(job) {
       tile("pages a second", job.state === "running" ? job.rate.toFixed(job.rate < 10 ? 1 : 0) : "–"),
     ),
     progress(job),
-    remarks.length > 0 && h(".remarks", null, remarks.map((remark) => h("p", null, icon("warning"), remark))),
+    remarks.length > 0 &&
+      h(
+        ".remarks",
+        null,
+        remarks.map((remark) => h("p", null, icon("warning"), remark)),
+      ),
   ];
 }
 
 function controls(job, details) {
   const set = (changed) => ((view = { ...view, ...changed }), poll());
-  const tabs = [["rows", "Rows"], ["failures", `Failures · ${job.failed}`], ["skipped", `Skipped · ${job.skipped}`]];
+  const tabs = [
+    ["rows", "Rows"],
+    ["failures", `Failures · ${job.failed}`],
+    ["skipped", `Skipped · ${job.skipped}`],
+  ];
   const lists = [["", "page"], ...details.lists.map((name) => [name, `item of ${name}`])];
   const item = ({ name, label }) => ({
     label,
     detail: name,
     action: () => download("job/export", { ...view, kind: details.kind, list: details.list, format: name }),
   });
-  const offer = (event) => menu(event.currentTarget, [`All rows of ${details.kind}`, ...state.folder.formats.map(item)]);
+  const offer = (event) =>
+    menu(event.currentTarget, [`All rows of ${details.kind}`, ...state.folder.formats.map(item)]);
   return [
     segments("Table", tabs, view.tab, (tab) => set({ tab })),
     h("span.grow"),
     view.tab === "rows" && [
-      h("label", null, "Kind", select("Kind", details.kinds.map((kind) => [kind, kind]), details.kind, (kind) => set({ kind, list: undefined }))),
-      lists.length > 1 && h("label", null, "A row for each", select("A row for each", lists, details.list, (list) => set({ list }))),
+      h(
+        "label",
+        null,
+        "Kind",
+        select(
+          "Kind",
+          details.kinds.map((kind) => [kind, kind]),
+          details.kind,
+          (kind) => set({ kind, list: undefined }),
+        ),
+      ),
+      lists.length > 1 &&
+        h(
+          "label",
+          null,
+          "A row for each",
+          select("A row for each", lists, details.list, (list) => set({ list })),
+        ),
       checkbox("With the records that led here", view.with_parents, (with_parents) => set({ with_parents })),
       button("Download", offer, { icon: "download", disabled: !job.done }),
     ],
@@ -129,16 +210,40 @@ function controls(job, details) {
 }
 
 function table(job, details) {
-  if (!job) return empty("globe", "No crawls yet", "A crawl follows the links of a spec, and keeps every row in one job file.", "It can be paused, and resumed here or with w4fc crawl.");
-  if (job.problem || details.error) return empty("warning", "This job cannot be read", job.problem ?? details.error.message);
+  if (!job)
+    return empty(
+      "globe",
+      "No crawls yet",
+      "A crawl follows the links of a spec, and keeps every row in one job file.",
+      "It can be paused, and resumed here or with w4fc crawl.",
+    );
+  if (job.problem || details.error)
+    return empty("warning", "This job cannot be read", job.problem ?? details.error.message);
   const { columns, rows, more } = details.table;
-  const nothing = { rows: ["rows", "No rows yet"], failures: ["check", "No page has failed"], skipped: ["check", "No page was skipped"] };
+  const nothing = {
+    rows: ["rows", "No rows yet"],
+    failures: ["check", "No page has failed"],
+    skipped: ["check", "No page was skipped"],
+  };
   if (!rows.length) return empty(...nothing[view.tab]);
   return h(
     "table.data",
     { class: view.tab === "rows" ? "" : "causes" },
     more && h("caption", null, `The first ${rows.length} are shown.`),
-    h("thead", null, h("tr", null, h("th.index", null, "#"), columns.map((name, at) => h("th", { class: rows[0][at].number ? "number" : "" }, name)))),
-    h("tbody", null, rows.map((row, at) => h("tr", null, h("td.index", null, at + 1), row.map(cell)))),
+    h(
+      "thead",
+      null,
+      h(
+        "tr",
+        null,
+        h("th.index", null, "#"),
+        columns.map((name, at) => h("th", { class: rows[0][at].number ? "number" : "" }, name)),
+      ),
+    ),
+    h(
+      "tbody",
+      null,
+      rows.map((row, at) => h("tr", null, h("td.index", null, at + 1), row.map(cell))),
+    ),
   );
 }

@@ -17,7 +17,8 @@ import { startTree } from "./tree.js";
 function showView() {
   const view = location.hash.startsWith("#jobs") ? "jobs" : "workbench";
   for (const main of document.querySelectorAll("main")) main.hidden = main.id !== view;
-  for (const link of document.querySelectorAll("#top nav a")) link.ariaCurrent = link.hash === `#${view}` ? "page" : null;
+  for (const link of document.querySelectorAll("#top nav a"))
+    link.ariaCurrent = link.hash === `#${view}` ? "page" : null;
   $("files").hidden = view !== "workbench";
   emit("view");
 }
@@ -50,7 +51,17 @@ function drag(split) {
 
 await guarded(async () => {
   await startPage();
-  const parts = [startTree, startElement, startEditor, startResults, startFields, startPicker, startOpener, startFiles, startDrift];
+  const parts = [
+    startTree,
+    startElement,
+    startEditor,
+    startResults,
+    startFields,
+    startPicker,
+    startOpener,
+    startFiles,
+    startDrift,
+  ];
   parts.forEach((start) => start());
   document.querySelectorAll(".split").forEach(drag);
   document.addEventListener("keydown", onKey);

@@ -5,7 +5,11 @@ import { $, ask, button, fill, guarded, h, icon, labelled, menu } from "./dom.js
 import { rebuild, resize, view } from "./page.js";
 import { context, currentPage, emit, loadFolder, on, state, turnTo } from "./store.js";
 
-const address = h("input", { ariaLabel: "Address of a page", placeholder: "Paste the address of a page", spellcheck: false });
+const address = h("input", {
+  ariaLabel: "Address of a page",
+  placeholder: "Paste the address of a page",
+  spellcheck: false,
+});
 
 export function startOpener() {
   const go = button("Open", () => address.value.trim() && open({ url: address.value.trim() }));
@@ -28,7 +32,8 @@ export function startOpener() {
   on("tree", () => (address.value = currentPage()?.url ?? currentPage()?.name ?? ""));
   const stage = $("page");
   stage.ondragover = (event) => event.preventDefault();
-  stage.ondrop = guarded((event) => (event.preventDefault(), upload(event.dataTransfer.files)));
+  stage.ondrop = (event) => (event.preventDefault(), emit("files", [...event.dataTransfer.files]));
+  on("files", guarded(upload));
 }
 
 async function arrive(request) {
@@ -60,15 +65,21 @@ function chooseFiles() {
 
 /** Inputs for the parameters of a retrieval rule, and a function that reads them. */
 export function argumentInputs(rule, given = {}) {
-  const inputs = rule.parameters.map(({ name, default: preset }) => h("input", { name, value: given[name] ?? preset ?? "" }));
-  const controls = rule.parameters.map(({ name, type }, at) => labelled([name, " ", h("small", null, type)], inputs[at]));
+  const inputs = rule.parameters.map(({ name, default: preset }) =>
+    h("input", { name, value: given[name] ?? preset ?? "" }),
+  );
+  const controls = rule.parameters.map(({ name, type }, at) =>
+    labelled([name, " ", h("small", null, type)], inputs[at]),
+  );
   return [controls, () => Object.fromEntries(inputs.map((input) => [input.name, input.value]))];
 }
 
 function openRule(rule) {
   if (!rule.parameters.length) return open({ rule: rule.name, arguments: {} });
   const [controls, read] = argumentInputs(rule);
-  return ask(`Open ${rule.name}(…)`, controls, [{ label: "Open", action: () => open({ rule: rule.name, arguments: read() }) }]);
+  return ask(`Open ${rule.name}(…)`, controls, [
+    { label: "Open", action: () => open({ rule: rule.name, arguments: read() }) },
+  ]);
 }
 
 function sources() {
@@ -81,14 +92,25 @@ function sources() {
   }));
   const files = state.folder.pages
     .toSorted((a, b) => b.startsWith(tests) - a.startsWith(tests))
-    .map((file) => ({ label: file, icon: "file", detail: file.startsWith(tests) && "test", action: () => open({ file }) }));
+    .map((file) => ({
+      label: file,
+      icon: "file",
+      detail: file.startsWith(tests) && "test",
+      action: () => open({ file }),
+    }));
   return { rules, files, computer: { label: "A file on this computer…", icon: "folder", action: chooseFiles } };
 }
 
 async function offerSources({ currentTarget }) {
   await loadFolder();
   const { rules, files, computer } = sources();
-  menu(currentTarget, [computer, rules.length && "Retrieval rules", ...rules, files.length && "In this folder", ...files]);
+  menu(currentTarget, [
+    computer,
+    rules.length && "Retrieval rules",
+    ...rules,
+    files.length && "In this folder",
+    ...files,
+  ]);
 }
 
 export async function closePages(pages) {
@@ -105,7 +127,13 @@ function draw() {
       { class: page.id === state.page ? "current" : "" },
       h(
         "button",
-        { type: "button", role: "tab", ariaSelected: page.id === state.page, title: page.url ?? page.name, onclick: guarded(() => turnTo(page)) },
+        {
+          type: "button",
+          role: "tab",
+          ariaSelected: page.id === state.page,
+          title: page.url ?? page.name,
+          onclick: guarded(() => turnTo(page)),
+        },
         state.outline.kinds.length > 1 && h("span.pill", null, page.kind),
         h("span.title", null, page.title),
       ),
@@ -119,7 +147,8 @@ function draw() {
 function welcome() {
   const { rules, files, computer } = sources();
   const link = ({ label, icon: name, action }) => button(label, action, { icon: name, class: "quiet" });
-  const group = (title, items) => items.length > 0 && h("section", null, h("h3", null, title), items.slice(0, 5).map(link));
+  const group = (title, items) =>
+    items.length > 0 && h("section", null, h("h3", null, title), items.slice(0, 5).map(link));
   const specs = state.text.trim() ? [] : state.folder.specs;
   fill(
     $("welcome"),
@@ -129,7 +158,10 @@ function welcome() {
     h(
       ".groups",
       null,
-      group("Specs in this folder", specs.map((name) => ({ label: name, icon: "file", action: () => emit("open-spec", name) }))),
+      group(
+        "Specs in this folder",
+        specs.map((name) => ({ label: name, icon: "file", action: () => emit("open-spec", name) })),
+      ),
       group("Retrieval rules", rules),
       group("Pages in this folder", files),
     ),

@@ -57,6 +57,8 @@ function listen(page) {
   every("mousedown", (event) => /^(select|input|textarea)$/.test(event.target.localName) && event.preventDefault());
   every("pointermove", (event) => hover(event.buttons ? null : nodeAt(event), "page"));
   every("scroll load error transitionend", drawSoon);
+  every("dragover", (event) => event.preventDefault());
+  every("drop", (event) => emit("files", [...event.dataTransfer.files]));
   every("keydown", (event) => emit("key", event));
   every("pointerup", (event) => {
     const node = event.button === 0 ? nodeAt(event) : null;
@@ -95,7 +97,8 @@ function selection(pointed) {
 export function reveal(node) {
   const { top, height, left, width } = rectOf(nodes[node]);
   const { innerHeight, innerWidth } = $("frame").contentWindow;
-  if (!height || (top >= 0 && top + Math.min(height, 80) <= innerHeight && left + Math.min(width, 80) <= innerWidth)) return;
+  if (!height || (top >= 0 && top + Math.min(height, 80) <= innerHeight && left + Math.min(width, 80) <= innerWidth))
+    return;
   const element = nodes[tagOf(node) === "pcdata" ? parentOf(node) : node];
   Element.prototype.scrollIntoView.call(element, { block: height > innerHeight ? "start" : "center" });
 }

@@ -18,10 +18,12 @@ export function patternSettings(field) {
     const now = state.drawings[keyOf(field.names)];
     const { role, name, take, optional } = { ...now.rows.find((each) => each.node === row.node), ...changed };
     const roles = { ...now.roles, [row.node]: { role, name, take, optional } };
-    await edit("pattern", { names: field.names, node: drawing.rows[0].node, from: drawing.page, roles }).catch((error) => {
-      emit("settings");
-      throw error;
-    });
+    await edit("pattern", { names: field.names, node: drawing.rows[0].node, from: drawing.page, roles }).catch(
+      (error) => {
+        emit("settings");
+        throw error;
+      },
+    );
   };
   const part = (row, at) => {
     const what = `node ${at + 1}, ${row.label}`;

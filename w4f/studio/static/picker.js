@@ -5,9 +5,14 @@ import { $, button, checkbox, fill, guarded, h, segments, toast } from "./dom.js
 import { around, childrenOf, labelOf, parentOf, tagOf } from "./nodes.js";
 import { openLink } from "./opener.js";
 import { placeOf } from "./page.js";
-import { context, edit, emit, fieldAt, hover, keyOf, on, selectedField, state } from "./store.js";
+import { context, edit, emit, fieldAt, hover, on, selectedField, state } from "./store.js";
 
-export const TAKES = [["text", "Text"], ["link", "Link"], ["image", "Image"], ["source", "Source"]];
+export const TAKES = [
+  ["text", "Text"],
+  ["link", "Link"],
+  ["image", "Image"],
+  ["source", "Source"],
+];
 let latest = 0;
 
 export function startPicker() {
@@ -46,13 +51,19 @@ async function open(picked) {
 function draw(picked, facts, choice) {
   const { node, part } = picked;
   const taken = facts.takes[choice.take];
-  const value = part && choice.take === "text" ? [facts.part[0], h("mark", null, facts.part[1]), facts.part[2]] : taken.value;
+  const value =
+    part && choice.take === "text" ? [facts.part[0], h("mark", null, facts.part[1]), facts.part[2]] : taken.value;
   const top = [
     h(
       "header",
       null,
       crumbs(node),
-      facts.clickable && button("", () => openLink(node), { icon: "open", title: "Open this link as a sample page", class: "quiet small" }),
+      facts.clickable &&
+        button("", () => openLink(node), {
+          icon: "open",
+          title: "Open this link as a sample page",
+          class: "quiet small",
+        }),
       button("", close, { icon: "close", title: "Close", class: "quiet small" }),
     ),
     h("p.value", null, value),
@@ -78,7 +89,8 @@ function draw(picked, facts, choice) {
       null,
       h(".line", null, name, add),
       segments("Take", takes, choice.take, (take) => draw(picked, facts, { ...choice, take })),
-      facts.within && checkbox(["From each of the ", h("b", null, facts.within.at(-1))], choice.within, (on) => (choice.within = on)),
+      facts.within &&
+        checkbox(["From each of the ", h("b", null, facts.within.at(-1))], choice.within, (on) => (choice.within = on)),
     ),
     h("footer", null, others(node, facts, choice)),
   );
@@ -117,7 +129,7 @@ function teachings({ node, part }, facts) {
   const owner = values.find((field) => near.includes(hitAround(field, node)));
   const list = fieldAt(facts.within);
   const teach = (field, how, label, icon, look) => {
-    const details = { names: field.names, node, how, marks: state.marks[keyOf(field.names)] ?? [] };
+    const details = { names: field.names, node, how };
     return button(label, () => act("teach", details), { icon, class: look });
   };
   const nameOf = (field) => `“${field.names.at(-1)}”`;
@@ -130,9 +142,7 @@ function teachings({ node, part }, facts) {
     const look = isAlike(selected, node) || !selected.hits.length ? "primary" : "quiet";
     const parent = fieldAt(selected.names.slice(0, -1));
     const item = parent && hitAround(parent, node);
-    const hasOne = parent
-      ? selected.hits.some(([hit]) => around(hit).includes(item))
-      : selected.hits.length > 0;
+    const hasOne = parent ? selected.hits.some(([hit]) => around(hit).includes(item)) : selected.hits.length > 0;
     if (selected.shape !== "value") {
       if (selected.many) offers.push(teach(selected, "add", `Add to ${nameOf(selected)}`, "plus", ""));
     } else if (selected.many || !hasOne) {
@@ -143,7 +153,8 @@ function teachings({ node, part }, facts) {
       offers.push(teach(selected, "instead", `Use as ${nameOf(selected)}`, "check", "quiet"));
     }
   }
-  if (list?.teachable && !part) offers.push(teach(list, "reject", `Not one of ${nameOf(list)}`, "close", owner ? "" : "quiet"));
+  if (list?.teachable && !part)
+    offers.push(teach(list, "reject", `Not one of ${nameOf(list)}`, "close", owner ? "" : "quiet"));
   if (owner && !part) offers.push(teach(owner, "reject", `Wrong ${nameOf(owner)}`, "close"));
   return offers;
 }
@@ -151,7 +162,10 @@ function teachings({ node, part }, facts) {
 /** Whether the node stands as the field's own nodes do. This only decides which button is the default. */
 function isAlike(field, node) {
   const shape = (each) => [labelOf(each).replace(/#[^.]*/, ""), ...around(each).map(tagOf)].join();
-  const column = (each) => around(each).filter((cell) => tagOf(cell) === "td").map((cell) => childrenOf(parentOf(cell)).indexOf(cell));
+  const column = (each) =>
+    around(each)
+      .filter((cell) => tagOf(cell) === "td")
+      .map((cell) => childrenOf(parentOf(cell)).indexOf(cell));
   const own = shape(node) + column(node);
   return field.hits.slice(0, 50).some(([hit]) => shape(hit) + column(hit) === own);
 }
@@ -166,6 +180,8 @@ function others(node, facts, choice) {
     facts.clickable && small("Next page", "next", "A crawl goes on through this link", () => act("next", { node })),
     facts.clickable && small("Detail link", "link", "Open this link, and take fields from its page too", follow),
     facts.form && small("Form", "form", "Write a retrieval rule that sends this form", () => act("form", { node })),
-    small("Pattern", "pattern", "Find all that has the shape of this element", () => act("pattern", { node, roles: {} })),
+    small("Pattern", "pattern", "Find all that has the shape of this element", () =>
+      act("pattern", { node, roles: {} }),
+    ),
   ];
 }

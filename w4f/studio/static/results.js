@@ -6,7 +6,12 @@ import { paint } from "./highlight.js";
 import { reveal } from "./page.js";
 import { colorOf, context, emit, fieldAt, on, state } from "./store.js";
 
-const VIEWS = [["table", "Table"], ["json", "JSON"], ["xml", "XML"], ["dtd", "DTD"]];
+const VIEWS = [
+  ["table", "Table"],
+  ["json", "JSON"],
+  ["xml", "XML"],
+  ["dtd", "DTD"],
+];
 let view = "table";
 let tableName;
 
@@ -30,10 +35,20 @@ function draw() {
     null,
     h("h2", null, "Results"),
     segments("View", VIEWS, view, (chosen) => ((view = chosen), draw())),
-    view === "table" && tables.some((each) => each.name) &&
-      segments("Table", tables.map((each) => [each.name, label(each)]), table.name, (name) => ((tableName = name), draw())),
+    view === "table" &&
+      tables.some((each) => each.name) &&
+      segments(
+        "Table",
+        tables.map((each) => [each.name, label(each)]),
+        table.name,
+        (name) => ((tableName = name), draw()),
+      ),
     h("span.grow"),
-    button("Download", (event) => offerFormats(event.currentTarget, table), { icon: "download", class: "quiet", disabled: !json }),
+    button("Download", (event) => offerFormats(event.currentTarget, table), {
+      icon: "download",
+      class: "quiet",
+      disabled: !json,
+    }),
   );
   $("results").classList.toggle("stale", state.outline.broken);
   redraw(
@@ -46,7 +61,11 @@ function draw() {
 
 function offerFormats(anchor, table) {
   const rows = table?.name ?? null;
-  const item = ({ name, label }) => ({ label, detail: name, action: () => download("data", context({ format: name, rows })) });
+  const item = ({ name, label }) => ({
+    label,
+    detail: name,
+    action: () => download("data", context({ format: name, rows })),
+  });
   menu(anchor, [rows ? `The ${rows} of this page` : "This page", ...state.folder.formats.map(item)]);
 }
 
@@ -70,12 +89,24 @@ function records({ name, columns, rows, count: all }) {
     null,
     all > rows.length && h("caption", null, `The first ${rows.length} of ${count(all, "row")}`),
     h("thead", null, h("tr", null, h("th.index", null, "#"), headings)),
-    h("tbody", null, rows.map((row, at) => tableRow(row, h("td.index", null, at + 1)))),
+    h(
+      "tbody",
+      null,
+      rows.map((row, at) => tableRow(row, h("td.index", null, at + 1))),
+    ),
   );
 }
 
 function values({ rows }) {
-  return h("table.data.values", null, h("tbody", null, rows.map((row) => tableRow(row, h("th", null, dot([row.name]), row.name)))));
+  return h(
+    "table.data.values",
+    null,
+    h(
+      "tbody",
+      null,
+      rows.map((row) => tableRow(row, h("th", null, dot([row.name]), row.name))),
+    ),
+  );
 }
 
 function tableRow({ position, cells }, first) {
@@ -88,7 +119,13 @@ function tableRow({ position, cells }, first) {
     emit("selection");
   };
   const onkeydown = (event) => event.key === "Enter" && choose();
-  const properties = { ariaSelected: isChosen, ariaLabel: `Row ${position.at(-1) + 1}`, tabIndex: 0, onclick: choose, onkeydown };
+  const properties = {
+    ariaSelected: isChosen,
+    ariaLabel: `Row ${position.at(-1) + 1}`,
+    tabIndex: 0,
+    onclick: choose,
+    onkeydown,
+  };
   return h("tr", properties, first, cells.map(cell));
 }
 

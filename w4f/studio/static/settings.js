@@ -10,8 +10,14 @@ import { TAKES } from "./picker.js";
 import { context, edit, emit, keyOf, state } from "./store.js";
 
 const TYPES = [
-  ["str", "Text"], ["int", "Whole number"], ["Decimal", "Decimal"], ["float", "Float"], ["date", "Date"],
-  ["datetime", "Date and time"], ["bool", "Yes or no"], ["Url", "Address"],
+  ["str", "Text"],
+  ["int", "Whole number"],
+  ["Decimal", "Decimal"],
+  ["float", "Float"],
+  ["date", "Date"],
+  ["datetime", "Date and time"],
+  ["bool", "Yes or no"],
+  ["Url", "Address"],
 ];
 const DETAILS = { int: "Locale", Decimal: "Locale", float: "Locale", date: "Format", datetime: "Format" };
 
@@ -21,7 +27,7 @@ let regexProblem = "";
 /** A change that is refused leaves the control as the spec has it. */
 async function change(field, details, options) {
   try {
-    return await edit("set", { names: field.names, marks: state.marks[keyOf(field.names)] ?? [], ...details }, options);
+    return await edit("set", { names: field.names, ...details }, options);
   } catch (error) {
     if (!options) emit("settings");
     throw error;
@@ -31,7 +37,14 @@ async function change(field, details, options) {
 function input(field, label, value, key, properties) {
   const onchange = guarded((event) => change(field, { [key]: event.target.value, ...properties?.also }));
   const { placeholder } = properties ?? {};
-  return h("input", { ariaLabel: label, value, placeholder, spellcheck: false, "data-of": keyOf(field.names), onchange });
+  return h("input", {
+    ariaLabel: label,
+    value,
+    placeholder,
+    spellcheck: false,
+    "data-of": keyOf(field.names),
+    onchange,
+  });
 }
 
 export function settings(field) {
@@ -40,7 +53,12 @@ export function settings(field) {
     h(
       "section",
       null,
-      h(".line", null, input(field, "Name", field.names.at(-1), "to"), button("", remove, { icon: "trash", title: "Remove this field" })),
+      h(
+        ".line",
+        null,
+        input(field, "Name", field.names.at(-1), "to"),
+        button("", remove, { icon: "trash", title: "Remove this field" }),
+      ),
       field.shape === "value" ? valueSettings(field) : field.many && required(field),
     ),
     field.shape === "pattern" && patternSettings(field),
@@ -66,13 +84,25 @@ function valueSettings(field) {
       ".line",
       null,
       labelled("Type", select("Type", [...own, ...TYPES, ...links], current, retype)),
-      detail && labelled(detail, input(field, detail, field.detail, "detail", { placeholder, also: { type: field.type } })),
+      detail &&
+        labelled(detail, input(field, detail, field.detail, "detail", { placeholder, also: { type: field.type } })),
     ),
-    field.readsAs && button(`Read as ${field.readsAs === "int" ? "whole" : "decimal"} numbers`, () => retype(field.readsAs), { icon: "check", class: "suggestion" }),
-    field.teachable && field.type !== "Link" &&
-      h(".labelled", null, h("span", null, "Take"), segments("Take", TAKES, field.take, (take) => change(field, { take }))),
+    field.readsAs &&
+      button(`Read as ${field.readsAs === "int" ? "whole" : "decimal"} numbers`, () => retype(field.readsAs), {
+        icon: "check",
+        class: "suggestion",
+      }),
+    field.teachable &&
+      field.type !== "Link" &&
+      h(
+        ".labelled",
+        null,
+        h("span", null, "Take"),
+        segments("Take", TAKES, field.take, (take) => change(field, { take })),
+      ),
     required(field),
-    field.type === "Link" && field.hits.length > 0 &&
+    field.type === "Link" &&
+      field.hits.length > 0 &&
       button(`Open as a ${field.target} page`, () => openLink(field.hits[0][0]), { icon: "link" }),
   ];
 }
@@ -104,7 +134,8 @@ function partSettings(field) {
     null,
     h("h3", null, "Part of the text", h("small", null, "select it below")),
     sample,
-    state.parts?.key === keyOf(field.names) && h(".options", { role: "radiogroup", ariaLabel: "Ways to find the part" }, state.parts.offered.map(offer)),
+    state.parts?.key === keyOf(field.names) &&
+      h(".options", { role: "radiogroup", ariaLabel: "Ways to find the part" }, state.parts.offered.map(offer)),
     h(".line.regex", null, regex, field.match && button("", clear, { icon: "close", title: "Take the whole text" })),
     problem,
   );
@@ -121,13 +152,17 @@ function otherRules(field) {
       const choose = () => edit("choose", { names: field.names, path });
       return option(path === field.path, choose, path, count(found, "match", "matches"), values);
     };
-    fill(list, candidates.key === key && candidates.offered ? candidates.offered.map(offer) : h("small", null, "Looking…"));
+    fill(
+      list,
+      candidates.key === key && candidates.offered ? candidates.offered.map(offer) : h("small", null, "Looking…"),
+    );
   };
-  const isKnown = candidates.key === key && (!candidates.offered || candidates.offered.some(({ path }) => path === field.path));
+  const isKnown =
+    candidates.key === key && (!candidates.offered || candidates.offered.some(({ path }) => path === field.path));
   const ofValue = JSON.stringify([field.take, field.match, field.many]);
   if (!state.outline.broken && (!isKnown || candidates.ofValue !== ofValue)) {
     candidates = { key, ofValue };
-    lookUp(field, marks, candidates);
+    lookUp(field, candidates);
   }
   candidates.draw = draw;
   draw();
@@ -135,8 +170,10 @@ function otherRules(field) {
 }
 
 // The result of a click comes first, and these a moment later.
-const lookUp = debounced(async (field, marks, mine) => {
-  const answer = await call("candidates", context({ names: field.names, marks })).catch(() => ({ offered: [] }));
+const lookUp = debounced(async (field, mine) => {
+  const answer = await call("candidates", context({ names: field.names, marks: state.marks })).catch(() => ({
+    offered: [],
+  }));
   mine.offered = answer.offered;
   if (mine === candidates) mine.draw();
 }, 120);
@@ -146,6 +183,11 @@ function option(isChosen, choose, code, remark, values) {
     "button.option",
     { type: "button", role: "radio", ariaChecked: isChosen, onclick: guarded(choose) },
     h("code", null, paintLine(code, "w4f")),
-    h("small", null, h("b", null, remark), values.length > 0 && ` · ${values.map((value) => value ?? "none").join(", ")}`),
+    h(
+      "small",
+      null,
+      h("b", null, remark),
+      values.length > 0 && ` · ${values.map((value) => value ?? "none").join(", ")}`,
+    ),
   );
 }

@@ -34,7 +34,7 @@ export function on(topics, listener) {
 }
 
 export const currentPage = () => state.pages.find((page) => page.id === state.page);
-export const keyOf = (names) => JSON.stringify([state.shown.kind, ...names]);
+export const keyOf = (names) => [state.shown.kind, ...names].join(".");
 export const fieldAt = (names) => names && state.shown.fields.find((field) => keyOf(field.names) === keyOf(names));
 export const selectedField = () => fieldAt(state.selected);
 export const isDirty = () => state.text !== state.savedText;
@@ -47,7 +47,15 @@ export function colorOf(field) {
 /** What the server needs to know of the workbench for any call. */
 export function context(more) {
   const pages = state.pages.filter((page) => page.kind === state.kind).map((page) => page.id);
-  return { name: state.name, text: state.text, page: state.page, kind: state.kind, pages, tree: state.tree?.key, ...more };
+  return {
+    name: state.name,
+    text: state.text,
+    page: state.page,
+    kind: state.kind,
+    pages,
+    tree: state.tree?.key,
+    ...more,
+  };
 }
 
 export function selectField(names) {
@@ -128,18 +136,18 @@ let queue = Promise.resolve();
 /** Has the server change the spec. Edits wait for one another, since each works on the text that the last one gave. */
 export function edit(action, details, { isTyping = false } = {}) {
   const run = async () => {
-    const sent = context({ action, ...details });
+    const sent = context({ action, marks: state.marks, ...details });
     const answer = await call("edit", sent);
     if (sent.text !== state.text || sent.page !== state.page) throw new Error("The spec changed meanwhile; try again.");
-    const { text, names } = answer;
-    const key = JSON.stringify([answer.shown?.kind, ...(names ?? [])]);
-    const marks = answer.marks ? { ...state.marks, [key]: answer.marks } : state.marks;
+    const { text, marks, names } = answer;
+    const key = [answer.shown?.kind, ...(names ?? [])].join(".");
     const drawings = answer.drawing ? { ...state.drawings, [key]: answer.drawing } : state.drawings;
     const next = { text, marks, drawings, selected: names, row: null };
     if (answer.parts) state.parts = { key, offered: answer.parts };
     if (text === state.text) Object.assign(state, next);
     else change(next, "click", isTyping);
-    for (const page of state.pages) if (action === "rename-kind" && page.kind === sent.kind) page.kind = answer.shown.kind;
+    for (const page of state.pages)
+      if (action === "rename-kind" && page.kind === sent.kind) page.kind = answer.shown.kind;
     show(answer);
     return answer;
   };

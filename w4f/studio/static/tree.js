@@ -109,7 +109,10 @@ function draw() {
   const first = Math.max(0, Math.floor(tree.scrollTop / ROW_HEIGHT) - 4);
   const inSight = rows.slice(first, first + Math.ceil(tree.clientHeight / ROW_HEIGHT) + 8);
   list.style.width = `calc(100% + ${Math.max(0, ...inSight.map((row) => row.depth * INDENT - tree.clientWidth / 4))}px)`;
-  fill(list, inSight.map((row, at) => drawRow(row, first + at)));
+  fill(
+    list,
+    inSight.map((row, at) => drawRow(row, first + at)),
+  );
   mark();
 }
 

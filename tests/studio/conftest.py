@@ -1,0 +1,69 @@
+import shutil
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from tests.studio.drivers import Calls, Ui
+from tests.support import EXAMPLES, require
+from w4f.studio.server import Studio
+
+# Chromium can look up no name, so nothing but the tests' own servers can be reached.
+OFFLINE = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+
+
+@pytest.fixture(scope="module")
+def site():
+    command = [sys.executable, EXAMPLES / "site" / "serve.py", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        yield server.stdout.readline().strip()
+        server.terminate()
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "folder").mkdir()
+    return tmp_path / "folder"
+
+
+@pytest.fixture
+def studio(folder):
+    studio = Studio(folder)
+    thread = threading.Thread(target=studio.serve)
+    thread.start()
+    yield studio
+    studio.stop()
+    thread.join()
+
+
+@pytest.fixture
+def calls(studio):
+    return Calls(studio)
+
+
+# Playwright keeps an event loop running while it is open, which other modules' tests must not meet.
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import expect, sync_playwright
+
+    require(shutil.which("chromium"), "Chromium")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
+
+
+@pytest.fixture
+def tab(browser):
+    """A tab at laptop size, in which no script may fail."""
+    viewport, permissions = {"width": 1440, "height": 860}, ["clipboard-read", "clipboard-write"]
+    with browser.new_context(viewport=viewport, permissions=permissions) as context:
+        tab, errors = context.new_page(), []
+        tab.on("pageerror", errors.append)
+        yield tab
+    assert not errors
+
+
+@pytest.fixture
+def ui(tab, studio):
+    return Ui(tab, studio.address)

@@ -1,0 +1,141 @@
+"""Two ways to use the studio: as its own pages call it, and as a person does in a browser."""
+
+import json
+
+from playwright.sync_api import expect
+
+
+class Refused(Exception):
+    pass
+
+
+class Calls:
+    """Keeps what the browser would: the text, the open pages, and the marks of each field."""
+
+    def __init__(self, studio):
+        self.studio = studio
+        self.client = studio.app.test_client()
+        self.headers = {"Host": f"127.0.0.1:{studio.port}", "X-Studio-Token": studio.token}
+        self.state = {"text": "", "page": None, "kind": None, "pages": [], "tree": None, "marks": {}}
+
+    def send(self, path, /, **given):
+        response = self.client.post(f"/api/{path}", json=self.state | given, headers=self.headers, buffered=True)
+        assert response.status_code != 500, response.text
+        if response.status_code != 200:
+            raise Refused(response.json["error"])
+        return response
+
+    def __call__(self, path, /, **given):
+        return self.send(path, **given).json
+
+    def open(self, html=None, **source):
+        if html is not None:
+            source = {"file": f"page{len(self.state['pages'])}.html"}
+            (self.studio.folder.root / source["file"]).write_text(html, encoding="utf-8")
+        page = self("open", **source)
+        self.state["pages"].append(page["id"])
+        self.show(page=page["id"], kind=page["kind"] or self.state["kind"])
+        return page
+
+    def show(self, **changed):
+        self.state |= changed
+        return self._take(self("show"))
+
+    def edit(self, action, **given):
+        answer = self("edit", action=action, **given)
+        self.state |= {"text": answer["text"], "marks": answer["marks"]}
+        return self._take(answer)
+
+    def add(self, name, selector, at=0, **given):
+        node = self.node(selector, at)
+        defaults = {"take": "text", "within": self("pick", node=node)["within"]}
+        return self.edit("add", name=name, node=node, **defaults | given)
+
+    def teach(self, names, how, selector, at=0):
+        return self.edit("teach", names=names.split("."), how=how, node=self.node(selector, at))
+
+    def node(self, selector, at=0):
+        tree = self.studio.bench.samples[self.state["page"]].last
+        return tree.numbers[tree.page.dom.select(tree.page.top, selector)[at]]
+
+    @property
+    def text(self):
+        return self.state["text"]
+
+    @property
+    def result(self):
+        assert "problem" not in self.shown, self.shown["problem"]
+        return json.loads(self.shown["json"])
+
+    def _take(self, answer):
+        self.shown = answer["shown"]
+        self.state["tree"] = answer.get("tree", {}).get("key", self.state["tree"])
+        return answer
+
+
+class Ui:
+    def __init__(self, tab, address):
+        self.tab = tab
+        tab.goto(address)
+        tab.wait_for_selector("body[data-ready]")
+        self.page = tab.frame_locator("#frame")
+        self.card = tab.locator("#picker")
+        self.editor = tab.get_by_label("The spec's text")
+
+    def button(self, name):
+        return self.tab.locator("#top, main").get_by_role("button", name=name, exact=True)
+
+    def press(self, name):
+        self.button(name).click()
+
+    def confirm(self, name):
+        self.tab.locator("dialog").get_by_role("button", name=name, exact=True).click()
+
+    def choose(self, name):
+        self.tab.get_by_role("menuitem", name=name).click()
+
+    def open(self, url):
+        self.tab.get_by_label("Address of a page").fill(url)
+        self._opening(lambda: self.press("Open"))
+
+    def open_file(self, name):
+        self.press("Open a saved file or a retrieval rule")
+        self._opening(lambda: self.choose(name))
+
+    def act(self, name):
+        """Presses a button on the card of the clicked node."""
+        self.card.get_by_role("button", name=name).last.click()
+        expect(self.card).to_be_hidden()
+
+    def pick(self, selector, at, action):
+        self.page.locator(selector).nth(at).click()
+        self.act(action)
+
+    def double_click_word(self, selector, word):
+        """Selects a word of an element's first text as a person would, with the mouse."""
+        element = self.page.locator(selector)
+        element.scroll_into_view_if_needed()
+        find = """(element, word) => {
+          const [text, range] = [element.firstChild, new Range()];
+          range.setStart(text, text.data.indexOf(word));
+          range.setEnd(text, text.data.indexOf(word) + word.length);
+          const [inner, outer] = [range.getBoundingClientRect(), element.getBoundingClientRect()];
+          const [x, y] = [inner.x + inner.width / 2 - outer.x, inner.y + inner.height / 2 - outer.y];
+          return [x / outer.width, y / outer.height];
+        }"""
+        (x, y), box = element.evaluate(find, word), element.bounding_box()
+        self.tab.mouse.dblclick(box["x"] + x * box["width"], box["y"] + y * box["height"])
+
+    def expect_found(self, field, count):
+        expect(self.tab.get_by_label(f"Field {field}", exact=True).locator(".pill")).to_have_text(str(count))
+
+    def download(self, action):
+        with self.tab.expect_download() as download:
+            action()
+        return download.value
+
+    def _opening(self, action):
+        tabs = self.tab.get_by_role("tab")
+        before = tabs.count()
+        action()
+        expect(tabs.nth(before)).to_have_attribute("aria-selected", "true")
