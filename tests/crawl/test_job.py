@@ -146,7 +146,7 @@ def test_a_crawl_stops_when_it_cannot_log_in_again(serve, tmp_path):
 
 def test_the_example_shop_from_the_command_line(shop, tmp_path):
     path = tmp_path / "shop.job"
-    result = w4fc("crawl", SITE, "shop", f"site={shop}", "--job", path)
+    result = w4fc("crawl", SITE, f"site={shop}", "--job", path)
     assert (result.returncode, result.stdout) == (0, "")
     assert "50 done, 0 queued, 0 failed" in result.stderr
     result = w4fc("export", path, "--kind", "Product", "--with-parents", "--with-source", "--format", "csv")

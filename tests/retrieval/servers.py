@@ -69,7 +69,7 @@ class _Handler(BaseHTTPRequestHandler):
         reply = reply(seen) if callable(reply) else reply
         self.send(Reply("none", 404) if reply is None else reply if isinstance(reply, Reply) else Reply(reply))
 
-    do_POST = do_GET
+    do_POST = do_CONNECT = do_GET
 
     def send(self, reply):
         self.close_connection = bool(reply.fault)

@@ -115,6 +115,13 @@ def test_a_secret_header_goes_to_no_other_host(wrapper, serve, credentials, monk
     assert "top-secret" not in repr(other.log)
 
 
+def test_the_browser_takes_the_sessions_proxy_and_password(wrapper, serve):
+    server, proxy = serve(), serve({"/through": lambda seen: f"<li>{seen.headers.get('authorization')}"})
+    with wrapper.Session(proxy=proxy.url, auth=("a", "b")) as session:
+        assert wrapper.shown(f"{server.url}/through", session=session).items == ["Basic YTpi"]
+    assert not server.log
+
+
 def test_a_click_that_a_page_made_up_is_refused(serve):
     server = serve()
     body = json.dumps([["", server.url, []], "0", "a"])
@@ -131,8 +138,9 @@ def test_a_crawl_in_the_browser_logs_in_retries_and_keeps_to_its_host(serve, cre
     def inner(seen):
         if seen.path == "/api":
             if seen.query["page"] == "2" and failures:
-                accounts.valid.clear()
                 return failures.pop()
+            if seen.query["page"] == "3" and accounts.logins == 1:
+                accounts.valid.clear()
             return Reply(f"item {seen.query['page']}")
         return {"/": f"{PAGED}<a class=detail href=/away>d</a>", "/away": redirect(other.url)}.get(seen.path)
 
@@ -144,6 +152,7 @@ def test_a_crawl_in_the_browser_logs_in_retries_and_keeps_to_its_host(serve, cre
     job = Job.create(tmp_path / "job", spec, urls=[server.url])
     assert (job.run().state, [*job.failures()]) == ("done", [])
     assert [row["items"] for row in job.rows()] == [[f"item {at}"] for at in (1, 2, 3, 4)]
+    assert accounts.logins > 1
     assert ([each.url for each in job.skipped()], other.log) == ([f"{server.url}/away"], [])
 
 

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import re
 import shutil
 import signal
 import sys
@@ -47,15 +48,17 @@ def command(
     Ctrl-C pauses. The same command resumes, and tries again what failed.
     """
     source, start = checked_spec(spec, engine).source, start or []
-    urls = start if start and "://" in start[0] else []
+    first = re.match(r"[\w-]*(=|://)?", start[0]) if start else None
+    urls = start if first and first[1] == "://" else []
+    rule = start.pop(0) if first and not first[1] else None
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     job, progress = None, _Progress()
     try:
         job = Job.create(
             path,
             source,
-            rule=start[0] if start and not urls else None,
-            arguments={} if urls else _named(start[1:]),
+            rule=rule,
+            arguments={} if urls else _named(start),
             urls=urls,
             kind=kind,
             engine=str(engine),
@@ -79,9 +82,9 @@ def command(
     status = job.status()
     for line in report(job, status, _LISTED):
         say(line)
-    if status.state == "paused":
+    if paused := status.state in ("paused", "ready"):
         say("the same command resumes it")
-    raise typer.Exit({"done": 0, "paused": 130}.get(status.state, 1))
+    raise typer.Exit(130 if paused else int(status.state != "done"))
 
 
 class _Progress:

@@ -71,8 +71,6 @@ class Browser:
 
     def visit(self, visit: Visit) -> Markup:
         self._visitor.clear(visit, visit.request.url, redirected=False)
-        with self._lock:
-            self._context = self._context or self._run(self._launch(visit.request.url))
         if visit.is_login:
             return self._attempt(visit)
         return self._visitor.gate.persist(visit.request.url, lambda: self._attempt(visit))
@@ -115,6 +113,10 @@ class Browser:
         way, tab, keep = visit.way, None, False
         todo = [click[:3] for click in (way.clicks if way else ()) for _ in range(min(click[3], 100_000))]
         try:
+            with self._lock:
+                if self._context is None or not self._context.browser.is_connected():
+                    self._parked, self._shared = {}, {}
+                    self._context = self._run(self._launch(visit.request.url))
             self._share_cookies()
             with self._lock:
                 tab = self._parked.pop(_before(way), None) if way and todo else None

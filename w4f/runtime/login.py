@@ -17,7 +17,7 @@ from .source import Markup
 if TYPE_CHECKING:
     from .visits import Visit, Visitor
 
-_LOGGED_OUT = (401, 403, 419, 440)
+LOGGED_OUT = (401, 403, 419, 440)
 # Other threads can wear a new login out, so the last tries have it to themselves.
 _TRIES = (False, False, True, True)
 
@@ -96,7 +96,7 @@ class Logins:
             missed = isinstance(error, Missed) and error.markup is not None and not self._logged_in(error.markup, url)
             turned_away = isinstance(error, Refused) and error.url != visit.request.url
             to_login = turned_away and (error.url or "").partition("?")[0] == url
-            if error.status in _LOGGED_OUT or to_login or ((missed or turned_away) and not visit.posted):
+            if error.status in LOGGED_OUT or to_login or ((missed or turned_away) and not visit.posted):
                 return error, count
             raise
         finally:

@@ -8,11 +8,13 @@ from base64 import b64encode
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 from playwright.async_api import Error  # type: ignore[import-not-found, unused-ignore]
 
 from ..nsl.errors import RetrievalError
 from . import sites
+from .login import LOGGED_OUT
 from .pacing import Passing, Stopped, refusal
 
 if TYPE_CHECKING:
@@ -52,6 +54,11 @@ _SET = """([stamp, values]) => {
   else Object.getOwnPropertyDescriptor(Object.getPrototypeOf(field), "value").set.call(field, values[0]);
   for (const name of ["input", "change"]) field.dispatchEvent(new Event(name, {bubbles: true}));
 }"""
+# Scripts hear of a scroll only when the next frame is drawn.
+_SCROLL = """() => new Promise(resolve => {
+  scrollTo({top: document.scrollingElement.scrollHeight, behavior: "instant"});
+  requestAnimationFrame(() => requestAnimationFrame(resolve));
+})"""
 _SUBMIT = "form => { form.noValidate = true; HTMLFormElement.prototype.requestSubmit.call(form); }"
 
 
@@ -68,6 +75,7 @@ class Tab:
         self._open: dict[Any, float] = {}
         self._polls: set[str] = set()
         self._begun = 0
+        self._leaving = False
 
     async def open(self) -> None:
         page = self.page
@@ -80,7 +88,8 @@ class Tab:
         self._protocol = await page.context.new_cdp_session(page)
         self._frame = (await self._protocol.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         self._protocol.on("Fetch.requestPaused", self._intercept)
-        await self._protocol.send("Fetch.enable")
+        self._protocol.on("Page.frameRequestedNavigation", self._announced)
+        await asyncio.gather(self._protocol.send("Fetch.enable"), self._protocol.send("Page.enable"))
         await page.goto(self.visit.request.url, wait_until="domcontentloaded")
         if not await self._settle(min(_PATIENCE, self._timeout)):
             self._polls = {request.url.partition("?")[0] for request in self._open}
@@ -115,7 +124,7 @@ class Tab:
         await self.rest()
 
     async def scroll(self) -> None:
-        await self.page.evaluate("scrollTo({top: document.scrollingElement.scrollHeight, behavior: 'instant'})")
+        await self.page.evaluate(_SCROLL)
         await self.rest()
 
     async def rest(self) -> None:
@@ -140,9 +149,10 @@ class Tab:
             if oldest is None:
                 with suppress(Error):
                     await self.page.evaluate(_STILL)
-                    if not self._open and begun == self._begun:
+                    if not (self._open or self._leaving) and begun == self._begun:
                         break
             await asyncio.sleep(0.02)
+        self._leaving = False
         return True
 
     def _is_page(self, request: Any) -> bool:
@@ -153,16 +163,30 @@ class Tab:
         same_site = sites.host(request.url) == sites.host(self.page.url)
         return self._is_page(request) or (same_site and request.resource_type in _AWAITED)
 
+    def _announced(self, event: dict[str, Any]) -> None:
+        """A form's request is announced at once, and may take a while to begin."""
+        is_form = event["reason"].startswith("formSubmission") and event["disposition"] == "currentTab"
+        self._leaving |= is_form and event["frameId"] == self._frame
+
     def _sent(self, request: Any) -> None:
+        self._leaving &= not self._is_page(request)
         if request.resource_type in _AWAITED and request.url.partition("?")[0] not in self._polls:
             self._open[request] = time.monotonic()
             self._begun += 1
 
     def _answered(self, response: Any) -> None:
-        if response.status >= 400 and self._is_own(response.request):
-            error = refusal(response.url, response.status, response.headers.get("retry-after"))
-            if isinstance(error, Passing) or self._is_page(response.request):
+        request, status, login = response.request, response.status, self._visitor.wrapper.login
+        if not self._is_own(request):
+            return
+        is_page, guarded = self._is_page(request), login is not None and not self.visit.is_login
+        if status >= 400:
+            error = refusal(response.url, status, response.headers.get("retry-after"))
+            if isinstance(error, Passing) or is_page or (guarded and status in LOGGED_OUT):
                 self._fail(error)
+        # The page still looks logged in when only its script's request is sent to the login.
+        to_login = login is not None and urlsplit(request.url).path == urlsplit(login.address({})).path
+        if guarded and to_login and not is_page and request.redirected_from:
+            self._fail(refusal(request.redirected_from.url, 401, None))
 
     def _failed(self, request: Any) -> None:
         self._open.pop(request, None)
