@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from itertools import count
 
-from tests.properties.pages import Pages
+from tests.properties.pages import LABELS, Pages, document_of
 from tests.properties.rules import Rules
 from tests.properties.slow import Ambiguous, Evaluator
 from tests.properties.slow_strings import STRING, shape_of, strings
@@ -71,13 +71,17 @@ def _flat(dice, tags):
         text = Node(text=f"{next(numbers)} ")
         return Node(tag, children=[text]) if tag else text
 
-    body = Node("body", children=dice.several(2, 4, lambda: Node("p", children=dice.several(2, 7, lambda: child(1)))))
-    return numbered(Node("#document", children=[Node("html", children=[Node("head"), body])]))
+    return document_of(dice.several(2, 4, lambda: Node("p", children=dice.several(2, 7, lambda: child(1)))))
 
 
-def _written(rules, document):
-    spec = parse("EXTRACTION_RULES {" + "".join(f"r{at} = {rule};" for at, rule in enumerate(rules)) + "}")
-    return Case(spec, document.children[0].src(), document)
+def _written(dice, rule, document):
+    """A case of a few rules that `rule()` writes. One that finds nothing is written once more."""
+
+    def of(rules):
+        spec = parse("EXTRACTION_RULES {" + "".join(f"r{at} = {text};" for at, text in enumerate(rules)) + "}")
+        return Case(spec, document.children[0].src(), document)
+
+    return of(first if any(strings(of([first]).expected())) else rule() for first in dice.several(1, 3, rule))
 
 
 def pattern_case(dice):
@@ -92,8 +96,10 @@ def pattern_case(dice):
     def parts(depth):
         return ", ".join(dice.several(1, 3, lambda: part(depth)))
 
-    rules = dice.several(1, 3, lambda: f"PATTERN {dice.pick(['p', 'p', 'span', '*'])} ( .txt ) < {parts(2)} >")
-    return _written(rules, _flat(dice, ["b", "i"]))
+    def rule():
+        return f"PATTERN {dice.pick(['p', 'p', 'span', '*'])} ( .txt ) < {parts(2)} >"
+
+    return _written(dice, rule, _flat(dice, ["b", "i"]))
 
 
 def fence_case(dice):
@@ -112,12 +118,32 @@ def fence_case(dice):
         start = dice.pick(["b", "p", "span", "i"]) + dice.pick(["[*]", "[*]", ""])
         return start + dice.pick([f"{steps(1)}.txt", f"{step(1)} ( {steps(1)}.txt # {steps(0)}.txt )"])
 
-    def fruitful():
-        first = rule()
-        return first if any(strings(_written([first], document).expected())) else rule()
+    return _written(dice, rule, _flat(dice, ["b", "i", "u"]))
 
-    document = _flat(dice, ["b", "i", "u"])
-    return _written(dice.several(1, 3, fruitful), document)
+
+def table_case(dice):
+    """Cells by column, and filters on a child: the paths for which the compiler has most short cuts."""
+    pages = Pages(dice)
+
+    def cell():
+        names = [f'"{first} {second}"' for first in LABELS for second in LABELS]
+        column = dice.pick([f'"{dice.pick(LABELS)}"', dice.pick(names), "/ice/", "0", "1", "2", "-1"])
+        index = dice.pick(["[*]", "[0]", "[-1]", "[1-]"] + [""] * (1 if column[0] in '"/' else 6))
+        return f".cell({column}){dice.pick(['', '', '{.txt}', '{->b}'])}{index}.txt"
+
+    def condition():
+        child = dice.pick(["b", "i", "td", "th", "tr", "span", "pcdata"])
+        tests = ["", ".txt", '.txt != "5"', ".txt !~ /e/", '.txt =~ "e"', ".numberOf(b) == 0", '.txt, join "" != "5"']
+        return dice.pick(["", "", "NOT "]) + f".{child}{dice.pick(['', '[*]', '[1]'])}{dice.pick(tests)}"
+
+    def rule():
+        if dice.chance(50):
+            return f"{dice.pick(['table.tr', 'tr'])}{dice.pick(['[*]', '[1-]', '[-1]'])} ( {cell()} # {cell()} )"
+        test = dice.pick([" AND ", " OR "]).join(dice.several(1, 2, condition))
+        start = dice.pick(["", "html->", "table.."]) + dice.pick(["td", "tr", "th", "table"])
+        return f"{start}{{{test}}}{dice.pick(['', '[*]', '[*]', '[-1]'])}{dice.pick(['', '->pcdata[*]'])}.txt"
+
+    return _written(dice, rule, document_of(dice.several(1, 2, lambda: pages.table(2))))
 
 
 def typed_case(dice):

@@ -1,11 +1,12 @@
-"""Random choices that hypothesis can shrink, and the settings of every property.
+"""Random choices, and the settings of every property.
 
 `W4F_EXAMPLES=20 pytest tests/properties` tries twenty times as many examples, and `--hypothesis-seed=N` other ones.
 """
 
 import os
+import random
 
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 
 TIMES = float(os.environ.get("W4F_EXAMPLES", "1"))
@@ -17,16 +18,15 @@ def examples(count):
         derandomize="W4F_EXAMPLES" not in os.environ,
         database=None,
         deadline=None,
+        phases=[Phase.generate],
         report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),
     )
 
 
 class Dice:
-    """`roll(a, b)` gives a number from `a` to `b`. Shrinking leads to the first choice, and to what does not happen."""
-
-    def __init__(self, roll):
-        self.roll = roll
+    def __init__(self, seed):
+        self.roll = random.Random(seed).randint
 
     def pick(self, choices):
         choices = list(choices)
@@ -40,5 +40,8 @@ class Dice:
 
 
 def rolled(make):
-    """A strategy for whatever `make(dice)` gives."""
-    return st.composite(lambda draw: make(Dice(lambda least, most: draw(st.integers(least, most)))))()
+    """A strategy for whatever `make(dice)` gives.
+
+    Hypothesis draws only the seed. When it drew each choice, most examples were copies of an earlier spec.
+    """
+    return st.integers(0, 2**64).map(lambda seed: make(Dice(seed)))

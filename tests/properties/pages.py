@@ -1,12 +1,27 @@
 """Random pages. Each is made as a tree that a browser would keep as it is, so the tree is known without a parser."""
 
 import json
+from itertools import pairwise
 
 from tests.properties.tree import CODE, Node, escaped, numbered
 
-LABELS = ["Price", "Size", "Name"]
+LABELS = ["Price", "Size", "List price", "Maß"]
 WORDS = ["tea", "5", "12", " 7 ", "$1,000", "3.5", "fig, plum; 4", "Ann 31", "n/a", "yes", "2024-03-04", "é\x01&<b>"]
-WORDS += [*LABELS, "price:", "Size :", ": 9", ":", " ", "\n  ", "\xa0"]
+WORDS += [
+    *LABELS,
+    "price:",
+    "Size :",
+    ": 9",
+    ":",
+    " ",
+    "\n  ",
+    "\xa0",
+    " list\xa0PRICE:",
+    "List\n price",
+    "MASS",
+    "Pri",
+    "ce",
+]
 INLINE = ["b", "span", "i", "a", "x-y"]
 TAGS = ["div", "p", "b", "span", "li", "td", "tr", "h2", "a", "i", "ul", "dt", "dd", "th", "table", "br", "script"]
 CLASSES = ["a", "b", "a b", "c"]
@@ -15,15 +30,21 @@ DATA = [
     [{"@graph": [{"@type": ["Offer", "Thing"], "name": "<b>Fig</b> &amp; co", "tags": []}, {"@type": "Shop"}]}],
     {"@type": "Shop", "name": "", "tags": "z", "offer": {"@type": "Offer", "price": 7, "sold": False}},
 ]
+# What is in the markup but not in the tree.
+UNSEEN = '<b>Price</b><script type="application/ld+json">{"@type": "Offer", "name": "unseen"}</script>'
+
+
+def document_of(blocks):
+    return numbered(Node("#document", children=[Node("html", children=[Node("head"), Node("body", children=blocks)])]))
 
 
 class Pages:
     def __init__(self, dice):
         self.dice = dice
+        self.has_comments = dice.chance(60)
 
     def document(self):
-        body = Node("body", children=self.dice.several(2, 4, lambda: self.block(2)))
-        return numbered(Node("#document", children=[Node("html", children=[Node("head"), body])]))
+        return document_of(self.dice.several(2, 4, lambda: self.block(2)))
 
     def element(self, tag, children):
         dice, attributes = self.dice, {}
@@ -40,6 +61,9 @@ class Pages:
     def inline(self, depth, in_link=False):
         dice = self.dice
         kind = dice.pick(["text"] * 5 + ["element"] * 5 * (depth > 0) + ["br"])
+        if dice.chance(3):
+            drawing = Node("svg", children=[Node("clippath", children=[Node(text=dice.pick(WORDS))])])
+            return dice.pick([Node("template"), drawing])
         if kind != "element":
             return Node("br") if kind == "br" else Node(text=dice.pick(WORDS))
         tag = dice.pick(tag for tag in INLINE if tag != "a" or not in_link)
@@ -91,11 +115,11 @@ class Pages:
         """The node as HTML, with what is not in the tree strewn in."""
         dice = self.dice
         if node.tag is None:
-            cut = dice.roll(0, len(node.text)) if dice.chance(10) else None
-            return node.src() if cut is None else f"{escaped(node.text[:cut])}<!-- c -->{escaped(node.text[cut:])}"
+            cuts = sorted(dice.roll(0, len(node.text)) for _ in range(dice.pick([0] * 8 + [1, 2]) * self.has_comments))
+            return "<!-- c -->".join(escaped(node.text[a:b]) for a, b in pairwise([0, *cuts, None]))
         if node.tag in (*CODE, "br", "head"):
             return node.src()
-        inner = "".join(map(self.markup, node.children))
+        inner = UNSEEN if node.tag == "template" else "".join(map(self.markup, node.children))
         if node.tag == "#document":
             return dice.pick(["<!doctype html>", ""]) + inner
-        return f"{node.opening()}{inner}</{node.tag}>"
+        return f"{node.opening()}{inner}</{node.tag}>" + f"<!--{UNSEEN}-->" * (self.has_comments and dice.chance(5))

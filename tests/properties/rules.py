@@ -18,7 +18,7 @@ SELECTORS += ["{}:last-child", "{}:nth-child(odd)", "{}:nth-child(2)", "{}:not(.
 SINGLES = [(0,), (0,), (1,), (-1,), (-1,), (-2,), (2,)]
 LISTS = [(n.Range(1, None),), (n.Range(0, 1),), (n.Range(0, -2),), (n.Range(-2, None),), (n.Range(-3, 1),)]
 LISTS += [(0, 2), (1, 0, 0), (0, n.Range(2, None)), (-1, n.Range(0, 0)), (n.Range(1, 1), n.Range(0, 1))]
-SEARCHES = [r"\d+", r"\w+", r"(\w)\w*", "^[^ ]+", ".*", r"(\d)?\w", "[aeiou]", r"^\s*$", "E"]
+SEARCHES = [r"\d+", r"\w+", r"(\w)\w*", "^[^ ]+", ".*", r"(\d)?\w", "[aeiou]", r"^\s*$", "E", "e", "tea", "t p", "5"]
 RECORDS = [r"(\w)(\w+)?", r"(\S+)(.*)", r"(?P<head>.)(?P<rest>.*)"]
 QUERIES = ["name", "price", "tags", "offer.price", "offer.sold", "tags[0]", "[name, price]", "length(to_string(tags))"]
 # A field may have any name, such as one that Python, the language or the generated code has a use for.

@@ -64,7 +64,7 @@ def label_value(node):
 def is_label(label, text):
     if isinstance(label, n.Regex):
         return compiled(label).search(text)
-    return len({each.lower().removesuffix(":").strip() for each in (label.value, text)}) == 1
+    return len({each.casefold().removesuffix(":").strip() for each in (label.value, text)}) == 1
 
 
 def grid(table):
@@ -95,7 +95,7 @@ def columns(table, wanted):
         names = [cell.txt() for cell in above if cell.txt()]
         if isinstance(wanted, n.Regex):
             return any(map(compiled(wanted).search, [*names, " ".join(names)]))
-        return wanted.value.lower() in map(str.lower, [*names, " ".join(names)])
+        return wanted.value.casefold() in map(str.casefold, [*names, " ".join(names)])
 
     return list(filter(answers, every))
 
@@ -202,6 +202,8 @@ class Evaluator:
             inner = fenced(spot.fences, node, candidates)
             if all(self.holds(condition, at(node, inner)) for condition in conditions):
                 kept.append(at(node, inner if step.many else spot.fences))
+        if step.axis == "cell" and step.index is None and len(kept) > 1:  # A filter may settle which is meant.
+            raise Ambiguous
         return kept
 
     def candidates(self, step, spot):
@@ -231,7 +233,7 @@ class Evaluator:
             return []
         table = node.parent.parent
         found, cells = columns(table, argument), grid(table)
-        if len(found) > 1 and step.index is None:
+        if len(found) > 1 and step.index is None and step.filter is None:
             raise Ambiguous
         return [cells[node, column] for column in found if (node, column) in cells]
 

@@ -1,9 +1,11 @@
 """Specs as text: one with a place for every kind of string and name, and ways to mangle any."""
 
 import re
+from dataclasses import replace
 
 from tests.properties.cases import typed_case
 from tests.properties.rules import NAMES
+from w4f.hel import nodes as n
 from w4f.hel.printer import quote, show
 
 # A variable may be named after a text, but then it is in lower case.
@@ -124,6 +126,24 @@ def mangled(dice):
             case "cut":
                 del tokens[at:]
     return "".join(tokens), sample.markup
+
+
+def grafted(dice):
+    """A spec in which a part or two come from elsewhere, so that it most often parses but may make no sense."""
+    sample = typed_case(dice)
+    spec, stock = sample.spec, [*n.walk(sample.spec), *n.walk(typed_case(dice).spec)]
+    for _ in range(dice.roll(1, 2)):
+        old = dice.pick(node for node in n.walk(spec) if not isinstance(node, n.Spec | n.Kind))
+        spec = _with(spec, old, dice.pick(node for node in (old, *stock) if type(node) is type(old)))
+    return show(spec), sample.markup
+
+
+def _with(part, old, new):
+    if part is old:
+        return new
+    if isinstance(part, n.Node):
+        return replace(part, **{name: _with(member, old, new) for name, member in vars(part).items()})
+    return tuple(_with(each, old, new) for each in part) if type(part) is tuple else part
 
 
 def _sort(token):

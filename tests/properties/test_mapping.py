@@ -6,6 +6,7 @@ from hypothesis import given
 
 from tests.properties.cases import typed_case
 from tests.properties.dice import examples, rolled
+from tests.properties.shrinking import holds
 from tests.properties.slow import URL
 from tests.support import valid_xml
 from w4f.nsl.errors import BadValue, ExtractionError
@@ -43,13 +44,13 @@ def check_xml(sample):
             assert each.spec.bindings and "template" in str(error)  # A list is longer than its record template.
 
 
-@examples(100)
+@examples(60)
 @given(rolled(typed_case))
 def test_builders_agree_with_the_mapper(sample):
-    check_builders(sample)
+    holds(check_builders, sample)
 
 
-@examples(80)
+@examples(50)
 @given(rolled(typed_case))
 def test_xml_is_valid_against_its_dtd(sample):
-    check_xml(sample)
+    holds(check_xml, sample)

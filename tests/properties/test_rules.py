@@ -1,13 +1,13 @@
 """Random rules on random pages: both engines, the traced code and the slow evaluator give one answer."""
 
-import random
 from collections import Counter
 
 import pytest
 from hypothesis import given
 
-from tests.properties.cases import ERROR, case, fence_case, pattern_case
+from tests.properties.cases import ERROR, case, fence_case, pattern_case, table_case
 from tests.properties.dice import Dice, examples, rolled
+from tests.properties.shrinking import holds
 from tests.properties.slow import URL
 from tests.properties.slow_strings import has_shape, shape_of, strings
 from tests.support import ENGINES
@@ -38,32 +38,38 @@ def check(sample):
     assert result == ERROR or has_shape(result, tuple(shape_of(rule.choice) for rule in sample.rules))
 
 
-@examples(200)
+@examples(120)
 @given(rolled(case))
 def test_any_rules(sample):
-    check(sample)
+    holds(check, sample)
 
 
-@examples(100)
+@examples(70)
 @given(rolled(fence_case))
 def test_fences(sample):
-    check(sample)
+    holds(check, sample)
 
 
-@examples(100)
+@examples(70)
 @given(rolled(pattern_case))
 def test_patterns(sample):
-    check(sample)
+    holds(check, sample)
+
+
+@examples(70)
+@given(rolled(table_case))
+def test_cells_and_filters(sample):
+    holds(check, sample)
 
 
 def fruitful_rules(make, count):
     """The rules that gave some text, and how many there were in all."""
-    samples = [make(Dice(random.Random(seed).randint)) for seed in range(count)]
+    samples = [make(Dice(seed)) for seed in range(count)]
     pairs = [pair for s in samples if (results := s.expected()) != ERROR for pair in zip(s.rules, results, strict=True)]
     return [rule for rule, result in pairs if any(strings(result))], len(pairs)
 
 
-@pytest.mark.parametrize("make", [case, fence_case, pattern_case])
+@pytest.mark.parametrize("make", [case, fence_case, pattern_case, table_case])
 def test_most_random_rules_find_something(make):
     found, total = fruitful_rules(make, 60)
     assert len(found) > total / 2

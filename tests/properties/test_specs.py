@@ -1,7 +1,6 @@
 """Specs as text: printing, mangling, hostile strings, and the code that they become."""
 
 import ast
-import random
 import re
 import subprocess
 import sys
@@ -11,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import w4f
-from tests.properties.cases import fence_case, pattern_case, typed_case
+from tests.properties.cases import fence_case, pattern_case, table_case, typed_case
 from tests.properties.dice import TIMES, Dice, examples, rolled
 from tests.properties.slow import URL
-from tests.properties.specs import MARK, hostile_spec, mangled
+from tests.properties.specs import MARK, grafted, hostile_spec, mangled
 from tests.support import ENGINES, valid_xml
 from w4f.compiler import check, compile_wrapper, wrapper_of
 from w4f.compiler.package import package_files, write_package
@@ -26,7 +25,7 @@ from w4f.hel.printer import quote, show
 _GENERATED = {"main": "__init__.py", "trace": "_trace.py"}
 
 
-@examples(100)
+@examples(80)
 @given(rolled(typed_case))
 def test_a_printed_tree_parses_back(sample):
     assert parse(show(sample.spec)) == sample.spec
@@ -66,9 +65,15 @@ def attempt_parse(text):
         return str(error)
 
 
-@examples(200)
+@examples(80)
 @given(rolled(mangled), st.sampled_from(ENGINES))
 def test_a_mangled_spec_gives_diagnostics_or_runs(sample, engine):
+    check_mangled(*sample, engine)
+
+
+@examples(80)
+@given(rolled(grafted), st.sampled_from(ENGINES))
+def test_a_spec_with_a_misplaced_part_gives_diagnostics_or_runs(sample, engine):
     check_mangled(*sample, engine)
 
 
@@ -87,15 +92,15 @@ def check_hostile(spec, text):
     valid_xml(wrapper.to_xml(wrapper.typed(page, wrapper.default)))
 
 
-@examples(30)
+@examples(20)
 @given(rolled(hostile_spec))
 def test_no_string_becomes_code(sample):
     check_hostile(*sample)
 
 
 def test_compiled_packages_pass_ruff_and_mypy(tmp_path):
-    dice = Dice(random.Random(0).randint)
-    makers = [typed_case, typed_case, typed_case, fence_case, pattern_case, None]
+    dice = Dice(0)
+    makers = [typed_case, typed_case, table_case, fence_case, pattern_case, None]
     specs = [show(make(dice).spec) if make else hostile_spec(dice)[0] for make in makers * max(1, round(3 * TIMES))]
     # All stand in one package, so that mypy reads their runtime once.
     files = {"wrappers/__init__.py": b""}

@@ -29,6 +29,10 @@ class Node:
     def is_pcdata(self):
         return self.tag is None and self.text.strip() != ""
 
+    @property
+    def true_case(self):
+        return "clipPath" if self.tag == "clippath" else self.tag
+
     def descendants(self):
         return [each for child in self.children for each in (child, *child.descendants())]
 
@@ -65,11 +69,11 @@ class Node:
         if self.tag is None:
             return escaped(self.text)
         inner = "".join(child.text if self.tag in CODE else child.src() for child in self.children)
-        return self.opening() + ("" if self.tag == "br" else f"{inner}</{self.tag}>")
+        return self.opening() + ("" if self.tag == "br" else f"{inner}</{self.true_case}>")
 
     def opening(self):
         values = {name: escaped(value).replace('"', "&quot;") for name, value in self.attributes.items()}
-        return f"<{self.tag}" + "".join(f' {name}="{value}"' for name, value in values.items()) + ">"
+        return f"<{self.true_case}" + "".join(f' {name}="{value}"' for name, value in values.items()) + ">"
 
 
 def escaped(text):
