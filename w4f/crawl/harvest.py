@@ -82,6 +82,7 @@ class Harvester:
         self._is_known = is_known
         self._hide = visitor.secrets.hide
         self._linking = {id(each) for kind in wrapper.kinds.values() for each in walk(kind.schema) if has_links(each)}
+        self._paginated = {name for name, kind in wrapper.kinds.items() if _paginates(kind.schema)}
 
     def target(self, kind: str, text: str, role: Role = Role.DOWN, place: str = "[]") -> Target:
         request = Request.decode(text)
@@ -115,7 +116,7 @@ class Harvester:
             record = wrapper.typed(page, kind, self._errors)
         data = to_plain(kind.schema, record)
         links = [*self._links(task.kind, kind.schema, record, (), Role.NEXT)]
-        marks = _marks(page, kind.schema, data, task.via) if _paginates(kind.schema) else []
+        marks = _marks(page, kind.schema, data, task.via) if task.kind in self._paginated else []
         nsl = json.dumps(strings, separators=(",", ":"))
         return Harvest(storable(page.url or ""), self._hide(to_json(data)), self._hide(nsl), links, marks, moved)
 
