@@ -77,3 +77,15 @@ def open_page(wrapper: Wrapper, place: str, url: str | None = None, *, tidy: boo
         return wrapper.open(html, url, tidy=tidy)
     except (ExtractionError, RetrievalError) as error:
         raise Failure(str(error), 1) from None
+
+
+def named_arguments(arguments: list[str]) -> dict[str, str]:
+    named: dict[str, str] = {}
+    for argument in arguments:
+        name, equals, value = argument.partition("=")
+        if not (name and equals):
+            raise Failure(f"write each argument as name=value, not as {argument}")
+        if name in named:
+            raise Failure(f"the argument {name} is given twice")
+        named[name] = value
+    return named

@@ -11,8 +11,7 @@ from typing import Annotated
 import typer
 
 from ..crawl import Job, JobError, Status
-from .common import Engine, EngineName, Failure, Spec, checked_spec, say
-from .fetch import _named
+from .common import Engine, EngineName, Failure, Spec, checked_spec, named_arguments, say
 from .run import ErrorsFlag, OnError
 from .status import counts, report
 
@@ -58,7 +57,7 @@ def command(
             path,
             source,
             rule=rule,
-            arguments={} if urls else _named(start),
+            arguments={} if urls else named_arguments(start),
             urls=urls,
             kind=kind,
             engine=str(engine),

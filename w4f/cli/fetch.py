@@ -10,7 +10,7 @@ from ..batch.work import Task
 from ..compiler import load_module, wrapper_of
 from ..export import Output
 from ..hel.diagnostics import suggest
-from .common import Engine, EngineName, Failure, Spec, checked_spec
+from .common import Engine, EngineName, Failure, Spec, checked_spec, named_arguments
 from .output import Append, EscapeFormulas, FormatName, OutputFile, Query, Rows, WithSource
 from .run import ErrorsFlag, OnError, ShowStats, keep_from, write_pages
 
@@ -39,7 +39,7 @@ def command(
     if rule not in wrapper.rules:
         hint = suggest(rule, wrapper.rules) or "it has none, and w4fc run takes a URL"
         raise Failure(f"the spec has no retrieval rule {rule}; {hint}")
-    call = Call(rule, _named(arguments or []))
+    call = Call(rule, named_arguments(arguments or []))
     try:
         wrapper.rules[rule].texts(call.arguments)
     except ValueError as error:
@@ -55,15 +55,3 @@ def command(
         counts_fields=stats,
     )
     write_pages(task, wrapper, [call], Progress())
-
-
-def _named(arguments: list[str]) -> dict[str, str]:
-    named: dict[str, str] = {}
-    for argument in arguments:
-        name, equals, value = argument.partition("=")
-        if not (name and equals):
-            raise Failure(f"write each argument as name=value, not as {argument}")
-        if name in named:
-            raise Failure(f"the argument {name} is given twice")
-        named[name] = value
-    return named
