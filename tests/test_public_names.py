@@ -8,6 +8,8 @@ from tests.support import rules
 
 PUBLIC = {
     "w4f": ["ExtractionError", "RetrievalError", "SpecError", "assert_pages", "load", "loads"],
+    "w4f.batch": ["Result", "Stopped", "run"],
+    "w4f.crawl": ["Job", "JobError", "Problem", "Settings", "Status"],
     "w4f.nsl": ["NSL", "ExtractionError", "Link", "RetrievalError", "Url", "flatten", "map_to"],
 }
 

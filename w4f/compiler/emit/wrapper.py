@@ -136,6 +136,7 @@ def _in_export_order(exported: list[str]) -> list[str]:
 
     def key(name: str) -> tuple[int, list[str]]:
         group = 0 if name.isupper() and len(name) > 1 else 1 if name[0].isupper() else 2
-        return group, [part.zfill(20) if part.isdigit() else part for part in re.findall(r"\d+|\D", name)]
+        parts = re.findall(r"[0-9]+|.", name)
+        return group, [f"1{part:0>20}" if part[0] in "123456789" else part for part in parts]
 
     return sorted(exported, key=key)
