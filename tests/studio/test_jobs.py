@@ -43,6 +43,10 @@ def test_several_crawls_with_failures_cancelled_and_deleted(spec, ui, site, fold
     expect(ui.tab.locator("#jobs tbody tr")).to_contain_text(["/product/roasted-twig"])
     expect(ui.tab.locator("#jobs tbody tr")).to_contain_text(["rating (spec line 4) is missing"])
 
+    ui.tab.locator("#jobs tbody tr").click()
+    expect(ui.tab.locator("#results td")).to_have_text(["Roasted Twig", "missing"])
+    ui.tab.get_by_role("link", name="Jobs").click()
+
     ui.tab.get_by_role("link", name="a.job").click()
     ui.press("Cancel")
     ui.confirm("Cancel the crawl")

@@ -42,6 +42,15 @@ def test_a_rejected_item_stays_out_when_a_missed_one_is_added(shelf):
     assert [each["title"] for each in shelf.result["trees"]] == ["Alder", "Birch", "Cedar", "Damson"]
 
 
+@pytest.mark.parametrize(("at", "left"), [(0, "Elm Ash Yew Total"), (4, "Oak Elm Ash Yew")])
+def test_rejecting_the_first_or_last_of_like_rows_loses_no_other(calls, at, left):
+    calls.open("<table><tr><td>Oak<td>1<tr><td>Elm<td>2<tr><td>Ash<td>3<tr><td>Yew<td>4<tr><td>Total<td>10</table>")
+    calls.add("name", "td")
+    calls.teach("name", "records", "td", 2)
+    calls.teach("rows", "reject", "tr", at)
+    assert [row["name"] for row in calls.result["rows"]] == left.split()
+
+
 def test_a_list_inside_records(shelf):
     shelf.add("tags", "i")
     shelf.teach("books.tags", "list", "i", 1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from ..hel import nodes as n
 from ..hel.diagnostics import Source
@@ -95,7 +95,26 @@ def learned(
 
 
 def relearned(desk: Desk, entry: Entry, marks: Sequence[Mark], many: bool) -> Desk:
-    return learned(desk, entry.names, marks, entry.paths[0].value, many, lambda paths: with_paths(desk, entry, paths))
+    """If only positions can describe a list, its ends are wanted too: a range would stop at the last example."""
+    learn = partial(learned, desk, entry.names, value=entry.paths[0].value, many=many)
+    write = partial(with_paths, desk, entry)
+    try:
+        found = learn(marks, write=write)
+        if found.draft.broken or not _is_range(found.entry(entry.names).paths):
+            return found
+    except Refusal:
+        if not entry.many:
+            raise
+    ends = []
+    for page, tree in desk.trees.items():
+        own = [Mark(page, tree.numbers[hit.node]) for hit in desk.hits(entry.names, page)]
+        kept = [mark for mark in own if mark._replace(wanted=False) not in marks]
+        ends += kept[:1] + kept[-1:]
+    return learn(list(dict.fromkeys([*marks, *ends])), write=write)
+
+
+def _is_range(paths: Paths) -> bool:
+    return any(step.many and step.index != n.Index((n.Range(0, None),)) for path in paths for step in path.steps)
 
 
 def _onto_marks(trial: Desk, names: Names, marks: Sequence[Mark]) -> Desk:

@@ -62,7 +62,7 @@ async function offer(findings) {
   ];
   const apply = async () => {
     await replaceText(text);
-    toast("The spec is mended. Check the results, then save.");
+    toast("The repair is applied. Check the results, then save.");
   };
   await ask("The site has changed", body, text === sent.text ? [] : [{ label: "Apply the repair", action: apply }], {
     size: "wide",

@@ -3,7 +3,7 @@
 import { call, download } from "./api.js";
 import { $, ask, button, checkbox, fill, guarded, h, icon, labelled, menu, toast } from "./dom.js";
 import { editJob } from "./jobform.js";
-import { closePages } from "./opener.js";
+import { closePages, open } from "./opener.js";
 import {
   begin,
   canRedo,
@@ -24,6 +24,7 @@ import {
 export function startFiles() {
   on("text file shown", draw);
   on("open-spec", guarded(openSpec));
+  on("open-failed", guarded(openFailed));
   addEventListener("beforeunload", (event) => isDirty() && event.preventDefault());
   addEventListener("focus", guarded(followDisk));
 }
@@ -77,6 +78,17 @@ async function openSpec(name) {
   const wasBlank = !state.text.trim();
   await begin({ name, ...spec });
   if (!wasBlank) await closePages(state.pages);
+}
+
+/** Shows a page that failed in a crawl, beside the spec as it is now. A job knows its spec by the file's name only. */
+async function openFailed({ spec, url, kind }) {
+  await loadFolder();
+  const name = [state.name, ...state.folder.specs].find((each) => each?.split("/").at(-1) === spec);
+  if (!name) throw new Error(`${spec} is not in this folder.`);
+  if (name !== state.name) await openSpec(name);
+  if (name !== state.name) return;
+  location.hash = "#workbench";
+  await open({ url, kind });
 }
 
 async function write(name, version) {

@@ -18,8 +18,8 @@ import {
   select,
 } from "./dom.js";
 import { editJob } from "./jobform.js";
-import { cell } from "./results.js";
-import { on, state } from "./store.js";
+import { emit, on, state } from "./store.js";
+import { dataTable } from "./table.js";
 
 const [LIVELY, IDLE] = [600, 3000];
 const parts = {
@@ -130,7 +130,7 @@ function head(job) {
       ".title",
       null,
       h(".line", null, h("h1", null, job.name), badge(job)),
-      h("small", null, job.spec && `${job.spec}, from ${job.start}`),
+      h("small", null, job.spec && `${job.spec} · from ${/^https?:/.test(job.start) ? "" : "the rule "}${job.start}`),
     ),
     !job.problem && [
       isRunning
@@ -226,24 +226,12 @@ function table(job, details) {
     skipped: ["check", "No page was skipped"],
   };
   if (!rows.length) return empty(...nothing[view.tab]);
-  return h(
-    "table.data",
-    { class: view.tab === "rows" ? "" : "causes" },
-    more && h("caption", null, `The first ${rows.length} are shown.`),
-    h(
-      "thead",
-      null,
-      h(
-        "tr",
-        null,
-        h("th.index", null, "#"),
-        columns.map((name, at) => h("th", { class: rows[0][at].number ? "number" : "" }, name)),
-      ),
-    ),
-    h(
-      "tbody",
-      null,
-      rows.map((row, at) => h("tr", null, h("td.index", null, at + 1), row.map(cell))),
-    ),
-  );
+  const caption = more && `The first ${rows.length} are shown.`;
+  if (view.tab === "rows") return dataTable(columns, rows, { caption });
+  const rowProperties = (at) => {
+    const [url, kind] = rows[at].map((each) => each.text);
+    const onclick = () => getSelection().isCollapsed && emit("open-failed", { spec: job.spec, url, kind });
+    return view.tab === "failures" ? { title: "Open this page on the workbench", class: "opens", onclick } : null;
+  };
+  return dataTable(columns, rows, { caption, className: "causes", rowProperties });
 }

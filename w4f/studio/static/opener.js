@@ -48,7 +48,7 @@ async function arrive(request) {
   }
 }
 
-const open = (source) => arrive(call("open", context(source)));
+export const open = (source) => arrive(call("open", context(source)));
 
 /** Opens the page that a node leads to: as the kind that its field names, or else as this page's. */
 export const openLink = (node) => open({ link: node });

@@ -128,11 +128,14 @@ function boxes() {
   };
   const selected = selectedField();
   const inRow = (position) => state.row?.every((at, depth) => position[depth] === at);
-  for (const field of state.shown.fields) {
+  const seen = new Set(); // A node that several fields read has the colour of one.
+  for (const field of selected ? [selected, ...state.shown.fields] : state.shown.fields) {
     const name = field.names.at(-1);
     for (const [node, position] of field.hits) {
       const kind = `lit ${field.shape} ${inRow(position) ? "chosen" : field === selected ? "selected" : ""}`;
-      if (drawn.length < MAX_BOXES) add(node, kind, { color: colorOf(field), name });
+      const isNew = !seen.has(`${node} ${field.shape}`) || (inRow(position) && field !== selected);
+      if (isNew && drawn.length < MAX_BOXES) add(node, kind, { color: colorOf(field), name });
+      seen.add(`${node} ${field.shape}`);
     }
   }
   for (const [page, node, isWanted] of (selected && state.marks[keyOf(selected.names)]) || []) {

@@ -40,9 +40,11 @@ async function open(picked) {
   card.hidden = false;
   const { left, top, bottom } = placeOf(picked.node);
   const { offsetWidth: width, offsetHeight: height } = card;
-  const below = bottom + 8 + height < innerHeight;
+  // Over the page if it fits there, so that the results stay in sight.
+  const [below, above, stage] = [bottom + 8, top - height - 8, $("stage").getBoundingClientRect()];
+  const isBelow = below + height <= (above >= stage.top ? stage.bottom : innerHeight);
   card.style.left = `${Math.max(8, Math.min(left, innerWidth - width - 8))}px`;
-  card.style.top = `${below ? bottom + 8 : Math.max(8, Math.min(top - height - 8, innerHeight - height - 8))}px`;
+  card.style.top = `${isBelow ? below : Math.max(8, above)}px`;
   const first = card.querySelector(".teach .primary") ?? card.querySelector("input");
   first?.focus();
   first?.select?.();

@@ -5,6 +5,7 @@ import { $, button, count, empty, h, icon, menu, redraw, segments } from "./dom.
 import { paint } from "./highlight.js";
 import { reveal } from "./page.js";
 import { colorOf, context, emit, fieldAt, on, state } from "./store.js";
+import { cell, dataTable } from "./table.js";
 
 const VIEWS = [
   ["table", "Table"],
@@ -81,35 +82,19 @@ function body(table) {
 const dot = (names) => fieldAt(names) && h("span.dot", { style: { "--color": colorOf(fieldAt(names)) } });
 
 function records({ name, columns, rows, count: all }) {
-  const headings = columns.map((column, at) =>
-    h("th", { class: rows[0]?.cells[at].number ? "number" : "" }, dot([name, column]), column),
-  );
-  return h(
-    "table.data",
-    null,
-    all > rows.length && h("caption", null, `The first ${rows.length} of ${count(all, "row")}`),
-    h("thead", null, h("tr", null, h("th.index", null, "#"), headings)),
-    h(
-      "tbody",
-      null,
-      rows.map((row, at) => tableRow(row, h("td.index", null, at + 1))),
-    ),
-  );
+  const headings = columns.map((column) => [dot([name, column]), column]);
+  const cells = rows.map((row) => row.cells);
+  const caption = all > rows.length && `The first ${rows.length} of ${count(all, "row")}`;
+  return dataTable(headings, cells, { caption, rowProperties: (at) => choosable(rows[at]) });
 }
 
 function values({ rows }) {
-  return h(
-    "table.data.values",
-    null,
-    h(
-      "tbody",
-      null,
-      rows.map((row) => tableRow(row, h("th", null, dot([row.name]), row.name))),
-    ),
-  );
+  const row = (each) => h("tr", choosable(each), h("th", null, dot([each.name]), each.name), cell(each.cells[0]));
+  return h("table.data.values", null, h("tbody", null, rows.map(row)));
 }
 
-function tableRow({ position, cells }, first) {
+/** Choosing a row lights its place in the page. */
+function choosable({ position }) {
   const isChosen = String(position) === String(state.row);
   const choose = () => {
     state.row = isChosen ? null : position;
@@ -119,17 +104,5 @@ function tableRow({ position, cells }, first) {
     emit("selection");
   };
   const onkeydown = (event) => event.key === "Enter" && choose();
-  const properties = {
-    ariaSelected: isChosen,
-    ariaLabel: `Row ${position.at(-1) + 1}`,
-    tabIndex: 0,
-    onclick: choose,
-    onkeydown,
-  };
-  return h("tr", properties, first, cells.map(cell));
-}
-
-export function cell({ text, error, number }) {
-  if (error) return h("td.bad", { title: error }, icon("warning"), text || "missing");
-  return h("td", { class: number ? "number" : text === null ? "none" : "", title: text }, text ?? "none");
+  return { ariaSelected: isChosen, ariaLabel: `Row ${position.at(-1) + 1}`, tabIndex: 0, onclick: choose, onkeydown };
 }
