@@ -35,7 +35,8 @@ OLD, NEW = BOOKS[:4], BOOKS[4:]
 
 def page(title, body):
     return f"""<!DOCTYPE html><html><head><meta charset="utf-8"><title>{title} | Inkwell</title></head><body>
-<nav><ul class="menu"><li><a href="/">Home</a></li><li><a href="/new">New</a></li><li><a href="/help">Help</a></li></ul></nav>
+<nav><ul class="menu"><li><a href="/">Home</a></li><li><a href="/new">New</a></li>
+<li><a href="/help">Help</a></li></ul></nav>
 <div id="main">{body}</div>
 <footer><p>Inkwell sells books that are out of copyright.</p></footer></body></html>"""
 
@@ -49,7 +50,8 @@ def detail(book, *, price=True, facts=("Author", "Publisher", "ISBN"), teaser=No
     return page(
         book.title,
         f"""<h1 class="name">{book.title}</h1>
-<div class="offer">{cost}<p class="shipping">£{book.shipping}</p><p class="stock">In stock ({book.stock} available)</p></div>
+<div class="offer">{cost}<p class="shipping">£{book.shipping}</p>
+<p class="stock">In stock ({book.stock} available)</p></div>
 <table class="facts">{rows}</table><h2>Subjects</h2><ul class="tags">{tags}</ul>{aside}""",
     )
 

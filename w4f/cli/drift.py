@@ -20,8 +20,7 @@ class NewPages:
 
     def __init__(self, spec: Path, inputs: list[str], kind: str | None, url: str | None) -> None:
         wrapper = load_spec(spec)
-        kind_of(wrapper, kind)
-        self._pages = pages(wrapper, inputs, url, kind)
+        self._pages = pages(wrapper, inputs, url, kind_of(wrapper, kind))
         self.read = self.failed = 0
 
     def __iter__(self) -> Iterator[Markup]:

@@ -65,6 +65,4 @@ def _tell(mend: Mend, every: tuple[Mend, ...]) -> None:
 def _write(path: Path, text: str, original: bytes) -> None:
     """Keeps the spec's line ends and byte-order mark, so that only mended lines differ."""
     encoding = "utf-8-sig" if original.startswith(codecs.BOM_UTF8) else "utf-8"
-    draft = path.with_name(f".{path.name}.new")
-    draft.write_text(text, encoding=encoding, newline="\r\n" if b"\r\n" in original else "\n")
-    draft.replace(path)
+    path.write_text(text, encoding=encoding, newline="\r\n" if b"\r\n" in original else "\n")

@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import partial
 from statistics import mean
 
 from ..nsl import schema
 from ..proof.saved import SavedPage, SavedPagesError
 from ..runtime.engines import Node
+from ..runtime.page import Page
 from ..runtime.wrapper import Kind, Wrapper
 from . import records, repeats, spots
 from .columns import columns
-from .likeness import Portrait, shows_same_item
+from .likeness import Portrait, shows_same_item, still_shown
 from .observations import Observation, Seen, field_types, innermost, observe_saved
 from .sheets import Scope, Sheet
 from .spots import Spot
 
 _MOST_PORTRAITS = 3
 _SAMPLE = 30
+_MOST_COLUMNS = 80
 
 
 class Baseline:
@@ -58,26 +60,29 @@ class Baseline:
         column = self.list_around(name) is not None
         return Spot(seen.sheet, nodes, seen.reading, column=column, many=self.is_list(name)) if nodes else None
 
-    def is_same_item(self, old: Observation, new: Sheet) -> bool:
-        key = (shows_same_item, old.sheet)
-        if key not in new.page.memo:
-            leaves = {name: seen for name, seen in old.fields.items() if not self.is_record(name)}
-            # What all saved pages have in common belongs to the site.
-            if len(self.pages) > 1:
-                leaves = {n: seen for n, seen in leaves.items() if any(o.strings != seen.strings for o in self.seen(n))}
-            singles = [s for name, seen in leaves.items() if not self.list_around(name) for s in seen.strings[:1]]
-            every = [text for seen in leaves.values() for text in seen.strings]
-            new.page.memo[key] = shows_same_item(old.sheet, new, singles, every)
-        return bool(new.page.memo[key])
+    def _same_item(self, new: Page, at: int) -> bool:
+        leaves = {name: seen for name, seen in self.pages[at].fields.items() if not self.is_record(name)}
+        # What all saved pages have in common belongs to the site.
+        if len(self.pages) > 1:
+            leaves = {n: seen for n, seen in leaves.items() if any(o.strings != seen.strings for o in self.seen(n))}
+        singles = [s for name, seen in leaves.items() if not self.list_around(name) for s in seen.strings[:1]]
+        every = [text for seen in leaves.values() for text in seen.strings]
+        return shows_same_item(self.pages[at].sheet, Sheet.of(new), singles, every)
 
     def portraits(self, name: str, new: Sheet) -> list[Portrait]:
-        found = [
-            Portrait(
-                name, spot, seen.strings, new, self.is_same_item(page, new), cache(partial(self._others, name, page))
-            )
-            for page in self.pages
-            if (spot := self.spot(name, seen := page.fields[name]))
-        ]
+        return new.page.once(self._portraits, name)
+
+    def _portraits(self, new: Page, name: str) -> list[Portrait]:
+        found = []
+        for at, page in enumerate(self.pages):
+            if spot := self.spot(name, seen := page.fields[name]):
+                # A list may have all new items while its page keeps its name and its address.
+                kept = len(spot.nodes) < 2 or 2 * len(still_shown(Sheet.of(new), spot.texts)) > len(spot.texts[:200])
+                same, others = (
+                    new.once(self._same_item, at) and kept,
+                    partial(page.sheet.page.once, self._others, name, at),
+                )
+                found.append(Portrait(name, spot, seen.strings, Sheet.of(new), same, others))
         return sorted(found, key=lambda portrait: not portrait.same_item)[:_MOST_PORTRAITS]
 
     def items(self, name: str, page: Observation) -> list[Node]:
@@ -91,8 +96,8 @@ class Baseline:
         levels = repeats.levels({page.sheet.scope: nodes}) if nodes else []
         return levels[0][page.sheet.scope] if levels else []
 
-    def _others(self, name: str, page: Observation) -> list[Spot]:
-        around = self.list_around(name)
+    def _others(self, _: Page, name: str, at: int) -> list[Spot]:
+        page, around = self.pages[at], self.list_around(name)
         if around is None:
             return self.rivals(name, page.sheet, [])
         fields = (inner for inner in page.fields if self.list_around(inner) == around and not self.is_record(inner))
@@ -111,18 +116,27 @@ class Baseline:
         many = any(len(each.nodes) > len(each.values) for each in seen) or (
             self.is_list(name) and not any(len(each.nodes) < len(each.strings) for each in seen)
         )
+        # Fields of about one length share their spots.
+        longest = 2 ** longest.bit_length()
         if self.list_around(name):
-            return column_spots(sheet, items, reading, longest, many=many)
-        if many:
-            return [Spot(sheet, nodes, reading) for nodes in spots.lists(sheet, reading, longest)]
-        return [Spot(sheet, [node], reading) for node in spots.bearers(sheet, sheet.page.top, reading, longest)]
+            return sheet.page.once(_column_spots, tuple(items[: _SAMPLE + 1]), reading, longest, many)
+        return sheet.page.once(_page_spots, reading, longest, many)
 
 
-def column_spots(sheet: Sheet, items: Sequence[Node], reading: str, longest: float, *, many: bool) -> list[Spot]:
+def _page_spots(page: Page, reading: str, longest: int, many: bool) -> list[Spot]:
+    sheet = Sheet.of(page)
+    if many:
+        return [Spot(sheet, nodes, reading) for nodes in spots.lists(sheet, reading, longest)]
+    return [Spot(sheet, [node], reading) for node in spots.bearers(sheet, page.top, reading, longest)]
+
+
+def _column_spots(page: Page, items: Sequence[Node], reading: str, longest: int, many: bool) -> list[Spot]:
+    sheet = Sheet.of(page)
     regions = records.regions([Scope(sheet, item) for item in items[:_SAMPLE]], items)
     found = {
         item: [node for top in tops for node in spots.bearers(sheet, top, reading, longest)[:200]]
         for item, tops in regions.items()
     }
-    lined = columns(sheet, dict(found), many=many)
-    return [Spot(sheet, each.every, reading, column=True, many=many) for each in lined if many or not each.many]
+    lined = sorted(columns(sheet, dict(found), many=many), key=lambda each: -len(each.nodes))
+    fitting = [each for each in lined if many or not each.many]
+    return [Spot(sheet, each.every, reading, column=True, many=many) for each in fitting[:_MOST_COLUMNS]]

@@ -52,7 +52,7 @@ def _is_prose(sheet: Sheet, element: Node) -> bool:
 
 
 def columns(sheet: Sheet, found: dict[Node, Sequence[Node]], *, many: bool | None = None) -> list[Column]:
-    """`found` has some nodes of each item. Siblings that look alike are a list if `many` says so, or else if their number varies."""
+    """`found` has some nodes of each item. Like siblings are a list if `many` says so, or if their number varies."""
     ways = {(item, node): _way(sheet, item, node) for item, nodes in found.items() for node in nodes}
     counts: dict[tuple[str, ...], Counter[int]] = defaultdict(Counter)
     for way in ways.values():

@@ -50,11 +50,21 @@ class Report(NamedTuple):
 
 def examine(baseline: Baseline, page: Observation) -> Report:
     symptoms: dict[str, Symptom] = {}
-    for name, seen in page.fields.items():
-        if not any(name.startswith(f"{outer}.") for outer in symptoms) and (found := symptom(baseline, name, page)):
+    for name in page.fields:
+        if not any(name.startswith(f"{outer}.") for outer in symptoms) and (found := _known(baseline, name, page)):
             symptoms[name] = found
     chances = {name: len(seen.values) for name, seen in page.fields.items()}
     return Report(page.sheet.page.name, symptoms, chances, page.error)
+
+
+def _known(baseline: Baseline, name: str, page: Observation) -> Symptom | None:
+    """Repair looks at a page again after each change to one rule, and the other fields are as they were."""
+    seen, memo = page.fields[name], page.sheet.page.memo
+    key = (_known, baseline, name, tuple(seen.nodes), tuple(map(tuple, seen.values)), seen.hollow)
+    if key not in memo:
+        memo[key] = _symptom(baseline, name, page)
+    found: Symptom | None = memo[key]
+    return found
 
 
 def findings(baseline: Baseline, reports: Sequence[Report]) -> list[Finding]:
@@ -79,7 +89,7 @@ def findings(baseline: Baseline, reports: Sequence[Report]) -> list[Finding]:
     return found + [Finding("", "error", e.error, (e.page,)) for e in reports if e.error and e.page not in named]
 
 
-def symptom(baseline: Baseline, name: str, page: Observation) -> Symptom | None:
+def _symptom(baseline: Baseline, name: str, page: Observation) -> Symptom | None:
     """How one field on one page differs from the saved ones."""
     seen, olds = page.fields[name], [each for each in baseline.seen(name) if each.strings]
     if not olds or (not seen.values and "." in name):

@@ -20,7 +20,7 @@ _ALTERNATIVE = 2.5
 _GOOD = 6.0
 _MOST_TRACED = 120
 _SLIDING = 5.0
-_REORDERED, _REPEATING, _LONGER = 1.5, 1.0, 5.0
+_REORDERED, _REPEATING, _LONGER = 1.5, 1.0, 3.0
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,9 @@ def rules_for(bench: Bench, goal: Goal, cases: Sequence[Case], *, least: int = 1
         search.run(waiting[:size])
         waiting = waiting[size:]
         found = search.fitting()
+        # A single example ranks its candidates by cost alone, so later ones are no better.
+        if found and len(cases) == 1 and (goal.reading or not goal.many) and not found[0].remark:
+            return found
         if not waiting or (len(found) >= least and found[0].cost <= _GOOD):
             break
     if not found or found[0].cost > _GOOD:
@@ -169,7 +172,7 @@ class _Search:
             if self.goal.open:
                 return 0.0, ""
             lone = sum(bool(each.wanted) for each in self.cases) == 1
-            return _LONGER * (1 if lone else 3), f"gives {len(keys)} items where the example has {len(wanted)}"
+            return _LONGER * (1 if lone else 5), f"gives {len(keys)} items where the example has {len(wanted)}"
         if Counter(keys) != Counter(wanted):
             return _REPEATING, "gives an item as often as the page has it"
         return (0.0, "") if self.goal.open else (_REORDERED, "gives the items in another order than the example")

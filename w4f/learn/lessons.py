@@ -247,7 +247,8 @@ def _conflict(bench: Bench, goal: Goal, cases: Sequence[Case]) -> str:
         if rules := rules_for(bench, goal, [case for case in cases if case is not odd]):
             given = bench.run([rules[0].text])[rules[0].text][odd.scope].values
             shown = ", ".join(map(glimpse, given[:3])) or "nothing"
-            return f"no rule fits all examples: {rules[0].text} fits the rest, but gives {shown} in {odd.scope.sheet.page.name}"
+            page = odd.scope.sheet.page.name
+            return f"no rule fits all examples: {rules[0].text} fits the rest, but gives {shown} in {page}"
     return "its values are in the pages, but no rule gives them and nothing else"
 
 

@@ -59,18 +59,25 @@ def _address(page: Page) -> str | None:
     return (last if last.count("-") > 1 else path) or None
 
 
+def _letters(page: Page) -> str:
+    return loose(page.dom.text(page.root))
+
+
+def still_shown(new: Sheet, values: Sequence[str]) -> list[str]:
+    """The keys of those values, of the first 200, that stand in a page's text."""
+    return [key for key in map(loose, values[:200]) if key and key in new.page.once(_letters)]
+
+
 def shows_same_item(old: Sheet, new: Sheet, singles: Sequence[str], every: Sequence[str]) -> bool:
     """Whether two pages are about one thing. `every` has the old page's values, and `singles` those in no list."""
     titles = _headlines(old.page)
     naming = [key for key in map(loose, singles) if any(key in each and len(each) < 2.5 * len(key) for each in titles)]
     if naming and (headlines := _headlines(new.page)):
-        if any(max(naming, key=len) in each for each in (*headlines, loose(_address(new.page) or ""))):
-            return True
-    elif len(keys := {key for key in map(loose, every[:200]) if len(key) > 2}) > 1:
-        text = loose(new.dom.text(new.page.root))
-        if 2 * sum(key in text for key in keys) > len(keys):
-            return True
-    return _address(old.page) is not None and _address(old.page) == _address(new.page)
+        same = any(max(naming, key=len) in each for each in (*headlines, loose(_address(new.page) or "")))
+    else:
+        keys = list({key for key in map(loose, every[:200]) if len(key) > 2})
+        same = 2 * len(still_shown(new, keys)) > len(keys) > 1
+    return same or _address(old.page) == _address(new.page) is not None
 
 
 def _nearness(one: str, other: str) -> float:

@@ -103,15 +103,15 @@ def marks(sheet: Sheet, element: Node, topic: Topic) -> list[Mark]:
             for part in re.findall(r"^(?:mailto|tel):|/[A-Za-z][A-Za-z_-]+(?=/)|\b[A-Za-z][A-Za-z_-]+=", value)[:4]:
                 add(f"{prefix}[href*={part + '/' * part.startswith('/')!r}]", 2.3, part)
         elif name in _DESCRIBING or name in _OTHER_ATTRIBUTES or name.startswith("data-"):
+            cost = _DESCRIBING.get(name, 1.2 if re.match("data-(?:test|qa|cy)", name) else 2.2)
             if _IDENTIFIER.fullmatch(name) and re.fullmatch(r"[\w:./ -]{2,50}", value) and words(value):
-                cost = _DESCRIBING.get(name, 1.2 if re.match("data-(?:test|qa|cy)", name) else 2.2)
                 add(f"{prefix if tag in ('meta', 'link', 'a') else ''}[{name}={value!r}]", cost, value)
     return sorted(found, key=lambda mark: mark.cost)
 
 
 def _stem(identifier: str) -> str | None:
     """The part that a person wrote of an identifier that ends in a number or a hash, as in `Price_main__x3Fz9`."""
-    found = re.fullmatch(r"([A-Za-z][A-Za-z_-]{2,}?(?:__|[-_](?=\w*\d)|(?=\d)))[\w-]+", identifier)
+    found = re.fullmatch(r"([A-Za-z][A-Za-z_-]{2,}?(?:__|[-_](?=\w*\d)|(?=\d+$)(?<=[A-Za-z]{4})))[\w-]+", identifier)
     return found[1] if found and looks_generated(identifier) and not looks_generated(found[1]) else None
 
 

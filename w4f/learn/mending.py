@@ -108,13 +108,13 @@ class Mender:
             rules, tails = self._rules(spots, value, many), list(self._tails(spots, value, written_tail(tail)))
         where = self.slot.field.where
         whole = n.Span(choice.span.start, (where or choice).span.end)
+        plain = where is None and len(choice.chains) == 1 and choice.chains[0].head is path
         for text in tails:
             for rule in rules[:3]:
-                if old and text == written_tail(tail) and where is None and choice.chains[1:] == ():
-                    if " | " not in rule and choice.chains[0].head is path:
-                        yield rewritten(self.source, path.span, rule)
-                        continue
-                yield rewritten(self.source, whole, (f"( {rule} )" if text and " | " in rule else rule) + text)
+                if plain and text == written_tail(tail) and " | " not in rule:
+                    yield rewritten(self.source, path.span, rule)
+                else:
+                    yield rewritten(self.source, whole, (f"( {rule} )" if text and " | " in rule else rule) + text)
 
     def _is_selective(self, lists: Sequence[Sequence[Node]]) -> bool:
         """Whether the saved lists leave out many of their items' like, as a filter or a range does."""
@@ -220,7 +220,8 @@ class Mender:
             raise doubts[0] if doubts else Unsure("the records around it are gone")
         step = None
         if self._is_selective([self.baseline.items(name, page) for page in self.baseline.pages]):
-            if self.slot.forked is None or not (step := self.slot.forked[0].steps[-1]).many:
+            step = self.slot.forked[0].steps[-1] if self.slot.forked else None
+            if step is None or not step.many:
                 raise Unsure("it chooses among a list's items, and a new rule could not be held to that")
         ends = {scope: nodes[:3] + nodes[3:][-1:] for scope, nodes in items.items()}
         for rule in repeats.list_paths(self._bench, name.rpartition(".")[2], ends)[:3]:

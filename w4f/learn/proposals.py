@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from ..compiler.names import unused
 from ..runtime import labels, steps
@@ -11,17 +13,27 @@ from ..runtime.engines import Node
 from . import records, repeats
 from .candidates import Case, Goal
 from .columns import Column, columns, units
-from .fields import rules_for
+from .fields import Rule, rules_for
 from .lessons import Written, forked
 from .marks import Topic, is_about_looks, looks_generated
 from .routes import Router, column_names
 from .sheets import Scope, Sheet
-from .texts import field_name, is_cut_short, kind_of, words
+from .texts import field_name, is_cut_short, kind_of, squeezed, words
 from .trials import Bench
 
 _MOST_LISTS, _MOST_FIELDS, _SAMPLE = 4, 30, 40
+_INLINE = re.compile(r"([^\W\d]+(?: [^\W\d]+)?): (\S.{0,59})")
+_TITLES = frozenset({"title", "h1", "h2", "h3", "h4", "a", "option"})
 _FURNITURE = frozenset({"nav", "header", "footer", "aside", "select", "button"})
 _FURNITURE_NAMES = words("nav navbar navbox navigation menu footer breadcrumb pager pagination sidebar")
+
+
+class _Pair(NamedTuple):
+    """`part` is the value, where the node's text begins with its label."""
+
+    name: str
+    node: Node
+    part: str | None = None
 
 
 def propose(sheet: Sheet) -> tuple[list[Written], bool]:
@@ -35,13 +47,18 @@ def propose(sheet: Sheet) -> tuple[list[Written], bool]:
                 lists.append(written)
                 used += [sheet.dom.parent(items[0])] if sheet.dom.tag(items[0]) == "tr" else found
     inside = set(used)
-    pairs = [(name, node) for name, node in _pairs(sheet) if inside.isdisjoint(sheet.lineage(node))]
-    singles = [
-        Written(name, "", rule.chains)
-        for name, node in pairs[:_MOST_FIELDS]
-        for rule in rules_for(bench, Goal(name, reading=".txt"), [Case(sheet.scope, (sheet.core(node),))])[:1]
-    ]
+    pairs = [pair for pair in _pairs(sheet) if inside.isdisjoint(sheet.lineage(pair.node))]
+    singles = [Written(pair.name, "", rule.chains) for pair in pairs[:_MOST_FIELDS] for rule in _rules(bench, pair)[:1]]
     return _named_apart(singles + lists), bool(lists)
+
+
+def _rules(bench: Bench, pair: _Pair) -> list[Rule]:
+    (sheet,) = bench.sheets
+    if pair.part is None:
+        return rules_for(bench, Goal(pair.name, reading=".txt"), [Case(sheet.scope, (sheet.core(pair.node),))])
+    return rules_for(
+        bench, Goal(pair.name), [Case(sheet.scope, (squeezed(pair.part),), region=(sheet.element(pair.node),))]
+    )
 
 
 def _named_apart(fields: Sequence[Written]) -> list[Written]:
@@ -63,18 +80,22 @@ def _is_furniture(sheet: Sheet, node: Node) -> bool:
     return False
 
 
-def _pairs(sheet: Sheet) -> Iterator[tuple[str, Node]]:
+def _pairs(sheet: Sheet) -> Iterator[_Pair]:
     router = Router(sheet.scope, Topic())
     for heading in islice((each for each in sheet.select(sheet.page.top, "h1") if sheet.length(each)), 1):
-        yield "title", heading
+        yield _Pair("title", heading)
     for text in sheet.texts:
         label, cost = sheet.text(text), router.label_cost(text)
+        inline = _INLINE.fullmatch(label)
+        if inline and sheet.dom.tag(sheet.dom.parent(text)) not in _TITLES and not _is_furniture(sheet, text):
+            yield _Pair(field_name(inline[1]) or "value", text, inline[2])
         if cost is None or cost > 1.5 or not (name := field_name(label)) or _is_furniture(sheet, text):
             continue
         value = next(labels.after(sheet.page, sheet.dom.parent(text), labels.key(label), None), None)
-        if value is not None and 0 < sheet.length(value) <= 300 and sheet.dom.tag(value) not in ("th", "select"):
-            if not sheet.text(value).endswith(":") and len(sheet.labelled[labels.key(label)]) <= 2:
-                yield name, value
+        if value is None or not 0 < sheet.length(value) <= 300 or sheet.dom.tag(value) in ("th", "select"):
+            continue
+        if not sheet.text(value).endswith(":") and len(sheet.labelled[labels.key(label)]) <= 2:
+            yield _Pair(name, value)
 
 
 def _lists(sheet: Sheet) -> list[list[Node]]:
@@ -127,7 +148,11 @@ def _records(bench: Bench, sheet: Sheet, items: list[Node]) -> Iterator[tuple[Wr
                     )
                     fields.append(Written(title, type_, chains))
         if len(fields) > 1:
-            written = Written(name.removesuffix("s") + "s", "", (forked(path.text, _named_apart(fields)),))
+            written = Written(
+                re.sub("(?<![aeiou])y$", "ie", name.removesuffix("s")) + "s",
+                "",
+                (forked(path.text, _named_apart(fields)),),
+            )
             yield written, [scope.node for scope in inner.scopes]
 
 

@@ -18,13 +18,15 @@ from ..runtime.source import Html
 from ..runtime.wrapper import Wrapper
 from .baselines import Baseline
 from .drifts import Finding, Report, examine, findings
-from .likeness import Unsure
+from .likeness import Unsure, still_shown
 from .mending import NOWHERE, Mender
 from .observations import observe
 from .slots import slot_of
+from .texts import loose
 
 MAX_REPAIR_PAGES = 50
 _MOST_PROPOSALS = 8
+_KEPT = 0.7
 
 
 @dataclass(frozen=True)
@@ -165,7 +167,7 @@ def _relearn(state: _State, name: str, refusals: dict[str, str | None]) -> _Stat
             continue
         noted = dict(refusals) | {name: None}
         if not slot.branches:
-            if _is_cured(state, trial, name):
+            if _is_cured(state, trial, name) and _keeps_items(trial, name):
                 refusals.update(noted)
                 return trial
             continue
@@ -175,11 +177,27 @@ def _relearn(state: _State, name: str, refusals: dict[str, str | None]) -> _Stat
             trial = _mend(trial, inner, noted)
         if NOWHERE in trial.source.text and NOWHERE not in state.source.text:
             doubt = Unsure("its records were found, but not all of their fields")
-        elif not any(each.field == name for each in trial.findings) and not _has_no_sound_field(trial, name):
-            if _keeps_sound_pages(state, trial, name):
-                refusals.update(noted)
-                return trial
+        elif _has_records(trial, name) and _keeps_sound_pages(state, trial, name) and _keeps_items(trial, name):
+            refusals.update(noted)
+            return trial
     raise doubt
+
+
+def _has_records(state: _State, name: str) -> bool:
+    return all(each.field != name for each in state.findings) and not _has_no_sound_field(state, name)
+
+
+def _keeps_items(state: _State, name: str) -> bool:
+    """Where a new page still shows the items of a saved list, the mended list must give them."""
+    for page, report in zip(state.observations, state.reports, strict=True):
+        for inner, seen in page.fields.items():
+            if _is_within(inner, name) and inner not in report.symptoms and not state.baseline.is_record(inner):
+                portraits = state.baseline.portraits(inner, page.sheet)[:1]
+                shown = [key for p in portraits if p.same_item for key in still_shown(page.sheet, p.values)]
+                given = loose("".join(seen.strings))
+                if len(shown) > 2 and sum(key in given for key in shown) < _KEPT * len(shown):
+                    return False
+    return True
 
 
 def _keeps_sound_pages(before: _State, after: _State, name: str) -> bool:

@@ -127,7 +127,7 @@ def list_paths(
     rejected: Sequence[tuple[Scope, Node]] = (),
     empty: Sequence[Scope] = (),
 ) -> list[Rule]:
-    """Paths that find these items and their like, but nothing that holds a rejected node or lies in an `empty` scope."""
+    """Paths to these items and their like, but to nothing that holds a rejected node or is in an `empty` scope."""
     goal = Goal(name, many=True, reading=PROBE, open=True)
     proposed = candidates(goal, [Case(scope, tuple(nodes)) for scope, nodes in items.items()])
     costs = {each.rule.removesuffix(PROBE): each.cost for each in islice((c for c in proposed if c.many), 30)}

@@ -231,7 +231,9 @@ class Router:
         raw = self.dom.raw(text)
         key, label = labels.key(raw), " ".join(raw.split()).rstrip(":： ")
         same = self.sheet.between(self.sheet.labelled[key], self.scope.node)
-        afters = _hop(f"{self._dot}after({quote(label)})", cost, same, text, 1.3)
+        afters = _hop(
+            f"{self._dot}after({quote(label)})", cost + 0.5 * bool(re.search(r"(?<![\w-])\d", label)), same, text, 1.3
+        )
         # A label may count its values, in its ending or in figures.
         pattern = f"^{generalised(label.removesuffix('s'))}{'s?' * label[-1].isascii() * label[-1].isalpha()} ?:?$"
         afters += _hop(f"{self._dot}after(/{pattern}/)", cost + 0.25, same, text, 1.3)
@@ -289,9 +291,13 @@ class Router:
     def _rows(self, row: Node, cell: Node) -> Iterator[Route]:
         yield from self._best_and_plain(row)[:12]
         first = self.dom.children(row, None)[0]
-        if row is not self.scope.node and first is not cell and len(span := self.sheet.span(first)) == 1:
-            if (cost := self.label_cost(self.sheet.texts[span[0]])) is not None:
-                yield (Hop(f"{self._dot * 2}tr{{.cell(0).txt == {quote(self.dom.text(first))}}}", cost),)
+        if (
+            row is not self.scope.node
+            and first is not cell
+            and len(span := self.sheet.span(first)) == 1
+            and ((cost := self.label_cost(self.sheet.texts[span[0]])) is not None)
+        ):
+            yield (Hop(f"{self._dot * 2}tr{{.cell(0).txt == {quote(self.dom.text(first))}}}", cost),)
 
     def _by_text(self, node: Node) -> Iterator[Route]:
         """Ways that know the node by its own text: a label at its start, its form, or the words that follow it."""

@@ -30,6 +30,7 @@ class Sheet:
         self._whole = "".join(self._pieces)
         self._read: dict[Node, str] = {}
         self._spans: dict[Node, range] = {}
+        self._steps: dict[Node, str] = {}
         self._ends: dict[Node, int] = {}
         self._selected: dict[tuple[Node, str], list[Node]] = {}
 
@@ -139,10 +140,11 @@ class Sheet:
 
     def step(self, node: Node) -> str:
         """A node's tag with its first class that others share. Within one page, even a generated class tells much."""
-        if self.is_text(node):
-            return TEXT
-        names = (name for name in (self.dom.attr(node, "class") or "").split() if self._classes[name] > 1)
-        return ".".join([self.dom.tag(node), *islice(names, 1)])
+        if node not in self._steps:
+            names = (steps.attr(self.page, node, "class") or "").split()
+            shared = (name for name in names if self._classes[name] > 1)
+            self._steps[node] = ".".join([self.dom.tag(node), *islice(shared, 1)])
+        return self._steps[node]
 
     def elements(self, node: Node) -> list[Node]:
         return [each for each in self.dom.descendants(node, None) if self.dom.tag(each) not in HIDDEN]

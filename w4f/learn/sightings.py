@@ -159,10 +159,13 @@ def get_attr(name: str) -> str:
 def _in_attributes(sheet: Sheet, top: Node, key: object, reader: Reader) -> Iterator[Sighting]:
     start = key[:1] if isinstance(key, str) and key[:1].isascii() and key[:1].isalnum() else ""
     for element, name, value in attributes(sheet, top):
-        if start in value and (key in squeezed(value) if isinstance(key, str) else len(value) < 100):
-            if found := reader.pieces(value, key):
-                rest = 0.0 if found[0].is_bare else 2.5 + len(value) / 100
-                yield Sighting(element, get_attr(name), _ATTRIBUTE_COSTS.get(name, 2.6), rest)
+        if (
+            start in value
+            and (key in squeezed(value) if isinstance(key, str) else len(value) < 100)
+            and (found := reader.pieces(value, key))
+        ):
+            rest = 0.0 if found[0].is_bare else 2.5 + len(value) / 100
+            yield Sighting(element, get_attr(name), _ATTRIBUTE_COSTS.get(name, 2.6), rest)
 
 
 def data(page: Page) -> list[Datum]:

@@ -104,8 +104,8 @@ def _with_classes(rule: n.Field, taken: set[str]) -> n.Field:
         return rule
     many = any(step.many for step in chain.head.steps)
     name = class_name(rule.name.text)
-    if many and len(name) > 3 and not name.endswith(("ss", "us", "ews", "ies", "ses", "hes", "xes")):
-        name = name.removesuffix("s")
+    if many and len(name) > 3 and not name.endswith(("ss", "us", "ews", "vies", "ries", "ses", "hes", "xes")):
+        name = name[:-3] + "y" if name.endswith("ies") else name.removesuffix("s")
     name = unused(f"{name}Record" if is_reserved(name) or name.endswith("_") else name, taken)
     taken.add(name)
     inner = n.Fork(tuple(_with_classes(branch, taken) for branch in fork.branches))

@@ -53,6 +53,8 @@ def name_counts(page: Page) -> Counter[str]:
 
 def _usual(values: Sequence[_T]) -> _T | None:
     """What more than half of the values are."""
+    if len(values) == 1:
+        return values[0]
     value, count = Counter(values).most_common(1)[0]
     return value if 2 * count > len(values) else None
 
@@ -61,6 +63,14 @@ def _usual(values: Sequence[_T]) -> _T | None:
 class Neighbour:
     text: str
     form: tuple[str, str]
+
+
+def _neighbour(page: Page, at: int) -> Neighbour:
+    sheet = Sheet.of(page)
+    if not 0 <= at < len(sheet.texts):
+        return Neighbour("", ("", ""))
+    text = sheet.text(sheet.texts[at])
+    return Neighbour(text.casefold().rstrip(": "), (kind_of(text), page.dom.tag(page.dom.parent(sheet.texts[at]))))
 
 
 class Spot:
@@ -172,9 +182,13 @@ class Spot:
     def _label(self, node: Node) -> str:
         sheet, dom = self.sheet, self.sheet.dom
         cell = next((each for each in islice(sheet.lineage(node), 5) if dom.tag(each) == "td"), None)
-        if cell is not None and dom.tag(row := dom.parent(cell)) == "tr" and dom.child(row, "th") is None:
-            if has_heading(sheet.scope, row) and (names := column_names(sheet.scope, cell)):
-                return names[-1]
+        if (
+            cell is not None
+            and dom.tag(row := dom.parent(cell)) == "tr"
+            and dom.child(row, "th") is None
+            and (has_heading(sheet.scope, row) and (names := column_names(sheet.scope, cell)))
+        ):
+            return names[-1]
         start = sheet.span(node).start
         earlier = (text for text in reversed(sheet.texts[max(start - 2, 0) : start]) if dom.text(text) != ":")
         text = next(earlier, None)
@@ -205,10 +219,7 @@ class Spot:
         return len(self.sheet.span(self.sheet.common(text, node))) <= 1 + len(self.sheet.span(node)) and not self.column
 
     def _neighbour(self, at: int) -> Neighbour:
-        if not 0 <= at < len(self.sheet.texts):
-            return Neighbour("", ("", ""))
-        dom, text = self.sheet.dom, self.sheet.texts[at]
-        return Neighbour(dom.text(text).casefold().rstrip(": "), (kind_of(dom.text(text)), dom.tag(dom.parent(text))))
+        return self.sheet.page.once(_neighbour, at)
 
     def _neighbours(self, places: list[int]) -> Neighbour:
         found = list(map(self._neighbour, places))
