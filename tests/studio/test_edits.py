@@ -85,11 +85,14 @@ def test_a_branch_goes_after_the_comment_of_the_last(calls):
     assert [each["mark"] for each in calls.result["books"]] == ["x", "y"]
 
 
-def test_removing_every_field_leaves_the_comments_and_a_spec_to_go_on_with(calls):
+def test_removing_every_field_leaves_the_rest_and_a_spec_to_go_on_with(calls):
+    calls.show(text="OPTIONS { delay: 2; }\n" + SPEC)
+    calls.edit("browser")
     for names in (["title"], ["note"], ["books", "name"], ["books", "count"]):
         calls.edit("remove", names=names)
     calls.add("title", "h1")
     assert comments(calls.text) == comments(SPEC)
+    assert calls.text.startswith("OPTIONS { delay: 2; browser: true; }")
     assert calls.result == {"title": "Shelf"}
 
 

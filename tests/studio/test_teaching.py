@@ -1,8 +1,11 @@
 """What clicks make of a spec."""
 
+import shutil
+
 import pytest
 
 from tests.studio.drivers import Refused
+from tests.support import require
 
 SHELF = """<h1>Shelf</h1><ul>
 <li class="book"><h3><a href="/a">Alder</a></h3><span class="price">£1.50</span><i>tree</i><i>wet</i></li>
@@ -162,6 +165,16 @@ def test_a_postback_as_the_next_page(calls, site):
     calls.edit("next", node=calls.node("a.next"))
     calls.open(link=calls.node("a.next"))
     assert calls.result["shop"] not in (None, first)
+
+
+def test_a_page_that_needs_its_scripts(calls, site):
+    require(shutil.which("chromium"), "Chromium")
+    calls.edit("browser")
+    assert calls.text == "OPTIONS { browser: true; }\n"
+    calls.open(url=f"{site}/news")
+    calls.add("day", "time")
+    calls.teach("day", "records", "time", 1)
+    assert len(calls.result["stories"]) == 3
 
 
 def test_a_login_form_gives_the_login(calls, site, monkeypatch):

@@ -14,14 +14,12 @@ from ..learn import clicks
 from ..runtime.engines import Node
 from . import edits, examples, fields, parts, teaching
 from .desk import Desk
-from .draft import Names, choice_of
+from .draft import FIRST_RULE, Names, choice_of
 from .errors import Refusal
 from .naming import list_name_for
 from .patterns import Drawing, Role
 
 Given = Mapping[str, Any]
-# A kind needs a rule, and this one is of use in any table.
-_FIRST_RULE = n.Field(n.Name("url"), None, choice_of([n.Path((n.Step("html"),), n.Value("getUrl"), rooted=True)]))
 
 
 @dataclass(frozen=True)
@@ -132,7 +130,7 @@ def follow(desk: Desk, given: Given) -> Outcome:
     desk = examples.optional_if_missing(examples.added(desk, names, n.Type("str"), node, fields.CLICK), names)
     kind = fields.class_for(desk.draft.sound(), "detail")
     changes = fields.retyped(desk.draft, desk.title, desk.entry(names), "Link", None, kind)
-    return Outcome(desk.edited([*changes, edits.add_kind(desk.draft, kind, _FIRST_RULE)]), names)
+    return Outcome(desk.edited([*changes, edits.add_kind(desk.draft, kind, FIRST_RULE)]), names)
 
 
 def form(desk: Desk, given: Given) -> Outcome:
@@ -141,14 +139,17 @@ def form(desk: Desk, given: Given) -> Outcome:
     found = next((each for each in forms_of(desk.tree.page) if each.node in around), None)
     if found is None or found.action is None:
         raise Refusal("This form goes to no web address: it works only by its scripts.")
-    desk = (desk if desk.kind else desk.with_field((), _FIRST_RULE)).sound()
     name, bracket, rest = found.rule.partition("(")
     if name.startswith("LOGIN"):
         note = "LOGIN takes the user and the password from environment variables. Check its EXPECT."
     else:
-        name = unused(name, {each.name for each in desk.draft.complete().requests})
+        name = unused(name, {each.name for each in desk.draft.wrapper.rules.values()})
         note = f"The retrieval rule {name} sends this form. Try it from the folder button above the page."
     return Outcome(desk.edited([edits.add_retrieval(desk.draft, name + bracket + rest)]), None, {"note": note})
+
+
+def use_browser(desk: Desk, given: Given) -> Outcome:
+    return Outcome(desk.edited([edits.set_option(desk.draft, n.Option(n.Name("browser"), (n.Name("true"),)))]))
 
 
 def pattern(desk: Desk, given: Given) -> Outcome:
@@ -184,6 +185,7 @@ ACTIONS: dict[str, Callable[[Desk, Given], Outcome]] = {
     "follow": follow,
     "form": form,
     "pattern": pattern,
+    "browser": use_browser,
 }
 
 

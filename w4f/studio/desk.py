@@ -137,7 +137,7 @@ class Desk:
         if self.kind:
             return self.edited([edits.add_rule(self.draft, self.kind, field)])
         desk = self.edited([edits.add_kind(self.draft, self.title, field)])
-        if (url := self.tree.page.url) and not desk.draft.broken:
+        if (url := self.tree.page.url) and not desk.draft.broken and not desk.draft.wrapper.rules:
             clause = n.Clause(n.Name("URL"), n.Text(url.replace("$", "$$")))
             desk = desk.edited([edits.add_retrieval(desk.draft, f"start() {{ {show(clause)} }}")])
         return desk

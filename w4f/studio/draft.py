@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from ..compiler import Checked, check, compile_wrapper
 from ..hel import nodes as n
-from ..hel.diagnostics import Diagnostic, Source, SpecError
+from ..hel.diagnostics import Diagnostic, Report, Source, SpecError
+from ..hel.parser import read_spec
 from ..nsl.strings import NSL
 from ..runtime.engines import Node
 from ..runtime.trace import Event, Trace
@@ -20,6 +20,9 @@ from .errors import Refusal
 from .samples import Tree
 
 Names = tuple[str, ...]
+# A kind needs a rule, and this one is of use in any table.
+FIRST_RULE = n.Field(n.Name("url"), None, n.Choice((n.Chain(n.Path((n.Step("html"),), n.Value("getUrl"), True)),)))
+_LENT = (n.Kind(None, (FIRST_RULE,)),)
 
 
 @dataclass(frozen=True)
@@ -99,26 +102,29 @@ class Run(NamedTuple):
 
 
 class Draft:
-    """A text of nothing but comments is a spec that has yet to get its first rule."""
+    """A text without EXTRACTION_RULES is a spec that has yet to get its first rule: `checked` then has one lent."""
 
     def __init__(self, text: str) -> None:
         self.source = Source(text)
         self.text = self.source.text
+        self.spec = n.Spec()
         self.checked: Checked | None = None
-        self.diagnostics: Sequence[Diagnostic] = ()
-        if re.sub("//.*", "", self.text).strip():
-            try:
-                self.checked = check(self.source)
-                self.diagnostics = self.checked.warnings
-            except SpecError as error:
-                self.diagnostics = error.diagnostics
-        self.broken = self.checked is None and bool(self.diagnostics)
-        self.spec = self.checked.spec if self.checked else n.Spec()
+        self.diagnostics: Sequence[Diagnostic]
+        report = Report(self.source)
+        spec = read_spec(report)
+        try:
+            # After a syntax error the checker reads the text itself, to report that among the other faults.
+            whole = None if spec is None or report.errors else replace(spec, kinds=spec.kinds or _LENT)
+            self.checked = check(self.source, spec=whole)
+            self.spec, self.diagnostics = spec or self.spec, self.checked.warnings
+        except SpecError as error:
+            self.diagnostics = error.diagnostics
+        self.broken = self.checked is None
 
     @cached_property
     def wrapper(self) -> Wrapper:
-        """Without a sound spec, one that can still fetch and parse pages."""
-        return compile_wrapper(self.source, spec=self.spec) if self.checked else _bare_wrapper()
+        """For a broken spec, one that can still fetch and parse pages."""
+        return compile_wrapper(self.source, spec=self.checked.spec) if self.checked else draft_of("").wrapper
 
     @property
     def fault(self) -> str | None:
@@ -133,7 +139,7 @@ class Draft:
         return self
 
     def complete(self) -> Checked:
-        if self.sound().checked is None:
+        if not self.sound().spec.kinds:
             raise Refusal("The spec has no rules yet. Click a value in a page to add one.")
         assert self.checked is not None
         return self.checked
@@ -151,7 +157,7 @@ class Draft:
         return {entry.names: entry for entry in _entries(found.rules if found else (), ())}
 
     def run(self, kind: str | None, tree: Tree) -> Run:
-        if self.checked is None:
+        if not self.spec.kinds:
             return Run([], Trace(), {})
         strings, trace = self.wrapper.trace(tree.page, self.wrapper.kind(self.kind_name(kind)))
         events: dict[tuple[int, int], list[Event]] = defaultdict(list)
@@ -169,11 +175,6 @@ class Draft:
 @lru_cache(maxsize=32)
 def draft_of(text: str) -> Draft:
     return Draft(text)
-
-
-@cache
-def _bare_wrapper() -> Wrapper:
-    return compile_wrapper(Source("EXTRACTION_RULES { url = html.getUrl(); }"))
 
 
 def _entries(fields: Sequence[n.Field], above: Names) -> Iterator[Entry]:

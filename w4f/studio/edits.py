@@ -56,14 +56,16 @@ def add_retrieval(draft: Draft, rule: str) -> Edit:
     if draft.spec.retrieval:
         end = _past_comment(text, draft.spec.retrieval[-1].span.end)
         return Edit(end, end, f"\n{lines}")
-    section = f"RETRIEVAL_RULES {{\n{lines}\n}}\n"
-    if not draft.spec.kinds:
-        return _at_end(text, section)
-    # The comments just above a kind speak of that kind, unless they open the file.
-    start = draft.spec.kinds[0].span.start
-    above = re.search(r"(?<=\n\n)(?:[ \t]*//.*\n)+\Z", text[:start])
-    start = above.start() if above else start
-    return Edit(start, start, section + "\n")
+    return _before_kinds(draft, f"RETRIEVAL_RULES {{\n{lines}\n}}\n")
+
+
+def set_option(draft: Draft, option: n.Option) -> Edit:
+    options = draft.spec.options
+    for old in (each for each in options if each.name.text.lower() == option.name.text):
+        return Edit(*old.span, show(option))
+    if options:
+        return Edit(options[-1].span.end, options[-1].span.end, f" {show(option)}")
+    return _before_kinds(draft, f"OPTIONS {{ {show(option)} }}\n")
 
 
 def rewrite(old: n.Field, new: n.Field) -> list[Edit]:
@@ -111,8 +113,6 @@ def rename_kind(draft: Draft, kind: n.Kind, new: str) -> list[Edit]:
 def remove(draft: Draft, kind: n.Kind, entry: Entry) -> list[Edit]:
     """Takes a field out, and with the last of its fields the record around it."""
     if len(entry.names) == 1:
-        if len(kind.rules) == 1 and len(draft.spec.kinds) == 1:
-            return [Edit(0, len(draft.text), "")]
         return [_cut(draft.text, kind.span if len(kind.rules) == 1 else entry.field.span)]
     entries = draft.entries(kind.title)
     parent = entries[entry.names[:-1]]
@@ -187,6 +187,16 @@ def _past_comment(text: str, offset: int) -> int:
 def _before_closing(text: str, closing: int, line: str) -> Edit:
     end = len(text[:closing].rstrip())
     return Edit(end, end, f"\n{line}") if "\n" in text[end:closing] else Edit(end, closing, f"\n{line}\n")
+
+
+def _before_kinds(draft: Draft, section: str) -> Edit:
+    if not draft.spec.kinds:
+        return _at_end(draft.text, section)
+    # The comments just above a kind speak of that kind, unless they open the file.
+    start = draft.spec.kinds[0].span.start
+    above = re.search(r"(?<=\n\n)(?:[ \t]*//.*\n)+\Z", draft.text[:start])
+    start = above.start() if above else start
+    return Edit(start, start, section + "\n")
 
 
 def _at_end(text: str, section: str) -> Edit:

@@ -128,7 +128,8 @@ def _with_missed_item(desk: Desk, entry: Entry, node: Node) -> Desk | None:
     above = entry.names[:-1]
     if not above or desk.hit_around(above, node) or not (records := desk.entry(above)).fork or not records.many:
         return None
-    stands_outside = any(not desk.hit_around(above, hit.node) for hit in desk.hits(entry.names))
+    items = {hit.node for hit in desk.hits(above)}
+    stands_outside = any(items.isdisjoint(desk.tree.around(hit.node)) for hit in desk.hits(entry.names))
     if stands_outside or (item := _item_like(desk, records, node)) is None:
         return None
     return teaching.relearned(desk, records, _with(teaching.standing(desk, records), _mark(desk, item)), True)

@@ -16,7 +16,7 @@ _VALUES_SHOWN = 3
 
 def drift(bench: Workbench, given: Given) -> dict[str, Any]:
     """Nothing can be said of a spec that is being typed, or of a kind without saved pages."""
-    asked = _asked(bench, given) if draft_of(given["text"]).checked else None
+    asked = _asked(bench, given) if draft_of(given["text"]).spec.kinds else None
     found = learn.drift(**asked) if asked and asked["saved"] else []
     return {"findings": [{"field": each.field or "the page", "message": each.detail} for each in found]}
 

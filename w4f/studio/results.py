@@ -48,7 +48,7 @@ def outline(draft: Draft) -> dict[str, Any]:
             "kind": rule.kind,
             "parameters": [{"name": each.name, "type": each.type, "default": each.default} for each in rule.parameters],
         }
-        for rule in (draft.checked.requests if draft.checked else ())
+        for rule in (() if draft.broken else draft.wrapper.rules.values())
     ]
     kinds = [kind.title for kind in draft.spec.kinds]
     return {"broken": draft.broken, "diagnostics": diagnostics, "kinds": kinds, "rules": rules}

@@ -97,10 +97,10 @@ class Workbench:
         if file:
             markup, kind = self._read(draft, given)
         elif "url" in given:
-            kind = draft.kind_name(given["kind"]) if draft.checked else None
+            kind = draft.kind_name(given["kind"]) if draft.spec.kinds else None
             markup = self._fetcher(draft).get(Request(_with_scheme(given["url"])), self.session, kind)
         elif "rule" in given:
-            kind = next(each.kind for each in draft.complete().requests if each.name == given["rule"])
+            kind = draft.sound().wrapper.rules[given["rule"]].kind
             try:
                 markup = self._fetcher(draft).retrieve(given["rule"], given["arguments"], self.session)
             except ValueError as error:

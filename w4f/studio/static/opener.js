@@ -3,7 +3,7 @@
 import { call } from "./api.js";
 import { $, ask, button, fill, guarded, h, icon, labelled, menu } from "./dom.js";
 import { rebuild, resize, view } from "./page.js";
-import { context, currentPage, emit, loadFolder, on, state, turnTo } from "./store.js";
+import { context, currentPage, edit, emit, loadFolder, on, state, turnTo } from "./store.js";
 
 const address = h("input", {
   ariaLabel: "Address of a page",
@@ -82,6 +82,13 @@ function openRule(rule) {
   ]);
 }
 
+/** From now on the spec fetches its pages in a real browser. What is shown of them still runs nothing. */
+async function openInBrowser() {
+  const url = address.value.trim();
+  await edit("browser");
+  await open({ url });
+}
+
 function sources() {
   const tests = state.name ? state.name.replace(/\.w4f$/i, ".pages/") : "\0";
   const rules = state.outline.rules.map((rule) => ({
@@ -106,6 +113,11 @@ async function offerSources({ currentTarget }) {
   const { rules, files, computer } = sources();
   menu(currentTarget, [
     computer,
+    /^https?:/.test(address.value) && {
+      label: "This address, after its scripts have run",
+      icon: "globe",
+      action: openInBrowser,
+    },
     rules.length && "Retrieval rules",
     ...rules,
     files.length && "In this folder",
