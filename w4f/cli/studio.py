@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import threading
@@ -37,4 +38,5 @@ def command(
     if not no_open:
         # A browser that runs in the terminal would keep the server from answering it.
         threading.Thread(target=webbrowser.open, args=[studio.address], daemon=True).start()
+    gc.freeze()  # Otherwise a full collection goes over all that was imported, in the middle of some click.
     studio.serve()
