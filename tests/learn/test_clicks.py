@@ -62,3 +62,9 @@ def test_the_next_link_is_not_found_by_its_place():
     for node in (None, at(page, ".next a")[0][1]):
         rule = clicks.next_page_rules(page, node)[0]
         assert [given(rule, shop.cards(NEW, following)) for following in ("/9", None)] == ["/9", None]
+
+
+def test_the_first_two_links_of_some_cards_stand_for_all():
+    page = opened(shop.cards(OLD))
+    rule = clicks.field_rules([page], at(page, "h3 a")[:2], many=True)[0]
+    assert given(rule, shop.cards(BOOKS)) == [book.title for book in BOOKS]

@@ -107,6 +107,7 @@ def test_two_layouts_give_alternatives():
         ("<p>oak | ash</p>", ["oak", "ash"], "<p>fir|yew | box</p>", ["fir", "yew", "box"]),
         ("<p>Oak, Ash and Elm</p>", ["Oak", "Ash", "Elm"], "<p>Sandal and Yew</p>", ["Sandal", "Yew"]),
         ("<p>oak<br>ash</p>", ["oak", "ash"], "<p>fir<br>yew<br>box</p>", ["fir", "yew", "box"]),
+        ("<p>oak,<br>ash<br>|<br>elm</p>", ["oak", "ash", "elm"], "<p>fir,<br>|<br>yew</p>", ["fir", "yew"]),
         ("<p>Sizes: 8, 10</p>", [8, 10], "<p>Sizes: 6, 12, 14</p>", [6, 12, 14]),
         ("<p>Weight 5 kg (boxed)</p>", 5, "<p>Weight\n1,250&nbsp;kg (boxed)</p>", 1250),
         ("<p>Preis: 1.234,50 €</p>", 1234.5, "<p>Preis: 7,25 €</p>", Decimal("7.25")),

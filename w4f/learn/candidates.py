@@ -93,7 +93,7 @@ class _Proposer:
         self.sample = wanted[:3] + wanted[3:][-2:]
         values = map(scope.sheet.dom.text, self.sample) if goal.reading else map(str, self.sample)
         own = frozenset(value for value in values if len(value) < 100)
-        self.router = Router(scope, Topic(words(goal.name), own), witnesses=witnesses)
+        self.router = Router(scope, Topic(words(goal.name), own, witnesses > 1))
 
     def proposals(self) -> Iterator[Proposal]:
         seen = [self._sightings(key) for key in self.sample]

@@ -113,7 +113,9 @@ def _proposals(piece: Piece, wanted: Sequence[Piece], numbers: Numbers | None) -
     if all(each.is_bare for each in wanted):
         sides = ("".join(each.before for each in wanted), "".join(each.after for each in wanted))
         left, right = ("".join(sorted(set(side) - {" "})).replace("-", r"\-") for side in sides)
-        yield Cut((rf"^[{left}\s]*" if left else "^") + "(.+?)" + (rf"[{right}\s]*$" if right else "$"), 0.4)
+        start, end = rf"^[{left}\s]*" if left else "^", rf"[{right}\s]*$" if right else "$"
+        yield Cut(f"{start}(.+?){end}", 0.4)
+        yield Cut(rf"{start}(\W*\w.*?){end}", 0.5)
     # One text cannot tell its constant words from its data.
     doubt = 0.0 if len({each.value for each in wanted}) > 1 else 0.4
     befores, afters = (sum(bool(getattr(each, side)) for each in wanted) for side in ("before", "after"))

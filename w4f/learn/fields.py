@@ -46,8 +46,11 @@ class _Trial:
     keys: tuple[tuple[object, ...], ...]
 
 
-def rules_for(bench: Bench, goal: Goal, cases: Sequence[Case], *, least: int = 1) -> list[Rule]:
-    """The rules that agree with every case, best first. The search goes on while it has fewer than `least`."""
+def rules_for(bench: Bench, goal: Goal, cases: Sequence[Case], *, least: int = 1, brief: bool = False) -> list[Rule]:
+    """The rules that agree with every case, best first.
+
+    The search goes on while it has fewer than `least`; a `brief` one tries only the most promising candidates.
+    """
     search, waiting = _Search(bench, goal, cases), candidates(goal, cases)
     found: list[Rule] = []
     for size in _ROUNDS:
@@ -55,7 +58,7 @@ def rules_for(bench: Bench, goal: Goal, cases: Sequence[Case], *, least: int = 1
         waiting = waiting[size:]
         found = search.fitting()
         # A single example ranks its candidates by cost alone, so later ones are no better.
-        if found and len(cases) == 1 and (goal.reading or not goal.many) and not found[0].remark:
+        if brief or (found and len(cases) == 1 and (goal.reading or not goal.many) and not found[0].remark):
             return found
         if not waiting or (len(found) >= least and found[0].cost <= _GOOD):
             break
@@ -84,7 +87,7 @@ class _Search:
             if each.rule in outcomes:
                 self._note(each, outcomes[each.rule])
                 longer += [] if self.goal.reading else self._with_operators(each, outcomes[each.rule])
-        longer = sorted(longer, key=lambda each: each.priority)[: _ROUNDS[0]]
+        longer = sorted(longer, key=lambda each: each.priority)[: _ROUNDS[0] // 2]
         outcomes = self.bench.run([each.rule for each in longer], traced=traced)
         for each in longer:
             if each.rule in outcomes:
@@ -140,6 +143,7 @@ class _Search:
     def _operators(self, texts: Sequence[Sequence[str]], many: bool) -> list[tuple[str, float]]:
         reader = self.goal.reader
         parts: list[Piece] = []
+        separators: list[str] = []
         lists: list[tuple[str, list[Piece]]] = []
         for case, own in zip(self.cases, texts, strict=True):
             wanted = case.wanted or ()
@@ -147,13 +151,16 @@ class _Search:
                 inside = [places for key in wanted[:40] if (places := reader.pieces(text, key))]
                 if inside:
                     parts.append(max((places[0] for places in inside), key=lambda piece: piece.end - piece.start))
+                elif many and not any(map(str.isalnum, text)):
+                    separators.append(text)
                 if self.goal.many and len(own) == 1 and (items := _in_order(inside)) and len(items) == len(wanted):
                     lists.append((text, items))
         found: list[tuple[str, float]] = []
-        if any(piece.before or piece.after for piece in parts):
+        if parts and (separators or any(piece.before or piece.after for piece in parts)):
             refused = [text for case, own in zip(self.cases, texts, strict=True) if case.wanted == () for text in own]
             found += [
-                (cut.operator, cut.cost) for cut in cuts(parts, refused, 3 if self._untaught else 1, reader.numbers)
+                (cut.operator, cut.cost)
+                for cut in cuts(parts, refused + separators, 3 if self._untaught else 1, reader.numbers)
             ]
         if lists and not many:
             found += list_cuts(lists, reader.key)

@@ -244,7 +244,7 @@ def _inner_rejects(lesson: Lesson, name: str) -> dict[str, Any]:
 def _conflict(bench: Bench, goal: Goal, cases: Sequence[Case]) -> str:
     """Names the example that the others cannot be reconciled with, if there is one."""
     for odd in cases[:8] if len(cases) > 1 else ():
-        if rules := rules_for(bench, goal, [case for case in cases if case is not odd]):
+        if rules := rules_for(bench, goal, [case for case in cases if case is not odd], brief=True):
             given = bench.run([rules[0].text])[rules[0].text][odd.scope].values
             shown = ", ".join(map(glimpse, given[:3])) or "nothing"
             page = odd.scope.sheet.page.name

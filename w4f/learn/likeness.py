@@ -6,6 +6,7 @@ of the page's own metadata; and a spot that is more like another spot of the sav
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -42,6 +43,9 @@ def statements(page: Page) -> dict[str, list[str]]:
     for meta in page.dom.select(page.top, "meta[content]"):
         name = page.dom.attr(meta, "property") or page.dom.attr(meta, "name") or page.dom.attr(meta, "itemprop")
         found.setdefault(f"meta {name}", []).append(page.dom.attr(meta, "content") or "")
+    for title in page.dom.select(page.top, "head > title")[:1]:
+        parts = re.split(r" [-|–—·»] ", page.dom.text(title))
+        found |= {"title's start": parts[:1], "title's end": parts[1:][-1:]}
     return found
 
 
@@ -72,9 +76,10 @@ def shows_same_item(old: Sheet, new: Sheet, singles: Sequence[str], every: Seque
     """Whether two pages are about one thing. `every` has the old page's values, and `singles` those in no list."""
     titles = _headlines(old.page)
     naming = [key for key in map(loose, singles) if any(key in each and len(each) < 2.5 * len(key) for each in titles)]
-    if naming and (headlines := _headlines(new.page)):
-        same = any(max(naming, key=len) in each for each in (*headlines, loose(_address(new.page) or "")))
-    else:
+    name = max(naming, key=len, default=None)
+    same = name is not None and any(name in each for each in (*_headlines(new.page), loose(_address(new.page) or "")))
+    # Only a title that names something else shows that the old values, if they are there, are a teaser's.
+    if not same and not (name and new.select(new.page.top, "head > title")):
         keys = list({key for key in map(loose, every[:200]) if len(key) > 2})
         same = 2 * len(still_shown(new, keys)) > len(keys) > 1
     return same or _address(old.page) == _address(new.page) is not None

@@ -41,6 +41,8 @@ class Topic(NamedTuple):
 
     name: frozenset[str] = frozenset()
     data: frozenset[str] = frozenset()
+    # Only several examples can show that a text or a name is the site's and no datum.
+    corroborated: bool = False
 
     def affinity(self, text: str) -> float:
         """The share of the field's name that a label or an identifier holds."""
@@ -76,8 +78,11 @@ def marks(sheet: Sheet, element: Node, topic: Topic) -> list[Mark]:
     found = [Mark(prefix or "*", _MEANINGFUL_TAGS.get(tag, 2.0 if tag in ("h2", "h3") else 2.6))]
 
     def add(selector: str, cost: float, identifier: str) -> None:
-        if topic.holds_data(identifier) or looks_generated(identifier):
+        if topic.holds_data(identifier):
             cost += PASSING
+        elif looks_generated(identifier):
+            # What several examples share is at least not one page's own, and will last until the site is rebuilt.
+            cost += PASSING - 2 * topic.corroborated
         elif is_about_looks(identifier):
             cost += 1.5
         elif re.search(r"\d", identifier):
@@ -97,7 +102,7 @@ def marks(sheet: Sheet, element: Node, topic: Topic) -> list[Mark]:
                 add(f"#{value}", 1.1, value)
             if stem := _stem(value):
                 add(f"{prefix}[id^={stem!r}]", 2.2, stem)
-            if looks_generated(value) and (last := re.search(r"[-_:$]([A-Za-z]{4,})$", value)):
+            if looks_generated(value) and (last := re.search(r"[-_:$]([A-Za-z]{4,}\d{0,2})$", value)):
                 add(f"[id$={last[1]!r}]", 1.6, last[1])
         elif name == "href":
             for part in re.findall(r"^(?:mailto|tel):|/[A-Za-z][A-Za-z_-]+(?=/)|\b[A-Za-z][A-Za-z_-]+=", value)[:4]:

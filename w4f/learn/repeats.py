@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -63,8 +64,11 @@ def is_header(sheet: Sheet, row: Node) -> bool:
     return all(own) and not all(below)
 
 
-def peers(sheet: Sheet, node: Node) -> list[Node]:
-    """The node and its like: siblings, and in a grid the children of its parent's like."""
+def peers(sheet: Sheet, node: Node, reach: int = 0) -> list[Node]:
+    """The node and its like: siblings, and in a grid the children of its parent's like.
+
+    For a node that has none, they are looked for in the like of what is around it, up to `reach` levels out.
+    """
     dom, parent = sheet.dom, sheet.dom.parent(node)
     if sheet.is_text(node) or parent is sheet.page.top:
         return [node]
@@ -78,8 +82,12 @@ def peers(sheet: Sheet, node: Node) -> list[Node]:
         cells = (steps.at(dom.children(row, None), column) for row in rows if alike(sheet, parent, row))
         return [cell for cell in cells if cell is not None]
     found = [each for row in rows for each in dom.children(row, dom.tag(node)) if alike(sheet, node, each)]
-    if len(found) == 1 and sheet.span(parent) == sheet.span(node) and len(dom.children(parent, None)) == 1:
-        found = [each for box in peers(sheet, parent) for each in dom.children(box, dom.tag(node))]
+    wrapped = sheet.span(parent) == sheet.span(node) and len(dom.children(parent, None)) == 1
+    if len(found) == 1 and (reach or wrapped):
+        inside = (
+            each for box in peers(sheet, parent, reach - (not wrapped)) for each in dom.children(box, dom.tag(node))
+        )
+        found = [each for each in inside if each is node or sheet.step(each) == sheet.step(node)]
     return found
 
 
@@ -130,7 +138,9 @@ def list_paths(
     """Paths to these items and their like, but to nothing that holds a rejected node or is in an `empty` scope."""
     goal = Goal(name, many=True, reading=PROBE, open=True)
     proposed = candidates(goal, [Case(scope, tuple(nodes)) for scope, nodes in items.items()])
-    costs = {each.rule.removesuffix(PROBE): each.cost for each in islice((c for c in proposed if c.many), 30)}
+    # The examples may be the first items, so only a rejected one can show where a list ends.
+    lists = (each for each in proposed if each.many and (rejected or not re.search(r"\[\d+--\d+\]", each.rule)))
+    costs = {each.rule.removesuffix(PROBE): each.cost for each in islice(lists, 30)}
     found, impure = _judge(bench, costs, items, rejected, empty)
     filters = list(_filters(items, rejected))
     narrowed = {
@@ -155,7 +165,7 @@ def _judge(
 ) -> tuple[list[Rule], list[str]]:
     """The paths that may be used, and those that find too much."""
     expected = {
-        scope: {peer for node in nodes[:3] for peer in peers(scope.sheet, node)} for scope, nodes in items.items()
+        scope: {peer for node in nodes[:3] for peer in peers(scope.sheet, node, 3)} for scope, nodes in items.items()
     }
     for scope, node in rejected:
         expected.get(scope, set()).difference_update(scope.sheet.lineage(node))

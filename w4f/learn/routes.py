@@ -78,14 +78,13 @@ def _hop(step: str, cost: float, found: Sequence[Node], node: Node, risk: float 
 class Router:
     """Proposes routes within one scope. Whether they hold is for the compiled rule to show."""
 
-    def __init__(self, scope: Scope, topic: Topic, *, witnesses: int = 1) -> None:
+    def __init__(self, scope: Scope, topic: Topic) -> None:
         self.scope = scope
         self.sheet = scope.sheet
         self.page = scope.sheet.page
         self.dom = scope.sheet.dom
         self.topic = topic
-        # Only several examples can show that a text is a label and no datum.
-        self._doubt = 1.0 if witnesses > 1 else 2.2
+        self._doubt = 1.0 if topic.corroborated else 2.2
         self._dot = "" if scope.is_page else "."
         self._marks: dict[Node, list[Mark]] = {}
         self._values: dict[Node, Node | None] = {}
@@ -136,7 +135,7 @@ class Router:
         ]
         near = [each for each in anchors if each[2] is self.dom.parent(node)]
         for _, mark, ancestor, route in dict.fromkeys(sorted(anchors, key=lambda each: each[0])[:7] + near):
-            for own in self.marks(node)[:3] if mark.cost < PASSING else ():
+            for own in self.marks(node)[:3] if mark.cost < PASSING - 1 else ():
                 cost = route[0].cost + 0.2 + own.cost * 0.45
                 yield from self._selecting(f"{mark.selector} {own.selector}", cost, node)
             yield from (route + rest for rest in self._descents(ancestor, node))
@@ -312,7 +311,7 @@ class Router:
             tests.append((rf"^{word[0]}\b", 1.0 + self._doubt))
         if len(text) <= 40 and re.search(r"\d", text) and re.search(r"[^\d.,\s]", text):
             literal = len(re.findall(r"[^\W\d]+", text))
-            tests.append((f"^{generalised(text)}$", 2.3 if self._doubt == 1 else 2.6 + literal))
+            tests.append((f"^{generalised(text)}$", 2.3 if self.topic.corroborated else 2.6 + literal))
         test = "pcdata" if self.sheet.is_text(node) else tag_test(self.dom.tag(node))
         for pattern, cost in tests:
             for top, starts in self._regions(node):

@@ -1,0 +1,125 @@
+"""How well learned and mended rules do on labelled sites: `python -m benchmarks.learning [FOLDER] [--quick]`.
+
+FOLDER has a folder for each site, with its pages (`*.htm`) and `truth.json`: each page's values for each attribute.
+"""
+
+from __future__ import annotations
+
+import argparse
+import hashlib
+import html
+import json
+import os
+import re
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+from statistics import mean
+
+import w4f
+from w4f.compiler import compile_wrapper
+from w4f.hel.diagnostics import Source
+from w4f.learn import Example, drift, learn, repair
+from w4f.proof.saved import save_page
+from w4f.runtime.source import Markup
+
+_SHARED = Path(os.environ.get("W4F_SHARED", Path(__file__).parents[2] / "shared"))
+Labels = dict[Path, dict[str, list[str]]]
+
+
+def _tidy(value: object) -> list[str]:
+    """The labels keep entities and the separators beside a value."""
+    texts = (html.unescape(text) for text in (value if isinstance(value, list) else [value]) if text)
+    return list(dict.fromkeys(filter(None, (" ".join(text.split()).strip(" :,;|-") for text in texts))))
+
+
+def _labels(site: Path) -> Labels:
+    truth = json.loads((site / "truth.json").read_text(encoding="utf-8"))
+    return {page: {name: _tidy(v) for name, v in truth[page.stem].items()} for page in sorted(site.glob("*.htm"))}
+
+
+def _learn(labels: Labels, pages: list[Path]) -> str:
+    most = {name: max(len(labels[page][name]) for page in pages) for name in labels[pages[0]]}
+    wants = [
+        {name: own if most[name] > 1 else (own or [None])[0] for name, own in labels[page].items() if most[name]}
+        for page in pages
+    ]
+    return learn(map(Example, pages, wants)).spec or "EXTRACTION_RULES { none = ''; }"
+
+
+def _given(spec: str, pages: list[Path] | list[Markup]) -> list[dict[str, list[str]]]:
+    wrapper = w4f.loads(spec)
+    return [{name: _tidy(value) for name, value in wrapper.to_dict(wrapper.parse(page)).items()} for page in pages]
+
+
+def _learning(sites: list[Labels], chosen: slice) -> str:
+    scores, slowest = [], 0.0
+    for labels in sites:
+        taught = list(labels)[chosen]
+        rest = [page for page in labels if page not in taught]
+        started = time.process_time()
+        spec = _learn(labels, taught)
+        slowest = max(slowest, time.process_time() - started)
+        rows = dict(zip(rest, _given(spec, rest), strict=True))
+        for name in labels[taught[0]]:
+            true, found = ({(p, v) for p in rest for v in table[p].get(name, ())} for table in (labels, rows))
+            scores += [2 * len(true & found) / (len(true) + len(found))] if true else []
+    pages = f"{chosen.start + 1}–{chosen.stop}" if chosen.stop > chosen.start + 1 else str(chosen.stop)
+    return f"| {pages} | {mean(scores):.3f} | {scores.count(1)} of {len(scores)} | {slowest:.1f} s |"
+
+
+def _redesigned(page: Path) -> Markup:
+    """The page with a hash for each class and id, and a further element inside each `div`."""
+
+    def hashed(found: re.Match[bytes]) -> bytes:
+        return found[1] + b" ".join(b"x" + hashlib.sha256(name).hexdigest()[:6].encode() for name in found[2].split())
+
+    data = re.sub(rb'(?i)(\s(?:class|id)=")([^"]*)', hashed, page.read_bytes())
+    data = re.sub(rb"(?i)</div>", b"</section></div>", re.sub(rb"(?i)<div\b[^>]*>", rb"\g<0><section>", data))
+    return Markup(data, name=page.name)
+
+
+def _mending(labels: Labels, folder: Path) -> Counter[str]:
+    saved, others = list(labels)[:3], list(labels)[3:10]
+    path, spec = folder / "site.w4f", _learn(labels, saved)
+    path.write_text(spec, encoding="utf-8")
+    wrapper = compile_wrapper(Source(spec))
+    for page in saved:
+        save_page(path, wrapper, wrapper.default, page.stem, Markup(page.read_bytes()))
+    counts = Counter({"false alarms": len(drift(path, others))})
+    new = list(map(_redesigned, others[:3]))
+    result = repair(path, new)
+    meant, broken, mended = _given(spec, others[:3]), _given(spec, new), _given(result.spec, new)
+    for name in meant[0]:
+        right, before, after = ([row[name] for row in rows] for rows in (meant, broken, mended))
+        if before != right or after != right:
+            noticed = any(mend.field == name for mend in result.mends)
+            counts[
+                "mended" if after == right else "wrong" if after != before else "refused" if noticed else "missed"
+            ] += 1
+    return counts
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path, default=_SHARED / "corpus" / "swde")
+    parser.add_argument("--quick", action="store_true", help="two sites only")
+    arguments = parser.parse_args()
+    sites = [_labels(truth.parent) for truth in sorted(arguments.folder.glob("*/truth.json"))]
+    if not sites:
+        parser.error(f"{arguments.folder} has no site with a truth.json")
+    sites = sites[:2] if arguments.quick else sites
+    print("| example pages | F1 | attributes wholly right | slowest site, CPU |\n|---|---|---|---|")
+    for chosen in (slice(0, 3), slice(3, 6), slice(6, 9), slice(0, 1)):
+        print(_learning(sites, chosen), flush=True)
+    counts: Counter[str] = Counter()
+    for labels in sites:
+        with tempfile.TemporaryDirectory() as folder:
+            counts.update(_mending(labels, Path(folder)))
+    columns = ("false alarms", "mended", "refused", "wrong", "missed")
+    print(f"\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|\n| {' | '.join(str(counts[c]) for c in columns)} |")
+
+
+if __name__ == "__main__":
+    main()
