@@ -104,6 +104,12 @@ def test_drift_to_another_field_of_the_same_kind(saved):
     assert changes(spec, detail(NEW[0], facts=("Publisher", "Author"))) == {"author": "moved"}
 
 
+def test_drift_in_one_branch_of_a_joined_list(saved):
+    text = 'EXTRACTION_RULES { names = html ( .css(".name").txt # .after("Author").txt ), flatten; }'
+    spec = saved(text, detail(OLD[0]))
+    assert (changes(spec, detail(NEW[0])), changes(spec, renamed(detail(NEW[0])))) == ({}, {"names": "empty"})
+
+
 def test_drift_needs_saved_pages(saved):
     with pytest.raises(SavedPagesError, match="no saved pages"):
         drift(saved(DETAIL), [detail(NEW[0])])

@@ -104,7 +104,9 @@ def _symptom(baseline: Baseline, name: str, page: Observation) -> Symptom | None
         return None
     if 2 * len(seen.faults) > len(seen.strings):
         return Symptom("kind", f"gives {glimpse(seen.faults[0], 40)}, which does not fit its type")
-    spot = baseline.spot(name, seen)
+    if seen.parts < (least := min(old.parts for old in olds)):
+        return Symptom("empty", f"has values from {seen.parts} of its branches, where the saved pages have {least}")
+    spot = baseline.spot(name, seen) if all(each.parts == 1 for each in (seen, *olds)) else None
     saved = list(filter(None, (baseline.spot(name, each) for each in olds)))
     settled = spot is not None and any(_same_place(old, spot) for old in saved)
     return _other_kind(seen, olds, settled) or (_moved(baseline, name, spot, saved) if spot and not settled else None)

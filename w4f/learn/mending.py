@@ -87,6 +87,8 @@ class Mender:
         name, choice = self.slot.name, self.slot.field.choice
         saved = next(seen for seen in self.baseline.seen(name) if seen.strings)
         old = ending(choice, saved.site and saved.site.start) or ending(choice)
+        if any(seen.parts > 1 for seen in self.baseline.seen(name)):
+            raise Unsure("it is put together from several places; name each branch to have it mended")
         if old is None and not any(isinstance(node, n.JsonLd) for node in n.walk(choice)):
             raise Unsure("it reads no value that could be looked for on a page")
         path, tail = old or (n.Path(value=n.Value("txt")), ())

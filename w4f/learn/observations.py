@@ -28,6 +28,7 @@ class Seen:
 
     `site` is the value, such as `.txt`, that read the nodes. `faults` are the strings that do not fit the field's type.
     `hollow` counts records, or lists of them, that are there but hold no string.
+    `parts` counts the branches that gave a value, for a field that is put together from several.
     `converted` tells that the values come from a saved result, and so are not as the page wrote them.
     """
 
@@ -38,6 +39,7 @@ class Seen:
     faults: list[str] = field(default_factory=list)
     converted: bool = False
     hollow: int = 0
+    parts: int = 1
 
     @property
     def strings(self) -> list[str]:
@@ -92,6 +94,8 @@ def observe(wrapper: Wrapper, kind: Kind, page: Page) -> Observation:
         seen.values.append(strings)
         seen.hollow += bool(value and not strings and isinstance(innermost(type_), schema.Record))
         if strings and (own := events.get(position)):
+            branches = {event.position[len(position) : len(position) + 1]: event.site for event in own}
+            seen.parts = max(seen.parts, len(set(branches.values())))
             # Alternatives that came before the last gave nothing.
             own = own if isinstance(innermost(type_), schema.Record) else [e for e in own if e.site == own[-1].site]
             seen.nodes += [event.given for event in own]

@@ -127,7 +127,8 @@ def _records(bench: Bench, sheet: Sheet, items: list[Node]) -> Iterator[tuple[Wr
     items = repeats.best_named({sheet.scope: items})[sheet.scope]
     name = "rows" if sheet.dom.tag(items[0]) == "tr" else _identifier(sheet, items[0], 3) or "items"
     for path in repeats.list_paths(bench, name, {sheet.scope: items[:3] + items[3:][-1:]})[:1]:
-        inner = bench.inside(path.text)
+        # The first records show all that is needed, and a page may have thousands.
+        inner = bench.inside(re.sub(r"\[\*\]$", f"[0-{2 * _SAMPLE}]", path.text))
         scopes = {scope.node: scope for scope in inner.scopes[:_SAMPLE]}
         fields: list[Written] = []
         given: list[object] = []
@@ -153,7 +154,7 @@ def _records(bench: Bench, sheet: Sheet, items: list[Node]) -> Iterator[tuple[Wr
                 "",
                 (forked(path.text, _named_apart(fields)),),
             )
-            yield written, [scope.node for scope in inner.scopes]
+            yield written, [*items, *(scope.node for scope in inner.scopes)]
 
 
 def _columns(sheet: Sheet, scopes: dict[Node, Scope], every: list[Node]) -> Iterator[tuple[Column, str, str]]:
