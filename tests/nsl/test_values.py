@@ -37,6 +37,8 @@ def test_numbers(locale, text, value):
     [
         ("de", "0.125"),
         ("de", "1.5"),
+        ("de", "-,99"),
+        ("en", "$5%"),
         *(("en", t) for t in ["50¢", "1,23", "0,125", "5-", "(5)", "1 2", "1e3", "5M$", "²"]),
     ],
 )
@@ -60,11 +62,47 @@ def test_dates(locale, type_, text):
     assert read(type_, text, locale) == date(2024, 3, 4)
 
 
+DOUBTFUL = ["4 May 2024 19:30-22:00", "2024-03-04 10:00-11:00", "2024-03-04 10.30", "March 2024, 5.10pm"]
+
+
+def test_a_buddhist_year_is_not_taken_for_ours():
+    with pytest.raises(ExtractionError, match="Buddhist"):
+        read("date", "4 มีนาคม 2567", "th")
+
+
+@pytest.mark.parametrize("layout", ["%d/%M/%Y", "%d/%m/%Y %H:%M %p", "%d/%m/%Y %I:%M", "%d/%m/%Y %M"])
+def test_a_format_that_cannot_be_right(layout):
+    with pytest.raises(w4f.SpecError, match="this format"):
+        read(f'datetime("{layout}")', "")
+
+
+@pytest.mark.parametrize(
+    ("href", "url"),
+    [
+        ("x.html", "https://a.example/web/https://b.example/d/x.html"),
+        ("../../x//y", "https://a.example/web/https://x//y"),
+        ("/a/../../b/.", "https://a.example/b/"),
+        ("?", "https://a.example/web/https://b.example/d/p?"),
+        ("#top", "https://a.example/web/https://b.example/d/p?q=1#top"),
+        ("///c.example/a", "https://c.example/a"),
+        ("\\a\\b?c\\d", "https://a.example/a/b?c\\d"),
+        ("mailto:shop@a.example", "mailto:shop@a.example"),
+    ],
+)
+def test_addresses_as_a_browser_resolves_them(href, url):
+    page = "https://a.example/web/https://b.example/d/p?q=1"
+    assert rules("x: Url = a.getAttr(href);").parse(f'<a href="{href}">', url=page).x == url
+
+
 def test_a_time_of_day():
+    assert read("datetime", "4 March 2024, 5.10pm") == datetime.fromisoformat("2024-03-04T17:10")
+    assert read("datetime", "2024-03-04T10:00-05:00") == datetime.fromisoformat("2024-03-04T15:00Z")
     assert read("datetime", "Mar 4, 2024, 12:05 am UTC") == datetime.fromisoformat("2024-03-04T00:05Z")
 
 
-@pytest.mark.parametrize("text", ["yesterday", "4 March", "4 March 24", "30 February 2024", "4 March 2024 10:00 EST"])
+@pytest.mark.parametrize(
+    "text", ["yesterday", "4 March", "4 March 24", "30 February 2024", "4 March 2024 10:00 EST", *DOUBTFUL]
+)
 def test_what_is_not_one_date_is_an_error(text):
     with pytest.raises(ExtractionError, match="is not a valid datetime"):
         read("datetime", text)

@@ -157,6 +157,10 @@ class TypeChecker:
             self.report.error(written, "this format has no year", "add %Y; nothing is taken from today's clock")
         elif len(has) < len(used) or len(has & set("bBm")) > 1:
             self.report.error(written, "this format has one part of the date twice", "%m is the month, %M the minute")
+        elif has & set("dM") and not has & set("bBmj"):
+            self.report.error(written, "this format has no month", "%m is the month, %M the minute")
+        elif ("M" in has and not has & set("HI")) or ("I" in has) != ("p" in has):
+            self.report.error(written, "this format cannot give the right hour", "write %H:%M, or %I:%M %p")
         return written.value
 
     def _link(self, written: n.Type) -> str | None:
