@@ -35,10 +35,28 @@ def archive(parts, zipped):
     return path
 
 
+@pytest.mark.parametrize(
+    ("header", "body", "said"),
+    [
+        (("Transfer-Encoding", "Chunked"), b"5\r\n<h1>a\r\n1\r\nb\r\n0\r\n\r\n", "<h1>ab"),
+        (("Transfer-Encoding", "chunked"), b"<h1>ab", "<h1>ab"),
+        (("Transfer-Encoding", "chunked"), b"5\r\n<h1>a\r\n", "only a part"),
+        (("Transfer-Encoding", "chunked"), b"9\r\n<h1>a", "only a part"),
+        (("Content-Length", "6"), b"<h1>ab", "<h1>ab"),
+        (("Content-Length", "230"), b"<h1>ab", "only a part"),
+        (("Content-Encoding", "zstd"), b"(\xb5/\xfd", "compressed as zstd"),
+    ],
+)
+def test_an_archived_page_is_whole_or_reported(header, body, said):
+    (found,) = pages(WRAPPER, [archive([record("http://shop.test/", body, gzip=False, headers=[header])], False)])
+    assert said in found.message if isinstance(found, Failed) else found.data.decode() == said
+
+
 def test_a_folder_gives_its_pages_by_name(caplog):
     wanted = ["d/A.HTM", "d/b.html", "d/c/deep.html.gz", "d/item.php?id=3"]
     make(*wanted, "d/.hidden.html", "d/b.json", "d/logo.PNG", "d/b_files/frame.html")
     os.symlink("..", "d/c/loop")
+    os.mkfifo("d/pipe.html")
     assert (names("d"), caplog.messages) == (wanted, [])
     make("d/no-ending", "d/other")
     assert names("d") == wanted

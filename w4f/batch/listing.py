@@ -66,7 +66,9 @@ def _entries(folder: str, *, hidden: bool = False) -> Iterator[tuple[str, bool]]
     """Each path, and whether it is a folder."""
     prefix = os.path.join(folder, "")
     with os.scandir(os.fsencode(folder or os.curdir)) as found:
-        names = ((each.name, each.is_dir()) for each in found if hidden or not each.name.startswith(b"."))
+        # A pipe or a device would be read for ever.
+        stored = (each for each in found if each.is_dir() or each.is_file() or not os.path.exists(each))
+        names = ((each.name, each.is_dir()) for each in stored if hidden or not each.name.startswith(b"."))
         first = list(islice(names, _IN_MEMORY))
         for name, is_folder in sorted(first) if len(first) < _IN_MEMORY else _sorted_on_disk(chain(first, names)):
             yield prefix + os.fsdecode(name), is_folder

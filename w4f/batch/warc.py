@@ -14,15 +14,19 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import IO, Any
 
+from warcio.bufferedreaders import BufferedReader
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecordLoader
 
-from ..runtime.source import Markup, charset
+from ..runtime.source import Markup, served
 from .inputs import Failed
 
 _GZIP = b"\x1f\x8b\x08"
 _MEMBER = re.compile(re.escape(_GZIP))
 _VERSION = re.compile(rb"WARC/[01]\.[0-9]+\r?\n")
+_UNREAD = ("br", "zstd", "compress")
+_FIRST_CHUNK = re.compile(rb"[0-9a-fA-F]+(?:;[^\r\n]*)?\r\n")
+_LAST_CHUNK = re.compile(rb"(?:^|\r\n)0+(?:;[^\r\n]*)?\r\n\r\n\Z")
 _CHUNK = 2**16
 _STEP = 2**13
 _DAMAGE = (ArchiveLoadFailed, EOFError, zlib.error)
@@ -134,12 +138,29 @@ class Warc:
             return None
         url = record.rec_headers.get_header("WARC-Target-URI")
         name = url or self._name
-        body = record.content_stream()
-        data = body.read(self._limit + 1)
-        unpacked = getattr(getattr(body, "decompressor", None), "eof", True) or len(data) > self._limit
-        if record.rec_headers.get_header("WARC-Truncated") or not unpacked:
+        packing = (http.get_header("Content-Encoding", "") if http else "").lower().removeprefix("x-")
+        if packing in _UNREAD and packing not in BufferedReader.get_supported_decompressors():
+            return Failed(name, f"{name}: {self._name} holds this page compressed as {packing}, which cannot be read")
+        data, is_whole = _body(record, self._limit)
+        if not is_whole and len(data) <= self._limit:
             return Failed(name, f"{name}: {self._name} holds only a part of this page")
-        return Markup(data, url, charset(content_type), name)
+        return served(data, url, content_type)._replace(name=name)
+
+
+def _body(record: Any, limit: int) -> tuple[bytes, bool]:
+    """The page, and whether all that says how long it is agrees that it is whole."""
+    http, stream = record.http_headers, record.raw_stream
+    promised = http.get_header("Content-Length", "").strip() if http else ""
+    is_cut = promised.isdecimal() and stream.limit < float(promised)
+    if http and http.get_header("Transfer-Encoding", "").lower() == "chunked":
+        http.replace_header("Transfer-Encoding", "chunked")
+        record.raw_stream = io.BytesIO(stored := stream.read(2 * limit))
+        # Some archivers undo the chunks and keep the header.
+        is_cut = bool(_FIRST_CHUNK.match(stored)) and not _LAST_CHUNK.search(stored[-1024:])
+    body = record.content_stream()
+    data, record.raw_stream = body.read(limit + 1), stream
+    is_marked = any(map(record.rec_headers.get_header, ("WARC-Truncated", "WARC-Segment-Number")))
+    return data, getattr(getattr(body, "decompressor", None), "eof", True) and not (is_cut or is_marked)
 
 
 def _next_line(stream: IO[bytes]) -> bytes:
