@@ -69,12 +69,14 @@ def test_wait_click_and_scroll(wrapper, serve):
 
 
 def test_cookies_pass_both_ways(wrapper, serve):
-    script = f"{LIST}<script>add(document.cookie); document.cookie = 'b=2'; document.cookie = 'a=; max-age=0'</script>"
-    server = serve({"/set": Reply(headers={"Set-Cookie": "a=1"}), "/": script, "/after": ""})
+    script = (
+        f"{LIST}<script>add(document.cookie); document.cookie = 'b=\\u00fc'; document.cookie = 'a=; max-age=0'</script>"
+    )
+    server = serve({"/set": Reply(headers={"Set-Cookie": "a=\xc3\xa9"}), "/": script, "/after": ""})
     wrapper.plain(f"{server.url}/set")
-    assert wrapper.shown(server.url).items == ["a=1"]
+    assert wrapper.shown(server.url).items == ["a=é"]
     wrapper.plain(f"{server.url}/after")
-    assert server.hits("/after")[0].headers["cookie"] == "b=2"
+    assert server.hits("/after")[0].headers["cookie"] == "b=\xc3\xbc"
 
 
 def test_a_post_and_a_form_that_a_script_sends(wrapper, serve):

@@ -142,6 +142,28 @@ def test_cookies_belong_to_their_session(serve, session):
     assert [each.headers.get("cookie") for each in server.log] == [None, "a=1", "a=1", None]
 
 
+@pytest.mark.parametrize("cookie", ["city=M\xfcnchen", "city=M\xc3\xbcnchen"])
+def test_a_cookie_goes_back_byte_for_byte(serve, session, cookie):
+    server = serve({"/in": redirect("/", Set_Cookie=cookie), "/": PAGE})
+    spec().get(f"{server.url}/in", session=session)
+    assert server.hits("/")[0].headers["cookie"] == cookie
+
+
+def test_an_answer_in_json_is_one_text(serve):
+    wrapper = w4f.loads(
+        'RETRIEVAL_RULES { get(url: Url) { URL: "$url$"; } } EXTRACTION_RULES { a = html.raw, json "a"; }'
+    )
+    reply = Reply('{"a": "é <b>y</b> &amp;"}'.encode(), headers={"Content-Type": "application/json"})
+    with wrapper.Session() as session:
+        assert wrapper.get(serve({"/": reply}).url, session=session).a == "é <b>y</b> &amp;"
+
+
+def test_a_part_of_a_page_is_no_page(serve, session):
+    wrapper = spec()
+    with pytest.raises(wrapper.RetrievalError, match="206"):
+        wrapper.get(serve({"/": Reply(PAGE, 206)}).url, session=session)
+
+
 def test_follow_gives_a_link_its_headers_and_steps(serve):
     server = serve({"/": '<a href="/b">', "/b": "<form action=/c></form>", "/c": PAGE})
     wrapper = spec('FOLLOW Page { HEADER: "Accept-Language" = "cy"; SUBMIT: form; EXPECT: h1; }')

@@ -30,6 +30,19 @@ def test_a_binary_file_is_no_page(data):
         rules("x = p.txt;").parse(data)
 
 
+@pytest.mark.parametrize("text", ["https://shop.example/a", "pages/my page.html"])
+def test_an_address_or_a_file_name_is_no_page(text):
+    with pytest.raises(w4f.ExtractionError, match="is no markup"):
+        rules("x = p.txt;").parse(text)
+
+
+def test_utf16_without_its_mark_is_not_read_as_an_empty_page():
+    data = "<p>é".encode("utf-16-le")
+    with pytest.raises(w4f.ExtractionError, match="utf-16le"):
+        rules("x = p.txt;").parse(data)
+    assert w4f.loads('OPTIONS { encoding: "utf-16le"; } EXTRACTION_RULES { x = p.txt; }').parse(data).x == "é"
+
+
 def test_table_size_after_spans():
     html = "<table><tr>" + "<td rowspan=0 colspan=1000>a" * 20 + "<tr>" * 1000
     with pytest.raises(w4f.ExtractionError, match="limit of 10,000,000 cells"):

@@ -261,22 +261,24 @@ class Browser:
         transport = self._visitor.transport
         jar = transport.cookies.jar
         with self._lock:
-            ours = {(_domain(each.domain), each.path, each.name): each for each in jar}
+            ours = {(_domain(each.domain), each.path, _as_text(each.name)): each for each in jar}
             for key in self._shared.keys() - ours.keys():
                 self._run(self._context.clear_cookies(domain=key[0], path=key[1], name=key[2]))
+            values = {key: _as_text(each.value or "") for key, each in ours.items()}
             for key, each in ours.items():
-                if self._shared.get(key) != (each.value or ""):
-                    given = {"domain": key[0], "path": key[1], "name": key[2], "value": each.value or ""}
+                if self._shared.get(key) != values[key]:
+                    given = {"domain": key[0], "path": key[1], "name": key[2], "value": values[key]}
                     given_flags = {"secure": each.secure, "httpOnly": each.has_nonstandard_attr("HttpOnly")}
                     with suppress(Error):  # One that a browser would not have taken from the server either.
                         self._run(self._context.add_cookies([given | given_flags]))
             theirs = {(each["domain"], each["path"], each["name"]): each for each in self._run(self._context.cookies())}
             for key in (self._shared.keys() & ours.keys()) - theirs.keys():
                 with suppress(KeyError):
-                    jar.clear(ours[key].domain, key[1], key[2])
+                    jar.clear(ours[key].domain, key[1], ours[key].name)
             for key, found in theirs.items():
-                if key not in ours or ours[key].value != found["value"]:
-                    jar.set_cookie(_cookie(found))
+                if values.get(key) != found["value"]:
+                    as_bytes = {part: found[part].encode().decode("latin-1") for part in ("name", "value")}
+                    jar.set_cookie(_cookie(found | as_bytes))
                     transport.has_cookies = True
             self._shared = {key: found["value"] for key, found in theirs.items()}
 
@@ -307,6 +309,11 @@ def _domain(name: str) -> str:
     """Python's cookie jar adds .local to a host's name that has no dot."""
     bare = name.removesuffix(".local")
     return name if "." in bare else bare
+
+
+def _as_text(held: str) -> str:
+    """The jar holds a cookie's bytes, and the browser its text."""
+    return held.encode("latin-1").decode(errors="replace")
 
 
 def _cookie(found: Mapping[str, Any]) -> Cookie:

@@ -6,6 +6,9 @@ from ..nsl.errors import BadValue
 from .engines import Node
 from .page import Page
 
+# Under this key a page remembers a link that was clicked in vain, because only a browser could follow it.
+SCRIPTED = "scripted link"
+
 
 def click(page: Page, node: Node) -> str | None:
     """The request that a click would send."""

@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote
 from ..nsl.errors import BadValue
 from ..nsl.links import Request
 from . import forms
-from .clicks import address, is_plain
+from .clicks import SCRIPTED, address, is_plain
 from .controls import (
     Control,
     ancestors,
@@ -45,6 +45,8 @@ def request_of(page: Page, node: Node) -> str | None:
     except FormError:
         if rendered:
             return _scripted(page, node)
+        if href is not None and href.lstrip().lower().startswith("javascript:"):
+            page.memo[SCRIPTED] = href
         return None if href is None else _address(page, href)
     button = None if tag == "form" else node
     form = page.once(owners).get(node)

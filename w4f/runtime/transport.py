@@ -24,6 +24,8 @@ from .pacing import Passing, refusal
 from .source import too_large
 
 _REDIRECTS = (301, 302, 303, 307, 308)
+# A cookie goes back as it came, so the jar holds one character for each of its bytes.
+_AS_BYTES = "latin-1"
 _USUAL = {"accept": "text/html,application/xhtml+xml,*/*;q=0.8", "accept-encoding": "gzip, deflate"}
 # The library's debug log quotes each answer's headers, cookies and echoed keys among them. Ours stay out of it.
 _SENDING = ContextVar("sending", default=False)
@@ -122,18 +124,21 @@ class Transport:
             extensions={"timeout": dict.fromkeys(("connect", "read", "write", "pool"), options.timeout)},
         )
         if self.has_cookies:
+            sent.headers.encoding = _AS_BYTES
             self.cookies.set_cookie_header(sent)
         deadline = time.monotonic() + options.timeout
         response = pool.handle_request(sent)
         try:
             response.request = sent
             received = response.headers
-            if "set-cookie" in received:
-                self.cookies.extract_cookies(response)
-                self.has_cookies = True
             status = response.status_code
             location = received.get("location") if status in _REDIRECTS else None
-            if location is None and not 200 <= status < 300:
+            if "set-cookie" in received:
+                received.encoding = sent.headers.encoding = _AS_BYTES
+                self.cookies.extract_cookies(response)
+                self.has_cookies = True
+            is_a_part = status == 206 and "range" not in headers
+            if is_a_part or (location is None and not 200 <= status < 300):
                 raise refusal(url, status, received.get("retry-after"))
             pieces, size, limit = [], 0, options.max_page_bytes
             for piece in response.iter_bytes():

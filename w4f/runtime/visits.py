@@ -19,7 +19,7 @@ from .login import Logins, Missed
 from .pacing import Gate
 from .privacy import Secrets
 from .retrieval import Rule, Step, Way, filled, is_secret
-from .source import Markup, charset
+from .source import Markup, served
 from .submits import submitted
 from .transport import Answer, Transport
 
@@ -129,7 +129,7 @@ class Visitor:
             visit.posted |= request.method == "POST"
             answer = self.send(request, headers, once=visit.is_login)
             if answer.location is None:
-                return Markup(answer.body, self.secrets.hide(url), charset(answer.content_type))
+                return served(answer.body, self.secrets.hide(url), answer.content_type)
             request, status = _redirected(request, answer), answer.status
         start = visit.request.url
         raise RetrievalError(f"{start}: more than {MAX_REDIRECTS} redirects, the last to {request.url}", start)
