@@ -145,6 +145,8 @@ def listing(items, next_, title="", prev=""):
         (lambda n: listing([min(n, 2)], f"?n={n + 1}", f"Page {n}"), 3, "?n=3: it repeats"),
         (lambda n: listing([n] * (n < 2), f"?n={n + 1}"), 12, "10 pages from"),
         (lambda n: listing([n] * (n % 4 == 0), n < 8 and f"?n={n + 1}"), 9, None),
+        (lambda n: listing(["same"], n < 7 and f"?n={n + 1}", f"{7 * n + 10} degrees"), 8, None),
+        (lambda n: listing([n], "javascript:go(2)"), 1, "needs a browser"),
         (lambda n: listing(["same"], n < 2 and f"?n={n + 1}", "abc"[n]), 3, None),
     ],
 )

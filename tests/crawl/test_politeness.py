@@ -31,6 +31,11 @@ def test_robots_txt_is_obeyed_redirects_included(serve, tmp_path):
     assert job_of(tmp_path, "OPTIONS { robots: false; }" + LINKS, server.url, name="off").run().done == 4
 
 
+def test_the_rules_for_another_robot_are_not_ours(serve, tmp_path):
+    server = serve({"/robots.txt": "User-agent: web\nDisallow:\n\nUser-agent: *\nDisallow: /\n"}, node("top"))
+    assert (job_of(tmp_path, LINKS, server.url).run().done, server.paths) == (0, [])
+
+
 def test_nothing_is_fetched_while_robots_txt_cannot_be_read(serve, tmp_path):
     server = serve({"/robots.txt": Reply("", 503)}, node("top"))
     job = job_of(tmp_path, LINKS, server.url, retries=1)

@@ -88,6 +88,8 @@ class Frontier:
             self._alias(page, original, "repeat")
             return
         execute("INSERT INTO results VALUES (?, ?, ?, ?)", [page, harvest.url, harvest.data, harvest.nsl])
+        if harvest.note:
+            self._note(page, harvest.note)
         if links := harvest.links:
             depth = self._depth(page)
             for each in links:

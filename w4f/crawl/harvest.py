@@ -8,13 +8,14 @@ from collections.abc import Callable, Iterator
 from enum import IntEnum
 from hashlib import blake2b
 from typing import Any, NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
-from ..nsl.errors import BadValue
+from ..nsl.errors import BadValue, glimpse
 from ..nsl.links import Errors, Request
 from ..nsl.plain import to_json, to_plain
 from ..nsl.schema import ListOf, Record, Scalar, TupleOf, Type, walk
 from ..runtime import sites
+from ..runtime.clicks import SCRIPTED
 from ..runtime.page import Page
 from ..runtime.source import Markup
 from ..runtime.visits import Visitor
@@ -63,6 +64,7 @@ class Harvest(NamedTuple):
     links: list[Target]
     marks: list[tuple[bytes, int]]
     moved: Target | None
+    note: str | None = None
 
 
 class Moved(Exception):
@@ -116,9 +118,12 @@ class Harvester:
             record = wrapper.typed(page, kind, self._errors)
         data = to_plain(kind.schema, record)
         links = [*self._links(task.kind, kind.schema, record, (), Role.NEXT)]
-        marks = _marks(page, kind.schema, data, task.via) if task.kind in self._paginated else []
+        marks = _marks(page, kind.schema, data, task) if task.kind in self._paginated else []
         nsl = json.dumps(strings, separators=(",", ":"))
-        return Harvest(storable(page.url or ""), self._hide(to_json(data)), self._hide(nsl), links, marks, moved)
+        url, note = storable(page.url or ""), None
+        if task.kind in self._paginated and SCRIPTED in page.memo and all(each.role is Role.DOWN for each in links):
+            note = self._hide(f"pagination may stop early at {url}: {glimpse(page.memo[SCRIPTED])} needs a browser")
+        return Harvest(url, self._hide(to_json(data)), self._hide(nsl), links, marks, moved, note)
 
     def _fetch(self, task: Task) -> tuple[Markup, Target | None]:
         if task.request.startswith(RULE):
@@ -228,7 +233,7 @@ def _content(type_: Type, value: Any, own: str, lists: list[tuple[ListOf, Any]])
     return [value]
 
 
-def _marks(page: Page, schema: Record, data: dict[str, Any], via: str | None) -> list[tuple[bytes, int]]:
+def _marks(page: Page, schema: Record, data: dict[str, Any], task: Task) -> list[tuple[bytes, int]]:
     lists: list[tuple[ListOf, Any]] = []
     singles = to_json(_content(schema, data, schema.name, lists))
     items = to_json([value for _, value in lists])
@@ -236,9 +241,11 @@ def _marks(page: Page, schema: Record, data: dict[str, Any], via: str | None) ->
     text = re.sub(r"\d+", "", page.dom.text(page.root)) if is_empty else ""
     marks = [(_digest(f"={singles}{items}{text}"), _EMPTY if is_empty else 1)]
     if lists:
-        # The same records behind a single "next" are the same page, whatever number it gives itself.
         has_records = any(value and (_holds_records(type_) or has_links(type_)) for type_, value in lists)
-        by_next = via is not None and isinstance(json.loads(via)[-1], str)
-        similar = _digest("~" + re.sub(r"\d+", "", singles) + items + text)
-        marks.append((similar, 1 if has_records and by_next else _SIMILAR))
+        if has_records and task.via is not None and isinstance(json.loads(task.via)[-1], str):
+            # The same records behind a single "next" are the same page, if it adds only the number asked for.
+            asked = set(re.findall(r"\d+", unquote(task.request).replace(task.host, "", 1)))
+            unnumbered = re.sub(r"\d+", lambda number: "" if number[0] in asked else number[0], singles)
+            marks.append((_digest(f"#{unnumbered}{items}"), 1))
+        marks.append((_digest("~" + re.sub(r"\d+", "", singles) + items + text), _SIMILAR))
     return marks

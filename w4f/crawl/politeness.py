@@ -12,6 +12,7 @@ from ..nsl.errors import BadValue, RetrievalError
 from ..nsl.links import Request
 from ..nsl.mapping import warn
 from ..runtime import sites
+from ..runtime.options import Options
 from ..runtime.pacing import Gate, Passing, Refused
 from ..runtime.visits import Visitor
 from .model import Settings
@@ -63,8 +64,14 @@ class PoliteGate(Gate):
             rules = self._robots[origin] if origin in self._robots else self._read_robots(origin)
             if isinstance(rules, RetrievalError):
                 raise RetrievalError(f"robots.txt cannot be read, so nothing is fetched from its site: {rules}", url)
-            if rules is not None and not rules.can_fetch(url, self._options.user_agent):
+            if rules is not None and not rules.can_fetch(url, self._robot):
                 raise Refused(f"{subject}robots.txt forbids it", url)
+
+    @property
+    def _robot(self) -> str:
+        """A group is ours if its name is any part of this, so the words that only describe us are left out."""
+        agent = self._options.user_agent
+        return agent.split()[0] if agent == Options().user_agent else agent
 
     def _read_robots(self, origin: str) -> Protego | RetrievalError | None:
         with self._reading.setdefault(origin, Lock()):
@@ -93,7 +100,7 @@ class PoliteGate(Gate):
             if not (url and self.allows(sites.host(url))):
                 return None
         rules = Protego.parse(answer.body[:_ROBOTS_BYTES].decode("utf-8-sig", "replace"))
-        agent, host = self._options.user_agent, self.host(origin)
+        agent, host = self._robot, self.host(origin)
         rate = rules.request_rate(agent)
         asked = max(rules.crawl_delay(agent) or 0, rate.seconds / rate.requests if rate and rate.requests else 0)
         if asked > host.delay:
