@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from typing import TypeVar
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
 from .errors import BadValue
 from .links import Link, Request
@@ -13,6 +13,7 @@ _Kind = TypeVar("_Kind")
 
 _WEB = ("http://", "https://")
 _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
+_PARTS = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*:)?(//[^/?#]*)?([^?#]*)(\?[^#]*)?(#.*)?", re.DOTALL)
 # A reference that needs no cleaning and has no dot segments, so that it can simply be appended.
 _SIMPLE = re.compile(r"/?[\w~%-][\w~%.-]*+(?:/[\w~%-][\w~%.-]*+)*+/?(?:\?[!-\"$-~]+)?", re.ASCII)
 _SPACE_AND_CONTROLS = "".join(map(chr, range(33)))
@@ -32,7 +33,7 @@ class Base:
         self.address = address or ""
         self._origin = self._folder = ""
         try:
-            if href:
+            if href and not href.lstrip().lower().startswith(("javascript:", "data:")):
                 self.address = self._join(href)
             scheme, host, path, _, _ = urlsplit(self.address)
         except ValueError:  # A browser passes over a <base> that it cannot read.
@@ -74,4 +75,33 @@ class Base:
             return text
         if "\\" in text and not _SCHEME.match(text):  # Browsers read it as a slash, but not in the query.
             text = re.sub(r"^[^?#]*", lambda path: path[0].replace("\\", "/"), text)
-        return urljoin(self.address, text)
+        return _resolve(self.address, text)
+
+
+def _resolve(address: str, reference: str) -> str:
+    """RFC 3986's resolution. `urljoin` would drop the empty segment of `/web/2020/https://a.example/`."""
+    scheme, host, path, query, fragment = _parts(re.sub("^///+", "//", reference))
+    own_scheme, own_host, own_path, own_query, _ = _parts(address)
+    if scheme and (host or scheme.lower() != own_scheme.lower()):
+        return reference
+    if not host and not path:
+        path, query = own_path, query or own_query
+    elif not host and path[0] != "/":
+        path = (own_path[: own_path.rfind("/") + 1] or "/" * bool(own_host)) + path
+    kept: list[str] = []
+    for segment in (segments := path.split("/")):
+        if segment == ".." and kept not in ([], [""]) and kept[-1] != "..":
+            kept.pop()
+        elif segment != "." and (segment != ".." or kept != [""]):
+            kept.append(segment)
+    ending = [""] * (segments[-1] in (".", ".."))
+    url = own_scheme + (host or own_host) + "/".join(kept + ending) + query + fragment
+    urlsplit(url)  # Raises for a host that cannot be.
+    return url
+
+
+def _parts(url: str) -> tuple[str, ...]:
+    """Scheme, host, path, query and fragment, each with its own punctuation."""
+    found = _PARTS.fullmatch(url)
+    assert found is not None
+    return found.groups("")

@@ -16,14 +16,19 @@ _MONTHS = (
     "september|sept|sep", "october|oct", "november|nov", "december|dec",
 )  # fmt: skip
 _WEEKDAYS = "monday|mon|tuesday|tues|tue|wednesday|wed|thursday|thurs|thur|thu|friday|fri|saturday|sat|sunday|sun"
-_ISO = re.compile(r"\d{4}(?:-\d\d-\d\d|\d{4}|-?W\d\d-?\d)(?:[T ]\d.*)?", re.ASCII)
+_ISO = re.compile(
+    r"\d{4}(?:-\d\d-\d\d|\d{4}|-?W\d\d-?\d)(?:[T ]\d\d(?::?\d\d(?::?\d\d(?:[.,]\d+)?)?)?(?: ?[Z+-][\d:]*)?)?", re.ASCII
+)
+# From one time to another, in which the second would pass for an offset from UTC.
+_RANGE = re.compile(r"(?<![\d:T])\d\d?[:h]\d\d ?(?:[ap]\.?m\.? ?)?-\d\d?:\d\d", re.IGNORECASE)
 _TIME = re.compile(
-    r"(?<![\d:])(\d\d?)(?:[:h](\d\d)(?::(\d\d)(?:[.,](\d{1,6}))?)?|(?= ?[ap]\.?m\b))(?: ?([ap])\.?m\b\.?)?"
-    r"(?: ?(z\b|utc|gmt))?(?: ?([+-])(\d\d):?(\d\d)\b)?"
+    r"(?<![\d:])(\d\d?)(?:(?:[:h]|\.(?=\d\d ?[ap]\.?m\b))(\d\d)(?::(\d\d)(?:[.,](\d{1,6}))?)?|(?= ?[ap]\.?m\b))"
+    r"(?: ?([ap])\.?m\b\.?)?(?: ?(z\b|utc|gmt))?(?: ?([+-])(\d\d):?(\d\d)\b)?"
 )
 _DAY_OR_YEAR = re.compile(r"(\d+)(?:(?:st|nd|rd|th|er|e|o|º|ª|:e|:a)\b|\.º|°)?")
 _NAME_DIRECTIVE = re.compile(r"%[aAbBh%]")
 _MAX_LENGTH = 200
+_LAST_THAI_YEAR = 2300
 
 
 @dataclass(frozen=True)
@@ -44,17 +49,26 @@ class Dates:
             # The short path for "March 4, 2024" and "4 March 2024".
             name, day = (words[1], words[0]) if words[0].isdecimal() else (words[0], words[1].removesuffix(","))
             month, year = self._months.get(name), words[2]
-            if month and len(year) == 4 and len(day) < 3 and (day + year).isdecimal():
+            if month and len(year) == 4 and len(day) < 3 and (day + year).isdecimal() and self.locale[:2] != "th":
                 try:
                     return date(int(year), month, int(day))
                 except ValueError as error:
                     raise BadValue(text, f"is not a date: {error}") from None
-        moment = self.moment(text)
+        moment = self._read(text)
         return moment and moment.date()
 
     def moment(self, text: str | None) -> datetime | None:
-        if text is None or is_missing(text):
-            return None
+        if text and self.format is None and _RANGE.search(text[:_MAX_LENGTH]):
+            raise BadValue(text, "holds two times; take one out with match")
+        return None if text is None else self._read(text)
+
+    def _read(self, text: str) -> datetime | None:
+        moment = None if is_missing(text) else self._parsed(text)
+        if moment and moment.year > _LAST_THAI_YEAR and self.locale[:2] == "th":
+            raise BadValue(text, "counts its year in the Buddhist era, which is not read")
+        return moment
+
+    def _parsed(self, text: str) -> datetime:
         clean = " ".join(text.split())
         if len(clean) > _MAX_LENGTH:
             raise BadValue(text, "is too long for a date")

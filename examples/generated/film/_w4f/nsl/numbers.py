@@ -111,6 +111,8 @@ class Numbers:
         if sign is None:
             around = " and ".join(glimpse(side.strip()) for side in (before, after) if side.strip())
             raise BadValue(text, f"has {around} beside its number; take the number out with match")
+        if sign and number[0] == ",":
+            raise BadValue(text, "may be negative, or have a dash for its zero")
         if not self._grouped.fullmatch(number):
             raise BadValue(text, f"is not a number as the locale {self.locale} writes them; set the page's locale")
         return sign + re.sub(self._separator, "", number).replace(self.point, ".")
@@ -138,7 +140,7 @@ def _sign(before: str, after: str, own: tuple[str, ...]) -> str | None:
     before, after = ("".join(re.split(r"[\s\u200e\u200f\u061c]+", side)) for side in (before, after))
     signs = [mark for mark in (before[:1], before[1:][-1:]) if mark and mark in "+-−"]
     unit = before.strip("+-−")
-    if len(signs) > 1 or len(unit) + len(signs) != len(before):
+    if len(signs) > 1 or len(unit) + len(signs) != len(before) or (unit and after and "%" in (unit, after)):
         return None
     if all(side in ("", "%", "٪") or side in own or _is_currency(side) for side in (unit, after)):
         return "-" if signs and signs[0] != "+" else ""

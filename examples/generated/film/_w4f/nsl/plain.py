@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Any
 
 from .links import Link
-from .schema import ListOf, Record, TupleOf, Type
+from .schema import ListOf, Record, Scalar, Type, members
 
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 # JSON may hold these as they are, but a terminal obeys some, and some readers end a line at others.
@@ -18,16 +18,13 @@ _UNFIT = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 def to_plain(type_: Type, value: Any) -> Any:
     """Records as dictionaries under the spec's own names, tuples as lists, and links as URLs."""
-    if value is None:
-        return None
-    match type_:
-        case Record(_, fields):
-            return {field.name: to_plain(field.type, getattr(value, field.attribute)) for field in fields}
-        case ListOf(item):
-            return [to_plain(item, each) for each in value]
-        case TupleOf(items):
-            return [to_plain(item, each) for item, each in zip(items, value, strict=True)]
-    return value.url if isinstance(value, Link) else value
+    if type(type_) is Scalar or value is None:
+        return value.url if type(value) is Link else value
+    if type(type_) is Record:
+        return {field.name: to_plain(field.type, getattr(value, field.attribute)) for field in type_.fields}
+    if type(type_) is ListOf:
+        return [to_plain(type_.item, each) for each in value]
+    return list(map(to_plain, members(type_), value))
 
 
 def to_text(value: object) -> str:

@@ -9,7 +9,9 @@ from datetime import date, datetime
 from decimal import ROUND_FLOOR, Decimal
 
 from .engines import Engine, Node
+from .misnesting import PARTS, open_forms
 from .page import Page
+from .retrieval import Rendered
 
 BUTTONS = ("submit", "image", "reset", "button")
 _TYPES = (
@@ -53,8 +55,8 @@ def control_type(dom: Engine, node: Node) -> str:
 def controls_by_form(page: Page) -> dict[Node, list[Control]]:
     dom = page.dom
     forms: dict[Node, list[Control]] = {}
-    latest = None
-    for node in dom.select(page.top, "form, input, button, select, textarea"):
+    latest = dom.descendant(page.top, "form")  # A table may put a control before itself, and so before its form.
+    for node in dom.select(page.top, PARTS):
         if dom.tag(node) == "form":
             forms.setdefault(latest := node, [])
         elif (form := _owner(page, node, latest)) is not None:
@@ -104,11 +106,15 @@ def _owner(page: Page, node: Node, latest: Node | None) -> Node | None:
         return form if form is not None and dom.tag(form) == "form" else None
     around = ancestors(dom, node)
     form = next((each for each in around if dom.tag(each) == "form"), None)
-    if form is None and latest is not None and dom.tag(dom.parent(latest)) in ("table", "tbody", "thead", "tr"):
-        # The parser empties a form that is written between a table's rows, but its controls stay its own.
-        table = next(each for each in ancestors(dom, latest) if dom.tag(each) == "table")
-        return latest if any(each is table for each in around) else None
-    return form
+    if form is not None or latest is None:
+        return form
+    if Rendered not in page.memo:
+        return page.once(open_forms).get(node)
+    # A browser's page is written out from its tree, in which a form between a table's rows is empty.
+    if dom.tag(dom.parent(latest)) not in ("table", "tbody", "thead", "tr"):
+        return None
+    table = next(each for each in ancestors(dom, latest) if dom.tag(each) == "table")
+    return latest if any(each is table for each in around) else None
 
 
 def _control(dom: Engine, node: Node) -> Control:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from threading import Condition, RLock
 from typing import TYPE_CHECKING
@@ -15,8 +17,9 @@ from .source import Markup
 if TYPE_CHECKING:
     from .visits import Visit, Visitor
 
-_LOGGED_OUT = (401, 403, 419, 440)
-_TRIES = 3
+LOGGED_OUT = (401, 403, 419, 440)
+# Other threads can wear a new login out, so the last tries have it to themselves.
+_TRIES = (False, False, True, True)
 
 
 class LoginError(RetrievalError):
@@ -61,15 +64,13 @@ class Logins:
                 return self._visitor.travel(visit)
         # Logged out, a site may send every page to one that is known, and none of them has moved.
         visit.moved, stale = None, 0
-        for _ in range(_TRIES - 1):
-            outcome, stale = self._attempt(visit, url, stale)
+        for alone in _TRIES:
+            with self._turn if alone else nullcontext():
+                outcome, stale = self._attempt(visit, url, self._counts[url] if alone else stale)
             if isinstance(outcome, Markup):
                 return outcome
-        with self._turn:  # The last try has the session to itself.
-            outcome, _ = self._attempt(visit, url, self._counts[url])
-        if isinstance(outcome, Markup):
-            return outcome
-        raise outcome
+            failure = outcome
+        raise failure
 
     def _login_url(self, url: str) -> str | None:
         """Where to log in for this page, if it is behind the login."""
@@ -94,7 +95,8 @@ class Logins:
         except RetrievalError as error:
             missed = isinstance(error, Missed) and error.markup is not None and not self._logged_in(error.markup, url)
             turned_away = isinstance(error, Refused) and error.url != visit.request.url
-            if error.status in _LOGGED_OUT or turned_away or (missed and not visit.posted):
+            to_login = turned_away and (error.url or "").partition("?")[0] == url
+            if error.status in LOGGED_OUT or to_login or ((missed or turned_away) and not visit.posted):
                 return error, count
             raise
         finally:
@@ -135,8 +137,10 @@ class Logins:
         request = replace(self._rule, url=(url,)).request({})
         login = replace(visit, rule=self._rule, request=request, texts={}, way=None)
         before = {(each.domain, each.name, each.value) for each in visitor.transport.cookies.jar}
+        # What has worked before gets a second chance.
+        chances = iter([url in self._counts])
         try:
-            visitor.gate.persist(url, lambda: self._send(login, url), repeatable=True)
+            visitor.gate.persist(url, lambda: self._send(login, url, chances), repeatable=True)
         except (RetrievalError, ExtractionError) as error:
             message = f"the login failed: {error}"
             if not isinstance(error, Passing):
@@ -147,7 +151,7 @@ class Logins:
             if each.domain_specified and (each.domain, each.name, each.value) not in before:
                 self._domains["." + each.domain.lstrip(".")] = url
 
-    def _send(self, login: Visit, url: str) -> None:
+    def _send(self, login: Visit, url: str, chances: Iterator[bool]) -> None:
         try:
             markup = self._visitor.travel(login)
         except Missed as error:
@@ -156,6 +160,6 @@ class Logins:
             # A site may show no form to one who is still logged in.
             if error.markup is not None and self._logged_in(error.markup, url):
                 return
-            raise Passing(str(error), error.url) from None  # It has worked before.
+            raise (Passing(str(error), error.url) if next(chances, False) else error) from None
         if self._expect is None and self._is_login_page(markup, url):
             raise RetrievalError(f"{markup.url} still asks for a password", markup.url)

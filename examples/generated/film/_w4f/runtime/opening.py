@@ -40,27 +40,29 @@ class Opener:
             raise ExtractionError(f"{name}: {error}") from None
         if tidy or self._tidies:
             self._dom.tidy(root, options.drop, options.ignore)
-        return Page(self._dom, top, root, encoding, url, name)
+        page = Page(self._dom, top, root, encoding, url, name)
+        page.markup = data
+        return page
 
 
 class _LazyPage(Page):
     """A page that is parsed only as far as its JSON-LD, until something asks for its whole tree."""
 
-    __slots__ = ("_data", "_declared")
+    __slots__ = ("_declared",)
 
     def __init__(self, dom: Engine, data: str | bytes, declared: str | None, url: str | None, name: str) -> None:
         super().__init__(dom, None, None, "", url, name)
-        self._data, self._declared = data, declared
+        self.markup, self._declared = data, declared
         del self.top, self.root, self.encoding
 
     def __getattr__(self, name: str) -> Any:
         if name not in ("top", "root", "encoding"):
             raise AttributeError(name)
-        self.top, self.root, self.encoding = self.dom.parse(self._data, self._declared)
+        self.top, self.root, self.encoding = self.dom.parse(self.markup, self._declared)
         return getattr(self, name)
 
     def front(self, type_: str) -> Node | None:
-        data: Any = self._data
+        data: Any = self.markup
         end = 0
         for mark in ("ld+json", f'"{type_}"', "</script>"):
             end = data.find(mark if isinstance(data, str) else mark.encode(), end, len(data) * 4 // 5)

@@ -17,7 +17,8 @@ _T = TypeVar("_T")
 class Page:
     """`top` is the document and `root` its `html`. `name` is what errors call the page."""
 
-    __slots__ = ("__weakref__", "_base", "dom", "encoding", "memo", "name", "root", "top", "trace", "url")
+    __slots__ = ("__weakref__", "_base", "dom", "encoding", "markup", "memo", "name", "root", "top", "trace", "url")
+    markup: str | bytes
     trace: Trace
 
     def __init__(self, dom: Engine, top: Node, root: Node, encoding: str, url: str | None, name: str) -> None:

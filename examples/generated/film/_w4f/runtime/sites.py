@@ -6,12 +6,13 @@ import re
 from functools import lru_cache
 
 _PARTS = re.compile(r"(https?://)(?:([^/?#\\]*)@)?([^/?#\\]*)", re.IGNORECASE)
+_HOST = re.compile(r"(?:[a-z0-9_.-]+|\[[0-9a-f:.]+\])(?::[0-9]{1,5})?")
 
 
 def origin(url: str) -> str:
     """The scheme and the host, spelt one way; empty for what is not an absolute http or https address."""
     found = _PARTS.match(url)
-    return _origin(found[1], found[3]) if found and found[3] else ""
+    return _origin(found[1], found[3]) if found else ""
 
 
 def host(url: str) -> str:
@@ -22,7 +23,11 @@ def host(url: str) -> str:
 def split(url: str) -> tuple[str, str, str]:
     """The origin, the `user:password` and the rest."""
     found = _PARTS.match(url)
-    return (origin(url), found[2] or "", url[found.end() :]) if found and found[3] else ("", "", url)
+    if not (found and (site := _origin(found[1], found[3]))):
+        return "", "", url
+    rest = url[found.end() :]
+    # Browsers end the host at a backslash, and what sends the request must not read it otherwise.
+    return site, found[2] or "", f"/{rest[1:]}" if rest.startswith("\\") else rest
 
 
 def bare(url: str) -> str:
@@ -33,12 +38,14 @@ def bare(url: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _origin(scheme: str, name: str) -> str:
-    scheme, name = scheme.lower(), name.lower()
+    scheme, name = scheme.lower(), name.lower().removesuffix(":")
     if not name.isascii():
         import httpx2  # type: ignore[import-not-found, unused-ignore]
 
         try:
             name = httpx2.URL(scheme + name).netloc.decode()
         except httpx2.InvalidURL:
-            return scheme + name
+            return ""
+    if not _HOST.fullmatch(name):
+        return ""
     return scheme + name.removesuffix(":80" if scheme == "http://" else ":443")

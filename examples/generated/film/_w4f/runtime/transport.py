@@ -6,7 +6,9 @@ redirects without asking.
 
 from __future__ import annotations
 
+import logging
 import time
+from contextvars import ContextVar
 from functools import cached_property
 from ssl import SSLContext
 from typing import NamedTuple
@@ -22,7 +24,12 @@ from .pacing import Passing, refusal
 from .source import too_large
 
 _REDIRECTS = (301, 302, 303, 307, 308)
+# A cookie goes back as it came, so the jar holds one character for each of its bytes.
+_AS_BYTES = "latin-1"
 _USUAL = {"accept": "text/html,application/xhtml+xml,*/*;q=0.8", "accept-encoding": "gzip, deflate"}
+# The library's debug log quotes each answer's headers, cookies and echoed keys among them. Ours stay out of it.
+_SENDING = ContextVar("sending", default=False)
+logging.getLogger("httpcore2.http11").addFilter(lambda record: not _SENDING.get())
 
 
 class Answer(NamedTuple):
@@ -65,6 +72,7 @@ class Transport:
             pool = idle.pop()
         except IndexError:
             pool = self._pool(proxy)
+        sending = _SENDING.set(True)
         try:
             return self._exchange(pool, request, headers, options)
         except (httpx2.TimeoutException, TimeoutError) as error:
@@ -85,6 +93,7 @@ class Transport:
         except (httpx2.HTTPError, httpx2.InvalidURL, ValueError, OverflowError) as error:
             raise RetrievalError(f"{url}: {str(error) or type(error).__name__}", url) from None
         finally:
+            _SENDING.reset(sending)
             idle.append(pool)
         failure.posted = request.method == "POST" and not failure.unreachable
         raise failure
@@ -104,28 +113,32 @@ class Transport:
 
     def _exchange(self, pool: httpx2.HTTPTransport, request: Request, own: dict[str, str], options: Options) -> Answer:
         url, posts = request.url, request.method == "POST"
+        site, _, rest = sites.split(url)
         headers = _USUAL | {"user-agent": options.user_agent}
         headers |= {"content-type": request.content_type, **own} if posts else own
         sent = httpx2.Request(
             request.method,
-            url,
+            site + rest,
             headers=[(name.encode(), value.strip().encode()) for name, value in headers.items()],
             content=request.body.encode("latin-1", "replace") if posts else None,
             extensions={"timeout": dict.fromkeys(("connect", "read", "write", "pool"), options.timeout)},
         )
         if self.has_cookies:
+            sent.headers.encoding = _AS_BYTES
             self.cookies.set_cookie_header(sent)
         deadline = time.monotonic() + options.timeout
         response = pool.handle_request(sent)
         try:
             response.request = sent
             received = response.headers
-            if "set-cookie" in received:
-                self.cookies.extract_cookies(response)
-                self.has_cookies = True
             status = response.status_code
             location = received.get("location") if status in _REDIRECTS else None
-            if location is None and not 200 <= status < 300:
+            if "set-cookie" in received:
+                received.encoding = sent.headers.encoding = _AS_BYTES
+                self.cookies.extract_cookies(response)
+                self.has_cookies = True
+            is_a_part = status == 206 and "range" not in headers
+            if is_a_part or (location is None and not 200 <= status < 300):
                 raise refusal(url, status, received.get("retry-after"))
             pieces, size, limit = [], 0, options.max_page_bytes
             for piece in response.iter_bytes():

@@ -14,13 +14,13 @@ from ..nsl.addresses import Base
 from ..nsl.errors import BadValue, RetrievalError
 from ..nsl.links import Request
 from . import sites
-from .clicks import submitted
 from .forms import FormError
 from .login import Logins, Missed
 from .pacing import Gate
 from .privacy import Secrets
 from .retrieval import Rule, Step, Way, filled, is_secret
-from .source import Markup, charset
+from .source import Markup, served
+from .submits import submitted
 from .transport import Answer, Transport
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class Visit:
     request: Request
     texts: Mapping[str, str] = field(default_factory=dict)
     way: Way | None = None
-    moved: Callable[[str], None] | None = None
+    moved: Callable[[str, int], None] | None = None
     posted: bool = False
 
     @property
@@ -79,7 +79,7 @@ class Visitor:
     def call(self, name: str, texts: dict[str, str]) -> Markup:
         return self._visit(self.start(Way(name, texts, [])))
 
-    def follow(self, request: Request, kind: str | None, moved: Callable[[str], None] | None = None) -> Markup:
+    def follow(self, request: Request, kind: str | None, moved: Callable[[str, int], None] | None = None) -> Markup:
         if request.method == "CLICK":
             return self._visit(self._retraced(request, kind or ""))
         visit = self.start(Way(kind or "", request.encode(), []))
@@ -117,19 +117,20 @@ class Visitor:
 
     def get(self, visit: Visit, request: Request, *, secret: bool = False, came_from: str = "") -> Markup:
         """Sends a request and follows its redirects. `secret` tells that it holds one."""
+        status = 0
         for hop in range(MAX_REDIRECTS + 1):
             url = request.url
             self.clear(visit, url, redirected=hop > 0)
             if secret and (not hop or request.method == "POST"):
                 self.secrets.require_home(url)
             if hop and visit.moved and request.method == "GET":
-                visit.moved(self.secrets.hide(url))
+                visit.moved(self.secrets.hide(url), status)
             headers = _provenance(came_from, request) | self.headers(visit, url)
             visit.posted |= request.method == "POST"
             answer = self.send(request, headers, once=visit.is_login)
             if answer.location is None:
-                return Markup(answer.body, self.secrets.hide(url), charset(answer.content_type))
-            request = _redirected(request, answer)
+                return served(answer.body, self.secrets.hide(url), answer.content_type)
+            request, status = _redirected(request, answer), answer.status
         start = visit.request.url
         raise RetrievalError(f"{start}: more than {MAX_REDIRECTS} redirects, the last to {request.url}", start)
 
@@ -147,8 +148,7 @@ class Visitor:
     def clear(self, visit: Visit, url: str, *, redirected: bool) -> None:
         """Raises if the page at this address must not be asked for."""
         if not sites.origin(url):
-            cause = "only http and https are fetched" if ":" in url else "it is relative; give the page's url"
-            raise RetrievalError(f"cannot fetch {url!r}: {cause}", url)
+            raise RetrievalError(f"cannot fetch {url!r}: {_unfit(url)}", url)
         self.gate.admit(url, redirected=redirected, login=visit.is_login)
         if self.secrets.are_in(url):
             self.secrets.require_home(url)
@@ -207,6 +207,12 @@ class Visitor:
         raise RetrievalError(f"{request.url}: this link is not a click that the spec's browser can make", request.url)
 
 
+def _unfit(url: str) -> str:
+    if url.lower().startswith(("http:", "https:")):
+        return "it has no valid host"
+    return "only http and https are fetched" if ":" in url else "it is relative; give the page's url"
+
+
 def _provenance(came_from: str, request: Request) -> dict[str, str]:
     """What a browser tells a form's server of the form's page."""
     if not came_from:
@@ -222,5 +228,5 @@ def _redirected(request: Request, answer: Answer) -> Request:
     except BadValue as error:
         raise RetrievalError(f"{request.url}: its redirect to {error}", request.url) from None
     if not sites.origin(url):
-        raise RetrievalError(f"{request.url}: it redirects to {url!r}; only http and https are fetched", request.url)
+        raise RetrievalError(f"{request.url}: it redirects to {url!r}; {_unfit(url)}", request.url)
     return request._replace(url=url) if answer.status in (307, 308) else Request(url)

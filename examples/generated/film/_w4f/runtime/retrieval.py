@@ -1,0 +1,186 @@
+"""Retrieval rules as data, and the requests that they make of their arguments."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from urllib.parse import quote, urlencode, urlsplit
+
+from ..nsl.errors import RetrievalError
+from ..nsl.links import Request
+from ..nsl.plain import to_text
+from .source import Markup
+
+if TYPE_CHECKING:
+    from .engines import Node
+    from .page import Page
+    from .regexes import Regex
+
+FORM = "application/x-www-form-urlencoded"
+BROWSER_STEPS = ("WAIT", "CLICK", "SCROLL")
+_NUMBER = (r"[-+]?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:e[-+]?[0-9]{1,2})?", "a number")
+PARAMETER_TYPES = {
+    "str": (".*", "text"),
+    "Url": (".*", "text"),
+    "int": ("[-+]?[0-9]{1,100}", "a whole number"),
+    "float": _NUMBER,
+    "Decimal": _NUMBER,
+    "bool": ("true|false", "true or false"),
+}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """`default` is the text of the argument, and `pattern` its `=~`."""
+
+    name: str
+    type: str = "str"
+    default: str | None = None
+    pattern: Regex | None = None
+
+    def text(self, value: object) -> str:
+        """An argument, given as a value or as typed on a command line, as it is sent."""
+        if value is None:
+            raise ValueError(f"the argument {self.name} is missing")
+        text = to_text(value)
+        if self.type == "bool":
+            text = text.lower()
+        form, description = PARAMETER_TYPES[self.type]
+        if not re.fullmatch(form, text, re.DOTALL):
+            raise ValueError(f"the argument {self.name} must be {description}, and {text!r} is not")
+        if self.pattern and not self.pattern.fits(text):
+            raise ValueError(f"the argument {self.name} must match {self.pattern}, and {text!r} does not")
+        return text
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+
+
+@dataclass(frozen=True)
+class Env:
+    """A secret: the name of an environment variable, which is read when it is sent."""
+
+    name: str
+
+    def read(self) -> str:
+        if not (value := os.environ.get(self.name)):
+            raise RetrievalError(f"the spec needs the environment variable {self.name}, which is not set")
+        return value
+
+
+# Literal text with arguments in between.
+Template: TypeAlias = tuple[str | Argument | Env, ...]
+Pairs: TypeAlias = tuple[tuple[str, Template], ...]
+
+
+@dataclass(frozen=True)
+class Step:
+    """SUBMIT, EXPECT or a browser's step. `find` gives the node of the path `written`; `times` is SCROLL's."""
+
+    action: str
+    written: str = ""
+    find: Callable[[Page], Node] | None = None
+    values: Pairs = ()
+    times: int = 0
+
+    def node(self, page: Page) -> Node | None:
+        return self.find(page) if self.find else None
+
+    def __str__(self) -> str:
+        return f"{self.action}: {self.written or self.times}"
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A retrieval rule, a FOLLOW (which has no `url`) or the LOGIN (which has no `kind`)."""
+
+    name: str
+    kind: str = ""
+    url: Template = ()
+    parameters: tuple[Parameter, ...] = ()
+    method: str = "GET"
+    params: Pairs = ()
+    headers: Pairs = ()
+    steps: tuple[Step, ...] = ()
+    basic: Pairs = ()
+
+    @property
+    def needs_browser(self) -> bool:
+        return any(step.action in BROWSER_STEPS for step in self.steps)
+
+    @property
+    def secrets(self) -> list[tuple[str, Env]]:
+        """Each secret, with the name that it is sent under."""
+        pairs = (*self.params, *self.headers, *self.basic, *(pair for step in self.steps for pair in step.values))
+        return [(name, part) for name, value in pairs for part in value if isinstance(part, Env)]
+
+    def texts(self, arguments: Mapping[str, object]) -> dict[str, str]:
+        """Every argument as it is sent. One that does not fit raises `ValueError`."""
+        if unknown := sorted(arguments.keys() - {each.name for each in self.parameters}):
+            known = ", ".join(each.name for each in self.parameters) or "none"
+            raise ValueError(f"{self.name} has no parameter {unknown[0]}; it has {known}")
+        texts = {each.name: each.text(arguments.get(each.name, each.default)) for each in self.parameters}
+        for name, value in self.headers:
+            if not all(texts[part.name].isprintable() for part in value if isinstance(part, Argument)):
+                raise ValueError(f"the header {name} cannot hold a line break or a control character")
+        return texts
+
+    def address(self, texts: Mapping[str, str]) -> str:
+        """The URL, without what PARAM adds."""
+        parts: list[str] = []
+        raw = {each.name for each in self.parameters if each.type == "Url"}
+        for at, part in enumerate(self.url):
+            if isinstance(part, str):
+                # A site is as often typed with a final slash as without.
+                parts.append(part.removeprefix("/") if at == 1 and parts[0].endswith("/") else part)
+            else:
+                parts.append(texts[part.name] if part.name in raw else _encoded(texts[part.name]))
+        return "".join(parts)
+
+    def request(self, arguments: Mapping[str, object]) -> Request:
+        texts = self.texts(arguments)
+        url, query = self.address(texts), urlencode(filled(self.params, texts))
+        if self.method == "POST":
+            return Request(url, "POST", query, FORM)
+        if query:
+            parts = urlsplit(url)
+            url = parts._replace(query="&".join(filter(None, [parts.query, query]))).geturl()
+        return Request(url)
+
+
+class Way(NamedTuple):
+    """How a browser comes to a page: by a rule with its arguments or by a link to a kind, and then by clicks.
+
+    Each click is a control's place, its text, the kind that it leads to, and how many times in a row it is clicked.
+    """
+
+    name: str
+    start: dict[str, str] | str
+    clicks: list[list[Any]]
+
+
+class Rendered(Markup):
+    """A page as a browser shows it."""
+
+    way: Way
+
+
+def filled(pairs: Pairs, texts: Mapping[str, str]) -> list[tuple[str, str]]:
+    def text(part: str | Argument | Env) -> str:
+        return part if isinstance(part, str) else part.read() if isinstance(part, Env) else texts[part.name]
+
+    return [(name, "".join(map(text, value))) for name, value in pairs]
+
+
+def is_secret(value: Template) -> bool:
+    return any(isinstance(part, Env) for part in value)
+
+
+def _encoded(text: str) -> str:
+    # Left as they are, "." and ".." would be steps in the path.
+    return text.replace(".", "%2E") if text in (".", "..") else quote(text, safe="")
