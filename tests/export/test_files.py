@@ -70,9 +70,9 @@ def test_a_file_of_another_format_is_refused(tmp_path, name, content):
     assert path.read_bytes() == content
 
 
-@pytest.mark.parametrize("name", ["json", "xml", "sql", "rss", "xlsx", "parquet"])
+@pytest.mark.parametrize("name", ["json", "xml", "sql", "rss", "xlsx", "parquet", "csv"])
 def test_a_file_that_was_cut_short_is_refused(tmp_path, name):
-    path = write(tmp_path / f"out.{name}", TEXT, texts(["a", "b" * 50]))
+    path = write(tmp_path / f"out.{name}", TEXT, texts(["a", "b," * 25]))
     path.write_bytes(path.read_bytes()[:-12])
     with pytest.raises(OutputError, match="cannot append"):
         write(path, TEXT, texts("c"), append=True)

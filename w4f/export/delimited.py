@@ -65,9 +65,10 @@ class Csv(TextFormat):
                 header = next(filter(None, csv.reader(file, delimiter=self.delimiter)), [])
             except csv.Error as error:
                 raise OutputError(f"its header cannot be read: {error}") from None
-            # New rows in UTF-8 would spoil a file that a spreadsheet has saved in another encoding.
-            while file.read(2**20):
-                pass
+            # Reading on also refuses a file that a spreadsheet has saved in another encoding than UTF-8.
+            quotes = sum(piece.count('"') for piece in iter(lambda: file.read(2**20), ""))
+        if quotes % 2:
+            raise OutputError("it ends inside a quoted cell, which would swallow the new rows")
         if header != (names := [column.name for column in self._columns]):
             raise other_columns(header, names)
 
