@@ -220,6 +220,14 @@ def test_contradicting_examples_name_the_page():
     assert problem.reason == "no rule fits all examples: css(\"h1\").txt fits the rest, but gives 'Emma' in page 2"
 
 
+def test_a_rule_that_hangs_on_a_page_s_data_is_remarked_on():
+    examples = [Example(shop.detail(BOOKS[0]), {"price": None}), Example(shop.detail(BOOKS[1]), {"price": 12.5})]
+    learned = learn(
+        [Example(e.page, {"title": book.title, **e.want}) for e, book in zip(examples, BOOKS, strict=False)]
+    )
+    assert [problem.field for problem in learned.remarks + learned.failures] == ["price"]
+
+
 def test_a_page_cannot_write_into_the_spec():
     html = '<p><b>x"); evil = "1" // \\/:</b> Oak</p><p>\x1b[2J\u2028; evil = "1";</p>'
     learned = learn([Example(html, {"tree": "Oak", "other": '\n; evil = "2";'})])

@@ -24,13 +24,15 @@ class Case:
     """What a field must give in one scope: these keys in order, or nothing if there are none.
 
     Keys are the reader's, or for a goal of nodes what `Goal.node_key` gives. With `wanted` of `None` the case only
-    rejects. `region` is where the values may stand, if that is more than the scope.
+    rejects. `region` is where the values may stand, if that is more than the scope. `data` has the
+    values of the other fields, on which no rule should depend.
     """
 
     scope: Scope
     wanted: tuple[object, ...] | None
     rejected: frozenset[object] = frozenset()
     region: tuple[Node, ...] = ()
+    data: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,7 @@ class _Proposer:
         # The ends of a list say the most about it.
         self.sample = wanted[:3] + wanted[3:][-2:]
         values = map(scope.sheet.dom.text, self.sample) if goal.reading else map(str, self.sample)
-        own = frozenset(value for value in values if len(value) < 100)
+        own = frozenset(value for value in (*values, *case.data) if len(value) < 100)
         self.router = Router(scope, Topic(words(goal.name), own, witnesses > 1))
 
     def proposals(self) -> Iterator[Proposal]:

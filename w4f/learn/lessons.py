@@ -15,6 +15,7 @@ from ..runtime.engines import Node
 from . import records, repeats
 from .candidates import Case, Goal
 from .fields import Rule, relative, rules_for
+from .marks import PASSING
 from .sheets import Scope
 from .sightings import Reader, data, nearest, sightings
 from .texts import field_name, squeezed
@@ -22,6 +23,7 @@ from .trials import Bench
 
 # One locale for each way of writing 1,234.5.
 NOTATIONS = ("en", "de", "fr", "de_CH")
+_FRAIL = "found nothing lasting to go by, and may fail on other pages; check the examples, or add one"
 _NAME = re.compile(r"[^\W\d](?:\w|-(?=\w))*")
 
 
@@ -151,9 +153,11 @@ class Teacher:
             if rejected.intersection(wanted or ()):
                 raise _Unlearned(f"{lesson.scope.sheet.page.name} both wants and rejects a value")
             if wanted is not None or rejected:
-                cases.append(Case(lesson.scope, wanted, rejected, lesson.region))
+                others = frozenset(each for each in lesson.want.values() if isinstance(each, str))
+                cases.append(Case(lesson.scope, wanted, rejected, lesson.region, others))
         if rules := rules_for(bench, goal, cases):
-            self.remarks += [Problem(title, f"the rule {rules[0].remark}")] * bool(rules[0].remark)
+            if remark := rules[0].remark or _FRAIL * (rules[0].cost > PASSING + 2):
+                self.remarks.append(Problem(title, f"the rule {remark}"))
             return rules[0]
         for lesson in lessons:
             for item in _items(lesson.want.get(name)):
