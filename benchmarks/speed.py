@@ -92,7 +92,7 @@ def start_up(folder, rounds):
         "`import imdb`, a wrapper": ("-c", "import imdb"),
         "`w4fc compile`, 50 rules": ("-m", "w4f.cli", "compile", folder / "fifty.w4f", "-o", folder),
     }
-    times = [[python(folder, *command)[1] for command in commands.values()] for _ in range(rounds + 1)][1:]
+    times = [[python(folder, *command)[1] for command in commands.values()] for _ in range(2 * rounds + 1)][1:]
     medians = [median(column) for column in zip(*times, strict=True)]
     rows = [[name, f"{each * 1000:.0f} ms", f"{each / medians[0]:.2f}"] for name, each in zip(commands, medians)]
     table(["new process", "wall time", "ratio"], rows)

@@ -10,6 +10,10 @@ PUBLIC = {
     "w4f": ["ExtractionError", "RetrievalError", "SpecError", "assert_pages", "load", "loads"],
     "w4f.batch": ["Result", "Stopped", "run"],
     "w4f.crawl": ["Job", "JobError", "Problem", "Settings", "Status"],
+    "w4f.learn": [
+        *("Example", "ExamplesError", "Finding", "Learned", "Mend", "Problem", "Repair", "SavedPagesError"),
+        *("drift", "learn", "read_examples", "repair"),
+    ],
     "w4f.nsl": ["NSL", "ExtractionError", "Link", "RetrievalError", "Url", "flatten", "map_to"],
 }
 

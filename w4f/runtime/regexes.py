@@ -4,25 +4,36 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, TypeVar
-
-import regex  # type: ignore[import-untyped, unused-ignore]
 
 from ..nsl.errors import ExtractionError, glimpse
 
 TIME_LIMIT = 2.0
 _T = TypeVar("_T")
-_FLAGS = {"i": regex.IGNORECASE, "m": regex.MULTILINE, "s": regex.DOTALL, "x": regex.VERBOSE}
 _HARMLESS_STEPS = 5_000_000
 
 
 class Regex:
+    """It is compiled at its first use, so that a wrapper is quick to import."""
+
     def __init__(self, pattern: str, flags: str = "") -> None:
-        self._compiled = regex.compile(pattern, sum(_FLAGS[flag] for flag in flags))
         self.pattern = pattern
         self.flags = flags
-        self._harmless = -1 if "x" in flags else _harmless_length(pattern)
-        self._group = min(self._compiled.groups, 1)
+
+    @cached_property
+    def _compiled(self) -> Any:
+        import regex  # type: ignore[import-untyped, unused-ignore]
+
+        return regex.compile(self.pattern, sum(getattr(regex, flag.upper()) for flag in self.flags))
+
+    @cached_property
+    def _harmless(self) -> int:
+        return -1 if "x" in self.flags else _harmless_length(self.pattern)
+
+    @cached_property
+    def _group(self) -> int:
+        return min(len(self.names), 1)
 
     def __str__(self) -> str:
         return f"/{self.pattern}/{self.flags}"

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from ...hel import nodes as n
 from ...hel.diagnostics import Report
 from ...hel.printer import quote, show
 from ...runtime.engines import Engine
 from ...runtime.jsons import is_keys
-
-if TYPE_CHECKING:
-    from ...runtime.regexes import Regex
+from ...runtime.regexes import Regex
 
 MAX_LENGTH = 10_000
 MAX_REPEATS = 100_000
@@ -79,8 +76,6 @@ class Queries:
 
 def regex(report: Report, written: n.Regex | n.Text) -> Regex | None:
     """The compiled regex, or `None` after an error. A string is read as a regex."""
-    from ...runtime.regexes import Regex
-
     pattern, flags = (written.pattern, written.flags) if isinstance(written, n.Regex) else (written.value, "")
     if _too_long(report, written, pattern):
         return None
@@ -88,15 +83,14 @@ def regex(report: Report, written: n.Regex | n.Text) -> Regex | None:
         report.error(written, f"the counts in this regex multiply to more than the limit of {MAX_REPEATS:,}")
         return None
     try:
-        return Regex(pattern, flags)
+        (compiled := Regex(pattern, flags)).search("")
+        return compiled
     except Exception as error:  # noqa: BLE001 - a bad pattern raises one of many types
         report.error(written, f"{show(written)} is not a regex: {error}", r"a character such as ( is written \(")
         return None
 
 
 def group_names(written: n.Regex) -> list[str | None]:
-    from ...runtime.regexes import Regex
-
     return Regex(written.pattern, written.flags).names
 
 
