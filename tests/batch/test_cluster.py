@@ -75,7 +75,9 @@ def test_nothing_is_lost_or_doubled_when_a_worker_is_killed_in_the_middle_of_a_s
     (pipe := folder_of(tmp_path, 1000) / "00500.html").unlink()
     os.mkfifo(pipe)
     (tmp_path / "a.warc").write_bytes(b"".join(records(range(1000, 1300), gzip=False, note="x" * 3000)))
-    command = [sys.executable, "-m", "w4f.cli", "run", spec(tmp_path), "pages", "a.warc", "-o", "out.jsonl"]
+    # A pipe is read only where it is named; a folder's are passed over.
+    (tmp_path / "list.txt").write_text("\n".join(map(str, sorted(pipe.parent.iterdir()))))
+    command = [sys.executable, "-m", "w4f.cli", "run", spec(tmp_path), "@list.txt", "a.warc", "-o", "out.jsonl"]
     with subprocess.Popen([*command, "--scheduler", dask.address], cwd=tmp_path, stderr=subprocess.PIPE) as client:
         try:
             with until(lambda: opened_for_writing(pipe)):
