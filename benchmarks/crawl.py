@@ -188,7 +188,7 @@ def main() -> None:
         server.start()
         site = f"http://127.0.0.1:{listener.getsockname()[1]}"
         if options.only != "memory":
-            speed(Path(folder), site, *((200, 1) if options.quick else (3000, 3)))
+            speed(Path(folder), site, *((200, 1) if options.quick else (3000, 5)))
         if options.only != "speed":
             memory(Path(folder), site, [2_000, 20_000] if options.quick else [100_000, 1_000_000])
         server.terminate()

@@ -55,6 +55,11 @@ class Target(NamedTuple):
     place: str = "[]"
 
 
+class Fetched(NamedTuple):
+    markup: Markup
+    moved: Target | None
+
+
 class Harvest(NamedTuple):
     """`marks` are digests of the page, each with the number of pages of a series that may have it."""
 
@@ -107,10 +112,9 @@ class Harvester:
             return self.target(rule.kind, rule.request(texts).url)._replace(request=text)
         return Target(_key(text), rule.kind, text, sites.host(url))
 
-    def harvest(self, task: Task) -> Harvest:
+    def harvest(self, task: Task, fetched: Fetched) -> Harvest:
         wrapper, kind = self._wrapper, self._wrapper.kinds[task.kind]
-        markup, moved = self._fetch(task)
-        page = wrapper.open(markup)
+        page = wrapper.open(fetched.markup)
         strings = wrapper.strings(page, kind)
         try:
             record = kind.build(page, strings)
@@ -123,9 +127,9 @@ class Harvester:
         url, note = storable(page.url or ""), None
         if task.kind in self._paginated and SCRIPTED in page.memo and all(each.role is Role.DOWN for each in links):
             note = self._hide(f"pagination may stop early at {url}: {glimpse(page.memo[SCRIPTED])} needs a browser")
-        return Harvest(url, self._hide(to_json(data)), self._hide(nsl), links, marks, moved, note)
+        return Harvest(url, self._hide(to_json(data)), self._hide(nsl), links, marks, fetched.moved, note)
 
-    def _fetch(self, task: Task) -> tuple[Markup, Target | None]:
+    def fetch(self, task: Task) -> Fetched:
         if task.request.startswith(RULE):
             url, name, texts = json.loads(task.request.removeprefix(RULE))
             markup, request, rule = self._visitor.call(name, texts), Request(url), self._wrapper.rules[name]
@@ -142,7 +146,7 @@ class Harvester:
 
             markup = self._visitor.follow(request, task.kind, moved if is_plain else None)
         has_moved = is_plain and markup.url != request.url
-        return markup, self.target(task.kind, markup.url or "", Role.SAME) if has_moved else None
+        return Fetched(markup, self.target(task.kind, markup.url or "", Role.SAME) if has_moved else None)
 
     def _links(self, own: str, type_: Type, value: Any, place: tuple[str | int, ...], role: Role) -> Iterator[Target]:
         if value is None or id(type_) not in self._linking:

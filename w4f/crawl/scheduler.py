@@ -1,4 +1,7 @@
-"""One run of a job. Threads fetch and extract; the thread that runs the job is the only one to write."""
+"""One run of a job. Threads fetch; the thread that runs the job extracts, and is the only one to write.
+
+Only one thread can run Python at a time, and pages in a row on one core take less time than in turns on many.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +19,7 @@ from ..runtime.login import LoginError
 from ..runtime.pacing import Passing, Refused, Stopped
 from ..runtime.visits import Visitor
 from .frontier import Frontier
-from .harvest import Harvest, Harvester, Moved, Task, address
+from .harvest import Fetched, Harvest, Harvester, Moved, Task, address
 from .model import Settings, State
 from .politeness import PoliteGate, off_site
 from .store import Store
@@ -24,8 +27,10 @@ from .store import Store
 Outcome: TypeAlias = Harvest | Exception
 _HOSTS_AT_ONCE = 16
 _AHEAD = 64
-# Threads wait while this many links are not yet written, so memory does not grow with the site.
-_BACKLOG = 2000
+# So that memory does not grow with the site: threads wait while this many bytes of pages are not yet extracted, and
+# results are written when they hold this many links.
+_BACKLOG = 4 * 2**20
+_LINKS_AT_ONCE = 2000
 _TICK = 0.1
 _RATE_WINDOW = 5
 # How long a pause waits for the answers that are on their way.
@@ -59,7 +64,8 @@ class Scheduler:
         self._starts: Collection[int] = set(store.get("start_pages"))
         self._lanes: dict[str, _Lane] = {}
         self._dead: dict[str, str] = {}
-        self._outcomes: SimpleQueue[tuple[Task, Outcome]] = SimpleQueue()
+        self._arrived: SimpleQueue[tuple[Task, Fetched | Exception]] = SimpleQueue()
+        self._outcomes: list[tuple[Task, Outcome]] = []
         self._room = Condition()
         self._backlog = 0
         self._fatal = ""
@@ -93,7 +99,8 @@ class Scheduler:
         due = 0.0
         try:
             while self._hand_out() and not self._fatal:
-                self._keep(self._collect(_TICK))
+                self._collect(_TICK)
+                self._keep()
                 if (now := time.monotonic()) >= due:
                     due = now + _TICK
                     self._store.set(rate=self._rate(now))
@@ -103,7 +110,9 @@ class Scheduler:
                         return ("paused", "") if wish == "pause" else ("failed", "cancelled")
         except KeyboardInterrupt:
             self._gate.closed.set()
-            self._keep([each for each in self._collect(0) if isinstance(each[1], Harvest)])
+            self._collect(0)
+            self._outcomes = [each for each in self._outcomes if isinstance(each[1], Harvest)]
+            self._keep()
             raise
         if reason := self._fatal or "; ".join(self._dead.values()):
             return "failed", reason
@@ -115,7 +124,8 @@ class Scheduler:
         self._gate.closed.set()
         deadline = time.monotonic() + _GRACE
         while any(lane.taken for lane in self._lanes.values()) and time.monotonic() < deadline:
-            self._keep(self._collect(0.02))
+            self._collect(0.02)
+            self._keep()
 
     def _rate(self, now: float) -> float:
         self._history.append((now, self._finished))
@@ -168,16 +178,16 @@ class Scheduler:
     def _serve(self, lane: _Lane) -> None:
         closed = self._gate.closed
         while (task := lane.todo.get()) is not None:
-            outcome: Outcome
+            arrival: Fetched | Exception
             try:
-                outcome = self._harvester.harvest(task) if lane.is_open and not closed.is_set() else Stopped()
+                arrival = self._harvester.fetch(task) if lane.is_open and not closed.is_set() else Stopped()
             except Exception as error:  # noqa: BLE001 - it is dealt with where it can be written down
-                outcome = error
-            if isinstance(outcome, Harvest) and outcome.links:
+                arrival = error
+            else:
                 with self._room:
                     self._room.wait_for(lambda: self._backlog < _BACKLOG or closed.is_set())
-                    self._backlog += len(outcome.links)
-            self._outcomes.put((task, outcome))
+                    self._backlog += _size(arrival)
+            self._arrived.put((task, arrival))
 
     def _is_known(self, key: str, page: int, linked: bool) -> bool:
         select = (
@@ -188,24 +198,36 @@ class Scheduler:
                 raise Stopped
             return self._reader.sql.execute(select, [key, page, linked]).fetchone() is not None
 
-    def _collect(self, patience: float) -> list[tuple[Task, Outcome]]:
-        outcomes = []
+    def _collect(self, patience: float) -> None:
+        """Extracts the pages that have arrived, for about a tick at most."""
+        links, size = 0, 0
         with suppress(Empty):
-            outcomes.append(self._outcomes.get(timeout=patience))
+            task, arrival = self._arrived.get(timeout=patience)
+            deadline = time.monotonic() + _TICK
             while True:
-                outcomes.append(self._outcomes.get_nowait())
-        return outcomes
+                outcome = self._extract(task, arrival) if isinstance(arrival, Fetched) else arrival
+                self._outcomes.append((task, outcome))
+                size += _size(arrival)
+                links += len(outcome.links) if isinstance(outcome, Harvest) else 0
+                if links >= _LINKS_AT_ONCE or time.monotonic() > deadline:
+                    break
+                task, arrival = self._arrived.get_nowait()
+        with self._room:
+            self._backlog -= size
+            self._room.notify_all()
 
-    def _keep(self, outcomes: list[tuple[Task, Outcome]]) -> None:
-        if not outcomes:
-            return
-        with self._store.transaction():
-            for task, outcome in outcomes:
-                self._record(task, outcome)
-        if written := sum(len(outcome.links) for _, outcome in outcomes if isinstance(outcome, Harvest)):
-            with self._room:
-                self._backlog -= written
-                self._room.notify_all()
+    def _extract(self, task: Task, fetched: Fetched) -> Outcome:
+        try:
+            return self._harvester.harvest(task, fetched)
+        except Exception as error:  # noqa: BLE001 - it is one page's failure
+            return error
+
+    def _keep(self) -> None:
+        outcomes, self._outcomes = self._outcomes, []
+        if outcomes:
+            with self._store.transaction():
+                for task, outcome in outcomes:
+                    self._record(task, outcome)
 
     def _record(self, task: Task, outcome: Outcome) -> None:
         frontier, lane = self._frontier, self._lanes[task.host]
@@ -229,3 +251,7 @@ class Scheduler:
             if lane.misses >= _UNREACHABLE:
                 lane.is_open = False
                 self._dead[task.host] = f"{task.host} cannot be reached, so its other pages stay queued"
+
+
+def _size(arrival: Fetched | Exception) -> int:
+    return len(arrival.markup.data) if isinstance(arrival, Fetched) else 0
