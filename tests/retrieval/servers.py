@@ -99,11 +99,13 @@ class Server(ThreadingHTTPServer):
 
     request_queue_size = 128
 
-    def __init__(self, pages, otherwise):
+    def __init__(self, pages, otherwise, tls=None):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.pages, self.otherwise, self.log = pages, otherwise, []
         self.host = f"127.0.0.1:{self.server_port}"
-        self.url = f"http://{self.host}"
+        self.url = f"{'https' if tls else 'http'}://{self.host}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def stop(self):
@@ -125,8 +127,8 @@ def serve(monkeypatch):
         monkeypatch.delenv(f"{scheme.upper()}_PROXY", raising=False)
     servers = []
 
-    def start(pages=None, otherwise=None):
-        servers.append(Server(pages or {}, otherwise))
+    def start(pages=None, otherwise=None, tls=None):
+        servers.append(Server(pages or {}, otherwise, tls))
         return servers[-1]
 
     yield start

@@ -1,19 +1,23 @@
 """One request and its answer, with cookies and proxies.
 
-httpx2's client is passed over for its transport: the client logs every address, secrets and all, and follows
-redirects without asking.
+Requests go straight to httpcore2, the engine that comes with httpx2. The client above it logs every address, secrets
+and all, and its objects cost a fifth of a crawl's time, so they are made only for cookies and for compression.
 """
 
 from __future__ import annotations
 
 import logging
+import re
 import time
+from collections.abc import Iterator
 from contextvars import ContextVar
-from functools import cached_property
+from functools import cached_property, lru_cache
+from importlib.util import find_spec
 from ssl import SSLContext
 from typing import NamedTuple
 from urllib.request import getproxies, proxy_bypass
 
+import httpcore2  # type: ignore[import-not-found, unused-ignore]
 import httpx2  # type: ignore[import-not-found, unused-ignore]
 
 from ..nsl.errors import RetrievalError
@@ -27,6 +31,8 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 # A cookie goes back as it came, so the jar holds one character for each of its bytes.
 _AS_BYTES = "latin-1"
 _USUAL = {"accept": "text/html,application/xhtml+xml,*/*;q=0.8", "accept-encoding": "gzip, deflate"}
+# A path and a query in which there is nothing to escape or to resolve.
+_PLAIN = re.compile(r"(?:/(?!\.)[\w.~%,:=+-]*)+(?:\?[\w.~%,:=+&/-]+)?", re.ASCII)
 # The library's debug log quotes each answer's headers, cookies and echoed keys among them. Ours stay out of it.
 _SENDING = ContextVar("sending", default=False)
 logging.getLogger("httpcore2.http11").addFilter(lambda record: not _SENDING.get())
@@ -48,7 +54,7 @@ class Transport:
         self._proxy = proxy
         self._proxies: dict[str, str | None] = {}
         # A pool looks at each of its connections for each request, so each serves one request at a time.
-        self._idle: dict[str | None, list[httpx2.HTTPTransport]] = {}
+        self._idle: dict[tuple[str | None, bool], list[httpcore2.ConnectionPool]] = {}
 
     def close(self) -> None:
         for pools in self._idle.values():
@@ -66,32 +72,37 @@ class Transport:
     def send(self, request: Request, headers: dict[str, str], options: Options) -> Answer:
         """The names of `headers` are in lower case."""
         url = request.url
-        proxy = self.proxy(sites.origin(url))
-        idle = self._idle.setdefault(proxy, [])
+        origin = sites.origin(url)
+        proxy, secure = self.proxy(origin), origin.startswith("https:")
+        idle = self._idle.setdefault((proxy, secure), [])
         try:
             pool = idle.pop()
         except IndexError:
-            pool = self._pool(proxy)
+            pool = self._pool(proxy, secure)
         sending = _SENDING.set(True)
         try:
             return self._exchange(pool, request, headers, options)
-        except (httpx2.TimeoutException, TimeoutError) as error:
+        except (httpcore2.TimeoutException, TimeoutError) as error:
             failure = Passing(f"{url}: no answer within the timeout of {options.timeout:g} seconds", url)
-            failure.unreachable = isinstance(error, httpx2.ConnectTimeout)
-        except httpx2.ConnectError as error:
+            failure.unreachable = isinstance(error, httpcore2.ConnectTimeout)
+        except httpcore2.ConnectError as error:
             message = f"{url}: cannot connect{' through the proxy' if proxy else ''}: {error}"
             if "CERTIFICATE" in message.upper():
                 raise RetrievalError(message, url) from None
             failure = Passing(message, url)
             failure.unreachable = True
-        except (httpx2.NetworkError, httpx2.RemoteProtocolError, httpx2.DecodingError) as error:
+        except (httpcore2.NetworkError, httpcore2.RemoteProtocolError, httpx2.DecodingError) as error:
             failure = Passing(f"{url}: the answer broke off: {str(error) or type(error).__name__}", url)
         except Passing as error:
             failure = error
-        except httpx2.LocalProtocolError:  # Its text would quote the header.
+        except httpcore2.LocalProtocolError:  # Its text would quote the header.
             raise RetrievalError(f"{url}: a header holds what HTTP does not allow", url) from None
-        except (httpx2.HTTPError, httpx2.InvalidURL, ValueError, OverflowError) as error:
+        except (httpcore2.ProxyError, httpx2.InvalidURL, ValueError, OverflowError) as error:
             raise RetrievalError(f"{url}: {str(error) or type(error).__name__}", url) from None
+        except Exception as error:
+            if type(error).__module__.startswith("socksio."):  # By name, since it need not be installed.
+                raise RetrievalError(f"{url}: the proxy does not answer as a SOCKS5 proxy does", url) from None
+            raise
         finally:
             _SENDING.reset(sending)
             idle.append(pool)
@@ -103,50 +114,88 @@ class Transport:
         context: SSLContext = httpx2.create_ssl_context()
         return context
 
-    def _pool(self, proxy: str | None) -> httpx2.HTTPTransport:
-        try:
-            return httpx2.HTTPTransport(verify=self._tls, proxy=proxy)
-        except ImportError as error:
-            raise RetrievalError(str(error)) from None
-        except (ValueError, httpx2.InvalidURL):  # Its text would quote the proxy's password.
-            raise RetrievalError("the proxy is not an http, https or socks5 address") from None
+    def _pool(self, proxy: str | None, secure: bool) -> httpcore2.ConnectionPool:
+        """Reading the certificates takes long, so a site without TLS does not wait for it."""
+        tls = self._tls if secure else None
+        return httpcore2.ConnectionPool(tls, _through(proxy) if proxy else None, 20, keepalive_expiry=5)
 
-    def _exchange(self, pool: httpx2.HTTPTransport, request: Request, own: dict[str, str], options: Options) -> Answer:
-        url, posts = request.url, request.method == "POST"
-        site, _, rest = sites.split(url)
-        headers = _USUAL | {"user-agent": options.user_agent}
-        headers |= {"content-type": request.content_type, **own} if posts else own
-        sent = httpx2.Request(
-            request.method,
-            site + rest,
-            headers=[(name.encode(), value.strip().encode()) for name, value in headers.items()],
-            content=request.body.encode("latin-1", "replace") if posts else None,
-            extensions={"timeout": dict.fromkeys(("connect", "read", "write", "pool"), options.timeout)},
-        )
+    def _exchange(
+        self, pool: httpcore2.ConnectionPool, request: Request, own: dict[str, str], options: Options
+    ) -> Answer:
+        url, body = request.url, None
+        host, target = _located(url)
+        headers = {"host": host, **_USUAL, "user-agent": options.user_agent}
+        if request.method == "POST":
+            body = request.body.encode("latin-1", "replace")
+            headers |= {"content-type": request.content_type, "content-length": str(len(body))}
+        lines = [(name.encode(), value.strip().encode()) for name, value in (headers | own).items()]
         if self.has_cookies:
-            sent.headers.encoding = _AS_BYTES
-            self.cookies.set_cookie_header(sent)
+            asked = _for_jar(request, lines)
+            self.cookies.set_cookie_header(asked)
+            lines = asked.headers.raw
+        timeouts = dict.fromkeys(("connect", "read", "write", "pool"), options.timeout)
         deadline = time.monotonic() + options.timeout
-        response = pool.handle_request(sent)
+        response = pool.handle_request(
+            httpcore2.Request(request.method, target, headers=lines, content=body, extensions={"timeout": timeouts})
+        )
         try:
-            response.request = sent
-            received = response.headers
-            status = response.status_code
+            status, received = response.status, httpx2.Headers(response.headers)
             location = received.get("location") if status in _REDIRECTS else None
-            if "set-cookie" in received:
-                received.encoding = sent.headers.encoding = _AS_BYTES
-                self.cookies.extract_cookies(response)
+            names = {name.lower() for name, _ in response.headers}
+            if b"set-cookie" in names:
+                answered = httpx2.Response(status, headers=received, request=_for_jar(request, []))
+                answered.headers.encoding = _AS_BYTES
+                self.cookies.extract_cookies(answered)
                 self.has_cookies = True
-            is_a_part = status == 206 and "range" not in headers
+            is_a_part = status == 206 and "range" not in own
             if is_a_part or (location is None and not 200 <= status < 300):
                 raise refusal(url, status, received.get("retry-after"))
-            pieces, size, limit = [], 0, options.max_page_bytes
-            for piece in response.iter_bytes():
-                pieces.append(piece)
-                if (size := size + len(piece)) > limit:
-                    raise RetrievalError(f"{url}: {too_large(limit)}", url)
-                if time.monotonic() > deadline:
-                    raise TimeoutError
-            return Answer(status, b"".join(pieces), received.get("content-type"), location)
+            pieces = response.iter_stream()
+            if b"content-encoding" in names:
+                pieces = httpx2.Response(status, headers=received, content=pieces).iter_bytes()
+            return Answer(status, _whole(pieces, url, options, deadline), received.get("content-type"), location)
         finally:
             response.close()
+
+
+def _through(proxy: str) -> httpcore2.Proxy:
+    try:
+        parts = httpx2.Proxy(proxy)
+        through = httpcore2.Proxy(str(parts.url), parts.raw_auth)
+    except (ValueError, httpx2.InvalidURL):  # Its text would quote the proxy's password.
+        raise RetrievalError("the proxy is not an http, https or socks5 address") from None
+    if parts.url.scheme.startswith("socks") and not find_spec("socksio"):
+        raise RetrievalError("a SOCKS proxy needs the package socksio: pip install socksio")
+    return through
+
+
+def _located(url: str) -> tuple[str, httpcore2.URL]:
+    """The Host header, and the address as it is sent."""
+    site, _, rest = sites.split(url)
+    header, scheme, host, port = _site(site)
+    target = rest.encode() if _PLAIN.fullmatch(rest) else httpx2.URL(site + rest).raw_path
+    return header, httpcore2.URL(scheme=scheme, host=host, port=port, target=target)
+
+
+@lru_cache(maxsize=1024)
+def _site(origin: str) -> tuple[str, bytes, bytes, int | None]:
+    url = httpx2.URL(origin)
+    return url.netloc.decode(), url.raw_scheme, url.raw_host, url.port
+
+
+def _for_jar(request: Request, lines: list[tuple[bytes, bytes]]) -> httpx2.Request:
+    site, _, rest = sites.split(request.url)
+    asked = httpx2.Request(request.method, site + rest, headers=lines, stream=httpx2.ByteStream(b""))
+    asked.headers.encoding = _AS_BYTES
+    return asked
+
+
+def _whole(pieces: Iterator[bytes], url: str, options: Options, deadline: float) -> bytes:
+    kept, size, limit = [], 0, options.max_page_bytes
+    for piece in pieces:
+        kept.append(piece)
+        if (size := size + len(piece)) > limit:
+            raise RetrievalError(f"{url}: {too_large(limit)}", url)
+        if time.monotonic() > deadline:
+            raise TimeoutError
+    return b"".join(kept)
