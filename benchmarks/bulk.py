@@ -4,25 +4,15 @@ import argparse
 import hashlib
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
 
+from benchmarks.commands import Cost, measured
 from benchmarks.workloads import NAMES, SPECS, has_real_pages, workload
 
 FORMATS = ("jsonl", "csv", "xml", "sqlite", "parquet", "xlsx")
 ROWS = {"quotes": "quotes", "books": "books", "banks": "banks"}
-
-
-class Cost(NamedTuple):
-    """Of the whole command, with its start. `megabytes` is the peak of its largest process."""
-
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
 
 
 def folder_of(load, count, parent):
@@ -39,17 +29,9 @@ def folder_of(load, count, parent):
 
 
 def measure(load, pages, output, *flags):
-    command = [sys.executable, "-m", "w4f.cli", "run", SPECS / f"{load.name}.w4f", pages, "-o", output, *flags]
     output.unlink(missing_ok=True)
-    start = time.perf_counter()
-    with subprocess.Popen([*map(str, command), *(["--url", load.url] if load.url else [])]) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - start
-    if status:
-        sys.exit(f"the run over {pages} failed")
-    return Cost(
-        seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    )
+    url = ["--url", load.url] if load.url else []
+    return measured("-m", "w4f.cli", "run", SPECS / f"{load.name}.w4f", pages, "-o", output, *flags, *url)
 
 
 def fingerprint(path, count):

@@ -4,15 +4,13 @@ import argparse
 import asyncio
 import json
 import multiprocessing
-import os
 import socket
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from statistics import median
 
+from benchmarks.commands import Cost, measured
 from w4f.crawl import Job
 
 PER_LIST = 20
@@ -123,19 +121,7 @@ def serve(listener: socket.socket) -> None:
     asyncio.run(forever())
 
 
-def measured(*arguments: object) -> tuple[float, float, float]:
-    """A whole Python process: its seconds, its seconds of CPU, and its peak memory in MB."""
-    began = time.perf_counter()
-    with subprocess.Popen([sys.executable, *map(str, arguments)], stderr=subprocess.PIPE, text=True) as process:
-        messages = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(messages)
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, megabytes
-
-
-def crawl(folder: Path, spec: str, url: str, *flags: object) -> tuple[Job, tuple[float, float, float]]:
+def crawl(folder: Path, spec: str, url: str, *flags: object) -> tuple[Job, Cost]:
     (folder / "spec.w4f").write_text(spec, encoding="utf-8")
     path = folder / "crawl.job"
     path.unlink(missing_ok=True)
