@@ -2,7 +2,7 @@
 
 from .checker import Checked, check
 from .engines import DEFAULT_ENGINE, ENGINES
-from .loading import compile_expression, compile_wrapper, load_module, wrapper_of
+from .loading import compile_expression, compile_tracer, compile_wrapper, load_module, wrapper_of
 
 __all__ = [
     "DEFAULT_ENGINE",
@@ -10,6 +10,7 @@ __all__ = [
     "Checked",
     "check",
     "compile_expression",
+    "compile_tracer",
     "compile_wrapper",
     "load_module",
     "wrapper_of",

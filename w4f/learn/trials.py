@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ..compiler import compile_wrapper
+from ..compiler import compile_tracer, compile_wrapper
 from ..hel.diagnostics import Source, SpecError
 from ..nsl.errors import ExtractionError
 from ..nsl.strings import leaves
@@ -53,11 +53,11 @@ class Bench:
         if not self.context:
             return [sheet.scope for sheet in self.sheets]
         source = self._source([PROBE])
-        wrapper, start = compile_wrapper(source), source.text.rindex(PROBE)
+        trace, start = compile_tracer(source), source.text.rindex(PROBE)
         return [
             Scope(sheet, event.given, event.position[1:-1])
             for sheet in self.sheets
-            for event in wrapper.trace(sheet.page, wrapper.default)[1].events
+            for event in trace(sheet.page)[1].events
             if event.site.start == start and event.given in sheet.number
         ]
 
@@ -80,18 +80,20 @@ class Bench:
         return self.run(rules[:half], traced=traced) | self.run(rules[half:], traced=traced)
 
     def _run(self, rules: list[str], traced: bool) -> dict[str, Outcomes]:
-        wrapper = compile_wrapper(self._source(rules))
+        source = self._source(rules)
         results: dict[Sheet, Any] = {}
         nodes: dict[tuple[Sheet, tuple[int, ...]], list[Node]] = defaultdict(list)
-        for sheet in self.sheets:
-            if traced:
-                results[sheet], trace = wrapper.trace(sheet.page, wrapper.default)
+        if traced:
+            tracer = compile_tracer(source)
+            for sheet in self.sheets:
+                results[sheet], trace = tracer(sheet.page)
                 depths = {len(scope.position) for scope in self.scopes if scope.sheet is sheet}
                 for position, node in readings(trace, sheet):
                     for depth in depths:
                         nodes[sheet, position[bool(self.context) :][: depth + 1]].append(node)
-            else:
-                results[sheet] = wrapper.strings(sheet.page, wrapper.default)
+        else:
+            wrapper = compile_wrapper(source)
+            results = {sheet: wrapper.strings(sheet.page, wrapper.default) for sheet in self.sheets}
         outcomes: dict[str, Outcomes] = {rule: {} for rule in rules}
         for scope in self.scopes:
             record = results[scope.sheet]
