@@ -1,3 +1,5 @@
+from importlib.metadata import version
+
 """compile, check, dtd and eval."""
 
 import pytest
@@ -13,6 +15,11 @@ def test_help_lists_every_command():
     done = w4fc("--help")
     assert done.returncode == 0
     assert all(f"  {name} " in done.stdout for name in COMMANDS)
+
+
+def test_the_version():
+    done = w4fc("--version")
+    assert (done.returncode, done.stdout) == (0, f"w4fc {version('w4fc')}\n")
 
 
 def test_check_reports_every_spec(tmp_path):

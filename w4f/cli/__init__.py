@@ -8,6 +8,7 @@ import logging
 import os
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
@@ -36,7 +37,17 @@ def _app(arguments: list[str]) -> typer.Typer:
     return app
 
 
-def _about() -> None:
+def _version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"w4fc {version('w4fc')}")
+        raise typer.Exit
+
+
+def _about(
+    _: Annotated[bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")] = False,
+) -> None:
     """Compile a .w4f spec into a web scraper, and run it.
 
     Exit status: 0 done, 1 some pages or checks failed, 2 a wrong call or a wrong spec.
