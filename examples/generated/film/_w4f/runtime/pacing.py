@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import random
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from random import SystemRandom
 from threading import Event, Lock, Semaphore
 from typing import TypeVar
 
@@ -82,7 +82,7 @@ class Gate:
                 return attempt()
             except Passing as error:
                 tries += 1
-                pause = min(_FIRST_WAIT * 2 ** min(tries - 1, 10), _LONGEST_WAIT) * random.uniform(1, 1.25)
+                pause = min(_FIRST_WAIT * 2 ** min(tries - 1, 10), _LONGEST_WAIT) * SystemRandom().uniform(1, 1.25)
                 asked = min(error.wait or 0, _LONGEST_RETRY_AFTER)
                 if asked or (self.retries and error.status == 429):  # That is said of the host, not of the page.
                     host = self.host(url)
