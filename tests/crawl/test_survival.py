@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from itertools import count
 from threading import Event, Lock
 
 import pytest
@@ -127,3 +128,30 @@ def test_ctrl_c_pauses_and_the_same_command_resumes(serve, tmp_path, stop):
     server.pages.clear()
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
     assert everything(Job(tmp_path / "job")) == expected
+
+
+def test_ctrl_c_after_any_statement_of_the_job_file(serve, tmp_path):
+    server = serve(otherwise=shop_of(1, 2, 2))
+    expected, job = undisturbed(server, tmp_path), job_of(tmp_path, KINDS, server.url)
+
+    def interrupt_after(statements):
+        counted = count()
+
+        def watch(frame, event, function):
+            # Python acts on a signal when a call returns.
+            if event == "c_return" and function.__name__ == "execute" and next(counted) == statements:
+                raise KeyboardInterrupt
+
+        return watch
+
+    for statements in count():
+        sys.setprofile(interrupt_after(statements))
+        try:
+            job.run()
+            break
+        except KeyboardInterrupt:
+            assert job.status().state in ("ready", "paused", "done")
+        finally:
+            sys.setprofile(None)
+    assert statements > 20
+    assert everything(job) == expected

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -56,11 +56,10 @@ class Store:
         for statement in (*_TABLES, f"PRAGMA application_id = {_APPLICATION}", f"PRAGMA user_version = {VERSION}"):
             self.sql.execute(statement)
 
-    @contextmanager
-    def transaction(self, *, writes: bool = True) -> Iterator[None]:
+    def transaction(self, *, writes: bool = True) -> AbstractContextManager[object]:
+        self.sql.rollback()  # Ctrl-C may have come between an earlier BEGIN and its `with`.
         self.sql.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
-        with self.sql:
-            yield
+        return self.sql
 
     def get(self, name: str) -> Any:
         row = self.sql.execute("SELECT value FROM job WHERE name = ?", [name]).fetchone()
