@@ -88,3 +88,23 @@ def test_every_address_is_sent_as_httpx_would_send_it(serve):
     expected = [httpx2.URL(url).raw_path.decode() for url in urls]
     # The server takes the slashes at a path's start for one.
     assert server.paths == ["/" + each.lstrip("/") for each in expected]
+
+
+def test_an_address_that_is_too_long_is_not_sent(serve):
+    server = serve(otherwise=PAGE)
+    with pytest.raises(w4f.RetrievalError, match="URL too long"):
+        fetch(f"{server.url}/{'a' * 70_000}")
+
+
+def test_a_chunked_post_has_no_length(serve):
+    server = serve(otherwise=PAGE)
+    spec('chunked(url: Url) { URL: "$url$"; METHOD: POST; HEADER: "Transfer-Encoding" = "chunked"; }').chunked(
+        server.url
+    )
+    assert "content-length" not in server.log[0].headers
+
+
+def test_a_body_that_cannot_be_decompressed(serve):
+    server = serve(otherwise=Reply(PAGE, headers={"Content-Encoding": "gzip"}))
+    with pytest.raises(w4f.RetrievalError, match="the answer broke off"):
+        fetch(server.url)

@@ -1,7 +1,7 @@
 """One request and its answer, with cookies and proxies.
 
 Requests go straight to httpcore2, the engine that comes with httpx2. The client above it logs every address, secrets
-and all, and its objects cost a fifth of a crawl's time, so they are made only for cookies and for compression.
+and all, and its requests and responses are slow to make, so they serve only for cookies and for compression.
 """
 
 from __future__ import annotations
@@ -116,8 +116,8 @@ class Transport:
 
     def _pool(self, proxy: str | None, secure: bool) -> httpcore2.ConnectionPool:
         """Reading the certificates takes long, so a site without TLS does not wait for it."""
-        tls = self._tls if secure else None
-        return httpcore2.ConnectionPool(tls, _through(proxy) if proxy else None, 20, keepalive_expiry=5)
+        tls, through = self._tls if secure else None, _through(proxy) if proxy else None
+        return httpcore2.ConnectionPool(tls, through, max_connections=20, keepalive_expiry=5)
 
     def _exchange(
         self, pool: httpcore2.ConnectionPool, request: Request, own: dict[str, str], options: Options
@@ -127,7 +127,9 @@ class Transport:
         headers = {"host": host, **_USUAL, "user-agent": options.user_agent}
         if request.method == "POST":
             body = request.body.encode("latin-1", "replace")
-            headers |= {"content-type": request.content_type, "content-length": str(len(body))}
+            headers["content-type"] = request.content_type
+            if "transfer-encoding" not in own:
+                headers["content-length"] = str(len(body))
         lines = [(name.encode(), value.strip().encode()) for name, value in (headers | own).items()]
         if self.has_cookies:
             asked = _for_jar(request, lines)
@@ -141,8 +143,7 @@ class Transport:
         try:
             status, received = response.status, httpx2.Headers(response.headers)
             location = received.get("location") if status in _REDIRECTS else None
-            names = {name.lower() for name, _ in response.headers}
-            if b"set-cookie" in names:
+            if "set-cookie" in received:
                 answered = httpx2.Response(status, headers=received, request=_for_jar(request, []))
                 answered.headers.encoding = _AS_BYTES
                 self.cookies.extract_cookies(answered)
@@ -151,7 +152,7 @@ class Transport:
             if is_a_part or (location is None and not 200 <= status < 300):
                 raise refusal(url, status, received.get("retry-after"))
             pieces = response.iter_stream()
-            if b"content-encoding" in names:
+            if "content-encoding" in received:
                 pieces = httpx2.Response(status, headers=received, content=pieces).iter_bytes()
             return Answer(status, _whole(pieces, url, options, deadline), received.get("content-type"), location)
         finally:
@@ -173,7 +174,8 @@ def _located(url: str) -> tuple[str, httpcore2.URL]:
     """The Host header, and the address as it is sent."""
     site, _, rest = sites.split(url)
     header, scheme, host, port = _site(site)
-    target = rest.encode() if _PLAIN.fullmatch(rest) else httpx2.URL(site + rest).raw_path
+    is_plain = len(url) < 2048 and _PLAIN.fullmatch(rest)  # httpx2 decides what is too long.
+    target = rest.encode() if is_plain else httpx2.URL(site + rest).raw_path
     return header, httpcore2.URL(scheme=scheme, host=host, port=port, target=target)
 
 
