@@ -7,15 +7,15 @@ import linecache
 import sys
 import threading
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from types import ModuleType
 
 from ..hel import nodes as n
 from ..hel.diagnostics import Source
 from ..hel.parser import parse_query
-from ..nsl.strings import NSL, to_lists
+from ..nsl.strings import NSL
 from ..runtime.page import Page
-from ..runtime.trace import Trace
+from ..runtime.trace import Trace, run_traced
 from ..runtime.wrapper import Wrapper
 from .checker import Checked, check
 from .emit import main_module, trace_module
@@ -50,12 +50,7 @@ def compile_wrapper(source: Source, engine: str = DEFAULT_ENGINE, spec: n.Spec |
 def compile_tracer(source: Source) -> Callable[[Page], tuple[list[NSL], Trace]]:
     """`Wrapper.trace` for a spec of one kind, without the time that the rest of a wrapper takes to compile."""
     (rules,) = _execute("_w4f_trial", trace_module(check(source), "w4f")).KINDS.values()
-
-    def trace(page: Page) -> tuple[list[NSL], Trace]:
-        page.trace = Trace()
-        return list(map(to_lists, rules(page))), page.trace
-
-    return trace
+    return partial(run_traced, rules)
 
 
 def compile_expression(text: str, engine: str = DEFAULT_ENGINE) -> Wrapper:

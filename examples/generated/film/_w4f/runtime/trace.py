@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from ..nsl.errors import glimpse
+from ..nsl.strings import NSL, to_lists
+
+if TYPE_CHECKING:
+    from .page import Page
 
 _T = TypeVar("_T")
 
@@ -103,3 +107,9 @@ class Trace:
                 causes = [event for event in events if not (event.given == "" and len(events) > 1)]
                 return ", and ".join(event.why_dry() for event in causes or events)
         return None
+
+
+def run_traced(rules: Callable[[Page], Any], page: Page) -> tuple[list[NSL], Trace]:
+    """The page's NSL, and what each step found on the way."""
+    page.trace = Trace()
+    return list(map(to_lists, rules(page))), page.trace

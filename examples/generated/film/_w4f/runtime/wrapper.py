@@ -21,7 +21,7 @@ from .options import Options
 from .page import Page
 from .session import Session
 from .source import Html, Markup
-from .trace import Trace
+from .trace import Trace, run_traced
 
 if TYPE_CHECKING:
     from .retrieval import Rule
@@ -119,10 +119,8 @@ class Wrapper:
         return mapper.map(kind.schema, strings)
 
     def trace(self, page: Page, kind: Kind) -> tuple[list[NSL], Trace]:
-        """The page's NSL, and what each step found on the way."""
-        page.trace = Trace()
-        strings = self.strings(page, replace(kind, rules=self.traced()[kind.schema.name]))
-        return list(map(to_lists, strings)), page.trace
+        traced = replace(kind, rules=self.traced()[kind.schema.name])
+        return run_traced(lambda page: self.strings(page, traced), page)
 
     def parse(self, html: Html, kind: type | str | None, url: str | None, errors: Errors) -> Any:
         return self.typed(self.open(html, url), self.default if kind is None else self.kind(kind), errors)
