@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.commands import Cost, measured
+from benchmarks.speed import table
 from benchmarks.workloads import NAMES, SPECS, has_real_pages, workload
 
 FORMATS = ("jsonl", "csv", "xml", "sqlite", "parquet", "xlsx")
@@ -40,12 +41,6 @@ def fingerprint(path, count):
             sys.exit(f"{path.name} does not have {count} lines")
         file.seek(0)
         return hashlib.file_digest(file, "sha256").digest()
-
-
-def table(header, rows):
-    for row in (header, ["---"] * len(header), *rows):
-        print(f"| {' | '.join(row)} |")
-    print()
 
 
 def scaling(load, folder, count, rounds):

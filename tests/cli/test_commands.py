@@ -1,6 +1,6 @@
-from importlib.metadata import version
-
 """compile, check, dtd and eval."""
+
+from importlib.metadata import version
 
 import pytest
 

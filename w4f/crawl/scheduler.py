@@ -65,6 +65,7 @@ class Scheduler:
         self._lanes: dict[str, _Lane] = {}
         self._dead: dict[str, str] = {}
         self._arrived: SimpleQueue[tuple[Task, Fetched | Exception]] = SimpleQueue()
+        # Extracted and not yet written. They are held here so that Ctrl-C in the middle of a page keeps the others.
         self._outcomes: list[tuple[Task, Outcome]] = []
         self._room = Condition()
         self._backlog = 0
