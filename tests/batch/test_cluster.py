@@ -2,18 +2,23 @@
 
 import errno
 import json
+import logging
 import os
+import signal
 import subprocess
 import sys
+import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, suppress
 from importlib.util import find_spec
 
 import pytest
 
-from tests.batch.samples import folder_of, page, records, spec
+from tests.batch.samples import SPEC, folder_of, page, records, spec
 from tests.support import require, w4fc
 from w4f.batch import Stopped, cluster, run
+from w4f.batch.work import Task, Worker
+from w4f.hel.diagnostics import Source
 
 
 def until(condition):
@@ -66,7 +71,8 @@ def opened_for_writing(pipe):
 
 def reads(process, pipe):
     folder = f"/proc/{process.pid}/fd"
-    return any(os.path.realpath(f"{folder}/{each}") == str(pipe) for each in os.listdir(folder))
+    with suppress(FileNotFoundError):  # Its other files close at any moment.
+        return any(os.readlink(f"{folder}/{each}") == str(pipe) for each in os.listdir(folder))
 
 
 def test_nothing_is_lost_or_doubled_when_a_worker_is_killed_in_the_middle_of_a_shard(tmp_path, dask):
@@ -93,6 +99,45 @@ def test_nothing_is_lost_or_doubled_when_a_worker_is_killed_in_the_middle_of_a_s
 
     found = run(spec(tmp_path), [tmp_path / "a.warc"], limit=3, scheduler=dask.address)
     assert [each.page.n for each in found] == [1000, 1001, 1002]
+
+
+def test_a_result_that_dies_with_its_worker_is_made_again_without_a_word(tmp_path, dask, monkeypatch, caplog):
+    (victim,) = dask.workers(1)
+    monkeypatch.setattr(logging.getLogger("distributed.client"), "handlers", [caplog.handler])
+    (tmp_path / "a.html").write_text(page(7))
+    here = Worker(Task(Source(SPEC), "turbohtml", "Page"))
+    with closing(cluster.Cluster(here.task, dask.address)) as pool:
+        ticket = pool.submit([str(tmp_path / "a.html")])
+        until(ticket.done)
+        dask.start("worker", dask.address, "--nthreads", "1", "--no-nanny")
+        # It is asked for the result while it cannot answer.
+        victim.send_signal(signal.SIGSTOP)
+        threading.Timer(0.5, victim.kill).start()
+        assert [each.value.n for each in pool.result(ticket).outcomes] == [7]
+    assert caplog.messages == []
+
+
+def test_a_result_may_take_longer_to_arrive_than_the_pause_between_two_looks_at_the_cluster(
+    tmp_path, dask, monkeypatch
+):
+    dask.workers(1)
+    monkeypatch.setattr(cluster, "_POLL_SECONDS", 0.001)
+    (tmp_path / "a.html").write_text(page(7, note := "x" * 5_000_000))
+    assert [each.page.note for each in run(spec(tmp_path), tmp_path / "a.html", scheduler=dask.address)] == [note]
+
+
+def test_a_scheduler_that_is_lost_midway_is_told_in_one_line(tmp_path, dask):
+    dask.workers(1)
+    os.mkfifo(pipe := tmp_path / "a.html")
+    command = [sys.executable, "-m", "w4f.cli", "run", spec(tmp_path), pipe, "--scheduler", dask.address]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as client:
+        try:
+            with until(lambda: opened_for_writing(pipe)):
+                dask.scheduler.kill()
+                told = client.communicate(timeout=90)[1]
+        finally:
+            client.kill()
+    assert (told, client.returncode) == (f"error: the run was stopped: the scheduler at {dask.address} was lost\n", 1)
 
 
 def test_a_cluster_without_workers_or_scheduler_stops_the_run(tmp_path, dask, monkeypatch):

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import asyncio
+import logging
 import os
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from concurrent.futures import wait
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
@@ -17,6 +20,7 @@ from .work import Done, Task, Worker
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 2
 _WITHOUT_WORKERS_SECONDS = 60
+_DASK_LOG = logging.getLogger("distributed.client")
 _here = threading.local()
 
 
@@ -54,6 +58,7 @@ class Cluster:
         self._threads = 0
         self._counted = self._manned = time.monotonic()
         self._count()
+        _DASK_LOG.addFilter(self._hush)
 
     @property
     def size(self) -> int:
@@ -68,14 +73,25 @@ class Cluster:
     def result(self, ticket: Any) -> Done:
         from distributed import KilledWorker
 
-        while True:
-            with self._contact(KilledWorker), suppress(TimeoutError):
-                done: Done = ticket.result(timeout=_POLL_SECONDS)
-                return done
-            self._count()
+        # A time-out given to Dask would break off a transfer that is under way, each time anew.
+        with self._contact():
+            gathering = self._client.gather(ticket, asynchronous=True)
+            coming = asyncio.run_coroutine_threadsafe(gathering, self._client.loop.asyncio_loop)
+        try:
+            while not wait([coming], _POLL_SECONDS).done:
+                self._count()
+            with self._contact(KilledWorker):
+                return cast("Done", coming.result())
+        finally:
+            coming.cancel()
 
     def close(self) -> None:
         self._client.close()
+        _DASK_LOG.removeFilter(self._hush)
+
+    def _hush(self, record: logging.LogRecord) -> bool:
+        """Dask's client logs faults that it then mends, and tracebacks of those that `_contact` puts in a line."""
+        return False
 
     def _count(self) -> None:
         with self._contact():
@@ -94,7 +110,10 @@ class Cluster:
         except deaths:
             raise Lost("each time that Dask tried it") from None
         except Exception as error:  # noqa: BLE001
-            hint = "; its scheduler and workers need w4fc installed" * ("w4f" in str(error) or "serializ" in str(error))
+            if self._client.status != "running":
+                raise Stopped(f"the scheduler at {self._address} was lost") from None
+            missing = "named 'w4f" in str(error) or "serializ" in str(error)
+            hint = "; its scheduler and workers need w4fc installed" * missing
             raise Stopped(f"the cluster at {self._address} failed: {error or type(error).__name__}{hint}") from None
 
 
