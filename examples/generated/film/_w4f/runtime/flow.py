@@ -1,7 +1,7 @@
 """`->` and the fence.
 
 A search under a fence runs once a page and is then cut by node number, so that it takes the same time however far
-the next hit lies. The page is numbered only when a search has to leave its node's subtree.
+the next hit lies. The page is numbered only when a search has to leave its node's subtree, and has a hit somewhere.
 """
 
 from __future__ import annotations
@@ -14,23 +14,35 @@ from . import steps
 from .engines import Node
 from .page import Page
 
+_ROOM = 2**32
 
-class Order:
-    """Every node's place in the document."""
+
+class Order(dict[Node, int]):
+    """Numbers that rise in document order. Texts and comments get theirs, between the elements', when asked for."""
 
     def __init__(self, page: Page) -> None:
+        super().__init__(zip(page.dom.descendants(page.top, None), count(_ROOM, _ROOM)))
         self._dom = page.dom
-        self.number: dict[Node, int] = dict(zip(page.dom.walk(page.top), count()))
-        self.size = len(self.number)
+        self.size = (len(self) + 1) * _ROOM
+
+    def __missing__(self, node: Node) -> int:
+        leaves = [node]
+        while (after := self._after(leaves[-1])) is not None and after not in self:
+            leaves.append(after)
+        self.update(zip(leaves, count((self.size if after is None else self[after]) - len(leaves))))
+        return self[node]
 
     def end(self, node: Node) -> int:
         """The number of the first node after the subtree of `node`."""
+        return self.size if (after := self._after(node)) is None else self[after]
+
+    def _after(self, node: Node) -> Node | None:
         dom = self._dom
         while node is not None:
             if (after := dom.next_sibling(node)) is not None:
-                return self.number[after]
+                return after
             node = dom.parent(node)
-        return self.size
+        return None
 
 
 class Fence:
@@ -67,11 +79,12 @@ class Items:
         return Fence(self._outer, self, item)
 
     def stop(self, order: Order, item: Node) -> int:
+        parent = self._page.dom.parent
         if self._numbers is None:
-            self._numbers = sorted(order.number[node] for node in self._candidates if node in order.number)
-        parent = self._page.dom.parent(item)
+            placed = (node for node in self._candidates if node in order or parent(node) is not None)
+            self._numbers = sorted(map(order.__getitem__, placed))
         later = bisect_left(self._numbers, order.end(item))
-        return min(order.end(parent), self._numbers[later] if later < len(self._numbers) else order.size)
+        return min(order.end(parent(item)), self._numbers[later] if later < len(self._numbers) else order.size)
 
 
 def until(page: Page, node: Node, test: str, fence: Fence | None) -> Fence:
@@ -85,12 +98,12 @@ def until(page: Page, node: Node, test: str, fence: Fence | None) -> Fence:
 
 def flow(page: Page, node: Node, test: str, fence: Fence | None) -> Iterator[Node]:
     """The nodes that pass `test` below `node`, and then after it up to the fence."""
-    order = page.once(Order)
-    if node not in order.number:  # A string from XPath stands nowhere.
-        return iter(())
     nodes, numbers = page.once(_hits, type(test), test)
+    if not nodes or page.dom.parent(node) is None:  # A string from XPath stands nowhere.
+        return iter(())
+    order = page.once(Order)
     stop = order.size if fence is None else max(order.end(node), fence.stop(order))
-    return map(nodes.__getitem__, range(bisect_left(numbers, order.number[node] + 1), bisect_left(numbers, stop)))
+    return map(nodes.__getitem__, range(bisect_left(numbers, order[node] + 1), bisect_left(numbers, stop)))
 
 
 def first(page: Page, node: Node, test: str, fence: Fence | None) -> Node | None:
@@ -114,10 +127,10 @@ def first_onward(page: Page, node: Node, tag: str) -> Node | None:
 
 def is_before(page: Page, node: Node, fence: Fence) -> bool:
     order = page.once(Order)
-    return order.number[node] < fence.stop(order)
+    return order[node] < fence.stop(order)
 
 
 def _hits(page: Page, kind: type, test: str) -> tuple[list[Node], list[int]]:
     """`kind` keeps a tag and a selector of the same spelling apart."""
     nodes = steps.below(page, page.top, test)
-    return nodes, list(map(page.once(Order).number.__getitem__, nodes))
+    return nodes, list(map(page.once(Order).__getitem__, nodes)) if nodes else []
