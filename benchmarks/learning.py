@@ -17,6 +17,8 @@ from collections import Counter
 from pathlib import Path
 from statistics import mean
 
+import turbohtml
+
 import w4f
 from w4f.compiler import compile_wrapper
 from w4f.hel.diagnostics import Source
@@ -80,6 +82,39 @@ def _redesigned(page: Path) -> Markup:
     return Markup(data, name=page.name)
 
 
+def _without(page: Markup, values: list[str], elements: bool) -> Markup:
+    """The page without its metadata and scripts, and without the texts that hold these values. Their labels stay.
+
+    With `elements`, those that held nothing else go too.
+    """
+    tree = turbohtml.parse(page.data, detect_encoding=True)
+    tree.remove("title, meta, script")
+    for text in list(turbohtml.NodeIterator(tree, turbohtml.NodeFilter.SHOW_TEXT)):
+        if any(value in " ".join(text.data.split()) for value in values):
+            gone: turbohtml.Node = text
+            while elements and gone.parent and gone.parent.text.strip() == text.data.strip():
+                gone = gone.parent
+            gone.extract()
+    return Markup(tree.html, name=page.name)
+
+
+def _deleting(
+    path: Path, spec: str, pages: list[Markup], meant: list[dict[str, list[str]]], elements: bool
+) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for name in (name for name in meant[0] if any(row[name] for row in meant)):
+        bare = [_without(page, row[name], elements) for page, row in zip(pages, meant, strict=True)]
+        result = repair(path, bare)
+        tables = (meant, _given(spec, bare), _given(result.spec, bare))
+        right, before, after = ([row[name] for row in rows] for rows in tables)
+        counts["deleted values"] += 1
+        if any(true and new not in ([], true, old) for true, old, new in zip(right, before, after, strict=True)):
+            counts["invented"] += 1
+        elif all(mend.field != name for mend in result.mends):
+            counts["slid unnoticed"] += any(old not in ([], true) for true, old in zip(right, before, strict=True))
+    return counts
+
+
 def _mending(labels: Labels, folder: Path) -> Counter[str]:
     saved, others = list(labels)[:3], list(labels)[3:10]
     path, spec = folder / "site.w4f", _learn(labels, saved)
@@ -98,7 +133,8 @@ def _mending(labels: Labels, folder: Path) -> Counter[str]:
             counts[
                 "mended" if after == right else "wrong" if after != before else "refused" if noticed else "missed"
             ] += 1
-    return counts
+    unchanged = [Markup(page.read_bytes(), name=page.name) for page in others[:3]]
+    return counts + _deleting(path, spec, unchanged, meant, False) + _deleting(path, spec, new, meant, True)
 
 
 def main() -> None:
@@ -117,7 +153,7 @@ def main() -> None:
     for labels in sites:
         with tempfile.TemporaryDirectory() as folder:
             counts.update(_mending(labels, Path(folder)))
-    columns = ("false alarms", "mended", "refused", "wrong", "missed")
+    columns = ("false alarms", "mended", "refused", "wrong", "missed", "deleted values", "invented", "slid unnoticed")
     print(f"\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|\n| {' | '.join(str(counts[c]) for c in columns)} |")
 
 

@@ -204,6 +204,49 @@ def test_a_cost_that_the_saved_page_lacked_is_not_the_price(saved, stranger):
     assert refused(repair(spec, [f"<h1>Walden</h1>{stranger}<p>Buy</p>"])) == ["price"]
 
 
+FACTS = {
+    "terms": ("<dl><dt>Author:</dt>{}</dl><dl><dt>Sold by:</dt><dd>{}</dd></dl>", "<dd>{}</dd>"),
+    "terms without colons": ("<dl><dt>Author</dt>{}<dt>Sold by</dt><dd>{}</dd></dl>", "<dd><span>{}</span></dd>"),
+    "boxes": ("<div><h4>Author:</h4>{}</div><div><h4>Sold by:</h4> {}</div>", "<a>{}</a>"),
+    "lines": ("<p><b>Author:</b> {}</p><p>Publisher: {}</p>", "<i>{}</i>"),
+}
+
+
+@pytest.mark.parametrize("facts", FACTS)
+@pytest.mark.parametrize("emptied", [True, False], ids=["emptied", "left out"])
+def test_what_follows_a_label_without_a_value_is_not_its_value(saved, facts, emptied):
+    around, element = FACTS[facts]
+
+    def layout(book, author):
+        return page(book.title, f"<h1>{book.title}</h1>{around.format(author, book.publisher)}")
+
+    text = 'EXTRACTION_RULES { author = after("Author").txt; }'
+    spec = saved(text, layout(OLD[0], element.format(OLD[0].author)))
+    assert changes(spec, layout(NEW[0], element.format(NEW[0].author))) == {}
+    result = repair(spec, [layout(book, element.format("") * emptied) for book in NEW[:2]])
+    assert (refused(result), result.spec) == (["author"], text)
+
+
+def test_the_second_item_does_not_stand_in_for_an_emptied_first(saved):
+    layout = "<h1>{}</h1><h3>Edition</h3><ul><li>{}</li><li>{}</li><li>Sewn</li></ul>"
+    spec = saved('EXTRACTION_RULES { cover = after("Edition").li.txt; }', layout.format("Emma", "Cloth", "Large print"))
+    (mend,) = repair(spec, [layout.format("Walden", "", "Abridged")]).mends
+    assert mend.refusal.endswith("its place is still there, with nothing in it")
+
+
+def test_an_aside_does_not_stand_in_for_the_value_before_it(saved):
+    layout = '<h1><span id="title">{} <small>[{}]</small></span></h1><p>Buy</p>'
+    spec = saved('EXTRACTION_RULES { title = css("#title").pcdata.txt; }', layout.format("Jane Eyre", "Cloth"))
+    assert refused(repair(spec, [layout.format("", "Paperback")])) == ["title"]
+
+
+def test_the_text_after_a_value_may_stand_in_if_it_says_the_same(saved):
+    old = '<h1>Emma</h1><a class="profile">By Jane Austen</a><p class="author">Jane Austen</p>'
+    spec = saved('EXTRACTION_RULES { title = h1.txt; author = css(".profile").txt; }', old)
+    new = '<meta name="author" content="Jane Austen"><h1>Emma</h1><p class="profile-author">Jane Austen</p>'
+    assert run(repair(spec, [new]).spec, new)["author"] == "Jane Austen"
+
+
 def test_a_rule_that_slid_to_the_shipping_cost_is_noticed(saved):
     spec = saved('EXTRACTION_RULES { price = css(".offer").p.txt; }', detail(OLD[0]))
     assert changes(spec, detail(NEW[0], price=False)) == {"price": "moved"}

@@ -11,7 +11,7 @@ from ..nsl import schema
 from ..nsl.errors import glimpse
 from . import pagination
 from .baselines import Baseline
-from .likeness import MARGIN, SURE, Unsure, agreement, are_compatible, locate, shown
+from .likeness import MARGIN, SURE, Unsure, agreement, are_compatible, is_next_label, locate, shown
 from .observations import Observation, Seen
 from .spots import Spot
 from .texts import FREE_KINDS, kind_of, outline, words
@@ -108,6 +108,8 @@ def _symptom(baseline: Baseline, name: str, page: Observation) -> Symptom | None
         return Symptom("empty", f"has values from {seen.parts} of its branches, where the saved pages have {least}")
     spot = baseline.spot(name, seen) if all(each.parts == 1 for each in (seen, *olds)) else None
     saved = list(filter(None, (baseline.spot(name, each) for each in olds)))
+    if spot and saved and all(is_next_label(old, spot) for old in saved):
+        return Symptom("moved", f"gives {glimpse(seen.strings[0], 40)}, which is under the next label")
     settled = spot is not None and any(_same_place(old, spot) for old in saved)
     return _other_kind(seen, olds, settled) or (_moved(baseline, name, spot, saved) if spot and not settled else None)
 

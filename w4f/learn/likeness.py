@@ -15,7 +15,7 @@ from math import log2
 from typing import NamedTuple
 
 from ..nsl.errors import glimpse
-from ..runtime import steps
+from ..runtime import labels, steps
 from ..runtime.page import Page
 from .sheets import Sheet
 from .sightings import data
@@ -207,6 +207,33 @@ def resemblance(old: Spot, new: Spot, name: frozenset[str] = frozenset()) -> flo
     return points
 
 
+def is_next_label(old: Spot, new: Spot) -> bool:
+    """Whether `new` is, or begins with, another label: that is what follows a label whose value is left out."""
+    if new.keys[0] == old.keys[0] or attribute_of(old.reading) or old.begins_with_label or old.inline_label:
+        return False
+    # A value may be put in a row's header, but then its old label does not stand before it.
+    if not old.label or new.before[0].text != old.before[0].text:
+        return False
+    inline = labels.key(new.inline_label)
+    known = inline in old.sheet.labelled or old.after[0].text.startswith(f"{inline}:")
+    return new.begins_with_label or bool(inline and known)
+
+
+def _has_moved_up(olds: Sequence[Spot], new: Spot) -> bool:
+    """Whether `new` is what came after the value on a saved page."""
+    if any(_nearness(new.keys[0], old.keys[0]) for old in olds) or attribute_of(new.reading):
+        return False
+    return any(is_next_label(old, new) or _is_next_text(old, new) for old in olds)
+
+
+def _is_next_text(old: Spot, new: Spot) -> bool:
+    """The same words, or like it an aside in brackets."""
+    following, sign = old.after[0].text, new.texts[0][:1]
+    if sign in ("(", "[") and following.startswith(sign) and not old.texts[0].startswith(sign):
+        return True
+    return new.keys[0] == loose(following) and any(map(str.isalpha, following))
+
+
 def _is_sole(spot: Spot, others: Iterable[Spot]) -> bool:
     kind = spot.kinds.most_common(1)[0][0]
     if kind in (*FREE_KINDS, "number"):
@@ -239,6 +266,10 @@ class Portrait:
         """Whether the saved value is of a telling kind, such as a date, and the only one."""
         return _is_sole(self.spot, self.others())
 
+    @cached_property
+    def is_vacant(self) -> bool:
+        return self.spot.is_vacant_on(self.new)
+
     def sameness(self, new: Spot) -> float:
         """How far the spot holds the saved value. A part of a single value is another value, but for a word like By."""
         if len(new.keys) == len(self.spot.keys) == 1:
@@ -255,6 +286,8 @@ class Portrait:
         if self._foretold:
             backers = sum(agreement(values, new.keys) > 0.5 for values in self._foretold) / len(self._foretold)
             points += 4.5 * rarity * told**2 * (0.5 + backers / 2) if told > 0.3 else -1.5 * (same <= 0.3)
+        if self.is_vacant and told <= 0.9 and not (self.same_item and same > 0.3):
+            return min(points, 1.0)
         if not self.same_item:
             return points + 2.0 * same * (old.column or len(old.nodes) > 1)
         if same > 0.3:
@@ -288,7 +321,9 @@ class Portrait:
 def ranked(portraits: Sequence[Portrait], spots: Iterable[Spot]) -> list[Match]:
     """A saved page of the same item knows best."""
     portraits = [each for each in portraits if each.same_item] or portraits
-    found = [Match(spot, max(each.points(spot) for each in portraits)) for spot in spots if any(spot.keys)]
+    olds = [each.spot for each in portraits]
+    weighed = (Match(spot, max(each.points(spot) for each in portraits)) for spot in spots if any(spot.keys))
+    found = [Match(m.spot, 1.0) if m.points > 1 and _has_moved_up(olds, m.spot) else m for m in weighed]
     return sorted(found, key=lambda match: -match.points - 0.05 * log2(len(match.spot.nodes)))
 
 
@@ -302,6 +337,8 @@ def locate(portraits: Sequence[Portrait], spots: Iterable[Spot]) -> Match:
         alone = any(each.is_sole and each.spot.kinds.keys() == first.spot.kinds.keys() for each in portraits)
         matches[0] = Match(first.spot, first.points + 1.5 * alone)
     if not matches or matches[0].points < SURE:
+        if any(each.is_vacant for each in portraits):
+            raise Unsure("its place is still there, with nothing in it")
         raise Unsure("nothing on the page is enough like the saved value")
 
     def owner(match: Match) -> Spot | None:

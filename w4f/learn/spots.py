@@ -23,6 +23,7 @@ _T = TypeVar("_T")
 _NAMING = ("class", "id", "itemprop", "rel", "name", "property", "data-testid", "data-test", "data-qa")
 _HEADINGS = "h1, h2, h3, h4, h5, h6, caption, legend"
 _INLINE_LABEL = re.compile(r"([^\W\d][^\d:：]{1,28})[:：]\s+(?=\S)")
+_LABEL_TAGS = frozenset({"dt", "th", "label"})
 _SAMPLE = 12
 
 
@@ -201,11 +202,20 @@ class Spot:
         row = (
             cell is not None and "td" in tags and not self.column and dom.children(dom.parent(cell), None)[1:] == [cell]
         )
-        if plain or row or tags & {"dt", "th", "label"} or (tags & {"b", "strong"} and self._is_pair(text, node)):
+        if plain or row or tags & _LABEL_TAGS or (tags & {"b", "strong"} and self._is_pair(text, node)):
             value = next(labels.after(sheet.page, dom.parent(text), labels.key(label), None), None)
             if value is not None and (sheet.holds(value, node) or sheet.holds(node, value) or plain):
                 return label
         return ""
+
+    @cached_property
+    def begins_with_label(self) -> bool:
+        """Whether its first text is written as a label is."""
+        sheet = self.sheet
+        return any(
+            sheet.text(text).endswith((":", "：")) or _LABEL_TAGS & set(map(sheet.dom.tag, sheet.wrappers(text)))
+            for text in (sheet.texts[at] for at in sheet.span(self.nodes[0])[:1])
+        )
 
     @cached_property
     def caption(self) -> str:
@@ -276,6 +286,19 @@ class Spot:
             if step in ("li", "article") or "." in step:
                 like = [e for e in dom.children(dom.parent(each), dom.tag(each))[:9] if self.sheet.step(e) == step]
                 if len(like) > 2:
+                    return True
+        return False
+
+    def is_vacant_on(self, new: Sheet) -> bool:
+        """Whether another page has the text that stands before this value, and then its element with nothing in it."""
+        if self.column or attribute_of(self.reading) or not any(map(str.isalpha, self.before[0].text)):
+            return False
+        known = self.names | self.outer_names
+        for text in new.labelled.get(labels.key(self.before[0].text), ())[:_SAMPLE]:
+            following = new.texts[new.span(text).stop :][:1]
+            for each in new.nodes[new.number[text] + 1 : new.number[following[0]] if following else None]:
+                place = tuple(map(new.dom.tag, islice(new.lineage(each), 2)))
+                if place == self.path[:2] and not new.span(each) and new.page.once(_names, each) <= known:
                     return True
         return False
 
