@@ -24,6 +24,8 @@ from .texts import FREE_KINDS, QUALIFIERS, loose, words
 
 SURE = 4.0
 MARGIN = 1.0
+# The most that a spot gets when something speaks against it, whatever speaks for it.
+_RULED_OUT = 1.0
 
 
 class Match(NamedTuple):
@@ -203,7 +205,7 @@ def resemblance(old: Spot, new: Spot, name: frozenset[str] = frozenset()) -> flo
     # What says that it is something else is not taken for its place and its form alone.
     renamed = words(new.label) and not (words(new.label) | new.names) & known
     if renamed or (words(new.label) | new.names) & foreign:
-        return min(points - 1.5, 1.0)
+        return min(points - 1.5, _RULED_OUT)
     return points
 
 
@@ -287,7 +289,7 @@ class Portrait:
             backers = sum(agreement(values, new.keys) > 0.5 for values in self._foretold) / len(self._foretold)
             points += 4.5 * rarity * told**2 * (0.5 + backers / 2) if told > 0.3 else -1.5 * (same <= 0.3)
         if self.is_vacant and told <= 0.9 and not (self.same_item and same > 0.3):
-            return min(points, 1.0)
+            return min(points, _RULED_OUT)
         if not self.same_item:
             return points + 2.0 * same * (old.column or len(old.nodes) > 1)
         if same > 0.3:
@@ -323,7 +325,7 @@ def ranked(portraits: Sequence[Portrait], spots: Iterable[Spot]) -> list[Match]:
     portraits = [each for each in portraits if each.same_item] or portraits
     olds = [each.spot for each in portraits]
     weighed = (Match(spot, max(each.points(spot) for each in portraits)) for spot in spots if any(spot.keys))
-    found = [Match(m.spot, 1.0) if m.points > 1 and _has_moved_up(olds, m.spot) else m for m in weighed]
+    found = [Match(m.spot, _RULED_OUT) if m.points > _RULED_OUT and _has_moved_up(olds, m.spot) else m for m in weighed]
     return sorted(found, key=lambda match: -match.points - 0.05 * log2(len(match.spot.nodes)))
 
 

@@ -205,7 +205,7 @@ class Router:
         tags = {self.dom.tag(each) for each in around} | {self.dom.tag(self.dom.parent(text))} & _STRESSING - {"b"}
         classes = " ".join(self.dom.attr(each, "class") or "" for each in around).lower()
         if (
-            label.endswith((":", "："))
+            label.endswith(labels.COLONS)
             or self._precedes_colon(text)
             or tags & _LABEL_TAGS
             or re.search("label|key", classes)
@@ -223,7 +223,7 @@ class Router:
 
     def _precedes_colon(self, text: Node) -> bool:
         after = steps.at(self.sheet.texts, self.sheet.span(text).stop)
-        return after is not None and self.dom.raw(after).lstrip().startswith((":", "："))
+        return after is not None and self.dom.raw(after).lstrip().startswith(labels.COLONS)
 
     def _from_label(self, text: Node, cost: float, sibling: Node, holder: Node) -> Iterator[Route]:
         """The ways from a label, which stands in `sibling`, to `holder`."""

@@ -56,7 +56,7 @@ class Sheet:
     def end(self, node: Node) -> int:
         """The number of the first node after the subtree of `node`."""
         if node not in self._ends:
-            after = next((a for each in self.lineage(node) if (a := self.dom.next_sibling(each)) is not None), None)
+            after = steps.beyond(self.dom, node)
             self._ends[node] = len(self.nodes) if after is None else self.number[after]
         return self._ends[node]
 

@@ -198,7 +198,7 @@ class Spot:
         outer = sheet.wrappers(text)[1:]
         tags = set(map(dom.tag, outer))
         named = any("label" in (dom.attr(each, "class") or "").lower() for each in outer)
-        plain = label.endswith((":", "：")) or dom.raw(sheet.texts[start - 1]).strip() == ":" or named
+        plain = label.endswith(labels.COLONS) or dom.raw(sheet.texts[start - 1]).strip() == ":" or named
         row = (
             cell is not None and "td" in tags and not self.column and dom.children(dom.parent(cell), None)[1:] == [cell]
         )
@@ -212,10 +212,11 @@ class Spot:
     def begins_with_label(self) -> bool:
         """Whether its first text is written as a label is."""
         sheet = self.sheet
-        return any(
-            sheet.text(text).endswith((":", "：")) or _LABEL_TAGS & set(map(sheet.dom.tag, sheet.wrappers(text)))
-            for text in (sheet.texts[at] for at in sheet.span(self.nodes[0])[:1])
-        )
+        if not (span := sheet.span(self.nodes[0])):
+            return False
+        text = sheet.texts[span.start]
+        tags = map(sheet.dom.tag, sheet.wrappers(text))
+        return sheet.text(text).endswith(labels.COLONS) or not _LABEL_TAGS.isdisjoint(tags)
 
     @cached_property
     def caption(self) -> str:

@@ -27,22 +27,14 @@ class Order(dict[Node, int]):
 
     def __missing__(self, node: Node) -> int:
         leaves = [node]
-        while (after := self._after(leaves[-1])) is not None and after not in self:
+        while (after := steps.beyond(self._dom, leaves[-1])) is not None and after not in self:
             leaves.append(after)
         self.update(zip(leaves, count((self.size if after is None else self[after]) - len(leaves))))
         return self[node]
 
     def end(self, node: Node) -> int:
         """The number of the first node after the subtree of `node`."""
-        return self.size if (after := self._after(node)) is None else self[after]
-
-    def _after(self, node: Node) -> Node | None:
-        dom = self._dom
-        while node is not None:
-            if (after := dom.next_sibling(node)) is not None:
-                return after
-            node = dom.parent(node)
-        return None
+        return self.size if (after := steps.beyond(self._dom, node)) is None else self[after]
 
 
 class Fence:
@@ -81,8 +73,7 @@ class Items:
     def stop(self, order: Order, item: Node) -> int:
         parent = self._page.dom.parent
         if self._numbers is None:
-            placed = (node for node in self._candidates if node in order or parent(node) is not None)
-            self._numbers = sorted(map(order.__getitem__, placed))
+            self._numbers = sorted(order[node] for node in self._candidates if parent(node) is not None)
         later = bisect_left(self._numbers, order.end(item))
         return min(order.end(parent(item)), self._numbers[later] if later < len(self._numbers) else order.size)
 

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, TypeAlias, TypeVar
 
 from ..nsl.errors import ExtractionError
-from .engines import HIDDEN, MIXED_CASE, TEXT, Node
+from .engines import HIDDEN, MIXED_CASE, TEXT, Engine, Node
 from .page import Page
 
 _T = TypeVar("_T")
@@ -91,6 +91,15 @@ def below(page: Page, node: Node, test: str) -> list[Node]:
     if isinstance(test, Css) or test in MIXED_CASE:
         return page.dom.select(node, str(test))
     return texts(page, node) if test == TEXT else page.dom.descendants(node, None if test == "*" else test)
+
+
+def beyond(dom: Engine, node: Node) -> Node | None:
+    """The first node after the subtree of `node`."""
+    while node is not None:
+        if (after := dom.next_sibling(node)) is not None:
+            return after
+        node = dom.parent(node)
+    return None
 
 
 def ancestors(page: Page, node: Node, test: str) -> Iterator[Node]:

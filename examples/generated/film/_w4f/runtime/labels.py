@@ -14,13 +14,13 @@ from .page import Page
 
 _BOUNDS = frozenset({"tr", "li", "dl"})
 _PASSED_OVER = HIDDEN | {"br"}
-_COLONS = (":", "：")
+COLONS = (":", "：")
 
 
 def key(text: str) -> str:
     """What is left of a label without its case, spacing and final colon."""
     text = " ".join(text.split()).casefold()
-    return text[:-1].rstrip() if text.endswith(_COLONS) else text
+    return text[:-1].rstrip() if text.endswith(COLONS) else text
 
 
 def after(page: Page, node: Node, label: str | Callable[[str], object], fence: flow.Fence | None) -> Iterator[Node]:
@@ -36,7 +36,7 @@ def after(page: Page, node: Node, label: str | Callable[[str], object], fence: f
 def without_colon(page: Page, value: Node) -> Node:
     """The value as it is read: a colon that begins a text belongs to the label."""
     dom = page.dom
-    if dom.tag(value) == TEXT and (text := dom.raw(value).lstrip()).startswith(_COLONS):
+    if dom.tag(value) == TEXT and (text := dom.raw(value).lstrip()).startswith(COLONS):
         return dom.new_text(text[1:])
     return value
 
@@ -132,4 +132,4 @@ def _value(page: Page, label: Node, scope: Node) -> tuple[Node | None, bool]:
 
 def _is_filler(page: Page, node: Node) -> bool:
     tag = page.dom.tag(node)
-    return page.dom.raw(node).strip() in ("", *_COLONS) if tag == TEXT else tag in _PASSED_OVER or tag[0] == "#"
+    return page.dom.raw(node).strip() in ("", *COLONS) if tag == TEXT else tag in _PASSED_OVER or tag[0] == "#"
