@@ -89,7 +89,9 @@ class Ui:
         self.button(name).click()
 
     def confirm(self, name):
+        """Presses a button of a dialog, and waits until the dialog has gone or has said why it stays."""
         self.tab.locator("dialog").get_by_role("button", name=name, exact=True).click()
+        expect(self.tab.locator("dialog [aria-busy], dialog:not([open])")).to_have_count(0)
 
     def choose(self, name):
         self.tab.get_by_role("menuitem", name=name).click()

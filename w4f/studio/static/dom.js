@@ -204,13 +204,25 @@ export function debounced(action, delay) {
 export const count = (number, noun, plural = `${noun}s`) =>
   `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
 
+const waiting = new Map();
+
+/** Draws a panel once nothing in it is held down, since a control that goes away under a press gets no click. */
+export function whenReleased(panel, draw) {
+  clearTimeout(waiting.get(panel));
+  // A list that has opened takes the release for itself.
+  if (panel.matches(":active:not(:has(select:active))")) waiting.set(panel, setTimeout(whenReleased, 20, panel, draw));
+  else draw();
+}
+
+export const redraw = (panel, ...children) => whenReleased(panel, () => refill(panel, children));
+
 /** Fills a panel anew, and leaves the keyboard where it was: on the control with the same label, with its text. */
-export function redraw(panel, ...children) {
+function refill(panel, children) {
   const active = panel.contains(document.activeElement) ? document.activeElement : null;
   const scrolled = [...panel.querySelectorAll(".scroll")].map((each) => [each.scrollLeft, each.scrollTop]);
   const { value, selectionStart, selectionEnd, ariaLabel } = active ?? {};
   if (active) active.onchange = null; // Taking an input away would count as leaving it.
-  fill(panel, ...children);
+  fill(panel, children);
   panel.querySelectorAll(".scroll").forEach((each, at) => each.scrollTo(...(scrolled[at] ?? [0, 0])));
   const twin = ariaLabel && [...panel.querySelectorAll("[aria-label]")].find((each) => each.ariaLabel === ariaLabel);
   if (!twin) return;

@@ -1,13 +1,13 @@
 // Holds the page in view against the spec's saved pages, and offers the repair.
 
 import { call } from "./api.js";
-import { $, ask, button, count, debounced, fill, h, icon, toast } from "./dom.js";
+import { $, ask, button, count, debounced, h, icon, redraw, toast } from "./dom.js";
 import { context, on, replaceText, state } from "./store.js";
 
 let asked;
 
 export function startDrift() {
-  on("tree", () => ($("drift").hidden = true));
+  on("tree", () => (($("drift").hidden = true), (asked = null)));
   on("shown folder", debounced(check, 500));
 }
 
@@ -20,7 +20,7 @@ async function check() {
   if (key !== asked) return;
   const names = [...new Set(findings.map((finding) => finding.field))];
   $("drift").hidden = !findings.length;
-  fill(
+  redraw(
     $("drift"),
     icon("warning"),
     h(

@@ -1,6 +1,6 @@
 // The spec's editor: a transparent text area over its coloured copy.
 
-import { $, count, fill, guarded, h, icon } from "./dom.js";
+import { $, count, fill, guarded, h, icon, redraw } from "./dom.js";
 import { paintLine } from "./highlight.js";
 import { keyOf, on, redo, selectField, selectedField, state, type, undo } from "./store.js";
 
@@ -89,7 +89,7 @@ function drawDiagnostics() {
       h("b", null, `Line ${line}`),
       h("span", null, message, hint && h("small", null, hint)),
     );
-  fill($("diagnostics"), diagnostics.map(row));
+  redraw($("diagnostics"), diagnostics.map(row));
 }
 
 /** The field in which the caret stands lights up. */

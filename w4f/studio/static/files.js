@@ -1,7 +1,7 @@
 // The spec as a file: open, save, keep a page as its test, download its package.
 
 import { call, download } from "./api.js";
-import { $, ask, button, checkbox, fill, guarded, h, icon, labelled, menu, toast } from "./dom.js";
+import { $, ask, button, checkbox, guarded, h, icon, labelled, menu, redraw, toast } from "./dom.js";
 import { editJob } from "./jobform.js";
 import { closePages, open } from "./opener.js";
 import {
@@ -11,11 +11,11 @@ import {
   context,
   currentPage,
   emit,
+  inTurn,
   isDirty,
   loadFolder,
   on,
   redo,
-  remember,
   replaceText,
   state,
   undo,
@@ -43,7 +43,7 @@ function draw() {
   });
   chooser.append(isDirty() ? h("span.unsaved", { title: "Not saved" }) : "", icon("down"));
   document.title = `${isDirty() ? "• " : ""}${state.name ?? "Untitled spec"} – W4F studio`;
-  fill(
+  redraw(
     $("files"),
     chooser,
     button("", undo, { icon: "undo", title: "Undo", class: "quiet", disabled: !canUndo() }),
@@ -95,14 +95,15 @@ async function write(name, version) {
   const { text } = state;
   const saved = await call("save", { name, text, version });
   Object.assign(state, { name: saved.name, version: saved.version, savedText: text });
-  remember();
   emit("file");
   toast(`Saved ${saved.name}.`);
   await loadFolder();
 }
 
 /** Gives whether the spec is now on disk. */
-export async function save() {
+export const save = () => inTurn(saveNow);
+
+async function saveNow() {
   if (!state.name) return saveAs();
   try {
     await write(state.name, state.version);
@@ -143,7 +144,7 @@ async function followDisk() {
   toast(`${name} changed on disk, and was read again.`);
 }
 
-const isSaved = async () => (state.name && !isDirty()) || save();
+const isSaved = () => inTurn(() => (state.name && !isDirty()) || saveNow());
 
 async function saveTest() {
   if (!(await isSaved())) return;

@@ -16,6 +16,7 @@ import {
   redraw,
   segments,
   select,
+  whenReleased,
 } from "./dom.js";
 import { editJob } from "./jobform.js";
 import { emit, on, state } from "./store.js";
@@ -43,6 +44,7 @@ const poll = guarded(async () => {
   clearTimeout(timer);
   const mine = ++latest;
   const { jobs } = await call("job/list");
+  if (mine !== latest) return;
   const name = decodeURIComponent(location.hash.slice("#jobs/".length));
   const job = jobs.find((each) => each.name === name) ?? jobs.find((each) => each.name === view.name) ?? jobs[0];
   if (job?.name !== view.name) view = { name: job?.name, tab: "rows", with_parents: true };
@@ -51,7 +53,7 @@ const poll = guarded(async () => {
   if (mine !== latest) return;
   const running = jobs.filter((each) => each.state === "running").length;
   fill($("running"), `${running} running`).hidden = !running;
-  if (isInView) draw(jobs, job, details);
+  if (isInView) whenReleased($("jobs"), () => draw(jobs, job, details));
   if (isInView || running) timer = setTimeout(poll, running && isInView ? LIVELY : IDLE);
 });
 

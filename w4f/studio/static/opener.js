@@ -1,7 +1,7 @@
 // Sample pages: their tabs, the address bar, and the ways to open one.
 
 import { call } from "./api.js";
-import { $, ask, button, fill, guarded, h, icon, labelled, menu } from "./dom.js";
+import { $, ask, button, fill, guarded, h, icon, labelled, menu, redraw } from "./dom.js";
 import { rebuild, resize, view } from "./page.js";
 import { context, currentPage, edit, emit, loadFolder, on, state, turnTo } from "./store.js";
 
@@ -151,7 +151,7 @@ function draw() {
       ),
       button("", () => closePages([page]), { icon: "close", title: `Close ${page.title}`, class: "quiet small" }),
     );
-  fill($("tabs"), state.pages.length ? state.pages.map(tab) : h("h2", null, "Page"));
+  redraw($("tabs"), state.pages.length ? state.pages.map(tab) : h("h2", null, "Page"));
   $("welcome").hidden = Boolean(state.page);
   if (!state.page) welcome();
 }
@@ -162,7 +162,7 @@ function welcome() {
   const group = (title, items) =>
     items.length > 0 && h("section", null, h("h3", null, title), items.slice(0, 5).map(link));
   const specs = state.text.trim() ? [] : state.folder.specs;
-  fill(
+  redraw(
     $("welcome"),
     h("h1", null, "Start with a page"),
     h("p", null, "Paste its address above, or drop a saved page here. Then click the values that you want."),

@@ -94,7 +94,6 @@ function show({ outline, shown, tree }) {
     state.kind = shown.kind;
   }
   emit("shown");
-  remember();
 }
 
 const refreshSoon = debounced(refresh, 140);
@@ -122,7 +121,6 @@ function change(next, origin, isTyping) {
 
 export function type(text) {
   change({ text }, "editor", true);
-  remember();
   refreshSoon();
 }
 
@@ -133,7 +131,10 @@ export function replaceText(text, more) {
 
 let queue = Promise.resolve();
 
-/** Has the server change the spec. Edits wait for one another, since each works on the text that the last one gave. */
+/** Edits and saves wait for one another, since each works on the text and the version that the last one gave. */
+export const inTurn = (action) => (queue = queue.then(action, action));
+
+/** Has the server change the spec. */
 export function edit(action, details, { isTyping = false } = {}) {
   const run = async () => {
     const sent = context({ action, marks: state.marks, ...details });
@@ -151,7 +152,7 @@ export function edit(action, details, { isTyping = false } = {}) {
     show(answer);
     return answer;
   };
-  return (queue = queue.then(run, run));
+  return inTurn(run);
 }
 
 function travel(from, to) {
@@ -187,7 +188,7 @@ export function turnTo(page) {
 
 const KEPT = ["name", "version", "savedText", "text", "marks", "drawings", "pages", "page", "kind"];
 
-export function remember() {
+function remember() {
   const kept = Object.fromEntries(KEPT.map((key) => [key, state[key]]));
   sessionStorage.setItem(state.folder.path, JSON.stringify(kept));
 }
@@ -202,6 +203,8 @@ export async function restore() {
   Object.assign(state, JSON.parse(sessionStorage.getItem(state.folder.path)));
   if (state.pages.length) await loadFolder();
   state.pages = state.pages.filter((page) => state.folder.open.includes(page.id));
+  addEventListener("pagehide", remember);
+  on("text file shown", remember); // A tab that the browser discards gets no pagehide.
   emit("text", "file");
   emit("file");
   await turnTo(currentPage() ?? state.pages[0]);

@@ -1,6 +1,6 @@
 // The page's tree. Only the rows in sight are drawn, so its size does not matter.
 
-import { $, empty, fill, h, icon } from "./dom.js";
+import { $, empty, fill, h, icon, whenReleased } from "./dom.js";
 import { around, childrenOf, labelOf, parentOf, tagOf, textOf } from "./nodes.js";
 import { reveal } from "./page.js";
 import { colorOf, emit, hover, on, state } from "./store.js";
@@ -33,7 +33,7 @@ export function startTree() {
   on("pinned", () => follow(state.pinned));
   on("shown", () => {
     colors = new Map(state.shown.fields.flatMap((field) => field.hits.map(([node]) => [node, colorOf(field)])));
-    draw();
+    whenReleased(tree, draw);
   });
 }
 
