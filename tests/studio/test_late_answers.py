@@ -126,3 +126,12 @@ def test_a_save_takes_in_the_edit_before_it(bench, folder):
     bench.expect_found("maker", 1)
     expect(bench.button("Save")).to_be_disabled()
     assert "maker" in (folder / "site.w4f").read_text()
+
+
+def test_a_click_that_ends_the_typing_of_a_name_reaches_the_renamed_field(bench):
+    bench.tab.get_by_label("Field title").click()
+    held = Held(bench, "edit")
+    bench.tab.get_by_label("Name", exact=True).fill("name")
+    bench.tab.get_by_label("Required").click()
+    held.release()
+    expect(bench.editor).to_have_value(TITLE.replace("title", "name: str"))

@@ -27,7 +27,9 @@ let regexProblem = "";
 /** A change that is refused leaves the control as the spec has it. */
 async function change(field, details, options) {
   try {
-    return await edit("set", { names: field.names, ...details }, options);
+    const answer = await edit("set", { names: field.names, ...details }, options);
+    // The click that ends the typing of a new name falls on a control that was drawn for the old one.
+    field.names.splice(0, Infinity, ...answer.names);
   } catch (error) {
     if (!options) emit("settings");
     throw error;
@@ -47,7 +49,8 @@ function input(field, label, value, key, properties) {
   });
 }
 
-export function settings(field) {
+export function settings(shown) {
+  const field = { ...shown, names: [...shown.names] };
   const remove = () => edit("remove", { names: field.names });
   return [
     h(
