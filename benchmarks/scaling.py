@@ -1,6 +1,7 @@
 """How time and memory grow from 10,000 to 100,000 records, for each step that could turn quadratic."""
 
 import argparse
+import multiprocessing
 import time
 import tracemalloc
 from statistics import fmean, median
@@ -75,11 +76,26 @@ def load(rule, engine):
     return w4f.loads(f"EXTRACTION_RULES {{ x = {rule}; }}", engine=engine)
 
 
-def growth(wrapper, small, large):
-    """The median ratio of five rounds, in each of which the small page is done as often as makes up the large."""
-    rounds = [(seconds(wrapper, large), fmean(seconds(wrapper, small) for _ in range(10))) for _ in range(5)]
-    ratio = median(slow / quick for slow, quick in rounds)
-    return [f"{ratio:.1f} ({min(rounds)[0]:.2f} s)", f"{peak(wrapper, large) / peak(wrapper, small):.1f}"]
+def cost(measure, rule, engine, start, record, count):
+    wrapper = load(rule, engine)
+    wrapper.parse((start + record * 100).encode())  # Keeps what is done only once out of the figure.
+    return measure(wrapper, (start + record * count).encode())
+
+
+def growth(case, records):
+    """The median ratio of five rounds, in each of which the small page is done as often as makes up the large.
+
+    Each page has a process of its own. In a shared one, the small page would reuse memory that the process already
+    has, and only the large one would pay the system for more.
+    """
+    with multiprocessing.get_context("fork").Pool(1, maxtasksperchild=1) as pool:
+
+        def alone(measure, times):
+            return pool.apply(cost, (measure, *case, records * times))
+
+        rounds = [(alone(seconds, 10), fmean(alone(seconds, 1) for _ in range(10))) for _ in range(5)]
+        ratio = median(slow / quick for slow, quick in rounds)
+        return [f"{ratio:.1f} ({min(rounds)[0]:.2f} s)", f"{alone(peak, 10) / alone(peak, 1):.1f}"]
 
 
 def optional_nodes(engine, records, ending):
@@ -94,12 +110,12 @@ def main():
     parser.add_argument("--records", type=int, default=10_000, help="the smaller size; the larger is ten times it")
     parser.add_argument("--engine", default="turbohtml")
     options = parser.parse_args()
+    load("title.txt", options.engine)  # The processes inherit the compiler, ready for use.
     rows = []
     for name, (rule, start, *records) in CASES.items():
         rows.append([name])
         for record in records:
-            pages = [(start + record * options.records * times).encode() for times in (1, 10)]
-            rows[-1] += growth(load(rule, options.engine), *pages)
+            rows[-1] += growth((rule, options.engine, start, record), options.records)
     print(f"From {options.records:,} to {options.records * 10:,} records, on {options.engine}\n")
     table(["step", "time, node in every record", "memory", "time, node in none", "memory"], rows)
     missing, matching = (optional_nodes(options.engine, options.records // 5, end) for end in ("", "<i>y</i>"))
