@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tracemalloc
 
 import pytest
 from hypothesis import given
@@ -13,6 +14,9 @@ from tests.properties.pages import Pages
 from tests.support import ENGINES, ROOT, rules, shared, w4fc
 from w4f.compiler.engines import engine
 from w4f.runtime.engines import MAX_DEPTH, Engine
+from w4f.runtime.flow import Order
+from w4f.runtime.opening import Opener
+from w4f.runtime.options import Options
 
 on_each = pytest.mark.parametrize("name", ENGINES)
 ODD_NAMES = """<p @click="go()" :x=1 {{y}}=2 a"b=3>t<o:p>w</o:p></p>"""
@@ -29,6 +33,18 @@ def test_an_engine_has_the_whole_protocol(name):
     dom = engine(name)
     assert [each for each in vars(Engine) if not each.startswith("_") and not hasattr(dom, each)] == []
     assert dom.tag(None).startswith("#")
+
+
+def test_looking_at_the_texts_of_a_large_numbered_page_keeps_no_memory():
+    page = Opener(engine("turbohtml"), Options()).open(b"<p>a text that is long enough<br>another" * 70_000)
+    page.once(Order)
+    tracemalloc.start()
+    try:
+        assert sum(1 for _ in page.dom.texts(page.top)) == 140_000
+        kept = tracemalloc.get_traced_memory()[0]
+    finally:
+        tracemalloc.stop()
+    assert kept < 100_000
 
 
 @on_each

@@ -12,7 +12,7 @@ from itertools import count
 
 from . import steps
 from .engines import Node
-from .page import Page
+from .page import SPARE_NODES, Page
 
 _ROOM = 2**32
 
@@ -22,6 +22,7 @@ class Order(dict[Node, int]):
 
     def __init__(self, page: Page) -> None:
         super().__init__(zip(page.dom.descendants(page.top, None), count(_ROOM, _ROOM)))
+        page.memo.pop(SPARE_NODES, None)
         self._dom = page.dom
         self.size = (len(self) + 1) * _ROOM
 

@@ -7,9 +7,10 @@ from typing import Any
 from ..nsl.errors import ExtractionError
 from .engines import Engine, Node
 from .options import Options
-from .page import Page
+from .page import SPARE_NODES, Page
 from .source import Html, read, refuse_unfit
 
+_LARGE = 2**21
 _DECLARES_UTF8 = 'meta[charset="utf-8" i], meta[http-equiv="content-type" i][content$="charset=utf-8" i]'
 
 
@@ -42,6 +43,8 @@ class Opener:
             self._dom.tidy(root, options.drop, options.ignore)
         page = Page(self._dom, top, root, encoding, url, name)
         page.markup = data
+        if len(data) > _LARGE:
+            page.memo[SPARE_NODES] = self._dom.spare_nodes(top)
         return page
 
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .trace import Trace
 
 _T = TypeVar("_T")
+SPARE_NODES = "spare nodes"  # Their key in `Page.memo`.
 
 
 class Page:

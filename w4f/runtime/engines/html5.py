@@ -109,6 +109,10 @@ def with_text(node: Node, text: str, /) -> Node | None:
     return None
 
 
+def spare_nodes(top: Node, /) -> list[Node]:
+    return []
+
+
 def select(node: Node, selector: str, /) -> list[Node]:
     return _inside(node, [] if isinstance(node, Text) else selected(node.document, selector))
 

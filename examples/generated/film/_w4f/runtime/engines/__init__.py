@@ -84,6 +84,9 @@ class Engine(Protocol):
     def with_text(self, node: Node, text: str, /) -> Node | None:
         """The first element below whose `raw` text is exactly this. It is a short cut, so `None` is always right."""
 
+    def spare_nodes(self, top: Node, /) -> list[Node]:
+        """Nodes to let go once all elements of a large page are held, to make room for others. `[]` is always right."""
+
     def select(self, node: Node, selector: str, /) -> list[Node]: ...
 
     def select_one(self, node: Node, selector: str, /) -> Node | None: ...
