@@ -82,8 +82,8 @@ def cost(measure, rule, engine, start, record, count):
     return measure(wrapper, (start + record * count).encode())
 
 
-def growth(case, records):
-    """The median ratio of five rounds, in each of which the small page is done as often as makes up the large.
+def growth(case, records, count):
+    """The median ratio of `count` rounds, in each of which the small page is done as often as makes up the large.
 
     Each page has a process of its own. In a shared one, the small page would reuse memory that the process already
     has, and only the large one would pay the system for more.
@@ -93,7 +93,7 @@ def growth(case, records):
         def alone(measure, times):
             return pool.apply(cost, (measure, *case, records * times))
 
-        rounds = [(alone(seconds, 10), fmean(alone(seconds, 1) for _ in range(10))) for _ in range(5)]
+        rounds = [(alone(seconds, 10), fmean(alone(seconds, 1) for _ in range(10))) for _ in range(count)]
         ratio = median(slow / quick for slow, quick in rounds)
         return [f"{ratio:.1f} ({min(rounds)[0]:.2f} s)", f"{alone(peak, 10) / alone(peak, 1):.1f}"]
 
@@ -108,6 +108,7 @@ def optional_nodes(engine, records, ending):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--records", type=int, default=10_000, help="the smaller size; the larger is ten times it")
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--engine", default="turbohtml")
     options = parser.parse_args()
     load("title.txt", options.engine)  # The processes inherit the compiler, ready for use.
@@ -115,7 +116,7 @@ def main():
     for name, (rule, start, *records) in CASES.items():
         rows.append([name])
         for record in records:
-            rows[-1] += growth((rule, options.engine, start, record), options.records)
+            rows[-1] += growth((rule, options.engine, start, record), options.records, options.rounds)
     print(f"From {options.records:,} to {options.records * 10:,} records, on {options.engine}\n")
     table(["step", "time, node in every record", "memory", "time, node in none", "memory"], rows)
     missing, matching = (optional_nodes(options.engine, options.records // 5, end) for end in ("", "<i>y</i>"))
