@@ -76,14 +76,14 @@ def load(rule, engine):
     return w4f.loads(f"EXTRACTION_RULES {{ x = {rule}; }}", engine=engine)
 
 
-def cost(measure, rule, engine, start, record, count):
+def cost(measure, rule, engine, start, record, records):
     wrapper = load(rule, engine)
     wrapper.parse((start + record * 100).encode())  # Keeps what is done only once out of the figure.
-    return measure(wrapper, (start + record * count).encode())
+    return measure(wrapper, (start + record * records).encode())
 
 
-def growth(case, records, count):
-    """The median ratio of `count` rounds, in each of which the small page is done as often as makes up the large.
+def growth(case, records, rounds):
+    """The median ratio of the rounds, in each of which the small page is done as often as makes up the large.
 
     Each page has a process of its own. In a shared one, the small page would reuse memory that the process already
     has, and only the large one would pay the system for more.
@@ -93,9 +93,9 @@ def growth(case, records, count):
         def alone(measure, times):
             return pool.apply(cost, (measure, *case, records * times))
 
-        rounds = [(alone(seconds, 10), fmean(alone(seconds, 1) for _ in range(10))) for _ in range(count)]
-        ratio = median(slow / quick for slow, quick in rounds)
-        return [f"{ratio:.1f} ({min(rounds)[0]:.2f} s)", f"{alone(peak, 10) / alone(peak, 1):.1f}"]
+        timings = [(alone(seconds, 10), fmean(alone(seconds, 1) for _ in range(10))) for _ in range(rounds)]
+        ratio = median(slow / quick for slow, quick in timings)
+        return [f"{ratio:.1f} ({min(timings)[0]:.2f} s)", f"{alone(peak, 10) / alone(peak, 1):.1f}"]
 
 
 def optional_nodes(engine, records, ending):

@@ -44,6 +44,7 @@ class Opener:
         page = Page(self._dom, top, root, encoding, url, name)
         page.markup = data
         if len(data) > _LARGE:
+            # `flow.Order` lets them go. It cannot take them itself: by then a rule's nodes may fill all the room.
             page.memo[SPARE_NODES] = self._dom.spare_nodes(top)
         return page
 
