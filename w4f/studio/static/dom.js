@@ -23,6 +23,13 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** A key handler that acts on Enter. It returns nothing, because an `onkeydown` that returns false cancels the key. */
+export function onEnter(action) {
+  return (event) => {
+    if (event.key === "Enter" && !event.isComposing) action(event);
+  };
+}
+
 const ICONS = {
   plus: "M8 3v10M3 8h10",
   close: "M4 4l8 8M12 4l-8 8",
@@ -173,7 +180,7 @@ export function ask(title, body, actions, { size, dismiss = actions.length ? "Ca
     );
     const form = h(
       "form",
-      { onkeydown: (event) => event.key === "Enter" && event.target.matches("input") && submit(event) },
+      { onkeydown: onEnter((event) => event.target.matches("input") && submit(event)) },
       h("h2", null, title),
       h(".body", null, body),
       problem,

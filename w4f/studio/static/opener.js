@@ -1,7 +1,7 @@
 // Sample pages: their tabs, the address bar, and the ways to open one.
 
 import { call } from "./api.js";
-import { $, ask, button, fill, guarded, h, icon, labelled, menu, redraw } from "./dom.js";
+import { $, ask, button, fill, guarded, h, icon, labelled, menu, onEnter, redraw } from "./dom.js";
 import { rebuild, resize, view } from "./page.js";
 import { context, currentPage, edit, emit, loadFolder, on, state, turnTo } from "./store.js";
 
@@ -13,7 +13,7 @@ const address = h("input", {
 
 export function startOpener() {
   const go = button("Open", () => address.value.trim() && open({ url: address.value.trim() }));
-  address.onkeydown = (event) => event.key === "Enter" && go.click();
+  address.onkeydown = onEnter(() => go.click());
   address.onfocus = () => address.select();
   const toggle = (label, title, key, apply) => {
     const flip = () => ((control.ariaPressed = view[key] = !view[key]), apply());

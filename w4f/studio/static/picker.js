@@ -1,7 +1,7 @@
 // What can be done with a clicked node: the card that opens beside it.
 
 import { call } from "./api.js";
-import { $, button, checkbox, fill, guarded, h, segments, toast } from "./dom.js";
+import { $, button, checkbox, fill, guarded, h, onEnter, segments, toast } from "./dom.js";
 import { around, childrenOf, labelOf, parentOf, tagOf } from "./nodes.js";
 import { openLink } from "./opener.js";
 import { placeOf } from "./page.js";
@@ -80,7 +80,7 @@ function draw(picked, facts, choice) {
     { class: teaching.some((each) => each.matches(".primary")) ? "" : "primary" },
   );
   name.oninput = () => (choice.name = name.value);
-  name.onkeydown = (event) => event.key === "Enter" && add.click();
+  name.onkeydown = onEnter(() => add.click());
   const takes = TAKES.map(([each, label]) => [each, label, !facts.takes[each]]);
   fill(
     $("picker"),

@@ -1,7 +1,7 @@
 // The results of the spec on the page in view: as tables, JSON, XML and DTD.
 
 import { download } from "./api.js";
-import { $, button, count, empty, h, icon, menu, redraw, segments } from "./dom.js";
+import { $, button, count, empty, h, icon, menu, onEnter, redraw, segments } from "./dom.js";
 import { paint } from "./highlight.js";
 import { reveal } from "./page.js";
 import { colorOf, context, emit, fieldAt, on, state } from "./store.js";
@@ -103,6 +103,6 @@ function choosable({ position }) {
     if (hit && state.row) reveal(hit[0]);
     emit("selection");
   };
-  const onkeydown = (event) => event.key === "Enter" && choose();
+  const onkeydown = onEnter(choose);
   return { ariaSelected: isChosen, ariaLabel: `Row ${position.at(-1) + 1}`, tabIndex: 0, onclick: choose, onkeydown };
 }
