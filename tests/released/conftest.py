@@ -1,0 +1,3 @@
+from tests.retrieval.servers import serve
+
+__all__ = ["serve"]
