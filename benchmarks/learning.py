@@ -24,7 +24,7 @@ from w4f.compiler import compile_wrapper
 from w4f.hel.diagnostics import Source
 from w4f.learn import Example, drift, learn, repair
 from w4f.proof.saved import save_page
-from w4f.runtime.source import Markup
+from w4f.runtime.document import Markup
 
 _SHARED = Path(os.environ.get("W4F_SHARED", Path(__file__).parents[2] / "shared"))
 Labels = dict[Path, dict[str, list[str]]]

@@ -90,7 +90,7 @@ def test_no_string_becomes_code(text):
 def test_a_wrapper_carries_only_the_runtime_that_it_uses():
     plain = files("EXTRACTION_RULES { x = p.txt; }")
     assert not [path for path in plain if any(name in path for name in ("patterns", "tables", "html5"))]
-    assert "sample/_w4f/runtime/patterns.py" in files("EXTRACTION_RULES { x = PATTERN p ( .txt ); }")
+    assert "sample/_w4f/runtime/extract/patterns.py" in files("EXTRACTION_RULES { x = PATTERN p ( .txt ); }")
 
 
 @pytest.mark.parametrize(

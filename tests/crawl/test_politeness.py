@@ -6,7 +6,7 @@ import pytest
 
 from tests.crawl.shops import LINKS, job_of, names, node
 from tests.retrieval.servers import Reply, redirect
-from w4f.runtime import pacing
+from w4f.runtime.http import pacing
 
 FAN = {"/": node("top", *(f"/{at}" for at in range(6)))}
 

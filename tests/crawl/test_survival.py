@@ -15,7 +15,7 @@ import pytest
 from tests.crawl.shops import KINDS, everything, job_of, shop_of
 from tests.retrieval.servers import Accounts, Reply
 from w4f.crawl import Job
-from w4f.runtime import pacing
+from w4f.runtime.http import pacing
 
 # Each run is a fork of this process, which spares 20 runs the imports and the compiling.
 RUNS = """

@@ -6,7 +6,7 @@ from w4f.compiler import compile_wrapper
 from w4f.hel.diagnostics import Source
 from w4f.learn import SavedPagesError, drift, repair
 from w4f.proof.saved import save_page
-from w4f.runtime.source import Markup
+from w4f.runtime.document import Markup
 
 DETAIL = """// One book.
 EXTRACTION_RULES {

@@ -9,7 +9,7 @@ from tests.support import EXAMPLES, w4fc
 from w4f.compiler import wrapper_of
 from w4f.proof.compare import differences
 from w4f.proof.saved import save_page
-from w4f.runtime.source import Markup
+from w4f.runtime.document import Markup
 
 
 @pytest.fixture

@@ -167,7 +167,7 @@ def test_a_compiled_wrapper_has_the_browser_only_if_it_needs_one(shop, tmp_path)
     assert "playwright" in (tmp_path / "pyproject.toml").read_text()
     code = f"""import sys; sys.modules.update(w4f=None, lark=None)
 import shop
-assert not {{"httpx2", "playwright", "shop._w4f.runtime.forms"}} & set(sys.modules)
+assert not {{"httpx2", "playwright", "shop._w4f.runtime.forms.submission"}} & set(sys.modules)
 print(shop.stockists({shop!r}).next.fetch().shops[0].town)
 sys.modules["playwright"] = None
 try: shop.news({shop!r})

@@ -11,7 +11,7 @@ import pytest
 
 import w4f
 from tests.retrieval.servers import Reply, redirect
-from w4f.runtime.pacing import refusal
+from w4f.runtime.http.pacing import refusal
 
 PAGE = "<h1>Hello</h1>"
 
@@ -190,7 +190,7 @@ def test_retry_after_is_read_as_seconds_or_as_a_date():
 
 
 def test_the_delay_holds_outside_a_crawl_too(serve, monkeypatch):
-    from w4f.runtime.pacing import Gate
+    from w4f.runtime.http.pacing import Gate
 
     turns, wait = [], Gate.wait
     monkeypatch.setattr(Gate, "wait", lambda gate, host: (wait(gate, host), turns.append(host.last)))

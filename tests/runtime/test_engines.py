@@ -14,7 +14,7 @@ from tests.properties.pages import Pages
 from tests.support import ENGINES, ROOT, rules, shared, w4fc
 from w4f.compiler.engines import engine
 from w4f.runtime.engines import MAX_DEPTH, Engine
-from w4f.runtime.flow import Order
+from w4f.runtime.extract.flow import Order
 from w4f.runtime.opening import Opener
 from w4f.runtime.options import Options
 

@@ -2,7 +2,7 @@ import pytest
 
 import w4f
 from tests.support import ENGINES, rules
-from w4f.runtime import regexes
+from w4f.runtime.extract import regexes
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import shared
 from w4f.compiler import compile_expression
-from w4f.runtime.source import Markup
+from w4f.runtime.document import Markup
 from w4f.studio import locators
 from w4f.studio.draft import draft_of
 from w4f.studio.samples import Tree

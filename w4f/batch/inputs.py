@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
 from ..nsl.mapping import warn
-from ..runtime.source import Markup
+from ..runtime.document import Markup
 from .listing import files_in, is_pattern, matching
 
 Input: TypeAlias = "str | os.PathLike[str]"

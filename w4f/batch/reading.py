@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, BinaryIO
 from ..nsl.errors import RetrievalError
 from ..nsl.links import Request
 from ..runtime import sites
+from ..runtime.document import Markup
 from ..runtime.session import Session
-from ..runtime.source import Markup
 from ..runtime.wrapper import Kind, Wrapper
 from .inputs import STDIN, Archive, Call, Failed, Input, Item, Stopped, expand, is_url, unreadable
 
@@ -113,7 +113,7 @@ class Reader:
 
 
 def _failed(url: str, error: RetrievalError) -> Failed:
-    from ..runtime.login import LoginError
+    from ..runtime.http.login import LoginError
 
     if isinstance(error, LoginError):
         raise Stopped(str(error)) from None

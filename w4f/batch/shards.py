@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Protocol
 
 from ..runtime import sites
-from ..runtime.source import Markup
+from ..runtime.document import Markup
 from .inputs import Archive, Item, Stopped, is_url, unreadable
 from .work import Done, Outcome, Worker
 

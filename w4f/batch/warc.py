@@ -18,7 +18,7 @@ from warcio.bufferedreaders import BufferedReader
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecordLoader
 
-from ..runtime.source import Markup, served
+from ..runtime.document import Markup, served
 from .inputs import Failed
 
 _GZIP = b"\x1f\x8b\x08"

@@ -16,8 +16,8 @@ from ..nsl.errors import ExtractionError
 from ..nsl.links import Errors
 from ..nsl.plain import to_plain
 from ..nsl.schema import Field, Scalar
+from ..runtime.document import Markup
 from ..runtime.page import Page
-from ..runtime.source import Markup
 from ..runtime.wrapper import Kind, Wrapper
 from .inputs import Archive, Failed, Item, Stopped, unreadable
 from .reading import Reader

@@ -13,8 +13,8 @@ from ..compiler import Checked, check, load_module, wrapper_of
 from ..hel.diagnostics import Source, suggest
 from ..nsl.errors import ExtractionError, RetrievalError
 from ..nsl.links import Request
+from ..runtime.document import Html, Markup
 from ..runtime.page import Page
-from ..runtime.source import Html, Markup
 from ..runtime.wrapper import Kind, Wrapper
 
 

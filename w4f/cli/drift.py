@@ -10,7 +10,7 @@ from ..hel.diagnostics import printable
 from ..learn import SavedPagesError, drift
 from ..nsl.errors import ExtractionError
 from ..proof.glimpses import count
-from ..runtime.source import Markup
+from ..runtime.document import Markup
 from .common import Address, Failure, KindName, Spec, kind_of, load_spec, say
 from .run import Inputs
 

@@ -15,7 +15,7 @@ from ..nsl.errors import ExtractionError
 from ..nsl.plain import to_json
 from ..proof.glimpses import count, shorten
 from ..proof.saved import folder_of, save_page
-from ..runtime.source import read
+from ..runtime.document import read
 from ..runtime.wrapper import Wrapper
 from .common import Address, Failure, say
 

@@ -8,7 +8,7 @@ import typer
 
 from ..hel.diagnostics import printable
 from ..learn import Mend, SavedPagesError, repair
-from ..learn.repairs import MAX_REPAIR_PAGES
+from ..learn.repairs.repair import MAX_REPAIR_PAGES
 from ..nsl.errors import ExtractionError, glimpse
 from .common import Address, Failure, KindName, Spec, say
 from .drift import NewPages

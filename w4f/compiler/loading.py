@@ -14,8 +14,8 @@ from ..hel import nodes as n
 from ..hel.diagnostics import Source
 from ..hel.parser import parse_query
 from ..nsl.strings import NSL
+from ..runtime.extract.trace import Trace, run_traced
 from ..runtime.page import Page
-from ..runtime.trace import Trace, run_traced
 from ..runtime.wrapper import Wrapper
 from .checker import Checked, check
 from .emit import main_module, trace_module

@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 
 from ..hel import nodes as n
 from ..nsl.schema import Scalar, walk
-from ..runtime.jsons import is_keys
+from ..runtime.extract.jsons import is_keys
 from . import names
 from .checker import Checked
 from .emit import main_module, template, trace_module
@@ -47,7 +47,7 @@ def package_files(checked: Checked, name: str, *, project: bool = False) -> dict
         symtable.symtable(texts[path], path, "exec")
         _add_imported(texts, path)
     if _needs_browser(checked):
-        _add_module(texts, f"{_RUNTIME}/runtime/browser.py")
+        _add_module(texts, f"{_RUNTIME}/runtime/browser/chromium.py")
     texts |= {f"{kind.schema.name}.dtd": kind.xml.dtd for kind in checked.kinds}
     texts = {f"{name}/{path}": text for path, text in sorted(texts.items())}
     if project:

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from ..compiler import names
 from ..hel.diagnostics import printable
 from ..hel.printer import quote
-from ..runtime import forms, sites
-from ..runtime.controls import BUTTONS, Control, controls_by_form
+from ..runtime import sites
 from ..runtime.engines import Node
+from ..runtime.forms import submission
+from ..runtime.forms.controls import BUTTONS, Control, controls_by_form
 from ..runtime.page import Page
 
 __all__ = ["Form", "FormField", "forms_of"]
@@ -46,10 +47,10 @@ def forms_of(page: Page) -> list[Form]:
     by_form = page.once(controls_by_form)
     for node in page.dom.select(page.top, "form"):
         fields = _fields(by_form[node])
-        method = forms.setting(page, node, None, "method").upper()
+        method = submission.setting(page, node, None, "method").upper()
         rule = _rule(page, node, by_form[node], fields, taken)
         method = method if method in ("POST", "DIALOG") else "GET"
-        found.append(Form(node, method, forms.action(page, node, None), fields, rule))
+        found.append(Form(node, method, submission.action(page, node, None), fields, rule))
     return found
 
 
@@ -97,7 +98,7 @@ def _rule(page: Page, form: Node, controls: list[Control], fields: tuple[FormFie
         taken.add("LOGIN")
         lines.append("""  EXPECT: css('a[href*="logout"]');  // Change this to what only a logged-in page has.""")
         return "\n".join(["LOGIN {", *lines, "}"])
-    hint = dom.attr(form, "id") or dom.attr(form, "name") or forms.setting(page, form, None, "action")
+    hint = dom.attr(form, "id") or dom.attr(form, "name") or submission.setting(page, form, None, "action")
     taken.add(name := names.unused(_name(hint.partition("?")[0].rstrip("/").rpartition("/")[2], "form"), taken))
     listed = ", ".join(parameters.values())
     listed = listed if len(listed) < 100 else "\n    " + ",\n    ".join(parameters.values()) + "\n"

@@ -15,10 +15,10 @@ from ..nsl.links import Errors, Request
 from ..nsl.plain import to_json, to_plain
 from ..nsl.schema import ListOf, Record, Scalar, TupleOf, Type, walk
 from ..runtime import sites
-from ..runtime.clicks import SCRIPTED
+from ..runtime.document import Markup
+from ..runtime.forms.clicks import SCRIPTED
+from ..runtime.http.visits import Visitor
 from ..runtime.page import Page
-from ..runtime.source import Markup
-from ..runtime.visits import Visitor
 
 RULE = "RULE "
 _KEY_LENGTH = 200

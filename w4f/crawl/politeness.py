@@ -12,9 +12,9 @@ from ..nsl.errors import BadValue, RetrievalError
 from ..nsl.links import Request
 from ..nsl.mapping import warn
 from ..runtime import sites
+from ..runtime.http.pacing import Gate, Passing, Refused
+from ..runtime.http.visits import Visitor
 from ..runtime.options import Options
-from ..runtime.pacing import Gate, Passing, Refused
-from ..runtime.visits import Visitor
 from .model import Settings
 
 if TYPE_CHECKING:

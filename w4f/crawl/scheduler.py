@@ -15,9 +15,9 @@ from threading import Condition, Lock, Thread
 from typing import TypeAlias
 
 from ..nsl.errors import ExtractionError, RetrievalError
-from ..runtime.login import LoginError
-from ..runtime.pacing import Passing, Refused, Stopped
-from ..runtime.visits import Visitor
+from ..runtime.http.login import LoginError
+from ..runtime.http.pacing import Passing, Refused, Stopped
+from ..runtime.http.visits import Visitor
 from .frontier import Frontier
 from .harvest import Fetched, Harvest, Harvester, Moved, Task, address
 from .model import Settings, State

@@ -1,10 +1,10 @@
 """Rules from examples, and noticing and mending what a site's redesign breaks."""
 
 from ..proof.saved import SavedPagesError
-from .drifts import Finding
 from .examples import Example, ExamplesError, read_examples
-from .lessons import Problem
-from .repairs import Mend, Repair, drift, repair
+from .induce.induction import Problem
+from .repairs.drift import Finding
+from .repairs.repair import Mend, Repair, drift, repair
 from .specs import Learned, learn
 
 __all__ = [

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ..hel.diagnostics import suggest
-from ..runtime.source import Html
+from ..runtime.document import Html
 
 FORMAT = 1
 MAX_FILE_BYTES = 10_000_000

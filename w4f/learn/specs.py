@@ -12,12 +12,12 @@ from ..hel import nodes as n
 from ..hel.diagnostics import Source, printable
 from ..hel.parser import parse
 from ..hel.printer import quote, show_rule
-from . import pagination
 from .examples import Example, ExamplesError
-from .lessons import NOTATIONS, Lesson, Problem, Teacher, Written
-from .proposals import propose
-from .sheets import Sheet
-from .trials import Bench
+from .induce.induction import NOTATIONS, Lesson, Problem, Teacher, Written
+from .induce.trials import Bench
+from .pages.page_index import Sheet
+from .propose import pagination
+from .propose.proposals import propose
 
 
 @dataclass(frozen=True)

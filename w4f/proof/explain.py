@@ -13,8 +13,8 @@ from ..nsl.errors import ExtractionError
 from ..nsl.mapping import Mapper, Place
 from ..nsl.plain import to_json
 from ..nsl.strings import NSL, flatten
+from ..runtime.extract.trace import Event, Site
 from ..runtime.page import Page
-from ..runtime.trace import Event, Site
 from ..runtime.wrapper import Kind, Wrapper
 from . import instead
 from .glimpses import count, glimpses, shorten

@@ -9,10 +9,10 @@ from difflib import get_close_matches
 
 from ..hel import nodes as n
 from ..hel.printer import quote
-from ..runtime import patterns, steps, tables
 from ..runtime.engines import Node
+from ..runtime.extract import patterns, steps, tables
+from ..runtime.extract.trace import Event
 from ..runtime.page import Page
-from ..runtime.trace import Event
 from .glimpses import count, glimpse, glimpses, selector, shorten
 
 _SHOWN = 8

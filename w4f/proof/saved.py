@@ -16,7 +16,7 @@ from typing import Any
 
 from ..hel.diagnostics import suggest
 from ..nsl.plain import to_json
-from ..runtime.source import Markup, read
+from ..runtime.document import Markup, read
 from ..runtime.wrapper import Kind, Wrapper
 
 FORMAT = 1

@@ -9,7 +9,7 @@ from ..nsl.addresses import Base, is_whole
 from .engines import Engine, Node
 
 if TYPE_CHECKING:
-    from .trace import Trace
+    from .extract.trace import Trace
 
 _T = TypeVar("_T")
 SPARE_NODES = "spare nodes"  # Their key in `Page.memo`.

@@ -12,12 +12,12 @@ from urllib.parse import quote, urlencode, urlsplit
 from ..nsl.errors import RetrievalError
 from ..nsl.links import Request
 from ..nsl.plain import to_text
-from .source import Markup
+from .document import Markup
 
 if TYPE_CHECKING:
     from .engines import Node
+    from .extract.regexes import Regex
     from .page import Page
-    from .regexes import Regex
 
 FORM = "application/x-www-form-urlencoded"
 BROWSER_STEPS = ("WAIT", "CLICK", "SCROLL")

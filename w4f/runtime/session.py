@@ -6,8 +6,8 @@ from threading import Lock
 from typing import TYPE_CHECKING, Self
 
 if TYPE_CHECKING:
-    from .transport import Transport
-    from .visits import Visitor
+    from .http.transport import Transport
+    from .http.visits import Visitor
     from .wrapper import Wrapper
 
 
@@ -42,8 +42,8 @@ class Session:
     def _visitor(self, wrapper: Wrapper) -> Visitor:
         with self._lock:
             if wrapper not in self._visitors:
-                from .transport import Transport
-                from .visits import Visitor
+                from .http.transport import Transport
+                from .http.visits import Visitor
 
                 self._transport = self._transport or Transport(self._proxy)
                 self._visitors[wrapper] = Visitor(wrapper, self._transport, self._auth)

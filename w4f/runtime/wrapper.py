@@ -15,17 +15,17 @@ from ..nsl.plain import to_plain
 from ..nsl.schema import Record, walk
 from ..nsl.strings import NSL, to_lists
 from ..nsl.xml import Document
+from .document import Html, Markup
 from .engines import Engine
+from .extract.trace import Trace, run_traced
 from .opening import Opener
 from .options import Options
 from .page import Page
 from .session import Session
-from .source import Html, Markup
-from .trace import Trace, run_traced
 
 if TYPE_CHECKING:
+    from .http.visits import Visitor
     from .retrieval import Rule
-    from .visits import Visitor
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from ..hel.diagnostics import Diagnostic, Report, Source, SpecError
 from ..hel.parser import read_spec
 from ..nsl.strings import NSL
 from ..runtime.engines import Node
-from ..runtime.trace import Event, Trace
+from ..runtime.extract.trace import Event, Trace
 from ..runtime.wrapper import Wrapper
 from .errors import Refusal
 from .samples import Tree

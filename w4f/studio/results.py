@@ -16,11 +16,11 @@ from ..nsl.mapping import Mapper, Place
 from ..nsl.plain import to_json, to_plain, to_text
 from ..proof.glimpses import shorten
 from ..proof.saved import indented
-from . import teaching
-from .desk import Desk
 from .draft import Draft, Entry, Hit, Run, choice_of
-from .fields import leaf_type, match_of, take_of
-from .parts import selectable
+from .editing import teaching
+from .editing.context import Desk
+from .editing.fields import leaf_type, match_of, take_of
+from .editing.parts import selectable
 
 MAX_ROWS = 500
 MAX_CELL = 300

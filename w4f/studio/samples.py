@@ -10,8 +10,8 @@ import secrets
 from dataclasses import dataclass
 from typing import Any
 
+from ..runtime.document import Markup
 from ..runtime.engines import HIDDEN, TEXT, Node
-from ..runtime.source import Markup
 from ..runtime.wrapper import Wrapper
 from .errors import Refusal
 

@@ -19,11 +19,11 @@ from ..export import OutputError
 from ..hel.diagnostics import SpecError
 from ..nsl.errors import ExtractionError
 from ..proof.saved import SavedPagesError
+from .api.job_routes import job_routes
+from .api.spec_routes import spec_routes
 from .errors import Refusal
 from .folder import Folder
-from .job_routes import job_routes
 from .jobs import Jobs
-from .spec_routes import spec_routes
 from .workbench import Workbench
 
 HOST = "127.0.0.1"

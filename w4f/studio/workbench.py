@@ -12,17 +12,18 @@ from ..compiler.names import unused
 from ..nsl.links import Request
 from ..proof.glimpses import shorten
 from ..proof.saved import SavedPage, folder_of
-from ..runtime.clicks import click
+from ..runtime.document import Markup, read
+from ..runtime.forms.clicks import click
 from ..runtime.session import Session
-from ..runtime.source import Markup, read
 from ..runtime.wrapper import Wrapper
-from . import fields, locators, parts, results
-from .actions import ACTIONS
-from .desk import Desk, Mark
+from . import locators, results
 from .draft import Draft, draft_of
+from .editing import fields, parts
+from .editing.actions import ACTIONS
+from .editing.context import Desk, Mark
+from .editing.naming import name_for
 from .errors import Refusal
 from .folder import Folder
-from .naming import name_for
 from .samples import Sample, Samples
 
 Given = Mapping[str, Any]

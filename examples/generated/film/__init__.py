@@ -16,14 +16,14 @@ from ._w4f.nsl.links import Errors as _Errors
 from ._w4f.nsl.links import Link, Url
 from ._w4f.nsl.numbers import Numbers as _Numbers
 from ._w4f.nsl.strings import NSL as _NSL
-from ._w4f.runtime import labels as _labels
-from ._w4f.runtime import steps as _steps
-from ._w4f.runtime import tables as _tables
+from ._w4f.runtime.document import Html as _Html
 from ._w4f.runtime.engines import turbo as _dom
+from ._w4f.runtime.extract import labels as _labels
+from ._w4f.runtime.extract import steps as _steps
+from ._w4f.runtime.extract import tables as _tables
+from ._w4f.runtime.extract.regexes import Regex as _Regex
 from ._w4f.runtime.page import Page as _Page
-from ._w4f.runtime.regexes import Regex as _Regex
 from ._w4f.runtime.session import Session
-from ._w4f.runtime.source import Html as _Html
 from ._w4f.runtime.wrapper import Kind as _Kind
 from ._w4f.runtime.wrapper import Wrapper as _Wrapper
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from ._w4f.runtime import labels as _labels
-from ._w4f.runtime import steps as _steps
-from ._w4f.runtime import tables as _tables
 from ._w4f.runtime.engines import turbo as _dom
+from ._w4f.runtime.extract import labels as _labels
+from ._w4f.runtime.extract import steps as _steps
+from ._w4f.runtime.extract import tables as _tables
+from ._w4f.runtime.extract.regexes import Regex as _Regex
+from ._w4f.runtime.extract.trace import Site as _Site
 from ._w4f.runtime.page import Page as _Page
-from ._w4f.runtime.regexes import Regex as _Regex
-from ._w4f.runtime.trace import Site as _Site
 
 _SITE = _Site(80, 82, "h1")
 _SITE_2 = _Site(82, 86, ".txt")

@@ -8,8 +8,8 @@ from ...hel import nodes as n
 from ...hel.diagnostics import Report
 from ...hel.printer import quote, show
 from ...runtime.engines import Engine
-from ...runtime.jsons import is_keys
-from ...runtime.regexes import Regex
+from ...runtime.extract.jsons import is_keys
+from ...runtime.extract.regexes import Regex
 
 MAX_LENGTH = 10_000
 MAX_REPEATS = 100_000

@@ -17,12 +17,20 @@ _NSL = {
     "dates": "_Dates",
     "numbers": "_Numbers _boolean",
 }
-_RUNTIME = {"page": "_Page", "session": "Session", "source": "_Html", "steps": "_Css _at", "regexes": "_Regex"}
-_RUNTIME |= {"options": "_Options", "wrapper": "_Kind _Wrapper", "trace": "_Site"}
+_RUNTIME = {
+    "document": "_Html",
+    "extract.regexes": "_Regex",
+    "extract.steps": "_Css _at",
+    "extract.trace": "_Site",
+    "options": "_Options",
+    "page": "_Page",
+    "session": "Session",
+    "wrapper": "_Kind _Wrapper",
+}
 _STANDARD = {"dataclasses": "_dataclass", "datetime": "date datetime", "decimal": "Decimal"}
 _STANDARD |= {"typing": "Any _TypeVar _cast _overload"}
 _NSL_MODULES = ("schema", "strings", "xml")
-_RUNTIME_MODULES = ("clicks", "flow", "jsons", "labels", "patterns", "retrieval", "steps", "tables")
+_EXTRACT_MODULES = ("flow", "jsons", "labels", "patterns", "steps", "tables")
 _OWN = ("_dom", "_K", "_NSL", "_WRAPPER", "_trace", "_w4f")
 
 
@@ -62,7 +70,9 @@ class Module:
             for module, aliases in modules.items():
                 self._origins |= {alias: (package + module, alias.lstrip("_")) for alias in aliases.split()}
         self._origins |= {f"_{name}": (f"{prefix}.nsl", name) for name in _NSL_MODULES}
-        self._origins |= {f"_{name}": (f"{prefix}.runtime", name) for name in _RUNTIME_MODULES}
+        self._origins |= {f"_{name}": (f"{prefix}.runtime.extract", name) for name in _EXTRACT_MODULES}
+        self._origins["_clicks"] = (f"{prefix}.runtime.forms", "clicks")
+        self._origins["_retrieval"] = (f"{prefix}.runtime", "retrieval")
         self._taken = {*_OWN, *self._origins}
 
     def name(self, hint: str) -> str:
@@ -96,7 +106,7 @@ class Module:
             if (member := getattr(value, each.name)) != each.default:
                 keyword = "" if each.default is dataclasses.MISSING else f"{each.name}="
                 arguments.append(keyword + self.expression(member))
-        package, _, module = kind.__module__.removeprefix("w4f.").partition(".")
+        package, _, module = kind.__module__.removeprefix("w4f.").rpartition(".")
         if f"_{kind.__name__}" in self._origins:
             call = f"_{kind.__name__}({', '.join(arguments)})"
             return self.constant(f"{kind.__name__}", call) if package == "nsl" else call

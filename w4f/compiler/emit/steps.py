@@ -6,8 +6,8 @@ import re
 from typing import NamedTuple
 
 from ...hel import nodes as n
-from ...runtime import labels
 from ...runtime.engines import MIXED_CASE, TEXT
+from ...runtime.extract import labels
 from .. import plan, shapes
 from .python import literal
 from .scope import Scope, Value

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from ..nsl.errors import ExtractionError
+from .document import Html, read, refuse_unfit
 from .engines import Engine, Node
 from .options import Options
 from .page import SPARE_NODES, Page
-from .source import Html, read, refuse_unfit
 
 _LARGE = 2**21
 _DECLARES_UTF8 = 'meta[charset="utf-8" i], meta[http-equiv="content-type" i][content$="charset=utf-8" i]'

@@ -1,0 +1,1 @@
+"""What rules call to find nodes and to take values from them. Nothing here fetches."""

@@ -1,0 +1,1 @@
+"""Fetching over HTTP: redirects, cookies, logins, retries and secrets."""

@@ -1,0 +1,224 @@
+"""Operators that take a value out of a longer text: `match` for one value, `split` or `match[*]` for a list."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise, product
+from typing import NamedTuple
+
+from ...nsl.numbers import Numbers
+from ...runtime.extract.regexes import Regex
+from ..pages.texts import UNSEEN, squeezed
+
+_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+|\S")
+_FIGURE = r"\d+(?:[.,]\d+)*"
+NUMBER = re.compile(r"(?:(?<![\w.,])[-−])?\d+(?:[.,'’]\d+|\s\d{3}\b)*")
+_EDGES = ":,;|-–—·•/>»*"
+_LONGEST_TEXT = 5000
+
+
+class Piece(NamedTuple):
+    """A part of a text."""
+
+    text: str
+    start: int
+    end: int
+
+    @property
+    def before(self) -> str:
+        return self.text[: self.start].strip()
+
+    @property
+    def value(self) -> str:
+        return self.text[self.start : self.end].strip()
+
+    @property
+    def after(self) -> str:
+        return self.text[self.end :].strip()
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether nothing but a separator stands around the value."""
+        return not (self.before + self.after).strip(_EDGES + " ")
+
+
+class Cut(NamedTuple):
+    """`by_context` tells whether the pattern goes by what stands around the value, or by the value's own form."""
+
+    pattern: str
+    cost: float
+    by_context: bool = True
+
+    @property
+    def operator(self) -> str:
+        return f"match /{self.pattern}/"
+
+
+def escaped(text: str) -> str:
+    """A pattern for just this text, loose about whitespace."""
+    marked = re.sub(r"[\\^$.|?*+()\[\]{}/]", r"\\\g<0>", text)
+    spaced = re.sub(r"\s+", r"\\s*", marked)
+    return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in spaced)
+
+
+def generalised(text: str) -> str:
+    """As `escaped`, with any number where the text has one."""
+    return r"[\d.,]+".join(map(escaped, re.split(_FIGURE, text)))
+
+
+def pieces(text: str, value: str) -> list[Piece]:
+    """Where a squeezed value stands in a text, other than inside a word or a number."""
+    if len(value) > _LONGEST_TEXT or not text.isascii() and not unicodedata.is_normalized("NFC", text):
+        return [Piece(text, 0, len(text))] if squeezed(text) == value else []
+    places = [at for at, c in enumerate(text) if not c.isspace() and c not in UNSEEN]
+    found: list[Piece] = []
+    flat, at = squeezed(text), -1
+    while value and len(found) < 5 and (at := flat.find(value, at + 1)) >= 0:
+        start, end = places[at], places[at + len(value) - 1] + 1
+        if not (_joined(text, start) or _joined(text, end)):
+            found.append(Piece(text, start, end))
+    return found
+
+
+def _joined(text: str, at: int) -> bool:
+    pair = text[max(at - 1, 0) : at + 1]
+    if len(pair) < 2 or at == 0 or any(unicodedata.east_asian_width(c) == "W" for c in pair):
+        return False
+    in_figure = any(re.fullmatch(r"\d[.,]\d", text[max(start, 0) : start + 3]) for start in (at - 2, at - 1))
+    return in_figure or pair.isdigit() or (pair.isalpha() and not (pair[0].islower() and pair[1].isupper()))
+
+
+def cuts(
+    wanted: Sequence[Piece], refused: Sequence[str] = (), most: int = 3, numbers: Numbers | None = None
+) -> list[Cut]:
+    """The patterns that give each piece from its text and nothing from a refused text, best first.
+
+    `numbers` is the notation of pieces that are to be read as numbers.
+    """
+    costs: dict[Cut, None] = {}
+    for piece in wanted[:4]:
+        costs.update(dict.fromkeys(_proposals(piece, wanted, numbers)))
+    found: dict[str, Cut] = {}
+    for cut in sorted(costs, key=lambda cut: (cut.cost, len(cut.pattern))):
+        if len(found) < most and cut.pattern not in found:
+            first = Regex(cut.pattern).first
+            if all(first(piece.text) == piece.value for piece in wanted) and not any(map(first, refused)):
+                found[cut.pattern] = cut
+    return list(found.values())
+
+
+def _proposals(piece: Piece, wanted: Sequence[Piece], numbers: Numbers | None) -> Iterator[Cut]:
+    if all(each.is_bare for each in wanted):
+        sides = ("".join(each.before for each in wanted), "".join(each.after for each in wanted))
+        left, right = ("".join(sorted(set(side) - {" "})).replace("-", r"\-") for side in sides)
+        start, end = rf"^[{left}\s]*" if left else "^", rf"[{right}\s]*$" if right else "$"
+        yield Cut(f"{start}(.+?){end}", 0.4)
+        yield Cut(rf"{start}(\W*\w.*?){end}", 0.5)
+    # One text cannot tell its constant words from its data.
+    doubt = 0.0 if len({each.value for each in wanted}) > 1 else 0.4
+    befores, afters = (sum(bool(getattr(each, side)) for each in wanted) for side in ("before", "after"))
+    # A word that only one of several examples has beside its value is most likely that page's data.
+    lefts = list(_lefts(piece.before, 3.0 if befores == 1 < len(wanted) else doubt))
+    rights = list(_rights(piece.after, 3.0 if afters == 1 < len(wanted) else doubt))
+    for (left, left_cost), (right, right_cost) in product(lefts, rights):
+        yield Cut(left + ("(.+)" if right == "$" else f"(.+?){right}"), 1.2 + left_cost + right_cost)
+    others = len(NUMBER.findall(piece.text)) - len(NUMBER.findall(piece.value))
+    for form, cost in _number_forms(piece, numbers) if numbers else _forms(piece.value, doubt):
+        yield Cut(form, 1.6 + cost + 0.8 * bool(others), by_context=False)
+        for (left, left_cost), (right, right_cost) in product([("", 0.3), *lefts], [("", 0.0), *rights]):
+            if left or right:
+                yield Cut(f"{left}({form}){right}", 0.8 + cost + left_cost + right_cost)
+
+
+def _lefts(before: str, doubt: float) -> Iterator[tuple[str, float]]:
+    if not before:
+        yield "^", 0.0
+    tokens = list(_TOKEN.finditer(before[-200:]))
+    for count, token in enumerate(reversed(tokens[-4:]), 1):
+        context = before[-200:][token.start() :]
+        pattern = (r"\b" if token[0].isalpha() and token[0].isascii() else "") + generalised(context)
+        pattern += r"\s+" if context[-1].isalpha() and context[-1].isascii() else r"\s*"
+        cost = _context_cost(context, count, doubt) - 0.3 * (context.endswith(":") and count == 2)
+        yield pattern, cost
+        if count == 1:
+            yield f".*{pattern}", cost + 0.6
+        if context == before:
+            yield f"^(?:{pattern})?", cost + 0.5
+        elif count == 1:
+            yield f"^(?:.*?{pattern})?", cost + 0.9
+
+
+def _rights(after: str, doubt: float) -> Iterator[tuple[str, float]]:
+    if not after:
+        yield "$", 0.0
+    for count, token in enumerate(list(_TOKEN.finditer(after[:200]))[:4], 1):
+        context = after[: token.end()]
+        pattern = r"\s*" + generalised(context) + (r"\b" if token[0].isalpha() and token[0].isascii() else "")
+        cost = _context_cost(context, count, doubt)
+        yield pattern, cost
+        yield f"(?:{pattern}|$)", cost + 0.5
+        if context == after:
+            yield f"{pattern}$", cost - 0.25 * count
+        elif count == 1 and not context.isalnum():
+            yield f"{pattern}[^{escaped(context)}]*$", cost + 0.1
+
+
+def _context_cost(context: str, count: int, doubt: float) -> float:
+    worded = sum(token.isalpha() for token in _TOKEN.findall(context))
+    return 0.2 + 0.2 * count + doubt * worded + 0.3 * any(map(str.isdigit, context))
+
+
+def _number_forms(piece: Piece, numbers: Numbers) -> Iterator[tuple[str, float]]:
+    """A pattern must take the whole of any number, since a lost sign or group would pass for another number."""
+    group = r"\s" if numbers.group.isspace() else "'’" if numbers.group in "'’" else ""
+    yield "[-−]?" * (not piece.before.endswith(("-", "−"))) + rf"\d+(?:[.,{group}]\d+)*", 0.0
+
+
+def _forms(value: str, doubt: float) -> Iterator[tuple[str, float]]:
+    """Patterns for values like this one."""
+    if re.fullmatch(f"[-−]?{_FIGURE}", value):
+        yield _FIGURE, 0.0
+        if re.fullmatch(r"[12]\d{3}", value):
+            yield r"\b\d{4}\b", 0.2
+        yield f"[-−]?{_FIGURE}", 0.1
+    elif NUMBER.fullmatch(value):
+        yield r"[-−]?\d(?:[\d.,'’\s]*\d)?", 0.2
+    elif len(value) <= 60 and re.search(r"\d", value):
+        figures = re.split(f"({_FIGURE})", value)
+        for letters, cost in ((escaped, 0.3 + 2 * doubt * any(map(str.isalpha, value))), (_any_words, 0.7)):
+            yield "".join(_FIGURE if at % 2 else letters(part) for at, part in enumerate(figures)), cost
+    if " " not in value:
+        yield r"\S+", 1.2
+
+
+def _any_words(text: str) -> str:
+    return r"\pL+".join(map(escaped, re.split(r"[^\W\d]+", text)))
+
+
+def list_cuts(cases: Sequence[tuple[str, Sequence[Piece]]], key: Callable[[str], object]) -> list[tuple[str, float]]:
+    """Operators that give, from each text, the list of those pieces of it."""
+    separators = {one.text[one.end : two.start].strip() for _, items in cases for one, two in pairwise(items)}
+    found = []
+    if len(separators) <= 3 and all(len(each) <= 8 for each in separators):
+        ordered = sorted(separators or {","}, key=lambda each: (-len(each), each))
+        between = "|".join(_separator(each) for each in ordered)
+        wholes = [Piece(text, items[0].start, items[-1].end) for text, items in cases]
+        split = f"split /{between}/"
+        cost = 1.2 + 0.5 * len(ordered) + 2 * (not separators)
+        if all(not whole.before and not whole.after for whole in wholes):
+            found.append((split, cost))
+        else:
+            found += [(f"{cut.operator}, {split}", cost + cut.cost) for cut in cuts(wholes)[:1]]
+    for form, cost in _forms(cases[0][1][0].value, 0.0):
+        every = Regex(form).every
+        if all(list(map(key, every(text))) == [key(item.value) for item in items] for text, items in cases):
+            found.append((f"match[*] /{form}/", 2.2 + cost))
+    return found
+
+
+def _separator(text: str) -> str:
+    if not text:
+        return r"\s+"
+    return rf"\s{escaped(text)}\s" if text[0].isalpha() or text in "-&" else escaped(text)

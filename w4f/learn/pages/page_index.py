@@ -1,0 +1,162 @@
+"""A page with the indexes that learning needs."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate, islice
+from typing import NamedTuple
+
+from ...runtime.engines import HIDDEN, TEXT, Node
+from ...runtime.extract import labels, steps
+from ...runtime.page import Page
+from .texts import squeezed
+
+
+class Sheet:
+    """`texts` are the page's `pcdata` in reading order. The page must be tidy."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.dom = dom = page.dom
+        self.nodes: list[Node] = [page.top, *dom.walk(page.top)]
+        self.number = {node: at for at, node in enumerate(self.nodes)}
+        self.texts = steps.texts(page, page.top)
+        self._text_numbers = [self.number[text] for text in self.texts]
+        self._pieces = [squeezed(dom.raw(text)) for text in self.texts]
+        self._offsets = [0, *accumulate(map(len, self._pieces))]
+        self._whole = "".join(self._pieces)
+        self._read: dict[Node, str] = {}
+        self._spans: dict[Node, range] = {}
+        self._steps: dict[Node, str] = {}
+        self._ends: dict[Node, int] = {}
+        self._selected: dict[tuple[Node, str], list[Node]] = {}
+
+    @staticmethod
+    def of(page: Page) -> Sheet:
+        return page.once(Sheet)
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self, self.page.top)
+
+    def is_text(self, node: Node) -> bool:
+        return self.dom.tag(node) == TEXT
+
+    def is_shown(self, node: Node) -> bool:
+        """Whether the node lies in the page's body."""
+        body = self.select(self.page.top, "body")[:1]
+        return not body or self.holds(body[0], node)
+
+    def element(self, node: Node) -> Node:
+        return self.dom.parent(node) if self.is_text(node) else node
+
+    def end(self, node: Node) -> int:
+        """The number of the first node after the subtree of `node`."""
+        if node not in self._ends:
+            after = steps.beyond(self.dom, node)
+            self._ends[node] = len(self.nodes) if after is None else self.number[after]
+        return self._ends[node]
+
+    def holds(self, outer: Node, inner: Node) -> bool:
+        return self.number[outer] <= self.number[inner] < self.end(outer)
+
+    def lineage(self, node: Node) -> Iterator[Node]:
+        """The node and its ancestors below the document, nearest first."""
+        while node is not None and node is not self.page.top:
+            yield node
+            node = self.dom.parent(node)
+
+    def common(self, first: Node, second: Node) -> Node:
+        return next((node for node in self.lineage(first) if self.holds(node, second)), self.page.root)
+
+    def span(self, node: Node) -> range:
+        """The positions in `texts` of those inside the node."""
+        if node not in self._spans:
+            numbers = self._text_numbers
+            self._spans[node] = range(bisect_left(numbers, self.number[node]), bisect_left(numbers, self.end(node)))
+        return self._spans[node]
+
+    def text(self, node: Node) -> str:
+        if node not in self._read:
+            self._read[node] = self.dom.text(node)
+        return self._read[node]
+
+    def length(self, node: Node) -> int:
+        """How many characters of text the node holds, spaces aside."""
+        span = self.span(node)
+        return self._offsets[span.stop] - self._offsets[span.start]
+
+    def core(self, node: Node) -> Node:
+        """The innermost node that holds all of this one's text."""
+        span = self.span(node)
+        return self.common(self.texts[span[0]], self.texts[span[-1]]) if span else node
+
+    def wrappers(self, node: Node) -> list[Node]:
+        """The nodes that hold the same text as this one, innermost first."""
+        span = self.span(node)
+        found: list[Node] = []
+        for each in self.lineage(self.core(node)):
+            if self.span(each) != span or (found and not span):
+                break
+            found.append(each)
+        return found
+
+    def occurrences(self, value: str, within: Node) -> Iterator[Node]:
+        """For each place where a squeezed value stands, the innermost node that holds it."""
+        span = self.span(within)
+        at, stop = self._offsets[span.start], self._offsets[span.stop]
+        while value and (at := self._whole.find(value, at, stop)) >= 0:
+            first, last = (bisect_right(self._offsets, offset) - 1 for offset in (at, at + len(value) - 1))
+            yield self.common(self.texts[first], self.texts[last])
+            at = max(at + 1, self._offsets[last + 1] if first == last else 0)
+
+    def select(self, node: Node, selector: str) -> list[Node]:
+        key = (node, selector)
+        if key not in self._selected:
+            self._selected[key] = self.dom.select(node, selector)
+        return self._selected[key]
+
+    def between(self, ordered: list[Node], node: Node) -> list[Node]:
+        """Those of some nodes in document order that lie below `node`."""
+        place = self.number.__getitem__
+        start = bisect_right(ordered, self.number[node], key=place)
+        return ordered[start : bisect_left(ordered, self.end(node), key=place)]
+
+    @cached_property
+    def labelled(self) -> dict[str, list[Node]]:
+        """The texts that answer to each label."""
+        found = defaultdict(list)
+        for text in self.texts:
+            found[labels.key(self.dom.raw(text))].append(text)
+        return dict(found)
+
+    @cached_property
+    def _classes(self) -> Counter[str]:
+        classed = self.select(self.page.top, "[class]")
+        return Counter(name for each in classed for name in (self.dom.attr(each, "class") or "").split())
+
+    def step(self, node: Node) -> str:
+        """A node's tag with its first class that others share. Within one page, even a generated class tells much."""
+        if node not in self._steps:
+            names = (steps.attr(self.page, node, "class") or "").split()
+            shared = (name for name in names if self._classes[name] > 1)
+            self._steps[node] = ".".join([self.dom.tag(node), *islice(shared, 1)])
+        return self._steps[node]
+
+    def elements(self, node: Node) -> list[Node]:
+        return [each for each in self.dom.descendants(node, None) if self.dom.tag(each) not in HIDDEN]
+
+
+class Scope(NamedTuple):
+    """Where a rule starts: a page, or one record of it. `position` is the record's place in its rule's result."""
+
+    sheet: Sheet
+    node: Node
+    position: tuple[int, ...] = ()
+
+    @property
+    def is_page(self) -> bool:
+        return self.node is self.sheet.page.top

@@ -1,0 +1,128 @@
+"""The selectors that an element answers to, each with a cost: the lower, the likelier it is to last."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from ...hel.printer import quote
+from ...hel.vocabulary import is_known_tag
+from ...runtime.engines import Node
+from .page_index import Sheet
+from .texts import QUALIFIERS, loose, words
+
+# An identifier that is made by a program, or holds the page's own data, will not be on the next page.
+PASSING = 6.0
+_IDENTIFIER = re.compile(r"[^\W\d][\w-]*")
+_GENERATED = re.compile(
+    r"\d{3}|\d[a-z]+\d|^(?:css|sc|jsx|svelte|astro|emotion|ember|ng-tns|yui|ext-gen)[-_\d]|^_|ctl\d\d", re.IGNORECASE
+)
+_LOOKS = """
+    active align auto bg big black block blue bold border bottom box btn center clear clearfix col color column
+    container current dark even first flex float fluid font full gap gray green grey grid hidden hover inline inner
+    italic justify large last layout leading left lg light margin mb md medium middle ml mr mt mx my no normal nowrap
+    odd outer pad padding pb pl pr pt pull px py red relative right rounded row selected semibold shadow size sm small
+    span strong style top uppercase visible white wrap wrapper xl xs
+"""
+LOOKS = words(_LOOKS)
+_DESCRIBING = {"itemprop": 0.6, "property": 0.8, "name": 1.2, "rel": 1.4, "itemtype": 1.4, "headers": 1.4}
+_OTHER_ATTRIBUTES = frozenset({"role", "for", "type", "title", "aria-label", "aria-labelledby", "summary", "alt"})
+_MEANINGFUL_TAGS = {"h1": 0.9, "title": 1.6, "time": 1.5, "address": 1.5, "caption": 2.0, "main": 1.5, "article": 1.8}
+
+
+class Mark(NamedTuple):
+    selector: str
+    cost: float
+
+
+class Topic(NamedTuple):
+    """What is being looked for: the words of its field's name, and the data that the page holds for it."""
+
+    name: frozenset[str] = frozenset()
+    data: frozenset[str] = frozenset()
+    # Only several examples can show that a text or a name is the site's and no datum.
+    corroborated: bool = False
+
+    def affinity(self, text: str) -> float:
+        """The share of the field's name that a label or an identifier holds."""
+        flat = loose(text)
+        held = [word for word in self.name if word in words(text) or (len(word) > 3 and word in flat)]
+        return len(held) / max(len(self.name), 1)
+
+    def holds_data(self, text: str) -> bool:
+        own = words(text) - self.name
+        return bool(own) and any(loose(text) == loose(each) or frozenset() < words(each) <= own for each in self.data)
+
+
+@lru_cache(maxsize=8192)
+def looks_generated(identifier: str) -> bool:
+    if _GENERATED.search(identifier):
+        return True
+    # Hashes change case far more often than camelCase does, and do without vowels.
+    parts = [part for part in re.split(r"[-_]+", identifier) if len(part) > 4 and part.isascii()]
+    return any(
+        len(re.findall(r"[A-Z]+[a-z]*|[a-z]+|\d+", part)) * 2.4 > len(part) or not re.search("[aeiouyAEIOUY]", part)
+        for part in parts
+    )
+
+
+def is_about_looks(identifier: str) -> bool:
+    return not words(identifier) - LOOKS or bool(re.match(r"(?:text|font|bg|col|items|is|has|d)-", identifier))
+
+
+def marks(sheet: Sheet, element: Node, topic: Topic) -> list[Mark]:
+    """Best first."""
+    tag = sheet.dom.tag(element)
+    prefix = tag if _IDENTIFIER.fullmatch(tag) else ""
+    found = [Mark(prefix or "*", _MEANINGFUL_TAGS.get(tag, 2.0 if tag in ("h2", "h3") else 2.6))]
+
+    def add(selector: str, cost: float, identifier: str) -> None:
+        if topic.holds_data(identifier):
+            cost += PASSING
+        elif looks_generated(identifier):
+            # What several examples share is at least not one page's own, and will last until the site is rebuilt.
+            cost += PASSING - 2 * topic.corroborated
+        elif is_about_looks(identifier):
+            cost += 1.5
+        elif re.search(r"\d", identifier):
+            cost += 0.7
+        cost += 0.8 * bool(words(identifier) & QUALIFIERS - topic.name)
+        found.append(Mark(selector, cost - 0.8 * topic.affinity(identifier) + len(selector) / 200))
+
+    for name, value in sheet.dom.attributes(element).items():
+        if name == "class":
+            for each in filter(_IDENTIFIER.fullmatch, value.split()[:12]):
+                add(f".{each}", 1.5, each)
+                add(f"{prefix}.{each}", 1.55, each)
+                if stem := _stem(each):
+                    add(f"[class*={stem!r}]", 2.2, stem)
+        elif name == "id":
+            if _IDENTIFIER.fullmatch(value):
+                add(f"#{value}", 1.1, value)
+            if stem := _stem(value):
+                add(f"{prefix}[id^={stem!r}]", 2.2, stem)
+            if looks_generated(value) and (last := re.search(r"[-_:$]([A-Za-z]{4,}\d{0,2})$", value)):
+                add(f"[id$={last[1]!r}]", 1.6, last[1])
+        elif name == "href":
+            for part in re.findall(r"^(?:mailto|tel):|/[A-Za-z][A-Za-z_-]+(?=/)|\b[A-Za-z][A-Za-z_-]+=", value)[:4]:
+                add(f"{prefix}[href*={part + '/' * part.startswith('/')!r}]", 2.3, part)
+        elif name in _DESCRIBING or name in _OTHER_ATTRIBUTES or name.startswith("data-"):
+            cost = _DESCRIBING.get(name, 1.2 if re.match("data-(?:test|qa|cy)", name) else 2.2)
+            if _IDENTIFIER.fullmatch(name) and re.fullmatch(r"[\w:./ -]{2,50}", value) and words(value):
+                add(f"{prefix if tag in ('meta', 'link', 'a') else ''}[{name}={value!r}]", cost, value)
+    return sorted(found, key=lambda mark: mark.cost)
+
+
+def _stem(identifier: str) -> str | None:
+    """The part that a person wrote of an identifier that ends in a number or a hash, as in `Price_main__x3Fz9`."""
+    found = re.fullmatch(r"([A-Za-z][A-Za-z_-]{2,}?(?:__|[-_](?=\w*\d)|(?=\d+$)(?<=[A-Za-z]{4})))[\w-]+", identifier)
+    return found[1] if found and looks_generated(identifier) and not looks_generated(found[1]) else None
+
+
+def css(selector: str) -> str:
+    return f"css({quote(selector)})"
+
+
+def tag_test(tag: str) -> str:
+    return tag if is_known_tag(tag) and _IDENTIFIER.fullmatch(tag) else f"tag({quote(tag)})"

@@ -1,0 +1,1 @@
+"""Rules for a page that comes without examples."""

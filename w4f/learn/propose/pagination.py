@@ -1,0 +1,113 @@
+"""The link to a list's next page."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ...hel.printer import quote
+from ...runtime.engines import Node
+from ..induce.cuts import escaped
+from ..induce.trials import PROBE, Bench
+from ..pages.page_index import Sheet
+from ..pages.selectors import Topic, css, marks
+from ..pages.texts import words
+
+_NEXT = """next|older|more results|load more|weiter|nächste|vor|suivante?|siguiente|próxim[ao]|seguinte|successiv[ao]
+|avanti|volgende|nästa|neste|næste|seuraava|następna|dalej|další|sonraki|далее|следующая|впер[её]д|次へ?|次のページ|下一页|下一頁|다음"""
+_PAGE = "page|posts|entries|results|seite|página|pagina|strona|sida|side|страница"
+_WORDING = re.compile(rf"(?i)\W*(?:(?:{_PAGE}) )?(?:{_NEXT.replace(chr(10), '')})(?: \d+)?(?: (?:{_PAGE}))?\W*")
+_ARROWS = ("›", ">", "→", "❯", "»", ">>")
+_TOPIC = Topic(frozenset({"next"}))
+
+
+def next_link(sheet: Sheet) -> Node | None:
+    """The link that says most plainly that it leads to the next page."""
+    links = [each for each in sheet.select(sheet.page.top, "a[href], link[rel~=next i][href]") if _leads(sheet, each)]
+    scores = {link: _score(sheet, link) for link in links}
+    best = max(links, key=scores.__getitem__, default=None)
+    return best if best is not None and scores[best] >= 2 else None
+
+
+def _leads(sheet: Sheet, link: Node) -> bool:
+    href = (sheet.dom.attr(link, "href") or "").strip()
+    return bool(href) and not href.startswith("#") and ("__doPostBack" in href or not href.startswith("javascript:"))
+
+
+def _score(sheet: Sheet, link: Node) -> float:
+    dom = sheet.dom
+    text = dom.text(link) if sheet.length(link) < 40 else ""
+    around = [each for each, _ in zip(sheet.lineage(link), range(5), strict=False)]
+    names = [words(f"{dom.attr(each, 'class') or ''} {dom.attr(each, 'id') or ''}") for each in around]
+    every = frozenset().union(*names)
+    if every & {"carousel", "slider", "slide", "gallery", "calendar"}:
+        return 0
+    paging = any(word.startswith("pag") and word != "page" for word in every) or bool(_current(sheet, link))
+    titles = [dom.attr(each, name) or "" for each in (link, *sheet.elements(link)[:2]) for name in _TITLES]
+    score = 3.0 * ("next" in (dom.attr(link, "rel") or "").lower().split()) + 0.5 * paging
+    score += 2.0 * any(_WORDING.fullmatch(each) for each in (text, *titles))
+    score += 1.5 * any("next" in each for each in names[:2]) + 0.5 * ("next" in names[0] and len(text) < 3)
+    if text in _ARROWS and paging:
+        score += 1.8 - 0.05 * _ARROWS.index(text)
+    elif text.isdecimal() and (current := _current(sheet, link)) and int(text) == int(dom.text(current[0])) + 1:
+        score += 1.5
+    return score
+
+
+_TITLES = ("aria-label", "title", "alt")
+
+
+def _current(sheet: Sheet, link: Node) -> list[Node]:
+    """In a row of page numbers before the link, the one that stands for the present page."""
+    dom, start = sheet.dom, sheet.span(link).start
+    numbers = [text for text in sheet.texts[max(start - 12, 0) : start] if dom.text(text).isdecimal()]
+    for text in reversed(numbers):
+        wrappers = sheet.wrappers(text)[1:]
+        if len(dom.text(text)) < 6 and dom.parent((wrappers or [text])[-1]) is dom.parent(sheet.wrappers(link)[-1]):
+            names = words(" ".join(dom.attr(each, "class") or "" for each in wrappers))
+            if names & {"current", "active", "selected"} or not any(dom.attr(each, "href") for each in wrappers):
+                return wrappers[::-1] or [text]
+    return []
+
+
+def link_paths(sheets: Sequence[Sheet], links: dict[Sheet, Node | None]) -> list[str]:
+    """Paths to these links that go by what a link says, since its place changes from page to page; best first."""
+    costs = {path: cost for sheet, link in links.items() if link is not None for path, cost in _proposals(sheet, link)}
+    ranked = sorted(costs, key=costs.__getitem__)
+    outcomes = Bench(tuple(sheets)).run([f"{path}[*]{PROBE}" for path in ranked], traced=True)
+
+    def fits(path: str, sheet: Sheet, link: Node | None) -> bool:
+        found = outcomes[f"{path}[*]{PROBE}"][sheet.scope].nodes
+        # A pager may stand above and below its list. Anything else that the path finds would be taken on the last page.
+        targets = {sheet.dom.attr(each, "href") for each in found}
+        return not found if link is None else link in found and len(targets) == 1
+
+    tried = [path for path in ranked if f"{path}[*]{PROBE}" in outcomes]
+    return [path for path in tried if all(fits(path, sheet, link) for sheet, link in links.items())]
+
+
+def _proposals(sheet: Sheet, link: Node) -> Iterator[tuple[str, float]]:
+    dom = sheet.dom
+    tag, text = dom.tag(link), dom.text(link)
+    around = [each for each, _ in zip(sheet.lineage(link), range(5), strict=False)]
+    for depth, element in enumerate(around[:3]):
+        for mark in marks(sheet, element, _TOPIC):
+            if _TOPIC.affinity(mark.selector) or (not depth and re.search(r"\[(?:aria-label|title)=", mark.selector)):
+                yield css(f"{mark.selector} {tag}" if depth else mark.selector), mark.cost + 0.2 * depth
+    if "next" in (dom.attr(link, "rel") or "").split():
+        yield css(f"{tag}[rel~='next']"), 0.7
+    tests = []
+    if text and not text.isdecimal() and text.isprintable():
+        tests.append(f".txt =~ /^{re.sub('[0-9]+', '[0-9]+', escaped(text))}$/")
+    for image in sheet.select(link, "img[alt]")[:1]:
+        tests.append(f"..img.getAttr(alt) == {quote(dom.attr(image, 'alt') or '')}")
+    regions = [mark for element in around[1:] for mark in marks(sheet, element, _TOPIC)[:1]]
+    for test in tests:
+        yield f"{tag}{{{test}}}", 2.0
+        yield from ((f"{css(f'{mark.selector} {tag}')}{{{test}}}", 1.5 + mark.cost) for mark in regions)
+    if text.isdecimal():
+        outer = sheet.wrappers(link)[-1]
+        for element in (each for each in _current(sheet, link)[:1] if not sheet.is_text(each)):
+            for mark, region in ((m, r) for m in marks(sheet, element, _TOPIC) for r in regions[:3]):
+                start = css(f"{region.selector} {mark.selector} + {dom.tag(outer)}{' a' * (outer is not link)}")
+                yield start, 2.5 + mark.cost + region.cost / 2

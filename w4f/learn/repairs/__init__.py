@@ -1,0 +1,1 @@
+"""Noticing and repairing what a site's redesign breaks."""

@@ -1,0 +1,178 @@
+"""What a spec's fields give on a page, and which nodes they read for it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...nsl import schema
+from ...nsl.errors import ExtractionError
+from ...nsl.mapping import Mapper
+from ...nsl.plain import to_text
+from ...nsl.strings import flatten
+from ...proof.saved import SavedPage
+from ...runtime.engines import Node
+from ...runtime.extract.trace import Event, Site
+from ...runtime.page import Page
+from ...runtime.wrapper import Kind, Wrapper
+from ..pages.occurrences import Reader, sightings
+from ..pages.page_index import Sheet
+from ..pages.texts import squeezed
+
+
+@dataclass
+class Seen:
+    """One field on one page. `values` has the strings of each record that has the field, or of the page.
+
+    `site` is the value, such as `.txt`, that read the nodes. `faults` are the strings that do not fit the field's type.
+    `hollow` counts records, or lists of them, that are there but hold no string.
+    `parts` counts the branches that gave a value, for a field that is put together from several.
+    `converted` tells that the values come from a saved result, and so are not as the page wrote them.
+    """
+
+    sheet: Sheet
+    values: list[list[str]] = field(default_factory=list)
+    nodes: list[Node] = field(default_factory=list)
+    site: Site | None = None
+    faults: list[str] = field(default_factory=list)
+    converted: bool = False
+    hollow: int = 0
+    parts: int = 1
+
+    @property
+    def strings(self) -> list[str]:
+        return [text for each in self.values for text in each]
+
+    @property
+    def filled(self) -> float:
+        return (sum(map(bool, self.values)) + self.hollow) / max(len(self.values), 1)
+
+    @property
+    def reading(self) -> str:
+        return self.site.written if self.site else ".txt"
+
+
+@dataclass
+class Observation:
+    """`fields` are named as in `books.title`, a record before its fields. `error` is why the page fails, if it does."""
+
+    sheet: Sheet
+    fields: dict[str, Seen]
+    error: str | None = None
+
+
+def field_types(record: schema.Record, prefix: str = "") -> dict[str, schema.Type]:
+    found: dict[str, schema.Type] = {}
+    for each in record.fields:
+        found[prefix + each.name] = each.type
+        if isinstance(inner := innermost(each.type), schema.Record):
+            found |= field_types(inner, f"{prefix}{each.name}.")
+    return found
+
+
+def innermost(type_: schema.Type) -> schema.Type:
+    return innermost(type_.item) if isinstance(type_, schema.ListOf) else type_
+
+
+def observe(wrapper: Wrapper, kind: Kind, page: Page) -> Observation:
+    sheet = Sheet.of(page)
+    fields = {name: Seen(sheet) for name in field_types(kind.schema)}
+    try:
+        nsl, trace = wrapper.trace(page, kind)
+    except ExtractionError as error:
+        return Observation(sheet, fields, str(error))
+    events: dict[tuple[int, ...], list[Event]] = defaultdict(list)
+    for event in trace.events:
+        if event.offered is None and event.site.written[:1] == "." and not event.dry and event.given in sheet.number:
+            for length in range(1, len(event.position) + 1):
+                events[event.position[:length]].append(event)
+    mapper = Mapper(wrapper.classes, page.base)
+    for name, type_, value, position in _members(kind.schema, nsl, "", ()):
+        seen, strings = fields[name], flatten(value)
+        seen.values.append(strings)
+        seen.hollow += bool(value and not strings and isinstance(innermost(type_), schema.Record))
+        if strings and (own := events.get(position)):
+            branches = {event.position[len(position) : len(position) + 1]: event.site for event in own}
+            seen.parts = max(seen.parts, len(set(branches.values())))
+            # Alternatives that came before the last gave nothing.
+            own = own if isinstance(innermost(type_), schema.Record) else [e for e in own if e.site == own[-1].site]
+            seen.nodes += [event.given for event in own]
+            seen.site = own[-1].site
+        if isinstance(scalar := innermost(type_), schema.Scalar) and scalar.name != "str":
+            seen.faults += [text for text in strings if not _fits(mapper, scalar, text)]
+    try:
+        wrapper.typed(page, kind)
+    except ExtractionError as error:
+        return Observation(sheet, fields, str(error))
+    return Observation(sheet, fields)
+
+
+def _fits(mapper: Mapper, type_: schema.Scalar, text: str) -> bool:
+    try:
+        mapper.map(type_, text)
+    except ExtractionError:
+        return False
+    return True
+
+
+def _members(
+    type_: schema.Type, value: Any, prefix: str, position: tuple[int, ...]
+) -> Iterator[tuple[str, schema.Type, Any, tuple[int, ...]]]:
+    """Each field inside an NSL, or inside a saved result, with its type, its value and its position."""
+    if isinstance(type_, schema.ListOf) and isinstance(value, list):
+        for at, item in enumerate(value):
+            yield from _members(type_.item, item, prefix, (*position, at))
+    elif isinstance(type_, schema.Record) and isinstance(value, list | dict):
+        for at, each in enumerate(type_.fields):
+            member = value.get(each.name) if isinstance(value, dict) else value[at] if at < len(value) else None
+            yield prefix + each.name, each.type, member, (*position, at)
+            yield from _members(each.type, member, f"{prefix}{each.name}.", (*position, at))
+
+
+def observe_saved(wrapper: Wrapper, saved: SavedPage) -> Observation:
+    """A saved page as it was meant. Where a rule has since been changed, the saved result stands in for it."""
+    page = wrapper.open(saved.markup(wrapper), tidy=True)
+    observation, expected = observe(wrapper, saved.kind, page), saved.expected()
+    if expected is not None:
+        try:
+            actual = saved.actual(wrapper)
+        except ExtractionError:
+            actual = {}
+        stale = {name for name, value in expected.items() if name not in actual or actual[name] != value}
+        _restore(observation, saved.kind.schema, expected, stale)
+    for seen in observation.fields.values():
+        if not seen.nodes:
+            seen.nodes = _shown(seen.sheet, seen.strings)
+    return observation
+
+
+def _restore(observation: Observation, record: schema.Record, expected: Mapping[str, Any], stale: set[str]) -> None:
+    restored = {name: Seen(observation.sheet) for name in observation.fields if name.partition(".")[0] in stale}
+    for name, type_, value, _ in _members(record, expected, "", ()):
+        if name in restored:
+            restored[name].values.append([text for leaf in _leaves(value) if (text := to_text(leaf))])
+            restored[name].converted = getattr(innermost(type_), "name", None) != "str"
+    for name, seen in restored.items():
+        now = observation.fields[name]
+        holds = now.strings == seen.strings or (seen.converted and not now.faults and now.filled == seen.filled)
+        observation.fields[name] = now if holds else seen
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, dict | list):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(member)
+    elif value is not None:
+        yield value
+
+
+def _shown(sheet: Sheet, values: list[str]) -> list[Node]:
+    """Where the page shows values that no node was read for, such as those of JSON-LD."""
+    found: list[Node] = []
+    for value in values[:40]:
+        places = [each for each in sightings(sheet.scope, squeezed(value), Reader()) if each.reading == ".txt"]
+        nodes = [each.node for each in places if not each.rest and sheet.is_shown(each.node)]
+        found += [node for node in nodes if not found or sheet.number[node] >= sheet.end(found[-1])][:1]
+    return found if 2 * len(found) >= len(values[:40]) else []

@@ -1,0 +1,76 @@
+"""Where a field is written in a spec, and how to write another rule there."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...hel import nodes as n
+from ...hel.diagnostics import Source
+from ...hel.printer import show
+
+_COMMENTS = re.compile(r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|(//.*)|/(?:\\.|\[[^\]\n]*\]|[^/\\\n])+/""")
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A rule or a branch that reads nodes. `context` has the paths of the forks around it, outermost first."""
+
+    name: str
+    field: n.Field
+    context: tuple[str, ...]
+
+    @property
+    def forked(self) -> tuple[n.Path, n.Fork] | None:
+        """The path and the fork, for a rule that is nothing else."""
+        match self.field.choice.chains:
+            case [n.Chain(n.Path(_, None) as path, [n.Fork() as fork])] if self.field.where is None:
+                return path, fork
+        return None
+
+    @property
+    def branches(self) -> list[n.Field]:
+        """The fields that the rule reads from nodes, whether by a fork, by a pattern or in its first alternative."""
+        match self.field.choice.chains[0]:
+            case n.Chain(n.Path(_, None), [n.Fork(branches)]):
+                return list(branches)
+            case n.Chain(n.Pattern(_, root), []):
+                return [branch for node in n.captures(root) if node.fork for branch in node.fork.branches]
+        return []
+
+
+def slot_of(rules: Sequence[n.Field], name: str) -> Slot:
+    """The field of that name, or the nearest around it whose rule cannot be taken apart."""
+    slot, context = None, tuple[str, ...]()
+    for part in name.split("."):
+        field = next(each for each in rules if each.name and each.name.text == part)
+        slot = Slot(f"{slot.name}.{part}" if slot else part, field, context)
+        if slot.forked is None:
+            break
+        rules, context = slot.forked[1].branches, (*context, show(slot.forked[0]))
+    assert slot is not None
+    return slot
+
+
+def ending(choice: n.Choice, start: int | None = None) -> tuple[n.Path, tuple[n.Operator | n.Fork, ...]] | None:
+    """The path whose value is written at `start`, or else the first that has one, with all that is applied to it."""
+    for chain in choice.chains:
+        if isinstance(chain.head, n.Choice) and (inner := ending(chain.head, start)):
+            return inner[0], inner[1] + chain.tail
+        if isinstance(chain.head, n.Path) and chain.head.value and start in (None, chain.head.value.span.start):
+            return chain.head, chain.tail
+    return None
+
+
+def written_tail(tail: Sequence[n.Operator | n.Fork]) -> str:
+    return "".join((" " if isinstance(part, n.Fork) else ", ") + show(part) for part in tail)
+
+
+def rewritten(source: Source, span: n.Span, text: str) -> Source:
+    """The spec with other text in a span. Comments inside the span are kept, before the new text."""
+    old = source.text[span.start : span.end]
+    line = source.text[source.text.rfind("\n", 0, span.start) + 1 :]
+    indent = line[: len(line) - len(line.lstrip(" \t"))] + "    "
+    comments = "".join(f"{found[1]}\n{indent}" for found in _COMMENTS.finditer(old) if found[1])
+    return Source(source.text[: span.start] + comments + text + source.text[span.end :], source.name)

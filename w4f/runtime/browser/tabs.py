@@ -1,0 +1,230 @@
+"""One tab of Chromium. Its coroutines run on the browser's thread."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from base64 import b64encode
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from playwright.async_api import Error  # type: ignore[import-not-found, unused-ignore]
+
+from ...nsl.errors import RetrievalError
+from .. import sites
+from ..http.login import LOGGED_OUT
+from ..http.pacing import Passing, Stopped, refusal
+
+if TYPE_CHECKING:
+    from ..http.visits import Visit, Visitor
+
+STAMP = "data-w4f-element"
+# How long a page may go on making requests before it is taken as it is. What is still open that long after loading
+# began is taken to be a long poll.
+_PATIENCE = 5
+_AWAITED = ("document", "script", "xhr", "fetch")
+# A copy is taken, so that the page's scripts see no stamps. With scripts on, noscript is no part of the page.
+_SNAPSHOT = f"""stamped => {{
+  const root = document.documentElement;
+  const copy = document.implementation.createHTMLDocument("").importNode(root, true);
+  if (stamped) {{
+    window[Symbol.for("w4f")] = [root, ...root.querySelectorAll("*")];
+    [copy, ...copy.querySelectorAll("*")].forEach((each, at) => each.setAttribute("{STAMP}", at));
+  }}
+  copy.querySelectorAll("noscript").forEach(each => each.remove());
+  return [(document.compatMode === "CSS1Compat" ? "<!DOCTYPE html>" : "") + copy.outerHTML, location.href];
+}}"""
+_STILL = """() => new Promise(resolve => {
+  const finish = () => { observer.disconnect(); resolve(); };
+  let timer = setTimeout(finish, 150);
+  const observer = new MutationObserver(() => { clearTimeout(timer); timer = setTimeout(finish, 150); });
+  observer.observe(document, {subtree: true, childList: true, characterData: true});
+  setTimeout(finish, 1500);
+})"""
+# Through the prototype's setter and with events, as frameworks that watch a field need it.
+_SET = """([stamp, values]) => {
+  const field = window[Symbol.for("w4f")][stamp];
+  if (field.type === "checkbox" || field.type === "radio") {
+    if (field.checked !== values.length > 0 && (values.length || field.type === "checkbox")) field.click();
+    return;
+  }
+  if (field.options) for (const each of field.options) each.selected = values.includes(each.value);
+  else Object.getOwnPropertyDescriptor(Object.getPrototypeOf(field), "value").set.call(field, values[0]);
+  for (const name of ["input", "change"]) field.dispatchEvent(new Event(name, {bubbles: true}));
+}"""
+# Scripts hear of a scroll only when the next frame is drawn.
+_SCROLL = """() => new Promise(resolve => {
+  scrollTo({top: document.scrollingElement.scrollHeight, behavior: "instant"});
+  requestAnimationFrame(() => requestAnimationFrame(resolve));
+})"""
+_SUBMIT = "form => { form.noValidate = true; HTMLFormElement.prototype.requestSubmit.call(form); }"
+
+
+class Tab:
+    """Every request passes through `_intercept`, each hop of a redirect too. `failure` is the first that went wrong."""
+
+    def __init__(self, visitor: Visitor, visit: Visit, page: Any) -> None:
+        self.visit = visit
+        self.failure: Exception | None = None
+        self.page = page
+        self._visitor = visitor
+        self._timeout = visitor.wrapper.options.timeout
+        self._opening = True
+        self._open: dict[Any, float] = {}
+        self._polls: set[str] = set()
+        self._begun = 0
+        self._leaving = False
+
+    async def open(self) -> None:
+        page = self.page
+        page.set_default_timeout(self._timeout * 1000)
+        page.on("request", self._sent)
+        page.on("response", self._answered)
+        page.on("requestfinished", lambda request: self._open.pop(request, None))
+        page.on("requestfailed", self._failed)
+        page.on("popup", lambda popup: popup.close())
+        self._protocol = await page.context.new_cdp_session(page)
+        self._frame = (await self._protocol.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        self._protocol.on("Fetch.requestPaused", self._intercept)
+        self._protocol.on("Page.frameRequestedNavigation", self._announced)
+        await asyncio.gather(self._protocol.send("Fetch.enable"), self._protocol.send("Page.enable"))
+        await page.goto(self.visit.request.url, wait_until="domcontentloaded")
+        if not await self._settle(min(_PATIENCE, self._timeout)):
+            self._polls = {request.url.partition("?")[0] for request in self._open}
+            self._open.clear()
+
+    async def snapshot(self, *, stamped: bool) -> tuple[str, str]:
+        deadline = time.monotonic() + self._timeout
+        while True:
+            try:
+                html, url = await self.page.evaluate(_SNAPSHOT, stamped)
+            except Error:  # The page is being replaced by the next.
+                if self.failure or self.page.is_closed() or time.monotonic() > deadline:
+                    raise
+                await asyncio.sleep(0.05)
+            else:
+                return html, url
+
+    async def click(self, stamp: int) -> bool:
+        """False if the page has replaced that element since it was stamped."""
+        element = await self._element(stamp)
+        if not await element.evaluate("each => each?.isConnected"):
+            return False
+        await element.click()
+        await self.rest()
+        return True
+
+    async def submit(self, fields: Sequence[tuple[int, Sequence[str]]], stamp: int, *, is_form: bool) -> None:
+        for field, values in fields:
+            await self.page.evaluate(_SET, [field, list(values)])
+        element = await self._element(stamp)
+        await (element.evaluate(_SUBMIT) if is_form else element.click())
+        await self.rest()
+
+    async def scroll(self) -> None:
+        await self.page.evaluate(_SCROLL)
+        await self.rest()
+
+    async def rest(self) -> None:
+        """Waits for what an action has set off."""
+        if not await self._settle(self._timeout):
+            if stalled := [request.url for request in self._open if self._is_own(request)]:
+                self._fail(Passing(f"{stalled[0]}: no answer within the timeout of {self._timeout:g} seconds"))
+            self._open.clear()
+
+    async def _element(self, stamp: int) -> Any:
+        return await self.page.evaluate_handle("stamp => window[Symbol.for('w4f')]?.[stamp]", stamp)
+
+    async def _settle(self, seconds: float) -> bool:
+        """Waits until no request is open and the page stands still. False if one has been open for `seconds`."""
+        busy = time.monotonic() + _PATIENCE
+        while not self.failure:
+            begun, now, oldest = self._begun, time.monotonic(), min(self._open.values(), default=None)
+            if oldest is not None and now > oldest + seconds:
+                return False
+            if now > busy and (oldest is None or oldest > busy):
+                break
+            if oldest is None:
+                with suppress(Error):
+                    await self.page.evaluate(_STILL)
+                    if not (self._open or self._leaving) and begun == self._begun:
+                        break
+            await asyncio.sleep(0.02)
+        self._leaving = False
+        return True
+
+    def _is_page(self, request: Any) -> bool:
+        return bool(request.is_navigation_request() and request.frame == self.page.main_frame)
+
+    def _is_own(self, request: Any) -> bool:
+        """Whether the page cannot be trusted to be whole without this request."""
+        same_site = sites.host(request.url) == sites.host(self.page.url)
+        return self._is_page(request) or (same_site and request.resource_type in _AWAITED)
+
+    def _announced(self, event: dict[str, Any]) -> None:
+        """A form's request is announced at once, and may take a while to begin."""
+        is_form = event["reason"].startswith("formSubmission") and event["disposition"] == "currentTab"
+        self._leaving |= is_form and event["frameId"] == self._frame
+
+    def _sent(self, request: Any) -> None:
+        self._leaving &= not self._is_page(request)
+        if request.resource_type in _AWAITED and request.url.partition("?")[0] not in self._polls:
+            self._open[request] = time.monotonic()
+            self._begun += 1
+
+    def _answered(self, response: Any) -> None:
+        request, status, login = response.request, response.status, self._visitor.wrapper.login
+        if not self._is_own(request):
+            return
+        is_page, guarded = self._is_page(request), login is not None and not self.visit.is_login
+        if status >= 400:
+            error = refusal(response.url, status, response.headers.get("retry-after"))
+            if isinstance(error, Passing) or is_page or (guarded and status in LOGGED_OUT):
+                self._fail(error)
+        # The page still looks logged in when only its script's request is sent to the login.
+        to_login = login is not None and urlsplit(request.url).path == urlsplit(login.address({})).path
+        if guarded and to_login and not is_page and request.redirected_from:
+            self._fail(refusal(request.redirected_from.url, 401, None))
+
+    def _failed(self, request: Any) -> None:
+        self._open.pop(request, None)
+        if self._is_own(request) and "ABORTED" not in (request.failure or ""):
+            self._fail(Passing(f"{request.url}: the browser's request failed: {request.failure}", request.url))
+
+    def _fail(self, error: Exception) -> None:
+        self.failure = self.failure or error
+
+    async def _intercept(self, event: dict[str, Any]) -> None:
+        request, visit, visitor = event["request"], self.visit, self._visitor
+        url, reply = request["url"], {"requestId": event["requestId"]}
+        headers = {name.lower(): value for name, value in request["headers"].items()}
+        is_page = event["resourceType"] == "Document" and event["frameId"] == self._frame
+        try:
+            if is_page:
+                await asyncio.to_thread(self._enter, url, "redirectedRequestId" in event)
+            if is_page and self._opening and visit.request.method == "POST":
+                body = visit.request.body.encode("latin-1", "replace")
+                reply |= {"method": "POST", "postData": b64encode(body).decode()}
+                headers["content-type"] = visit.request.content_type
+            self._opening &= not is_page
+            if reply.get("method", request["method"]) == "POST":
+                visit.posted |= is_page or sites.host(url) == sites.host(self.page.url)
+            if visitor.secrets.are_in(f"{url} {request.get('postData', '')}"):
+                visitor.secrets.require_home(url)
+            headers |= visitor.headers(visit, url)
+        except (RetrievalError, Stopped) as error:
+            if is_page:
+                self._fail(error)
+            command, reply = "Fetch.failRequest", {"requestId": event["requestId"], "errorReason": "Aborted"}
+        else:
+            command = "Fetch.continueRequest"
+            reply["headers"] = [{"name": name, "value": value} for name, value in headers.items()]
+        with suppress(Error):  # The tab may have been closed meanwhile.
+            await self._protocol.send(command, reply)
+
+    def _enter(self, url: str, redirected: bool) -> None:
+        visitor = self._visitor
+        visitor.clear(self.visit, url, redirected=redirected or not self._opening)
+        visitor.gate.wait(visitor.gate.host(url))

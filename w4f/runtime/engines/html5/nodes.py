@@ -1,0 +1,166 @@
+"""The nodes of the `lxml` engine, with the methods by which html5lib builds a tree of them.
+
+lxml's own objects cannot serve as nodes: a text is none there, and most control characters are refused.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from html5lib.constants import adjustMathMLAttributes, adjustSVGAttributes, namespaces
+
+from .. import MAX_DEPTH, TEXT, too_deep
+
+HTML, MATHML, SVG = namespaces["html"], namespaces["mathml"], namespaces["svg"]
+# The attributes of SVG and MathML that have capitals, by their names in lower case.
+TRUE_CASE = adjustSVGAttributes | adjustMathMLAttributes
+
+
+class Item:
+    """Any node. It is `document.nodes[number]`, its subtree ends before `end`, and it is its parent's child `place`."""
+
+    __slots__ = ("document", "end", "number", "parent", "place")
+    tag = "#other"
+    contents: Sequence[Item] = ()
+    document: Document
+    place: int
+
+    def __init__(self) -> None:
+        self.parent: Parent | None = None
+        self.number, self.end = 0, 1
+
+    def below(self) -> list[Item]:
+        return self.document.nodes[self.number + 1 : self.end] if self.contents else []
+
+
+class Text(Item):
+    """While the tree is built each piece of a text is a node; `Document.settle` joins them."""
+
+    __slots__ = ("data",)
+    tag = TEXT
+
+    def __init__(self, data: str) -> None:
+        super().__init__()
+        self.data = data
+
+
+class Comment(Item):
+    __slots__ = ("data",)
+
+    def __init__(self, data: str) -> None:
+        super().__init__()
+        self.data = data
+
+
+class Doctype(Item):
+    __slots__ = ("name",)
+
+    def __init__(self, name: str, *_identifiers: str | None) -> None:
+        super().__init__()
+        self.name = name
+
+
+class Parent(Item):
+    __slots__ = ("contents",)
+    contents: list[Item]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.contents = []
+
+    def appendChild(self, node: Item) -> None:
+        node.parent = self
+        self.contents.append(node)
+
+    def insertBefore(self, node: Item, before: Item | None) -> None:
+        node.parent = self
+        self.contents.insert(len(self.contents) if before is None else self._find(before), node)
+
+    def insertText(self, data: str, before: Item | None = None) -> None:
+        self.insertBefore(Text(data), before)
+
+    def removeChild(self, node: Item) -> None:
+        del self.contents[self._find(node)]
+        node.parent = None
+
+    def adopt(self, nodes: list[Item]) -> None:
+        self.contents = nodes
+        for node in nodes:
+            node.parent = self
+
+    def _find(self, child: Item) -> int:
+        # The parser works at the end of what may be a very long list.
+        return next(at for at in range(len(self.contents) - 1, -1, -1) if self.contents[at] is child)
+
+
+class Element(Parent):
+    """`local` is the name in its true case.
+
+    html5lib often tests `name` with no regard to the namespace, and would take SVG's `title` or a `td` in MathML for
+    HTML's. So a foreign element's `name` is one that no HTML element can have.
+    """
+
+    __slots__ = ("attributes", "local", "name", "nameTuple", "namespace", "tag")
+
+    def __init__(self, local: str, namespace: str) -> None:
+        super().__init__()
+        self.local = local
+        self.tag = local if local.islower() else local.lower()
+        self.name = local if namespace == HTML else f" {local}"
+        self.namespace = namespace
+        self.nameTuple = (namespace, local)
+        self.attributes: dict[str, str] = {}
+
+    def cloneNode(self) -> Element:
+        clone = Element(self.local, self.namespace)
+        clone.attributes = dict(self.attributes)
+        return clone
+
+
+class Document(Parent):
+    """`memo` holds what searches have worked out, until the tree changes."""
+
+    __slots__ = ("by_tag", "elements", "memo", "nodes", "quirks")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.quirks = False
+
+    def settle(self) -> None:
+        """Joins neighbouring texts and numbers the nodes. It follows every change to the tree."""
+        self.document = self
+        self.memo: dict[object, Any] = {}
+        self.nodes: list[Item] = [self]
+        self.elements: list[Element] = []
+        self.by_tag: dict[str, list[Element]] = {}
+        open_: list[tuple[Parent, Iterator[tuple[int, Item]]]] = [(self, enumerate(self.contents))]
+        while open_:
+            for place, node in open_[-1][1]:
+                node.document, node.place, node.number = self, place, len(self.nodes)
+                self.nodes.append(node)
+                node.end = len(self.nodes)
+                if isinstance(node, Element):
+                    if len(open_) > MAX_DEPTH:
+                        raise too_deep()
+                    self.elements.append(node)
+                    self.by_tag.setdefault(node.tag, []).append(node)
+                    if len(node.contents) > 1:
+                        node.contents = _joined(node.contents)
+                    open_.append((node, enumerate(node.contents)))
+                    break
+            else:
+                open_.pop()[0].end = len(self.nodes)
+
+
+def _joined(nodes: list[Item]) -> list[Item]:
+    joined: list[Item] = []
+    runs: dict[Text, list[str]] = {}
+    for node in nodes:
+        if isinstance(node, Text) and joined and isinstance(first := joined[-1], Text):
+            runs.setdefault(first, [first.data]).append(node.data)
+        else:
+            joined.append(node)
+    for text, pieces in runs.items():
+        text.data = "".join(pieces)
+    return joined

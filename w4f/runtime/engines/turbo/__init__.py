@@ -1,0 +1,137 @@
+"""The `turbohtml` engine. Where its library has the very function, that is bound here, to save a call."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+from operator import attrgetter
+
+import turbohtml
+from turbohtml import Axis, Element, NodeFilter, NodeIterator, Text, XPath
+
+from .. import BLOCKS, HIDDEN, MAX_DEPTH, TEXT, Node, too_deep
+
+_CHILDREN = Axis.CHILDREN
+_BREAKS = ",".join(sorted(BLOCKS | HIDDEN))
+_ASIDES = NodeFilter.SHOW_COMMENT | NodeFilter.SHOW_PROCESSING_INSTRUCTION
+# turbohtml flattens what lies deeper than it keeps, without a word. The short probe spares most pages the long one.
+_DEEP = XPath("/*" * 40)
+_TOO_DEEP = XPath("/*" * (MAX_DEPTH + 1))
+
+attr: Callable[[Node, str], str | None] = Element.attr
+parent: Callable[[Node], Node | None] = attrgetter("parent")
+next_sibling: Callable[[Node], Node | None] = attrgetter("next_sibling")
+previous_sibling: Callable[[Node], Node | None] = attrgetter("previous_sibling")
+contents: Callable[[Node], list[Node]] = list
+descendant: Callable[[Node, str], Node | None] = turbohtml.Node.find
+descendants: Callable[[Node, str | None], list[Node]] = turbohtml.Node.find_all
+walk: Callable[[Node], Iterable[Node]] = attrgetter("descendants")
+select: Callable[[Node, str], list[Node]] = turbohtml.Node.select
+select_one: Callable[[Node, str], Node | None] = turbohtml.Node.select_one
+new_text: Callable[[str], Node] = Text
+raw: Callable[[Node], str] = attrgetter("text")
+source: Callable[[Node], str] = attrgetter("html")
+
+
+def parse(markup: str | bytes, encoding: str | None, /) -> tuple[Node, Node, str]:
+    try:
+        document = turbohtml.parse(
+            markup, encoding=encoding, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False
+        )
+    except LookupError:
+        return parse(markup, None)
+    if len(markup) > MAX_DEPTH and _DEEP(document) and _TOO_DEEP(document):
+        raise too_deep()
+    for template in document.find_all("template"):
+        if template.namespace is turbohtml.Namespace.HTML:
+            template.clear()
+    return document, document.root, document.encoding or "utf-8"
+
+
+def tidy(root: Node, drop: str | None, ignore: tuple[str, ...], /) -> None:
+    if drop:
+        root.remove(drop)
+    for name in ignore:
+        for element in root.find_all(name):
+            element.unwrap()
+    asides = list(NodeIterator(root, _ASIDES))
+    for aside in asides:
+        aside.extract()
+    if asides or drop or ignore:
+        root.normalize()
+
+
+def splits_text(root: Node, /) -> bool:
+    for aside in NodeIterator(root, _ASIDES):
+        if type(before := aside.previous_sibling) is Text and not before.data.isspace():
+            for after in aside.next_siblings:
+                if type(after) is Element:
+                    break
+                if type(after) is Text and not after.data.isspace():
+                    return True
+    return False
+
+
+def tag(node: Node, /) -> str:
+    kind = type(node)
+    name: str = node.tag.lower() if kind is Element else TEXT if kind is Text else "#other"
+    return name
+
+
+def attributes(element: Node, /) -> dict[str, str]:
+    return {name: element.attr(name) or "" for name in element.attrs}
+
+
+def child(node: Node, tag: str, /) -> Node | None:
+    return node.find(tag, axis=_CHILDREN)
+
+
+def children(node: Node, tag: str | None, /) -> list[Node]:
+    found: list[Node] = node.find_all(tag, axis=_CHILDREN)
+    return found
+
+
+def following(node: Node, tag: str | None, /) -> list[Node]:
+    found: list[Node] = node.find_all(tag, axis=Axis.FOLLOWING)
+    return found
+
+
+def texts(node: Node, /) -> Iterable[Node]:
+    return () if type(node) is Text else NodeIterator(node, NodeFilter.SHOW_TEXT)
+
+
+def with_text(node: Node, text: str, /) -> Node | None:
+    return node.find(text=text)
+
+
+def spare_nodes(top: Node, /) -> list[Node]:
+    """turbohtml has 65,535 slots for the nodes in use, and reuses all but the first 16,384. While none is free, every
+    node that is looked at takes room in a second table for good."""
+    return list(islice(texts(top), 16_384, 16_384 + 256))
+
+
+def xpath(node: Node, expression: str, /) -> list[Node | str] | str | float | bool:
+    try:
+        result: list[Node | str] | str | float | bool = node.xpath(expression)
+    except TypeError as error:
+        raise ValueError(error) from None
+    return result
+
+
+def text(node: Node, /) -> str:
+    whole: str = node.text if node.find() is None or node.select_one(_BREAKS) is None else marked(node, " ")
+    # The space is the only whitespace that counts as printable.
+    return whole.strip() if whole.isprintable() and "  " not in whole else " ".join(whole.split())
+
+
+def marked(node: Node, mark: str, /) -> str:
+    if type(node) is Text:
+        return node.data
+    pieces = []
+    for each in node:
+        if type(each) is Text:
+            pieces.append(each.data)
+        elif type(each) is Element and (name := each.tag) not in HIDDEN:
+            inner = each.text if each.find() is None else marked(each, mark)
+            pieces.append(f"{mark}{inner}{mark}" if name in BLOCKS else inner)
+    return "".join(pieces)

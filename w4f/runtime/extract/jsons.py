@@ -1,0 +1,133 @@
+"""`json` and `jsonld`. Parsed values pass from one query to the next, and become text only when they must."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ...nsl.errors import ExtractionError, glimpse
+from ...nsl.mapping import warn
+from ...nsl.strings import JsonNumber
+from ..engines import Node
+from ..page import Page
+
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
+_KEYS = re.compile(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*", re.ASCII)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_quote = json.JSONEncoder(ensure_ascii=False).encode
+
+
+class _Written(float):
+    """A number that remembers its digits."""
+
+    __slots__ = ("digits",)
+    digits: str
+
+
+# jmespath tells types by the names of their classes.
+_Written.__name__ = "float"
+
+
+def _written(digits: str) -> _Written:
+    number = _Written(digits)
+    number.digits = digits
+    return number
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(f"{constant} is not JSON")
+
+
+_decode = json.JSONDecoder(parse_float=_written, parse_constant=_refuse, strict=False).decode
+
+
+class Query:
+    """One JMESPath expression. A plain chain of keys needs no jmespath."""
+
+    def __init__(self, expression: str) -> None:
+        self._expression = expression
+        self._keys = expression.split(".")
+        self._compiled: Any = None
+        if not is_keys(expression):
+            import jmespath  # type: ignore[import-untyped, unused-ignore]
+
+            self._compiled = jmespath.compile(expression)
+
+    def items(self, page: Page, source: object) -> list[Any]:
+        """The query's items in `source`, which is JSON text or an item of an earlier query."""
+        value = page.once(_parse, source) if isinstance(source, str) else source
+        if self._compiled is None:
+            for key in self._keys:
+                value = value.get(key) if isinstance(value, dict) else None
+        elif value is not None:
+            try:
+                value = self._compiled.search(value)
+            except (ValueError, TypeError, ArithmeticError) as error:
+                cause = glimpse(str(error), 160)
+                raise ExtractionError(f"the query json {self._expression!r} failed: {cause}") from None
+        return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def is_keys(expression: str) -> bool:
+    return _KEYS.fullmatch(expression) is not None
+
+
+def text(item: object) -> str:
+    """An item as a string of an NSL."""
+    try:
+        written = item if isinstance(item, str) else _dump(item)
+    except RecursionError:
+        raise ExtractionError("a JSON value is nested too deeply") from None
+    if _NUMBER.fullmatch(written):
+        return JsonNumber(written)
+    return written if written.isascii() else _SURROGATE.sub("\ufffd", written)
+
+
+def first_jsonld(page: Page, type_: str) -> Any:
+    front = page.front(type_)
+    found = None if front is None else next(jsonld(page, type_, front), None)
+    return next(jsonld(page, type_), None) if found is None else found
+
+
+def jsonld(page: Page, type_: str, top: Node | None = None) -> Iterator[Any]:
+    """Each JSON-LD object of that `@type`, in document order."""
+    for script in page.dom.select(page.top if top is None else top, 'script[type*="ld+json" i]'):
+        source = page.dom.raw(script)
+        if type_ not in source and "\\" not in source:
+            continue
+        pending = [page.once(_parse, source)]
+        while pending:
+            value = pending.pop()
+            if isinstance(value, dict):
+                if _has_type(value.get("@type"), type_):
+                    yield value
+                value = value.values()
+            elif not isinstance(value, list):
+                continue
+            pending += [member for member in reversed(value) if type(member) is dict or type(member) is list]
+
+
+def _has_type(declared: object, type_: str) -> bool:
+    if isinstance(declared, str):
+        return declared.endswith(type_) and declared[: -len(type_)][-1:] in ("", "/", ":", "#")
+    return isinstance(declared, list) and any(isinstance(each, str) and _has_type(each, type_) for each in declared)
+
+
+def _parse(page: Page, source: str) -> Any:
+    try:
+        return _decode(source)
+    except RecursionError:
+        raise ExtractionError("a JSON value is nested too deeply") from None
+    except ValueError as error:
+        warn(f"{page.name}: {glimpse(source.strip())} is not JSON: {error}")
+        return None
+
+
+def _dump(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ",".join([f"{_quote(key)}:{_dump(member)}" for key, member in value.items()]) + "}"
+    if isinstance(value, list):
+        return "[" + ",".join([_dump(member) for member in value]) + "]"
+    return value.digits if isinstance(value, _Written) else _quote(value)

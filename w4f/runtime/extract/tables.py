@@ -1,0 +1,160 @@
+"""`.cell`: a table's columns, with `rowspan` and `colspan` resolved."""
+
+from __future__ import annotations
+
+import re
+import weakref
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+from ...nsl.errors import ExtractionError
+from ..engines import Node
+from ..page import Page
+from . import steps
+
+MAX_CELLS = 10_000_000
+# A position, a header's text, or a test of that text.
+Column: TypeAlias = int | str | Callable[[str], object]
+_LEADING_DIGITS = re.compile(r"\s*\+?0*([0-9]{1,9})")
+
+
+def _key(text: str) -> str:
+    return " ".join(text.split()).casefold()
+
+
+class Table:
+    """One table, in which each column is looked up once."""
+
+    def __init__(self, page: Page, table: Node | None) -> None:
+        # The page keeps its tables; a plain reference back would leave its tree to the garbage collector.
+        self._page: Page = weakref.proxy(page)
+        self._table = table
+        self._columns: dict[Column, list[int]] = {}
+        self._only: dict[Column, int] = {}
+        self._grid: dict[Node, list[Node | None]] | None = None
+        if table is not None and page.dom.select_one(table, "[rowspan],[colspan]") is not None:
+            self._grid = self._resolve_spans(table)
+
+    def slots(self, row: Node) -> Sequence[Node | None]:
+        """The row's cell in each column."""
+        if self._grid is not None:
+            return self._grid.get(row, ())
+        return () if self._table is None else self._cells(row)
+
+    def cell(self, slots: Sequence[Node | None], column: Column) -> Node | None:
+        """The cell of the one column that answers."""
+        try:
+            return slots[self._only[column]]
+        except IndexError:
+            return None
+        except KeyError:
+            positions = self._positions(column)
+        if len(positions) > 1:
+            raise ambiguous(column, len(positions))
+        self._only[column] = positions[0] if positions else MAX_CELLS
+        return self.cell(slots, column)
+
+    def cells(self, slots: Sequence[Node | None], column: Column) -> list[Node]:
+        return [cell for at in self._positions(column) if (cell := steps.at(slots, at)) is not None]
+
+    def names(self) -> list[list[str]]:
+        """For each column, the texts that it answers to; the last is all of them joined."""
+        return [] if self._table is None else self._page.once(_column_names, self, self._table)
+
+    def _cells(self, row: Node) -> list[Node]:
+        dom = self._page.dom
+        cells = dom.children(row, None)
+        if len(cells) == len(dom.children(row, "td")):
+            return cells
+        return [cell for cell in cells if dom.tag(cell) in ("td", "th")]
+
+    def _positions(self, column: Column) -> list[int]:
+        if column not in self._columns:
+            if self._table is None:
+                found = []
+            elif isinstance(column, int):
+                rows = steps.rows(self._page, self._table) if column < 0 else ()
+                position = column + max((len(self.slots(row)) for row in rows), default=0)
+                found = [position] if position >= 0 else []
+            else:
+                answers = (lambda name: _key(name) == _key(column)) if isinstance(column, str) else column
+                found = [at for at, each in enumerate(self.names()) if any(map(answers, each))]
+            self._columns[column] = found
+        return self._columns[column]
+
+    def _resolve_spans(self, table: Node) -> dict[Node, list[Node | None]]:
+        dom = self._page.dom
+        groups: dict[Node, list[Node]] = {}
+        for row in steps.rows(self._page, table):
+            groups.setdefault(dom.parent(row), []).append(row)
+        grid: dict[Node, list[Node | None]] = {row: [] for rows in groups.values() for row in rows}
+        room = MAX_CELLS
+        for rows in groups.values():
+            for at, row in enumerate(rows):
+                slots, column = grid[row], 0
+                for cell in self._cells(row):
+                    while column < len(slots) and slots[column] is not None:
+                        column += 1
+                    end = column + min(_span(dom.attr(cell, "colspan")) or 1, 1000)
+                    for covered in rows[at : at + (_span(dom.attr(cell, "rowspan")) or len(rows))]:
+                        line = grid[covered]
+                        room -= end - min(column, len(line))
+                        if room < 0:
+                            raise ExtractionError(f"a table's spans take it past the limit of {MAX_CELLS:,} cells")
+                        line += [None] * (column - len(line))
+                        line[column:end] = [cell] * (end - column)
+                    column = end
+        return grid
+
+
+def table_of(page: Page, row: Node) -> Table:
+    """The table that `row` is a row of; one without columns if it is none."""
+    parent = page.dom.parent(row)
+    table: Table | None = page.memo.get(parent)
+    if table is None:
+        tag = page.dom.tag
+        owner = page.dom.parent(parent) if tag(parent) in steps.ROW_GROUPS else parent
+        table = page.memo[parent] = page.once(Table, owner if tag(owner) == "table" else None)
+    return table
+
+
+def only(cells: Sequence[Node], column: Column) -> Node | None:
+    if len(cells) > 1:
+        raise ambiguous(column, len(cells))
+    return steps.at(cells, 0)
+
+
+def ambiguous(column: Column, count: int) -> ExtractionError:
+    name = repr(column) if isinstance(column, str) else str(getattr(column, "__self__", column))
+    return ExtractionError(f"{count} columns answer to {name}; write an index after .cell(…) to pick one")
+
+
+def _span(attribute: str | None) -> int:
+    found = attribute and _LEADING_DIGITS.match(attribute)
+    return int(found[1]) if found else 1
+
+
+def _column_names(page: Page, table: Table, node: Node) -> list[list[str]]:
+    dom = page.dom
+    head = dom.child(node, "thead")
+    header = [] if head is None else dom.children(head, "tr")
+    if not header:
+        rows = steps.rows(page, node)
+        for row in rows:
+            if dom.child(row, "td") is not None or dom.child(row, "th") is None:
+                break
+            header.append(row)
+        header = header or rows[:1]
+    columns: list[dict[Node, str]] = []
+    for row in header:
+        slots = table.slots(row)
+        columns += [{} for _ in range(len(slots) - len(columns))]
+        for column, cell in zip(columns, slots, strict=False):
+            if cell is not None and cell not in column:
+                column[cell] = page.once(_header_text, cell)
+    names = [list(filter(None, column.values())) for column in columns]
+    return [[*each, " ".join(each)] for each in names]
+
+
+def _header_text(page: Page, cell: Node) -> str:
+    return page.dom.text(cell)

@@ -1,0 +1,1 @@
+"""The routes that the studio's page calls."""

@@ -1,0 +1,169 @@
+"""A field's settings: its name, its type, whether it is required, what it takes of its node, and its `match`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container
+from dataclasses import replace
+
+from ...compiler import names as python_names
+from ...hel import nodes as n
+from ...nsl import schema
+from ...runtime.engines import TEXT, Node
+from ..draft import Draft, Entry
+from ..errors import Refusal
+from ..samples import Tree
+from . import edits
+
+TAKES = {
+    "text": n.Value("txt"),
+    "link": n.Value("getAttr", n.Text("href")),
+    "image": n.Value("getAttr", n.Text("src")),
+    "source": n.Value("src"),
+}
+CLICK = n.Value("click")
+_HOLDERS = {"link": ("a", "href"), "image": ("img", "src")}
+
+
+def checked_name(name: str, used: Container[str]) -> n.Name:
+    """A name as typed, with `_` for its spaces."""
+    name = "_".join(name.split())
+    if not name.replace("-", "_").isidentifier() or re.search(r"^-|-(?!\w)", name):
+        raise Refusal(f"“{name}” cannot be a name: use letters, digits and _, and begin with a letter.")
+    if name in used:
+        raise Refusal(f"There is a field called {name} already.")
+    return n.Name(name)
+
+
+def class_for(draft: Draft, field: str) -> str:
+    """A free name for the items of a list: `Book` for `books`."""
+    name = python_names.class_name(_one(field))
+    used = {node.name for node in n.walk(draft.spec) if isinstance(node, n.Type)}
+    used |= {kind.title for kind in draft.spec.kinds}
+    return python_names.unused(name + "Item" * python_names.is_reserved(name), used).replace("_", "")
+
+
+def leaf_type(written: n.Type | None) -> n.Type:
+    """The type of a field's single values."""
+    while written and written.name == "list" and written.arguments:
+        written = written.arguments[0]
+    return written or n.Type("str", optional=True)
+
+
+def list_of(item: n.Type, *, nonempty: bool = False) -> n.Type:
+    return n.Type("list", (replace(item, optional=False),), nonempty=nonempty)
+
+
+def take_of(entry: Entry) -> str | None:
+    values = {path.value for path in entry.paths}
+    return next((take for take, value in TAKES.items() if values == {value}), None)
+
+
+def match_of(entry: Entry) -> n.Regex | None:
+    match entry.tail[:1] if entry.paths else ():
+        case (n.Operator("match", (n.Regex() as regex,), None),):
+            return regex
+    return None
+
+
+def holder(tree: Tree, node: Node, take: str) -> Node | None:
+    """The node that has what is to be taken: the link around or within a node, or the image within it."""
+    if take not in _HOLDERS:
+        return node
+    dom, (tag, attribute) = tree.page.dom, _HOLDERS[take]
+    near = tree.around(node) if take == "link" else [node]
+    near += [] if dom.tag(node) == TEXT else dom.descendants(node, tag)
+    return next((each for each in near if dom.tag(each) == tag and dom.attr(each, attribute) is not None), None)
+
+
+def control(tree: Tree, node: Node) -> Node | None:
+    """The link or the button at or around a node."""
+    return next((each for each in tree.around(node) if tree.page.dom.tag(each) in ("a", "button", "input")), None)
+
+
+def taken(tree: Tree, node: Node, take: str) -> str:
+    """What a field would take of its `holder`."""
+    if take in _HOLDERS:
+        return tree.page.dom.attr(node, _HOLDERS[take][1]) or ""
+    return tree.text(node) if take == "text" else tree.page.dom.source(node)
+
+
+def renamed(draft: Draft, kind: n.Kind, entry: Entry, name: str, used: set[str]) -> tuple[str, list[edits.Edit]]:
+    old = entry.names[-1]
+    new = checked_name(name, used - {old})
+    changes = edits.rename_bindings(draft, kind, old, new.text) if len(entry.names) == 1 else []
+    for field in entry.written:
+        type_ = field.type
+        # A class that was called after its list follows the list's name.
+        if type_ and type_.name == "list" and leaf_type(type_).name == python_names.class_name(_one(old)) != "Url":
+            type_ = _with_leaf(type_, n.Type(class_for(draft, new.text))) if new.text != old else type_
+        changes += edits.rewrite(field, replace(field, name=new, type=type_))
+    return new.text, changes
+
+
+def retyped(
+    draft: Draft, kind: str, entry: Entry, name: str, detail: str | None, target: str | None
+) -> list[edits.Edit]:
+    """`detail` is a locale or a date's format, and `target` the kind that a link leads to."""
+    written = _type(draft, kind, entry)
+    arguments = (n.Type(target),) if name == "Link" and target else ()
+    leaf = n.Type(name, arguments, n.Text(detail) if detail else None, optional=leaf_type(written).optional)
+    return _typed(entry, _with_leaf(written, leaf))
+
+
+def required(draft: Draft, kind: str, entry: Entry, is_required: bool) -> list[edits.Edit]:
+    """A list that is required needs at least one item."""
+    written = _type(draft, kind, entry)
+    if written.name == "list":
+        return _typed(entry, replace(written, nonempty=is_required))
+    return _typed(entry, replace(written, optional=not is_required))
+
+
+def taking(entry: Entry, take: str, paths: tuple[n.Path, ...]) -> n.Field:
+    """The field with another value at the end of its paths. What was made for the old value goes."""
+    field = entry.changed([replace(path, value=TAKES[take]) for path in paths], tail=())
+    leaf = n.Type("Url" if take in _HOLDERS else "str", optional=leaf_type(field.type).optional)
+    return replace(field, type=list_of(leaf, nonempty=bool(field.type and field.type.nonempty)) if entry.many else leaf)
+
+
+def matching(entry: Entry, pattern: str) -> n.Field:
+    """The field with this regex as its first operator; with an empty one, without a `match`."""
+    old = match_of(entry)
+    # An escape is passed over whole, so that only a bare slash gets a backslash.
+    pattern = re.sub(r"\\.|/|\n", lambda found: {"/": r"\/", "\n": r"\n"}.get(found[0], found[0]), pattern)
+    if (len(pattern) - len(pattern.rstrip("\\"))) % 2:
+        raise Refusal("A regex cannot end in a backslash.")
+    new = [n.Operator("match", (n.Regex(pattern, old.flags if old else ""),))] if pattern else []
+    return entry.changed(tail=[*new, *entry.tail[bool(old) :]])
+
+
+def _one(name: str) -> str:
+    return re.sub("(?<=..[^su])s$", "", re.sub("(?<=..[^v])ies$", "y", name))
+
+
+def _type(draft: Draft, kind: str, entry: Entry) -> n.Type:
+    """The written type, or else the one that the checker gave the field, as it would be written."""
+    if entry.field.type:
+        return entry.field.type
+    found: schema.Type = draft.wrapper.kind(draft.kind_name(kind)).schema
+    for name in entry.names:
+        inner = (each for record in reversed(schema.walk(found)) for each in getattr(record, "fields", ()))
+        found = next(each.type for each in inner if each.name == name)
+    return _as_written(found)
+
+
+def _as_written(type_: schema.Type) -> n.Type:
+    match type_:
+        case schema.ListOf(item):
+            return list_of(_as_written(item))
+        case schema.TupleOf(items):
+            return n.Type("tuple", tuple(map(_as_written, items)), optional=type_.optional)
+    return n.Type(type_.name, optional=type_.optional)
+
+
+def _with_leaf(written: n.Type, leaf: n.Type) -> n.Type:
+    return replace(written, arguments=(_with_leaf(written.arguments[0], leaf),)) if written.name == "list" else leaf
+
+
+def _typed(entry: Entry, type_: n.Type) -> list[edits.Edit]:
+    return [edit for field in entry.written for edit in edits.rewrite(field, replace(field, type=type_))]
