@@ -60,7 +60,8 @@ def add_field(page: Page, at: int, name: str) -> tuple[float, float, int | None]
     if not (point := page.evaluate(BRING_INTO_VIEW, at)):
         return None
     card = timed_click(page, point, "#picker:not([hidden])")
-    page.get_by_label("Name of the new field").fill(name)
+    page.get_by_label("Name of the new field").press("Control+a")
+    page.keyboard.type(name)
     box = page.get_by_role("button", name="Add field").bounding_box()
     result = timed_click(page, (box["x"] + 9, box["y"] + 9), f'.box[data-field="{name}"], .toast.error')
     if refused := page.locator(".toast.error").count():

@@ -88,6 +88,27 @@ class Ui:
     def press(self, name):
         self.button(name).click()
 
+    def type(self, box, text):
+        """Types over what a box holds, key by key."""
+        box.press("Control+a")
+        self.tab.keyboard.press("Delete")
+        self.tab.keyboard.type(text)
+
+    def write(self, spec):
+        """Types a whole spec over the editor's text, without the indents that the editor offers."""
+        first, *others = spec.split("\n")
+        self.type(self.editor, first)
+        for line in others:
+            for key in ("Enter", "Shift+Home", "Delete"):
+                self.tab.keyboard.press(key)
+            self.tab.keyboard.type(line)
+        expect(self.editor).to_have_value(spec)
+
+    def append(self, text):
+        """Types at the end of the spec."""
+        self.editor.press("Control+End")
+        self.tab.keyboard.type(text)
+
     def confirm(self, name):
         """Presses a button of a dialog, and waits until the dialog has gone or has said why it stays."""
         self.tab.locator("dialog").get_by_role("button", name=name, exact=True).click()
@@ -97,7 +118,7 @@ class Ui:
         self.tab.get_by_role("menuitem", name=name).click()
 
     def open(self, url):
-        self.tab.get_by_label("Address of a page").fill(url)
+        self.type(self.tab.get_by_label("Address of a page"), url)
         self._opening(lambda: self.press("Open"))
 
     def open_file(self, name):

@@ -25,7 +25,8 @@ def spec(folder):
 def new_crawl(ui, site, name, delay, button):
     ui.press("New crawl")
     for label, text in (("Job name", name), ("Addresses", f"{site}/shop/tea/"), ("Delay, seconds", delay)):
-        ui.tab.locator("dialog").get_by_role("spinbutton" if "Delay" in label else "textbox", name=label).fill(text)
+        role = "spinbutton" if "Delay" in label else "textbox"
+        ui.type(ui.tab.locator("dialog").get_by_role(role, name=label), text)
     ui.confirm(button)
     expect(ui.tab.locator("#jobs h1")).to_have_text(f"{name}.job")
 

@@ -59,7 +59,7 @@ def test_from_a_page_to_a_spreadsheet(tab, process, site, folder):
 
     ui.press("Crawl…")
     ui.confirm("Save")
-    tab.get_by_label("Delay, seconds").fill("1000")
+    ui.type(tab.get_by_label("Delay, seconds"), "1000")
     ui.confirm("Start")
     state = tab.locator("#jobs article .state")
     expect(state).to_have_text("running")
@@ -67,7 +67,7 @@ def test_from_a_page_to_a_spreadsheet(tab, process, site, folder):
     expect(state).to_have_text("paused")
     assert Job(folder / "site.job").status().queued > 0
     ui.press("Edit")
-    tab.get_by_label("Delay, seconds").fill("0")
+    ui.type(tab.get_by_label("Delay, seconds"), "0")
     ui.confirm("Save")
     expect(tab.locator("dialog")).to_have_count(0)
     ui.press("Resume")

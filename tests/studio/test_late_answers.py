@@ -41,7 +41,7 @@ def bench(ui, folder):
     (folder / "b.html").write_text("<h2>Teapot</h2><p>Maker: <b>Ashby</b></p>")
     ui.tab.on("dialog", lambda dialog: dialog.accept())
     ui.open_file("a.html")
-    ui.editor.fill(TITLE)
+    ui.write(TITLE)
     ui.expect_found("title", 1)
     return ui
 
@@ -65,7 +65,7 @@ def test_a_reload_keeps_a_page_that_was_just_opened(bench):
 
 def test_an_answer_between_press_and_release_does_not_swallow_the_click(bench):
     held = Held(bench, "show")
-    bench.editor.fill(BOTH)
+    bench.write(BOTH)
     held.wait()
     bench.button("JSON").hover()
     bench.tab.mouse.down()
@@ -78,7 +78,7 @@ def test_an_answer_between_press_and_release_does_not_swallow_the_click(bench):
 def test_a_pane_that_was_held_down_catches_up(bench):
     bench.tab.locator("#results h2").hover()
     bench.tab.mouse.down()
-    bench.editor.fill(BOTH)
+    bench.write(BOTH)
     bench.expect_found("maker", 1)
     bench.tab.mouse.up()
     expect(bench.tab.locator("#results td")).to_have_text(["Kettle", "Ashby"])
@@ -102,11 +102,11 @@ def test_drift_that_is_found_before_the_page_is_drawn_stays_in_sight(bench, fold
 def test_saving_twice_at_once_is_no_conflict(bench, folder):
     bench.press("Save")
     bench.confirm("Save")
-    bench.editor.fill(BOTH)
+    bench.write(BOTH)
     held = Held(bench, "save")
     bench.editor.press("Control+s")
     held.wait()
-    bench.editor.fill(BOTH + "// Last.\n")
+    bench.append("// Last.\n")
     bench.editor.press("Control+s")
     held.release()
     expect(bench.button("Save")).to_be_disabled()
@@ -131,7 +131,7 @@ def test_a_save_takes_in_the_edit_before_it(bench, folder):
 def test_a_click_that_ends_the_typing_of_a_name_reaches_the_renamed_field(bench):
     bench.tab.get_by_label("Field title").click()
     held = Held(bench, "edit")
-    bench.tab.get_by_label("Name", exact=True).fill("name")
+    bench.type(bench.tab.get_by_label("Name", exact=True), "name")
     bench.tab.get_by_label("Required").click()
     held.release()
     expect(bench.editor).to_have_value(TITLE.replace("title", "name: str"))

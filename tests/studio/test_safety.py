@@ -129,19 +129,19 @@ def test_a_saved_page_gets_only_the_looks_beside_it(calls, studio, folder):
 
 
 def test_a_spec_that_changed_on_disk_is_never_overwritten(ui, folder):
-    ui.editor.fill(SPEC)
+    ui.write(SPEC)
     ui.press("Save")
     ui.confirm("Save")
     expect(ui.button("Save")).to_be_disabled()
-    ui.editor.fill(SPEC + "// mine\n")
+    ui.append("// mine\n")
     (folder / "site.w4f").write_text(SPEC + "// theirs\n")
     ui.press("Save")
     expect(ui.tab.locator("dialog")).to_contain_text("site.w4f changed on disk")
     ui.confirm("Save as…")
-    ui.tab.get_by_role("dialog", name="Save the spec").get_by_role("textbox").fill("site")
+    ui.type(ui.tab.get_by_role("dialog", name="Save the spec").get_by_role("textbox"), "site")
     ui.confirm("Save")
     expect(ui.tab.locator("dialog .problem")).to_have_text("site.w4f exists already")
-    ui.tab.get_by_role("dialog").get_by_role("textbox").fill("mine")
+    ui.type(ui.tab.get_by_role("dialog").get_by_role("textbox"), "mine")
     ui.confirm("Save")
     expect(ui.tab.locator("dialog")).to_have_count(0)
     assert (folder / "site.w4f").read_text() == SPEC + "// theirs\n"

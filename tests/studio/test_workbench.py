@@ -42,10 +42,10 @@ def test_pointing_shows_the_node_in_page_and_tree_with_its_paths(ui, site):
 
 def test_typing_and_clicking_mix_with_one_history(ui, site):
     ui.open(f"{site}/shop/tea/")
-    ui.editor.fill(CARDS.replace(".txt", ".text"))
+    ui.write(CARDS.replace(".txt", ".text"))
     expect(ui.tab.locator("#painted .fault").last).to_have_text("text")
     expect(ui.tab.locator("#diagnostics")).to_contain_text("did you mean .txt?")
-    ui.editor.fill(CARDS)
+    ui.write(CARDS)
     ui.expect_found("cards.name", 7)
     expect(ui.tab.locator("#painted .t-comment")).to_have_text(["// Cards.", "// All of them."])
     ui.pick(".price", 0, "Add field")
@@ -64,7 +64,7 @@ def test_typing_and_clicking_mix_with_one_history(ui, site):
 
 def test_the_caret_stands_where_the_coloured_text_is_also_on_wrapped_lines(ui):
     text = "EXTRACTION_RULES {\n  title = " + " | ".join(f'css("#name-{at}").txt' for at in range(12)) + ";\n}"
-    ui.editor.fill(text)
+    ui.write(text)
     for at in (3, 11):
         box = ui.tab.locator("#painted .t-string").nth(at).evaluate("(each) => each.getClientRects()[0].toJSON()")
         ui.tab.mouse.click(box["x"] + 1, box["y"] + 6)
@@ -73,7 +73,7 @@ def test_the_caret_stands_where_the_coloured_text_is_also_on_wrapped_lines(ui):
 
 def test_results_in_every_view_and_a_row_lights_its_place(ui, site):
     ui.open(f"{site}/shop/tea/")
-    ui.editor.fill(CARDS)
+    ui.write(CARDS)
     ui.tab.get_by_label("Row 7").click()
     expect(ui.page.locator(".sponsored")).to_be_in_viewport()
     expect(ui.tab.locator(".box.chosen.record")).to_have_count(1)
@@ -102,7 +102,7 @@ def test_a_part_of_a_text_from_the_side_panel_with_a_live_preview(ui, folder):
     itself = ui.tab.get_by_role("radio", name="by the text itself").first
     itself.click()
     expect(itself).to_be_checked()
-    ui.tab.get_by_label("Regex").fill("the (")
+    ui.type(ui.tab.get_by_label("Regex"), "the (")
     expect(ui.tab.locator(".settings .problem")).to_contain_text("would break the spec")
     ui.tab.keyboard.type(r"\w+)")
     expect(value).to_have_text("upper")
@@ -126,13 +126,13 @@ def test_a_form_gives_a_retrieval_rule_that_opens_its_page(ui, site):
     ui.pick("input[type=search]", 0, "Form")
     ui.press("Open a saved file or a retrieval rule")
     ui.choose("search(")
-    ui.tab.locator("dialog input[name=q]").fill("twig")
+    ui.type(ui.tab.locator("dialog input[name=q]"), "twig")
     ui.confirm("Open")
     expect(ui.page.locator("h2")).to_have_text(["Roasted Twig", re.compile("Gift vouchers")])
 
 
 def test_a_page_that_cannot_be_opened_says_why(ui, site, folder):
-    ui.tab.get_by_label("Address of a page").fill(f"{site.removeprefix('http://')}/absent")
+    ui.type(ui.tab.get_by_label("Address of a page"), f"{site.removeprefix('http://')}/absent")
     ui.press("Open")
     expect(ui.tab.locator(".toast.error")).to_contain_text("404")
     (folder.parent / "a.html").write_bytes(b"%PDF-1.7")
@@ -147,7 +147,7 @@ def test_a_saved_test_the_package_and_the_repair(ui, folder, tmp_path):
     (folder / "new.html").write_text(ITEM.format("Teapot", "cost", "31.50"), encoding="utf-8")
     ui.open_file("old.html")
     spec = 'EXTRACTION_RULES {\n  name: str = h1.txt;\n  price: Decimal = css(".price").txt;  // With tax.\n}\n'
-    ui.editor.fill(spec)
+    ui.write(spec)
     ui.press("Save page as test")
     ui.confirm("Save")
     ui.confirm("Save test")
@@ -165,7 +165,7 @@ def test_a_saved_test_the_package_and_the_repair(ui, folder, tmp_path):
 
     ui.tab.get_by_title("Specs").click()
     ui.choose("Save as…")
-    ui.tab.locator("dialog input").fill("kettles")
+    ui.type(ui.tab.locator("dialog input"), "kettles")
     ui.confirm("Save")
     expect(ui.tab.locator("dialog")).to_have_count(0)
     zipfile.ZipFile(ui.download(lambda: ui.press("Python package")).path()).extractall(tmp_path)
