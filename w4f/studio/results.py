@@ -17,10 +17,10 @@ from ..nsl.plain import to_json, to_plain, to_text
 from ..proof.glimpses import shorten
 from ..proof.saved import indented
 from .draft import Draft, Entry, Hit, Run, choice_of
-from .editing import teaching
-from .editing.context import Desk
+from .editing import learning
+from .editing.context import EditContext
 from .editing.fields import leaf_type, match_of, take_of
-from .editing.parts import selectable
+from .editing.selections import selectable_text
 
 MAX_ROWS = 500
 MAX_CELL = 300
@@ -54,40 +54,43 @@ def outline(draft: Draft) -> dict[str, Any]:
     return {"broken": draft.broken, "diagnostics": diagnostics, "kinds": kinds, "rules": rules}
 
 
-def results(desk: Desk) -> dict[str, Any]:
-    if desk.kind is None:
+def results(context: EditContext) -> dict[str, Any]:
+    if context.kind is None:
         return {"kind": None, "fields": [], "tables": []}
-    wrapper = desk.draft.wrapper
-    kind = wrapper.kind(desk.draft.kind_name(desk.title))
-    shown: dict[str, Any] = {"kind": desk.title, "tables": [], "dtd": kind.xml.dtd}
+    wrapper = context.draft.wrapper
+    kind = wrapper.kind(context.draft.kind_name(context.title))
+    shown: dict[str, Any] = {"kind": context.title, "tables": [], "dtd": kind.xml.dtd}
     run = None
-    if desk.page:
+    if context.page:
         try:
-            run = desk.run()
-            mapper = Mapper(wrapper.classes, desk.tree.page.base, why_missing=run.trace.why_missing)
+            run = context.run()
+            mapper = Mapper(wrapper.classes, context.tree.page.base, why_missing=run.trace.why_missing)
             shown["tables"] = _tables(kind.schema, run, mapper)
             value = mapper.map(kind.schema, run.strings)
             shown["json"] = shorten(indented(to_plain(kind.schema, value)), _MAX_DOCUMENT)
             shown["xml"] = shorten(kind.xml.write(value), _MAX_DOCUMENT)
         except ExtractionError as error:
             shown["problem"] = str(error)
-    offset = _browser_offsets(desk.draft.text)
+    offset = _browser_offsets(context.draft.text)
     shown["fields"] = [
-        _field(desk, entry, run.hits[names] if run else []) | {"span": list(map(offset, entry.field.span))}
-        for names, entry in desk.entries.items()
+        _field(context, entry, run.hits[names] if run else []) | {"span": list(map(offset, entry.field.span))}
+        for names, entry in context.entries.items()
     ]
     return shown
 
 
-def candidates(desk: Desk, entry: Entry) -> list[dict[str, Any]]:
+def candidates(context: EditContext, entry: Entry) -> list[dict[str, Any]]:
     """The field's own rule and the learner's others for the same marks, each with what it finds in the page."""
-    marks = teaching.standing(desk, entry)
-    desk = desk.narrowed(entry)
-    entry = desk.entry(entry.names)
-    others = teaching.proposed(desk, entry.names, marks, entry.paths[0].value, entry.many)[:_MAX_CANDIDATES]
-    trials = (teaching.with_paths(desk, entry, paths) for paths in others if paths != entry.paths)
+    marks = learning.valid_marks(context, entry)
+    context = context.isolated(entry)
+    entry = context.entry(entry.names)
+    others = learning.candidate_paths(context, entry.names, marks, entry.paths[0].value, entry.many)[:_MAX_CANDIDATES]
+    trials = (learning.with_paths(context, entry, paths) for paths in others if paths != entry.paths)
     offered = []
-    fitting = {each.entry(entry.names).paths: each for each in (desk, *teaching.obeying(trials, entry.names, marks))}
+    fitting = {
+        each.entry(entry.names).paths: each
+        for each in (context, *learning.consistent_trials(trials, entry.names, marks))
+    }
     for paths, trial in fitting.items():
         hits = trial.hits(entry.names)
         values = [trial.run().at(hit.position) for hit in hits[:3] if not entry.fork]
@@ -109,7 +112,7 @@ def cell(value: object, limit: int | None = MAX_CELL) -> dict[str, Any]:
     return {"text": shorten(text, limit or len(text)), "number": type(value) in (int, float, Decimal)}
 
 
-def _field(desk: Desk, entry: Entry, hits: list[Hit]) -> dict[str, Any]:
+def _field(context: EditContext, entry: Entry, hits: list[Hit]) -> dict[str, Any]:
     field = entry.field
     is_pattern = isinstance(field.choice.chains[0].head, n.Pattern)
     is_record = any(isinstance(node, n.Fork) for node in n.walk(field.choice))
@@ -121,29 +124,31 @@ def _field(desk: Desk, entry: Entry, hits: list[Hit]) -> dict[str, Any]:
         "shape": "pattern" if is_pattern else "record" if is_record else "value",
         "many": entry.many or is_pattern,
         "list": is_list,
-        "teachable": starts_at_node and bool(entry.fork) == is_record and desk.paths_to(entry.names[:-1]) is not None,
+        "teachable": starts_at_node
+        and bool(entry.fork) == is_record
+        and context.paths_to(entry.names[:-1]) is not None,
         "placed": bool(hits) or is_pattern or starts_at_node,
         "type": leaf.name,
         "target": leaf.arguments[0].name if leaf.name == "Link" and leaf.arguments else None,
         "detail": leaf.detail.value if leaf.detail else "",
         "required": bool(field.type and (field.type.nonempty if is_list else not leaf.optional)),
-        "readsAs": _reads_as(desk, hits) if leaf.name == "str" and not is_record else None,
+        "readsAs": _reads_as(context, hits) if leaf.name == "str" and not is_record else None,
         "take": take_of(entry),
         "match": part.pattern if part else "",
         "rule": show(field.choice),
         "path": show(choice_of(entry.paths)),
-        "hits": [[desk.tree.numbers[hit.node], hit.position] for hit in hits],
-        "text": selectable(desk.tree, entry, hits[0])[:_MAX_SAMPLE] if hits else "",
+        "hits": [[context.tree.numbers[hit.node], hit.position] for hit in hits],
+        "text": selectable_text(context.tree, entry, hits[0])[:_MAX_SAMPLE] if hits else "",
     }
 
 
-def _reads_as(desk: Desk, hits: list[Hit]) -> str | None:
+def _reads_as(context: EditContext, hits: list[Hit]) -> str | None:
     """The type of number that all of a field's texts are. One with a leading zero is a code."""
-    texts = [text for hit in hits[:MAX_ROWS] if (text := desk.run().at(hit.position))]
+    texts = [text for hit in hits[:MAX_ROWS] if (text := context.run().at(hit.position))]
     if not texts or not all(isinstance(text, str) and not re.match(r"0\d", text) for text in texts):
         return None
     try:
-        numbers = list(map(desk.draft.complete().numbers.decimal, texts))
+        numbers = list(map(context.draft.complete().numbers.decimal, texts))
     except BadValue:
         return None
     return "int" if all(text.isdecimal() for text in texts) else "Decimal" if any(numbers) else None

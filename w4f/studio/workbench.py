@@ -18,9 +18,9 @@ from ..runtime.session import Session
 from ..runtime.wrapper import Wrapper
 from . import locators, results
 from .draft import Draft, draft_of
-from .editing import fields, parts
+from .editing import fields, selections
 from .editing.actions import ACTIONS
-from .editing.context import Desk, Mark
+from .editing.context import EditContext, MarkedNode
 from .editing.naming import name_for
 from .errors import Refusal
 from .folder import Folder
@@ -40,25 +40,25 @@ class Workbench:
         self.session = Session()
         self._fetchers: dict[object, Wrapper] = {}
 
-    def desk(self, given: Given) -> Desk:
+    def edit_context(self, given: Given) -> EditContext:
         draft, page = draft_of(given["text"]), given.get("page")
         keys = [key for key in (page, *given.get("pages", ())) if key and (key == page or key in self.samples)]
         samples = {key: self.samples[key] for key in keys}
         # While the spec is being typed its options are unknown, so the trees stay as they were.
         trees = {key: (draft.broken and each.last) or each.tree(draft.wrapper) for key, each in samples.items()}
-        marks = {key: [Mark(*each) for each in own] for key, own in given.get("marks", {}).items()}
-        return Desk(draft, given.get("kind"), page, trees, marks)
+        marks = {key: [MarkedNode(*each) for each in own] for key, own in given.get("marks", {}).items()}
+        return EditContext(draft, given.get("kind"), page, trees, marks)
 
     def show(self, given: Given) -> dict[str, Any]:
-        return self._shown(self.desk(given), given)
+        return self._shown(self.edit_context(given), given)
 
     def edit(self, given: Given) -> dict[str, Any]:
-        desk = self._as_seen(given)
-        desk.draft.sound()
-        outcome = ACTIONS[given["action"]](desk, given)
-        desk = outcome.desk.sound()
-        changed = {"text": desk.draft.text, "marks": desk.marks, "names": outcome.names}
-        return {**changed, **outcome.more, **self._shown(desk, given)}
+        context = self._as_seen(given)
+        context.draft.sound()
+        outcome = ACTIONS[given["action"]](context, given)
+        context = outcome.context.validated()
+        changed = {"text": context.draft.text, "marks": context.marks, "names": outcome.names}
+        return {**changed, **outcome.extra, **self._shown(context, given)}
 
     def node(self, given: Given) -> dict[str, Any]:
         tree = self.samples[given["page"]].last
@@ -67,17 +67,17 @@ class Workbench:
 
     def pick(self, given: Given) -> dict[str, Any]:
         """What could be taken from a clicked node, and what else could be done with it."""
-        desk = self._as_seen(given)
-        tree, dom = desk.tree, desk.tree.page.dom
+        context = self._as_seen(given)
+        tree, dom = context.tree, context.tree.page.dom
         node = tree.node(given["node"])
-        within, control = desk.list_around(node), fields.control(tree, node)
+        within, control = context.list_around(node), fields.clickable(tree, node)
         takes = {}
         for take in fields.TAKES:
-            if (holder := fields.holder(tree, node, take)) is not None:
-                name = unused(name_for(tree, node, take), desk.siblings(within or ()))
-                takes[take] = {"name": name, "value": shorten(fields.taken(tree, holder, take), 200)}
+            if (holder := fields.source_node(tree, node, take)) is not None:
+                name = unused(name_for(tree, node, take), context.siblings(within or ()))
+                takes[take] = {"name": name, "value": shorten(fields.value_of(tree, holder, take), 200)}
         text = tree.text(node)
-        start, end = (given.get("part") and parts.located(text, given["part"])) or (0, 0)
+        start, end = (given.get("part") and selections.selection_offsets(text, given["part"])) or (0, 0)
         before = "…" * (start > 30) + text[max(0, start - 30) : start]
         return {
             "takes": takes,
@@ -85,12 +85,12 @@ class Workbench:
             "within": within,
             "clickable": control is not None and click(tree.page, control) is not None,
             "form": any(dom.tag(each) == "form" for each in tree.around(node)),
-            "refusal": desk.draft.fault,
+            "refusal": context.draft.fault,
         }
 
     def candidates(self, given: Given) -> dict[str, Any]:
-        desk = self._as_seen(given)
-        return {"offered": results.candidates(desk, desk.entry(given["names"]))}
+        context = self._as_seen(given)
+        return {"offered": results.candidates(context, context.entry(given["names"]))}
 
     def open(self, given: Given) -> dict[str, Any]:
         """A page from a file, an address, a retrieval rule or a link. Others may use the workbench meanwhile."""
@@ -120,19 +120,22 @@ class Workbench:
             key = self.samples.add(sample)
         return {"id": key, "title": shorten(text or page.name, 80), "url": page.url, "name": page.name}
 
-    def _as_seen(self, given: Given) -> Desk:
-        desk = self.desk(given)
-        if desk.page and desk.tree.key != given.get("tree"):
+    def _as_seen(self, given: Given) -> EditContext:
+        context = self.edit_context(given)
+        if context.page and context.tree.key != given.get("tree"):
             raise Refusal("The page's tree has just changed with the spec's options; try again.", 409)
-        return desk
+        return context
 
-    def _shown(self, desk: Desk, given: Given) -> dict[str, Any]:
-        answer = {"outline": results.outline(desk.draft), "shown": None if desk.draft.broken else results.results(desk)}
-        if desk.page and desk.tree.key != given.get("tree"):
-            tree, file = desk.tree, self.samples[desk.page].file
+    def _shown(self, context: EditContext, given: Given) -> dict[str, Any]:
+        answer = {
+            "outline": results.outline(context.draft),
+            "shown": None if context.draft.broken else results.results(context),
+        }
+        if context.page and context.tree.key != given.get("tree"):
+            tree, file = context.tree, self.samples[context.page].file
             base = tree.page.base.address
             if not base.lower().startswith(("http://", "https://")):
-                base = f"/beside/{desk.page}/{quote(file or '')}"
+                base = f"/beside/{context.page}/{quote(file or '')}"
             answer["tree"] = {"key": tree.key, "options": tree.options, "base": base, "rows": tree.as_data()}
         return answer
 
@@ -152,13 +155,13 @@ class Workbench:
         return markup, (path.parent.name if path.parent.name in kinds else kinds[0]) if is_own else None
 
     def _link(self, given: Given) -> tuple[Request, str | None]:
-        desk = self._as_seen(given)
-        node, page = desk.tree.node(given["link"]), desk.tree.page
-        text, kind = click(page, node), desk.title if desk.kind else None
-        if entry := desk.link_at(node):
-            hit = desk.hit_around(entry.names, node)
+        context = self._as_seen(given)
+        node, page = context.tree.node(given["link"]), context.tree.page
+        text, kind = click(page, node), context.title if context.kind else None
+        if entry := context.link_at(node):
+            hit = context.hit_around(entry.names, node)
             assert hit is not None
-            text, kind = desk.run().at(hit.position), fields.leaf_type(entry.field.type).arguments[0].name
+            text, kind = context.run().at(hit.position), fields.leaf_type(entry.field.type).arguments[0].name
         if (link := page.base.link(text, object)) is None:
             raise Refusal("This leads to no web page.")
         if "://" not in link.url:

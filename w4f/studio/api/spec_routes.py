@@ -105,9 +105,9 @@ def spec_routes(bench: Workbench) -> Blueprint:
 
 
 def _save_test(bench: Workbench, given: Given) -> Any:
-    desk, spec = bench.desk(given), bench.folder.path(given["name"], ".w4f")
-    wrapper = desk.draft.wrapper
-    kind = wrapper.kind(desk.draft.kind_name(desk.title))
+    context, spec = bench.edit_context(given), bench.folder.path(given["name"], ".w4f")
+    wrapper = context.draft.wrapper
+    kind = wrapper.kind(context.draft.kind_name(context.title))
     tests = bench.folder.whole(folder_of(spec))
     path = tests / ("" if kind is wrapper.default else kind.schema.name) / f"{given['as']}.html"
     if not given.get("replace") and (path.exists() or path.with_suffix(".json").exists()):
@@ -117,15 +117,15 @@ def _save_test(bench: Workbench, given: Given) -> Any:
 
 
 def _data(bench: Workbench, given: Given) -> Response:
-    desk = bench.desk(given)
-    wrapper = desk.draft.wrapper
-    kind = wrapper.kind(desk.draft.kind_name(desk.title))
+    context = bench.edit_context(given)
+    wrapper = context.draft.wrapper
+    kind = wrapper.kind(context.draft.kind_name(context.title))
     rows = None if given["format"] in ("nsl", "xml") else given.get("rows")
 
     def write(path: Path) -> None:
         with Writer(Results(kind.schema, kind.xml), Output(path, given["format"], rows)) as writer:
             writer.write(
-                desk.run().strings if writer.takes_nsl else wrapper.to_dict(wrapper.typed(desk.tree.page, kind))
+                context.run().strings if writer.takes_nsl else wrapper.to_dict(wrapper.typed(context.tree.page, kind))
             )
 
     return downloads.written(bench.folder, rows or Path(given.get("name") or "page").stem, given["format"], write)

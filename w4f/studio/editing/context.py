@@ -1,4 +1,4 @@
-"""What one call from the workbench is about: a draft, a kind, the page in view, and the other pages of that kind."""
+"""The state that an edit works on: the draft, a page kind, the page in view, and the other pages of that kind."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from ...hel import edits
 from ...hel import nodes as n
 from ...hel.diagnostics import SpecError
 from ...hel.parser import parse
@@ -16,14 +17,13 @@ from ...runtime.engines import Node
 from ..draft import Draft, Entry, Hit, Names, Run, choice_of, draft_of
 from ..errors import Refusal
 from ..samples import Tree
-from . import edits
 from .fields import leaf_type
 
 _run = lru_cache(maxsize=16)(Draft.run)
 
 
-class Mark(NamedTuple):
-    """A node that the user has wanted or rejected, by the key of its page and its number there."""
+class MarkedNode(NamedTuple):
+    """A node that the user has marked as wanted or rejected. `page` is its page's key, and `node` its number there."""
 
     page: str
     node: int
@@ -31,14 +31,17 @@ class Mark(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Desk:
-    """`trees` are by the keys of their pages, and `marks` by those of their fields."""
+class EditContext:
+    """A draft spec with the open pages and the user's marks. Each edit returns a new context.
+
+    `trees` are keyed by page, and `marks` by field, as `key` writes it.
+    """
 
     draft: Draft
     kind_name: str | None
     page: str | None
     trees: Mapping[str, Tree]
-    marks: Mapping[str, Sequence[Mark]]
+    marks: Mapping[str, Sequence[MarkedNode]]
 
     @property
     def kind(self) -> n.Kind | None:
@@ -66,11 +69,11 @@ class Desk:
     def key(self, names: Names) -> str:
         return ".".join((self.title, *names))
 
-    def marked(self, names: Names, marks: Sequence[Mark]) -> Desk:
+    def with_marks(self, names: Names, marks: Sequence[MarkedNode]) -> EditContext:
         return replace(self, marks={**self.marks, self.key(names): marks})
 
-    def renamed(self, old: str, new: str) -> Desk:
-        """With the marks under one key, and those of the fields inside it, under another."""
+    def renamed(self, old: str, new: str) -> EditContext:
+        """Moves the marks of a field or kind, and of the fields inside it, to a new key."""
         moved = {new + key[len(old) :]: own for key, own in self.marks.items() if f"{key}.".startswith(f"{old}.")}
         return replace(self, marks={**self.marks, **moved})
 
@@ -105,11 +108,11 @@ class Desk:
             return [each.paths[0] for each in records]
         return None
 
-    def edited(self, changes: Iterable[edits.Edit]) -> Desk:
+    def edited(self, changes: Iterable[edits.Edit]) -> EditContext:
         return replace(self, draft=draft_of(edits.apply(self.draft, changes)))
 
-    def narrowed(self, entry: Entry) -> Desk:
-        """With a spec of nothing but this field and the records around it, which is quick to try in many forms."""
+    def isolated(self, entry: Entry) -> EditContext:
+        """Reduces the spec to one field and the records around it, so that candidate rules compile quickly."""
         own = n.Fork((n.Field(n.Name("text"), None, choice_of([n.Path(value=n.Value("txt"))])),))
         field = replace(entry.changed(tail=[own] if entry.fork else None), type=None)
         for length in reversed(range(1, len(entry.names))):
@@ -117,7 +120,7 @@ class Desk:
         spec = n.Spec(self.draft.spec.options, kinds=(n.Kind(None, (field,)),))
         return replace(self, draft=draft_of(show(spec)))
 
-    def sound(self) -> Desk:
+    def validated(self) -> EditContext:
         """Refuses an edit that breaks the spec. An XML template may break: only the user can give it a new field."""
         templates: list[n.Span] = []
         with suppress(SpecError):
@@ -128,16 +131,16 @@ class Desk:
                 raise Refusal(f"That would break the spec: {fault.message}{hint}.")
         return self
 
-    def with_field(self, above: Names, field: n.Field) -> Desk:
-        """Adds a rule, or a branch to the record `above`. A new spec also learns where its page came from."""
+    def with_field(self, above: Names, field: n.Field) -> EditContext:
+        """Adds a rule, or a branch to the record `above`. A new spec also gets a retrieval rule for the page's URL."""
         if above:
             fork = self.entry(above).fork
             assert fork is not None
             return self.edited([edits.add_branch(self.draft, fork, field)])
         if self.kind:
             return self.edited([edits.add_rule(self.draft, self.kind, field)])
-        desk = self.edited([edits.add_kind(self.draft, self.title, field)])
-        if (url := self.tree.page.url) and not desk.draft.broken and not desk.draft.wrapper.rules:
+        context = self.edited([edits.add_kind(self.draft, self.title, field)])
+        if (url := self.tree.page.url) and not context.draft.broken and not context.draft.wrapper.rules:
             clause = n.Clause(n.Name("URL"), n.Text(url.replace("$", "$$")))
-            desk = desk.edited([edits.add_retrieval(desk.draft, f"start() {{ {show(clause)} }}")])
-        return desk
+            context = context.edited([edits.add_retrieval(context.draft, f"start() {{ {show(clause)} }}")])
+        return context

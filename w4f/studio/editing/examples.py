@@ -1,143 +1,157 @@
-"""How one more example changes a field: a first node, a further one, another one, a wrong one."""
+"""Changes to a field when the user adds, replaces or rejects an example node."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
 from ...compiler.names import unused
+from ...hel import edits
 from ...hel import nodes as n
 from ...runtime.engines import Node
 from ..draft import Entry, Names, choice_of
 from ..errors import Refusal
-from . import edits, fields, teaching
-from .context import Desk, Mark
+from . import fields, learning
+from .context import EditContext, MarkedNode
+from .learning import Paths
 from .naming import list_name_for
-from .teaching import Paths
 
 
-def added(desk: Desk, names: Names, type_: n.Type, node: Node, value: n.Value) -> Desk:
-    def write(paths: Paths) -> Desk:
-        return desk.with_field(names[:-1], n.Field(n.Name(names[-1]), type_, choice_of(paths)))
+def add_field(context: EditContext, names: Names, type_: n.Type, node: Node, value: n.Value) -> EditContext:
+    """Adds a field whose rule finds the node."""
 
-    return teaching.learned(desk, names, [_mark(desk, _holder(desk, node, value))], value, False, write)
+    def write(paths: Paths) -> EditContext:
+        return context.with_field(names[:-1], n.Field(n.Name(names[-1]), type_, choice_of(paths)))
+
+    return learning.learn_field(
+        context, names, [_mark(context, _source_node(context, node, value))], value, False, write
+    )
 
 
-def optional_if_missing(desk: Desk, names: Names) -> Desk:
+def optional_if_missing(context: EditContext, names: Names) -> EditContext:
     """A new field is required, unless an item in view lacks it."""
-    if desk.draft.broken or sum(bool(desk.run().at(hit.position)) for hit in desk.hits(names)) >= len(
-        desk.hits(names[:-1])
-    ):
-        return desk
-    return desk.edited(fields.required(desk.draft, desk.title, desk.entry(names), False))
+    if context.draft.broken:
+        return context
+    filled = [hit for hit in context.hits(names) if context.run().at(hit.position)]
+    if len(filled) >= len(context.hits(names[:-1])):
+        return context
+    return context.edited(fields.set_required(context.draft, context.title, context.entry(names), False))
 
 
-def also(desk: Desk, entry: Entry, node: Node, many: bool) -> Desk:
-    node = _meant(desk, entry, node)
-    marks = _with(teaching.standing(desk, entry), _mark(desk, node))
-    if wider := _with_missed_item(desk, entry, node):
-        desk, entry = wider, wider.entry(entry.names)
-        if desk.hit_around(entry.names, node):
-            return desk.marked(entry.names, marks)
-    return teaching.relearned(desk, entry, marks, many)
+def add_example(context: EditContext, entry: Entry, node: Node, many: bool) -> EditContext:
+    """Relearns a field so that it also finds the node."""
+    node = _clicked_target(context, entry, node)
+    marks = _with_mark(learning.valid_marks(context, entry), _mark(context, node))
+    if wider := _with_missed_item(context, entry, node):
+        context, entry = wider, wider.entry(entry.names)
+        if context.hit_around(entry.names, node):
+            return context.with_marks(entry.names, marks)
+    return learning.relearn_field(context, entry, marks, many)
 
 
-def instead(desk: Desk, entry: Entry, node: Node) -> Desk:
-    """Of the earlier examples only the user's own on other pages still count: the rule was wrong."""
-    own = desk.marks.get(desk.key(entry.names), ())
-    marks = [mark for mark in teaching.standing(desk, entry) if mark.page != desk.page and mark in own]
-    return teaching.relearned(desk, entry, [*marks, _mark(desk, _meant(desk, entry, node))], entry.many)
+def replace_example(context: EditContext, entry: Entry, node: Node) -> EditContext:
+    """Relearns a field to find this node instead. Only the user's own marks on other pages are kept."""
+    own = context.marks.get(context.key(entry.names), ())
+    marks = [mark for mark in learning.valid_marks(context, entry) if mark.page != context.page and mark in own]
+    return learning.relearn_field(
+        context, entry, [*marks, _mark(context, _clicked_target(context, entry, node))], entry.many
+    )
 
 
-def without(desk: Desk, entry: Entry, node: Node) -> Desk:
-    if (hit := desk.hit_around(entry.names, node)) is None:
+def reject_example(context: EditContext, entry: Entry, node: Node) -> EditContext:
+    """Relearns a field so that it no longer finds the node."""
+    if (hit := context.hit_around(entry.names, node)) is None:
         raise Refusal(f"{entry.names[-1]} does not find this node.")
-    mark = _mark(desk, hit.node)
-    marks = teaching.standing(desk, entry, but=mark)
+    mark = _mark(context, hit.node)
+    marks = learning.valid_marks(context, entry, but=mark)
     if not any(each.wanted for each in marks):
         raise Refusal(f"Show the right one first: click it, and choose Use as “{entry.names[-1]}”.")
-    return teaching.relearned(desk, entry, [*marks, mark._replace(wanted=False)], entry.many)
+    return learning.relearn_field(context, entry, [*marks, mark._replace(wanted=False)], entry.many)
 
 
-def as_records(desk: Desk, entry: Entry, node: Node) -> tuple[Desk, Names]:
-    """The field becomes the first of a list of records, which takes its place."""
+def make_records(context: EditContext, entry: Entry, node: Node) -> tuple[EditContext, Names]:
+    """Replaces a field with a list of records that have it as their first field."""
 
-    def write(name: str, items: n.Path, paths: Paths) -> Desk:
+    def write(name: str, items: n.Path, paths: Paths) -> EditContext:
         fork = n.Fork((replace(entry.changed(paths), where=None),))
-        type_ = fields.list_of(n.Type(fields.class_for(desk.draft, name)), nonempty=True)
+        type_ = fields.list_of(n.Type(fields.class_for(context.draft, name)), nonempty=True)
         rule = n.Field(n.Name(name), type_, choice_of([items], (fork,)))
-        return desk.edited([edits.replace_rule(desk.draft, entry.field, rule)])
+        return context.edited([edits.replace_rule(context.draft, entry.field, rule)])
 
-    marks = _with(teaching.standing(desk, entry), _mark(desk, _meant(desk, entry, node)))
-    used = desk.siblings(()) - {entry.names[0]}
+    marks = _with_mark(learning.valid_marks(context, entry), _mark(context, _clicked_target(context, entry, node)))
+    used = context.siblings(()) - {entry.names[0]}
     names = (unused("items", used), entry.names[0])
-    found = teaching.best(
-        (write(names[0], *each) for each in teaching.proposed_records(desk, entry, marks)), names, marks
+    found = learning.first_consistent(
+        (write(names[0], *each) for each in learning.candidate_records(context, entry, marks)), names, marks
     )
     if not found.draft.broken:  # Only now is there an item to call the list after.
-        name = unused(list_name_for(desk.tree, found.hits(names[:1])[0].node), used)
+        name = unused(list_name_for(context.tree, found.hits(names[:1])[0].node), used)
         found, names = write(name, found.entry(names[:1]).paths[0], found.entry(names).paths), (name, names[1])
-    return optional_if_missing(found.marked(names, marks), names), names
+    return optional_if_missing(found.with_marks(names, marks), names), names
 
 
-def taking(desk: Desk, entry: Entry, take: str) -> Desk:
-    """A link or an image may belong to another node than the text, and the paths are then learned again."""
-    marks = [mark for mark in teaching.standing(desk, entry) if mark.wanted]
+def change_take(context: EditContext, entry: Entry, take: str) -> EditContext:
+    """Changes what a field takes. A link or an image may be on another node, and the paths are then relearned."""
+    marks = [mark for mark in learning.valid_marks(context, entry) if mark.wanted]
     moved = []
     for page, number, _ in marks:
-        tree = desk.trees[page]
-        if (node := fields.holder(tree, tree.node(number), take)) is None:
+        tree = context.trees[page]
+        if (node := fields.source_node(tree, tree.node(number), take)) is None:
             raise Refusal(f"There is no {take} where {entry.names[-1]} stands.")
-        moved.append(Mark(page, tree.numbers[node]))
+        moved.append(MarkedNode(page, tree.numbers[node]))
 
-    def write(paths: Paths) -> Desk:
-        return desk.edited(edits.rewrite(entry.field, fields.taking(entry, take, paths)))
+    def write(paths: Paths) -> EditContext:
+        return context.edited(edits.rewrite(entry.field, fields.with_take(entry, take, paths)))
 
     if moved == marks:
         return write(entry.paths)
-    return teaching.learned(desk, entry.names, moved, fields.TAKES[take], entry.many, write)
+    return learning.learn_field(context, entry.names, moved, fields.TAKES[take], entry.many, write)
 
 
-def _mark(desk: Desk, node: Node) -> Mark:
-    assert desk.page is not None
-    return Mark(desk.page, desk.tree.numbers[node])
+def _mark(context: EditContext, node: Node) -> MarkedNode:
+    assert context.page is not None
+    return MarkedNode(context.page, context.tree.numbers[node])
 
 
-def _with(marks: list[Mark], new: Mark) -> list[Mark]:
+def _with_mark(marks: list[MarkedNode], new: MarkedNode) -> list[MarkedNode]:
     return [*(mark for mark in marks if mark[:2] != new[:2]), new]
 
 
-def _holder(desk: Desk, node: Node, value: n.Value | None) -> Node:
+def _source_node(context: EditContext, node: Node, value: n.Value | None) -> Node:
     take = next((take for take, each in fields.TAKES.items() if each == value), "text")
-    found = fields.control(desk.tree, node) if value == fields.CLICK else fields.holder(desk.tree, node, take)
+    found = (
+        fields.clickable(context.tree, node) if value == fields.CLICK else fields.source_node(context.tree, node, take)
+    )
     if found is None:
         raise Refusal(f"There is no {'link' if value == fields.CLICK else take} here.")
     return found
 
 
-def _meant(desk: Desk, entry: Entry, node: Node) -> Node:
+def _clicked_target(context: EditContext, entry: Entry, node: Node) -> Node:
     """What a click on a node means for this field: its link, its image, or for records the item around it."""
     if not entry.fork:
-        return _holder(desk, node, entry.paths[0].value)
-    if (item := _item_like(desk, entry, node)) is None:
+        return _source_node(context, node, entry.paths[0].value)
+    if (item := _similar_item(context, entry, node)) is None:
         raise Refusal(f"Nothing around this looks like the items of {entry.names[-1]}.")
     return item
 
 
-def _with_missed_item(desk: Desk, entry: Entry, node: Node) -> Desk | None:
-    """A value may have been missed because its whole item was. Then this is the spec whose list has that item."""
+def _with_missed_item(context: EditContext, entry: Entry, node: Node) -> EditContext | None:
+    """If a value was missed because its whole item was, the context whose list includes that item."""
     above = entry.names[:-1]
-    if not above or desk.hit_around(above, node) or not (records := desk.entry(above)).fork or not records.many:
+    if not above or context.hit_around(above, node) or not (records := context.entry(above)).fork or not records.many:
         return None
-    items = {hit.node for hit in desk.hits(above)}
-    stands_outside = any(items.isdisjoint(desk.tree.around(hit.node)) for hit in desk.hits(entry.names))
-    if stands_outside or (item := _item_like(desk, records, node)) is None:
+    items = {hit.node for hit in context.hits(above)}
+    stands_outside = any(items.isdisjoint(context.tree.around(hit.node)) for hit in context.hits(entry.names))
+    if stands_outside or (item := _similar_item(context, records, node)) is None:
         return None
-    return teaching.relearned(desk, records, _with(teaching.standing(desk, records), _mark(desk, item)), True)
+    return learning.relearn_field(
+        context, records, _with_mark(learning.valid_marks(context, records), _mark(context, item)), True
+    )
 
 
-def _item_like(desk: Desk, records: Entry, node: Node) -> Node | None:
-    """The element at or around a node that stands most as the list's items do."""
-    items = [(desk.trees[page], hit.node) for page in desk.trees for hit in desk.hits(records.names, page)[:1]]
+def _similar_item(context: EditContext, records: Entry, node: Node) -> Node | None:
+    """The element at or around a node that is most like the list's items in tag, class and depth."""
+    items = [(context.trees[page], hit.node) for page in context.trees for hit in context.hits(records.names, page)[:1]]
     if not items:
         return node
     tree, item = items[0]
@@ -145,8 +159,8 @@ def _item_like(desk: Desk, records: Entry, node: Node) -> Node | None:
     classes = set((dom.attr(item, "class") or "").split())
 
     def distance(each: Node) -> tuple[bool, int]:
-        return classes.isdisjoint((dom.attr(each, "class") or "").split()), abs(len(desk.tree.around(each)) - depth)
+        return classes.isdisjoint((dom.attr(each, "class") or "").split()), abs(len(context.tree.around(each)) - depth)
 
-    own = {outer for hit in desk.hits(records.names) for outer in desk.tree.around(hit.node)}
-    around = [each for each in desk.tree.around(node) if dom.tag(each) == dom.tag(item) and each not in own]
+    own = {outer for hit in context.hits(records.names) for outer in context.tree.around(hit.node)}
+    around = [each for each in context.tree.around(node) if dom.tag(each) == dom.tag(item) and each not in own]
     return min(around, key=distance, default=None)

@@ -7,13 +7,13 @@ from collections.abc import Container
 from dataclasses import replace
 
 from ...compiler import names as python_names
+from ...hel import edits
 from ...hel import nodes as n
 from ...nsl import schema
 from ...runtime.engines import TEXT, Node
-from ..draft import Draft, Entry
+from ..draft import Draft, Entry, forks
 from ..errors import Refusal
 from ..samples import Tree
-from . import edits
 
 TAKES = {
     "text": n.Value("txt"),
@@ -22,7 +22,7 @@ TAKES = {
     "source": n.Value("src"),
 }
 CLICK = n.Value("click")
-_HOLDERS = {"link": ("a", "href"), "image": ("img", "src")}
+_ATTRIBUTE_TAKES = {"link": ("a", "href"), "image": ("img", "src")}
 
 
 def checked_name(name: str, used: Container[str]) -> n.Name:
@@ -40,7 +40,9 @@ def class_for(draft: Draft, field: str) -> str:
     name = python_names.class_name(_one(field))
     used = {node.name for node in n.walk(draft.spec) if isinstance(node, n.Type)}
     used |= {kind.title for kind in draft.spec.kinds}
-    return python_names.unused(name + "Item" * python_names.is_reserved(name), used).replace("_", "")
+    if python_names.is_reserved(name):
+        name += "Item"
+    return python_names.unused(name, used).replace("_", "")
 
 
 def leaf_type(written: n.Type | None) -> n.Type:
@@ -66,29 +68,29 @@ def match_of(entry: Entry) -> n.Regex | None:
     return None
 
 
-def holder(tree: Tree, node: Node, take: str) -> Node | None:
+def source_node(tree: Tree, node: Node, take: str) -> Node | None:
     """The node that has what is to be taken: the link around or within a node, or the image within it."""
-    if take not in _HOLDERS:
+    if take not in _ATTRIBUTE_TAKES:
         return node
-    dom, (tag, attribute) = tree.page.dom, _HOLDERS[take]
+    dom, (tag, attribute) = tree.page.dom, _ATTRIBUTE_TAKES[take]
     near = tree.around(node) if take == "link" else [node]
     near += [] if dom.tag(node) == TEXT else dom.descendants(node, tag)
     return next((each for each in near if dom.tag(each) == tag and dom.attr(each, attribute) is not None), None)
 
 
-def control(tree: Tree, node: Node) -> Node | None:
+def clickable(tree: Tree, node: Node) -> Node | None:
     """The link or the button at or around a node."""
     return next((each for each in tree.around(node) if tree.page.dom.tag(each) in ("a", "button", "input")), None)
 
 
-def taken(tree: Tree, node: Node, take: str) -> str:
-    """What a field would take of its `holder`."""
-    if take in _HOLDERS:
-        return tree.page.dom.attr(node, _HOLDERS[take][1]) or ""
+def value_of(tree: Tree, node: Node, take: str) -> str:
+    """The value that a field would take from its `source_node`."""
+    if take in _ATTRIBUTE_TAKES:
+        return tree.page.dom.attr(node, _ATTRIBUTE_TAKES[take][1]) or ""
     return tree.text(node) if take == "text" else tree.page.dom.source(node)
 
 
-def renamed(draft: Draft, kind: n.Kind, entry: Entry, name: str, used: set[str]) -> tuple[str, list[edits.Edit]]:
+def rename(draft: Draft, kind: n.Kind, entry: Entry, name: str, used: set[str]) -> tuple[str, list[edits.Edit]]:
     old = entry.names[-1]
     new = checked_name(name, used - {old})
     changes = edits.rename_bindings(draft, kind, old, new.text) if len(entry.names) == 1 else []
@@ -101,32 +103,32 @@ def renamed(draft: Draft, kind: n.Kind, entry: Entry, name: str, used: set[str])
     return new.text, changes
 
 
-def retyped(
+def set_type(
     draft: Draft, kind: str, entry: Entry, name: str, detail: str | None, target: str | None
 ) -> list[edits.Edit]:
-    """`detail` is a locale or a date's format, and `target` the kind that a link leads to."""
+    """Edits that set a field's type. `detail` is a locale or a date format, and `target` a link's page kind."""
     written = _type(draft, kind, entry)
     arguments = (n.Type(target),) if name == "Link" and target else ()
     leaf = n.Type(name, arguments, n.Text(detail) if detail else None, optional=leaf_type(written).optional)
     return _typed(entry, _with_leaf(written, leaf))
 
 
-def required(draft: Draft, kind: str, entry: Entry, is_required: bool) -> list[edits.Edit]:
-    """A list that is required needs at least one item."""
+def set_required(draft: Draft, kind: str, entry: Entry, is_required: bool) -> list[edits.Edit]:
+    """Edits that make a field required or optional. A required list needs at least one item."""
     written = _type(draft, kind, entry)
     if written.name == "list":
         return _typed(entry, replace(written, nonempty=is_required))
     return _typed(entry, replace(written, optional=not is_required))
 
 
-def taking(entry: Entry, take: str, paths: tuple[n.Path, ...]) -> n.Field:
-    """The field with another value at the end of its paths. What was made for the old value goes."""
+def with_take(entry: Entry, take: str, paths: tuple[n.Path, ...]) -> n.Field:
+    """The field with another value at the end of its paths. Its old operators and type are dropped."""
     field = entry.changed([replace(path, value=TAKES[take]) for path in paths], tail=())
-    leaf = n.Type("Url" if take in _HOLDERS else "str", optional=leaf_type(field.type).optional)
+    leaf = n.Type("Url" if take in _ATTRIBUTE_TAKES else "str", optional=leaf_type(field.type).optional)
     return replace(field, type=list_of(leaf, nonempty=bool(field.type and field.type.nonempty)) if entry.many else leaf)
 
 
-def matching(entry: Entry, pattern: str) -> n.Field:
+def with_match(entry: Entry, pattern: str) -> n.Field:
     """The field with this regex as its first operator; with an empty one, without a `match`."""
     old = match_of(entry)
     # An escape is passed over whole, so that only a bare slash gets a backslash.
@@ -134,7 +136,29 @@ def matching(entry: Entry, pattern: str) -> n.Field:
     if (len(pattern) - len(pattern.rstrip("\\"))) % 2:
         raise Refusal("A regex cannot end in a backslash.")
     new = [n.Operator("match", (n.Regex(pattern, old.flags if old else ""),))] if pattern else []
-    return entry.changed(tail=[*new, *entry.tail[bool(old) :]])
+    return entry.changed(tail=[*new, *(entry.tail[1:] if old else entry.tail)])
+
+
+def remove(draft: Draft, kind: n.Kind, entry: Entry) -> list[edits.Edit]:
+    """Edits that remove a field. A record goes with its last field."""
+    if len(entry.names) == 1:
+        return [edits.delete(draft.text, kind.span if len(kind.rules) == 1 else entry.field.span)]
+    entries = draft.entries(kind.title)
+    parent = entries[entry.names[:-1]]
+    if sum(names[:-1] == parent.names for names in entries) == 1:
+        return remove(draft, kind, parent)
+    changes = []
+    for fork in (fork for field in parent.written for fork in forks(field.choice)):
+        for at, branch in enumerate(fork.branches):
+            if not any(branch is each for each in entry.written):
+                continue
+            if len(fork.branches) == 1:
+                changes.append(edits.Edit(len(draft.text[: fork.span.start].rstrip(" ")), fork.span.end, ""))
+            elif at:
+                changes.append(edits.Edit(fork.branches[at - 1].span.end, branch.span.end, ""))
+            else:
+                changes.append(edits.Edit(branch.span.start, fork.branches[1].span.start, ""))
+    return changes
 
 
 def _one(name: str) -> str:

@@ -23,7 +23,7 @@ MAX_DEPTH = 8
 
 @dataclass(frozen=True)
 class Role:
-    """`name`, `take` and `optional` count only for a node that is captured."""
+    """What a node does in a pattern. `name`, `take` and `optional` apply only to a captured node."""
 
     role: str
     name: str = ""
@@ -31,8 +31,11 @@ class Role:
     optional: bool = False
 
 
-class Drawing:
-    """`roles` are the user's choices, by node number. At first every value is captured, and the way to it required."""
+class PatternBuilder:
+    """Builds a PATTERN from an element and its descendants.
+
+    `roles` are the user's choices, by node number. By default each value is captured and its ancestors are required.
+    """
 
     def __init__(self, tree: Tree, root: Node, roles: Mapping[int, Role]) -> None:
         self.tree, self.dom = tree, tree.page.dom
@@ -41,7 +44,7 @@ class Drawing:
         self.roles: dict[Node, Role] = {}
         names: set[str] = set()
         for node, _ in self.nodes:
-            role = roles.get(tree.numbers[node]) or self._first_role(node)
+            role = roles.get(tree.numbers[node]) or self._default_role(node)
             if role.role == "captured":
                 role = replace(role, name=role.name or unused(name_for(tree, node, role.take), names))
                 names.add(fields.checked_name(role.name, names).text)
@@ -61,7 +64,7 @@ class Drawing:
                 "depth": depth,
                 "label": selector(self.tree.page, node),
                 "text": "" if self._children(node) else shorten(self.tree.text(node), 60),
-                "takes": [take for take in fields.TAKES if fields.holder(self.tree, node, take) is node],
+                "takes": [take for take in fields.TAKES if fields.source_node(self.tree, node, take) is node],
                 **asdict(self.roles[node]),
             }
             for node, depth in self.nodes
@@ -80,11 +83,11 @@ class Drawing:
         for child in self._children(node) if depth < MAX_DEPTH else ():
             yield from self._below(child, depth + 1)
 
-    def _first_role(self, node: Node) -> Role:
+    def _default_role(self, node: Node) -> Role:
         if children := self._children(node):
-            needed = node is self.root or any(self._first_role(child).role != "ignored" for child in children)
+            needed = node is self.root or any(self._default_role(child).role != "ignored" for child in children)
             return Role("required" if needed else "ignored")
-        if fields.holder(self.tree, node, "image") is node:
+        if fields.source_node(self.tree, node, "image") is node:
             return Role("captured", take="image")
         text = self.tree.text(node)
         is_value = any(map(str.isalnum, text)) and not text.endswith(":")
@@ -98,30 +101,30 @@ class Drawing:
             fork = n.Fork((n.Field(fields.checked_name(role.name, ()), type_, value),))
         children = [each for each in self._children(node) if each in self.roles]
         drawn: list[n.PatternNode] = []
-        passed: list[Node] = []
+        ignored: list[Node] = []
         for child in children:
             if self.roles[child].role == "ignored":
-                passed.append(child)
+                ignored.append(child)
             else:
-                drawn.append(self._apart(child, passed))
-                passed = []
+                drawn.append(self._distinguished(child, ignored))
+                ignored = []
         optional = role.role == "optional" or (role.role == "captured" and role.optional)
         return n.PatternNode(test, None, fork, tuple(drawn), optional)
 
-    def _apart(self, node: Node, passed: list[Node]) -> n.PatternNode:
-        """A child matches at its first occurrence, so it must be told from the ignored ones before it."""
+    def _distinguished(self, node: Node, ignored: list[Node]) -> n.PatternNode:
+        """A child's pattern, made to differ from the ignored siblings before it, since the first match is taken."""
         dom, test = self.dom, self._own_test(node)
-        rivals = [each for each in passed if dom.tag(each) == dom.tag(node)]
+        confusable = [each for each in ignored if dom.tag(each) == dom.tag(node)]
         if dom.tag(node) == TEXT:
             drawn = self._node(node, test)
-            labels = [n.Text(dom.text(each)) for each in rivals]
+            labels = [n.Text(dom.text(each)) for each in confusable]
             own = n.Chain(n.Path(value=fields.TAKES["text"]))
             tests = tuple(n.Comparison(own, "!=", label) for label in labels)
             return replace(drawn, filter=n.And(tests) if len(tests) > 1 else next(iter(tests), None))
         if isinstance(test, n.Css):
             found = set(dom.select(dom.parent(node), test.selector))
-            rivals = [each for each in rivals if each in found]
-        if rivals:
+            confusable = [each for each in confusable if each in found]
+        if confusable:
             place = next(at for at, each in enumerate(dom.children(dom.parent(node), dom.tag(node))) if each is node)
             tag = dom.tag(node) if PLAIN_NAME.fullmatch(dom.tag(node)) else ""
             test = n.Css(f"{tag}:nth-of-type({place + 1})")
@@ -131,6 +134,6 @@ class Drawing:
         """The tag, and the first class unless that seems to be the item's own."""
         tag = self.dom.tag(node)
         classes = [] if tag == TEXT else (self.dom.attr(node, "class") or "").split()
-        lasting = [name for name in classes if PLAIN_NAME.fullmatch(name) and not any(map(str.isdigit, name))]
-        lasting = [name for name in lasting if name not in ("odd", "even", "first", "last")]
-        return n.Css(f"{tag}.{lasting[0]}") if lasting and PLAIN_NAME.fullmatch(tag) else tag_test(tag)
+        stable = [name for name in classes if PLAIN_NAME.fullmatch(name) and not any(map(str.isdigit, name))]
+        stable = [name for name in stable if name not in ("odd", "even", "first", "last")]
+        return n.Css(f"{tag}.{stable[0]}") if stable and PLAIN_NAME.fullmatch(tag) else tag_test(tag)

@@ -1,4 +1,4 @@
-"""A selected part of a text, and the regexes that would take it."""
+"""Regexes for a part of a text that the user has selected."""
 
 from __future__ import annotations
 
@@ -12,13 +12,13 @@ from ...runtime.extract.regexes import Regex
 from ..draft import Entry, Hit
 from ..errors import Refusal
 from ..samples import Tree
-from .context import Desk
+from .context import EditContext
 from .fields import take_of
 
-_OF_EACH_WAY = 2
+_OFFERS_PER_STYLE = 2
 
 
-def located(text: str, part: Sequence[int]) -> tuple[int, int] | None:
+def selection_offsets(text: str, part: Sequence[int]) -> tuple[int, int] | None:
     """The offsets of a selection, unless it is all or nothing.
 
     The browser gives how many letters it skips and takes: its spaces are not those of `.txt`, but its letters are.
@@ -29,23 +29,25 @@ def located(text: str, part: Sequence[int]) -> tuple[int, int] | None:
     return (chosen[0], chosen[-1] + 1) if 0 < len(chosen) < len(letters) else None
 
 
-def selectable(tree: Tree, entry: Entry, hit: Hit) -> str:
+def selectable_text(tree: Tree, entry: Entry, hit: Hit) -> str:
     """The text in which the user selects. It can be longer than the value, which leaves out a label's colon."""
     return tree.text(hit.node) if take_of(entry) == "text" else hit.text
 
 
-def offers(desk: Desk, entry: Entry, node: Node, part: Sequence[int]) -> list[dict[str, Any]]:
-    """The best regexes of either way, each with what it gives of the field's texts in the sample pages."""
-    hit = desk.hit_around(entry.names, node)
-    text = selectable(desk.tree, entry, hit) if hit else ""
-    if not hit or not (span := located(text, part)):
+def offer_regexes(context: EditContext, entry: Entry, node: Node, part: Sequence[int]) -> list[dict[str, Any]]:
+    """The best regexes that go by context and by form, each with its matches in the field's other texts."""
+    hit = context.hit_around(entry.names, node)
+    text = selectable_text(context.tree, entry, hit) if hit else ""
+    if not hit or not (span := selection_offsets(text, part)):
         raise Refusal("Select a part of the text, not all of it.")
-    others = [each.text for page in desk.trees for each in desk.hits(entry.names, page)[:50] if each != hit]
+    others = [each.text for page in context.trees for each in context.hits(entry.names, page)[:50] if each != hit]
     start, end = (max(0, at - len(text) + len(hit.text)) for at in span)
     cuts = clicks.matches(hit.text, start, end, others)
     if not cuts:
         raise Refusal("No regex finds just this part. You can still type one.")
-    kept = [cut for way in (True, False) for cut in [each for each in cuts if each.by_context == way][:_OF_EACH_WAY]]
+    kept = [
+        cut for way in (True, False) for cut in [each for each in cuts if each.by_context == way][:_OFFERS_PER_STYLE]
+    ]
     return [
         {
             "pattern": cut.pattern,
