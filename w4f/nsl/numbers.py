@@ -1,4 +1,4 @@
-"""Numbers and booleans as pages write them."""
+"""Numbers as pages write them."""
 
 from __future__ import annotations
 
@@ -10,6 +10,8 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 
 from .errors import BadValue, glimpse
+from .strings import boolean as boolean  # noqa: PLC0414
+from .strings import is_missing
 
 # ISO 4217, with the withdrawn codes that older pages still show.
 _CODES = """
@@ -25,26 +27,8 @@ _WORD_SYMBOLS = "kr kr. Kr Kr. zł Kč Ft lei руб руб. грн грн. лв
 _CURRENCIES = frozenset((_CODES + _WORD_SYMBOLS).split())
 # A price in cents would be read a hundred times too large.
 _MINOR_UNITS = "¢￠₥"
-_MISSING = re.compile(r"[-‐-―−\s]*|\s*n/a\s*", re.IGNORECASE)
-_BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _COMMON_SYMBOLS = ("$", "£", "€")
 _MAX_DIGITS = 400
-
-
-def is_missing(text: str) -> bool:
-    """Whether `text` is one of the ways in which pages say that there is no value."""
-    return _MISSING.fullmatch(text) is not None
-
-
-def boolean(text: str | None) -> bool | None:
-    if text is None:
-        return None
-    value = _BOOLEANS.get(text)
-    if value is None:
-        value = _BOOLEANS.get(text.strip().lower())
-        if value is None and not is_missing(text):
-            raise BadValue(text, "is not true, false, yes, no, 1 or 0")
-    return value
 
 
 @dataclass(frozen=True)

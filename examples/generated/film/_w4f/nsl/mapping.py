@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from .addresses import Base
-from .dates import Dates
 from .errors import BadValue, ExtractionError
 from .links import Errors
-from .numbers import Numbers, boolean
-from .schema import ListOf, Record, Scalar, TupleOf, Type
+from .schema import READERS, ListOf, Record, Scalar, TupleOf, Type
+from .strings import boolean
 
 
 class Place(NamedTuple):
@@ -63,23 +62,14 @@ class Mapper:
             raise error from None
 
     def _read(self, type_: Scalar, text: str | None) -> Any:
-        match type_.name, type_.notation:
-            case "int", Numbers() as numbers:
-                return numbers.integer(text)
-            case "float", Numbers() as numbers:
-                return numbers.real(text)
-            case "Decimal", Numbers() as numbers:
-                return numbers.decimal(text)
-            case "date", Dates() as dates:
-                return dates.day(text)
-            case "datetime", Dates() as dates:
-                return dates.moment(text)
-            case "bool", _:
-                return boolean(text)
-            case "Url", _:
-                return self.base.url(text)
-            case "Link", _:
-                return self.base.link(text, self.classes[type_.kind or ""])
+        if type_.notation:
+            return getattr(type_.notation, READERS[type_.name])(text)
+        if type_.name == "bool":
+            return boolean(text)
+        if type_.name == "Url":
+            return self.base.url(text)
+        if type_.name == "Link":
+            return self.base.link(text, self.classes[type_.kind or ""])
         return text and str(text)
 
     def _list(self, type_: ListOf, value: Any, place: Place) -> list[Any]:

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
-
-from .dates import Dates
-from .numbers import Numbers
+from typing import Any, Literal, TypeAlias
 
 ScalarName: TypeAlias = Literal["str", "int", "float", "Decimal", "date", "datetime", "bool", "Url", "Link"]
+# For each type that has a notation, the notation's method that reads it.
+READERS = {"int": "integer", "float": "real", "Decimal": "decimal", "date": "day", "datetime": "moment"}
 
 
 @dataclass(frozen=True)
 class Scalar:
-    """`notation` is set for numbers and dates, and `kind` for links."""
+    """A type that is read from one string. `notation`, such as a `Numbers`, reads it; `kind` is a link's target."""
 
     name: ScalarName
     optional: bool = False
-    notation: Numbers | Dates | None = None
+    notation: Any = None
     kind: str | None = None
 
 
