@@ -176,4 +176,5 @@ del sys.modules["playwright"]
 print(shop.news({shop!r}).older.fetch().stories[0].day)"""
     result = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=False)
     town, missing, day = result.stdout.splitlines()
-    assert (town, "pip install" in missing, day, result.stderr) == ("Thornmouth", True, "2025-08-30", "")
+    complaints = [line for line in result.stderr.splitlines() if "without its sandbox" not in line]
+    assert (town, "pip install" in missing, day, complaints) == ("Thornmouth", True, "2025-08-30", [])

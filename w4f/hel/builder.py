@@ -327,14 +327,25 @@ class Builder(Transformer[Token, Any]):
         return n.Pair(children[0], children[1], span=_span(meta))
 
     def clause(self, meta: Meta, children: list[Any]) -> n.Clause:
-        name, value, pairs = children
+        name, value, pairs, repeat = children
         keyword = replace(name, text=name.text.upper())
         if pairs and keyword.text != "SUBMIT":
             self.report.error(pairs[0], "only SUBMIT takes WITH", suggest(keyword.text, ["SUBMIT"]))
+        if repeat and keyword.text not in ("CLICK", "SCROLL"):
+            self.report.error(
+                repeat, "only CLICK and SCROLL take UNTIL END", suggest(keyword.text, ["CLICK", "SCROLL"])
+            )
         if isinstance(value, tuple):
-            return n.Clause(keyword, None, value, span=_span(meta))
+            return n.Clause(keyword, None, value, repeat, span=_span(meta))
         value = self._nodes_only(value) if isinstance(value, n.Path | n.JsonLd) else value
-        return n.Clause(keyword, value, pairs or (), span=_span(meta))
+        return n.Clause(keyword, value, pairs or (), repeat, span=_span(meta))
+
+    def bare_clause(self, meta: Meta, children: list[Any]) -> n.Clause:
+        name, repeat = children
+        return self.clause(meta, [name, None, None, repeat])
+
+    def repeat(self, meta: Meta, children: list[Any]) -> n.Repeat:
+        return n.Repeat(children[0], span=_span(meta))
 
     def parameter(self, meta: Meta, children: list[Any]) -> n.Parameter:
         return n.Parameter(*children, span=_span(meta))

@@ -262,12 +262,20 @@ class Pair(Node):
 
 
 @dataclass(frozen=True)
+class Repeat(Node):
+    """`UNTIL END`, with its `LIMIT` if it has one."""
+
+    limit: Number | None = None
+
+
+@dataclass(frozen=True)
 class Clause(Node):
     """`URL: …;` and the like, with its keyword in upper case. `pairs` are those of PARAM, HEADER or WITH."""
 
     keyword: Name
     value: Text | Number | Path | None = None
     pairs: tuple[Pair, ...] = ()
+    repeat: Repeat | None = None
 
 
 @dataclass(frozen=True)

@@ -134,8 +134,11 @@ def _declaration(node: n.Node) -> str:
             return f"env({quote(variable)})"
         case n.Pair(key, value):
             return f"{show(key)} = {show(value)}"
-        case n.Clause(keyword, value, pairs):
-            return f"{keyword.text}: {_maybe(value)}{' WITH ' if value and pairs else ''}{_join(pairs)};"
+        case n.Repeat(limit):
+            return "UNTIL END" + _maybe(limit, " LIMIT ")
+        case n.Clause(keyword, value, pairs, repeat):
+            words = [_maybe(value), "WITH" if value and pairs else "", _join(pairs), _maybe(repeat)]
+            return f"{keyword.text}: {' '.join(filter(None, words))};"
         case n.Parameter(name, type_, pattern, default):
             return name.text + _maybe(type_, ": ") + _maybe(pattern, " =~ ") + _maybe(default, " = ")
         case n.Request(name, parameters, kind, clauses):

@@ -16,7 +16,9 @@ from .rules import At, RuleChecker
 
 _STEPS = ("SUBMIT", "WAIT", "CLICK", "SCROLL", "EXPECT")
 _CLAUSES = ("URL", "METHOD", "PARAM", "HEADER", "BASIC", *_STEPS)
-_MAX_SCROLLS = 10_000
+_MAX_TIMES = 10_000
+# Enough for a few thousand items, while a page that never ends is given up within minutes.
+_DEFAULT_LIMIT = 200
 _HOLE = re.compile(r"\$([^\W\d][\w-]*)?\$|\$")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
@@ -148,11 +150,15 @@ def _pairs(report: Report, clause: n.Clause, known: list[str]) -> Pairs:
 
 def _step(checker: RuleChecker, clause: n.Clause, known: list[str], paths: dict[str, n.Path]) -> Step:
     report, keyword, value = checker.report, clause.keyword.text, clause.value
+    limit = _limit(report, clause.repeat)
     if keyword == "SCROLL":
-        if isinstance(value, n.Number) and value.text.isdecimal() and 0 < float(value.text) <= _MAX_SCROLLS:
-            return Step(keyword, times=int(value.text))
-        report.error(value or clause, f"SCROLL takes a whole number from 1 to {_MAX_SCROLLS:,}", "write SCROLL: 3;")
-    elif not isinstance(value, n.Path):
+        if not clause.repeat:
+            hint = "write SCROLL: 3; or SCROLL: UNTIL END;"
+            return Step(keyword, times=_times(report, value or clause, keyword, hint))
+        if value or clause.pairs:
+            report.error(value or clause, "SCROLL takes a number or UNTIL END, not both", "write SCROLL: UNTIL END;")
+        return Step(keyword, limit=limit)
+    if not isinstance(value, n.Path):
         example = show(value) if isinstance(value, n.Text) else '"form"' if keyword == "SUBMIT" else '".card"'
         report.error(value or clause, f"{keyword} takes a path to a node", f"write {keyword}: css({example});")
     else:
@@ -161,8 +167,23 @@ def _step(checker: RuleChecker, clause: n.Clause, known: list[str], paths: dict[
             if step.many:
                 report.error(step.index or step, f"{keyword} takes one node, and this index picks a list")
         paths[show(value)] = value
-        return Step(keyword, show(value), values=_pairs(report, clause, known))
+        return Step(keyword, show(value), values=_pairs(report, clause, known), limit=limit)
     return Step(keyword)
+
+
+def _limit(report: Report, repeat: n.Repeat | None) -> int:
+    if repeat is None:
+        return 0
+    if repeat.limit is None:
+        return _DEFAULT_LIMIT
+    return _times(report, repeat.limit, "LIMIT", "write UNTIL END LIMIT 500")
+
+
+def _times(report: Report, written: n.Node, keyword: str, hint: str) -> int:
+    if isinstance(written, n.Number) and written.text.isdecimal() and 0 < float(written.text) <= _MAX_TIMES:
+        return int(written.text)
+    report.error(written, f"{keyword} takes a whole number from 1 to {_MAX_TIMES:,}", hint)
+    return 0
 
 
 def _parameter(report: Report, written: n.Parameter) -> Parameter:

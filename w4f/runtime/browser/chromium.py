@@ -5,18 +5,16 @@ from __future__ import annotations
 import asyncio
 import atexit
 import json
-import os
-import shutil
+import re
 import time
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import suppress
 from http.cookiejar import Cookie
 from threading import Lock, Thread
 from typing import TYPE_CHECKING, Any, TypeVar
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from ...nsl.errors import RetrievalError
-from .. import sites
 from ..document import Markup
 from ..engines import Node
 from ..forms import submission, submits
@@ -25,10 +23,12 @@ from ..http.login import Missed
 from ..http.pacing import Passing, Stopped
 from ..page import Page
 from ..retrieval import Rendered, Step, Way, filled, is_secret
+from .growth import Growth
 
 try:
     from playwright.async_api import Error, async_playwright  # type: ignore[import-not-found, unused-ignore]
 
+    from .launch import launch
     from .tabs import STAMP, Tab
 except ImportError:
     raise RetrievalError(
@@ -40,11 +40,16 @@ if TYPE_CHECKING:
     from ..http.visits import Visit, Visitor
 
 _T = TypeVar("_T")
-_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 # Tabs stay open for the click that may come next; without its tab, a click repeats the whole way to its page.
 _PARKED = 6
 # How long a click may seem to do nothing before the page is taken as it is.
 _REACTION = 3
+# How long a jump to the bottom may seem to do nothing before the way there is scrolled screen by screen.
+_JUMP_REACTION = 1
+_POLL_SECONDS = 0.1
+# How often an element is looked for again when the page replaces it just before the click.
+_CLICK_TRIES = 10
+_ENCODED_DOT_SEGMENT = re.compile(r"/(?:%2E|%2E%2E|\.%2E|%2E\.)(?:/|$)")
 
 
 class Browser:
@@ -71,6 +76,9 @@ class Browser:
             self._loop.call_soon_threadsafe(self._loop.stop)
 
     def visit(self, visit: Visit) -> Markup:
+        url = visit.request.url
+        if {".", ".."} & set(visit.texts.values()) and _ENCODED_DOT_SEGMENT.search(urlsplit(url).path):
+            raise RetrievalError(f'{url}: a browser takes the argument "." or ".." for a step in the path', url)
         self._visitor.clear(visit, visit.request.url, redirected=False)
         if visit.is_login:
             return self._attempt(visit)
@@ -88,19 +96,9 @@ class Browser:
             if self._visitor.gate.closed.is_set():
                 raise Stopped
 
-    async def _launch(self, url: str) -> Any:
-        program = os.environ.get("W4F_CHROMIUM") or next(filter(None, map(shutil.which, _PROGRAMS)), None)
-        proxy: Any = None
-        if address := self._visitor.transport.proxy(sites.origin(url)):
-            parts = urlsplit(address)
-            proxy = {"server": f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"}
-            proxy |= {"username": unquote(parts.username or ""), "password": unquote(parts.password or "")}
+    async def _launch(self) -> Any:
         self._playwright = self._playwright or await async_playwright().start()
-        try:
-            chromium = await self._playwright.chromium.launch(executable_path=program, proxy=proxy)
-        except Error as error:
-            hint = "put chromium on PATH, name it in W4F_CHROMIUM, or run: playwright install chromium"
-            raise RetrievalError(f"Chromium does not start ({error.message.splitlines()[0]}); {hint}") from None
+        chromium = await launch(self._playwright, self._visitor.transport.proxy)
         agent = self._wrapper.options.user_agent
         return await chromium.new_context(user_agent=agent, service_workers="block", accept_downloads=False)
 
@@ -117,7 +115,7 @@ class Browser:
             with self._lock:
                 if self._context is None or not self._context.browser.is_connected():
                     self._parked, self._shared = {}, {}
-                    self._context = self._run(self._launch(visit.request.url))
+                    self._context = self._run(self._launch())
             self._share_cookies()
             with self._lock:
                 tab = self._parked.pop(_before(way), None) if way and todo else None
@@ -190,23 +188,72 @@ class Browser:
                 return page, node
             if time.monotonic() > deadline:
                 raise Missed.nothing(step, markup, f" within {timeout:g} seconds")
-            time.sleep(0.1)
+            time.sleep(_POLL_SECONDS)
 
     def _step(self, tab: Tab, step: Step, texts: Mapping[str, str]) -> None:
-        for _ in range(step.times):
-            self._pace(tab)
-            self._do(tab, tab.scroll())
-        if step.action == "CLICK":
+        if step.limit:
+            self._repeat(tab, step)
+        elif step.action == "SCROLL":
+            for _ in range(step.times):
+                self._pace(tab)
+                self._do(tab, tab.scroll())
+        elif step.action == "CLICK":
             self._click(tab, step, step.node)
         elif step.action == "SUBMIT":
             try:
                 self._submit(tab, step, texts)
             except submission.FormError as error:
                 raise RetrievalError(f"{tab.page.url}: {step}: {error}", tab.page.url) from None
-        elif step.action != "SCROLL":
+        else:
             self._found(tab, step, step.node)
             if step.action == "WAIT":
                 self._do(tab, tab.rest())
+
+    def _repeat(self, tab: Tab, step: Step) -> None:
+        """Clicks or scrolls until nothing more comes. One try past the limit tells whether the list is whole."""
+        growth = Growth(self._do(tab, tab.contents()))
+        load_more = self._click_for_more if step.action == "CLICK" else self._scroll_for_more
+        for _ in range(step.limit + 1):
+            self._pace(tab)
+            if not load_more(tab, step, growth):
+                return
+            if growth.has_replaced:
+                problem = "the page drops earlier items as it shows new ones, so it never holds them all"
+                if step.action == "CLICK":
+                    problem += "; follow this control as a next page, with .click()"
+                break
+        else:
+            problem = f"more still comes at the limit of {step.limit}; raise it, as in UNTIL END LIMIT {step.limit * 2}"
+        raise RetrievalError(f"{tab.page.url}: {step}: {problem}", tab.page.url)
+
+    def _click_for_more(self, tab: Tab, step: Step, growth: Growth) -> bool:
+        """A control that is missing, hidden or disabled may only be waiting for the items that are on their way."""
+        deadline = time.monotonic() + min(_REACTION, self._wrapper.options.timeout)
+        while True:
+            page = self._wrapper.open(self._markup(tab, stamped=True), tidy=True)
+            if (node := step.node(page)) is not None:
+                stamp = _stamp(page, node)
+                if self._do(tab, tab.is_clickable(stamp)) and self._do(tab, tab.click(stamp)):
+                    return self._grows(tab, growth, _REACTION)
+            if time.monotonic() > deadline:
+                self._do(tab, tab.rest())
+                return False
+            time.sleep(_POLL_SECONDS)
+
+    def _scroll_for_more(self, tab: Tab, step: Step, growth: Growth) -> bool:
+        self._do(tab, tab.scroll())
+        if self._grows(tab, growth, _JUMP_REACTION):
+            return True
+        self._do(tab, tab.sweep())
+        return self._grows(tab, growth, _REACTION - _JUMP_REACTION)
+
+    def _grows(self, tab: Tab, growth: Growth, seconds: float) -> bool:
+        deadline = time.monotonic() + min(seconds, self._wrapper.options.timeout)
+        while not growth.has_more(self._do(tab, tab.contents())):
+            if time.monotonic() > deadline:
+                return False
+            self._do(tab, tab.rest())
+        return True
 
     def _pace(self, tab: Tab) -> None:
         gate = self._visitor.gate
@@ -214,7 +261,7 @@ class Browser:
 
     def _click(self, tab: Tab, step: Step, find: Callable[[Page], Node | None]) -> None:
         self._pace(tab)
-        for _ in range(10):
+        for _ in range(_CLICK_TRIES):
             page, node = self._found(tab, step, find)
             if self._do(tab, tab.click(_stamp(page, node))):
                 return

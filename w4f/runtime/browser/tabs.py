@@ -59,6 +59,31 @@ _SCROLL = """() => new Promise(resolve => {
   scrollTo({top: document.scrollingElement.scrollHeight, behavior: "instant"});
   requestAnimationFrame(() => requestAnimationFrame(resolve));
 })"""
+# A jump to the bottom misses a list that scrolls in a box of its own, and a trigger above a tall footer. So the last
+# screens of everything that scrolls are passed one by one. A page too short to scroll still hears of the attempt.
+_SWEEP = """async () => {
+  const scrolls = each => each.scrollHeight > each.clientHeight && /auto|scroll/.test(getComputedStyle(each).overflowY);
+  const boxes = [document.scrollingElement, ...[...document.querySelectorAll("body, body *")].filter(scrolls)];
+  for (let screens = 8; screens > 0; screens--) {
+    for (const box of boxes) box.scrollTo({top: box.scrollHeight - screens * box.clientHeight, behavior: "instant"});
+    await new Promise(resolve => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+  }
+  if (!scrollY) document.dispatchEvent(new Event("scroll", {bubbles: true}));
+}"""
+_CONTENTS = """() => {
+  const texts = document.createTreeWalker(document.body ?? document, NodeFilter.SHOW_TEXT), found = [];
+  while (texts.nextNode()) {
+    const {data, parentElement} = texts.currentNode;
+    if (data.trim() && parentElement.checkVisibility()) found.push(data.trim());
+  }
+  for (const each of document.querySelectorAll("a[href], img[src]")) {
+    if (!each.textContent.trim() && each.checkVisibility()) found.push(String(each.href ?? each.src));
+  }
+  return found;
+}"""
+_IS_CLICKABLE = """each => Boolean(each?.checkVisibility({visibilityProperty: true}))
+  && !each.closest(":disabled, [aria-disabled=true]") && getComputedStyle(each).pointerEvents !== "none"
+"""
 _SUBMIT = "form => { form.noValidate = true; HTMLFormElement.prototype.requestSubmit.call(form); }"
 
 
@@ -87,25 +112,39 @@ class Tab:
         page.on("popup", lambda popup: popup.close())
         self._protocol = await page.context.new_cdp_session(page)
         self._frame = (await self._protocol.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-        self._protocol.on("Fetch.requestPaused", self._intercept)
+        self._protocol.on("Fetch.requestPaused", self._paused)
         self._protocol.on("Page.frameRequestedNavigation", self._announced)
-        await asyncio.gather(self._protocol.send("Fetch.enable"), self._protocol.send("Page.enable"))
+        patterns = [{"requestStage": "Request"}]
+        if self._visitor.wrapper.options.encoding:
+            patterns.append({"requestStage": "Response", "resourceType": "Document"})
+        await self._protocol.send("Fetch.enable", {"patterns": patterns})
+        await self._protocol.send("Page.enable")
         await page.goto(self.visit.request.url, wait_until="domcontentloaded")
         if not await self._settle(min(_PATIENCE, self._timeout)):
             self._polls = {request.url.partition("?")[0] for request in self._open}
             self._open.clear()
 
     async def snapshot(self, *, stamped: bool) -> tuple[str, str]:
+        html, url = await self._read(_SNAPSHOT, stamped)
+        return html, url
+
+    async def contents(self) -> list[str]:
+        """The texts that the page shows, and the addresses of its pictures and of its links without a text."""
+        return list(await self._read(_CONTENTS))
+
+    async def is_clickable(self, stamp: int) -> bool:
+        element = await self._element(stamp)
+        return bool(await element.evaluate(_IS_CLICKABLE))
+
+    async def _read(self, script: str, argument: object = None) -> Any:
         deadline = time.monotonic() + self._timeout
         while True:
             try:
-                html, url = await self.page.evaluate(_SNAPSHOT, stamped)
+                return await self.page.evaluate(script, argument)
             except Error:  # The page is being replaced by the next.
                 if self.failure or self.page.is_closed() or time.monotonic() > deadline:
                     raise
                 await asyncio.sleep(0.05)
-            else:
-                return html, url
 
     async def click(self, stamp: int) -> bool:
         """False if the page has replaced that element since it was stamped."""
@@ -125,6 +164,10 @@ class Tab:
 
     async def scroll(self) -> None:
         await self.page.evaluate(_SCROLL)
+        await self.rest()
+
+    async def sweep(self) -> None:
+        await self.page.evaluate(_SWEEP)
         await self.rest()
 
     async def rest(self) -> None:
@@ -179,7 +222,8 @@ class Tab:
         if not self._is_own(request):
             return
         is_page, guarded = self._is_page(request), login is not None and not self.visit.is_login
-        if status >= 400:
+        is_a_part = status == 206 and "range" not in self._visitor.headers(self.visit, response.url)
+        if status >= 400 or is_a_part:
             error = refusal(response.url, status, response.headers.get("retry-after"))
             if isinstance(error, Passing) or is_page or (guarded and status in LOGGED_OUT):
                 self._fail(error)
@@ -195,6 +239,28 @@ class Tab:
 
     def _fail(self, error: Exception) -> None:
         self.failure = self.failure or error
+
+    async def _paused(self, event: dict[str, Any]) -> None:
+        if "responseStatusCode" in event or "responseErrorReason" in event:
+            with suppress(Error):  # The tab may have been closed meanwhile.
+                await self._set_charset(event)
+        else:
+            await self._intercept(event)
+
+    async def _set_charset(self, event: dict[str, Any]) -> None:
+        """Hands Chromium a page as if its server had named the charset of the option `encoding`."""
+        reply, status = {"requestId": event["requestId"]}, event.get("responseStatusCode", 0)
+        if event["frameId"] != self._frame or not 200 <= status < 300:
+            await self._protocol.send("Fetch.continueRequest", reply)
+            return
+        headers = [each for each in event["responseHeaders"] if each["name"].lower() != "content-type"]
+        declared = next((each["value"] for each in event["responseHeaders"] if each not in headers), "text/html")
+        content_type = f"{declared.partition(';')[0]}; charset={self._visitor.wrapper.options.encoding}"
+        headers.append({"name": "content-type", "value": content_type})
+        content = await self._protocol.send("Fetch.getResponseBody", reply)
+        body = content["body"] if content["base64Encoded"] else b64encode(content["body"].encode()).decode()
+        reply |= {"responseCode": status, "responseHeaders": headers, "body": body}
+        await self._protocol.send("Fetch.fulfillRequest", reply)
 
     async def _intercept(self, event: dict[str, Any]) -> None:
         request, visit, visitor = event["request"], self.visit, self._visitor

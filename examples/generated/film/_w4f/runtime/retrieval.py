@@ -80,18 +80,24 @@ Pairs: TypeAlias = tuple[tuple[str, Template], ...]
 
 @dataclass(frozen=True)
 class Step:
-    """SUBMIT, EXPECT or a browser's step. `find` gives the node of the path `written`; `times` is SCROLL's."""
+    """SUBMIT, EXPECT or a browser's step. `find` gives the node of the path `written`; `times` is SCROLL's.
+
+    A step with a `limit` is written UNTIL END: it is repeated until nothing more comes, at most that often.
+    """
 
     action: str
     written: str = ""
     find: Callable[[Page], Node] | None = None
     values: Pairs = ()
     times: int = 0
+    limit: int = 0
 
     def node(self, page: Page) -> Node | None:
         return self.find(page) if self.find else None
 
     def __str__(self) -> str:
+        if self.limit:
+            return " ".join(filter(None, [f"{self.action}:", self.written, "UNTIL END"]))
         return f"{self.action}: {self.written or self.times}"
 
 
