@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
 from ..nsl.mapping import warn
-from ..runtime.document import Markup
+from ..runtime.document import Document
 from .listing import files_in, is_pattern, matching
 
 Input: TypeAlias = "str | os.PathLike[str]"
@@ -59,7 +59,7 @@ class Call(NamedTuple):
 
 
 # A string is a file's path or a URL.
-Item: TypeAlias = str | Markup | Archive | Call | Failed
+Item: TypeAlias = str | Document | Archive | Call | Failed
 
 
 def is_url(text: str) -> bool:
@@ -90,7 +90,7 @@ def survey(inputs: Iterable[Input], limit: int) -> Iterator[Item | Note]:
         if not isinstance(each, str):
             yield from _path(os.path.join(os.curdir, text) if is_url(text) else text)
         elif text == "-":
-            yield Markup(sys.stdin.buffer.read(limit + 1), name=STDIN)
+            yield Document(sys.stdin.buffer.read(limit + 1), name=STDIN)
         elif is_url(text):
             yield text
         elif os.path.lexists(text):

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, BinaryIO
 
+from ..nsl import urls
 from ..nsl.errors import RetrievalError
 from ..nsl.links import Request
-from ..runtime import sites
-from ..runtime.document import Markup
+from ..runtime.document import Document
 from ..runtime.session import Session
 from ..runtime.wrapper import Kind, Wrapper
 from .inputs import STDIN, Archive, Call, Failed, Input, Item, Stopped, expand, is_url, unreadable
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 def pages(
     wrapper: Wrapper, inputs: Iterable[Input], url: str | None = None, kind: Kind | None = None
-) -> Iterator[Markup | Failed]:
+) -> Iterator[Document | Failed]:
     """Each page that `w4fc run` would read, for `Wrapper.open`. One that was fetched has a `url` and no `name`."""
     with closing(Reader(wrapper, kind or wrapper.default, url)) as reader:
         for item in expand(inputs, reader.limit):
@@ -42,14 +42,14 @@ class Reader:
     def close(self) -> None:
         self._session.close()
 
-    def read(self, item: Item) -> Iterable[Markup | Failed]:
+    def read(self, item: Item) -> Iterable[Document | Failed]:
         if isinstance(item, str):
             return [self._fetched(item) if is_url(item) else self._file(item)]
         if isinstance(item, Archive):
             return self._archived(item)
         if isinstance(item, Call):
             return [self._called(item)]
-        if isinstance(item, Markup) and item.name == STDIN:
+        if isinstance(item, Document) and item.name == STDIN:
             return [item._replace(url=self._url)]
         return [item]
 
@@ -66,14 +66,14 @@ class Reader:
         with open(os.path.join(self._folder, path), "rb") as file:
             yield Warc(file, path, self.limit)
 
-    def _archived(self, item: Archive) -> Iterator[Markup | Failed]:
+    def _archived(self, item: Archive) -> Iterator[Document | Failed]:
         try:
             with self.archive(item.path) as warc:
                 yield from warc.pages(item.start, warc.size if item.end is None else item.end)
         except OSError as error:
             yield unreadable(item.path, error)
 
-    def _file(self, path: str) -> Markup | Failed:
+    def _file(self, path: str) -> Document | Failed:
         try:
             with open(os.path.join(self._folder, path) if self._folder else path, "rb") as file:
                 size = os.fstat(file.fileno()).st_size
@@ -84,9 +84,9 @@ class Reader:
             return unreadable(path, error)
         if data.startswith(b"WARC/"):
             return _misnamed(path)
-        return Markup(data, self._url, None, path)
+        return Document(data, self._url, None, path)
 
-    def _unzipped(self, path: str, file: BinaryIO) -> Markup | Failed:
+    def _unzipped(self, path: str, file: BinaryIO) -> Document | Failed:
         import gzip
         import zlib
 
@@ -97,15 +97,15 @@ class Reader:
             return Failed(path, f"{path}: this is not a whole gzip file: {error}")
         if data[257:262] == b"ustar":
             return Failed(path, f"{path}: this is a tar archive; unpack it, and name the folder")
-        return _misnamed(path) if data.startswith(b"WARC/") else Markup(data, self._url, None, path)
+        return _misnamed(path) if data.startswith(b"WARC/") else Document(data, self._url, None, path)
 
-    def _fetched(self, url: str) -> Markup | Failed:
+    def _fetched(self, url: str) -> Document | Failed:
         try:
             return self._wrapper.get(Request(url), self._session, self._kind.schema.name)
         except RetrievalError as error:
-            return _failed(sites.bare(url), error)
+            return _failed(urls.bare(url), error)
 
-    def _called(self, call: Call) -> Markup | Failed:
+    def _called(self, call: Call) -> Document | Failed:
         try:
             return self._wrapper.retrieve(call.rule, call.arguments, self._session)
         except RetrievalError as error:

@@ -7,8 +7,8 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any, Protocol
 
-from ..runtime import sites
-from ..runtime.document import Markup
+from ..nsl import urls
+from ..runtime.document import Document
 from .inputs import Archive, Item, Stopped, is_url, unreadable
 from .work import Done, Outcome, Worker
 
@@ -143,9 +143,9 @@ class Spread:
 
 
 def _source(item: Item) -> str:
-    if isinstance(item, Markup):
+    if isinstance(item, Document):
         return item.name or item.url or ""
-    return sites.bare(item if isinstance(item, str) else item[0])
+    return urls.bare(item if isinstance(item, str) else item[0])
 
 
 def _told(done: Done) -> Iterator[Outcome]:

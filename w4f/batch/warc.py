@@ -18,7 +18,7 @@ from warcio.bufferedreaders import BufferedReader
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecordLoader
 
-from ..runtime.document import Markup, served
+from ..runtime.document import Document, served
 from .inputs import Failed
 
 _GZIP = b"\x1f\x8b\x08"
@@ -86,7 +86,7 @@ class Warc:
                     return at + found.start()
         return end
 
-    def pages(self, start: int, end: int) -> Iterator[Markup | Failed]:
+    def pages(self, start: int, end: int) -> Iterator[Document | Failed]:
         """The pages of the records that begin from `start`, where one does, and before `end`."""
         self.position = start
         while (at := self.position) < end:
@@ -97,7 +97,7 @@ class Warc:
                 yield Failed(self._name, f"{self._name}: the record at byte {at:,} is damaged: {cause}")
                 self.position = self.find(at + 1, self.size)
 
-    def _block(self, at: int) -> Iterator[Markup | Failed | None]:
+    def _block(self, at: int) -> Iterator[Document | Failed | None]:
         """The records of one gzip member, or one record of a plain file."""
         self._file.seek(at)
         stream = io.BufferedReader(_Member(self._file), _CHUNK) if self._zipped else self._file
@@ -115,7 +115,7 @@ class Warc:
                 break
         self.position = self._file.tell() - len(line)
 
-    def _record(self, stream: IO[bytes], line: bytes) -> Markup | Failed | None:
+    def _record(self, stream: IO[bytes], line: bytes) -> Document | Failed | None:
         record = self._loader.parse_record_stream(stream, line, "warc")
         if record.length is None:
             raise EOFError("it has no Content-Length")
@@ -126,7 +126,7 @@ class Warc:
             raise EOFError("the file ends in the middle of it")
         return page
 
-    def _page(self, record: Any) -> Markup | Failed | None:
+    def _page(self, record: Any) -> Document | Failed | None:
         http = record.http_headers
         if record.rec_type == "response" and http and http.get_statuscode() in ("200", "203"):
             content_type = http.get_header("Content-Type") or "text/html"

@@ -16,7 +16,7 @@ from ..nsl.errors import ExtractionError
 from ..nsl.links import Errors
 from ..nsl.plain import to_plain
 from ..nsl.schema import Field, Scalar
-from ..runtime.document import Markup
+from ..runtime.document import Document
 from ..runtime.page import Page
 from ..runtime.wrapper import Kind, Wrapper
 from .inputs import Archive, Failed, Item, Stopped, unreadable
@@ -130,7 +130,7 @@ class Worker:
         except OSError as error:
             done.outcomes += self.outcomes([unreadable(part.path, error)])
 
-    def _outcome(self, markup: Markup, start: float) -> Outcome:
+    def _outcome(self, markup: Document, start: float) -> Outcome:
         source = markup.name or markup.url or ""
         warnings = _HELD.here.warnings = []
         value = filled = error = parsed = None

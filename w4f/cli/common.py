@@ -13,7 +13,7 @@ from ..compiler import Checked, check, load_module, wrapper_of
 from ..hel.diagnostics import Source, suggest
 from ..nsl.errors import ExtractionError, RetrievalError
 from ..nsl.links import Request
-from ..runtime.document import Html, Markup
+from ..runtime.document import Document, Html
 from ..runtime.page import Page
 from ..runtime.wrapper import Kind, Wrapper
 
@@ -71,7 +71,7 @@ def open_page(wrapper: Wrapper, place: str, url: str | None = None, *, tidy: boo
     html: Html = Path(place)
     try:
         if place == "-":
-            html = Markup(sys.stdin.buffer.read(wrapper.options.max_page_bytes + 1), name="standard input")
+            html = Document(sys.stdin.buffer.read(wrapper.options.max_page_bytes + 1), name="standard input")
         elif place.lower().startswith(("http://", "https://")):
             html = wrapper.get(Request(place))
         return wrapper.open(html, url, tidy=tidy)

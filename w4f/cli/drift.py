@@ -10,7 +10,7 @@ from ..hel.diagnostics import printable
 from ..learn import SavedPagesError, drift
 from ..nsl.errors import ExtractionError
 from ..proof.glimpses import count
-from ..runtime.document import Markup
+from ..runtime.document import Document
 from .common import Address, Failure, KindName, Spec, kind_of, load_spec, say
 from .run import Inputs
 
@@ -23,7 +23,7 @@ class NewPages:
         self._pages = pages(wrapper, inputs, url, kind_of(wrapper, kind))
         self.read = self.failed = 0
 
-    def __iter__(self) -> Iterator[Markup]:
+    def __iter__(self) -> Iterator[Document]:
         try:
             for page in self._pages:
                 if isinstance(page, Failed):

@@ -15,7 +15,7 @@ from ..nsl.links import Errors, Request
 from ..nsl.plain import to_json, to_plain
 from ..nsl.schema import ListOf, Record, Scalar, TupleOf, Type, walk
 from ..runtime import sites
-from ..runtime.document import Markup
+from ..runtime.document import Document
 from ..runtime.forms.clicks import SCRIPTED
 from ..runtime.http.visits import Visitor
 from ..runtime.page import Page
@@ -56,7 +56,7 @@ class Target(NamedTuple):
 
 
 class Fetched(NamedTuple):
-    markup: Markup
+    markup: Document
     moved: Target | None
 
 

@@ -190,6 +190,10 @@ class Job:
         return _compiled(self.spec, self._engine)
 
     def _pages(self, kind: str | None, *, with_parents: bool, with_source: bool = False) -> Pages:
+        return self.pages(kind, with_parents=with_parents, with_source=with_source)
+
+    def pages(self, kind: str | None = None, *, with_parents: bool = False, with_source: bool = False) -> Pages:
+        """A kind's pages, ready for a writer."""
         from .pages import Pages
 
         return Pages(self.path, self._wrapper, _kind(self._wrapper, kind), with_parents, with_source)
@@ -207,7 +211,7 @@ class Job:
         store = stack.enter_context(opened(self.path))
         stack.enter_context(locked(self.path))
         reader = stack.enter_context(opened(self.path))
-        session = stack.enter_context(Session(auth=given._auth, proxy=given._proxy) if given else Session())
+        session = stack.enter_context(Session(auth=given.auth, proxy=given.proxy) if given else Session())
         visitor, settings = self._wrapper.visitor(session), Settings(**store.get("settings"))
         try:
             visitor.secrets.require_set()

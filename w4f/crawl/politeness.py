@@ -7,10 +7,10 @@ from fnmatch import fnmatchcase
 from threading import Lock
 from typing import TYPE_CHECKING, TypeVar
 
-from ..nsl.addresses import Base
 from ..nsl.errors import BadValue, RetrievalError
 from ..nsl.links import Request
 from ..nsl.mapping import warn
+from ..nsl.urls import Base
 from ..runtime import sites
 from ..runtime.http.pacing import Gate, Passing, Refused
 from ..runtime.http.visits import Visitor

@@ -1,4 +1,4 @@
-"""Links as data."""
+"""Requests and links, as values."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ _Kind = TypeVar("_Kind")
 
 
 class Request(NamedTuple):
-    """What a click sends. `body` holds one character for each byte.
+    """An HTTP request. `body` holds one character for each byte, and `referer` is the page that it came from.
 
     A click that only a script understands has the method CLICK, and its body tells a browser how to repeat it.
     """
@@ -21,41 +21,58 @@ class Request(NamedTuple):
     method: str = "GET"
     body: str = ""
     content_type: str = ""
+    referer: str = ""
+    headers: tuple[tuple[str, str], ...] = ()
 
     def encode(self) -> str:
-        """The request as one string of an NSL: for a GET, its URL."""
+        """The request as `extract()` shows it: for a GET, its URL."""
         if self.method == "GET":
             return self.url
         return f"{self.method} {json.dumps([self.url, self.body, self.content_type])}"
 
     @classmethod
     def decode(cls, text: str) -> Request:
-        if text.startswith(('POST ["', 'CLICK ["')):
-            method, _, parts = text.partition(" ")
-            try:
-                url, body, content_type = map(str, json.loads(parts))
-            except (ValueError, RecursionError):
-                return cls(text)
-            return cls(url, method, body, content_type)
-        return cls(text)
+        """Undoes `encode`. It is for what we stored ourselves, and never for text from a page."""
+        if not text.startswith(('POST ["', 'CLICK ["')):
+            return cls(text)
+        method, _, parts = text.partition(" ")
+        url, body, content_type = json.loads(parts)
+        return cls(url, method, body, content_type)
+
+
+class RequestText(str):
+    """A click's request as a string of an NSL. Its type is what makes it a request, so no page can forge one."""
+
+    request: Request
+
+    @classmethod
+    def of(cls, request: Request) -> str:
+        if request.method == "GET":
+            return request.url
+        text = cls(request.encode())
+        text.request = request
+        return text
 
 
 class Link(Generic[_Kind]):
-    """The way to a page of one kind."""
+    """A link to a page of one kind. Two links are equal if they send the same, whichever page they stand on."""
 
-    __slots__ = ("_kind", "_text")
+    __slots__ = ("_kind", "_referer", "_target")
 
-    def __init__(self, text: str, kind: type[_Kind]) -> None:
-        self._text = text
+    def __init__(self, target: str | Request, kind: type[_Kind], referer: str = "") -> None:
+        self._target = target
         self._kind = kind
+        self._referer = referer
 
     @property
     def url(self) -> str:
-        return self.request.url
+        return self._target if isinstance(self._target, str) else self._target.url
 
     @property
     def request(self) -> Request:
-        return Request.decode(self._text)
+        if isinstance(self._target, str):
+            return Request(self._target, referer=self._referer)
+        return self._target._replace(referer=self._referer)
 
     @property
     def kind(self) -> type[_Kind]:
@@ -73,10 +90,10 @@ class Link(Generic[_Kind]):
         return f"Link({self.url!r}, {self._kind.__name__})"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Link) and (self._text, self._kind) == (other._text, other._kind)
+        return isinstance(other, Link) and (self._target, self._kind) == (other._target, other._kind)
 
     def __hash__(self) -> int:
-        return hash(self._text)
+        return hash(self._target)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Link, (self._text, self._kind)
+        return Link, (self._target, self._kind, self._referer)

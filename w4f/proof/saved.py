@@ -16,7 +16,7 @@ from typing import Any
 
 from ..hel.diagnostics import suggest
 from ..nsl.plain import to_json
-from ..runtime.document import Markup, read
+from ..runtime.document import Document, read
 from ..runtime.wrapper import Kind, Wrapper
 
 FORMAT = 1
@@ -36,7 +36,7 @@ class SavedPage:
     def result_path(self) -> Path:
         return self.path.with_suffix(".json")
 
-    def markup(self, wrapper: Wrapper) -> Markup:
+    def markup(self, wrapper: Wrapper) -> Document:
         """The page as it came, for `Wrapper.open`."""
         source = _read_object(self.path.with_suffix(".source")) or {}
         url, encoding = (str(source[key]) if source.get(key) else None for key in ("url", "encoding"))
@@ -76,7 +76,7 @@ def saved_pages(spec: Path, wrapper: Wrapper) -> list[SavedPage]:
     return pages
 
 
-def save_page(spec: Path, wrapper: Wrapper, kind: Kind, name: str, markup: Markup) -> SavedPage:
+def save_page(spec: Path, wrapper: Wrapper, kind: Kind, name: str, markup: Document) -> SavedPage:
     """Adds the page `name.html` with its present result. A page that fails raises, and nothing is written."""
     if not name or Path(name).name != name or name.startswith(".") or "\\" in name or not name.isprintable():
         raise SavedPagesError(f"{name!r} cannot be the name of a saved page")
@@ -116,7 +116,7 @@ def _pages_in(folder: Path, kind: Kind) -> list[SavedPage]:
     return pages
 
 
-def _result(wrapper: Wrapper, kind: Kind, markup: Markup) -> dict[str, Any]:
+def _result(wrapper: Wrapper, kind: Kind, markup: Document) -> dict[str, Any]:
     plain = wrapper.to_dict(wrapper.typed(wrapper.open(markup), kind))
     result: dict[str, Any] = json.loads(to_json(plain), parse_float=Decimal)
     return result

@@ -1,17 +1,17 @@
-"""Whatever a user hands over as a page, as markup with its address and charset."""
+"""A page before it is parsed: whatever a user hands over or a server sends."""
 
 from __future__ import annotations
 
 import os
 import re
-from codecs import BOM_UTF8
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from ..nsl.errors import ExtractionError
 
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE)
-_JSON = re.compile(r"\s*application/(?:[\w.-]+\+)?json\b", re.IGNORECASE)
+_CONTENT_TYPE = re.compile(r"""(?:^|,)\s*([\w*.+-]+/[\w*.+-]+)((?:[^,"]|"[^"]*")*+)""")
 _NO_MARKUP = re.compile(r"https?://[^\s<]{1,2000}|[^<\n]{1,300}\.html?")
 _SIGNATURES = {
     b"%PDF-": "a PDF file",
@@ -35,38 +35,61 @@ class Response(Protocol):
     def headers(self) -> Any: ...
 
 
-class Markup(NamedTuple):
-    """`encoding` is what the transport said, and `name` is what errors call the page."""
+class BrowserSteps(NamedTuple):
+    """How a browser comes to a page: by a rule with its arguments or by a link to a kind, and then by clicks.
+
+    Each click is a control's place, its text, the kind that it leads to, and how many times in a row it is clicked.
+    """
+
+    name: str
+    start: dict[str, str] | str
+    clicks: list[list[Any]]
+
+
+class Document(NamedTuple):
+    """A page as it came, not yet parsed.
+
+    `encoding` and `media_type` are what the server said. `name` is what errors call the page, such as its file's path.
+    A page from the browser has the `browser_steps` that led to it.
+    """
 
     data: str | bytes
     url: str | None = None
     encoding: str | None = None
     name: str | None = None
+    media_type: str | None = None
+    fetched_at: datetime | None = None
+    browser_steps: BrowserSteps | None = None
 
 
-Html: TypeAlias = str | bytes | os.PathLike[str] | Response | Markup
+Markup = Document
+Html: TypeAlias = str | bytes | os.PathLike[str] | Response | Document
 
 
-def served(body: bytes, url: str | None, content_type: str | None) -> Markup:
-    """A server's answer. JSON is one text, as in a browser, so that no `<` or `&` in it is taken for markup."""
-    found = _CHARSET.search(content_type or "")
-    if _JSON.match(content_type or "") and body.removeprefix(BOM_UTF8).lstrip()[:1] in (b"{", b"["):
-        return Markup(b"<plaintext>" + body.removeprefix(BOM_UTF8), url, found[1] if found else "utf-8")
-    return Markup(body, url, found[1] if found else None)
+def served(body: bytes, url: str | None, content_type: str | None, fetched_at: datetime | None = None) -> Document:
+    """A server's answer. Of several content types, joined by commas, the last counts, as in the Fetch standard."""
+    media_type: str | None = None
+    charset: str | None = None
+    for found in _CONTENT_TYPE.finditer(content_type or ""):
+        if found[1] != "*/*":
+            named = _CHARSET.search(found[2])
+            inherited = charset if found[1].lower() == media_type else None
+            media_type, charset = found[1].lower(), named[1] if named else inherited
+    return Document(body, url, charset, None, media_type, fetched_at)
 
 
-def read(html: Html, limit: int) -> Markup:
+def read(html: Html, limit: int) -> Document:
     """Reads no more of a file than it takes to know that it is past `limit` bytes."""
-    if isinstance(html, str | bytes | Markup):
-        markup = html if isinstance(html, Markup) else Markup(html)
+    if isinstance(html, str | bytes | Document):
+        document = html if isinstance(html, Document) else Document(html)
         # A file that was read as text still begins with its byte-order mark.
-        return markup._replace(data=markup.data[1:]) if markup.data[:1] == "\ufeff" else markup
+        return document._replace(data=document.data[1:]) if document.data[:1] == "\ufeff" else document
     if isinstance(html, bytearray | memoryview):
-        return Markup(bytes(html))
+        return Document(bytes(html))
     if isinstance(html, os.PathLike):
         with Path(html).open("rb") as file:
             size = os.fstat(file.fileno()).st_size
-            return Markup(file.read(size if 0 < size <= limit else limit + 1), name=os.fspath(html))
+            return Document(file.read(size if 0 < size <= limit else limit + 1), name=os.fspath(html))
     response: Any = html
     if hasattr(response, "content") and hasattr(response, "headers"):
         try:
@@ -75,7 +98,9 @@ def read(html: Html, limit: int) -> Markup:
             url = None
         return served(response.content, url, response.headers.get("content-type"))
     if hasattr(response, "body") and hasattr(response, "url"):
-        return Markup(getattr(response, "text", response.body), response.url)
+        content_type = getattr(response, "headers", {}).get("content-type") or b""
+        described = served(b"", response.url, content_type.decode("latin-1") if type(content_type) is bytes else None)
+        return Document(getattr(response, "text", response.body), response.url, media_type=described.media_type)
     raise TypeError(f"a page is str, bytes, a Path or an HTTP response, not {type(html).__name__}")
 
 

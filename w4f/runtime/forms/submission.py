@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from urllib.parse import quote_plus
 
+from ...nsl import urls
 from ...nsl.errors import BadValue, glimpse
 from ...nsl.links import Request
 from ..engines import Node
@@ -16,36 +16,11 @@ from ..page import Page
 from ..retrieval import FORM
 from .controls import BUTTONS, Control, ancestors, controls_by_form
 
-# Where Python knows one of the web's encodings by another name, or means less by that name.
-_CODECS = {
-    "shift_jis": "cp932",
-    "euc-kr": "cp949",
-    "big5": "big5hkscs",
-    "windows-874": "cp874",
-    "x-mac-cyrillic": "mac-cyrillic",
-    "iso-8859-8-i": "iso-8859-8",
-}
-_LATIN = ("ascii", "iso8859-1")
+_CHOICES_SHOWN = 20  # More would not fit a message.
 
 
 class FormError(ValueError):
     """A form cannot be sent as was asked."""
-
-
-def encoded(text: str, encoding: str) -> bytes:
-    """What the encoding has no bytes for is written as a character reference."""
-    return text.encode(_CODECS.get(encoding.lower(), encoding), "xmlcharrefreplace")
-
-
-def sending_encoding(page: Page, accepted: str = "") -> str:
-    for label in (*accepted.replace(",", " ").split(), page.encoding):
-        try:
-            codec = codecs.lookup(_CODECS.get(label.lower(), label)).name
-            "".encode(codec)
-        except (LookupError, ValueError):
-            continue
-        return "UTF-8" if codec.startswith("utf") else "windows-1252" if codec in _LATIN else label
-    return "UTF-8"
 
 
 def setting(page: Page, form: Node, button: Node | None, name: str) -> str:
@@ -100,7 +75,9 @@ def _picked(name: str, controls: Sequence[Control], wanted: Sequence[str]) -> li
         ]
         found = found or ([0] if boxes and len(choices) == 1 and text == "true" else [])
         if not found and not (boxes and text in ("", "false")):
-            offered = ", ".join(glimpse(value) for _, value, _ in choices[:20]) + ", …" * (len(choices) > 20)
+            offered = ", ".join(glimpse(value) for _, value, _ in choices[:_CHOICES_SHOWN])
+            if len(choices) > _CHOICES_SHOWN:
+                offered += ", …"
             raise FormError(f"the field {glimpse(name)} has no choice {glimpse(text)}; it has {offered or 'none'}")
         picked.update([at for at in found if at not in picked][:1])
     return [tuple(choices[at][1] for at in sorted(picked) if choices[at][0] == own) for own in range(len(controls))]
@@ -114,10 +91,11 @@ def submission(
     method = setting(page, form, button, "method").lower()
     if url is None or method == "dialog":
         return None
-    encoding = sending_encoding(page, page.dom.attr(form, "accept-charset") or "")
+    accepted = (page.dom.attr(form, "accept-charset") or "").replace(",", " ").split()
+    encoding = urls.output_encoding(*accepted, page.encoding)
     controls = page.once(controls_by_form)[form] if controls is None else controls
     entries = [
-        (encoded(_crlf(name), encoding), encoded(_crlf(value), encoding), is_file)
+        (urls.encode(_crlf(name), encoding), urls.encode(_crlf(value), encoding), is_file)
         for name, value, is_file in _entries(page, controls, button, encoding)
     ]
     enctype = setting(page, form, button, "enctype").lower()
@@ -169,7 +147,7 @@ def _multipart(url: str, entries: Sequence[tuple[bytes, bytes, bool]]) -> Reques
     parts = []
     for name, value, is_file in entries:
         quoted = name.replace(b"\r", b"%0D").replace(b"\n", b"%0A").replace(b'"', b"%22")
-        file = b'; filename=""\r\nContent-Type: application/octet-stream' * is_file
+        file = b'; filename=""\r\nContent-Type: application/octet-stream' if is_file else b""
         parts.append(
             b'--%s\r\nContent-Disposition: form-data; name="%s"%s\r\n\r\n%s\r\n' % (boundary, quoted, file, value)
         )

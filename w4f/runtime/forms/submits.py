@@ -5,13 +5,13 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from ...nsl.errors import BadValue
-from ...nsl.links import Request
+from ...nsl.links import Request, RequestText
+from ..document import BrowserSteps
 from ..engines import TEXT, Node
 from ..page import Page
-from ..retrieval import Rendered
 from . import submission
 from .clicks import SCRIPTED, address, is_plain
 from .controls import (
@@ -29,17 +29,16 @@ _POSTBACK = re.compile(
     rf"(?:__doPostBack|WebForm_PostBackOptions)\s*\({_STRING},{_STRING}(?:,\s*\w+\s*,{_STRING},{_STRING})?"
 )
 _CLICKABLE = ("a", "area", "link", "button", "input")
-_URL_SAFE = "!$%&()*+,/:;=?@[\\]^`{|}"
 
 
 def request_of(page: Page, node: Node) -> str | None:
     dom = page.dom
     if (node := clicked(page, node)) is None:
         return None
-    tag, rendered = dom.tag(node), Rendered in page.memo
+    tag, rendered = dom.tag(node), BrowserSteps in page.memo
     href = dom.attr(node, "href") if tag in ("a", "area", "link") else None
     if href is not None and is_plain(href):
-        return _address(page, href)
+        return address(page, href)
     try:
         request = submitted(page, node, ())
     except FormError:
@@ -47,12 +46,12 @@ def request_of(page: Page, node: Node) -> str | None:
             return _scripted(page, node)
         if href is not None and href.lstrip().lower().startswith("javascript:"):
             page.memo[SCRIPTED] = href
-        return None if href is None else _address(page, href)
+        return None if href is None else address(page, href)
     button = None if tag == "form" else node
     form = page.once(owners).get(node)
     if rendered and form is not None and not submission.setting(page, form, button, "action"):
         return _scripted(page, node)  # Such a form is usually a script's.
-    return request.encode()
+    return RequestText.of(request)
 
 
 def clicked(page: Page, node: Node) -> Node | None:
@@ -165,19 +164,8 @@ def _scripted(page: Page, node: Node) -> str | None:
             return None
     if is_disabled(dom, node):
         return None
-    body = json.dumps([page.memo[Rendered], place_of(page, node), caption(page, node)])
-    return Request(page.url or "", "CLICK", body).encode()
-
-
-def _address(page: Page, href: str) -> str | None:
-    if not href.isascii() and (encoding := submission.sending_encoding(page)) != "UTF-8":
-
-        def in_page_encoding(found: re.Match[str]) -> str:
-            pieces = (submission.encoded(each, encoding) for each in found[0])
-            return "".join(quote(each, safe="" if each.startswith(b"&#") else _URL_SAFE) for each in pieces)
-
-        href = re.sub(r"\?[^#]*", in_page_encoding, href, count=1)
-    return address(page, href)
+    body = json.dumps([page.memo[BrowserSteps], place_of(page, node), caption(page, node)])
+    return RequestText.of(Request(page.url or "", "CLICK", body))
 
 
 def _unescaped(found: re.Match[str]) -> str:

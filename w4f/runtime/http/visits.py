@@ -10,11 +10,11 @@ from importlib import import_module
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
-from ...nsl.addresses import Base
 from ...nsl.errors import BadValue, RetrievalError
 from ...nsl.links import Request
+from ...nsl.urls import Base
 from .. import sites
-from ..document import Markup, served
+from ..document import BrowserSteps, Document, served
 from ..forms.submission import FormError
 from ..forms.submits import submitted
 from ..retrieval import Rule, Step, Way, filled, is_secret
@@ -76,10 +76,10 @@ class Visitor:
         addresses = (each.name for each in rule.parameters if each.type == "Url")
         return texts | {name: sites.bare(texts[name]) for name in addresses}
 
-    def call(self, name: str, texts: dict[str, str]) -> Markup:
+    def call(self, name: str, texts: dict[str, str]) -> Document:
         return self._visit(self.start(Way(name, texts, [])))
 
-    def follow(self, request: Request, kind: str | None, moved: Callable[[str, int], None] | None = None) -> Markup:
+    def follow(self, request: Request, kind: str | None, moved: Callable[[str, int], None] | None = None) -> Document:
         if request.method == "CLICK":
             return self._visit(self._retraced(request, kind or ""))
         visit = self.start(Way(kind or "", request.encode(), []))
@@ -93,7 +93,7 @@ class Visitor:
             if rule.secrets:
                 self.secrets.require_home(request.url)
             return Visit(rule, request._replace(url=sites.bare(request.url)), way.start, way)
-        url, method, body, content_type = Request.decode(way.start)
+        url, method, body, content_type, *_ = Request.decode(way.start)
         request = Request(
             self.secrets.reveal(sites.bare(url), url), method, self.secrets.reveal(body, url), content_type
         )
@@ -102,20 +102,20 @@ class Visitor:
     def uses_browser(self, rule: Rule | None) -> bool:
         return self.wrapper.options.browser or (rule is not None and rule.needs_browser)
 
-    def travel(self, visit: Visit) -> Markup:
+    def travel(self, visit: Visit) -> Document:
         """Makes the visit, logged in or not."""
         if self.uses_browser(visit.rule) or (visit.way and visit.way.clicks):
             with self._lock:
                 # By name, since only a wrapper that needs a browser is given this module.
                 self._browser = self._browser or import_module("..browser.chromium", __package__).Browser(self)
-            rendered: Markup = self._browser.visit(visit)
-            return rendered
+            rendered: Document = self._browser.visit(visit)
+            return Document(*rendered)._replace(browser_steps=visit.way and BrowserSteps(*visit.way))
         markup = self.get(visit, visit.request, secret=any(is_secret(value) for _, value in visit.rule.params))
         for step in visit.rule.steps:
             markup = self._step(visit, step, markup)
         return markup
 
-    def get(self, visit: Visit, request: Request, *, secret: bool = False, came_from: str = "") -> Markup:
+    def get(self, visit: Visit, request: Request, *, secret: bool = False, came_from: str = "") -> Document:
         """Sends a request and follows its redirects. `secret` tells that it holds one."""
         status = 0
         for hop in range(MAX_REDIRECTS + 1):
@@ -164,7 +164,7 @@ class Visitor:
             headers |= {name.lower(): value for name, value in filled(pairs, visit.texts)}
         return headers
 
-    def _visit(self, visit: Visit) -> Markup:
+    def _visit(self, visit: Visit) -> Document:
         try:
             return self._logins.visit(visit) if self._logins else self.travel(visit)
         except RetrievalError as error:
@@ -175,7 +175,7 @@ class Visitor:
             error.__suppress_context__, error.__cause__ = True, None
             raise
 
-    def _step(self, visit: Visit, step: Step, markup: Markup) -> Markup:
+    def _step(self, visit: Visit, step: Step, markup: Document) -> Document:
         page = self.wrapper.open(markup, tidy=True)
         if (node := step.node(page)) is None:
             raise Missed.nothing(step, markup)

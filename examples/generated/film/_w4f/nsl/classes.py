@@ -10,12 +10,12 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, TypeVar
 
-from .addresses import Base
 from .dates import Dates
 from .links import Errors
 from .mapping import Mapper
 from .numbers import Numbers
 from .schema import Field, ListOf, Record, Scalar, TupleOf, Type
+from .urls import Base
 
 _T = TypeVar("_T")
 _SCALARS: dict[object, Scalar] = {

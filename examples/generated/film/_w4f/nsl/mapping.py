@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from .addresses import Base
 from .errors import BadValue, ExtractionError
 from .links import Errors
 from .schema import READERS, ListOf, Record, Scalar, TupleOf, Type
 from .strings import boolean
+from .urls import Base
 
 
 class Place(NamedTuple):

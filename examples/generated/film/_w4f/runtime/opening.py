@@ -2,23 +2,44 @@
 
 from __future__ import annotations
 
+import re
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from typing import Any
 
 from ..nsl.errors import ExtractionError
-from .document import Html, read, refuse_unfit
+from .document import BrowserSteps, Document, Html, read, refuse_unfit
 from .engines import Engine, Node
 from .options import Options
 from .page import SPARE_NODES, Page
 
+# Under this key in `Page.memo`, a page that is one text and no markup has its media type.
+TEXT_TYPE = "text type"
+_TEXT_TYPES = re.compile(r"text/(?!html$|xml$).*|application/(?:.*[+-])?(?:json|ndjson|jsonl|csv|javascript|yaml)")
+_MEDIA_TYPES = re.compile(r"(?:image|audio|video|font)/.*")
+_TYPES_OF_FILES = {
+    "json": "application/json",
+    "jsonl": "application/jsonl",
+    "csv": "text/csv",
+    "tsv": "text/tab-separated-values",
+    "txt": "text/plain",
+    "svg": "image/svg+xml",
+}
+_BEGINS_WITH_TAG = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*<")
 _LARGE = 2**21
 _DECLARES_UTF8 = 'meta[charset="utf-8" i], meta[http-equiv="content-type" i][content$="charset=utf-8" i]'
 
 
 class Opener:
-    """`reads_texts` tells that a rule could see a comment in a text, so that the tree must be tidied. `lazy` tells
-    that no rule needs more than the first JSON-LD object of a type."""
+    """Parses the pages of one spec.
 
-    def __init__(self, dom: Engine, options: Options, *, reads_texts: bool = False, lazy: bool = False) -> None:
+    `reads_texts` tells that a rule could see a comment in a text, so that the tree must be tidied. `lazy` tells that
+    no rule needs more than the first JSON-LD object of a type. `needs_markup` tells that some rule reads elements.
+    """
+
+    def __init__(
+        self, dom: Engine, options: Options, *, reads_texts: bool = False, lazy: bool = False, needs_markup: bool = True
+    ) -> None:
+        self._needs_markup = needs_markup
         self._dom = dom
         self._options = options
         self._limit = options.max_page_bytes
@@ -27,14 +48,21 @@ class Opener:
 
     def open(self, html: Html, url: str | None = None, *, tidy: bool = False) -> Page:
         """Parses a page. Tools that look at its texts themselves ask for it to be `tidy`."""
-        data, own_url, encoding, name = (html, None, None, None) if type(html) is bytes else read(html, self._limit)
+        document = Document(html) if type(html) is bytes else read(html, self._limit)
+        data, own_url, encoding, name, media_type, _, browser_steps = document
+        if name and not media_type:
+            media_type = _TYPES_OF_FILES.get(name.lower().removesuffix(".gz").rpartition(".")[2])
         options = self._options
+        tidy = tidy or browser_steps is not None
         url = str(url) if url else own_url
         name = name or url or "the page"
         encoding = options.encoding or encoding
         try:
             refuse_unfit(data, self._limit, encoding)
-            if self._lazy and not tidy:
+            text_type = self._text_type(data, media_type) if media_type and media_type != "text/html" else None
+            if text_type:
+                data, encoding = _as_one_text(data, encoding or ("utf-8" if "json" in text_type else None))
+            elif self._lazy and not tidy:
                 return _LazyPage(self._dom, data, encoding, url, name)
             top, root, encoding = self._dom.parse(data, encoding)
         except ExtractionError as error:
@@ -43,10 +71,33 @@ class Opener:
             self._dom.tidy(root, options.drop, options.ignore)
         page = Page(self._dom, top, root, encoding, url, name)
         page.markup = data
+        if text_type:
+            page.memo[TEXT_TYPE] = text_type
+        if browser_steps:
+            page.memo[BrowserSteps] = browser_steps
         if len(data) > _LARGE:
             # `flow.Order` lets them go. It cannot take them itself: by then a rule's nodes may fill all the room.
             page.memo[SPARE_NODES] = self._dom.spare_nodes(top)
         return page
+
+    def _text_type(self, data: str | bytes, media_type: str) -> str | None:
+        """The media type, if it is one of text without markup. Raises for a picture, a sound or the like."""
+        if _MEDIA_TYPES.fullmatch(media_type):
+            raise ExtractionError(f"this is {media_type}, not an HTML page")
+        start = data[:1024].encode(errors="replace") if isinstance(data, str) else data
+        is_mislabelled = self._needs_markup and _BEGINS_WITH_TAG.match(start)
+        return media_type if _TEXT_TYPES.fullmatch(media_type) and not is_mislabelled else None
+
+
+def _as_one_text(data: str | bytes, encoding: str | None) -> tuple[str | bytes, str | None]:
+    """Markup whose only text is `data`, as in a browser, so that no `<` or `&` in it is taken for markup."""
+    if isinstance(data, str):
+        return f"<plaintext>{data}", encoding
+    if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        return _as_one_text(data.decode("utf-16", "replace"), None)
+    if encoding and encoding.lower().startswith("utf-16"):
+        return _as_one_text(data.decode("utf-16-be" if "be" in encoding.lower() else "utf-16-le", "replace"), None)
+    return b"<plaintext>" + data.removeprefix(BOM_UTF8), "utf-8" if data.startswith(BOM_UTF8) else encoding
 
 
 class _LazyPage(Page):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ..nsl.addresses import Base, is_whole
+from ..nsl.urls import Base, is_normal
 from .engines import Engine, Node
 
 if TYPE_CHECKING:
@@ -36,12 +36,13 @@ class Page:
     def base(self) -> Base:
         if self._base is None:
             element = self.dom.select_one(self.top, "base[href]:not(svg *)")
-            self._base = Base(self.url, None if element is None else self.dom.attr(element, "href"))
+            href = None if element is None else self.dom.attr(element, "href")
+            self._base = Base(self.url, href, self.encoding)
         return self._base
 
     def absolute(self, text: str | None) -> str | None:
-        """`base.url`, which for an address that is whole needs no look at the tree."""
-        return text if is_whole(text) else (self._base or self.base).url(text)
+        """`base.url`, which for an address that is normal needs no look at the tree."""
+        return text if is_normal(text) else (self._base or self.base).url(text)
 
     def front(self, type_: str) -> Node | None:
         """A document of the page's beginning that is likely to hold JSON-LD of this type, if that saves work."""

@@ -1,14 +1,12 @@
-"""The session. What does its work is imported at the first request, so a wrapper that only parses does not pay."""
+"""The session. It only holds what fetching puts into it, so a wrapper that only parses carries no HTTP."""
 
 from __future__ import annotations
 
-from threading import Lock
-from typing import TYPE_CHECKING, Self
+from collections.abc import Callable
+from threading import RLock
+from typing import Any, Self, TypeVar
 
-if TYPE_CHECKING:
-    from .http.transport import Transport
-    from .http.visits import Visitor
-    from .wrapper import Wrapper
+_Part = TypeVar("_Part")
 
 
 class Session:
@@ -18,20 +16,16 @@ class Session:
     """
 
     def __init__(self, *, auth: tuple[str, str] | None = None, proxy: str | None = None) -> None:
-        self._auth = auth
-        self._proxy = proxy
-        self._lock = Lock()
-        self._transport: Transport | None = None
-        self._visitors: dict[Wrapper, Visitor] = {}
+        self.auth = auth
+        self.proxy = proxy
+        self._lock = RLock()
+        self._parts: dict[object, Any] = {}
 
     def close(self) -> None:
         """Ends the connections and the browser, and forgets the cookies. The session can be used again."""
         with self._lock:
-            while self._visitors:
-                self._visitors.popitem()[1].close()
-            if self._transport is not None:
-                self._transport.close()
-                self._transport = None
+            while self._parts:
+                self._parts.popitem()[1].close()
 
     def __enter__(self) -> Self:
         return self
@@ -39,12 +33,10 @@ class Session:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def _visitor(self, wrapper: Wrapper) -> Visitor:
+    def part(self, key: object, make: Callable[[], _Part]) -> _Part:
+        """What the session holds under `key`, such as its cookies. It is made at first use, and must have `close`."""
         with self._lock:
-            if wrapper not in self._visitors:
-                from .http.transport import Transport
-                from .http.visits import Visitor
-
-                self._transport = self._transport or Transport(self._proxy)
-                self._visitors[wrapper] = Visitor(wrapper, self._transport, self._auth)
-            return self._visitors[wrapper]
+            if key not in self._parts:
+                self._parts[key] = make()
+            part: _Part = self._parts[key]
+            return part

@@ -1,46 +1,25 @@
-"""What stands behind a wrapper's public functions, and what tools use to drive one."""
+"""A wrapper that can fetch: an extractor with the spec's retrieval rules."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cache
-from importlib import import_module
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from ..nsl.errors import BadValue, ExtractionError
 from ..nsl.links import Errors, Link, Request
-from ..nsl.mapping import Mapper
-from ..nsl.plain import to_plain
-from ..nsl.schema import Record, walk
-from ..nsl.strings import NSL, to_lists
-from ..nsl.xml import Document
-from .document import Html, Markup
+from .document import Document
 from .engines import Engine
-from .extract.trace import Trace, run_traced
-from .opening import Opener
-from .options import Options
-from .page import Page
+from .extractor import Extractor, Kind
+from .retrieval import Rule
 from .session import Session
 
 if TYPE_CHECKING:
     from .http.visits import Visitor
-    from .retrieval import Rule
+
+__all__ = ["Kind", "Wrapper"]
 
 
-@dataclass(frozen=True)
-class Kind:
-    """`rules` gives a page's strings, and `build` makes the dataclass of them or raises `BadValue`."""
-
-    cls: type
-    schema: Record
-    rules: Callable[[Page], Any]
-    build: Callable[[Page, Any], Any]
-    xml: Document
-
-
-class Wrapper:
-    """`reads_texts` and `lazy` are for the `Opener`, whose `open` this has."""
+class Wrapper(Extractor):
+    """What stands behind retrieval rules and `Link.fetch`. HTTP is imported at the first request."""
 
     def __init__(
         self,
@@ -48,107 +27,36 @@ class Wrapper:
         dom: Engine,
         kinds: Sequence[Kind],
         *,
-        records: Sequence[type] = (),
         rules: Sequence[Rule] = (),
         follows: Sequence[Rule] = (),
         login: Rule | None = None,
-        options: Options | None = None,
-        reads_texts: bool = False,
-        lazy: bool = False,
+        **extraction: Any,
     ) -> None:
-        self.dom = dom
-        self.kinds = {kind.schema.name: kind for kind in kinds}
-        self.default = kinds[0]
+        super().__init__(module, dom, kinds, **extraction)
         self.rules = {rule.name: rule for rule in rules}
         self.follows = {rule.kind: rule for rule in follows}
         self.login = login
-        self.options = options or Options()
         self.session = Session()
-        # Gives each kind's rules as they are compiled with the trace hook.
-        self.traced: Callable[[], Mapping[str, Callable[[Page], Any]]] = lambda: import_module(f"{module}._trace").KINDS
-        self.classes = {cls.__name__: cls for cls in (*records, *(kind.cls for kind in kinds))}
-        self._by_class = {kind.cls: kind for kind in kinds}
-        self._open = Opener(dom, self.options, reads_texts=reads_texts, lazy=lazy).open
-        self.open = self._open_rendered if self.needs_browser else self._open
-
-    def kind(self, which: type | str | None = None) -> Kind:
-        """A kind by its class or its name; the default kind for `None`."""
-        if which is None:
-            return self.default
-        kind = self.kinds.get(which) if isinstance(which, str) else self._by_class.get(which)
-        if kind is None:
-            name = getattr(which, "__name__", which)
-            raise TypeError(f"{name} is not a page kind of this wrapper; it has {', '.join(self.kinds)}")
-        return kind
-
-    @property
-    def needs_browser(self) -> bool:
-        return self.options.browser or any(rule.needs_browser for rule in self.blocks)
 
     @property
     def blocks(self) -> list[Rule]:
         """The retrieval rules, each FOLLOW and the LOGIN."""
         return [*self.rules.values(), *self.follows.values(), *filter(None, [self.login])]
 
-    def _open_rendered(self, html: Html, url: str | None = None, *, tidy: bool = False) -> Page:
-        """A page from the browser knows the way to it, which `.click()` needs."""
-        from .retrieval import Rendered
-
-        page = self._open(html, url, tidy=tidy or isinstance(html, Rendered))
-        if isinstance(html, Rendered):
-            page.memo[Rendered] = html.way
-        return page
-
-    def strings(self, page: Page, kind: Kind) -> Any:
-        try:
-            return kind.rules(page)
-        except ExtractionError as error:
-            raise ExtractionError(f"{page.name}: {error}") from None
-
-    def typed(self, page: Page, kind: Kind, errors: Errors = "raise") -> Any:
-        if errors not in ("raise", "skip"):
-            raise ValueError(f'errors is "raise" or "skip", not {errors!r}')
-        strings = self.strings(page, kind)
-        try:
-            return kind.build(page, strings)
-        except BadValue:
-            pass
-        # Only now is it worth finding out which value failed, and at which step.
-        trace = cache(lambda: self.trace(page, kind)[1])
-        mapper = Mapper(self.classes, page.base, errors, page.name, lambda position: trace().why_missing(position))
-        return mapper.map(kind.schema, strings)
-
-    def trace(self, page: Page, kind: Kind) -> tuple[list[NSL], Trace]:
-        traced = replace(kind, rules=self.traced()[kind.schema.name])
-        return run_traced(lambda page: self.strings(page, traced), page)
-
-    def parse(self, html: Html, kind: type | str | None, url: str | None, errors: Errors) -> Any:
-        return self.typed(self.open(html, url), self.default if kind is None else self.kind(kind), errors)
-
-    def extract(self, html: Html, kind: type | str | None, url: str | None) -> list[NSL]:
-        return [to_lists(value) for value in self.strings(self.open(html, url), self.kind(kind))]
-
-    def to_dict(self, record: object) -> dict[str, Any]:
-        name = type(record).__name__
-        if self.classes.get(name) is not type(record):
-            raise TypeError(f"to_dict takes a page or a record of this wrapper, not {name}")
-        schemas = (each for kind in self.kinds.values() for each in walk(kind.schema) if isinstance(each, Record))
-        schema = self.kinds[name].schema if name in self.kinds else next(each for each in schemas if each.name == name)
-        plain: dict[str, Any] = to_plain(schema, record)
-        return plain
-
-    def to_xml(self, page: object) -> str:
-        return self.kind(type(page)).xml.write(page)
-
     def visitor(self, session: Session | None = None) -> Visitor:
-        return (session or self.session)._visitor(self)
+        from .http.transport import Transport
+        from .http.visits import Visitor
 
-    def get(self, request: Request, session: Session | None = None, kind: str | None = None) -> Markup:
+        session = session or self.session
+        transport = session.part(Transport, lambda: Transport(session.proxy))
+        return session.part(self, lambda: Visitor(self, transport, session.auth))
+
+    def get(self, request: Request, session: Session | None = None, kind: str | None = None) -> Document:
         """The page at an address that the user gave, so its site may have the secrets. `kind` chooses a FOLLOW."""
         visitor = self.visitor(session)
         return visitor.follow(request._replace(url=visitor.secrets.trust(request.url)), kind)
 
-    def retrieve(self, name: str, arguments: Mapping[str, object], session: Session | None = None) -> Markup:
+    def retrieve(self, name: str, arguments: Mapping[str, object], session: Session | None = None) -> Document:
         """The page that a retrieval rule leads to. An argument that does not fit raises `ValueError`."""
         visitor = self.visitor(session)
         return visitor.call(name, visitor.accept(name, arguments))

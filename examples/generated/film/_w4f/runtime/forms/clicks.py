@@ -13,7 +13,7 @@ SCRIPTED = "scripted link"
 def click(page: Page, node: Node) -> str | None:
     """The request that a click would send."""
     dom = page.dom
-    if dom.tag(node) == "a" and (href := dom.attr(node, "href")) and href.isascii() and is_plain(href):
+    if dom.tag(node) == "a" and (href := dom.attr(node, "href")) and is_plain(href):
         return address(page, href)
     from .submits import request_of
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from ...nsl.errors import ExtractionError, RetrievalError
 from .. import sites
-from ..document import Markup
+from ..document import Document
 from ..retrieval import Rule, Step, filled
 from .pacing import Passing, Refused
 
@@ -29,10 +29,10 @@ class LoginError(RetrievalError):
 class Missed(RetrievalError):
     """A step did not find its node in `markup`."""
 
-    markup: Markup | None = None
+    markup: Document | None = None
 
     @classmethod
-    def nothing(cls, step: Step, markup: Markup, when: str = "") -> Missed:
+    def nothing(cls, step: Step, markup: Document, when: str = "") -> Missed:
         error = cls(f"{markup.url}: {step} finds nothing{when}", markup.url)
         error.markup = markup
         return error
@@ -53,7 +53,7 @@ class Logins:
         self._quiet = Condition()
         self._under_way = 0
 
-    def visit(self, visit: Visit) -> Markup:
+    def visit(self, visit: Visit) -> Document:
         url = self._login_url(visit.request.url)
         if url is None:
             return self._visitor.travel(visit)
@@ -67,7 +67,7 @@ class Logins:
         for alone in _TRIES:
             with self._turn if alone else nullcontext():
                 outcome, stale = self._attempt(visit, url, self._counts[url] if alone else stale)
-            if isinstance(outcome, Markup):
+            if isinstance(outcome, Document):
                 return outcome
             failure = outcome
         raise failure
@@ -82,7 +82,7 @@ class Logins:
         name = "." + sites.host(url).partition(":")[0]
         return next((login for domain, login in [*self._domains.items()] if name.endswith(domain)), None)
 
-    def _attempt(self, visit: Visit, url: str, stale: int) -> tuple[Markup | RetrievalError, int]:
+    def _attempt(self, visit: Visit, url: str, stale: int) -> tuple[Document | RetrievalError, int]:
         """The page, or why it seems logged out; and the number of the login that it was fetched with."""
         with self._turn:
             if self._counts.get(url, 0) == stale:
@@ -112,12 +112,12 @@ class Logins:
             raise failure
         return failure, count
 
-    def _logged_in(self, markup: Markup, url: str) -> bool:
+    def _logged_in(self, markup: Document, url: str) -> bool:
         if self._expect is None:
             return not self._is_login_page(markup, url)
         return self._expect.node(self._visitor.wrapper.open(markup, tidy=True)) is not None
 
-    def _is_login_page(self, markup: Markup, url: str) -> bool:
+    def _is_login_page(self, markup: Document, url: str) -> bool:
         page = self._visitor.wrapper.open(markup)
         asks = page.dom.select_one(page.top, 'input[type="password" i]') is not None
         return asks or (self._expect is not None and (markup.url or "").partition("?")[0] == url)

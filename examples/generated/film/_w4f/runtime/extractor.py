@@ -1,0 +1,118 @@
+"""The half of a wrapper that makes values of a page. It never fetches."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from ..nsl.errors import BadValue, ExtractionError
+from ..nsl.links import Errors
+from ..nsl.mapping import Mapper
+from ..nsl.plain import to_plain
+from ..nsl.schema import Record, walk
+from ..nsl.strings import NSL, to_lists
+from ..nsl.xml import Document
+from .document import Html
+from .engines import Engine
+from .extract.trace import Trace, run_traced
+from .opening import TEXT_TYPE, Opener
+from .options import Options
+from .page import Page
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of page, as it is compiled.
+
+    `rules` gives a page's strings, and `build` makes the dataclass of them or raises `BadValue`. A kind that
+    `needs_markup` reads elements, so it refuses CSV, JSON and plain text.
+    """
+
+    cls: type
+    schema: Record
+    rules: Callable[[Page], Any]
+    build: Callable[[Page, Any], Any]
+    xml: Document
+    needs_markup: bool = False
+
+
+class Extractor:
+    """What stands behind `parse`, `extract` and `to_xml`. `reads_texts` and `lazy` are for the `Opener`."""
+
+    def __init__(
+        self,
+        module: str,
+        dom: Engine,
+        kinds: Sequence[Kind],
+        *,
+        records: Sequence[type] = (),
+        options: Options | None = None,
+        reads_texts: bool = False,
+        lazy: bool = False,
+    ) -> None:
+        self.dom = dom
+        self.kinds = {kind.schema.name: kind for kind in kinds}
+        self.default = kinds[0]
+        self.options = options or Options()
+        # Gives each kind's rules as they are compiled with the trace hook.
+        self.traced: Callable[[], Mapping[str, Callable[[Page], Any]]] = lambda: import_module(f"{module}._trace").KINDS
+        self.classes = {cls.__name__: cls for cls in (*records, *(kind.cls for kind in kinds))}
+        self._by_class = {kind.cls: kind for kind in kinds}
+        needs_markup = any(kind.needs_markup for kind in kinds)
+        self.open = Opener(dom, self.options, reads_texts=reads_texts, lazy=lazy, needs_markup=needs_markup).open
+
+    def kind(self, which: type | str | None = None) -> Kind:
+        """A kind by its class or its name; the default kind for `None`."""
+        if which is None:
+            return self.default
+        kind = self.kinds.get(which) if isinstance(which, str) else self._by_class.get(which)
+        if kind is None:
+            name = getattr(which, "__name__", which)
+            raise TypeError(f"{name} is not a page kind of this wrapper; it has {', '.join(self.kinds)}")
+        return kind
+
+    def strings(self, page: Page, kind: Kind) -> Any:
+        if kind.needs_markup and TEXT_TYPE in page.memo:
+            raise ExtractionError(f"{page.name}: this is {page.memo[TEXT_TYPE]}, not an HTML page")
+        try:
+            return kind.rules(page)
+        except ExtractionError as error:
+            raise ExtractionError(f"{page.name}: {error}") from None
+
+    def typed(self, page: Page, kind: Kind, errors: Errors = "raise") -> Any:
+        if errors not in ("raise", "skip"):
+            raise ValueError(f'errors is "raise" or "skip", not {errors!r}')
+        strings = self.strings(page, kind)
+        try:
+            return kind.build(page, strings)
+        except BadValue:
+            pass
+        # Only now is it worth finding out which value failed, and at which step.
+        trace = cache(lambda: self.trace(page, kind)[1])
+        mapper = Mapper(self.classes, page.base, errors, page.name, lambda position: trace().why_missing(position))
+        return mapper.map(kind.schema, strings)
+
+    def trace(self, page: Page, kind: Kind) -> tuple[list[NSL], Trace]:
+        traced = replace(kind, rules=self.traced()[kind.schema.name])
+        return run_traced(lambda page: self.strings(page, traced), page)
+
+    def parse(self, html: Html, kind: type | str | None, url: str | None, errors: Errors) -> Any:
+        return self.typed(self.open(html, url), self.default if kind is None else self.kind(kind), errors)
+
+    def extract(self, html: Html, kind: type | str | None, url: str | None) -> list[NSL]:
+        return [to_lists(value) for value in self.strings(self.open(html, url), self.kind(kind))]
+
+    def to_dict(self, record: object) -> dict[str, Any]:
+        name = type(record).__name__
+        if self.classes.get(name) is not type(record):
+            raise TypeError(f"to_dict takes a page or a record of this wrapper, not {name}")
+        schemas = (each for kind in self.kinds.values() for each in walk(kind.schema) if isinstance(each, Record))
+        schema = self.kinds[name].schema if name in self.kinds else next(each for each in schemas if each.name == name)
+        plain: dict[str, Any] = to_plain(schema, record)
+        return plain
+
+    def to_xml(self, page: object) -> str:
+        return self.kind(type(page)).xml.write(page)
