@@ -10,6 +10,12 @@ from tests.postgres import running_postgres
 from tests.raw_site import serving
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "postgres" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture
 def empty_folder(tmp_path, monkeypatch):
     """The test works in an empty folder."""

@@ -60,10 +60,11 @@ TITLES = {
 @pytest.mark.parametrize("name", TITLES)
 @pytest.mark.parametrize("query", [None, "SELECT title FROM Item"])
 def test_text_stays_text_also_when_appended_to(tmp_path, name, query):
-    path = write(tmp_path / f"out.{name}", TEXT, texts(), query=query)
-    wanted = [re.sub("[\x00\x07\x1b]", "\ufffd", each) for each in TEXTS] if name in ("xml", "rss") else TEXTS
+    path = write(tmp_path / f"out.{name}", TEXT, texts(), query=query, escape_formulas=False)
+    unfit = {"xml": "[\x00\x07\x1b]", "rss": "[\x00\x07\x1b]", "sql": "\x00"}.get(name)
+    wanted = [re.sub(unfit, "\ufffd", each) for each in TEXTS] if unfit else TEXTS
     assert TITLES[name](path) == wanted
-    assert TITLES[name](write(path, TEXT, texts(), append=True, query=query)) == wanted * 2
+    assert TITLES[name](write(path, TEXT, texts(), append=True, query=query, escape_formulas=False)) == wanted * 2
 
 
 @pytest.mark.parametrize("name", TITLES)
@@ -131,8 +132,8 @@ def test_records_are_dotted_columns_and_lists_are_json(tmp_path):
 def test_a_formula_in_csv_is_told_of_once_or_escaped(tmp_path, caplog):
     schema = record("Item", title="str", count="int")
     pages = [{"title": each, "count": -5} for each in ("=1+1", "\t@x", "-2+3", "-5", "-")]
-    write(tmp_path / "exact.csv", schema, pages)
-    assert len(caplog.messages) == 1 and "--escape-formulas" in caplog.text
+    write(tmp_path / "default.csv", schema, pages)
+    assert len(caplog.messages) == 1 and "--no-escape-formulas" in caplog.text
     rows = delimited(write(tmp_path / "safe.csv", schema, pages, escape_formulas=True))
     assert rows[1:] == [["'=1+1", "-5"], ["'\t@x", "-5"], ["'-2+3", "-5"], ["-5", "-5"], ["-", "-5"]]
     assert len(caplog.messages) == 1

@@ -14,8 +14,9 @@ from ..hel.diagnostics import Source
 from ..nsl.links import Errors
 from ..nsl.mapping import warn
 from .inputs import Archive, Input, Item, expand
+from .results import PageResult
 from .shards import Pool, Spread
-from .work import Outcome, Task, Worker
+from .work import Task, Worker
 
 
 @dataclass(frozen=True)
@@ -53,31 +54,31 @@ def run(
     wrapper = wrapper_of(load_module(checked))
     worker = Worker(Task(checked.source, engine, wrapper.kind(kind).schema.name, url, errors), wrapper)
     items = expand([inputs] if isinstance(inputs, str | os.PathLike) else inputs, worker.reader.limit)
-    return _results(outcomes(worker, items, limit=limit, jobs=jobs, scheduler=scheduler))
+    return _results(page_results(worker, items, limit=limit, jobs=jobs, scheduler=scheduler))
 
 
-def _results(found: Generator[Outcome, None, None]) -> Generator[Result, None, None]:
+def _results(found: Generator[PageResult, None, None]) -> Generator[Result, None, None]:
     with closing(found):
-        for outcome in found:
-            yield Result(outcome.source, outcome.value, outcome.error)
+        for result in found:
+            yield Result(result.source, result.value, result.error)
 
 
-def outcomes(
+def page_results(
     worker: Worker, items: Iterable[Item], *, limit: int | None = None, jobs: int = 1, scheduler: str | None = None
-) -> Generator[Outcome, None, None]:
+) -> Generator[PageResult, None, None]:
     """`worker` does the work itself unless there are more jobs or a scheduler. Closing the generator ends them."""
     with ExitStack() as stack:
         stack.callback(worker.reader.close)
         if limit is not None:
             items = _at_most(items, limit)
         if scheduler is None and jobs == 1:
-            found = worker.outcomes(items)
+            found = worker.page_results(items)
         else:
-            found = Spread(worker, stack.enter_context(closing(_pool(worker, jobs, scheduler)))).outcomes(items)
-        for outcome in islice(found, limit):
-            for warning in outcome.warnings:
+            found = Spread(worker, stack.enter_context(closing(_pool(worker, jobs, scheduler)))).page_results(items)
+        for result in islice(found, limit):
+            for warning in result.warnings:
                 warn(warning)
-            yield outcome
+            yield result
 
 
 def _at_most(items: Iterable[Item], pages: int) -> Iterator[Item]:

@@ -14,8 +14,9 @@ from dataclasses import dataclass, replace
 from typing import Any, cast
 
 from .inputs import Item, Stopped
+from .results import ShardResult
 from .shards import Lost
-from .work import Done, Task, Worker
+from .work import Task, Worker
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 2
@@ -70,7 +71,7 @@ class Cluster:
         with self._contact():
             return self._client.submit(extract, _Shard(self._task, items), pure=False)
 
-    def result(self, ticket: Any) -> Done:
+    def result(self, ticket: Any) -> ShardResult:
         from distributed import KilledWorker
 
         # A time-out given to Dask would break off a transfer that is under way, each time anew.
@@ -81,7 +82,7 @@ class Cluster:
             while not wait([coming], _POLL_SECONDS).done:
                 self._count()
             with self._contact(KilledWorker):
-                return cast("Done", coming.result())
+                return cast("ShardResult", coming.result())
         finally:
             coming.cancel()
 
@@ -113,11 +114,11 @@ class Cluster:
             if self._client.status != "running":
                 raise Stopped(f"the scheduler at {self._address} was lost") from None
             missing = "named 'w4f" in str(error) or "serializ" in str(error)
-            hint = "; its scheduler and workers need w4fc installed" * missing
+            hint = "; its scheduler and workers need w4fc installed" if missing else ""
             raise Stopped(f"the cluster at {self._address} failed: {error or type(error).__name__}{hint}") from None
 
 
-def extract(shard: _Shard) -> Done:
+def extract(shard: _Shard) -> ShardResult:
     """Each of a worker's threads keeps the wrapper of the task that it had last."""
     worker: Worker | None = getattr(_here, "worker", None)
     if worker is None or worker.task != shard.task:

@@ -75,6 +75,18 @@ def is_one_page(text: str) -> bool:
     return text == "-" or is_url(text) or (os.path.exists(text) and not os.path.isdir(text) and not is_archive(text))
 
 
+def can_be_read_twice(text: str) -> bool:
+    """Not standard input, nor a list that comes through a pipe."""
+    return text != "-" and (not text.startswith("@") or os.path.isfile(text[1:]) or os.path.lexists(text))
+
+
+def path_of(item: Item | Note) -> str | None:
+    """The file that an item is read from."""
+    if isinstance(item, Archive):
+        return item.path
+    return item if isinstance(item, str) and not is_url(item) else None
+
+
 def expand(inputs: Iterable[Input], limit: int) -> Iterator[Item]:
     """`limit` is the size of the largest page. A `Path` is always a path."""
     for item in survey(inputs, limit):
@@ -124,9 +136,11 @@ def _path(path: str) -> Iterator[Item | Note]:
             strays, stray = strays + 1, stray or each
     hint = f"to read files of any name, give a pattern such as '{os.path.join(path, '*')}'"
     if not found:
-        yield Failed(path, f"{path}: this folder has no .html, .htm or .warc files" + f"; {hint}" * bool(strays))
+        message = f"{path}: this folder has no .html, .htm, .mhtml, .har or .warc files"
+        yield Failed(path, f"{message}; {hint}" if strays else message)
     elif strays:
-        yield Note(f"{stray}{f' and {strays - 1:,} more' * (strays > 1)}: not named as a page, so passed over; {hint}")
+        others = f" and {strays - 1:,} more" if strays > 1 else ""
+        yield Note(f"{stray}{others}: not named as a page, so passed over; {hint}")
 
 
 def _pattern(text: str) -> Iterator[Item | Note]:

@@ -15,8 +15,9 @@ from typing import Any
 
 from ..runtime.wrapper import Wrapper
 from .inputs import Item, Stopped
+from .results import ShardResult
 from .shards import Lost
-from .work import Done, Task, Worker
+from .work import Task, Worker
 
 _GRACE_SECONDS = 2
 
@@ -24,7 +25,7 @@ _GRACE_SECONDS = 2
 @dataclass
 class _Ticket:
     items: list[Item]
-    result: Done | Lost | None = None
+    result: ShardResult | Lost | None = None
 
 
 @dataclass
@@ -49,7 +50,7 @@ class Processes:
         self._dispatch()
         return ticket
 
-    def result(self, ticket: _Ticket) -> Done:
+    def result(self, ticket: _Ticket) -> ShardResult:
         self._receive(0)
         while ticket.result is None:
             self._receive(None)

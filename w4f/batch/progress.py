@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from time import monotonic
 from typing import Any
 
-from .inputs import Archive, Note, survey
+from .inputs import Archive, Note, can_be_read_twice, survey
 from .stats import Stats
 
 _PATIENCE = 0.5
@@ -26,9 +25,7 @@ class Progress:
         self._due = float("inf")
         self._bar: Any = None
         self._start = monotonic()
-        # A pipe cannot be read twice.
-        again = not any(each == "-" or (each[:1] == "@" and not os.path.isfile(each[1:])) for each in inputs)
-        self._ahead = survey(inputs, 0) if again else None
+        self._ahead = survey(inputs, 0) if all(map(can_be_read_twice, inputs)) else None
         self._counted = 0
         self._total = limit
 

@@ -1,4 +1,4 @@
-"""Cuts a run into shards for a pool of workers, and puts their outcomes back in order."""
+"""Cuts a run into shards for a pool of workers, and puts their results back in order."""
 
 from __future__ import annotations
 
@@ -10,7 +10,8 @@ from typing import Any, Protocol
 from ..nsl import urls
 from ..runtime.document import Document
 from .inputs import Archive, Item, Stopped, is_url, unreadable
-from .work import Done, Outcome, Worker
+from .results import PageResult, ShardResult
+from .work import Worker
 
 _MOST_PAGES = 2000
 # As a first guess, before any has been timed, and at most.
@@ -30,7 +31,7 @@ class Pool(Protocol):
 
     def submit(self, items: list[Item]) -> Any: ...
 
-    def result(self, ticket: Any) -> Done:
+    def result(self, ticket: Any) -> ShardResult:
         """Waits for a shard. Raises `Lost`."""
 
     def close(self) -> None: ...
@@ -47,7 +48,7 @@ class Spread:
         # Where the next record of the current WARC file begins.
         self._position = 0
 
-    def outcomes(self, items: Iterable[Item]) -> Iterator[Outcome]:
+    def page_results(self, items: Iterable[Item]) -> Iterator[PageResult]:
         window: deque[tuple[list[Item], Any]] = deque()
         shards = self._shards(items)
         stopped = None
@@ -96,7 +97,7 @@ class Spread:
             yield Archive(archive.path, start, end, exact=not start)
             start = end
 
-    def _collect(self, shard: list[Item], ticket: Any) -> Iterator[Outcome]:
+    def _collect(self, shard: list[Item], ticket: Any) -> Iterator[PageResult]:
         if isinstance(shard[0], Archive):
             yield from self._collect_range(shard[0], ticket)
             return
@@ -109,7 +110,7 @@ class Spread:
             self._pages = self._fitted(len(shard), done, _MOST_PAGES)
         yield from _told(done)
 
-    def _collect_range(self, part: Archive, ticket: Any) -> Iterator[Outcome]:
+    def _collect_range(self, part: Archive, ticket: Any) -> Iterator[PageResult]:
         """A worker can only guess where a range's first record begins; the range before it knows."""
         assert part.end is not None
         start = part.start if part.exact else self._position
@@ -129,15 +130,15 @@ class Spread:
         self._bytes = max(_FIRST_BYTES, self._fitted(part.end - part.start, done, _MOST_BYTES))
         yield from _told(done)
 
-    def _one_by_one(self, items: Iterable[Item]) -> Iterator[Outcome]:
+    def _one_by_one(self, items: Iterable[Item]) -> Iterator[PageResult]:
         """Finds the page that killed a worker, if it was a page that did."""
         for item in items:
             try:
                 yield from _told(self._pool.result(self._pool.submit([item])))
             except Lost as error:
-                yield Outcome(source := _source(item), error=f"{source}: this page killed its worker ({error})")
+                yield PageResult(source := _source(item), error=f"{source}: this page killed its worker ({error})")
 
-    def _fitted(self, size: int, done: Done, most: int) -> int:
+    def _fitted(self, size: int, done: ShardResult, most: int) -> int:
         """The size of the next shards, by how long one took."""
         return max(1, min(most, 8 * size, int(size * self._pool.shard_seconds / max(done.seconds, 1e-6))))
 
@@ -148,7 +149,7 @@ def _source(item: Item) -> str:
     return urls.bare(item if isinstance(item, str) else item[0])
 
 
-def _told(done: Done) -> Iterator[Outcome]:
-    yield from done.outcomes
+def _told(done: ShardResult) -> Iterator[PageResult]:
+    yield from done.page_results
     if done.stopped:
         raise Stopped(done.stopped)

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from operator import add
 from time import perf_counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..nsl.schema import ListOf, Record, Type, members
-
-if TYPE_CHECKING:
-    from .work import Outcome
+from .results import PageResult
 
 
 class Tally:
@@ -56,12 +54,12 @@ class Stats:
         self._seconds = [0.0] * 3
         self._start = perf_counter()
 
-    def add(self, outcome: Outcome) -> None:
+    def add(self, result: PageResult) -> None:
         self.pages += 1
-        self.failures += outcome.error is not None
-        self._seconds = list(map(add, self._seconds, outcome.seconds))
-        if outcome.filled:
-            self._filled = list(map(add, self._filled, outcome.filled))
+        self.failures += result.error is not None
+        self._seconds = list(map(add, self._seconds, result.seconds))
+        if result.filled:
+            self._filled = list(map(add, self._filled, result.filled))
 
     def report(self, records: int) -> list[str]:
         elapsed = perf_counter() - self._start

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..compiler import check, load_module, wrapper_of
 from ..export import Encoder, Output, Results
@@ -21,6 +21,7 @@ from ..runtime.page import Page
 from ..runtime.wrapper import Kind, Wrapper
 from .inputs import Archive, Failed, Item, Stopped, unreadable
 from .reading import Reader
+from .results import PageResult, ShardResult
 from .stats import Tally
 
 SOURCE = Field("_source", "_source", Scalar("str"))
@@ -42,32 +43,12 @@ class Task:
     folder: str = ""
 
     def results(self, kind: Kind) -> Results:
-        return Results(kind.schema, kind.xml, leading=(SOURCE,) * self.with_source, single=self.single)
-
-
-class Outcome(NamedTuple):
-    """`value` is a page as `Encoder` gives it, or its dataclass. `seconds` are for reading, parsing and extracting."""
-
-    source: str
-    value: Any = None
-    error: str | None = None
-    warnings: tuple[str, ...] = ()
-    seconds: tuple[float, float, float] = (0, 0, 0)
-    filled: list[int] | None = None
-
-
-@dataclass
-class Done:
-    """A shard's outcomes. `span` is where a WARC's first record was found, and where the next one begins."""
-
-    outcomes: list[Outcome]
-    seconds: float = 0
-    span: tuple[int, int] | None = None
-    stopped: str | None = None
+        leading = (SOURCE,) if self.with_source else ()
+        return Results(kind.schema, kind.xml, leading=leading, single=self.single)
 
 
 class _Held(logging.Filter):
-    """Keeps a page's warnings with its outcome, so that they are told once and in order, wherever it ran."""
+    """Keeps a page's warnings with its result, so that they are told once and in order, wherever it ran."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -93,50 +74,52 @@ class Worker:
         self._tally = Tally(self._kind.schema) if task.counts_fields else None
         logging.getLogger("w4f").addFilter(_HELD)
 
-    def outcomes(self, items: Iterable[Item]) -> Iterator[Outcome]:
+    def page_results(self, items: Iterable[Item]) -> Iterator[PageResult]:
         for item in items:
             start = perf_counter()
             for page in self.reader.read(item):
                 if isinstance(page, Failed):
-                    yield Outcome(page.source, None, page.message, (), (perf_counter() - start, 0, 0))
+                    yield PageResult(page.source, None, page.message, (), (perf_counter() - start, 0, 0))
                 else:
-                    yield self._outcome(page, start)
+                    yield self._page_result(page, start)
                 start = perf_counter()
 
-    def shard(self, items: list[Item]) -> Done:
+    def shard(self, items: list[Item]) -> ShardResult:
         start = perf_counter()
-        done = Done([])
+        done = ShardResult([])
         try:
             if isinstance(items[0], Archive):
                 self._range(items[0], done)
             else:
-                for outcome in self.outcomes(items):
-                    done.outcomes.append(outcome)
+                for result in self.page_results(items):
+                    done.page_results.append(result)
         except Stopped as error:
             done.stopped = str(error)
         done.seconds = perf_counter() - start
         return done
 
-    def _range(self, part: Archive, done: Done) -> None:
+    def _range(self, part: Archive, done: ShardResult) -> None:
         assert part.end is not None
         start = perf_counter()
         try:
             with self.reader.archive(part.path) as warc:
                 first = part.start if part.exact else warc.find(part.start, part.end)
                 for page in warc.pages(first, part.end):
-                    done.outcomes += self.outcomes([page]) if isinstance(page, Failed) else [self._outcome(page, start)]
+                    done.page_results += (
+                        self.page_results([page]) if isinstance(page, Failed) else [self._page_result(page, start)]
+                    )
                     start = perf_counter()
                 done.span = first, warc.position
         except OSError as error:
-            done.outcomes += self.outcomes([unreadable(part.path, error)])
+            done.page_results += self.page_results([unreadable(part.path, error)])
 
-    def _outcome(self, markup: Document, start: float) -> Outcome:
-        source = markup.name or markup.url or ""
+    def _page_result(self, document: Document, start: float) -> PageResult:
+        source = document.name or document.url or ""
         warnings = _HELD.here.warnings = []
         value = filled = error = parsed = None
         read = perf_counter()
         try:
-            page = self.wrapper.open(markup)
+            page = self.wrapper.open(document)
             parsed = perf_counter()
             value, filled = self._extract(page, source)
         except ExtractionError as fault:
@@ -147,7 +130,7 @@ class Worker:
             _HELD.here.warnings = None
         end = perf_counter()
         parsed = parsed or end
-        return Outcome(source, value, error, tuple(warnings), (read - start, parsed - read, end - parsed), filled)
+        return PageResult(source, value, error, tuple(warnings), (read - start, parsed - read, end - parsed), filled)
 
     def _extract(self, page: Page, source: str) -> tuple[Any, list[int] | None]:
         wrapper, kind, encoder = self.wrapper, self._kind, self._encoder

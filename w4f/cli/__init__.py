@@ -13,6 +13,7 @@ from typing import Annotated
 import typer
 
 from ..hel.diagnostics import SpecError, printable
+from ..terminal import HarmlessStream
 from .common import Failure, reason, say
 
 __all__ = ["main"]
@@ -58,6 +59,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if sys.stdout.isatty():
+        sys.stdout = HarmlessStream(sys.stdout)
     # Start-up makes many objects and hardly any garbage.
     gc.set_threshold(50_000)
     logging.getLogger("w4f").addHandler(_Warnings())

@@ -16,6 +16,7 @@ from ..nsl.links import Request
 from ..runtime.document import Document, Html
 from ..runtime.page import Page
 from ..runtime.wrapper import Kind, Wrapper
+from ..terminal import harmless
 
 
 class EngineName(StrEnum):
@@ -40,8 +41,8 @@ class Failure(Exception):
 
 
 def say(message: str) -> None:
-    """Text from a page or a spec must have been through `printable`."""
-    print(message, file=sys.stderr)
+    """Writes a message to standard error. `printable` keeps text from a page or a spec on one line."""
+    print(harmless(message), file=sys.stderr)
 
 
 def reason(error: OSError) -> str:

@@ -8,8 +8,7 @@ from ..crawl import Job, JobError
 from ..export import Output
 from ..hel.diagnostics import printable
 from .common import Failure, KindName, say
-from .output import Append, EscapeFormulas, FormatName, OutputFile, Query, Rows, WithSource, writing
-from .run import keep_from
+from .output import Append, EscapeFormulas, FormatName, OutputFile, Query, Rows, WithSource, keep_from, writing
 from .status import JobFile, listed
 
 _LISTED = 20
@@ -28,7 +27,7 @@ def command(
     query: Query = None,
     limit: Annotated[int | None, typer.Option(metavar="N", min=1, help="Write only the first N pages.")] = None,
     with_source: WithSource = False,
-    escape_formulas: EscapeFormulas = False,
+    escape_formulas: EscapeFormulas = None,
 ) -> None:
     """Write a crawl's pages of one kind, in the site's order."""
     keep_from(output, [path])
@@ -38,6 +37,8 @@ def command(
         pages = job._pages(kind, with_parents=with_parents, with_source=with_source)
         with writing(pages.layout, Output(output, format_, rows, append, query, escape_formulas)) as writer:
             unfit = pages.write(writer, limit)
+            if not writer.pages and (status.failed or unfit):
+                writer.discard()
         for line in listed("failed", job.failures(), status.failed, _LISTED):
             say(line)
     except JobError as error:
@@ -47,5 +48,5 @@ def command(
         say(printable(f"note: these are the pages of the kind {name}; --kind chooses {' or '.join(others)}"))
     if status.state != "done" and (status.queued or status.state != "failed"):
         say(f"warning: the crawl is not finished: its state is {status.state}, with {status.queued:,} queued")
-    if status.failed or unfit:
+    if status.failed or unfit or writer.discarded:
         raise typer.Exit(1)

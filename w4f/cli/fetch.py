@@ -11,8 +11,8 @@ from ..compiler import load_module, wrapper_of
 from ..export import Output
 from ..hel.diagnostics import suggest
 from .common import Engine, EngineName, Failure, Spec, checked_spec, named_arguments
-from .output import Append, EscapeFormulas, FormatName, OutputFile, Query, Rows, WithSource
-from .run import ErrorsFlag, OnError, ShowStats, keep_from, write_pages
+from .output import Append, EscapeFormulas, FormatName, OutputFile, Query, Rows, WithSource, keep_from
+from .run import ErrorsFlag, OnError, ShowStats, write_pages
 
 
 def command(
@@ -27,7 +27,7 @@ def command(
     append: Append = False,
     query: Query = None,
     with_source: WithSource = False,
-    escape_formulas: EscapeFormulas = False,
+    escape_formulas: EscapeFormulas = None,
     errors: ErrorsFlag = OnError.fail,
     engine: Engine = EngineName.turbohtml,
     stats: ShowStats = False,

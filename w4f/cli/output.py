@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import os
 import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ..batch.inputs import Item, can_be_read_twice, path_of, survey
 from ..export import FORMATS, Output, OutputError, Results, Writer
+from ..files import is_stream
 from ..nsl.errors import ExtractionError
 from .common import Failure
 
@@ -29,8 +32,42 @@ Query = Annotated[
 ]
 WithSource = Annotated[bool, typer.Option("--with-source", help="Add _source, the page's address or path.")]
 EscapeFormulas = Annotated[
-    bool, typer.Option("--escape-formulas", help="In csv and tsv, put ' before text that a spreadsheet would run.")
+    bool | None,
+    typer.Option(
+        "--escape-formulas/--no-escape-formulas",
+        help="In csv and tsv, put ' before all text that begins as a formula, or before none."
+        " By default, before what a spreadsheet would run.",
+        show_default=False,
+    ),
 ]
+
+
+def keep_from(output: Path | None, inputs: Iterable[str | Path]) -> None:
+    """Refuses an output file that is one of the inputs, also where a folder, a pattern or a list names it."""
+    if output is None or not output.is_file():
+        return
+    for each in inputs:
+        if each in ("-", "@-"):
+            with suppress(OSError):
+                _refuse_same(output, sys.stdin.fileno())
+        elif isinstance(each, Path) or can_be_read_twice(each):
+            _refuse_same(output, os.fspath(each).removeprefix("@"))
+            for item in survey([each], 0):
+                _refuse_same(output, path_of(item))
+
+
+def kept_from(output: Path | None, items: Iterable[Item]) -> Iterator[Item]:
+    """The same check as the items go by, for a list that comes through a pipe."""
+    for item in items:
+        if output is not None:
+            _refuse_same(output, path_of(item))
+        yield item
+
+
+def _refuse_same(output: Path, file: str | int | None) -> None:
+    with suppress(OSError):  # What does not exist cannot be overwritten.
+        if file is not None and os.path.samestat(output.stat(), os.stat(file)) and not is_stream(output):
+            raise Failure(f"{output} is an input, and would be overwritten; name another file with -o")
 
 
 @contextmanager

@@ -1,17 +1,15 @@
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
 from enum import StrEnum
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from ..batch.api import outcomes
-from ..batch.inputs import Item, Stopped, expand, is_one_page, is_url
+from ..batch.api import page_results
+from ..batch.inputs import Item, Stopped, can_be_read_twice, expand, is_one_page, is_url
 from ..batch.progress import Progress
 from ..batch.stats import Stats
 from ..batch.work import Task, Worker
@@ -21,7 +19,18 @@ from ..hel.diagnostics import printable
 from ..nsl.links import Errors
 from ..runtime.wrapper import Wrapper
 from .common import Address, Engine, EngineName, Failure, KindName, Spec, checked_spec, kind_of, say
-from .output import Append, EscapeFormulas, FormatName, OutputFile, Query, Rows, WithSource, writing
+from .output import (
+    Append,
+    EscapeFormulas,
+    FormatName,
+    OutputFile,
+    Query,
+    Rows,
+    WithSource,
+    keep_from,
+    kept_from,
+    writing,
+)
 
 
 class OnError(StrEnum):
@@ -58,7 +67,7 @@ def command(
     append: Append = False,
     query: Query = None,
     with_source: WithSource = False,
-    escape_formulas: EscapeFormulas = False,
+    escape_formulas: EscapeFormulas = None,
     errors: ErrorsFlag = OnError.fail,
     limit: Annotated[int | None, typer.Option("--limit", metavar="N", min=1, help="Stop after N pages.")] = None,
     jobs: Annotated[int, typer.Option("--jobs", "-j", metavar="N", min=1, help="Work on N processes.")] = 1,
@@ -75,7 +84,7 @@ def command(
         raise Failure(f"--url takes a whole address that begins with http:// or https://, not {url}")
     if inputs.count("-") + inputs.count("@-") > 1:
         raise Failure("standard input can be read only once")
-    keep_from(output, [spec, *(each.removeprefix("@") for each in inputs)])
+    keep_from(output, [spec, *inputs])
     checked = checked_spec(spec, engine)
     wrapper = wrapper_of(load_module(checked))
     task = Task(
@@ -90,12 +99,9 @@ def command(
         counts_fields=stats,
     )
     items = expand(inputs, wrapper.options.max_page_bytes)
+    if not all(map(can_be_read_twice, inputs)):
+        items = kept_from(output, items)
     write_pages(task, wrapper, items, Progress(inputs, limit), limit=limit, jobs=jobs, scheduler=scheduler)
-
-
-def keep_from(output: Path | None, inputs: Iterable[str | Path]) -> None:
-    if output and output.is_file() and any(os.path.isfile(each) and output.samefile(each) for each in inputs):
-        raise Failure(f"{output} is an input, and would be overwritten; name another file with -o")
 
 
 def write_pages(task: Task, wrapper: Wrapper, items: Iterable[Item], progress: Progress, **how: Any) -> None:
@@ -109,14 +115,14 @@ def write_pages(task: Task, wrapper: Wrapper, items: Iterable[Item], progress: P
         try:
             with (
                 progress.shown(beside_data=writer.output.path is None),
-                closing(outcomes(worker, items, **how)) as found,
+                closing(page_results(worker, items, **how)) as found,
             ):
-                for outcome in found:
-                    stats.add(outcome)
-                    if outcome.error is None:
-                        writer.put(outcome.value)
+                for result in found:
+                    stats.add(result)
+                    if result.error is None:
+                        writer.put(result.value)
                     else:
-                        say(f"error: {printable(outcome.error)}")
+                        say(f"error: {printable(result.error)}")
                     progress.update(stats)
         except ImportError as error:
             raise Failure(str(error)) from None

@@ -18,9 +18,9 @@ def command(
     """Compare each page in the folder <spec name>.pages with its saved result."""
     counts: Counter[str] = Counter()
     try:
-        for outcome in check_pages(spec, load_spec(spec, engine), update=update):
-            counts[outcome.status] += 1
-            print(outcome)
+        for check in check_pages(spec, load_spec(spec, engine), update=update):
+            counts[check.status] += 1
+            print(check)
     except SavedPagesError as error:
         raise Failure(str(error)) from None
     print(", ".join(f"{count} {status}" for status, count in sorted(counts.items())))

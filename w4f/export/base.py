@@ -12,11 +12,12 @@ from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
 from ..nsl.schema import Record
+from ..terminal import harmless
 from .destination import Destination
 from .layout import OutputError, Results, Row, well_formed
 
 Put: TypeAlias = Callable[[list[Any]], None]
-_STEERING = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# How much of a file's end is searched for its tail.
 _END = 65536
 
 
@@ -24,7 +25,7 @@ class Format(ABC):
     """A format works in two halves, so that a run on many processes can leave the first to its workers."""
 
     binary = False
-    escape_formulas = False
+    escape_formulas: bool | None = None
 
     def __init__(self, results: Results) -> None:
         self.results = results
@@ -61,6 +62,9 @@ class Format(ABC):
 class TextFormat(Format):
     """Rows between a head and a tail. Appending copies the old file up to its tail."""
 
+    # Whether `check` can tell a whole last row from one that was cut.
+    rows_show_their_end = True
+
     def head(self) -> str:
         return ""
 
@@ -75,6 +79,8 @@ class TextFormat(Format):
         shutil.copyfileobj(old, new)
         if not ending(old).endswith((b"\n", b"\r")):
             new.write(b"\n")
+            if not self.rows_show_their_end:
+                self.notes.add(f"{old.name} did not end with a line break; check that its last row was not cut short")
 
     @contextmanager
     def sink(self, destination: Destination) -> Iterator[Put]:
@@ -92,11 +98,6 @@ class TextFormat(Format):
             write(self.head())
         yield lambda rows: write(self.join(rows))
         write(self.tail())
-
-
-def harmless(text: str) -> str:
-    """`text` with whatever could steer a terminal written as an escape."""
-    return _STEERING.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def ending(file: BinaryIO) -> bytes:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -13,9 +12,8 @@ from ..nsl.plain import to_json, to_text
 from ..nsl.schema import Scalar, walk
 from ..nsl.strings import leaves
 from .base import TextFormat
+from .formulas import begins_as_formula, is_formula
 from .layout import OutputError, Results, Row, cell, columns, other_columns
-
-_FORMULA = re.compile(r"\s*(?:[=@]|[-+](?![\d.,\s]*\Z))")
 
 
 class _Echo:
@@ -26,6 +24,7 @@ class _Echo:
 
 class Csv(TextFormat):
     delimiter = ","
+    rows_show_their_end = False
     _newline = "\n"
 
     def __init__(self, results: Results) -> None:
@@ -40,14 +39,16 @@ class Csv(TextFormat):
     def _text(self, name: str, value: Any) -> str:
         if not isinstance(value, str):
             return "" if value is None else to_json(value) if isinstance(value, list) else to_text(value)
-        if _FORMULA.match(value):
-            if self.escape_formulas:
-                return "'" + value
+        if self.escape_formulas is False or not begins_as_formula(value):
+            return value
+        if self.escape_formulas is None:
+            if not is_formula(value):
+                return value
             self.notes.add(
-                f"the column {name} has text that a spreadsheet would run as a formula;"
-                " for a spreadsheet, write xlsx or add --escape-formulas"
+                f"the column {name} has text that a spreadsheet would run as a formula, so ' was put before it;"
+                " --no-escape-formulas gives the exact text"
             )
-        return value
+        return "'" + value
 
     def _line(self, cells: Iterable[str]) -> str:
         line: str = self._writer.writerow(cells)
@@ -66,11 +67,27 @@ class Csv(TextFormat):
             except csv.Error as error:
                 raise OutputError(f"its header cannot be read: {error}") from None
             # Reading on also refuses a file that a spreadsheet has saved in another encoding than UTF-8.
-            quotes = sum(piece.count('"') for piece in iter(lambda: file.read(2**20), ""))
-        if quotes % 2:
-            raise OutputError("it ends inside a quoted cell, which would swallow the new rows")
+            cells = self._cells_in_last_row(file)
         if header != (names := [column.name for column in self._columns]):
             raise other_columns(header, names)
+        if cells is not None and cells < len(names):
+            raise OutputError(f"its last row has {cells} of {len(names)} cells; it may have been cut short")
+
+    def _cells_in_last_row(self, lines: Iterable[str]) -> int | None:
+        """Counted here, since the csv module refuses a long cell."""
+        cells, in_quotes = None, False
+        for line in lines:
+            if not in_quotes and not line.strip("\r\n"):
+                continue
+            parts = line.split('"')
+            outside = parts[1::2] if in_quotes else parts[::2]
+            earlier = cells if in_quotes and cells else 1
+            cells = earlier + "".join(outside).count(self.delimiter)
+            if len(parts) % 2 == 0:
+                in_quotes = not in_quotes
+        if in_quotes:
+            raise OutputError("it ends inside a quoted cell, which would swallow the new rows")
+        return cells
 
     def resume(self, old: BinaryIO, new: BinaryIO) -> None:
         if old.readline().endswith(b"\r\n"):
@@ -85,6 +102,8 @@ class Tsv(Csv):
 
 class Values(TextFormat):
     """What `@list.txt` reads."""
+
+    rows_show_their_end = False
 
     def __init__(self, results: Results) -> None:
         super().__init__(results)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import errno
-import os
 import shutil
 import sys
+from contextlib import ExitStack, closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
+from ..files import PendingFile, is_stream
 from .layout import OutputError
 
 
@@ -19,9 +20,9 @@ class Destination:
     """
 
     def __init__(self, path: Path | None, stream: BinaryIO | None, *, append: bool, binary: bool) -> None:
-        self._owns_stream = path is not None and _is_device(path)
-        if path is not None and self._owns_stream:
-            stream, path = path.open("ab"), None
+        self._resources = ExitStack()
+        if path is not None and is_stream(path):
+            stream, path = self._resources.enter_context(path.open("ab")), None
         self.path = path
         self._stream = None if path else stream or sys.stdout.buffer
         self.is_terminal = self._stream is not None and self._stream.isatty()
@@ -36,30 +37,29 @@ class Destination:
         self.done = False
         self._refusal = ""
         self.scratch: Path | None = None
-        if self._stream is not None and not binary:
-            self.file = self._stream
+        if path is not None:
+            self._pending = self._resources.enter_context(closing(PendingFile(path)))
+            self.scratch, self.file = self._pending.temporary, self._pending.file
+        elif binary:
+            # A binary format goes back in its file, which a stream does not allow.
+            self.scratch = Path(self._resources.enter_context(TemporaryDirectory(prefix="w4f-")), "output")
+            self.file = self._resources.enter_context(self.scratch.open("w+b"))
         else:
-            self.scratch, self.file = _scratch(path)
+            self.file = stream or sys.stdout.buffer
 
     def commit(self) -> None:
-        self.file.flush()
         if self.scratch is None or self.done:
             return
         if self._stream is not None:
-            with self.scratch.open("rb") as file:
-                shutil.copyfileobj(file, self._stream)
+            self.file.seek(0)
+            shutil.copyfileobj(self.file, self._stream)
             self._stream.flush()
-        elif self.path is not None:
-            os.fsync(self.file.fileno())
-            self.file.close()
-            if self.appends and _state(self.path) != self._before:
-                self.refuse(f"{self.path} was changed during the run")
-            target = self.path.resolve()
-            if target.exists():
-                shutil.copymode(target, self.scratch)
-            self.scratch.replace(target)
-            if self._refusal:
-                raise OutputError(f"{self._refusal}; the result is in {self.path} instead")
+            return
+        if self.appends and _state(self.path) != self._before:
+            self.refuse(f"{self.path} was changed during the run")
+        self._pending.commit(self.path)
+        if self._refusal:
+            raise OutputError(f"{self._refusal}; the result is in {self.path} instead")
 
     def refuse(self, reason: str) -> None:
         """For a fault that shows only when the work is done, which must not be lost for it."""
@@ -77,18 +77,7 @@ class Destination:
         return self.path
 
     def close(self) -> None:
-        if self._owns_stream and self._stream is not None:
-            self._stream.close()
-        if self.scratch is not None:
-            try:
-                self.file.close()
-            finally:
-                self.scratch.unlink(missing_ok=True)
-
-
-def _is_device(path: Path) -> bool:
-    # /dev/stdout may lead to a plain file, which the shell has open.
-    return path.as_posix().startswith(("/dev/std", "/dev/fd/")) or (path.exists() and not path.is_file())
+        self._resources.close()
 
 
 def _state(path: Path | None) -> tuple[int, ...] | None:
@@ -96,21 +85,3 @@ def _state(path: Path | None) -> tuple[int, ...] | None:
         return None
     status = path.stat()
     return status.st_ino, status.st_size, status.st_mtime_ns
-
-
-def _scratch(path: Path | None) -> tuple[Path, BinaryIO]:
-    if path is None:
-        import tempfile
-
-        handle, name = tempfile.mkstemp(prefix="w4f-")
-        return Path(name), os.fdopen(handle, "w+b")
-    if path.exists() and not os.access(path, os.W_OK):
-        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
-    scratch = path.resolve().with_name(f".{path.name[:50]}.{os.urandom(4).hex()}.part")
-    try:
-        file = scratch.open("x+b")
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    if path.exists():
-        shutil.copymode(path, scratch)
-    return scratch, file

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import re
+from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -13,6 +15,7 @@ from .base import TextFormat, beginning, copy_to_tail, find_tail
 from .layout import OutputError, Results, Row, other_columns
 
 _ARRAY_END = rb"(?<=[\[}])\s*\]"
+_STRING = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?')
 
 
 class _Json(TextFormat):
@@ -31,12 +34,12 @@ class JsonLines(_Json):
 
     def check(self, old: Path) -> None:
         with old.open(encoding="utf-8-sig") as file:
-            line = next((line for line in file if line.strip()), None)
-        try:
-            if line is not None:
-                self.compare(json.loads(line))
-        except json.JSONDecodeError:
-            raise OutputError("its first line is not JSON") from None
+            lines = (line for line in file if line.strip())
+            first, last = next(lines, None), deque(lines, maxlen=1)
+        if first is not None:
+            self.compare(_parsed(first, "its first line is not JSON"))
+        if last:
+            _parsed(last[0], "its last line is not JSON; it may have been cut short")
 
     def compare(self, first: Any) -> None:
         _compare(self.record, first, "")
@@ -89,11 +92,23 @@ class JsonArray(_Json):
                 size *= 4
         with old.open("rb") as file:
             find_tail(file, _ARRAY_END)
+            file.seek(0)
+            outside_strings = (_STRING.sub(b"", line) for line in file)
+            # A list inside a row ends as the whole array does.
+            if sum(line.count(b"[") - line.count(b"]") for line in outside_strings):
+                raise OutputError("its array is not closed; it may have been cut short")
 
     def resume(self, old: BinaryIO, new: BinaryIO) -> None:
         found = copy_to_tail(old, new, _ARRAY_END)
         if not found.string[: found.start()].endswith(b"["):
             self._separator = ",\n"
+
+
+def _parsed(line: str, complaint: str) -> Any:
+    try:
+        return json.loads(line)
+    except (ValueError, RecursionError):
+        raise OutputError(complaint) from None
 
 
 def _writer(type_: Type) -> Callable[[Any], str]:

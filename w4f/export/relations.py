@@ -8,7 +8,8 @@ from typing import Any, TypeAlias
 
 from ..nsl.errors import ExtractionError
 from ..nsl.schema import ListOf, Record, Scalar, Type
-from .layout import Column, Steps, cell, columns, distinct
+from .layout import Column, Steps, cell, columns
+from .sql_names import SqliteNames
 
 # A row's cells, and for each child table the rows that belong to it.
 Nest: TypeAlias = "tuple[list[Any], list[list[Nest]]]"
@@ -34,7 +35,10 @@ class Relation:
 
     @property
     def keys(self) -> list[str]:
-        return ["_id"] * bool(self.children) + ["_parent", "_position"] * bool(self.parent)
+        keys = ["_id"] if self.children else []
+        if self.parent:
+            keys += ["_parent", "_position"]
+        return keys
 
     @property
     def names(self) -> list[str]:
@@ -73,20 +77,19 @@ class Relation:
                 yield from child.numbered(items, self.last_id)
 
 
-def relations(record: Record) -> Relation:
-    """The main table. SQL ignores case, so names that differ only in that are numbered."""
-    tables: list[str] = []
+def relations(record: Record, naming: SqliteNames) -> Relation:
+    """The main table, with those of its lists below it."""
 
     def relation(name: str, parent: str | None, type_: Type) -> Relation:
-        tables.append(distinct([*tables, "_" * name.lower().startswith("sqlite") + name], str.lower)[-1])
-        table = Relation(tables[-1], parent)
         found = columns(type_, "" if isinstance(type_, Record) else "value")
+        has_lists = any(isinstance(each.type, ListOf) for each in found)
+        table = Relation(naming.table(name, has_key=has_lists), parent)
         for each in found:
             if isinstance(each.type, ListOf):
                 title = f"{table.name}_{each.name.replace('.', '_')}"
                 table.children.append((each.steps, relation(title, table.name, each.type.item)))
         plain = [each for each in found if isinstance(each.type, Scalar)]
-        names = distinct([*table.keys, *(each.name for each in plain)], str.lower)[len(table.keys) :]
+        names = naming.unique([*table.keys, *(each.name for each in plain)])[len(table.keys) :]
         table.columns = [each._replace(name=name) for each, name in zip(plain, names, strict=True)]
         return table
 

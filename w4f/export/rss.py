@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import re
+from contextlib import suppress
 from datetime import datetime
 from email.utils import format_datetime, parsedate_to_datetime
 from pathlib import Path
@@ -26,6 +27,12 @@ _FIELDS = re.compile(r"<!-- w4f feed 1; fields: ([a-z ]*) -->")
 _END = rb"</channel>\s*</rss>"
 _SITE = re.compile(r"https?://[^/?#]+", re.IGNORECASE)
 _EMAIL = re.compile(r"[^\s@]+@[^\s@]+(?: \(.*\))?")
+# The two parsers below pass over what they do not understand, such as PM or CET, so they get only these forms.
+_ISO_8601 = re.compile(r"\d{4}-?\d\d-?\d\d(?:[T ].+)?")
+_RFC_822 = re.compile(
+    r"(?:[a-z]+, *)?\d\d? [a-z]+ (?:\d\d|[1-9]\d{3}) \d\d?:\d\d(?::\d\d)?(?: (?:[-+]\d{4}|UTC?|GMT|Z|[ECMP][SD]T))?",
+    re.IGNORECASE,
+)
 
 
 class Feed(TextFormat):
@@ -100,8 +107,9 @@ def _elements(elements: list[tuple[str, str]], indent: str) -> str:
 
 def _rfc822(text: str) -> str:
     """A time without an offset is written with -0000, which says that its zone is not known."""
-    try:
-        moment = datetime.fromisoformat(text) if text[:4].isdecimal() else parsedate_to_datetime(text)
-    except ValueError:
-        raise ExtractionError(f"date is {glimpse(text)}; for RSS, give it the type date or datetime") from None
-    return format_datetime(moment)
+    with suppress(ValueError):
+        if _ISO_8601.fullmatch(text):
+            return format_datetime(datetime.fromisoformat(text))
+        if _RFC_822.fullmatch(text):
+            return format_datetime(parsedate_to_datetime(text))
+    raise ExtractionError(f"date is {glimpse(text)}; for RSS, give it the type date or datetime")

@@ -12,6 +12,7 @@ from ..nsl.plain import to_text
 from .base import TextFormat, beginning, copy_to_tail, find_tail
 from .layout import Column, OutputError, Results, Row
 from .relations import SQL_TYPES, Nest, int64, quoted, relations
+from .sql_names import PortableNames
 
 # A TIMESTAMP column would drop a time's offset, and one WITH TIME ZONE would make one up.
 _TYPES = SQL_TYPES | {"int": "BIGINT", "float": "DOUBLE PRECISION", "datetime": "TEXT"}
@@ -23,11 +24,17 @@ _END = rb"COMMIT;\r?\n-- w4f script 1; last ids: ([0-9 ]+)"
 class Script(TextFormat):
     def __init__(self, results: Results) -> None:
         super().__init__(results)
-        self._main = relations(self.record)
+        self._main = relations(self.record, PortableNames())
         self._inserts = {table.name: f"INSERT INTO {quoted(table.name)} VALUES" for table in self._main.tables()}
 
     def encode(self, row: Row) -> Nest:
-        return self._main.nest(row, _literal)
+        return self._main.nest(row, self._cell)
+
+    def _cell(self, column: Column, value: Any) -> str:
+        if isinstance(value, str) and "\0" in value:
+            self.notes.add(f"the column {column.name} has a NUL, which PostgreSQL cannot hold; it became U+FFFD")
+            value = value.replace("\0", "\ufffd")
+        return _literal(column, value)
 
     def head(self) -> str:
         return "BEGIN;\n" + "".join(table.create(_TYPES) + ";\n" for table in self._main.tables()) + _ROWS
@@ -67,9 +74,9 @@ def _literal(column: Column, value: Any) -> str:
 
 def _string(text: str) -> str:
     literal = "'" + text.replace("'", "''") + "'"
-    # The sqlite3 shell drops a CR before a line's end, and reads no further than a NUL.
-    for found, kept, meant in (("\r\n", "\r{}\n", "''"), ("\0", "{}", "char(0)")):
-        if found in literal:
-            mark = next(mark for number in count() if (mark := f"<{number}>") not in literal)
-            literal = f"replace({literal.replace(found, kept.format(mark))}, '{mark}', {meant})"
-    return literal
+    if "\r\n" not in literal:
+        return literal
+    # The sqlite3 shell drops a CR before a line's end, so a mark keeps the two apart until the value is computed.
+    mark = next(mark for number in count() if (mark := f"<{number}>") not in literal)
+    marked = literal.replace("\r\n", f"\r{mark}\n")
+    return f"replace({marked}, '{mark}', '')"

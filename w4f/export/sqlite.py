@@ -16,6 +16,7 @@ from .base import Format, Put
 from .destination import Destination
 from .layout import Column, OutputError, Results, Row, other_columns, well_formed
 from .relations import SQL_TYPES, Nest, Relation, int64, quoted, relations, scalar
+from .sql_names import SqliteNames
 
 _MAGIC = b"SQLite format 3\0"
 _BUSY_SECONDS = 60
@@ -26,7 +27,7 @@ class Database(Format):
 
     def __init__(self, results: Results) -> None:
         super().__init__(results)
-        self.main = relations(self.record)
+        self.main = relations(self.record, SqliteNames())
 
     def encode(self, row: Row) -> Nest:
         return self.main.nest(row, _stored)

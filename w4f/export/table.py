@@ -17,7 +17,8 @@ from rich.text import Text
 
 from ..nsl.plain import to_text
 from ..nsl.schema import ListOf, Scalar
-from .base import Put, TextFormat, harmless
+from ..terminal import harmless
+from .base import Put, TextFormat
 from .destination import Destination
 from .layout import Column, OutputError, Results, Row, cell, columns
 

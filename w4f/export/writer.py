@@ -30,7 +30,8 @@ class Output:
     rows: str | None = None
     append: bool = False
     query: str | None = None
-    escape_formulas: bool = False
+    # In CSV and TSV: `True` escapes all that begins as a formula, `False` nothing, and `None` what would be run.
+    escape_formulas: bool | None = None
 
 
 class Encoder:
@@ -75,6 +76,7 @@ class Encoder:
 class Writer:
     """A context manager. A file appears, or changes, only when the block ends without an exception.
 
+    A file that exists is not replaced by the results of no page.
     Whatever can be known to be wrong before the first page raises `OutputError` at once.
     """
 
@@ -84,11 +86,12 @@ class Writer:
         self._encoder = Encoder(results, output)
         self.output = replace(output, format=self._encoder.name)
         self.takes_nsl = self._encoder.takes_nsl
-        # How many rows have been taken, before any query.
+        # How many rows have been taken, before any query, and from how many pages.
         self.count = 0
+        self.pages = 0
         self._stream = stream
         self._told: set[str] = set()
-        self._discarded = False
+        self.discarded = False
 
     def __enter__(self) -> Self:
         output, format_ = self.output, self._encoder.format
@@ -112,6 +115,7 @@ class Writer:
 
     def put(self, encoded: Encoded) -> None:
         rows, notes = encoded
+        self.pages += 1
         if notes:
             self._tell(notes)
         if rows:
@@ -120,15 +124,21 @@ class Writer:
 
     def discard(self) -> None:
         """Leaves the file as it was."""
-        self._discarded = self._destination.path is not None
+        self.discarded = self._destination.path is not None
 
     def spare(self) -> Path | None:
         """For a run that stopped early: a file that would be replaced stays, and the result goes to the path given."""
+        return self._destination.divert("partial") if self._replaces_a_file() else None
+
+    def _replaces_a_file(self) -> bool:
         path = self._destination.path
-        return self._destination.divert("partial") if path and path.exists() and not self.output.append else None
+        return path is not None and path.exists() and not self.output.append
 
     def __exit__(self, cls: type[BaseException] | None, error: BaseException | None, at: TracebackType | None) -> None:
-        if error is None and self._discarded:
+        if error is None and not (self.pages or self.discarded) and self._replaces_a_file():
+            warn(f"there is no page to write, so {self.output.path} is as it was")
+            self.discard()
+        if error is None and self.discarded:
             cls, error = _Discarded, _Discarded()
         self._stack.__exit__(cls, error, at)
 

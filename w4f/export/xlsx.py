@@ -23,6 +23,8 @@ MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384
 MAX_CELL = 32_767
 _DIGITS = 15
+# Leaves room for a number in the 31 characters of a sheet's name.
+_TITLE_CHARACTERS = 24
 # Excel takes 1900 for a leap year, so programs disagree about the days before this one.
 _FIRST_DAY = date(1900, 3, 1)
 _EPOCH = datetime.fromisoformat("1899-12-30")
@@ -90,8 +92,9 @@ class _Sheets:
 
     def __init__(self, book: Any, title: str, names: list[str]) -> None:
         self._book = book
-        # Excel keeps the name History for itself.
-        self._title = title[:24] + "_" * (title.lower() == "history")
+        self._title = title[:_TITLE_CHARACTERS]
+        if title.lower() == "history":  # Excel keeps this name for itself.
+            self._title += "_"
         self._names = names
         self._bold = book.add_format({"bold": True})
         self._day = book.add_format({"num_format": "yyyy-mm-dd"})

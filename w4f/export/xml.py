@@ -44,7 +44,8 @@ class Xml(TextFormat):
         return "" if self._single else self._among
 
     def join(self, rows: list[str]) -> str:
-        return self._alone * self._single + "".join(rows)
+        elements = "".join(rows)
+        return self._alone + elements if self._single else elements
 
     def tail(self) -> str:
         return "" if self._single else f"</{self._root}>\n"
@@ -55,7 +56,7 @@ class Xml(TextFormat):
             raise OutputError("it has another DTD than these results, so it has other columns")
         name = re.escape((self._root if start == self._among else self._name).encode())
         with old.open("rb") as file:
-            find_tail(file, b"</%s>" % name + (b"" if start == self._among else b"|/>"))
+            find_tail(file, rb"</%s>|<%s(?: [^<]*)?/>" % (name, name))
 
     def resume(self, old: BinaryIO, new: BinaryIO) -> None:
         if beginning(Path(old.name), len(self._among)) == self._among:

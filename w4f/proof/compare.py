@@ -17,20 +17,21 @@ _SHOWN = 20
 _ABSENT = object()
 
 
-class Outcome(NamedTuple):
-    """`status` is ok, updated or failed."""
+class PageCheck(NamedTuple):
+    """How one saved page compares with its result. `status` is ok, updated or failed."""
 
     path: Path
     status: str
     lines: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        more = [f"and {len(self.lines) - _SHOWN} more"] * (len(self.lines) > _SHOWN)
-        lines = [f"{self.path}: {self.status}", *(f"  {line}" for line in (*self.lines[:_SHOWN], *more))]
+        lines = [f"{self.path}: {self.status}", *(f"  {line}" for line in self.lines[:_SHOWN])]
+        if len(self.lines) > _SHOWN:
+            lines.append(f"  and {len(self.lines) - _SHOWN} more")
         return "\n".join(map(printable, lines))
 
 
-def check_pages(spec: Path, wrapper: Wrapper, *, update: bool = False) -> Iterator[Outcome]:
+def check_pages(spec: Path, wrapper: Wrapper, *, update: bool = False) -> Iterator[PageCheck]:
     """With `update`, a result that differs is saved. A page that cannot be extracted fails either way."""
     pages = saved_pages(spec, wrapper)
     if not pages:
@@ -40,11 +41,11 @@ def check_pages(spec: Path, wrapper: Wrapper, *, update: bool = False) -> Iterat
     return (_check(page, wrapper, update) for page in pages)
 
 
-def _check(page: SavedPage, wrapper: Wrapper, update: bool) -> Outcome:
+def _check(page: SavedPage, wrapper: Wrapper, update: bool) -> PageCheck:
     try:
         actual = page.actual(wrapper)
     except (ExtractionError, SavedPagesError, OSError) as error:
-        return Outcome(page.path, "failed", (str(error).removeprefix(f"{page.path}: "),))
+        return PageCheck(page.path, "failed", (str(error).removeprefix(f"{page.path}: "),))
     try:
         expected = page.expected()
         lines = ("it had no saved result",) if expected is None else tuple(differences(expected, actual))
@@ -54,7 +55,7 @@ def _check(page: SavedPage, wrapper: Wrapper, update: bool) -> Outcome:
         page.record(actual)
     elif not page.result_path.exists():
         lines = (f"there is no {page.result_path.name}; --update writes it",)
-    return Outcome(page.path, "ok" if not lines else "updated" if update else "failed", lines)
+    return PageCheck(page.path, "ok" if not lines else "updated" if update else "failed", lines)
 
 
 def differences(saved: object, now: object, path: str = "") -> Iterator[str]:
@@ -82,4 +83,6 @@ def _shown(value: object, other: object) -> str:
     text, rival = to_json(value), "" if other is _ABSENT else to_json(other)
     same = next((at for at, (a, b) in enumerate(zip(text, rival, strict=False)) if a != b), min(len(text), len(rival)))
     start = same - 30 if same > 70 else 0
-    return "…" * bool(start) + text[start : start + 100] + "…" * (len(text) > start + 100)
+    before = "…" if start else ""
+    after = "…" if len(text) > start + 100 else ""
+    return before + text[start : start + 100] + after

@@ -8,12 +8,12 @@ holds the version of this layout; without it the version is 1.
 from __future__ import annotations
 
 import json
-import os
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from ..files import write_file
 from ..hel.diagnostics import suggest
 from ..nsl.plain import to_json
 from ..runtime.document import Document, read
@@ -51,7 +51,7 @@ class SavedPage:
         return _result(wrapper, self.kind, self.markup(wrapper))
 
     def record(self, result: dict[str, Any]) -> None:
-        _write(self.result_path, (indented(result) + "\n").encode())
+        write_file(self.result_path, indented(result) + "\n")
 
 
 def folder_of(spec: Path) -> Path:
@@ -88,8 +88,8 @@ def save_page(spec: Path, wrapper: Wrapper, kind: Kind, name: str, markup: Docum
     page = SavedPage(folder / ("" if kind is wrapper.default else kind.schema.name) / f"{name}.html", kind)
     page.path.parent.mkdir(parents=True, exist_ok=True)
     stamp(spec)
-    _write(page.path, markup.data)
-    _write(page.path.with_suffix(".source"), to_json({"url": markup.url, "encoding": markup.encoding}).encode() + b"\n")
+    write_file(page.path, markup.data)
+    write_file(page.path.with_suffix(".source"), to_json({"url": markup.url, "encoding": markup.encoding}) + "\n")
     page.record(result)
     return page
 
@@ -97,7 +97,8 @@ def save_page(spec: Path, wrapper: Wrapper, kind: Kind, name: str, markup: Docum
 def stamp(spec: Path) -> None:
     """Marks the folder with the version of its layout."""
     _check_format(folder_of(spec))
-    (folder_of(spec) / "FORMAT").write_text(f"{FORMAT}\n", encoding="utf-8")
+    if not (mark := folder_of(spec) / "FORMAT").exists():
+        write_file(mark, f"{FORMAT}\n")
 
 
 def _check_format(folder: Path) -> None:
@@ -143,9 +144,3 @@ def indented(value: object, indent: str = "") -> str:
         return "[\n" + ",\n".join(inner + indented(item, inner) for item in value) + f"\n{indent}]"
     fields = (f"{inner}{to_json(name)}: {indented(item, inner)}" for name, item in value.items())
     return "{\n" + ",\n".join(fields) + f"\n{indent}}}"
-
-
-def _write(path: Path, data: bytes) -> None:
-    temporary = path.with_name(f".{path.name}.{os.getpid()}")
-    temporary.write_bytes(data)
-    temporary.replace(path)
