@@ -10,7 +10,7 @@ _FORMULA = re.compile(
       | [-+@] .* (?: \w\( | \| | !\$?\w | \[ )                      # a call, a DDE command, another sheet or file
       | @ \s* (?: [-+=("'] | [\w.$]+ \s* [(+*^&=] )                 # more than a handle
       | [-+] [-+\s]* (?: [^\W\d] | [("'{=@] | \$[A-Z] )             # a name, a cell or a string
-      | [-+] [-+\s]* [\d.,]+ (?:E[-+]?\d+)? [%\s]* [-+*/^&=<>]      # arithmetic
+      | [-+] [-+\s]* [\d.,][\d.,\s]*+ (?:E[-+]?\d+)? [%\s]* [-+*/^&=<>]  # arithmetic
     )""",
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import itertools
 import re
 import tempfile
@@ -11,7 +12,7 @@ from contextlib import closing, contextmanager
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from ..nsl.errors import ExtractionError
 from ..nsl.plain import to_json, to_text
@@ -69,7 +70,8 @@ class Workbook(Format):
         import xlsxwriter
 
         with tempfile.TemporaryDirectory(prefix="w4f-") as folder:
-            book = xlsxwriter.Workbook(destination.file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+            file = _Detachable(destination.file)
+            book = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
             sheets = _Sheets(book, self.record.name, self._names)
             try:
                 if destination.old:
@@ -79,12 +81,26 @@ class Workbook(Format):
             except xlsxwriter.exceptions.FileCreateError as error:
                 raise error.args[0] from None
             finally:
+                file.detach()
                 for sheet in book.worksheets():
                     sheet.row_data_fh.close()
         with zipfile.ZipFile(destination.file, "a") as archive:
             archive.comment = _MARK
         if len(book.worksheets()) > 1:
             self.notes.add(f"a sheet holds {MAX_ROWS:,} rows, so the results are on {len(book.worksheets())} sheets")
+
+
+class _Detachable:
+    """A file for XlsxWriter, whose ZIP archive stays open after a fault, and writes again when it is collected."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+
+    def detach(self) -> None:
+        self._file = io.BytesIO()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._file, name)
 
 
 class _Sheets:
