@@ -9,6 +9,7 @@ import typer
 
 from ..batch import Failed, pages
 from ..compiler import compile_expression, compile_wrapper
+from ..files import write_file
 from ..hel.diagnostics import Source, printable
 from ..learn import Example, ExamplesError, SavedPagesError, learn, read_examples
 from ..nsl.errors import ExtractionError
@@ -18,6 +19,7 @@ from ..proof.saved import folder_of, save_page
 from ..runtime.document import read
 from ..runtime.wrapper import Wrapper
 from .common import Address, Failure, say
+from .output import keep_from
 
 # A longer run of digits, or one that starts with 0, is a code: as a number another page's would lose its zeros.
 _NUMBER = re.compile(r"-?(?:(?:0|[1-9][0-9]{0,17})\.[0-9]{1,9}|0|[1-9][0-9]{0,3})")
@@ -44,9 +46,7 @@ def command(
         raise Failure("--save-pages needs -o, since the pages are kept beside the spec")
     try:
         examples = _examples(source, values or [], reject or [], url)
-        inputs = [Path(source), *(each.page for each in examples if isinstance(each.page, Path))]
-        if output and output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-            raise Failure(f"{output} is an input; write the spec to another file")
+        keep_from(output, [source, *(each.page for each in examples if isinstance(each.page, Path))])
         learned = learn(examples, locale=locale)
     except (ExamplesError, ExtractionError) as error:
         raise Failure(str(error)) from None
@@ -60,7 +60,7 @@ def command(
     if output is None:
         print(learned.spec, end="", flush=True)
     else:
-        output.write_text(learned.spec, encoding="utf-8")
+        write_file(output, learned.spec)
     wrapper = compile_wrapper(Source(learned.spec))
     try:
         _show(wrapper, examples[0])

@@ -6,12 +6,15 @@ from typing import Annotated
 
 import typer
 
+from ..files import write_file
 from ..hel.diagnostics import printable
 from ..learn import Mend, SavedPagesError, repair
 from ..learn.repairs.repair import MAX_REPAIR_PAGES
 from ..nsl.errors import ExtractionError, glimpse
+from ..proof.saved import folder_of
 from .common import Address, Failure, KindName, Spec, say
 from .drift import NewPages
+from .output import keep_from
 from .run import Inputs
 
 _SHOWN = 3
@@ -30,6 +33,7 @@ def command(
 
     A rule that cannot be mended for sure stays as it is, and the exit status is 1.
     """
+    keep_from(output, [*inputs, *folder_of(spec).rglob("*.*")])
     new = NewPages(spec, inputs, kind, url)
     try:
         result = repair(spec, new, kind=kind)
@@ -65,4 +69,5 @@ def _tell(mend: Mend, every: tuple[Mend, ...]) -> None:
 def _write(path: Path, text: str, original: bytes) -> None:
     """Keeps the spec's line ends and byte-order mark, so that only mended lines differ."""
     encoding = "utf-8-sig" if original.startswith(codecs.BOM_UTF8) else "utf-8"
-    path.write_text(text, encoding=encoding, newline="\r\n" if b"\r\n" in original else "\n")
+    newline = "\r\n" if b"\r\n" in original else "\n"
+    write_file(path, text.replace("\n", newline).encode(encoding))

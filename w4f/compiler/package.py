@@ -11,6 +11,7 @@ import tempfile
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
 
+from ..files import write_file
 from ..hel import nodes as n
 from ..nsl.schema import Scalar, walk
 from ..runtime.extract.jsons import is_keys
@@ -134,7 +135,7 @@ def write_package(folder: Path, name: str, wanted: dict[str, bytes]) -> None:
     with tempfile.TemporaryDirectory(dir=folder, prefix=".w4fc-") as temporary:
         for path, data in wanted.items():
             Path(temporary, path).parent.mkdir(parents=True, exist_ok=True)
-            Path(temporary, path).write_bytes(data)
+            write_file(Path(temporary, path), data)
         if target.exists():
             shutil.move(target, Path(temporary, "old", name))
         for entry in {path.partition("/")[0] for path in wanted}:
