@@ -3,7 +3,7 @@ import pytest
 from tests.learn import shop
 from tests.learn.shop import BOOKS, NEW, OLD
 from w4f.compiler import compile_expression
-from w4f.learn.induce import clicks
+from w4f.learn import clicks
 from w4f.runtime.extract.regexes import Regex
 
 

@@ -48,7 +48,9 @@ def command(spec: Spec, inputs: Inputs, kind: KindName = None, url: Address = No
     for finding in findings:
         print(printable(str(finding)))
         if finding.field:
-            names = ", ".join(finding.pages[:3]) + ", …" * (len(finding.pages) > 3)
+            names = ", ".join(finding.pages[:3])
+            if len(finding.pages) > 3:
+                names += ", …"
             print(printable(f"  on {len(finding.pages)} of {count(new.read, 'page')}: {names}"), flush=True)
     if findings or new.failed:
         raise typer.Exit(1)

@@ -57,12 +57,13 @@ def command(
 
 def _tell(mend: Mend, every: tuple[Mend, ...]) -> None:
     if mend.refusal:
-        say(printable(f"not mended: {mend.field}{': ' * bool(mend.field)}{mend.refusal}"))
+        reason = f"{mend.field}: {mend.refusal}" if mend.field else mend.refusal
+        say(printable(f"not mended: {reason}"))
         return
     say(printable(f"mended: {mend.field}"))
     if not any(other.field.startswith(f"{mend.field}.") for other in every):
         for page, values in mend.values[:_SHOWN]:
-            more = f" and {len(values) - _SHOWN} more" * (len(values) > _SHOWN)
+            more = f" and {len(values) - _SHOWN} more" if len(values) > _SHOWN else ""
             say(printable(f"  {page}: {', '.join(glimpse(each, 40) for each in values[:_SHOWN]) or 'nothing'}{more}"))
 
 

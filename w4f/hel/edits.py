@@ -30,10 +30,9 @@ class Edit(NamedTuple):
     new: str
 
 
-def apply(parsed: ParsedSpec, edits: Iterable[Edit]) -> str:
+def apply(text: str, spec: n.Spec, edits: Iterable[Edit]) -> str:
     """The text after the edits. A comment within what is replaced comes to stand before it."""
-    text = parsed.text
-    comments = _comments(parsed)
+    comments = _comments(text, spec)
     for start, end, new in sorted(edits, reverse=True):
         inside = [comment for at, comment in comments if start <= at < end]
         indent = _indent(text, start)
@@ -154,10 +153,10 @@ def _rewrite_choice(old: n.Choice, new: n.Choice) -> Edit:
     return Edit(*old.span, show(new))
 
 
-def _comments(parsed: ParsedSpec) -> list[tuple[int, str]]:
+def _comments(text: str, spec: n.Spec) -> list[tuple[int, str]]:
     """Where each comment starts, and its text. Two slashes in a string or a regex are none."""
-    masked = list(parsed.text)
-    for node in n.walk(parsed.spec):
+    masked = list(text)
+    for node in n.walk(spec):
         if isinstance(node, n.Text | n.Regex | n.Css | n.Tag | n.JsonLd | n.Env):
             masked[node.span.start : node.span.end] = "x" * (node.span.end - node.span.start)
     return [(found.start(), found[0].rstrip()) for found in re.finditer("//.*", "".join(masked))]

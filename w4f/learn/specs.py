@@ -7,14 +7,14 @@ from dataclasses import dataclass
 
 from ..compiler import check, compile_wrapper
 from ..compiler.checker import locales
-from ..compiler.names import class_name, is_reserved, unused
 from ..hel import nodes as n
 from ..hel.diagnostics import Source, printable
 from ..hel.parser import parse
 from ..hel.printer import quote, show_rule
 from .examples import Example, ExamplesError
 from .induce.induction import NOTATIONS, Lesson, Problem, Teacher, Written
-from .induce.trials import Bench
+from .induce.runner import Bench
+from .naming import record_class, singular
 from .pages.page_index import Sheet
 from .propose import pagination
 from .propose.proposals import propose
@@ -50,8 +50,8 @@ def learn(examples: Iterable[Example], *, locale: str | None = None) -> Learned:
             sheet.page.name = f"page {at + 1}"
     teacher = Teacher(locale or "en", [locale] if locale else _notations(sheets[0]))
     if any(example.want or example.reject for example in examples):
-        lessons = [Lesson(sheet.scope, each.want, each.reject) for sheet, each in zip(sheets, examples, strict=True)]
-        fields = teacher.fields(Bench(tuple(sheets)), lessons)
+        scoped = [Lesson(sheet.scope, each.want, each.reject) for sheet, each in zip(sheets, examples, strict=True)]
+        fields = teacher.fields(Bench(tuple(sheets)), scoped)
         lists = [isinstance(value, list | tuple) for each in examples for value in each.want.values() if value]
         listing = all(lists) or any(_is_records(value) for each in examples for value in each.want.values())
     else:
@@ -103,10 +103,7 @@ def _with_classes(rule: n.Field, taken: set[str]) -> n.Field:
     if not (isinstance(chain.head, n.Path) and chain.tail and isinstance(fork := chain.tail[-1], n.Fork) and rule.name):
         return rule
     many = any(step.many for step in chain.head.steps)
-    name = class_name(rule.name.text)
-    if many and len(name) > 3 and not name.endswith(("ss", "us", "ews", "vies", "ries", "ses", "hes", "xes")):
-        name = name[:-3] + "y" if name.endswith("ies") else name.removesuffix("s")
-    name = unused(f"{name}Record" if is_reserved(name) or name.endswith("_") else name, taken)
+    name = record_class(singular(rule.name.text) if many else rule.name.text, taken)
     taken.add(name)
     inner = n.Fork(tuple(_with_classes(branch, taken) for branch in fork.branches))
     type_ = n.Type("list", (n.Type(name),)) if many else n.Type(name, optional=True)

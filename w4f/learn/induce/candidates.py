@@ -99,9 +99,12 @@ class _Proposer:
 
     def proposals(self) -> Iterator[Proposal]:
         seen = [self._sightings(key) for key in self.sample]
-        for each in seen if self.goal.many and not self.goal.reading else seen[: not self.goal.many]:
-            yield from self._singles(each)
-        if self.goal.many:
+        if not self.goal.many:
+            yield from self._singles(seen[0])
+        else:
+            if not self.goal.reading:
+                for each in seen:
+                    yield from self._singles(each)
             yield from self._lists(seen)
         if self.scope.is_page and not self.goal.reading:
             yield from self._embedded()
@@ -121,10 +124,12 @@ class _Proposer:
         return routes
 
     def _singles(self, seen: list[Sighting]) -> Iterator[Proposal]:
+        # One text gives a list only after it is split.
+        split_cost = 1.5 if self.goal.many else 0.0
         for each in seen:
             for route in self._routes(each)[:40]:
                 for path, cost in written(route):
-                    yield path + each.reading, False, cost + each.cost, each.rest + 1.5 * self.goal.many
+                    yield path + each.reading, False, cost + each.cost, each.rest + split_cost
 
     def _lists(self, seen: list[list[Sighting]]) -> Iterator[Proposal]:
         """A list is a route that the items share, but for the position that one step picks."""
@@ -139,7 +144,7 @@ class _Proposer:
                         if hop.step == "html" or (hop.among == 1 and len(seen) > 1 and at < len(route) - 1):
                             continue
                         (start, first), (end, last) = (written(part)[0] for part in (route[:at], route[at + 1 :]))
-                        cost = first + hop.cost + last + each.cost + 0.3 * bool(end)
+                        cost = first + hop.cost + last + each.cost + (0.3 if end else 0.0)
                         found = shared[start + hop.step, end + each.reading].setdefault(item, [])
                         found.append((hop.at, hop.among, cost, each.rest))
         for (start, end), items in shared.items():
@@ -147,7 +152,8 @@ class _Proposer:
             cost, rest = min(place[2] for place in every), min(place[3] for place in every)
             rest += 2.0 * (len(seen) - len(items))
             first, spare = min(place[0] for place in every), min(place[1] - place[0] for place in every)
-            yield f"{start}[*]{end}", True, cost, rest + (0 if self.goal.open else 0.5 * (first > 0 or spare > 1))
+            has_extra_items = not self.goal.open and (first > 0 or spare > 1)
+            yield f"{start}[*]{end}", True, cost, rest + 0.5 if has_extra_items else rest
             if len(items) == len(seen) and first <= 4:
                 if first:
                     yield f"{start}[{first}-]{end}", True, cost + 1.2 + 0.4 * first, rest

@@ -12,15 +12,16 @@ from ...compiler.checker import locales
 from ...compiler.names import python_name
 from ...nsl.errors import glimpse
 from ...runtime.engines import Node
-from ..pages import repeats
+from ..naming import field_name
 from ..pages.occurrences import Reader, data, nearest, sightings
 from ..pages.page_index import Scope
 from ..pages.selectors import PASSING
-from ..pages.texts import field_name, squeezed
+from ..pages.texts import squeezed
 from . import records
 from .candidates import Case, Goal
-from .fields import Rule, relative, rules_for
-from .trials import Bench
+from .lists import list_paths
+from .runner import Bench
+from .search import Rule, relative, rules_for
 
 # One locale for each way of writing 1,234.5.
 NOTATIONS = ("en", "de", "fr", "de_CH")
@@ -36,9 +37,8 @@ class Problem(NamedTuple):
     nearest: str | None = None
 
     def __str__(self) -> str:
-        return f"{self.field}: {self.reason}" + (
-            f"; the nearest text is {glimpse(self.nearest, 120)}" if self.nearest else ""
-        )
+        nearest = f"; the nearest text is {glimpse(self.nearest, 120)}" if self.nearest else ""
+        return f"{self.field}: {self.reason}{nearest}"
 
 
 class Written(NamedTuple):
@@ -125,7 +125,7 @@ class Teacher:
             raise _Unlearned("it is a record in one example and a value in another")
         if any(isinstance(item, str) for item in items):
             rule = self._rule(bench, lessons, Goal(name, many), title)
-            return Written(name, "list[str]" * many, rule.chains)
+            return Written(name, "list[str]" if many else "", rule.chains)
         return self._number(bench, lessons, Goal(name, many), title, items)
 
     def _number(self, bench: Bench, lessons: Sequence[Lesson], goal: Goal, title: str, items: list[Any]) -> Written:
@@ -157,8 +157,8 @@ class Teacher:
                 others = frozenset(each for each in lesson.want.values() if isinstance(each, str))
                 cases.append(Case(lesson.scope, wanted, rejected, lesson.region, others))
         if rules := rules_for(bench, goal, cases):
-            if remark := rules[0].remark or _FRAIL * (rules[0].cost > PASSING + 2):
-                self.remarks.append(Problem(title, f"the rule {remark}"))
+            if rules[0].remark or rules[0].cost > PASSING + 2:
+                self.remarks.append(Problem(title, f"the rule {rules[0].remark or _FRAIL}"))
             return rules[0]
         for lesson in lessons:
             for item in _items(lesson.want.get(name)):
@@ -206,10 +206,11 @@ class Teacher:
                 own.append(self._place(lesson, want, own))
                 wants.setdefault(lesson.scope, []).append(want)
             rejected += [(lesson.scope, self._place(lesson, each, []).head) for each in _items(lesson.reject.get(name))]
-            empty += [lesson.scope] * (name in lesson.want and lesson.scope not in places)
+            if name in lesson.want and lesson.scope not in places:
+                empty.append(lesson.scope)
         best: tuple[Teacher, Written] | None = None
         for items in records.item_choices(places):
-            for path in repeats.list_paths(bench, name, items, rejected, empty)[:1]:
+            for path in list_paths(bench, name, items, rejected, empty)[:1]:
                 teacher, inner = Teacher(self.locale, self.notations), bench.inside(path.text)
                 scopes = {scope.node: scope for scope in inner.scopes}
                 taught = {node: want for s, nodes in items.items() for node, want in zip(nodes, wants[s], strict=True)}

@@ -78,7 +78,8 @@ def regions(scopes: Sequence[Scope], items: Sequence[Node]) -> dict[Node, tuple[
     for scope in scopes:
         sheet, nodes, node = scope.sheet, [scope.node], scope.node
         while len(nodes) < _SPREAD and (node := sheet.dom.next_sibling(node)) is not None and node not in stops:
-            nodes += [node] * (not sheet.is_text(node) or bool(sheet.span(node)))
+            if not sheet.is_text(node) or sheet.span(node):
+                nodes.append(node)
         found[scope.node] = (nodes, node in stops)
     # What follows the last record is part of it only as far as the other records reach.
     reach = max((len(nodes) for nodes, ended in found.values() if ended), default=1 if len(stops) > 1 else _SPREAD)

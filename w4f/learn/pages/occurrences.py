@@ -17,9 +17,9 @@ from ...nsl.numbers import Numbers
 from ...runtime.engines import BLOCKS, Node
 from ...runtime.extract import steps
 from ...runtime.page import Page
-from ..induce.cuts import NUMBER, Piece, pieces
 from .page_index import Scope, Sheet
 from .selectors import css
+from .substrings import NUMBER, Piece, pieces
 from .texts import squeezed
 
 _MOST = 14
@@ -63,7 +63,8 @@ class Datum(NamedTuple):
     text: str
 
     def rule(self, *, many: bool = False) -> str:
-        return f"{self.start}, json{'[*]' * many} {quote(self.query)}"
+        operator = "json[*]" if many else "json"
+        return f"{self.start}, {operator} {quote(self.query)}"
 
     @property
     def cost(self) -> float:
@@ -80,7 +81,10 @@ def sightings(scope: Scope, key: object, reader: Reader, region: list[Node] | No
             text = sheet.text(node) if sheet.length(node) <= 2000 + len(str(key)) else ""
             if found := reader.pieces(text, key):
                 piece = found[0]
-                whole.append(node) if piece.is_bare else partial.append((len(piece.before + piece.after), node))
+                if piece.is_bare:
+                    whole.append(node)
+                else:
+                    partial.append((len(piece.before + piece.after), node))
     seen = []
     for rank, node in enumerate(_spread(sheet, whole)):
         seen += _readings(sheet, node, key, reader, 0.12 * log2(1 + rank), 0.0)
@@ -119,7 +123,8 @@ def _readings(sheet: Sheet, node: Node, key: object, reader: Reader, cost: float
     # A text that is all of its element is read through the element, unless a label beside it is what finds it.
     found = [Sighting(each, ".txt", cost + 0.1 * at, rest) for at, each in enumerate(wrappers[:4])]
     parent = sheet.dom.parent(wrappers[-1])
-    for block in [wrappers[-1]] + [parent] * (sheet.dom.tag(wrappers[-1]) not in BLOCKS):
+    blocks = [wrappers[-1]] if sheet.dom.tag(wrappers[-1]) in BLOCKS else [wrappers[-1], parent]
+    for block in blocks:
         if (
             sheet.dom.tag(block) not in ("html", "body")
             and sheet.dom.tag(block)[0] != "#"
@@ -129,7 +134,8 @@ def _readings(sheet: Sheet, node: Node, key: object, reader: Reader, cost: float
             for at, line in enumerate(lines if len(lines) > 1 else ()):
                 if any(piece.is_bare or rest for piece in reader.pieces(line, key)):
                     found.append(Sighting(block, f".lines[{at}]", cost + 1.0 + 1.2 * log2(1 + at), rest))
-                    found += [Sighting(block, ".lines[-1]", cost + 2.2, rest)] * (at == len(lines) - 1)
+                    if at == len(lines) - 1:
+                        found.append(Sighting(block, ".lines[-1]", cost + 2.2, rest))
             if block is parent and len(lines) == 1 and sheet.length(block) <= 200:
                 found.append(Sighting(block, ".txt", cost + 0.6, 2.0))
     return found

@@ -15,9 +15,9 @@ from typing import NamedTuple
 from ...hel.printer import quote
 from ...runtime.engines import Node
 from ...runtime.extract import labels, steps, tables
-from ..induce.cuts import escaped, generalised
 from .page_index import Scope
 from .selectors import PASSING, Mark, Topic, css, marks, tag_test
+from .substrings import escaped, generalised
 from .texts import QUALIFIERS, words
 
 _LABEL_TAGS = frozenset({"dt", "th", "label", "legend"})
@@ -86,6 +86,7 @@ class Router:
         self.topic = topic
         self._doubt = 1.0 if topic.corroborated else 2.2
         self._dot = "" if scope.is_page else "."
+        self._descend = "" if scope.is_page else ".."
         self._marks: dict[Node, list[Mark]] = {}
         self._values: dict[Node, Node | None] = {}
         self._routes: dict[Node, list[Route]] = {}
@@ -116,7 +117,8 @@ class Router:
         found = self.sheet.select(self.scope.node, selector)
         risk = 1.6 if self.scope.is_page else 1.0
         # On a whole page, it is luck if a tag that says nothing of its content is the only one.
-        cost += 1.5 * (self.scope.is_page and selector.isalnum() and cost > 2.5 and selector not in _STRUCTURES)
+        if self.scope.is_page and selector.isalnum() and cost > 2.5 and selector not in _STRUCTURES:
+            cost += 1.5
         return _hop(self._dot + css(selector), cost, found, node, risk)
 
     def _by_marks(self, node: Node) -> Iterator[Route]:
@@ -214,12 +216,17 @@ class Router:
         elif self.topic.affinity(label):
             cost = 1.4
         else:
-            cost = 0.5 + self._doubt * (0.9 if tags & _STRESSING or "td" in tags else 1.5) + ("a" in tags)
-        cost += (
-            0.15 * len(words(label) - self.topic.name) - 0.15 + 0.8 * bool(words(label) & QUALIFIERS - self.topic.name)
-        )
-        cost += self._doubt * bool(re.search(r"\d\d\d|(?<![\w-])\d", label))
-        return cost + PASSING * self.topic.holds_data(label) - 0.6 * self.topic.affinity(label)
+            cost = 0.5 + self._doubt * (0.9 if tags & _STRESSING or "td" in tags else 1.5)
+            if "a" in tags:
+                cost += 1
+        cost += 0.15 * len(words(label) - self.topic.name) - 0.15
+        if words(label) & QUALIFIERS - self.topic.name:
+            cost += 0.8
+        if re.search(r"\d\d\d|(?<![\w-])\d", label):
+            cost += self._doubt
+        if self.topic.holds_data(label):
+            cost += PASSING
+        return cost - 0.6 * self.topic.affinity(label)
 
     def _precedes_colon(self, text: Node) -> bool:
         after = steps.at(self.sheet.texts, self.sheet.span(text).stop)
@@ -230,11 +237,11 @@ class Router:
         raw = self.dom.raw(text)
         key, label = labels.key(raw), " ".join(raw.split()).rstrip(":： ")
         same = self.sheet.between(self.sheet.labelled[key], self.scope.node)
-        afters = _hop(
-            f"{self._dot}after({quote(label)})", cost + 0.5 * bool(re.search(r"(?<![\w-])\d", label)), same, text, 1.3
-        )
+        literal_cost = cost + 0.5 if re.search(r"(?<![\w-])\d", label) else cost
+        afters = _hop(f"{self._dot}after({quote(label)})", literal_cost, same, text, 1.3)
         # A label may count its values, in its ending or in figures.
-        pattern = f"^{generalised(label.removesuffix('s'))}{'s?' * label[-1].isascii() * label[-1].isalpha()} ?:?$"
+        plural = "s?" if label[-1].isascii() and label[-1].isalpha() else ""
+        pattern = f"^{generalised(label.removesuffix('s'))}{plural} ?:?$"
         afters += _hop(f"{self._dot}after(/{pattern}/)", cost + 0.25, same, text, 1.3)
         value = self._value_of(text, key)
         if value is holder:
@@ -250,9 +257,10 @@ class Router:
                 pattern = f"^{generalised(label)}"
             tag = tag_test(self.dom.tag(sibling))
             boxed = self.dom.tag(sibling) in _BOXES
-            step = f"{self._dot * 2}{'pcdata' if boxed else tag}{{.txt =~ /{pattern}/}}"
+            step = f"{self._descend}{'pcdata' if boxed else tag}{{.txt =~ /{pattern}/}}"
             for start in _hop(step, cost + 0.4, same, text, 1.3):
-                start += (Hop(f".parent({tag})", 0.3),) * boxed
+                if boxed:
+                    start += (Hop(f".parent({tag})", 0.3),)
                 yield from (start + step for step in self._siblings(sibling, holder, 0.5))
                 if not self.sheet.is_text(holder):
                     yield from (start + step for step in self._until(sibling, holder))
@@ -274,7 +282,8 @@ class Router:
         for each in islice(steps.siblings(self.page, label, "*", forward=True), 200):
             if self.dom.tag(each) == stop:
                 return _hop(f".until({tag_test(stop)})->{tag_test(tag)}", 1.0, found, node)
-            found += [each] * (self.dom.tag(each) == tag)
+            if self.dom.tag(each) == tag:
+                found.append(each)
         return []
 
     def _by_header(self, node: Node) -> Iterator[Route]:
@@ -282,7 +291,9 @@ class Router:
         if cell is None or self.dom.tag(row := self.dom.parent(cell)) != "tr":
             return
         for name in column_names(self.scope, cell):
-            cost = 0.7 - 0.5 * self.topic.affinity(name) + PASSING * self.topic.holds_data(name)
+            cost = 0.7 - 0.5 * self.topic.affinity(name)
+            if self.topic.holds_data(name):
+                cost += PASSING
             step = Hop(f".cell({quote(name)})", cost + (0 if has_heading(self.scope, row) else 1.5 * self._doubt))
             for start in self._rows(row, cell):
                 yield from ((*start, step, *rest) for rest in self._descents(cell, node))
@@ -296,7 +307,7 @@ class Router:
             and len(span := self.sheet.span(first)) == 1
             and ((cost := self.label_cost(self.sheet.texts[span[0]])) is not None)
         ):
-            yield (Hop(f"{self._dot * 2}tr{{.cell(0).txt == {quote(self.dom.text(first))}}}", cost),)
+            yield (Hop(f"{self._descend}tr{{.cell(0).txt == {quote(self.dom.text(first))}}}", cost),)
 
     def _by_text(self, node: Node) -> Iterator[Route]:
         """Ways that know the node by its own text: a label at its start, its form, or the words that follow it."""
@@ -318,12 +329,12 @@ class Router:
                 found = self._passing(top, node, pattern)
                 for start in starts:
                     step = f"{'..' if start or self._dot else ''}{test}{{.txt =~ /{pattern}/}}"
-                    yield from (start + hop for hop in _hop(step, cost - 0.9 * bool(start), found, node, 6.0))
+                    yield from (start + hop for hop in _hop(step, cost - 0.9 if start else cost, found, node, 6.0))
         after = self.dom.next_sibling(node)
         if after is not None and self.sheet.is_text(after) and self.sheet.length(after) and self.label_cost(after):
             following = self.dom.text(after)
             if not following.endswith(":"):
-                step = f"{self._dot * 2}{test}{{.next(pcdata).txt == {quote(following)}}}"
+                step = f"{self._descend}{test}{{.next(pcdata).txt == {quote(following)}}}"
                 yield (Hop(step, 2.6 + self._doubt - self.topic.affinity(following)),)
 
     def _regions(self, node: Node) -> Iterator[tuple[Node, list[Route]]]:

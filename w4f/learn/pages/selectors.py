@@ -82,12 +82,13 @@ def marks(sheet: Sheet, element: Node, topic: Topic) -> list[Mark]:
             cost += PASSING
         elif looks_generated(identifier):
             # What several examples share is at least not one page's own, and will last until the site is rebuilt.
-            cost += PASSING - 2 * topic.corroborated
+            cost += PASSING - 2 if topic.corroborated else PASSING
         elif is_about_looks(identifier):
             cost += 1.5
         elif re.search(r"\d", identifier):
             cost += 0.7
-        cost += 0.8 * bool(words(identifier) & QUALIFIERS - topic.name)
+        if words(identifier) & QUALIFIERS - topic.name:
+            cost += 0.8
         found.append(Mark(selector, cost - 0.8 * topic.affinity(identifier) + len(selector) / 200))
 
     for name, value in sheet.dom.attributes(element).items():
@@ -106,7 +107,8 @@ def marks(sheet: Sheet, element: Node, topic: Topic) -> list[Mark]:
                 add(f"[id$={last[1]!r}]", 1.6, last[1])
         elif name == "href":
             for part in re.findall(r"^(?:mailto|tel):|/[A-Za-z][A-Za-z_-]+(?=/)|\b[A-Za-z][A-Za-z_-]+=", value)[:4]:
-                add(f"{prefix}[href*={part + '/' * part.startswith('/')!r}]", 2.3, part)
+                needle = f"{part}/" if part.startswith("/") else part
+                add(f"{prefix}[href*={needle!r}]", 2.3, part)
         elif name in _DESCRIBING or name in _OTHER_ATTRIBUTES or name.startswith("data-"):
             cost = _DESCRIBING.get(name, 1.2 if re.match("data-(?:test|qa|cy)", name) else 2.2)
             if _IDENTIFIER.fullmatch(name) and re.fullmatch(r"[\w:./ -]{2,50}", value) and words(value):

@@ -71,10 +71,3 @@ def is_cut_short(text: str) -> bool:
     return text.endswith(("...", "…"))
 
 
-def field_name(text: str) -> str:
-    """A label or an identifier as the name of a field; empty if it has no letters."""
-    parts = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", text)))
-    name = "_".join(parts[:5]).lower()
-    if not any(map(str.isalpha, name)):
-        return ""
-    return next((each for each in (name, f"n{name}") if each.isidentifier()), "")

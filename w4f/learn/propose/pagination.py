@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from ...hel.printer import quote
 from ...runtime.engines import Node
-from ..induce.cuts import escaped
-from ..induce.trials import PROBE, Bench
+from ..induce.runner import PROBE, Bench
 from ..pages.page_index import Sheet
 from ..pages.selectors import Topic, css, marks
+from ..pages.substrings import escaped
 from ..pages.texts import words
 
 _NEXT = """next|older|more results|load more|weiter|nächste|vor|suivante?|siguiente|próxim[ao]|seguinte|successiv[ao]
@@ -18,6 +19,7 @@ _NEXT = """next|older|more results|load more|weiter|nächste|vor|suivante?|sigui
 _PAGE = "page|posts|entries|results|seite|página|pagina|strona|sida|side|страница"
 _WORDING = re.compile(rf"(?i)\W*(?:(?:{_PAGE}) )?(?:{_NEXT.replace(chr(10), '')})(?: \d+)?(?: (?:{_PAGE}))?\W*")
 _ARROWS = ("›", ">", "→", "❯", "»", ">>")
+_TITLES = ("aria-label", "title", "alt")
 _TOPIC = Topic(frozenset({"next"}))
 
 
@@ -37,24 +39,27 @@ def _leads(sheet: Sheet, link: Node) -> bool:
 def _score(sheet: Sheet, link: Node) -> float:
     dom = sheet.dom
     text = dom.text(link) if sheet.length(link) < 40 else ""
-    around = [each for each, _ in zip(sheet.lineage(link), range(5), strict=False)]
+    around = list(islice(sheet.lineage(link), 5))
     names = [words(f"{dom.attr(each, 'class') or ''} {dom.attr(each, 'id') or ''}") for each in around]
     every = frozenset().union(*names)
     if every & {"carousel", "slider", "slide", "gallery", "calendar"}:
         return 0
     paging = any(word.startswith("pag") and word != "page" for word in every) or bool(_current(sheet, link))
     titles = [dom.attr(each, name) or "" for each in (link, *sheet.elements(link)[:2]) for name in _TITLES]
-    score = 3.0 * ("next" in (dom.attr(link, "rel") or "").lower().split()) + 0.5 * paging
-    score += 2.0 * any(_WORDING.fullmatch(each) for each in (text, *titles))
-    score += 1.5 * any("next" in each for each in names[:2]) + 0.5 * ("next" in names[0] and len(text) < 3)
+    score = 0.5 if paging else 0.0
+    if "next" in (dom.attr(link, "rel") or "").lower().split():
+        score += 3.0
+    if any(_WORDING.fullmatch(each) for each in (text, *titles)):
+        score += 2.0
+    if any("next" in each for each in names[:2]):
+        score += 1.5
+    if "next" in names[0] and len(text) < 3:
+        score += 0.5
     if text in _ARROWS and paging:
         score += 1.8 - 0.05 * _ARROWS.index(text)
     elif text.isdecimal() and (current := _current(sheet, link)) and int(text) == int(dom.text(current[0])) + 1:
         score += 1.5
     return score
-
-
-_TITLES = ("aria-label", "title", "alt")
 
 
 def _current(sheet: Sheet, link: Node) -> list[Node]:
@@ -89,7 +94,7 @@ def link_paths(sheets: Sequence[Sheet], links: dict[Sheet, Node | None]) -> list
 def _proposals(sheet: Sheet, link: Node) -> Iterator[tuple[str, float]]:
     dom = sheet.dom
     tag, text = dom.tag(link), dom.text(link)
-    around = [each for each, _ in zip(sheet.lineage(link), range(5), strict=False)]
+    around = list(islice(sheet.lineage(link), 5))
     for depth, element in enumerate(around[:3]):
         for mark in marks(sheet, element, _TOPIC):
             if _TOPIC.affinity(mark.selector) or (not depth and re.search(r"\[(?:aria-label|title)=", mark.selector)):
@@ -107,7 +112,8 @@ def _proposals(sheet: Sheet, link: Node) -> Iterator[tuple[str, float]]:
         yield from ((f"{css(f'{mark.selector} {tag}')}{{{test}}}", 1.5 + mark.cost) for mark in regions)
     if text.isdecimal():
         outer = sheet.wrappers(link)[-1]
+        successor = dom.tag(outer) if outer is link else f"{dom.tag(outer)} a"
         for element in (each for each in _current(sheet, link)[:1] if not sheet.is_text(each)):
             for mark, region in ((m, r) for m in marks(sheet, element, _TOPIC) for r in regions[:3]):
-                start = css(f"{region.selector} {mark.selector} + {dom.tag(outer)}{' a' * (outer is not link)}")
+                start = css(f"{region.selector} {mark.selector} + {successor}")
                 yield start, 2.5 + mark.cost + region.cost / 2

@@ -12,15 +12,17 @@ from ...runtime.engines import Node
 from ...runtime.extract import labels, steps
 from ..induce import records
 from ..induce.candidates import Case, Goal
-from ..induce.fields import Rule, rules_for
 from ..induce.induction import Written, forked
-from ..induce.trials import Bench
+from ..induce.lists import list_paths
+from ..induce.runner import Bench
+from ..induce.search import Rule, rules_for
+from ..naming import field_name, list_name, value_name
 from ..pages import repeats
+from ..pages.columns import Column, columns, units
 from ..pages.page_index import Scope, Sheet
 from ..pages.paths import Router, column_names
-from ..pages.selectors import Topic, is_about_looks, looks_generated
-from ..pages.texts import field_name, is_cut_short, kind_of, squeezed, words
-from .columns import Column, columns, units
+from ..pages.selectors import Topic
+from ..pages.texts import is_cut_short, kind_of, squeezed, words
 
 _MOST_LISTS, _MOST_FIELDS, _SAMPLE = 4, 30, 40
 _INLINE = re.compile(r"([^\W\d]+(?: [^\W\d]+)?): (\S.{0,59})")
@@ -126,8 +128,8 @@ def _is_pairs(sheet: Sheet, items: Sequence[Node]) -> bool:
 
 def _records(bench: Bench, sheet: Sheet, items: list[Node]) -> Iterator[tuple[Written, list[Node]]]:
     items = repeats.best_named({sheet.scope: items})[sheet.scope]
-    name = "rows" if sheet.dom.tag(items[0]) == "tr" else _identifier(sheet, items[0], 3) or "items"
-    for path in repeats.list_paths(bench, name, {sheet.scope: items[:3] + items[3:][-1:]})[:1]:
+    name = list_name(sheet, items[0])
+    for path in list_paths(bench, name, {sheet.scope: items[:3] + items[3:][-1:]})[:1]:
         # The first records show all that is needed, and a page may have thousands.
         inner = bench.inside(re.sub(r"\[\*\]$", f"[0-{2 * _SAMPLE}]", path.text))
         scopes = {scope.node: scope for scope in inner.scopes[:_SAMPLE]}
@@ -143,19 +145,18 @@ def _records(bench: Bench, sheet: Sheet, items: list[Node]) -> Iterator[tuple[Wr
                 values = [outcome.values for outcome in inner.run([rule.text])[rule.text].values()]
                 if values not in given and (len(values) < 3 or any(each != values[0] for each in values)):
                     given.append(values)
-                    type_ = "Url" if reading in (".getAttr(href)", ".getAttr(src)") else "str"
-                    type_ = f"list[{type_}]" if column.many else "Url | None" * (type_ == "Url")
-                    chains = tuple(
-                        chain + ", flatten" * (column.many and not chain.endswith("].txt")) for chain in rule.chains
-                    )
-                    fields.append(Written(title, type_, chains))
+                    fields.append(_column_field(title, rule, reading, column.many))
         if len(fields) > 1:
-            written = Written(
-                re.sub("(?<![aeiou])y$", "ie", name.removesuffix("s")) + "s",
-                "",
-                (forked(path.text, _named_apart(fields)),),
-            )
+            written = Written(name, "", (forked(path.text, _named_apart(fields)),))
             yield written, [*items, *(scope.node for scope in inner.scopes)]
+
+
+def _column_field(name: str, rule: Rule, reading: str, many: bool) -> Written:
+    is_url = reading in (".getAttr(href)", ".getAttr(src)")
+    if not many:
+        return Written(name, "Url | None" if is_url else "", rule.chains)
+    chains = tuple(chain if chain.endswith("].txt") else f"{chain}, flatten" for chain in rule.chains)
+    return Written(name, "list[Url]" if is_url else "list[str]", chains)
 
 
 def _columns(sheet: Sheet, scopes: dict[Node, Scope], every: list[Node]) -> Iterator[tuple[Column, str, str]]:
@@ -171,7 +172,7 @@ def _columns(sheet: Sheet, scopes: dict[Node, Scope], every: list[Node]) -> Iter
         varies = len(set(values)) > 1 or len(scopes) < 3
         if 5 * len(column.nodes) >= len(scopes) and varies and any(any(map(str.isalnum, each)) for each in values):
             item, (node, *_) = next(iter(column.nodes.items()))
-            title = _title(scopes[item], node)
+            title = value_name(scopes[item], node) or field_name(kind_of(sheet.text(node)))
             # A text that is cut short often stands whole in the element's title.
             whole = any(map(is_cut_short, values)) and all(steps.attr(sheet.page, e, "title") for e in column.every)
             yield column, ".getAttr(title)" if whole else ".txt", title
@@ -184,25 +185,3 @@ def _columns(sheet: Sheet, scopes: dict[Node, Scope], every: list[Node]) -> Iter
                 yield column, f".getAttr({attribute})", title
 
 
-def _title(scope: Scope, node: Node) -> str:
-    sheet = scope.sheet
-    around = [each for each in sheet.lineage(node) if sheet.holds(scope.node, each) and each is not scope.node]
-    for cell in (each for each in around if sheet.dom.tag(each) in ("td", "th")):
-        for name in filter(None, map(field_name, reversed(column_names(scope, cell)))):
-            return name
-    before = steps.at(sheet.texts, sheet.span(node).start - 1)
-    if before is not None and sheet.text(before).endswith(":") and (name := field_name(sheet.text(before))):
-        return name
-    if any(sheet.dom.tag(each) in ("h1", "h2", "h3", "h4", "h5") for each in around):
-        return "title"
-    return _identifier(sheet, node, min(len(around), 3)) or field_name(kind_of(sheet.text(node)))
-
-
-def _identifier(sheet: Sheet, node: Node, levels: int) -> str:
-    """The name that the page's author gave the node, or what lies closely around it."""
-    for element in islice(sheet.lineage(sheet.element(node)), levels):
-        names = " ".join(sheet.dom.attr(element, attribute) or "" for attribute in ("itemprop", "class", "id"))
-        for name in names.split():
-            if not looks_generated(name) and not is_about_looks(name) and (title := field_name(name)):
-                return title
-    return ""

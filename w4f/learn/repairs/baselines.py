@@ -13,10 +13,9 @@ from ...runtime.page import Page
 from ...runtime.wrapper import Kind, Wrapper
 from ..induce import records
 from ..pages import repeats
+from ..pages.columns import columns
 from ..pages.page_index import Scope, Sheet
-from ..propose.columns import columns
-from . import features
-from .features import Spot
+from .locations import Spot, bearers, lists
 from .observations import Observation, Seen, field_types, innermost, observe_saved
 from .similarity import Portrait, shows_same_item, still_shown
 
@@ -33,7 +32,7 @@ class Baseline:
         self.types = field_types(kind.schema)
         self.pages = [observe_saved(wrapper, page) for page in saved if page.kind.schema.name == kind.schema.name]
         if not self.pages:
-            of_kind = f" of the kind {kind.schema.name}" * (len(wrapper.kinds) > 1)
+            of_kind = f" of the kind {kind.schema.name}" if len(wrapper.kinds) > 1 else ""
             hint = "put some in the folder <spec name>.pages and run w4fc test --update"
             raise SavedPagesError(f"the spec has no saved pages{of_kind} to hold new ones against; {hint}")
 
@@ -128,15 +127,15 @@ class Baseline:
 def _page_spots(page: Page, reading: str, longest: int, many: bool) -> list[Spot]:
     sheet = Sheet.of(page)
     if many:
-        return [Spot(sheet, nodes, reading) for nodes in features.lists(sheet, reading, longest)]
-    return [Spot(sheet, [node], reading) for node in features.bearers(sheet, page.top, reading, longest)]
+        return [Spot(sheet, nodes, reading) for nodes in lists(sheet, reading, longest)]
+    return [Spot(sheet, [node], reading) for node in bearers(sheet, page.top, reading, longest)]
 
 
 def _column_spots(page: Page, items: Sequence[Node], reading: str, longest: int, many: bool) -> list[Spot]:
     sheet = Sheet.of(page)
     regions = records.regions([Scope(sheet, item) for item in items[:_SAMPLE]], items)
     found = {
-        item: [node for top in tops for node in features.bearers(sheet, top, reading, longest)[:200]]
+        item: [node for top in tops for node in bearers(sheet, top, reading, longest)[:200]]
         for item, tops in regions.items()
     }
     lined = sorted(columns(sheet, dict(found), many=many), key=lambda each: -len(each.nodes))

@@ -12,7 +12,7 @@ from ...nsl.errors import glimpse
 from ..pages.texts import FREE_KINDS, kind_of, outline, words
 from ..propose import pagination
 from .baselines import Baseline
-from .features import Spot
+from .locations import Spot
 from .observations import Observation, Seen
 from .similarity import MARGIN, SURE, Unsure, agreement, are_compatible, is_next_label, locate, shown
 

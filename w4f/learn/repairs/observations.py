@@ -92,7 +92,8 @@ def observe(wrapper: Wrapper, kind: Kind, page: Page) -> Observation:
     for name, type_, value, position in _members(kind.schema, nsl, "", ()):
         seen, strings = fields[name], flatten(value)
         seen.values.append(strings)
-        seen.hollow += bool(value and not strings and isinstance(innermost(type_), schema.Record))
+        if value and not strings and isinstance(innermost(type_), schema.Record):
+            seen.hollow += 1
         if strings and (own := events.get(position)):
             branches = {event.position[len(position) : len(position) + 1]: event.site for event in own}
             seen.parts = max(seen.parts, len(set(branches.values())))

@@ -18,11 +18,11 @@ from ...runtime.page import Page
 from ...runtime.wrapper import Wrapper
 from ..pages.texts import loose
 from .baselines import Baseline
+from .definitions import slot_of
 from .drift import Finding, Report, examine, findings
 from .observations import observe
 from .replacements import NOWHERE, Mender
 from .similarity import Unsure, still_shown
-from .slots import slot_of
 
 MAX_REPAIR_PAGES = 50
 _MOST_PROPOSALS = 8

@@ -13,20 +13,22 @@ from ...hel.parser import parse_query
 from ...hel.printer import show
 from ...nsl.numbers import Numbers
 from ...runtime.engines import Node
-from ..induce import clicks
+from .. import clicks
 from ..induce.candidates import Goal
-from ..induce.cuts import NUMBER, Piece, cuts, escaped, pieces
-from ..induce.trials import Bench
+from ..induce.lists import list_paths
+from ..induce.regexes import cuts
+from ..induce.runner import Bench
 from ..pages import repeats
 from ..pages.page_index import Scope, Sheet
+from ..pages.substrings import NUMBER, Piece, escaped, pieces
 from ..pages.texts import squeezed
 from ..propose import pagination
 from .baselines import Baseline
+from .definitions import Slot, ending, rewritten, written_tail
 from .drift import is_pagination
-from .features import Spot
+from .locations import Spot
 from .observations import Observation
 from .similarity import MARGIN, SURE, Unsure, agreement, locate, ranked
-from .slots import Slot, ending, rewritten, written_tail
 
 _MOST_PAGES = 4
 _MOST_GROUPS = 25
@@ -132,7 +134,7 @@ class Mender:
         for page, nodes in zip(self.baseline.pages, lists, strict=True):
             for level in repeats.levels({page.sheet.scope: list(dict.fromkeys(nodes))})[:1] if nodes else ():
                 items = level[page.sheet.scope]
-                if len(repeats.peers(page.sheet, items[0])) > len(items) + (len(items) > 3):
+                if len(repeats.peers(page.sheet, items[0])) > len(items) + (1 if len(items) > 3 else 0):
                     return True
         return False
 
@@ -189,7 +191,7 @@ class Mender:
             if old is None or old[0].value is None or branch.name is None:
                 raise Unsure("one of its fields reads no value that could be looked for on a page")
             heading = branch.name.text + (f": {show(branch.type)}" if branch.type else "")
-            many = "[*]" * any(step.many for step in old[0].steps)
+            many = "[*]" if any(step.many for step in old[0].steps) else ""
             branches.append(f"{heading} = {NOWHERE}{many}{show(old[0].value)}{written_tail(old[1])}")
         return rewritten(self.source, self.slot.field.choice.span, f"{path} ( {' # '.join(branches)} )")
 
@@ -228,7 +230,7 @@ class Mender:
             if step is None or not step.many:
                 raise Unsure("it chooses among a list's items, and a new rule could not be held to that")
         ends = {scope: nodes[:3] + nodes[3:][-1:] for scope, nodes in items.items()}
-        for rule in repeats.list_paths(self._bench, name.rpartition(".")[2], ends)[:3]:
+        for rule in list_paths(self._bench, name.rpartition(".")[2], ends)[:3]:
             yield self._with_path(rule.text if step is None else _choosing_as(step, rule.text))
 
     def _items(self, scope: Scope) -> list[Node]:

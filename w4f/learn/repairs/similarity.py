@@ -20,7 +20,7 @@ from ...runtime.page import Page
 from ..pages.occurrences import data
 from ..pages.page_index import Sheet
 from ..pages.texts import FREE_KINDS, QUALIFIERS, loose, words
-from .features import Spot, attribute_of, name_counts
+from .locations import Spot, attribute_of, name_counts
 
 SURE = 4.0
 MARGIN = 1.0
@@ -91,7 +91,7 @@ def _nearness(one: str, other: str) -> float:
     """1 for equal keys, less where one holds the other and a little more, and else 0."""
     short, long = sorted((one, other), key=len)
     if not short or one == other:
-        return float(bool(short))
+        return 1.0 if short else 0.0
     if short in long and len(short) > 3 and len(long) <= len(short) * 2 + 12 and not short.isdecimal():
         return 0.55 + 0.35 * len(short) / len(long)
     return 0.0
@@ -144,19 +144,23 @@ def _by_label(old: Spot, new: Spot, name: frozenset[str]) -> float:
 
 def _by_form(old: Spot, new: Spot) -> float:
     fitting = sum(count for kind, count in new.kinds.items() if are_compatible(old.kinds, kind)) / new.kinds.total()
-    telling = old.kinds.most_common(1)[0][0] not in FREE_KINDS
-    points = (1.2 if telling else 0.3) * fitting - 4 * (1 - fitting)
-    if not telling:
-        points += 0.9 * (old.outline == new.outline and old.outline not in (None, "a"))
-        points += 2.5 * ("9" in (old.outline or "") and _wording(old.texts[0]) == _wording(new.texts[0]) != "")
-        # A measure keeps its figures, and a name its letters.
-        measure = old.figures == 1 or (old.outline or "").count("9") > 1
-        points -= 3 * (measure and not any(c.isnumeric() for key in new.keys[:5] for c in key))
-        points -= 3 * (any(map(str.isalpha, old.keys[0])) and not any(c.isalpha() for key in new.keys[:5] for c in key))
-        points -= 1.5 * (old.texts[0][:1].isalnum() and all(text[:1] in "([" for text in new.texts[:5]))
-        points -= max(abs(log2((old.length + 8) / (new.length + 8))) - 1, 0) * 1.5
-        points -= abs(old.figures - new.figures) * (2 if len(old.nodes) > 2 else 0.5)
-    return points
+    if old.kinds.most_common(1)[0][0] not in FREE_KINDS:
+        return 1.2 * fitting - 4 * (1 - fitting)
+    points = 0.3 * fitting - 4 * (1 - fitting)
+    if old.outline == new.outline and old.outline not in (None, "a"):
+        points += 0.9
+    if "9" in (old.outline or "") and _wording(old.texts[0]) == _wording(new.texts[0]) != "":
+        points += 2.5
+    # A measure keeps its figures, and a name its letters.
+    measure = old.figures == 1 or (old.outline or "").count("9") > 1
+    if measure and not any(c.isnumeric() for key in new.keys[:5] for c in key):
+        points -= 3
+    if any(map(str.isalpha, old.keys[0])) and not any(c.isalpha() for key in new.keys[:5] for c in key):
+        points -= 3
+    if old.texts[0][:1].isalnum() and all(text[:1] in "([" for text in new.texts[:5]):
+        points -= 1.5
+    points -= max(abs(log2((old.length + 8) / (new.length + 8))) - 1, 0) * 1.5
+    return points - abs(old.figures - new.figures) * (2 if len(old.nodes) > 2 else 0.5)
 
 
 def _wording(text: str) -> str:
@@ -164,18 +168,22 @@ def _wording(text: str) -> str:
 
 
 def _by_surroundings(old: Spot, new: Spot) -> float:
-    sides = []
+    points = 0.0
     for olds, news in ((old.before, new.before), (old.after, new.after)):
-        points = 0.0
         for weight, one, other in zip((1.0, 0.4), olds, news, strict=True):
-            worded = one.text == other.text and any(map(str.isalpha, one.text))
-            points += weight * (
-                1.0 if worded else 0.5 if one.form == other.form else 0.25 * (one.form[0] == other.form[0])
-            )
-        sides.append(points)
-    points = sum(sides) + 0.5 * bool(old.tags & new.tags) + 0.5 * (old.path == new.path)
+            if one.text == other.text and any(map(str.isalpha, one.text)):
+                points += weight
+            elif one.form == other.form:
+                points += weight * 0.5
+            elif one.form[0] == other.form[0]:
+                points += weight * 0.25
+    if old.tags & new.tags:
+        points += 0.5
+    if old.path == new.path:
+        points += 0.5
     if len(old.nodes) == 1 or old.column:
-        points += 1.1 * (old.seat[:1] == new.seat[:1]) + 0.4 * (old.seat == new.seat)
+        if old.seat[:1] == new.seat[:1]:
+            points += 1.5 if old.seat == new.seat else 1.1
         # Of two prices side by side one is left: its place does not tell which.
         if old.company != new.company and old.kinds.most_common(1)[0][0] not in FREE_KINDS:
             points /= 2
@@ -193,15 +201,18 @@ def resemblance(old: Spot, new: Spot, name: frozenset[str] = frozenset()) -> flo
         points += 1.2 if name & new.names or len(new.nodes) > 1 else 0.6
     known = name | words(old.label or old.before[0].text) | old.names
     foreign = QUALIFIERS - known - old.outer_names
-    points -= 3.0 * bool(new.outer_names & foreign)
-    points += 1.5 * (old.target == new.target is not None)
+    if new.outer_names & foreign:
+        points -= 3.0
+    if old.target == new.target is not None:
+        points += 1.5
     if old.is_heading or new.is_heading:
         points += 2.5 if old.is_heading == new.is_heading else -1.0
-    if len(old.nodes) == 1 and not old.column and not new.label:
-        points -= 1.5 * (new.is_in_list and not old.is_in_list)
+    if len(old.nodes) == 1 and not old.column and not new.label and new.is_in_list and not old.is_in_list:
+        points -= 1.5
     if attribute_of(old.reading):
         texts = [loose(spot.sheet.text(spot.nodes[0])[:80]) for spot in (old, new)]
-        points += 2.5 * (texts[0] == texts[1] != "")
+        if texts[0] == texts[1] != "":
+            points += 2.5
     # What says that it is something else is not taken for its place and its form alone.
     renamed = words(new.label) and not (words(new.label) | new.names) & known
     if renamed or (words(new.label) | new.names) & foreign:
@@ -287,11 +298,14 @@ class Portrait:
         told = max((agreement(values, new.keys) for values in self._foretold), default=0.0)
         if self._foretold:
             backers = sum(agreement(values, new.keys) > 0.5 for values in self._foretold) / len(self._foretold)
-            points += 4.5 * rarity * told**2 * (0.5 + backers / 2) if told > 0.3 else -1.5 * (same <= 0.3)
+            if told > 0.3:
+                points += 4.5 * rarity * told**2 * (0.5 + backers / 2)
+            elif same <= 0.3:
+                points -= 1.5
         if self.is_vacant and told <= 0.9 and not (self.same_item and same > 0.3):
             return min(points, _RULED_OUT)
         if not self.same_item:
-            return points + 2.0 * same * (old.column or len(old.nodes) > 1)
+            return points + 2.0 * same if old.column or len(old.nodes) > 1 else points
         if same > 0.3:
             return points + 7.0 * rarity * same**2
         # The same item may have a new price. It has a new name only if a label or the metadata say so.
@@ -312,8 +326,9 @@ class Portrait:
             ):
                 return 0.0
             # A text that both pages have is the template's, or on the same item that other value.
-            same = agreement(other.keys, new.keys) > 0.8 and (self.same_item or len(new.keys[0]) > 3)
-            return resemblance(other, new) + (4.0 if self.same_item else 2.0) * same
+            if agreement(other.keys, new.keys) > 0.8 and (self.same_item or len(new.keys[0]) > 3):
+                return resemblance(other, new) + (4.0 if self.same_item else 2.0)
+            return resemblance(other, new)
 
         near = [other for other in self.others() if are_compatible(other.kinds, new.kinds.most_common(1)[0][0])]
         best = max(near, key=claim, default=None)
@@ -336,8 +351,8 @@ def locate(portraits: Sequence[Portrait], spots: Iterable[Spot]) -> Match:
     matches = every[:20]
     if matches and _is_sole(matches[0].spot, (each.spot for each in every)):
         first = matches[0]
-        alone = any(each.is_sole and each.spot.kinds.keys() == first.spot.kinds.keys() for each in portraits)
-        matches[0] = Match(first.spot, first.points + 1.5 * alone)
+        if any(each.is_sole and each.spot.kinds.keys() == first.spot.kinds.keys() for each in portraits):
+            matches[0] = Match(first.spot, first.points + 1.5)
     if not matches or matches[0].points < SURE:
         if any(each.is_vacant for each in portraits):
             raise Unsure("its place is still there, with nothing in it")
@@ -359,4 +374,5 @@ def locate(portraits: Sequence[Portrait], spots: Iterable[Spot]) -> Match:
 
 def shown(spot: Spot) -> str:
     label = f" ({glimpse(spot.label, 30)})" if spot.label else ""
-    return glimpse(spot.texts[0], 40) + label + ", …" * (len(spot.nodes) > 1)
+    more = ", …" if len(spot.nodes) > 1 else ""
+    return glimpse(spot.texts[0], 40) + label + more

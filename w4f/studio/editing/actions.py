@@ -11,13 +11,12 @@ from ...crawl.forms import forms_of
 from ...hel import edits
 from ...hel import nodes as n
 from ...hel.printer import show
-from ...learn.induce import clicks
+from ...learn import clicks
 from ...runtime.engines import Node
 from ..draft import FIRST_RULE, Names, choice_of
 from ..errors import Refusal
 from . import examples, fields, learning, selections
 from .context import EditContext
-from .naming import list_name_for
 from .patterns import PatternBuilder, Role
 
 Params = Mapping[str, Any]
@@ -182,7 +181,7 @@ def pattern(context: EditContext, params: Params) -> ActionResult:
             context.edited([edits.replace_rule(context.draft, old, replace(old, choice=choice))]),
         )
     else:
-        name = unused(list_name_for(tree, builder.root), context.siblings(()))
+        name = unused(fields.list_name_for(tree, builder.root), context.siblings(()))
         context = context.with_field(
             (), n.Field(n.Name(name), fields.list_of(n.Type(fields.class_for(context.draft, name))), choice)
         )

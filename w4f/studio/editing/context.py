@@ -109,7 +109,7 @@ class EditContext:
         return None
 
     def edited(self, changes: Iterable[edits.Edit]) -> EditContext:
-        return replace(self, draft=draft_of(edits.apply(self.draft, changes)))
+        return replace(self, draft=draft_of(edits.apply(self.draft.text, self.draft.spec, changes)))
 
     def isolated(self, entry: Entry) -> EditContext:
         """Reduces the spec to one field and the records around it, so that candidate rules compile quickly."""

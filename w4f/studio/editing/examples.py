@@ -13,7 +13,6 @@ from ..errors import Refusal
 from . import fields, learning
 from .context import EditContext, MarkedNode
 from .learning import Paths
-from .naming import list_name_for
 
 
 def add_field(context: EditContext, names: Names, type_: n.Type, node: Node, value: n.Value) -> EditContext:
@@ -84,7 +83,7 @@ def make_records(context: EditContext, entry: Entry, node: Node) -> tuple[EditCo
         (write(names[0], *each) for each in learning.candidate_records(context, entry, marks)), names, marks
     )
     if not found.draft.broken:  # Only now is there an item to call the list after.
-        name = unused(list_name_for(context.tree, found.hits(names[:1])[0].node), used)
+        name = unused(fields.list_name_for(context.tree, found.hits(names[:1])[0].node), used)
         found, names = write(name, found.entry(names[:1]).paths[0], found.entry(names).paths), (name, names[1])
     return optional_if_missing(found.with_marks(names, marks), names), names
 

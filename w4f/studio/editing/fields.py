@@ -9,6 +9,8 @@ from dataclasses import replace
 from ...compiler import names as python_names
 from ...hel import edits
 from ...hel import nodes as n
+from ...learn import naming
+from ...learn.pages.page_index import PageIndex
 from ...nsl import schema
 from ...runtime.engines import TEXT, Node
 from ..draft import Draft, Entry, forks
@@ -35,14 +37,22 @@ def checked_name(name: str, used: Container[str]) -> n.Name:
     return n.Name(name)
 
 
+def name_for(tree: Tree, node: Node, take: str = "text") -> str:
+    """The name to offer for a new field."""
+    if take in _ATTRIBUTE_TAKES:
+        return take
+    return naming.value_name(PageIndex.of(tree.page).scope, node) or "value"
+
+
+def list_name_for(tree: Tree, item: Node) -> str:
+    return naming.list_name(PageIndex.of(tree.page), item)
+
+
 def class_for(draft: Draft, field: str) -> str:
     """A free name for the items of a list: `Book` for `books`."""
-    name = python_names.class_name(_one(field))
     used = {node.name for node in n.walk(draft.spec) if isinstance(node, n.Type)}
     used |= {kind.title for kind in draft.spec.kinds}
-    if python_names.is_reserved(name):
-        name += "Item"
-    return python_names.unused(name, used).replace("_", "")
+    return naming.record_class(naming.singular(field), used)
 
 
 def leaf_type(written: n.Type | None) -> n.Type:
@@ -97,7 +107,7 @@ def rename(draft: Draft, kind: n.Kind, entry: Entry, name: str, used: set[str]) 
     for field in entry.written:
         type_ = field.type
         # A class that was called after its list follows the list's name.
-        if type_ and type_.name == "list" and leaf_type(type_).name == python_names.class_name(_one(old)) != "Url":
+        if type_ and type_.name == "list" and leaf_type(type_).name == python_names.class_name(naming.singular(old)) != "Url":
             type_ = _with_leaf(type_, n.Type(class_for(draft, new.text))) if new.text != old else type_
         changes += edits.rewrite(field, replace(field, name=new, type=type_))
     return new.text, changes
@@ -159,10 +169,6 @@ def remove(draft: Draft, kind: n.Kind, entry: Entry) -> list[edits.Edit]:
             else:
                 changes.append(edits.Edit(branch.span.start, fork.branches[1].span.start, ""))
     return changes
-
-
-def _one(name: str) -> str:
-    return re.sub("(?<=..[^su])s$", "", re.sub("(?<=..[^v])ies$", "y", name))
 
 
 def _type(draft: Draft, kind: str, entry: Entry) -> n.Type:

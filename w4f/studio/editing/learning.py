@@ -11,7 +11,7 @@ from ...hel import nodes as n
 from ...hel.diagnostics import Source
 from ...hel.parser import parse_query
 from ...hel.printer import show
-from ...learn.induce import clicks
+from ...learn import clicks
 from ..draft import Entry, Names
 from ..errors import Refusal
 from ..locators import hel_path

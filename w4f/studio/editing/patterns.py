@@ -15,7 +15,6 @@ from ..errors import Refusal
 from ..locators import PLAIN_NAME, tag_test
 from ..samples import Tree
 from . import fields
-from .naming import name_for
 
 MAX_NODES = 80
 MAX_DEPTH = 8
@@ -46,7 +45,7 @@ class PatternBuilder:
         for node, _ in self.nodes:
             role = roles.get(tree.numbers[node]) or self._default_role(node)
             if role.role == "captured":
-                role = replace(role, name=role.name or unused(name_for(tree, node, role.take), names))
+                role = replace(role, name=role.name or unused(fields.name_for(tree, node, role.take), names))
                 names.add(fields.checked_name(role.name, names).text)
             self.roles[node] = role
 

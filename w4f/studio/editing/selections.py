@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ...learn.induce import clicks
+from ...learn import clicks
 from ...proof.glimpses import shorten
 from ...runtime.engines import Node
 from ...runtime.extract.regexes import Regex

@@ -274,7 +274,7 @@ class Spot:
             siblings = [node for node in sheet.dom.contents(sheet.dom.parent(each))[:60] if sheet.span(node)]
             if len(siblings) > 1 and each in siblings:
                 found.append((siblings.index(each), len(siblings)))
-            if len(found) == 2 - self.column:
+            if len(found) == (1 if self.column else 2):
                 break
         return tuple(found)
 

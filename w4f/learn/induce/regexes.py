@@ -3,45 +3,15 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise, product
 from typing import NamedTuple
 
 from ...nsl.numbers import Numbers
 from ...runtime.extract.regexes import Regex
-from ..pages.texts import UNSEEN, squeezed
+from ..pages.substrings import _FIGURE, NUMBER, Piece, escaped, generalised
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+|\S")
-_FIGURE = r"\d+(?:[.,]\d+)*"
-NUMBER = re.compile(r"(?:(?<![\w.,])[-−])?\d+(?:[.,'’]\d+|\s\d{3}\b)*")
-_EDGES = ":,;|-–—·•/>»*"
-_LONGEST_TEXT = 5000
-
-
-class Piece(NamedTuple):
-    """A part of a text."""
-
-    text: str
-    start: int
-    end: int
-
-    @property
-    def before(self) -> str:
-        return self.text[: self.start].strip()
-
-    @property
-    def value(self) -> str:
-        return self.text[self.start : self.end].strip()
-
-    @property
-    def after(self) -> str:
-        return self.text[self.end :].strip()
-
-    @property
-    def is_bare(self) -> bool:
-        """Whether nothing but a separator stands around the value."""
-        return not (self.before + self.after).strip(_EDGES + " ")
 
 
 class Cut(NamedTuple):
@@ -54,40 +24,6 @@ class Cut(NamedTuple):
     @property
     def operator(self) -> str:
         return f"match /{self.pattern}/"
-
-
-def escaped(text: str) -> str:
-    """A pattern for just this text, loose about whitespace."""
-    marked = re.sub(r"[\\^$.|?*+()\[\]{}/]", r"\\\g<0>", text)
-    spaced = re.sub(r"\s+", r"\\s*", marked)
-    return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in spaced)
-
-
-def generalised(text: str) -> str:
-    """As `escaped`, with any number where the text has one."""
-    return r"[\d.,]+".join(map(escaped, re.split(_FIGURE, text)))
-
-
-def pieces(text: str, value: str) -> list[Piece]:
-    """Where a squeezed value stands in a text, other than inside a word or a number."""
-    if len(value) > _LONGEST_TEXT or not text.isascii() and not unicodedata.is_normalized("NFC", text):
-        return [Piece(text, 0, len(text))] if squeezed(text) == value else []
-    places = [at for at, c in enumerate(text) if not c.isspace() and c not in UNSEEN]
-    found: list[Piece] = []
-    flat, at = squeezed(text), -1
-    while value and len(found) < 5 and (at := flat.find(value, at + 1)) >= 0:
-        start, end = places[at], places[at + len(value) - 1] + 1
-        if not (_joined(text, start) or _joined(text, end)):
-            found.append(Piece(text, start, end))
-    return found
-
-
-def _joined(text: str, at: int) -> bool:
-    pair = text[max(at - 1, 0) : at + 1]
-    if len(pair) < 2 or at == 0 or any(unicodedata.east_asian_width(c) == "W" for c in pair):
-        return False
-    in_figure = any(re.fullmatch(r"\d[.,]\d", text[max(start, 0) : start + 3]) for start in (at - 2, at - 1))
-    return in_figure or pair.isdigit() or (pair.isalpha() and not (pair[0].islower() and pair[1].isupper()))
 
 
 def cuts(
@@ -126,7 +62,7 @@ def _proposals(piece: Piece, wanted: Sequence[Piece], numbers: Numbers | None) -
         yield Cut(left + ("(.+)" if right == "$" else f"(.+?){right}"), 1.2 + left_cost + right_cost)
     others = len(NUMBER.findall(piece.text)) - len(NUMBER.findall(piece.value))
     for form, cost in _number_forms(piece, numbers) if numbers else _forms(piece.value, doubt):
-        yield Cut(form, 1.6 + cost + 0.8 * bool(others), by_context=False)
+        yield Cut(form, 1.6 + cost + (0.8 if others else 0.0), by_context=False)
         for (left, left_cost), (right, right_cost) in product([("", 0.3), *lefts], [("", 0.0), *rights]):
             if left or right:
                 yield Cut(f"{left}({form}){right}", 0.8 + cost + left_cost + right_cost)
@@ -140,7 +76,9 @@ def _lefts(before: str, doubt: float) -> Iterator[tuple[str, float]]:
         context = before[-200:][token.start() :]
         pattern = (r"\b" if token[0].isalpha() and token[0].isascii() else "") + generalised(context)
         pattern += r"\s+" if context[-1].isalpha() and context[-1].isascii() else r"\s*"
-        cost = _context_cost(context, count, doubt) - 0.3 * (context.endswith(":") and count == 2)
+        cost = _context_cost(context, count, doubt)
+        if context.endswith(":") and count == 2:
+            cost -= 0.3
         yield pattern, cost
         if count == 1:
             yield f".*{pattern}", cost + 0.6
@@ -167,13 +105,15 @@ def _rights(after: str, doubt: float) -> Iterator[tuple[str, float]]:
 
 def _context_cost(context: str, count: int, doubt: float) -> float:
     worded = sum(token.isalpha() for token in _TOKEN.findall(context))
-    return 0.2 + 0.2 * count + doubt * worded + 0.3 * any(map(str.isdigit, context))
+    cost = 0.2 + 0.2 * count + doubt * worded
+    return cost + 0.3 if any(map(str.isdigit, context)) else cost
 
 
 def _number_forms(piece: Piece, numbers: Numbers) -> Iterator[tuple[str, float]]:
     """A pattern must take the whole of any number, since a lost sign or group would pass for another number."""
     group = r"\s" if numbers.group.isspace() else "'’" if numbers.group in "'’" else ""
-    yield "[-−]?" * (not piece.before.endswith(("-", "−"))) + rf"\d+(?:[.,{group}]\d+)*", 0.0
+    sign = "" if piece.before.endswith(("-", "−")) else "[-−]?"
+    yield rf"{sign}\d+(?:[.,{group}]\d+)*", 0.0
 
 
 def _forms(value: str, doubt: float) -> Iterator[tuple[str, float]]:
@@ -187,7 +127,8 @@ def _forms(value: str, doubt: float) -> Iterator[tuple[str, float]]:
         yield r"[-−]?\d(?:[\d.,'’\s]*\d)?", 0.2
     elif len(value) <= 60 and re.search(r"\d", value):
         figures = re.split(f"({_FIGURE})", value)
-        for letters, cost in ((escaped, 0.3 + 2 * doubt * any(map(str.isalpha, value))), (_any_words, 0.7)):
+        literal_cost = 0.3 + 2 * doubt if any(map(str.isalpha, value)) else 0.3
+        for letters, cost in ((escaped, literal_cost), (_any_words, 0.7)):
             yield "".join(_FIGURE if at % 2 else letters(part) for at, part in enumerate(figures)), cost
     if " " not in value:
         yield r"\S+", 1.2
@@ -206,7 +147,7 @@ def list_cuts(cases: Sequence[tuple[str, Sequence[Piece]]], key: Callable[[str],
         between = "|".join(_separator(each) for each in ordered)
         wholes = [Piece(text, items[0].start, items[-1].end) for text, items in cases]
         split = f"split /{between}/"
-        cost = 1.2 + 0.5 * len(ordered) + 2 * (not separators)
+        cost = 1.2 + 0.5 * len(ordered) + (0 if separators else 2)
         if all(not whole.before and not whole.after for whole in wholes):
             found.append((split, cost))
         else:

@@ -81,22 +81,23 @@ class Bench:
 
     def _run(self, rules: list[str], traced: bool) -> dict[str, Outcomes]:
         source = self._source(rules)
-        results: dict[Sheet, Any] = {}
+        strings: dict[Sheet, Any] = {}
         nodes: dict[tuple[Sheet, tuple[int, ...]], list[Node]] = defaultdict(list)
         if traced:
             tracer = compile_tracer(source)
             for sheet in self.sheets:
-                results[sheet], trace = tracer(sheet.page)
+                strings[sheet], trace = tracer(sheet.page)
                 depths = {len(scope.position) for scope in self.scopes if scope.sheet is sheet}
                 for position, node in readings(trace, sheet):
+                    inner = position[1:] if self.context else position
                     for depth in depths:
-                        nodes[sheet, position[bool(self.context) :][: depth + 1]].append(node)
+                        nodes[sheet, inner[: depth + 1]].append(node)
         else:
             wrapper = compile_wrapper(source)
-            results = {sheet: wrapper.strings(sheet.page, wrapper.default) for sheet in self.sheets}
+            strings = {sheet: wrapper.strings(sheet.page, wrapper.default) for sheet in self.sheets}
         outcomes: dict[str, Outcomes] = {rule: {} for rule in rules}
         for scope in self.scopes:
-            record = results[scope.sheet]
+            record = strings[scope.sheet]
             for at in (0, *scope.position) if self.context else ():
                 record = record[at]
             for at, rule in enumerate(rules):

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ...hel import edits
 from ...hel import nodes as n
 from ...hel.diagnostics import Source
+from ...hel.parser import parse
 from ...hel.printer import show
-
-_COMMENTS = re.compile(r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|(//.*)|/(?:\\.|\[[^\]\n]*\]|[^/\\\n])+/""")
 
 
 @dataclass(frozen=True)
@@ -69,8 +68,5 @@ def written_tail(tail: Sequence[n.Operator | n.Fork]) -> str:
 
 def rewritten(source: Source, span: n.Span, text: str) -> Source:
     """The spec with other text in a span. Comments inside the span are kept, before the new text."""
-    old = source.text[span.start : span.end]
-    line = source.text[source.text.rfind("\n", 0, span.start) + 1 :]
-    indent = line[: len(line) - len(line.lstrip(" \t"))] + "    "
-    comments = "".join(f"{found[1]}\n{indent}" for found in _COMMENTS.finditer(old) if found[1])
-    return Source(source.text[: span.start] + comments + text + source.text[span.end :], source.name)
+    edit = edits.Edit(span.start, span.end, text)
+    return Source(edits.apply(source.text, parse(source.text), [edit]), source.name)

@@ -6,16 +6,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
-from ...runtime.engines import Node
-from ...runtime.extract.regexes import Regex
-from ...runtime.page import Page
-from ..pages import repeats
-from ..pages.page_index import Scope, Sheet
-from ..propose import pagination
-from .candidates import Case, Goal
-from .cuts import Cut, Piece, cuts
-from .fields import Rule, rules_for
-from .trials import Bench
+from ..runtime.engines import Node
+from ..runtime.extract.regexes import Regex
+from ..runtime.page import Page
+from .induce.candidates import Case, Goal
+from .induce.lists import list_paths
+from .induce.regexes import Cut, cuts
+from .induce.runner import Bench
+from .induce.search import Rule, rules_for
+from .pages import repeats
+from .pages.page_index import Scope, Sheet
+from .pages.substrings import Piece
+from .propose import pagination
 
 Click: TypeAlias = tuple[Page, Node]
 _MOST = 8
@@ -69,7 +71,7 @@ def record_lists(
     refused = [(scope, node) for scope, nodes in _by_scope(bench, rejected).items() for node in nodes]
     found: list[tuple[float, RecordList]] = []
     for rank, items in enumerate(repeats.levels(clicked)[:2]):
-        paths = repeats.list_paths(bench, name, items, refused)
+        paths = list_paths(bench, name, items, refused)
         for path in paths[:1]:
             for branch in field_rules(pages, wanted, value=value, name=name, within=[*within, path.text])[:1]:
                 found += [(each.cost + 4 * rank, RecordList(each.text, branch)) for each in paths[: _MOST // 2]]
@@ -134,10 +136,10 @@ def _list_rules(
     """The clicked nodes stand for their like, so these are wanted as well."""
     goal = Goal(name, many=True, reading=value, open=True)
     refused = [(scope, node) for scope, nodes in rejected.items() for node in nodes]
-    found = [Rule((rule.text + value,), rule.cost) for rule in repeats.list_paths(bench, name, wanted, refused)]
+    found = [Rule((rule.text + value,), rule.cost) for rule in list_paths(bench, name, wanted, refused)]
     if refused:
         for level in repeats.levels(wanted)[:1]:
-            for path in repeats.list_paths(bench, name, level, refused)[:1]:
+            for path in list_paths(bench, name, level, refused)[:1]:
                 inner = bench.inside(path.text)
                 clicks = [(scope.sheet.page, node) for scope, nodes in wanted.items() for node in nodes]
                 for branch in _rules(inner, Goal(name, reading=value), _by_scope(inner, clicks), {})[:1]:

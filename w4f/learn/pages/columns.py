@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ...runtime.engines import BLOCKS, Node
 from ...runtime.extract import steps
-from ..pages.page_index import Sheet
+from .page_index import Sheet
 
 _PROSE = 40
 

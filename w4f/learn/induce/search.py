@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from itertools import permutations
 
 from ..pages.page_index import Scope
+from ..pages.substrings import Piece
 from ..pages.texts import is_cut_short, kind_of
 from .candidates import Candidate, Case, Goal, candidates
-from .cuts import Piece, cuts, list_cuts
-from .trials import Bench, Outcome, Outcomes
+from .regexes import cuts, list_cuts
+from .runner import Bench, Outcome, Outcomes
 
 _ROUNDS = (40, 110)
 _ALTERNATIVE = 2.5
@@ -20,7 +21,9 @@ _ALTERNATIVE = 2.5
 _GOOD = 6.0
 _MOST_TRACED = 120
 _SLIDING = 5.0
-_REORDERED, _REPEATING, _LONGER = 1.5, 1.0, 3.0
+_REORDERED = 1.5
+_REPEATING = 1.0
+_LONGER = 3.0
 
 
 @dataclass(frozen=True)
@@ -100,12 +103,14 @@ class _Search:
 
     def _note(self, candidate: Candidate, outcomes: Outcomes) -> None:
         chain, cost = candidate.rule, candidate.cost + self._doubt(candidate.rule, outcomes)
-        cost += _SLIDING * (self.goal.shifting and bool(re.search(r"(?:\[-?\d+\]|\.next\()", chain)))
+        if self.goal.shifting and re.search(r"(?:\[-?\d+\]|\.next\()", chain):
+            cost += _SLIDING
         if any(outcome.has_gaps for outcome in outcomes.values()) and not self.goal.reading:
             chain, cost = f"{chain}, flatten", cost + 0.5
         elif candidate.many and not self.goal.reading and not chain.endswith(("[*].txt", ".lines", "-].txt")):
             # On another page an item may lack what is read from it, which must not fail the page.
-            chain += ", flatten" * (" split " not in chain and " match[*] " not in chain and " json[*] " not in chain)
+            is_flat = any(operator in chain for operator in (" split ", " match[*] ", " json[*] "))
+            chain = chain if is_flat else f"{chain}, flatten"
         keys = tuple(self._keys(case.scope, outcomes[case.scope]) for case in self.cases)
         self.trials.append(_Trial(chain, candidate.many, cost, keys))
 
@@ -124,9 +129,13 @@ class _Search:
             slid = slid or any(len(own) == 1 and scope.sheet.step(node) not in own for node in outcome.nodes[:1])
             for text in outcome.values[:1]:
                 odd = isinstance(self.goal.reader.key(text), str) if self.goal.reader.numbers else False
-                doubts += 8.0 * (odd or kind_of(text) not in kinds) + 8.0 * is_cut_short(text)
+                if odd or kind_of(text) not in kinds:
+                    doubts += 8.0
+                if is_cut_short(text):
+                    doubts += 8.0
         positional = not re.search(r"cell\(|after\(|css\(.[^)]*[.#[]", rule)
-        return doubts / len(self._untaught) + _SLIDING * (slid and bool(self.bench.context) and positional)
+        cost = doubts / len(self._untaught)
+        return cost + _SLIDING if slid and self.bench.context and positional else cost
 
     def _with_operators(self, candidate: Candidate, outcomes: Outcomes) -> Iterator[Candidate]:
         """The rule with each `match` or `split` that turns its texts into the wanted values."""
@@ -236,7 +245,7 @@ class _Search:
             return len({(at, key) for at, keys in enumerate(trial.keys) for key in keys} & missing)
 
         while missing and len(chosen) < 4 and (helpful := list(filter(gain, inside))):
-            chosen.append(min(helpful, key=lambda trial: (trial.cost + 2 + 0.5 * trial.many) / gain(trial)))
+            chosen.append(min(helpful, key=lambda trial: (trial.cost + (2.5 if trial.many else 2)) / gain(trial)))
             missing -= {(at, key) for at, keys in enumerate(chosen[-1].keys) for key in keys}
         if missing or not chosen:
             return
