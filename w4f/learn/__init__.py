@@ -1,4 +1,4 @@
-"""Rules from examples, and noticing and mending what a site's redesign breaks."""
+"""Learns rules from examples, detects when a site has changed, and repairs the rules that broke."""
 
 from ..proof.saved import SavedPagesError
 from .examples import Example, ExamplesError, read_examples

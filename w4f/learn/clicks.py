@@ -1,4 +1,4 @@
-"""Rules for the very nodes that a user has pointed at. Pages must be tidy; results are HEL text, best first."""
+"""Learns rules for the exact nodes that a user has clicked. Pages must be tidy; results are HEL text, best first."""
 
 from __future__ import annotations
 
@@ -11,16 +11,16 @@ from ..runtime.extract.regexes import Regex
 from ..runtime.page import Page
 from .induce.candidates import Case, Goal
 from .induce.lists import list_paths
-from .induce.regexes import Cut, cuts
-from .induce.runner import Bench
-from .induce.search import Rule, rules_for
+from .induce.regexes import ScoredRegex, induce_regexes
+from .induce.runner import RuleRunner
+from .induce.search import LearnedRule, rules_for
 from .pages import repeats
-from .pages.page_index import Scope, Sheet
-from .pages.substrings import Piece
+from .pages.page_index import Scope, PageIndex
+from .pages.substrings import Substring
 from .propose import pagination
 
 Click: TypeAlias = tuple[Page, Node]
-_MOST = 8
+_MAX_RULES = 8
 
 
 class RecordList(NamedTuple):
@@ -45,15 +45,15 @@ def field_rules(
     `within` is the path to the records of which this is a field, after those of any records around them. Without
     `many`, the last click in a page or a record counts.
     """
-    bench = _bench(pages, [*wanted, *rejected], within)
-    clicked, refused = _by_scope(bench, wanted), _by_scope(bench, rejected)
+    runner = _runner(pages, [*wanted, *rejected], within)
+    clicked, refused = _by_scope(runner, wanted), _by_scope(runner, rejected)
     if sum(map(len, clicked.values())) < len(set(wanted)) or not clicked:
         return []
     if many:
-        rules = _list_rules(bench, name, value, clicked, refused)
+        rules = _list_rules(runner, name, value, clicked, refused)
     else:
-        rules = _rules(bench, Goal(name, reading=value), {s: nodes[-1:] for s, nodes in clicked.items()}, refused)
-    return [rule.text for rule in rules[:_MOST]]
+        rules = _rules(runner, Goal(name, accessor=value), {s: nodes[-1:] for s, nodes in clicked.items()}, refused)
+    return [rule.text for rule in rules[:_MAX_RULES]]
 
 
 def record_lists(
@@ -66,59 +66,59 @@ def record_lists(
     within: Sequence[str] = (),
 ) -> list[RecordList]:
     """The lists in which the wanted nodes are one field of different items. No item holds a rejected node."""
-    bench = _bench(pages, [*wanted, *rejected], within)
-    clicked = _by_scope(bench, wanted)
-    refused = [(scope, node) for scope, nodes in _by_scope(bench, rejected).items() for node in nodes]
+    runner = _runner(pages, [*wanted, *rejected], within)
+    clicked = _by_scope(runner, wanted)
+    refused = [(scope, node) for scope, nodes in _by_scope(runner, rejected).items() for node in nodes]
     found: list[tuple[float, RecordList]] = []
-    for rank, items in enumerate(repeats.levels(clicked)[:2]):
-        paths = list_paths(bench, name, items, refused)
+    for rank, items in enumerate(repeats.item_levels(clicked)[:2]):
+        paths = list_paths(runner, name, items, refused)
         for path in paths[:1]:
             for branch in field_rules(pages, wanted, value=value, name=name, within=[*within, path.text])[:1]:
-                found += [(each.cost + 4 * rank, RecordList(each.text, branch)) for each in paths[: _MOST // 2]]
+                found += [(each.cost + 4 * rank, RecordList(each.text, branch)) for each in paths[: _MAX_RULES // 2]]
     return [each for _, each in sorted(found)]
 
 
-def matches(text: str, start: int, end: int, others: Sequence[str] = ()) -> list[Cut]:
+def matches(text: str, start: int, end: int, others: Sequence[str] = ()) -> list[ScoredRegex]:
     """Patterns that give this part of a text. Those that find something in more of the `others` come first."""
-    piece = Piece(text, start, end)
-    found = cuts([piece], most=200) if piece.value else []
-    found.sort(key=lambda cut: sum(not Regex(cut.pattern).first(other) for other in others[:50]))
-    own = [cut for cut in found if not cut.by_context][:3]
-    return [cut for at, cut in enumerate(found) if at < _MOST - 3 or cut in own]
+    substring = Substring(text, start, end)
+    found = induce_regexes([substring], most=200) if substring.value else []
+    found.sort(key=lambda regex: sum(not Regex(regex.pattern).first(other) for other in others[:50]))
+    own = [regex for regex in found if not regex.by_context][:3]
+    return [regex for at, regex in enumerate(found) if at < _MAX_RULES - 3 or regex in own]
 
 
 def next_page_rules(page: Page, node: Node | None = None) -> list[str]:
     """Rules, ending in `.click()`, for the link at or around a node; without one, for the page's own next link."""
-    sheet = Sheet.of(page)
+    index = PageIndex.of(page)
     if node is None:
-        link = pagination.next_link(sheet)
+        link = pagination.next_link(index)
     else:
-        link = next((each for each in sheet.lineage(node) if page.dom.tag(each) in ("a", "button", "input")), None)
+        link = next((each for each in index.ancestors_or_self(node) if page.dom.tag(each) in ("a", "button", "input")), None)
     if link is None:
         return []
-    lasting = [f"{path}.click()" for path in pagination.link_paths([sheet], {sheet: link})]
-    return lasting[:_MOST] or field_rules([page], [(page, link)], value=".click()", name="next")
+    lasting = [f"{path}.click()" for path in pagination.link_paths([index], {index: link})]
+    return lasting[:_MAX_RULES] or field_rules([page], [(page, link)], value=".click()", name="next")
 
 
-def exact_rules(bench: Bench, goal: Goal, wanted: Sequence[tuple[Sheet, Node]]) -> list[str]:
+def exact_rules(runner: RuleRunner, goal: Goal, wanted: Sequence[tuple[PageIndex, Node]]) -> list[str]:
     """Rules that give these nodes, and no others in their pages or records."""
-    clicked = _by_scope(bench, [(sheet.page, node) for sheet, node in wanted])
-    return [rule.text for rule in _rules(bench, goal, clicked, {}) if not rule.remark] if clicked else []
+    clicked = _by_scope(runner, [(index.page, node) for index, node in wanted])
+    return [rule.text for rule in _rules(runner, goal, clicked, {}) if not rule.remark] if clicked else []
 
 
-def _bench(pages: Sequence[Page], clicks: Sequence[Click], within: Sequence[str]) -> Bench:
-    return Bench(tuple(map(Sheet.of, dict.fromkeys([*pages, *(page for page, _ in clicks)]))), tuple(within))
+def _runner(pages: Sequence[Page], clicks: Sequence[Click], within: Sequence[str]) -> RuleRunner:
+    return RuleRunner(tuple(map(PageIndex.of, dict.fromkeys([*pages, *(page for page, _ in clicks)]))), tuple(within))
 
 
-def _by_scope(bench: Bench, clicks: Sequence[Click]) -> dict[Scope, list[Node]]:
+def _by_scope(runner: RuleRunner, clicks: Sequence[Click]) -> dict[Scope, list[Node]]:
     found = defaultdict(list)
     for page, node in dict.fromkeys(clicks):
-        if scope := bench.scope_of(Sheet.of(page), node):
+        if scope := runner.scope_of(PageIndex.of(page), node):
             found[scope].append(node)
     return dict(found)
 
 
-def _rules(bench: Bench, goal: Goal, wanted: dict[Scope, list[Node]], rejected: dict[Scope, list[Node]]) -> list[Rule]:
+def _rules(runner: RuleRunner, goal: Goal, wanted: dict[Scope, list[Node]], rejected: dict[Scope, list[Node]]) -> list[LearnedRule]:
     cases = [
         Case(
             scope,
@@ -127,21 +127,21 @@ def _rules(bench: Bench, goal: Goal, wanted: dict[Scope, list[Node]], rejected: 
         )
         for scope in wanted | rejected
     ]
-    return rules_for(bench, goal, cases, least=3)
+    return rules_for(runner, goal, cases, least=3)
 
 
 def _list_rules(
-    bench: Bench, name: str, value: str, wanted: dict[Scope, list[Node]], rejected: dict[Scope, list[Node]]
-) -> list[Rule]:
-    """The clicked nodes stand for their like, so these are wanted as well."""
-    goal = Goal(name, many=True, reading=value, open=True)
+    runner: RuleRunner, name: str, value: str, wanted: dict[Scope, list[Node]], rejected: dict[Scope, list[Node]]
+) -> list[LearnedRule]:
+    """Rules for a list. The clicked nodes are examples, so similar nodes are wanted too."""
+    goal = Goal(name, many=True, accessor=value, open=True)
     refused = [(scope, node) for scope, nodes in rejected.items() for node in nodes]
-    found = [Rule((rule.text + value,), rule.cost) for rule in list_paths(bench, name, wanted, refused)]
+    found = [LearnedRule((rule.text + value,), rule.cost) for rule in list_paths(runner, name, wanted, refused)]
     if refused:
-        for level in repeats.levels(wanted)[:1]:
-            for path in list_paths(bench, name, level, refused)[:1]:
-                inner = bench.inside(path.text)
-                clicks = [(scope.sheet.page, node) for scope, nodes in wanted.items() for node in nodes]
-                for branch in _rules(inner, Goal(name, reading=value), _by_scope(inner, clicks), {})[:1]:
-                    found.append(Rule((path.text + branch.text,), path.cost + branch.cost))
-    return sorted(found, key=lambda rule: rule.cost) or _rules(bench, goal, wanted, rejected)
+        for level in repeats.item_levels(wanted)[:1]:
+            for path in list_paths(runner, name, level, refused)[:1]:
+                inner = runner.inside(path.text)
+                clicks = [(scope.index.page, node) for scope, nodes in wanted.items() for node in nodes]
+                for branch in _rules(inner, Goal(name, accessor=value), _by_scope(inner, clicks), {})[:1]:
+                    found.append(LearnedRule((path.text + branch.text,), path.cost + branch.cost))
+    return sorted(found, key=lambda rule: rule.cost) or _rules(runner, goal, wanted, rejected)

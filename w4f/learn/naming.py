@@ -10,9 +10,9 @@ from itertools import islice, takewhile
 from ..compiler.names import class_name, is_reserved, unused
 from ..runtime.engines import Node
 from ..runtime.extract import labels, steps
-from .pages.page_index import Scope, Sheet
+from .pages.page_index import Scope, PageIndex
 from .pages.paths import column_names
-from .pages.selectors import is_about_looks, looks_generated
+from .pages.selectors import is_presentational, looks_generated
 
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _MAX_WORDS = 5
@@ -34,12 +34,12 @@ def value_name(scope: Scope, node: Node) -> str:
     return next(filter(None, map(field_name, _descriptions(scope, node))), "")
 
 
-def list_name(sheet: Sheet, item: Node) -> str:
+def list_name(index: PageIndex, item: Node) -> str:
     """A name for the list that an element is an item of: `products` for the class `product`."""
-    if sheet.dom.tag(item) == "tr":
+    if index.dom.tag(item) == "tr":
         return "rows"
-    around = list(islice(sheet.lineage(sheet.element(item)), _MAX_LEVELS))
-    return plural(next(filter(None, map(field_name, _identifiers(sheet, around))), "item"))
+    around = list(islice(index.ancestors_or_self(index.element(item)), _MAX_LEVELS))
+    return plural(next(filter(None, map(field_name, _identifiers(index, around))), "item"))
 
 
 def record_class(field: str, taken: Container[str]) -> str:
@@ -65,24 +65,24 @@ def singular(name: str) -> str:
 
 def _descriptions(scope: Scope, node: Node) -> Iterator[str]:
     """The texts that say what a node is, most reliable first."""
-    sheet, dom = scope.sheet, scope.sheet.dom
-    around = list(takewhile(lambda each: each is not scope.node, sheet.lineage(sheet.element(node))))
+    index, dom = scope.index, scope.index.dom
+    around = list(takewhile(lambda each: each is not scope.node, index.ancestors_or_self(index.element(node))))
     for cell in (each for each in around if dom.tag(each) in ("td", "th")):
         yield from reversed(column_names(scope, cell))
-    before = steps.at(sheet.texts, sheet.span(node).start - 1) if sheet.span(node).start else None
-    if before is not None and sheet.text(before).endswith(labels.COLONS):
-        yield sheet.text(before)
+    before = steps.at(index.texts, index.text_range(node).start - 1) if index.text_range(node).start else None
+    if before is not None and index.text(before).endswith(labels.COLONS):
+        yield index.text(before)
     for each in around[:_MAX_LEVELS]:
-        previous = next(steps.siblings(sheet.page, each, "*", forward=False), None)
+        previous = next(steps.siblings(index.page, each, "*", forward=False), None)
         if previous is not None and (dom.tag(previous), dom.tag(each)) in (("th", "td"), ("dt", "dd")):
-            yield sheet.text(previous)
+            yield index.text(previous)
     if any(dom.tag(each) in _HEADINGS for each in around):
         yield "title"
-    yield from _identifiers(sheet, around[:_MAX_LEVELS])
+    yield from _identifiers(index, around[:_MAX_LEVELS])
 
 
-def _identifiers(sheet: Sheet, elements: list[Node]) -> Iterator[str]:
+def _identifiers(index: PageIndex, elements: list[Node]) -> Iterator[str]:
     """The names that the page's author gave these elements, other than generated and presentational ones."""
     for element in elements:
-        names = " ".join(sheet.dom.attr(element, attribute) or "" for attribute in ("itemprop", "class", "id"))
-        yield from (name for name in names.split() if not looks_generated(name) and not is_about_looks(name))
+        names = " ".join(index.dom.attr(element, attribute) or "" for attribute in ("itemprop", "class", "id"))
+        yield from (name for name in names.split() if not looks_generated(name) and not is_presentational(name))

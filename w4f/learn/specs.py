@@ -1,4 +1,4 @@
-"""A whole spec from examples."""
+"""Learns a whole spec from examples."""
 
 from __future__ import annotations
 
@@ -12,19 +12,20 @@ from ..hel.diagnostics import Source, printable
 from ..hel.parser import parse
 from ..hel.printer import quote, show_rule
 from .examples import Example, ExamplesError
-from .induce.induction import NOTATIONS, Lesson, Problem, Teacher, Written
-from .induce.runner import Bench
+from .induce.induction import NOTATIONS, ScopedExample, Problem, Inducer, LearnedField
+from .induce.runner import RuleRunner
 from .naming import record_class, singular
-from .pages.page_index import Sheet
+from .pages.page_index import PageIndex
 from .propose import pagination
 from .propose.proposals import propose
 
 
 @dataclass(frozen=True)
 class Learned:
-    """`spec` is the spec's text, or `None` if no field was learned.
+    """The result of `learn`.
 
-    `failures` are the fields that it lacks, and `remarks` say where a rule departs from its examples.
+    `spec` is the spec's text, or `None` if no field was learned. `failures` are the fields that it lacks, and `remarks`
+    say where a rule departs from its examples.
     """
 
     spec: str | None
@@ -44,22 +45,22 @@ def learn(examples: Iterable[Example], *, locale: str | None = None) -> Learned:
     if locale is not None and not _is_locale(locale):
         raise ExamplesError(f"{locale!r} is not a known locale; write one such as en_GB or de")
     opener = compile_wrapper(Source("EXTRACTION_RULES { title = h1.txt; }"))
-    sheets = [Sheet.of(opener.open(example.page, tidy=True)) for example in examples]
-    for at, sheet in enumerate(sheets):
-        if sheet.page.name == "the page" and len(sheets) > 1:
-            sheet.page.name = f"page {at + 1}"
-    teacher = Teacher(locale or "en", [locale] if locale else _notations(sheets[0]))
+    indexes = [PageIndex.of(opener.open(example.page, tidy=True)) for example in examples]
+    for at, index in enumerate(indexes):
+        if index.page.name == "the page" and len(indexes) > 1:
+            index.page.name = f"page {at + 1}"
+    inducer = Inducer(locale or "en", [locale] if locale else _notations(indexes[0]))
     if any(example.want or example.reject for example in examples):
-        scoped = [Lesson(sheet.scope, each.want, each.reject) for sheet, each in zip(sheets, examples, strict=True)]
-        fields = teacher.fields(Bench(tuple(sheets)), scoped)
+        scoped = [ScopedExample(index.scope, each.want, each.reject) for index, each in zip(indexes, examples, strict=True)]
+        fields = inducer.fields(RuleRunner(tuple(indexes)), scoped)
         lists = [isinstance(value, list | tuple) for each in examples for value in each.want.values() if value]
         listing = all(lists) or any(_is_records(value) for each in examples for value in each.want.values())
     else:
-        fields, listing = propose(sheets[0])
+        fields, listing = propose(indexes[0])
     if fields and listing and all(each.name != "next" for each in fields):
-        fields += _next_page(sheets)
-    text = _text(fields, teacher.failures, locale) if fields else None
-    return Learned(text, tuple(teacher.failures), tuple(teacher.remarks))
+        fields += _next_page(indexes)
+    text = _text(fields, inducer.failures, locale) if fields else None
+    return Learned(text, tuple(inducer.failures), tuple(inducer.remarks))
 
 
 def _is_records(value: object) -> bool:
@@ -74,19 +75,19 @@ def _is_locale(name: str) -> bool:
     return True
 
 
-def _notations(sheet: Sheet) -> list[str]:
-    """A small number fits every notation, so the one of the page's own language is tried first."""
-    language = (sheet.dom.attr(sheet.page.root, "lang") or "en").strip().replace("-", "_")
+def _notations(index: PageIndex) -> list[str]:
+    """The locales to try for numbers. The page's own language comes first, since a small number fits all."""
+    language = (index.dom.attr(index.page.root, "lang") or "en").strip().replace("-", "_")
     own = [language] if not language.lower().startswith("en") and _is_locale(language) else []
     return list(dict.fromkeys([*own, *NOTATIONS]))
 
 
-def _next_page(sheets: Sequence[Sheet]) -> list[Written]:
-    paths = pagination.link_paths(sheets, {sheet: pagination.next_link(sheet) for sheet in sheets})
-    return [Written("next", "Link[Page] | None", (f"{path}.click()",)) for path in paths[:1]]
+def _next_page(indexes: Sequence[PageIndex]) -> list[LearnedField]:
+    paths = pagination.link_paths(indexes, {index: pagination.next_link(index) for index in indexes})
+    return [LearnedField("next", "Link[Page] | None", (f"{path}.click()",)) for path in paths[:1]]
 
 
-def _text(fields: Sequence[Written], failures: Sequence[Problem], locale: str | None) -> str:
+def _text(fields: Sequence[LearnedField], failures: Sequence[Problem], locale: str | None) -> str:
     (kind,) = parse("EXTRACTION_RULES {" + "".join(f"{each};" for each in fields) + "}").kinds
     taken = {"Page"}
     lines = [show_rule(_with_classes(rule, taken)) for rule in kind.rules]

@@ -1,1 +1,1 @@
-"""Rules from examples."""
+"""Wrapper induction: learns rules from example values or nodes."""

@@ -1,4 +1,4 @@
-"""From the examples of one field to the rules that might give it, most promising first."""
+"""Generates candidate rules from the examples of one field."""
 
 from __future__ import annotations
 
@@ -9,23 +9,23 @@ from itertools import islice
 
 from ...runtime.engines import Node
 from ...runtime.extract import steps
-from ..pages.occurrences import Reader, Sighting, data, sightings
+from ..pages.occurrences import Normalizer, Occurrence, json_values, find_occurrences
 from ..pages.page_index import Scope
-from ..pages.paths import Route, Router, written
-from ..pages.selectors import Topic
+from ..pages.paths import NodePath, PathFinder, render
+from ..pages.selectors import FieldHints
 from ..pages.texts import words
 
 # How much later a rule is tried for each example that did not propose it.
-_UNSECONDED = 2.5
+_UNSUPPORTED_DELAY = 2.5
 
 
 @dataclass(frozen=True)
 class Case:
-    """What a field must give in one scope: these keys in order, or nothing if there are none.
+    """One example of one field: the keys that it must give in a scope, in order, and those that it must not.
 
-    Keys are the reader's, or for a goal of nodes what `Goal.node_key` gives. With `wanted` of `None` the case only
-    rejects. `region` is where the values may stand, if that is more than the scope. `data` has the
-    values of the other fields, on which no rule should depend.
+    Keys are the normalizer's, or for a goal of nodes what `Goal.node_key` gives. With `wanted` of `None` the case only
+    rejects. `region` is where the values may be, if that is more than the scope. `data` has the values of the other
+    fields, on which no rule should depend.
     """
 
     scope: Scope
@@ -37,19 +37,23 @@ class Case:
 
 @dataclass(frozen=True)
 class Goal:
-    """With a `reading` the cases name nodes, to be read in that way. An `open` list's cases name only some items."""
+    """The field to be learned.
+
+    With an `accessor`, its cases name nodes to be read with it, not values. The cases of an `open` list name only some
+    of its items.
+    """
 
     name: str = ""
     many: bool = False
-    reader: Reader = field(default_factory=Reader)
-    reading: str | None = None
+    normalizer: Normalizer = field(default_factory=Normalizer)
+    accessor: str | None = None
     open: bool = False
     # Whether records are known to lack a field at times, which shifts the positions of the others.
-    shifting: bool = False
+    positions_shift: bool = False
 
     def node_key(self, scope: Scope, node: Node) -> Node:
         """Nodes that are read alike are one."""
-        return scope.sheet.core(node) if self.reading == ".txt" else node
+        return scope.index.innermost(node) if self.accessor == ".txt" else node
 
 
 @dataclass
@@ -63,121 +67,124 @@ class Candidate:
 
 
 def candidates(goal: Goal, cases: Sequence[Case]) -> list[Candidate]:
-    teaching = [case for case in cases if case.wanted]
+    """The candidate rules, in the order in which to try them."""
+    positive = [case for case in cases if case.wanted]
     # Further examples are still held against every rule.
-    teaching = teaching[:4] + teaching[4:][-2:]
+    positive = positive[:4] + positive[4:][-2:]
     votes: dict[tuple[str, bool], list[tuple[float, float]]] = defaultdict(list)
-    for case in teaching:
+    for case in positive:
         best: dict[tuple[str, bool], tuple[float, float]] = {}
-        for rule, many, cost, rest in _Proposer(goal, case, len({each.wanted for each in teaching})).proposals():
-            if (rule, many) not in best or cost + rest < sum(best[rule, many]):
-                best[rule, many] = (cost, rest)
+        for rule, many, cost, regex_cost in _Generator(goal, case, len({each.wanted for each in positive})).generate():
+            if (rule, many) not in best or cost + regex_cost < sum(best[rule, many]):
+                best[rule, many] = (cost, regex_cost)
         for key, costs in best.items():
             votes[key].append(costs)
     found = []
     for (rule, many), each in votes.items():
         cost = sum(cost for cost, _ in each) / len(each) + len(rule) / 500
-        priority = cost + max(rest for _, rest in each) + _UNSECONDED * (len(teaching) - len(each))
+        priority = cost + max(regex_cost for _, regex_cost in each) + _UNSUPPORTED_DELAY * (len(positive) - len(each))
         found.append(Candidate(rule, many, cost, priority))
     return sorted(found, key=lambda candidate: (candidate.priority, candidate.rule))
 
 
-Proposal = tuple[str, bool, float, float]
+_Generated = tuple[str, bool, float, float]
 
 
-class _Proposer:
-    def __init__(self, goal: Goal, case: Case, witnesses: int) -> None:
+class _Generator:
+    """Generates the candidates of one case, each as its rule, whether it gives a list, its cost and its regex cost."""
+
+    def __init__(self, goal: Goal, case: Case, distinct_examples: int) -> None:
         self.goal = goal
         self.case = case
         self.scope = scope = case.scope
         wanted = list(case.wanted or ())
         # The ends of a list say the most about it.
         self.sample = wanted[:3] + wanted[3:][-2:]
-        values = map(scope.sheet.dom.text, self.sample) if goal.reading else map(str, self.sample)
+        values = map(scope.index.dom.text, self.sample) if goal.accessor else map(str, self.sample)
         own = frozenset(value for value in (*values, *case.data) if len(value) < 100)
-        self.router = Router(scope, Topic(words(goal.name), own, witnesses > 1))
+        self.finder = PathFinder(scope, FieldHints(words(goal.name), own, distinct_examples > 1))
 
-    def proposals(self) -> Iterator[Proposal]:
-        seen = [self._sightings(key) for key in self.sample]
+    def generate(self) -> Iterator[_Generated]:
+        occurrences = [self._occurrences(key) for key in self.sample]
         if not self.goal.many:
-            yield from self._singles(seen[0])
+            yield from self._singles(occurrences[0])
         else:
-            if not self.goal.reading:
-                for each in seen:
+            if not self.goal.accessor:
+                for each in occurrences:
                     yield from self._singles(each)
-            yield from self._lists(seen)
-        if self.scope.is_page and not self.goal.reading:
+            yield from self._lists(occurrences)
+        if self.scope.is_page and not self.goal.accessor:
             yield from self._embedded()
 
-    def _sightings(self, key: object) -> list[Sighting]:
-        if not self.goal.reading:
-            return sightings(self.scope, key, self.goal.reader, list(self.case.region))
-        alike = self.scope.sheet.wrappers(key)[:5] if self.goal.reading == ".txt" else [key]
-        return [Sighting(node, self.goal.reading, 0.1 * at) for at, node in enumerate(alike)]
+    def _occurrences(self, key: object) -> list[Occurrence]:
+        if not self.goal.accessor:
+            return find_occurrences(self.scope, key, self.goal.normalizer, list(self.case.region))
+        equivalent = self.scope.index.same_text_nodes(key)[:5] if self.goal.accessor == ".txt" else [key]
+        return [Occurrence(node, self.goal.accessor, 0.1 * at) for at, node in enumerate(equivalent)]
 
-    def _routes(self, seen: Sighting) -> list[Route]:
-        sheet = self.scope.sheet
-        routes = self.router.routes(seen.node)
-        if sheet.is_text(seen.node) and len(sheet.dom.contents(sheet.dom.parent(seen.node))) == 1:
+    def _node_paths(self, occurrences: Occurrence) -> list[NodePath]:
+        index = self.scope.index
+        node_paths = self.finder.node_paths(occurrences.node)
+        if index.is_text(occurrences.node) and len(index.dom.contents(index.dom.parent(occurrences.node))) == 1:
             # Reading the element gives the same. Other pages may differ, so a few of these stay.
-            return routes[:10]
-        return routes
+            return node_paths[:10]
+        return node_paths
 
-    def _singles(self, seen: list[Sighting]) -> Iterator[Proposal]:
+    def _singles(self, occurrences: list[Occurrence]) -> Iterator[_Generated]:
         # One text gives a list only after it is split.
         split_cost = 1.5 if self.goal.many else 0.0
-        for each in seen:
-            for route in self._routes(each)[:40]:
-                for path, cost in written(route):
-                    yield path + each.reading, False, cost + each.cost, each.rest + split_cost
+        for each in occurrences:
+            for node_path in self._node_paths(each)[:40]:
+                for path, cost in render(node_path):
+                    yield path + each.accessor, False, cost + each.cost, each.regex_cost + split_cost
 
-    def _lists(self, seen: list[list[Sighting]]) -> Iterator[Proposal]:
-        """A list is a route that the items share, but for the position that one step picks."""
+    def _lists(self, occurrences: list[list[Occurrence]]) -> Iterator[_Generated]:
+        """Rules for a list: a path that its items share, except for the index of one step."""
         shared: dict[tuple[str, str], dict[int, list[tuple[int, int, float, float]]]] = defaultdict(dict)
-        for item, places in enumerate(seen):
+        for item, places in enumerate(occurrences):
             for each in places:
-                if each.reading.startswith(".lines["):
+                if each.accessor.startswith(".lines["):
                     yield from self._lines(each)
                     continue
-                for route in self._routes(each)[:80]:
-                    for at, hop in enumerate(route):
-                        if hop.step == "html" or (hop.among == 1 and len(seen) > 1 and at < len(route) - 1):
+                for node_path in self._node_paths(each)[:80]:
+                    for at, path_step in enumerate(node_path):
+                        if path_step.step == "html" or (path_step.among == 1 and len(occurrences) > 1 and at < len(node_path) - 1):
                             continue
-                        (start, first), (end, last) = (written(part)[0] for part in (route[:at], route[at + 1 :]))
-                        cost = first + hop.cost + last + each.cost + (0.3 if end else 0.0)
-                        found = shared[start + hop.step, end + each.reading].setdefault(item, [])
-                        found.append((hop.at, hop.among, cost, each.rest))
+                        (start, first), (end, last) = (render(part)[0] for part in (node_path[:at], node_path[at + 1 :]))
+                        cost = first + path_step.cost + last + each.cost + (0.3 if end else 0.0)
+                        found = shared[start + path_step.step, end + each.accessor].setdefault(item, [])
+                        found.append((path_step.at, path_step.among, cost, each.regex_cost))
         for (start, end), items in shared.items():
             every = [place for places in items.values() for place in places]
-            cost, rest = min(place[2] for place in every), min(place[3] for place in every)
-            rest += 2.0 * (len(seen) - len(items))
+            cost, regex_cost = min(place[2] for place in every), min(place[3] for place in every)
+            regex_cost += 2.0 * (len(occurrences) - len(items))
             first, spare = min(place[0] for place in every), min(place[1] - place[0] for place in every)
             has_extra_items = not self.goal.open and (first > 0 or spare > 1)
-            yield f"{start}[*]{end}", True, cost, rest + 0.5 if has_extra_items else rest
-            if len(items) == len(seen) and first <= 4:
+            yield f"{start}[*]{end}", True, cost, regex_cost + 0.5 if has_extra_items else regex_cost
+            if len(items) == len(occurrences) and first <= 4:
                 if first:
-                    yield f"{start}[{first}-]{end}", True, cost + 1.2 + 0.4 * first, rest
+                    yield f"{start}[{first}-]{end}", True, cost + 1.2 + 0.4 * first, regex_cost
                 if 1 < spare <= 4:
-                    yield f"{start}[{first}--{spare}]{end}", True, cost + 1.8 + 0.5 * (first + spare), rest
+                    yield f"{start}[{first}--{spare}]{end}", True, cost + 1.8 + 0.5 * (first + spare), regex_cost
 
-    def _lines(self, seen: Sighting) -> Iterator[Proposal]:
-        lines = steps.lines(self.scope.sheet.page, seen.node)
+    def _lines(self, occurrences: Occurrence) -> Iterator[_Generated]:
+        lines = steps.lines(self.scope.index.page, occurrences.node)
         keys = set(self.case.wanted or ())
-        places = [at for at, line in enumerate(lines) if self.goal.reader.key(line) in keys]
-        for route in islice(self.router.routes(seen.node), 20):
-            for path, cost in written(route):
-                yield f"{path}.lines", True, cost + 0.8, seen.rest
+        places = [at for at, line in enumerate(lines) if self.goal.normalizer.key(line) in keys]
+        for node_path in islice(self.finder.node_paths(occurrences.node), 20):
+            for path, cost in render(node_path):
+                yield f"{path}.lines", True, cost + 0.8, occurrences.regex_cost
                 if places and 0 < places[0] <= 2:
-                    yield f"{path}.lines[{places[0]}-]", True, cost + 2.4, seen.rest
+                    yield f"{path}.lines[{places[0]}-]", True, cost + 2.4, occurrences.regex_cost
 
-    def _embedded(self) -> Iterator[Proposal]:
-        page, reader = self.scope.sheet.page, self.goal.reader
-        for datum in page.once(data):
-            cost = datum.cost - 0.6 * self.router.topic.affinity(datum.query)
-            for ending, text in (("", datum.text), (", plain", steps.plain(page, datum.text))):
-                if len(text) < 5000 and (found := reader.pieces(text, self.sample[0])):
-                    rest = 0.0 if found[0].is_bare else 2.5
-                    yield datum.rule() + ending, False, cost, rest
+    def _embedded(self) -> Iterator[_Generated]:
+        page, normalizer = self.scope.index.page, self.goal.normalizer
+        for json_value in page.once(json_values):
+            cost = json_value.cost - 0.6 * self.finder.hints.affinity(json_value.query)
+            for ending, text in (("", json_value.text), (", plain", steps.plain(page, json_value.text))):
+                if len(text) < 5000 and (found := normalizer.substrings(text, self.sample[0])):
+                    regex_cost = 0.0 if found[0].is_bare else 2.5
+                    yield json_value.rule() + ending, False, cost, regex_cost
                     if self.goal.many:
-                        yield datum.rule(many=True) + ending, True, cost, rest
+                        yield json_value.rule(many=True) + ending, True, cost, regex_cost
                     break

@@ -1,4 +1,4 @@
-"""Operators that take a value out of a longer text: `match` for one value, `split` or `match[*]` for a list."""
+"""Learns operators that take a value out of a longer text: `match` for one, `split` or `match[*]` for a list."""
 
 from __future__ import annotations
 
@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from ...nsl.numbers import Numbers
 from ...runtime.extract.regexes import Regex
-from ..pages.substrings import _FIGURE, NUMBER, Piece, escaped, generalised
+from ..pages.substrings import DIGITS, NUMBER, Substring, escaped, generalised
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+|\S")
 
 
-class Cut(NamedTuple):
-    """`by_context` tells whether the pattern goes by what stands around the value, or by the value's own form."""
+class ScoredRegex(NamedTuple):
+    """A regex and its cost. `by_context` tells whether it matches the text around the value, or the value's form."""
 
     pattern: str
     cost: float
@@ -26,49 +26,49 @@ class Cut(NamedTuple):
         return f"match /{self.pattern}/"
 
 
-def cuts(
-    wanted: Sequence[Piece], refused: Sequence[str] = (), most: int = 3, numbers: Numbers | None = None
-) -> list[Cut]:
-    """The patterns that give each piece from its text and nothing from a refused text, best first.
+def induce_regexes(
+    wanted: Sequence[Substring], refused: Sequence[str] = (), most: int = 3, numbers: Numbers | None = None
+) -> list[ScoredRegex]:
+    """The regexes that give each substring from its text and nothing from a refused text, best first.
 
-    `numbers` is the notation of pieces that are to be read as numbers.
+    `numbers` is the notation of substrings that are to be read as numbers.
     """
-    costs: dict[Cut, None] = {}
-    for piece in wanted[:4]:
-        costs.update(dict.fromkeys(_proposals(piece, wanted, numbers)))
-    found: dict[str, Cut] = {}
-    for cut in sorted(costs, key=lambda cut: (cut.cost, len(cut.pattern))):
-        if len(found) < most and cut.pattern not in found:
-            first = Regex(cut.pattern).first
-            if all(first(piece.text) == piece.value for piece in wanted) and not any(map(first, refused)):
-                found[cut.pattern] = cut
+    costs: dict[ScoredRegex, None] = {}
+    for substring in wanted[:4]:
+        costs.update(dict.fromkeys(_candidates(substring, wanted, numbers)))
+    found: dict[str, ScoredRegex] = {}
+    for regex in sorted(costs, key=lambda regex: (regex.cost, len(regex.pattern))):
+        if len(found) < most and regex.pattern not in found:
+            first = Regex(regex.pattern).first
+            if all(first(substring.text) == substring.value for substring in wanted) and not any(map(first, refused)):
+                found[regex.pattern] = regex
     return list(found.values())
 
 
-def _proposals(piece: Piece, wanted: Sequence[Piece], numbers: Numbers | None) -> Iterator[Cut]:
+def _candidates(substring: Substring, wanted: Sequence[Substring], numbers: Numbers | None) -> Iterator[ScoredRegex]:
     if all(each.is_bare for each in wanted):
         sides = ("".join(each.before for each in wanted), "".join(each.after for each in wanted))
         left, right = ("".join(sorted(set(side) - {" "})).replace("-", r"\-") for side in sides)
         start, end = rf"^[{left}\s]*" if left else "^", rf"[{right}\s]*$" if right else "$"
-        yield Cut(f"{start}(.+?){end}", 0.4)
-        yield Cut(rf"{start}(\W*\w.*?){end}", 0.5)
+        yield ScoredRegex(f"{start}(.+?){end}", 0.4)
+        yield ScoredRegex(rf"{start}(\W*\w.*?){end}", 0.5)
     # One text cannot tell its constant words from its data.
-    doubt = 0.0 if len({each.value for each in wanted}) > 1 else 0.4
+    literal_word_cost = 0.0 if len({each.value for each in wanted}) > 1 else 0.4
     befores, afters = (sum(bool(getattr(each, side)) for each in wanted) for side in ("before", "after"))
     # A word that only one of several examples has beside its value is most likely that page's data.
-    lefts = list(_lefts(piece.before, 3.0 if befores == 1 < len(wanted) else doubt))
-    rights = list(_rights(piece.after, 3.0 if afters == 1 < len(wanted) else doubt))
+    lefts = list(_lefts(substring.before, 3.0 if befores == 1 < len(wanted) else literal_word_cost))
+    rights = list(_rights(substring.after, 3.0 if afters == 1 < len(wanted) else literal_word_cost))
     for (left, left_cost), (right, right_cost) in product(lefts, rights):
-        yield Cut(left + ("(.+)" if right == "$" else f"(.+?){right}"), 1.2 + left_cost + right_cost)
-    others = len(NUMBER.findall(piece.text)) - len(NUMBER.findall(piece.value))
-    for form, cost in _number_forms(piece, numbers) if numbers else _forms(piece.value, doubt):
-        yield Cut(form, 1.6 + cost + (0.8 if others else 0.0), by_context=False)
+        yield ScoredRegex(left + ("(.+)" if right == "$" else f"(.+?){right}"), 1.2 + left_cost + right_cost)
+    others = len(NUMBER.findall(substring.text)) - len(NUMBER.findall(substring.value))
+    for form, cost in _number_forms(substring, numbers) if numbers else _forms(substring.value, literal_word_cost):
+        yield ScoredRegex(form, 1.6 + cost + (0.8 if others else 0.0), by_context=False)
         for (left, left_cost), (right, right_cost) in product([("", 0.3), *lefts], [("", 0.0), *rights]):
             if left or right:
-                yield Cut(f"{left}({form}){right}", 0.8 + cost + left_cost + right_cost)
+                yield ScoredRegex(f"{left}({form}){right}", 0.8 + cost + left_cost + right_cost)
 
 
-def _lefts(before: str, doubt: float) -> Iterator[tuple[str, float]]:
+def _lefts(before: str, literal_word_cost: float) -> Iterator[tuple[str, float]]:
     if not before:
         yield "^", 0.0
     tokens = list(_TOKEN.finditer(before[-200:]))
@@ -76,7 +76,7 @@ def _lefts(before: str, doubt: float) -> Iterator[tuple[str, float]]:
         context = before[-200:][token.start() :]
         pattern = (r"\b" if token[0].isalpha() and token[0].isascii() else "") + generalised(context)
         pattern += r"\s+" if context[-1].isalpha() and context[-1].isascii() else r"\s*"
-        cost = _context_cost(context, count, doubt)
+        cost = _context_cost(context, count, literal_word_cost)
         if context.endswith(":") and count == 2:
             cost -= 0.3
         yield pattern, cost
@@ -88,13 +88,13 @@ def _lefts(before: str, doubt: float) -> Iterator[tuple[str, float]]:
             yield f"^(?:.*?{pattern})?", cost + 0.9
 
 
-def _rights(after: str, doubt: float) -> Iterator[tuple[str, float]]:
+def _rights(after: str, literal_word_cost: float) -> Iterator[tuple[str, float]]:
     if not after:
         yield "$", 0.0
     for count, token in enumerate(list(_TOKEN.finditer(after[:200]))[:4], 1):
         context = after[: token.end()]
         pattern = r"\s*" + generalised(context) + (r"\b" if token[0].isalpha() and token[0].isascii() else "")
-        cost = _context_cost(context, count, doubt)
+        cost = _context_cost(context, count, literal_word_cost)
         yield pattern, cost
         yield f"(?:{pattern}|$)", cost + 0.5
         if context == after:
@@ -103,33 +103,33 @@ def _rights(after: str, doubt: float) -> Iterator[tuple[str, float]]:
             yield f"{pattern}[^{escaped(context)}]*$", cost + 0.1
 
 
-def _context_cost(context: str, count: int, doubt: float) -> float:
+def _context_cost(context: str, count: int, literal_word_cost: float) -> float:
     worded = sum(token.isalpha() for token in _TOKEN.findall(context))
-    cost = 0.2 + 0.2 * count + doubt * worded
+    cost = 0.2 + 0.2 * count + literal_word_cost * worded
     return cost + 0.3 if any(map(str.isdigit, context)) else cost
 
 
-def _number_forms(piece: Piece, numbers: Numbers) -> Iterator[tuple[str, float]]:
+def _number_forms(substring: Substring, numbers: Numbers) -> Iterator[tuple[str, float]]:
     """A pattern must take the whole of any number, since a lost sign or group would pass for another number."""
     group = r"\s" if numbers.group.isspace() else "'’" if numbers.group in "'’" else ""
-    sign = "" if piece.before.endswith(("-", "−")) else "[-−]?"
+    sign = "" if substring.before.endswith(("-", "−")) else "[-−]?"
     yield rf"{sign}\d+(?:[.,{group}]\d+)*", 0.0
 
 
-def _forms(value: str, doubt: float) -> Iterator[tuple[str, float]]:
+def _forms(value: str, literal_word_cost: float) -> Iterator[tuple[str, float]]:
     """Patterns for values like this one."""
-    if re.fullmatch(f"[-−]?{_FIGURE}", value):
-        yield _FIGURE, 0.0
+    if re.fullmatch(f"[-−]?{DIGITS}", value):
+        yield DIGITS, 0.0
         if re.fullmatch(r"[12]\d{3}", value):
             yield r"\b\d{4}\b", 0.2
-        yield f"[-−]?{_FIGURE}", 0.1
+        yield f"[-−]?{DIGITS}", 0.1
     elif NUMBER.fullmatch(value):
         yield r"[-−]?\d(?:[\d.,'’\s]*\d)?", 0.2
     elif len(value) <= 60 and re.search(r"\d", value):
-        figures = re.split(f"({_FIGURE})", value)
-        literal_cost = 0.3 + 2 * doubt if any(map(str.isalpha, value)) else 0.3
+        figures = re.split(f"({DIGITS})", value)
+        literal_cost = 0.3 + 2 * literal_word_cost if any(map(str.isalpha, value)) else 0.3
         for letters, cost in ((escaped, literal_cost), (_any_words, 0.7)):
-            yield "".join(_FIGURE if at % 2 else letters(part) for at, part in enumerate(figures)), cost
+            yield "".join(DIGITS if at % 2 else letters(part) for at, part in enumerate(figures)), cost
     if " " not in value:
         yield r"\S+", 1.2
 
@@ -138,20 +138,20 @@ def _any_words(text: str) -> str:
     return r"\pL+".join(map(escaped, re.split(r"[^\W\d]+", text)))
 
 
-def list_cuts(cases: Sequence[tuple[str, Sequence[Piece]]], key: Callable[[str], object]) -> list[tuple[str, float]]:
-    """Operators that give, from each text, the list of those pieces of it."""
+def list_operators(cases: Sequence[tuple[str, Sequence[Substring]]], key: Callable[[str], object]) -> list[tuple[str, float]]:
+    """Operators that give, from each text, the list of its wanted substrings, each with its cost."""
     separators = {one.text[one.end : two.start].strip() for _, items in cases for one, two in pairwise(items)}
     found = []
     if len(separators) <= 3 and all(len(each) <= 8 for each in separators):
         ordered = sorted(separators or {","}, key=lambda each: (-len(each), each))
         between = "|".join(_separator(each) for each in ordered)
-        wholes = [Piece(text, items[0].start, items[-1].end) for text, items in cases]
+        wholes = [Substring(text, items[0].start, items[-1].end) for text, items in cases]
         split = f"split /{between}/"
         cost = 1.2 + 0.5 * len(ordered) + (0 if separators else 2)
         if all(not whole.before and not whole.after for whole in wholes):
             found.append((split, cost))
         else:
-            found += [(f"{cut.operator}, {split}", cost + cut.cost) for cut in cuts(wholes)[:1]]
+            found += [(f"{regex.operator}, {split}", cost + regex.cost) for regex in induce_regexes(wholes)[:1]]
     for form, cost in _forms(cases[0][1][0].value, 0.0):
         every = Regex(form).every
         if all(list(map(key, every(text))) == [key(item.value) for item in items] for text, items in cases):

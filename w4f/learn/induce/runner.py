@@ -1,4 +1,4 @@
-"""Runs candidate rules. They are compiled many to a spec, so what is judged is what the user's wrapper will do."""
+"""Runs candidate rules. Many are compiled into one spec, so they behave exactly as the user's wrapper will."""
 
 from __future__ import annotations
 
@@ -14,13 +14,13 @@ from ...nsl.errors import ExtractionError
 from ...nsl.strings import leaves
 from ...runtime.engines import Node
 from ...runtime.extract.trace import Trace
-from ..pages.page_index import Scope, Sheet
+from ..pages.page_index import Scope, PageIndex
 
 # A value that costs nothing to read, for when only a path's nodes matter.
 PROBE = ".getAttr(id)"
 
 
-class Outcome(NamedTuple):
+class RuleResult(NamedTuple):
     """What a rule gave in one scope. `nodes` are those whose value was read; only a traced run knows them."""
 
     result: Any
@@ -35,40 +35,40 @@ class Outcome(NamedTuple):
         return isinstance(self.result, list) and not all(isinstance(item, str) for item in self.result)
 
 
-Outcomes = dict[Scope, Outcome]
+RuleResults = dict[Scope, RuleResult]
 
 
 @dataclass(frozen=True)
-class Bench:
-    """Some pages, and the paths that lead from a page to the records in which rules are tried, outermost first."""
+class RuleRunner:
+    """Runs rules on some pages. `context` has the paths to the records in which they start, outermost first."""
 
-    sheets: tuple[Sheet, ...]
+    indexes: tuple[PageIndex, ...]
     context: tuple[str, ...] = ()
 
-    def inside(self, path: str) -> Bench:
-        return Bench(self.sheets, (*self.context, path))
+    def inside(self, path: str) -> RuleRunner:
+        return RuleRunner(self.indexes, (*self.context, path))
 
     @cached_property
     def scopes(self) -> list[Scope]:
         if not self.context:
-            return [sheet.scope for sheet in self.sheets]
+            return [index.scope for index in self.indexes]
         source = self._source([PROBE])
         trace, start = compile_tracer(source), source.text.rindex(PROBE)
         return [
-            Scope(sheet, event.given, event.position[1:-1])
-            for sheet in self.sheets
-            for event in trace(sheet.page)[1].events
-            if event.site.start == start and event.given in sheet.number
+            Scope(index, event.given, event.position[1:-1])
+            for index in self.indexes
+            for event in trace(index.page)[1].events
+            if event.site.start == start and event.given in index.number
         ]
 
-    def scope_of(self, sheet: Sheet, node: Node) -> Scope | None:
+    def scope_of(self, index: PageIndex, node: Node) -> Scope | None:
         """The scope that a node stands in, or else the record that it follows as a sibling or inside one."""
         for scope in reversed(self.scopes):
-            if scope.sheet is sheet and sheet.number[scope.node] <= sheet.number[node]:
-                return scope if scope.is_page or sheet.holds(sheet.dom.parent(scope.node), node) else None
+            if scope.index is index and index.number[scope.node] <= index.number[node]:
+                return scope if scope.is_page or index.contains(index.dom.parent(scope.node), node) else None
         return None
 
-    def run(self, rules: Sequence[str], *, traced: bool = False) -> dict[str, Outcomes]:
+    def run(self, rules: Sequence[str], *, traced: bool = False) -> dict[str, RuleResults]:
         """Each rule's outcome in each scope. A rule that is wrong, or fails on a page, is left out."""
         rules = list(dict.fromkeys(rules))
         try:
@@ -79,30 +79,30 @@ class Bench:
         half = len(rules) // 2
         return self.run(rules[:half], traced=traced) | self.run(rules[half:], traced=traced)
 
-    def _run(self, rules: list[str], traced: bool) -> dict[str, Outcomes]:
+    def _run(self, rules: list[str], traced: bool) -> dict[str, RuleResults]:
         source = self._source(rules)
-        strings: dict[Sheet, Any] = {}
-        nodes: dict[tuple[Sheet, tuple[int, ...]], list[Node]] = defaultdict(list)
+        strings: dict[PageIndex, Any] = {}
+        nodes: dict[tuple[PageIndex, tuple[int, ...]], list[Node]] = defaultdict(list)
         if traced:
             tracer = compile_tracer(source)
-            for sheet in self.sheets:
-                strings[sheet], trace = tracer(sheet.page)
-                depths = {len(scope.position) for scope in self.scopes if scope.sheet is sheet}
-                for position, node in readings(trace, sheet):
+            for index in self.indexes:
+                strings[index], trace = tracer(index.page)
+                depths = {len(scope.position) for scope in self.scopes if scope.index is index}
+                for position, node in nodes_read(trace, index):
                     inner = position[1:] if self.context else position
                     for depth in depths:
-                        nodes[sheet, inner[: depth + 1]].append(node)
+                        nodes[index, inner[: depth + 1]].append(node)
         else:
             wrapper = compile_wrapper(source)
-            strings = {sheet: wrapper.strings(sheet.page, wrapper.default) for sheet in self.sheets}
-        outcomes: dict[str, Outcomes] = {rule: {} for rule in rules}
+            strings = {index: wrapper.strings(index.page, wrapper.default) for index in self.indexes}
+        results: dict[str, RuleResults] = {rule: {} for rule in rules}
         for scope in self.scopes:
-            record = strings[scope.sheet]
+            record = strings[scope.index]
             for at in (0, *scope.position) if self.context else ():
                 record = record[at]
             for at, rule in enumerate(rules):
-                outcomes[rule][scope] = Outcome(record[at], nodes.get((scope.sheet, (*scope.position, at)), ()))
-        return outcomes
+                results[rule][scope] = RuleResult(record[at], nodes.get((scope.index, (*scope.position, at)), ()))
+        return results
 
     def _source(self, rules: Sequence[str]) -> Source:
         fields = [f"r{at} = {rule}" for at, rule in enumerate(rules)]
@@ -111,10 +111,10 @@ class Bench:
         return Source("EXTRACTION_RULES {\n" + "".join(f"{field};\n" for field in fields) + "}")
 
 
-def readings(trace: Trace, sheet: Sheet) -> list[tuple[tuple[int, ...], Node]]:
+def nodes_read(trace: Trace, index: PageIndex) -> list[tuple[tuple[int, ...], Node]]:
     """Each node whose value a traced run read, with the position in the NSL that it was read for."""
     return [
         (event.position, event.given)
         for event in trace.events
-        if event.offered is None and event.site.written.startswith(".") and event.given in sheet.number
+        if event.offered is None and event.site.written.startswith(".") and event.given in index.number
     ]

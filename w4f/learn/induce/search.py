@@ -1,4 +1,4 @@
-"""The rules that give one field: candidates are run, held against the examples, and ranked by what will last."""
+"""Searches for a field's rules: runs the candidates, checks them against the examples, and ranks them by cost."""
 
 from __future__ import annotations
 
@@ -9,17 +9,17 @@ from dataclasses import dataclass
 from itertools import permutations
 
 from ..pages.page_index import Scope
-from ..pages.substrings import Piece
-from ..pages.texts import is_cut_short, kind_of
+from ..pages.substrings import Substring
+from ..pages.texts import is_truncated, value_kind
 from .candidates import Candidate, Case, Goal, candidates
-from .regexes import cuts, list_cuts
-from .runner import Bench, Outcome, Outcomes
+from .regexes import induce_regexes, list_operators
+from .runner import RuleRunner, RuleResult, RuleResults
 
 _ROUNDS = (40, 110)
 _ALTERNATIVE = 2.5
 # A rule that costs more than this is not taken before the second round, `|` and unions have had their turn.
 _GOOD = 6.0
-_MOST_TRACED = 120
+_MAX_TRACED = 120
 _SLIDING = 5.0
 _REORDERED = 1.5
 _REPEATING = 1.0
@@ -27,8 +27,8 @@ _LONGER = 3.0
 
 
 @dataclass(frozen=True)
-class Rule:
-    """`chains` are the alternatives of a rule. `remark` says how it departs from the examples."""
+class LearnedRule:
+    """A rule that fits the examples. `chains` are its alternatives, and `remark` says how it departs from them."""
 
     chains: tuple[str, ...]
     cost: float
@@ -49,133 +49,135 @@ class _Trial:
     keys: tuple[tuple[object, ...], ...]
 
 
-def rules_for(bench: Bench, goal: Goal, cases: Sequence[Case], *, least: int = 1, brief: bool = False) -> list[Rule]:
+def rules_for(runner: RuleRunner, goal: Goal, cases: Sequence[Case], *, least: int = 1, brief: bool = False) -> list[LearnedRule]:
     """The rules that agree with every case, best first.
 
     The search goes on while it has fewer than `least`; a `brief` one tries only the most promising candidates.
     """
-    search, waiting = _Search(bench, goal, cases), candidates(goal, cases)
-    found: list[Rule] = []
+    search, waiting = _Search(runner, goal, cases), candidates(goal, cases)
+    found: list[LearnedRule] = []
     for size in _ROUNDS:
         search.run(waiting[:size])
         waiting = waiting[size:]
-        found = search.fitting()
+        found = search.consistent()
         # A single example ranks its candidates by cost alone, so later ones are no better.
-        if brief or (found and len(cases) == 1 and (goal.reading or not goal.many) and not found[0].remark):
+        if brief or (found and len(cases) == 1 and (goal.accessor or not goal.many) and not found[0].remark):
             return found
         if not waiting or (len(found) >= least and found[0].cost <= _GOOD):
             break
     if not found or found[0].cost > _GOOD:
         # What holds on one layout alone has been put last for want of votes.
         search.run(sorted(waiting, key=lambda candidate: candidate.cost)[: _ROUNDS[0] * 2])
-        found = [*search.fitting(), *search.alternatives(), *search.unions()]
+        found = [*search.consistent(), *search.alternatives(), *search.unions()]
     return sorted(found, key=lambda rule: (rule.cost, rule.text))
 
 
 class _Search:
-    def __init__(self, bench: Bench, goal: Goal, cases: Sequence[Case]) -> None:
-        self.bench = bench
+    """The candidates that have been run for one field, and the rules that can be made of them."""
+
+    def __init__(self, runner: RuleRunner, goal: Goal, cases: Sequence[Case]) -> None:
+        self.runner = runner
         self.goal = goal
         self.cases = cases
         self.trials: list[_Trial] = []
-        taught = {case.scope for case in cases if case.wanted is not None}
-        self._untaught = [scope for scope in bench.scopes if scope not in taught][:300]
-        self._cut: dict[object, list[tuple[str, float]]] = {}
+        labelled = {case.scope for case in cases if case.wanted is not None}
+        self._unlabelled = [scope for scope in runner.scopes if scope not in labelled][:300]
+        self._operator_cache: dict[object, list[tuple[str, float]]] = {}
 
     def run(self, batch: Sequence[Candidate]) -> None:
-        traced = self.goal.reading is not None or bool(self.bench.context and 0 < len(self._untaught) < _MOST_TRACED)
-        outcomes = self.bench.run([each.rule for each in batch], traced=traced)
+        traced = self.goal.accessor is not None or bool(self.runner.context and 0 < len(self._unlabelled) < _MAX_TRACED)
+        results = self.runner.run([each.rule for each in batch], traced=traced)
         longer: list[Candidate] = []
         for each in batch:
-            if each.rule in outcomes:
-                self._note(each, outcomes[each.rule])
-                longer += [] if self.goal.reading else self._with_operators(each, outcomes[each.rule])
+            if each.rule in results:
+                self._record(each, results[each.rule])
+                longer += [] if self.goal.accessor else self._with_operators(each, results[each.rule])
         longer = sorted(longer, key=lambda each: each.priority)[: _ROUNDS[0] // 2]
-        outcomes = self.bench.run([each.rule for each in longer], traced=traced)
+        results = self.runner.run([each.rule for each in longer], traced=traced)
         for each in longer:
-            if each.rule in outcomes:
-                self._note(each, outcomes[each.rule])
+            if each.rule in results:
+                self._record(each, results[each.rule])
 
-    def _keys(self, scope: Scope, outcome: Outcome) -> tuple[object, ...]:
-        if self.goal.reading:
-            return tuple(self.goal.node_key(scope, node) for node in outcome.nodes)
-        return tuple(map(self.goal.reader.key, outcome.values))
+    def _keys(self, scope: Scope, result: RuleResult) -> tuple[object, ...]:
+        if self.goal.accessor:
+            return tuple(self.goal.node_key(scope, node) for node in result.nodes)
+        return tuple(map(self.goal.normalizer.key, result.values))
 
-    def _note(self, candidate: Candidate, outcomes: Outcomes) -> None:
-        chain, cost = candidate.rule, candidate.cost + self._doubt(candidate.rule, outcomes)
-        if self.goal.shifting and re.search(r"(?:\[-?\d+\]|\.next\()", chain):
+    def _record(self, candidate: Candidate, results: RuleResults) -> None:
+        chain, cost = candidate.rule, candidate.cost + self._unlabelled_cost(candidate.rule, results)
+        if self.goal.positions_shift and re.search(r"(?:\[-?\d+\]|\.next\()", chain):
             cost += _SLIDING
-        if any(outcome.has_gaps for outcome in outcomes.values()) and not self.goal.reading:
+        if any(result.has_gaps for result in results.values()) and not self.goal.accessor:
             chain, cost = f"{chain}, flatten", cost + 0.5
-        elif candidate.many and not self.goal.reading and not chain.endswith(("[*].txt", ".lines", "-].txt")):
+        elif candidate.many and not self.goal.accessor and not chain.endswith(("[*].txt", ".lines", "-].txt")):
             # On another page an item may lack what is read from it, which must not fail the page.
             is_flat = any(operator in chain for operator in (" split ", " match[*] ", " json[*] "))
             chain = chain if is_flat else f"{chain}, flatten"
-        keys = tuple(self._keys(case.scope, outcomes[case.scope]) for case in self.cases)
+        keys = tuple(self._keys(case.scope, results[case.scope]) for case in self.cases)
         self.trials.append(_Trial(chain, candidate.many, cost, keys))
 
-    def _doubt(self, rule: str, outcomes: Outcomes) -> float:
-        """What speaks against a rule where there is no example: no value, one of another kind, or a shortened one."""
-        if not self._untaught:
+    def _unlabelled_cost(self, rule: str, results: RuleResults) -> float:
+        """The cost of a rule's results where there is no example: no value, another kind, or a truncated one."""
+        if not self._unlabelled:
             return 0.0
-        kinds = {kind_of(text) for case in self.cases if case.wanted for text in outcomes[case.scope].values}
-        own = {case.scope.sheet.step(n) for case in self.cases if case.wanted for n in outcomes[case.scope].nodes}
-        doubts, slid = 0.0, False
-        for scope in self._untaught:
-            outcome = outcomes[scope]
-            if not (outcome.nodes if self.goal.reading else outcome.values):
-                doubts += 2.0
+        kinds = {value_kind(text) for case in self.cases if case.wanted for text in results[case.scope].values}
+        own = {case.scope.index.signature(n) for case in self.cases if case.wanted for n in results[case.scope].nodes}
+        penalty, slid = 0.0, False
+        for scope in self._unlabelled:
+            result = results[scope]
+            if not (result.nodes if self.goal.accessor else result.values):
+                penalty += 2.0
             # A position that has slid to a neighbour, where an optional field is absent, is wrong without a sign.
-            slid = slid or any(len(own) == 1 and scope.sheet.step(node) not in own for node in outcome.nodes[:1])
-            for text in outcome.values[:1]:
-                odd = isinstance(self.goal.reader.key(text), str) if self.goal.reader.numbers else False
-                if odd or kind_of(text) not in kinds:
-                    doubts += 8.0
-                if is_cut_short(text):
-                    doubts += 8.0
+            slid = slid or any(len(own) == 1 and scope.index.signature(node) not in own for node in result.nodes[:1])
+            for text in result.values[:1]:
+                odd = isinstance(self.goal.normalizer.key(text), str) if self.goal.normalizer.numbers else False
+                if odd or value_kind(text) not in kinds:
+                    penalty += 8.0
+                if is_truncated(text):
+                    penalty += 8.0
         positional = not re.search(r"cell\(|after\(|css\(.[^)]*[.#[]", rule)
-        cost = doubts / len(self._untaught)
-        return cost + _SLIDING if slid and self.bench.context and positional else cost
+        cost = penalty / len(self._unlabelled)
+        return cost + _SLIDING if slid and self.runner.context and positional else cost
 
-    def _with_operators(self, candidate: Candidate, outcomes: Outcomes) -> Iterator[Candidate]:
+    def _with_operators(self, candidate: Candidate, results: RuleResults) -> Iterator[Candidate]:
         """The rule with each `match` or `split` that turns its texts into the wanted values."""
-        texts = tuple(tuple(outcomes[case.scope].values) for case in self.cases)
+        texts = tuple(tuple(results[case.scope].values) for case in self.cases)
         key = (texts, candidate.many)
-        if key not in self._cut:
-            self._cut[key] = self._operators(texts, candidate.many)
-        for operators, cost in self._cut[key]:
+        if key not in self._operator_cache:
+            self._operator_cache[key] = self._operators(texts, candidate.many)
+        for operators, cost in self._operator_cache[key]:
             cost += candidate.cost
             missed = sum(bool(case.wanted) and not own for case, own in zip(self.cases, texts, strict=True))
             many = candidate.many or "split /" in operators or operators.startswith("match[*]")
             yield Candidate(f"{candidate.rule}, {operators}", many, cost, cost + 2 * missed)
 
     def _operators(self, texts: Sequence[Sequence[str]], many: bool) -> list[tuple[str, float]]:
-        reader = self.goal.reader
-        parts: list[Piece] = []
+        normalizer = self.goal.normalizer
+        parts: list[Substring] = []
         separators: list[str] = []
-        lists: list[tuple[str, list[Piece]]] = []
+        lists: list[tuple[str, list[Substring]]] = []
         for case, own in zip(self.cases, texts, strict=True):
             wanted = case.wanted or ()
             for text in own[:20] if len(own) <= 3 * len(wanted) + 5 else ():
-                inside = [places for key in wanted[:40] if (places := reader.pieces(text, key))]
+                inside = [places for key in wanted[:40] if (places := normalizer.substrings(text, key))]
                 if inside:
-                    parts.append(max((places[0] for places in inside), key=lambda piece: piece.end - piece.start))
+                    parts.append(max((places[0] for places in inside), key=lambda substring: substring.end - substring.start))
                 elif many and not any(map(str.isalnum, text)):
                     separators.append(text)
                 if self.goal.many and len(own) == 1 and (items := _in_order(inside)) and len(items) == len(wanted):
                     lists.append((text, items))
         found: list[tuple[str, float]] = []
-        if parts and (separators or any(piece.before or piece.after for piece in parts)):
+        if parts and (separators or any(substring.before or substring.after for substring in parts)):
             refused = [text for case, own in zip(self.cases, texts, strict=True) if case.wanted == () for text in own]
             found += [
-                (cut.operator, cut.cost)
-                for cut in cuts(parts, refused + separators, 3 if self._untaught else 1, reader.numbers)
+                (regex.operator, regex.cost)
+                for regex in induce_regexes(parts, refused + separators, 3 if self._unlabelled else 1, normalizer.numbers)
             ]
         if lists and not many:
-            found += list_cuts(lists, reader.key)
+            found += list_operators(lists, normalizer.key)
         return found
 
-    def _misfit(self, case: Case, keys: tuple[object, ...]) -> tuple[float, str] | None:
+    def _mismatch(self, case: Case, keys: tuple[object, ...]) -> tuple[float, str] | None:
         """How far these keys are from what the case wants, and in what; `None` if they contradict it."""
         wanted = case.wanted
         if case.rejected.intersection(keys):
@@ -193,13 +195,13 @@ class _Search:
             return _REPEATING, "gives an item as often as the page has it"
         return (0.0, "") if self.goal.open else (_REORDERED, "gives the items in another order than the example")
 
-    def _rule(self, chains: tuple[str, ...], cost: float, keys: Sequence[tuple[object, ...]]) -> Iterator[Rule]:
-        misfits = list(map(self._misfit, self.cases, keys))
-        if all(misfits):
-            extra, remark = max(filter(None, misfits))
-            yield Rule(chains, cost + extra, remark)
+    def _rule(self, chains: tuple[str, ...], cost: float, keys: Sequence[tuple[object, ...]]) -> Iterator[LearnedRule]:
+        mismatches = list(map(self._mismatch, self.cases, keys))
+        if all(mismatches):
+            extra, remark = max(filter(None, mismatches))
+            yield LearnedRule(chains, cost + extra, remark)
 
-    def fitting(self) -> list[Rule]:
+    def consistent(self) -> list[LearnedRule]:
         whole = (trial for trial in self.trials if trial.many == self.goal.many)
         rules = [rule for trial in whole for rule in self._rule((trial.chain,), trial.cost, trial.keys)]
         return sorted(rules, key=lambda rule: rule.cost)
@@ -211,13 +213,13 @@ class _Search:
             best.setdefault(trial.keys, trial)
         return list(best.values())[:most]
 
-    def alternatives(self) -> Iterator[Rule]:
+    def alternatives(self) -> Iterator[LearnedRule]:
         """`a | b`, for pages of two or three layouts."""
         useful = [
             trial
             for trial in self.trials
             if trial.many == self.goal.many
-            and any(case.wanted and self._misfit(case, keys) for case, keys in zip(self.cases, trial.keys, strict=True))
+            and any(case.wanted and self._mismatch(case, keys) for case, keys in zip(self.cases, trial.keys, strict=True))
         ]
         useful = self._distinct(useful, 16)
         for count in (2, 3):
@@ -228,9 +230,9 @@ class _Search:
                 cost = max(costs) + 0.3 * (sum(costs) - max(costs)) + _ALTERNATIVE * (count - 1) + costs[0] / 100
                 yield from self._rule(tuple(trial.chain for trial in chosen), cost, keys)
 
-    def unions(self) -> Iterator[Rule]:
+    def unions(self) -> Iterator[LearnedRule]:
         """One list of values that stand in several places."""
-        if not self.goal.many or self.goal.reading:
+        if not self.goal.many or self.goal.accessor:
             return
         wanted = [set(case.wanted or ()) for case in self.cases]
         inside = [
@@ -249,19 +251,19 @@ class _Search:
             missing -= {(at, key) for at, keys in enumerate(chosen[-1].keys) for key in keys}
         if missing or not chosen:
             return
-        rules: list[Rule] = []
+        rules: list[LearnedRule] = []
         for order in permutations(chosen):
             keys = [sum(each, ()) for each in zip(*(trial.keys for trial in order), strict=True)]
             costs = [trial.cost for trial in order]
             cost = max(costs) + 0.3 * (sum(costs) - max(costs)) + _ALTERNATIVE
             rules += self._rule((self._union(order),), cost, keys)
         for rule in sorted(rules, key=lambda rule: rule.cost)[:1]:
-            if self.bench.run([rule.text]):
+            if self.runner.run([rule.text]):
                 yield rule
 
     def _union(self, parts: Sequence[_Trial]) -> str:
         chains = [part.chain.removesuffix(", flatten") for part in parts]
-        if self.bench.context:
+        if self.runner.context:
             return f".xpath('.') ( {' # '.join(chains)} ), flatten"
         return f"html ( {' # '.join(map(relative, chains))} ), flatten"
 
@@ -273,9 +275,9 @@ def relative(chain: str) -> str:
     return ("." if chain.startswith(("css(", "after(")) else "..") + chain
 
 
-def _in_order(places: Sequence[Sequence[Piece]]) -> list[Piece]:
+def _in_order(places: Sequence[Sequence[Substring]]) -> list[Substring]:
     """One piece for each item, each after the last."""
-    chosen: list[Piece] = []
+    chosen: list[Substring] = []
     for each in places:
-        chosen += [piece for piece in each if not chosen or piece.start >= chosen[-1].end][:1]
+        chosen += [substring for substring in each if not chosen or substring.start >= chosen[-1].end][:1]
     return chosen

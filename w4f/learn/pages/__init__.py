@@ -1,1 +1,1 @@
-"""What the learner works out about one page: its index, its texts, and the paths to its nodes."""
+"""Analysis of one page: its index, its texts, its repeated elements, and the paths to its nodes."""

@@ -1,4 +1,4 @@
-"""Lines up the values of like items, so that each column holds one field."""
+"""Aligns the values of similar items, so that each column holds one field."""
 
 from __future__ import annotations
 
@@ -8,14 +8,14 @@ from dataclasses import dataclass
 
 from ...runtime.engines import BLOCKS, Node
 from ...runtime.extract import steps
-from .page_index import Sheet
+from .page_index import PageIndex
 
 _PROSE = 40
 
 
 @dataclass
 class Column:
-    """The nodes that each item has in one place."""
+    """One field of a list's items: the nodes that each item has for it."""
 
     nodes: dict[Node, list[Node]]
 
@@ -28,32 +28,35 @@ class Column:
         return [node for own in self.nodes.values() for node in own]
 
 
-def units(sheet: Sheet, top: Node) -> Iterator[Node]:
+def value_nodes(index: PageIndex, top: Node) -> Iterator[Node]:
     """The values in a node: each text, or the element that is all one text or one passage of prose."""
-    dom, span, last = sheet.dom, sheet.span(top), None
-    for text in sheet.texts[span.start : span.stop]:
-        if last is not None and sheet.holds(last, text):
+    dom, span, last = index.dom, index.text_range(top), None
+    for text in index.texts[span.start : span.stop]:
+        if last is not None and index.contains(last, text):
             continue
         last = text
-        for each in sheet.lineage(text):
-            if each is not text and (len(sheet.span(each)) == 1 and last is text or _is_prose(sheet, each)):
+        for each in index.ancestors_or_self(text):
+            if each is not text and (len(index.text_range(each)) == 1 and last is text or _is_prose(index, each)):
                 last = each
             if each is top or dom.tag(each) in BLOCKS:
                 break
         yield last
 
 
-def _is_prose(sheet: Sheet, element: Node) -> bool:
-    dom = sheet.dom
-    if sheet.length(element) < _PROSE or len(sheet.span(element)) > 60:
+def _is_prose(index: PageIndex, element: Node) -> bool:
+    dom = index.dom
+    if index.length(element) < _PROSE or len(index.text_range(element)) > 60:
         return False
-    own = sum(map(sheet.length, steps.own_texts(sheet.page, element)))
+    own = sum(map(index.length, steps.own_texts(index.page, element)))
     return own >= _PROSE and not any(dom.tag(child) in BLOCKS for child in dom.children(element, None))
 
 
-def columns(sheet: Sheet, found: dict[Node, Sequence[Node]], *, many: bool | None = None) -> list[Column]:
-    """`found` has some nodes of each item. Like siblings are a list if `many` says so, or if their number varies."""
-    ways = {(item, node): _way(sheet, item, node) for item, nodes in found.items() for node in nodes}
+def columns(index: PageIndex, found: dict[Node, Sequence[Node]], *, many: bool | None = None) -> list[Column]:
+    """Aligns the nodes that were `found` in each item.
+
+    Similar siblings form one list-valued column if `many` says so, or by default if their number varies.
+    """
+    ways = {(item, node): _steps_to(index, item, node) for item, nodes in found.items() for node in nodes}
     counts: dict[tuple[str, ...], Counter[int]] = defaultdict(Counter)
     for way in ways.values():
         for depth, (_, _, count) in enumerate(way):
@@ -68,17 +71,17 @@ def columns(sheet: Sheet, found: dict[Node, Sequence[Node]], *, many: bool | Non
     return list(map(Column, lined.values()))
 
 
-def _way(sheet: Sheet, item: Node, node: Node) -> list[tuple[str, int, int]]:
+def _steps_to(index: PageIndex, item: Node, node: Node) -> list[tuple[str, int, int]]:
     """Each step from an item, or from beside it, down to a node, with its place among the like and their number."""
     way = []
-    for each in sheet.lineage(node):
+    for each in index.ancestors_or_self(node):
         if each is item:
             break
-        step = sheet.step(each)
-        if (parent := sheet.dom.parent(each)) is sheet.dom.parent(item):
+        step = index.signature(each)
+        if (parent := index.dom.parent(each)) is index.dom.parent(item):
             way.append((f"+{step}", 0, 1))
             break
-        siblings = steps.own_texts(sheet.page, parent) if step == "#text" else sheet.dom.children(parent, None)
-        like = [other for other in siblings[:200] if sheet.step(other) == step]
+        siblings = steps.own_texts(index.page, parent) if step == "#text" else index.dom.children(parent, None)
+        like = [other for other in siblings[:200] if index.signature(other) == step]
         way.append((step, like.index(each) if each in like else len(like), len(like)))
     return way[::-1]

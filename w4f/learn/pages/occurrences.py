@@ -1,4 +1,4 @@
-"""Where a wanted value stands on a page: in a text, in an attribute, or in embedded JSON."""
+"""Finds a wanted value on a page: in a text, in an attribute, or in embedded JSON."""
 
 from __future__ import annotations
 
@@ -17,45 +17,49 @@ from ...nsl.numbers import Numbers
 from ...runtime.engines import BLOCKS, Node
 from ...runtime.extract import steps
 from ...runtime.page import Page
-from .page_index import Scope, Sheet
+from .page_index import Scope, PageIndex
 from .selectors import css
-from .substrings import NUMBER, Piece, pieces
-from .texts import squeezed
+from .substrings import NUMBER, Substring, substrings
+from .texts import without_spaces
 
-_MOST = 14
-_MOST_PARTS = 6
+_MAX_WHOLE = 14
+_MAX_PARTS = 6
 _ATTRIBUTE_COSTS = {"content": 1.5, "datetime": 0.5, "href": 0.8, "src": 0.8, "title": 2.0}
 
 
 @dataclass(frozen=True)
-class Reader:
-    """Compares what a page says with what is wanted: as text, or as a number in one notation."""
+class Normalizer:
+    """Turns texts into keys that can be compared: a text without spaces, or with `numbers` a number in that notation.
+    """
 
     numbers: Numbers | None = None
 
     def key(self, text: str) -> object:
-        """A text that is no number is a key that equals none."""
+        """A text's key. A text that is not a number keeps a string key, which equals no number."""
         number = self.numbers and self.numbers.or_none(text)
-        return squeezed(text) if number is None else number
+        return without_spaces(text) if number is None else number
 
-    def pieces(self, text: str, key: object) -> list[Piece]:
+    def substrings(self, text: str, key: object) -> list[Substring]:
         if self.key(text) == key:
-            return [Piece(text, 0, len(text))]
+            return [Substring(text, 0, len(text))]
         if isinstance(key, str):
-            return pieces(text, key)
-        return [Piece(text, *found.span()) for found in NUMBER.finditer(text) if self.key(found[0]) == key]
+            return substrings(text, key)
+        return [Substring(text, *found.span()) for found in NUMBER.finditer(text) if self.key(found[0]) == key]
 
 
-class Sighting(NamedTuple):
-    """Reading the node in this way gives the value, or a text that holds it. `rest` estimates what the cut costs."""
+class Occurrence(NamedTuple):
+    """A node from which `accessor`, such as `.txt`, reads the value or a text that contains it.
+
+    `regex_cost` estimates the cost of the regex that is then needed, and is 0 if none is.
+    """
 
     node: Node
-    reading: str = ".txt"
+    accessor: str = ".txt"
     cost: float = 0.0
-    rest: float = 0.0
+    regex_cost: float = 0.0
 
 
-class Datum(NamedTuple):
+class JsonValue(NamedTuple):
     """A value of a page's embedded JSON, with the start and the query that lead to it."""
 
     start: str
@@ -71,112 +75,113 @@ class Datum(NamedTuple):
         return (1.9 if self.start.startswith("jsonld") else 3.5) + 0.3 * self.query.count(".")
 
 
-def sightings(scope: Scope, key: object, reader: Reader, region: list[Node] | None = None) -> list[Sighting]:
-    """`region` is where to look, if that is more than the scope's own node."""
-    sheet = scope.sheet
+def find_occurrences(scope: Scope, key: object, normalizer: Normalizer, region: list[Node] | None = None) -> list[Occurrence]:
+    """The occurrences of a value in a scope, or in `region` if that is given."""
+    index = scope.index
     whole: list[Node] = []
     partial: list[tuple[int, Node]] = []
     for top in region or [scope.node]:
-        for node in islice(_holders(sheet, top, key, reader), 300):
-            text = sheet.text(node) if sheet.length(node) <= 2000 + len(str(key)) else ""
-            if found := reader.pieces(text, key):
-                piece = found[0]
-                if piece.is_bare:
+        for node in islice(_holders(index, top, key, normalizer), 300):
+            text = index.text(node) if index.length(node) <= 2000 + len(str(key)) else ""
+            if found := normalizer.substrings(text, key):
+                substring = found[0]
+                if substring.is_bare:
                     whole.append(node)
                 else:
-                    partial.append((len(piece.before + piece.after), node))
-    seen = []
-    for rank, node in enumerate(_spread(sheet, whole)):
-        seen += _readings(sheet, node, key, reader, 0.12 * log2(1 + rank), 0.0)
-    for extra, node in sorted(partial, key=lambda each: each[0])[:_MOST_PARTS]:
-        seen += _readings(sheet, node, key, reader, 0.25 * log2(1 + extra / 10), 2.0)
+                    partial.append((len(substring.before + substring.after), node))
+    occurrences = []
+    for rank, node in enumerate(_spread(index, whole)):
+        occurrences += _accessors(index, node, key, normalizer, 0.12 * log2(1 + rank), 0.0)
+    for extra, node in sorted(partial, key=lambda each: each[0])[:_MAX_PARTS]:
+        occurrences += _accessors(index, node, key, normalizer, 0.25 * log2(1 + extra / 10), 2.0)
     for top in region or [scope.node]:
-        seen += sorted(_in_attributes(sheet, top, key, reader), key=lambda each: each.cost + each.rest)[:_MOST_PARTS]
-    return [each for each in seen if not scope.is_page or each.node is not sheet.page.root]
+        occurrences += sorted(_in_attributes(index, top, key, normalizer), key=lambda each: each.cost + each.regex_cost)[:_MAX_PARTS]
+    return [each for each in occurrences if not scope.is_page or each.node is not index.page.root]
 
 
-def _holders(sheet: Sheet, top: Node, key: object, reader: Reader) -> Iterator[Node]:
+def _holders(index: PageIndex, top: Node, key: object, normalizer: Normalizer) -> Iterator[Node]:
     if isinstance(key, str):
-        yield from sheet.occurrences(key, top)
+        yield from index.find(key, top)
         return
     # A number may be split over elements, as in 9<sup>.99</sup>.
     figure = max(re.findall(r"[1-9]", str(key))[:1] or ["0"])
-    for node in sheet.occurrences(figure, top):
-        for each in islice(sheet.lineage(node), 3):
-            if (each is node or sheet.length(each) < 30) and reader.pieces(sheet.text(each), key):
+    for node in index.find(figure, top):
+        for each in islice(index.ancestors_or_self(node), 3):
+            if (each is node or index.length(each) < 30) and normalizer.substrings(index.text(each), key):
                 yield each
                 break
 
 
-def _spread(sheet: Sheet, nodes: list[Node]) -> list[Node]:
-    """Of a value that stands very often, the first places and those that follow a label."""
+def _spread(index: PageIndex, nodes: list[Node]) -> list[Node]:
+    """A sample of many occurrences: the first ones, and those that follow a label."""
 
     def is_labelled(node: Node) -> bool:
-        at = sheet.span(node).start
-        return at > 0 and sheet.dom.raw(sheet.texts[at - 1]).rstrip().endswith(":")
+        at = index.text_range(node).start
+        return at > 0 and index.dom.raw(index.texts[at - 1]).rstrip().endswith(":")
 
-    return nodes[:_MOST] + list(islice(filter(is_labelled, nodes[_MOST:]), 4))
+    return nodes[:_MAX_WHOLE] + list(islice(filter(is_labelled, nodes[_MAX_WHOLE:]), 4))
 
 
-def _readings(sheet: Sheet, node: Node, key: object, reader: Reader, cost: float, rest: float) -> list[Sighting]:
-    wrappers = sheet.wrappers(node)
+def _accessors(index: PageIndex, node: Node, key: object, normalizer: Normalizer, cost: float, regex_cost: float) -> list[Occurrence]:
+    """The ways to read a value from a node and from the elements around it."""
+    same_text_nodes = index.same_text_nodes(node)
     # A text that is all of its element is read through the element, unless a label beside it is what finds it.
-    found = [Sighting(each, ".txt", cost + 0.1 * at, rest) for at, each in enumerate(wrappers[:4])]
-    parent = sheet.dom.parent(wrappers[-1])
-    blocks = [wrappers[-1]] if sheet.dom.tag(wrappers[-1]) in BLOCKS else [wrappers[-1], parent]
+    found = [Occurrence(each, ".txt", cost + 0.1 * at, regex_cost) for at, each in enumerate(same_text_nodes[:4])]
+    parent = index.dom.parent(same_text_nodes[-1])
+    blocks = [same_text_nodes[-1]] if index.dom.tag(same_text_nodes[-1]) in BLOCKS else [same_text_nodes[-1], parent]
     for block in blocks:
         if (
-            sheet.dom.tag(block) not in ("html", "body")
-            and sheet.dom.tag(block)[0] != "#"
-            and sheet.length(block) <= 500
+            index.dom.tag(block) not in ("html", "body")
+            and index.dom.tag(block)[0] != "#"
+            and index.length(block) <= 500
         ):
-            lines = steps.lines(sheet.page, block)
+            lines = steps.lines(index.page, block)
             for at, line in enumerate(lines if len(lines) > 1 else ()):
-                if any(piece.is_bare or rest for piece in reader.pieces(line, key)):
-                    found.append(Sighting(block, f".lines[{at}]", cost + 1.0 + 1.2 * log2(1 + at), rest))
+                if any(substring.is_bare or regex_cost for substring in normalizer.substrings(line, key)):
+                    found.append(Occurrence(block, f".lines[{at}]", cost + 1.0 + 1.2 * log2(1 + at), regex_cost))
                     if at == len(lines) - 1:
-                        found.append(Sighting(block, ".lines[-1]", cost + 2.2, rest))
-            if block is parent and len(lines) == 1 and sheet.length(block) <= 200:
-                found.append(Sighting(block, ".txt", cost + 0.6, 2.0))
+                        found.append(Occurrence(block, ".lines[-1]", cost + 2.2, regex_cost))
+            if block is parent and len(lines) == 1 and index.length(block) <= 200:
+                found.append(Occurrence(block, ".txt", cost + 0.6, 2.0))
     return found
 
 
 def _attributes(page: Page) -> list[tuple[Node, str, str]]:
     return [
         (element, name, value)
-        for element in Sheet.of(page).elements(page.top)
+        for element in PageIndex.of(page).elements(page.top)
         for name, value in page.dom.attributes(element).items()
         if value and len(value) <= 2000 and name != "style" and not name.startswith("on")
     ]
 
 
-def attributes(sheet: Sheet, top: Node) -> list[tuple[Node, str, str]]:
+def attributes(index: PageIndex, top: Node) -> list[tuple[Node, str, str]]:
     """Each attribute of the node and of those inside it, with its element and its name."""
-    if top is sheet.page.top:
-        return sheet.page.once(_attributes)
-    elements = [] if sheet.is_text(top) else [top, *sheet.elements(top)]
-    return [(each, name, value) for each in elements for name, value in sheet.dom.attributes(each).items() if value]
+    if top is index.page.top:
+        return index.page.once(_attributes)
+    elements = [] if index.is_text(top) else [top, *index.elements(top)]
+    return [(each, name, value) for each in elements for name, value in index.dom.attributes(each).items() if value]
 
 
 def get_attr(name: str) -> str:
     return f".getAttr({name if re.fullmatch(r'[a-z]+(-[a-z]+)*', name) else quote(name)})"
 
 
-def _in_attributes(sheet: Sheet, top: Node, key: object, reader: Reader) -> Iterator[Sighting]:
+def _in_attributes(index: PageIndex, top: Node, key: object, normalizer: Normalizer) -> Iterator[Occurrence]:
     start = key[:1] if isinstance(key, str) and key[:1].isascii() and key[:1].isalnum() else ""
-    for element, name, value in attributes(sheet, top):
+    for element, name, value in attributes(index, top):
         if (
             start in value
-            and (key in squeezed(value) if isinstance(key, str) else len(value) < 100)
-            and (found := reader.pieces(value, key))
+            and (key in without_spaces(value) if isinstance(key, str) else len(value) < 100)
+            and (found := normalizer.substrings(value, key))
         ):
-            rest = 0.0 if found[0].is_bare else 2.5 + len(value) / 100
-            yield Sighting(element, get_attr(name), _ATTRIBUTE_COSTS.get(name, 2.6), rest)
+            regex_cost = 0.0 if found[0].is_bare else 2.5 + len(value) / 100
+            yield Occurrence(element, get_attr(name), _ATTRIBUTE_COSTS.get(name, 2.6), regex_cost)
 
 
-def data(page: Page) -> list[Datum]:
+def json_values(page: Page) -> list[JsonValue]:
     """Every value of the page's JSON-LD, and of its JSON scripts that have an id."""
-    found: list[Datum] = []
+    found: list[JsonValue] = []
     for script in page.dom.select(page.top, 'script[type*="json" i]'):
         try:
             value = json.loads(page.dom.raw(script), strict=False, parse_float=str, parse_int=str)
@@ -190,10 +195,10 @@ def data(page: Page) -> list[Datum]:
     return found
 
 
-def _members(value: Any, ways: list[tuple[str, str]]) -> Iterator[Datum]:
+def _members(value: Any, ways: list[tuple[str, str]]) -> Iterator[JsonValue]:
     """`ways` are the starts around the value, each with the query that leads here from it."""
     if isinstance(value, str):
-        yield from (Datum(start, query.removesuffix("[]"), value) for start, query in ways if query)
+        yield from (JsonValue(start, query.removesuffix("[]"), value) for start, query in ways if query)
     elif isinstance(value, list):
         for item in value:
             yield from _members(item, [(start, query + "[]") for start, query in ways])
@@ -209,12 +214,12 @@ def _members(value: Any, ways: list[tuple[str, str]]) -> Iterator[Datum]:
 
 def nearest(scope: Scope, value: str) -> str | None:
     """The text or attribute of the page that is most like the value."""
-    sheet = scope.sheet
-    span = sheet.span(scope.node)
-    texts = sheet.texts[span.start : span.stop]
-    parents = [each for each in dict.fromkeys(map(sheet.dom.parent, texts)) if sheet.length(each) <= 2 * len(value)]
-    known = dict.fromkeys(map(sheet.dom.text, texts + parents))
-    known |= dict.fromkeys(text for _, name, text in attributes(sheet, scope.node) if name not in ("class", "id"))
+    index = scope.index
+    span = index.text_range(scope.node)
+    texts = index.texts[span.start : span.stop]
+    parents = [each for each in dict.fromkeys(map(index.dom.parent, texts)) if index.length(each) <= 2 * len(value)]
+    known = dict.fromkeys(map(index.dom.text, texts + parents))
+    known |= dict.fromkeys(text for _, name, text in attributes(index, scope.node) if name not in ("class", "id"))
     wanted = value.casefold()[:200]
     pairs = {wanted[at : at + 2] for at in range(len(wanted))}
 

@@ -1,4 +1,4 @@
-"""The selectors that an element answers to, each with a cost: the lower, the likelier it is to last."""
+"""The CSS selectors that match an element, each with a cost: the lower, the likelier it is to hold on other pages."""
 
 from __future__ import annotations
 
@@ -9,35 +9,36 @@ from typing import NamedTuple
 from ...hel.printer import quote
 from ...hel.vocabulary import is_known_tag
 from ...runtime.engines import Node
-from .page_index import Sheet
-from .texts import QUALIFIERS, loose, words
+from ..weights import UNSTABLE_COST
+from .page_index import PageIndex
+from .texts import QUALIFIERS, alphanumeric, words
 
-# An identifier that is made by a program, or holds the page's own data, will not be on the next page.
-PASSING = 6.0
 _IDENTIFIER = re.compile(r"[^\W\d][\w-]*")
 _GENERATED = re.compile(
     r"\d{3}|\d[a-z]+\d|^(?:css|sc|jsx|svelte|astro|emotion|ember|ng-tns|yui|ext-gen)[-_\d]|^_|ctl\d\d", re.IGNORECASE
 )
-_LOOKS = """
+_STYLE_WORDS = """
     active align auto bg big black block blue bold border bottom box btn center clear clearfix col color column
     container current dark even first flex float fluid font full gap gray green grey grid hidden hover inline inner
     italic justify large last layout leading left lg light margin mb md medium middle ml mr mt mx my no normal nowrap
     odd outer pad padding pb pl pr pt pull px py red relative right rounded row selected semibold shadow size sm small
     span strong style top uppercase visible white wrap wrapper xl xs
 """
-LOOKS = words(_LOOKS)
+STYLE_WORDS = words(_STYLE_WORDS)
 _DESCRIBING = {"itemprop": 0.6, "property": 0.8, "name": 1.2, "rel": 1.4, "itemtype": 1.4, "headers": 1.4}
 _OTHER_ATTRIBUTES = frozenset({"role", "for", "type", "title", "aria-label", "aria-labelledby", "summary", "alt"})
 _MEANINGFUL_TAGS = {"h1": 0.9, "title": 1.6, "time": 1.5, "address": 1.5, "caption": 2.0, "main": 1.5, "article": 1.8}
 
 
-class Mark(NamedTuple):
+class ScoredSelector(NamedTuple):
+    """A CSS selector and its cost."""
+
     selector: str
     cost: float
 
 
-class Topic(NamedTuple):
-    """What is being looked for: the words of its field's name, and the data that the page holds for it."""
+class FieldHints(NamedTuple):
+    """What is known of the field being learned: the words of its `name`, and the page's own values as `data`."""
 
     name: frozenset[str] = frozenset()
     data: frozenset[str] = frozenset()
@@ -46,13 +47,14 @@ class Topic(NamedTuple):
 
     def affinity(self, text: str) -> float:
         """The share of the field's name that a label or an identifier holds."""
-        flat = loose(text)
+        flat = alphanumeric(text)
         held = [word for word in self.name if word in words(text) or (len(word) > 3 and word in flat)]
         return len(held) / max(len(self.name), 1)
 
-    def holds_data(self, text: str) -> bool:
+    def contains_data(self, text: str) -> bool:
+        """Whether a label or an identifier repeats one of the page's own values."""
         own = words(text) - self.name
-        return bool(own) and any(loose(text) == loose(each) or frozenset() < words(each) <= own for each in self.data)
+        return bool(own) and any(alphanumeric(text) == alphanumeric(each) or frozenset() < words(each) <= own for each in self.data)
 
 
 @lru_cache(maxsize=8192)
@@ -67,31 +69,32 @@ def looks_generated(identifier: str) -> bool:
     )
 
 
-def is_about_looks(identifier: str) -> bool:
-    return not words(identifier) - LOOKS or bool(re.match(r"(?:text|font|bg|col|items|is|has|d)-", identifier))
+def is_presentational(identifier: str) -> bool:
+    """Whether a class says how an element looks, not what it is."""
+    return not words(identifier) - STYLE_WORDS or bool(re.match(r"(?:text|font|bg|col|items|is|has|d)-", identifier))
 
 
-def marks(sheet: Sheet, element: Node, topic: Topic) -> list[Mark]:
-    """Best first."""
-    tag = sheet.dom.tag(element)
+def selectors_of(index: PageIndex, element: Node, hints: FieldHints) -> list[ScoredSelector]:
+    """The selectors that match an element, cheapest first."""
+    tag = index.dom.tag(element)
     prefix = tag if _IDENTIFIER.fullmatch(tag) else ""
-    found = [Mark(prefix or "*", _MEANINGFUL_TAGS.get(tag, 2.0 if tag in ("h2", "h3") else 2.6))]
+    found = [ScoredSelector(prefix or "*", _MEANINGFUL_TAGS.get(tag, 2.0 if tag in ("h2", "h3") else 2.6))]
 
     def add(selector: str, cost: float, identifier: str) -> None:
-        if topic.holds_data(identifier):
-            cost += PASSING
+        if hints.contains_data(identifier):
+            cost += UNSTABLE_COST
         elif looks_generated(identifier):
             # What several examples share is at least not one page's own, and will last until the site is rebuilt.
-            cost += PASSING - 2 if topic.corroborated else PASSING
-        elif is_about_looks(identifier):
+            cost += UNSTABLE_COST - 2 if hints.corroborated else UNSTABLE_COST
+        elif is_presentational(identifier):
             cost += 1.5
         elif re.search(r"\d", identifier):
             cost += 0.7
-        if words(identifier) & QUALIFIERS - topic.name:
+        if words(identifier) & QUALIFIERS - hints.name:
             cost += 0.8
-        found.append(Mark(selector, cost - 0.8 * topic.affinity(identifier) + len(selector) / 200))
+        found.append(ScoredSelector(selector, cost - 0.8 * hints.affinity(identifier) + len(selector) / 200))
 
-    for name, value in sheet.dom.attributes(element).items():
+    for name, value in index.dom.attributes(element).items():
         if name == "class":
             for each in filter(_IDENTIFIER.fullmatch, value.split()[:12]):
                 add(f".{each}", 1.5, each)
@@ -113,7 +116,7 @@ def marks(sheet: Sheet, element: Node, topic: Topic) -> list[Mark]:
             cost = _DESCRIBING.get(name, 1.2 if re.match("data-(?:test|qa|cy)", name) else 2.2)
             if _IDENTIFIER.fullmatch(name) and re.fullmatch(r"[\w:./ -]{2,50}", value) and words(value):
                 add(f"{prefix if tag in ('meta', 'link', 'a') else ''}[{name}={value!r}]", cost, value)
-    return sorted(found, key=lambda mark: mark.cost)
+    return sorted(found, key=lambda scored: scored.cost)
 
 
 def _stem(identifier: str) -> str | None:

@@ -6,16 +6,16 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from .texts import UNSEEN, squeezed
+from .texts import INVISIBLE, without_spaces
 
-_FIGURE = r"\d+(?:[.,]\d+)*"
+DIGITS = r"\d+(?:[.,]\d+)*"
 NUMBER = re.compile(r"(?:(?<![\w.,])[-−])?\d+(?:[.,'’]\d+|\s\d{3}\b)*")
 _EDGES = ":,;|-–—·•/>»*"
 _LONGEST_TEXT = 5000
 
 
-class Piece(NamedTuple):
-    """A part of a text."""
+class Substring(NamedTuple):
+    """A part of a text, by its offsets."""
 
     text: str
     start: int
@@ -48,24 +48,25 @@ def escaped(text: str) -> str:
 
 def generalised(text: str) -> str:
     """As `escaped`, with any number where the text has one."""
-    return r"[\d.,]+".join(map(escaped, re.split(_FIGURE, text)))
+    return r"[\d.,]+".join(map(escaped, re.split(DIGITS, text)))
 
 
-def pieces(text: str, value: str) -> list[Piece]:
-    """Where a squeezed value stands in a text, other than inside a word or a number."""
+def substrings(text: str, value: str) -> list[Substring]:
+    """The occurrences in a text of a value, given without spaces, other than inside a word or a number."""
     if len(value) > _LONGEST_TEXT or not text.isascii() and not unicodedata.is_normalized("NFC", text):
-        return [Piece(text, 0, len(text))] if squeezed(text) == value else []
-    places = [at for at, c in enumerate(text) if not c.isspace() and c not in UNSEEN]
-    found: list[Piece] = []
-    flat, at = squeezed(text), -1
+        return [Substring(text, 0, len(text))] if without_spaces(text) == value else []
+    places = [at for at, c in enumerate(text) if not c.isspace() and c not in INVISIBLE]
+    found: list[Substring] = []
+    flat, at = without_spaces(text), -1
     while value and len(found) < 5 and (at := flat.find(value, at + 1)) >= 0:
         start, end = places[at], places[at + len(value) - 1] + 1
         if not (_joined(text, start) or _joined(text, end)):
-            found.append(Piece(text, start, end))
+            found.append(Substring(text, start, end))
     return found
 
 
 def _joined(text: str, at: int) -> bool:
+    """Whether an offset is inside a word or a number."""
     pair = text[max(at - 1, 0) : at + 1]
     if len(pair) < 2 or at == 0 or any(unicodedata.east_asian_width(c) == "W" for c in pair):
         return False

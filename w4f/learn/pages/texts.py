@@ -7,8 +7,8 @@ import unicodedata
 from functools import lru_cache
 
 # What a person cannot see or would not type: soft hyphens, zero-width and direction marks, and curly quotes.
-UNSEEN = "\xad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
-_AS_TYPED = str.maketrans("‘’“”", "''\"\"", UNSEEN)
+INVISIBLE = "\xad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+_AS_TYPED = str.maketrans("‘’“”", "''\"\"", INVISIBLE)
 _WORD = re.compile(r"[A-Z]+(?![^\W\d_A-Z])|[^\W\d_][^\W\d_A-Z]*")
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
 _NUMBER = r"[-+−]?(?:\d[\d.,'’ ]*|[.,]\d+)"
@@ -29,12 +29,12 @@ FREE_KINDS = ("text", "long text")
 _LONG = 200
 
 
-def squeezed(text: str) -> str:
-    """What is left of a text without its spacing."""
+def without_spaces(text: str) -> str:
+    """A text without whitespace and invisible characters, and with straight quotes."""
     return "".join((text if text.isascii() else unicodedata.normalize("NFC", text).translate(_AS_TYPED)).split())
 
 
-def loose(text: str) -> str:
+def alphanumeric(text: str) -> str:
     """The letters and digits of a text, in one case."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
 
@@ -54,20 +54,20 @@ QUALIFIERS = words(
 
 
 @lru_cache(maxsize=8192)
-def kind_of(text: str) -> str:
-    """The kind of value that a text is, as a noun."""
+def value_kind(text: str) -> str:
+    """The kind of value that a text is, such as `price`, `date` or `text`."""
     if len(text) > _LONG:
         return "long text" if " " in text or not text.isascii() else "address"
     return next((name for name, test in _KIND_TESTS if test.fullmatch(text)), "text")
 
 
-def outline(text: str) -> str:
+def text_shape(text: str) -> str:
     """A text with each number as 9 and each run of words as a, so that `6 ft 5 in` is `9a9a`."""
     numbers = re.sub(r"\d+(?:[.,]\d+)*", "9", text[:_LONG])
     return "".join(re.sub(r"[^\W\d]+(?:[-\s'’.]+[^\W\d]+)*", "a", numbers).split())
 
 
-def is_cut_short(text: str) -> bool:
+def is_truncated(text: str) -> bool:
     return text.endswith(("...", "…"))
 
 

@@ -1,4 +1,4 @@
-"""The link to a list's next page."""
+"""Finds the link to a list's next page, and rules for it."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from itertools import islice
 
 from ...hel.printer import quote
 from ...runtime.engines import Node
-from ..induce.runner import PROBE, Bench
-from ..pages.page_index import Sheet
-from ..pages.selectors import Topic, css, marks
+from ..induce.runner import PROBE, RuleRunner
+from ..pages.page_index import PageIndex
+from ..pages.selectors import FieldHints, css, selectors_of
 from ..pages.substrings import escaped
 from ..pages.texts import words
 
@@ -20,32 +20,32 @@ _PAGE = "page|posts|entries|results|seite|página|pagina|strona|sida|side|стр
 _WORDING = re.compile(rf"(?i)\W*(?:(?:{_PAGE}) )?(?:{_NEXT.replace(chr(10), '')})(?: \d+)?(?: (?:{_PAGE}))?\W*")
 _ARROWS = ("›", ">", "→", "❯", "»", ">>")
 _TITLES = ("aria-label", "title", "alt")
-_TOPIC = Topic(frozenset({"next"}))
+_HINTS = FieldHints(frozenset({"next"}))
 
 
-def next_link(sheet: Sheet) -> Node | None:
+def next_link(index: PageIndex) -> Node | None:
     """The link that says most plainly that it leads to the next page."""
-    links = [each for each in sheet.select(sheet.page.top, "a[href], link[rel~=next i][href]") if _leads(sheet, each)]
-    scores = {link: _score(sheet, link) for link in links}
+    links = [each for each in index.select(index.page.top, "a[href], link[rel~=next i][href]") if _leads(index, each)]
+    scores = {link: _score(index, link) for link in links}
     best = max(links, key=scores.__getitem__, default=None)
     return best if best is not None and scores[best] >= 2 else None
 
 
-def _leads(sheet: Sheet, link: Node) -> bool:
-    href = (sheet.dom.attr(link, "href") or "").strip()
+def _leads(index: PageIndex, link: Node) -> bool:
+    href = (index.dom.attr(link, "href") or "").strip()
     return bool(href) and not href.startswith("#") and ("__doPostBack" in href or not href.startswith("javascript:"))
 
 
-def _score(sheet: Sheet, link: Node) -> float:
-    dom = sheet.dom
-    text = dom.text(link) if sheet.length(link) < 40 else ""
-    around = list(islice(sheet.lineage(link), 5))
+def _score(index: PageIndex, link: Node) -> float:
+    dom = index.dom
+    text = dom.text(link) if index.length(link) < 40 else ""
+    around = list(islice(index.ancestors_or_self(link), 5))
     names = [words(f"{dom.attr(each, 'class') or ''} {dom.attr(each, 'id') or ''}") for each in around]
     every = frozenset().union(*names)
     if every & {"carousel", "slider", "slide", "gallery", "calendar"}:
         return 0
-    paging = any(word.startswith("pag") and word != "page" for word in every) or bool(_current(sheet, link))
-    titles = [dom.attr(each, name) or "" for each in (link, *sheet.elements(link)[:2]) for name in _TITLES]
+    paging = any(word.startswith("pag") and word != "page" for word in every) or bool(_current(index, link))
+    titles = [dom.attr(each, name) or "" for each in (link, *index.elements(link)[:2]) for name in _TITLES]
     score = 0.5 if paging else 0.0
     if "next" in (dom.attr(link, "rel") or "").lower().split():
         score += 3.0
@@ -57,63 +57,63 @@ def _score(sheet: Sheet, link: Node) -> float:
         score += 0.5
     if text in _ARROWS and paging:
         score += 1.8 - 0.05 * _ARROWS.index(text)
-    elif text.isdecimal() and (current := _current(sheet, link)) and int(text) == int(dom.text(current[0])) + 1:
+    elif text.isdecimal() and (current := _current(index, link)) and int(text) == int(dom.text(current[0])) + 1:
         score += 1.5
     return score
 
 
-def _current(sheet: Sheet, link: Node) -> list[Node]:
+def _current(index: PageIndex, link: Node) -> list[Node]:
     """In a row of page numbers before the link, the one that stands for the present page."""
-    dom, start = sheet.dom, sheet.span(link).start
-    numbers = [text for text in sheet.texts[max(start - 12, 0) : start] if dom.text(text).isdecimal()]
+    dom, start = index.dom, index.text_range(link).start
+    numbers = [text for text in index.texts[max(start - 12, 0) : start] if dom.text(text).isdecimal()]
     for text in reversed(numbers):
-        wrappers = sheet.wrappers(text)[1:]
-        if len(dom.text(text)) < 6 and dom.parent((wrappers or [text])[-1]) is dom.parent(sheet.wrappers(link)[-1]):
-            names = words(" ".join(dom.attr(each, "class") or "" for each in wrappers))
-            if names & {"current", "active", "selected"} or not any(dom.attr(each, "href") for each in wrappers):
-                return wrappers[::-1] or [text]
+        same_text_nodes = index.same_text_nodes(text)[1:]
+        if len(dom.text(text)) < 6 and dom.parent((same_text_nodes or [text])[-1]) is dom.parent(index.same_text_nodes(link)[-1]):
+            names = words(" ".join(dom.attr(each, "class") or "" for each in same_text_nodes))
+            if names & {"current", "active", "selected"} or not any(dom.attr(each, "href") for each in same_text_nodes):
+                return same_text_nodes[::-1] or [text]
     return []
 
 
-def link_paths(sheets: Sequence[Sheet], links: dict[Sheet, Node | None]) -> list[str]:
+def link_paths(indexes: Sequence[PageIndex], links: dict[PageIndex, Node | None]) -> list[str]:
     """Paths to these links that go by what a link says, since its place changes from page to page; best first."""
-    costs = {path: cost for sheet, link in links.items() if link is not None for path, cost in _proposals(sheet, link)}
+    costs = {path: cost for index, link in links.items() if link is not None for path, cost in _candidate_paths(index, link)}
     ranked = sorted(costs, key=costs.__getitem__)
-    outcomes = Bench(tuple(sheets)).run([f"{path}[*]{PROBE}" for path in ranked], traced=True)
+    results = RuleRunner(tuple(indexes)).run([f"{path}[*]{PROBE}" for path in ranked], traced=True)
 
-    def fits(path: str, sheet: Sheet, link: Node | None) -> bool:
-        found = outcomes[f"{path}[*]{PROBE}"][sheet.scope].nodes
+    def fits(path: str, index: PageIndex, link: Node | None) -> bool:
+        found = results[f"{path}[*]{PROBE}"][index.scope].nodes
         # A pager may stand above and below its list. Anything else that the path finds would be taken on the last page.
-        targets = {sheet.dom.attr(each, "href") for each in found}
+        targets = {index.dom.attr(each, "href") for each in found}
         return not found if link is None else link in found and len(targets) == 1
 
-    tried = [path for path in ranked if f"{path}[*]{PROBE}" in outcomes]
-    return [path for path in tried if all(fits(path, sheet, link) for sheet, link in links.items())]
+    tried = [path for path in ranked if f"{path}[*]{PROBE}" in results]
+    return [path for path in tried if all(fits(path, index, link) for index, link in links.items())]
 
 
-def _proposals(sheet: Sheet, link: Node) -> Iterator[tuple[str, float]]:
-    dom = sheet.dom
+def _candidate_paths(index: PageIndex, link: Node) -> Iterator[tuple[str, float]]:
+    dom = index.dom
     tag, text = dom.tag(link), dom.text(link)
-    around = list(islice(sheet.lineage(link), 5))
+    around = list(islice(index.ancestors_or_self(link), 5))
     for depth, element in enumerate(around[:3]):
-        for mark in marks(sheet, element, _TOPIC):
-            if _TOPIC.affinity(mark.selector) or (not depth and re.search(r"\[(?:aria-label|title)=", mark.selector)):
-                yield css(f"{mark.selector} {tag}" if depth else mark.selector), mark.cost + 0.2 * depth
+        for scored in selectors_of(index, element, _HINTS):
+            if _HINTS.affinity(scored.selector) or (not depth and re.search(r"\[(?:aria-label|title)=", scored.selector)):
+                yield css(f"{scored.selector} {tag}" if depth else scored.selector), scored.cost + 0.2 * depth
     if "next" in (dom.attr(link, "rel") or "").split():
         yield css(f"{tag}[rel~='next']"), 0.7
     tests = []
     if text and not text.isdecimal() and text.isprintable():
         tests.append(f".txt =~ /^{re.sub('[0-9]+', '[0-9]+', escaped(text))}$/")
-    for image in sheet.select(link, "img[alt]")[:1]:
+    for image in index.select(link, "img[alt]")[:1]:
         tests.append(f"..img.getAttr(alt) == {quote(dom.attr(image, 'alt') or '')}")
-    regions = [mark for element in around[1:] for mark in marks(sheet, element, _TOPIC)[:1]]
+    regions = [scored for element in around[1:] for scored in selectors_of(index, element, _HINTS)[:1]]
     for test in tests:
         yield f"{tag}{{{test}}}", 2.0
-        yield from ((f"{css(f'{mark.selector} {tag}')}{{{test}}}", 1.5 + mark.cost) for mark in regions)
+        yield from ((f"{css(f'{scored.selector} {tag}')}{{{test}}}", 1.5 + scored.cost) for scored in regions)
     if text.isdecimal():
-        outer = sheet.wrappers(link)[-1]
+        outer = index.same_text_nodes(link)[-1]
         successor = dom.tag(outer) if outer is link else f"{dom.tag(outer)} a"
-        for element in (each for each in _current(sheet, link)[:1] if not sheet.is_text(each)):
-            for mark, region in ((m, r) for m in marks(sheet, element, _TOPIC) for r in regions[:3]):
-                start = css(f"{region.selector} {mark.selector} + {successor}")
-                yield start, 2.5 + mark.cost + region.cost / 2
+        for element in (each for each in _current(index, link)[:1] if not index.is_text(each)):
+            for scored, region in ((m, r) for m in selectors_of(index, element, _HINTS) for r in regions[:3]):
+                start = css(f"{region.selector} {scored.selector} + {successor}")
+                yield start, 2.5 + scored.cost + region.cost / 2

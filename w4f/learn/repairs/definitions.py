@@ -13,7 +13,7 @@ from ...hel.printer import show
 
 
 @dataclass(frozen=True)
-class Slot:
+class FieldDefinition:
     """A rule or a branch that reads nodes. `context` has the paths of the forks around it, outermost first."""
 
     name: str
@@ -39,23 +39,23 @@ class Slot:
         return []
 
 
-def slot_of(rules: Sequence[n.Field], name: str) -> Slot:
+def definition_of(rules: Sequence[n.Field], name: str) -> FieldDefinition:
     """The field of that name, or the nearest around it whose rule cannot be taken apart."""
-    slot, context = None, tuple[str, ...]()
+    definition, context = None, tuple[str, ...]()
     for part in name.split("."):
         field = next(each for each in rules if each.name and each.name.text == part)
-        slot = Slot(f"{slot.name}.{part}" if slot else part, field, context)
-        if slot.forked is None:
+        definition = FieldDefinition(f"{definition.name}.{part}" if definition else part, field, context)
+        if definition.forked is None:
             break
-        rules, context = slot.forked[1].branches, (*context, show(slot.forked[0]))
-    assert slot is not None
-    return slot
+        rules, context = definition.forked[1].branches, (*context, show(definition.forked[0]))
+    assert definition is not None
+    return definition
 
 
-def ending(choice: n.Choice, start: int | None = None) -> tuple[n.Path, tuple[n.Operator | n.Fork, ...]] | None:
+def value_path(choice: n.Choice, start: int | None = None) -> tuple[n.Path, tuple[n.Operator | n.Fork, ...]] | None:
     """The path whose value is written at `start`, or else the first that has one, with all that is applied to it."""
     for chain in choice.chains:
-        if isinstance(chain.head, n.Choice) and (inner := ending(chain.head, start)):
+        if isinstance(chain.head, n.Choice) and (inner := value_path(chain.head, start)):
             return inner[0], inner[1] + chain.tail
         if isinstance(chain.head, n.Path) and chain.head.value and start in (None, chain.head.value.span.start):
             return chain.head, chain.tail

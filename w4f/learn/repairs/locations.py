@@ -14,10 +14,10 @@ from typing import TypeVar
 from ...runtime.engines import Node
 from ...runtime.extract import labels, steps
 from ...runtime.page import Page
-from ..pages.page_index import Sheet
+from ..pages.page_index import PageIndex
 from ..pages.paths import column_names, has_heading
-from ..pages.selectors import LOOKS, looks_generated
-from ..pages.texts import kind_of, loose, outline, words
+from ..pages.selectors import STYLE_WORDS, looks_generated
+from ..pages.texts import value_kind, alphanumeric, text_shape, words
 
 _T = TypeVar("_T")
 _NAMING = ("class", "id", "itemprop", "rel", "name", "property", "data-testid", "data-test", "data-qa")
@@ -27,32 +27,32 @@ _LABEL_TAGS = frozenset({"dt", "th", "label"})
 _SAMPLE = 12
 
 
-def text_of(sheet: Sheet, node: Node, reading: str) -> str:
+def text_of(index: PageIndex, node: Node, accessor: str) -> str:
     """What a value, such as `.txt` or `.getAttr(href)`, makes of a node; any other is taken for its text."""
-    if attribute := attribute_of(reading):
-        return steps.attr(sheet.page, node, attribute) or ""
-    return sheet.text(node).lstrip(":： ")
+    if attribute := attribute_of(accessor):
+        return steps.attr(index.page, node, attribute) or ""
+    return index.text(node).lstrip(":： ")
 
 
-def attribute_of(reading: str) -> str | None:
-    found = re.fullmatch(r"""\.getAttr\(["']?(.+?)["']?\)""", reading)
-    return found[1] if found else "href" if reading == ".click()" else None
+def attribute_of(accessor: str) -> str | None:
+    found = re.fullmatch(r"""\.getAttr\(["']?(.+?)["']?\)""", accessor)
+    return found[1] if found else "href" if accessor == ".click()" else None
 
 
 def _names(page: Page, element: Node) -> frozenset[str]:
     names = " ".join(page.dom.attr(element, attribute) or "" for attribute in _NAMING).split()
     plain = (part for name in names if ":" not in name[3:] or name.startswith("og:") for part in name.split("__"))
-    return frozenset().union(*(words(name) for name in plain if not looks_generated(name))) - LOOKS
+    return frozenset().union(*(words(name) for name in plain if not looks_generated(name))) - STYLE_WORDS
 
 
 def name_counts(page: Page) -> Counter[str]:
     """For each word, how many differently named elements have it in their names."""
     return Counter(
-        word for names in {page.once(_names, e) for e in Sheet.of(page).elements(page.top)} for word in names
+        word for names in {page.once(_names, e) for e in PageIndex.of(page).elements(page.top)} for word in names
     )
 
 
-def _usual(values: Sequence[_T]) -> _T | None:
+def _majority(values: Sequence[_T]) -> _T | None:
     """What more than half of the values are."""
     if len(values) == 1:
         return values[0]
@@ -67,45 +67,45 @@ class Neighbour:
 
 
 def _neighbour(page: Page, at: int) -> Neighbour:
-    sheet = Sheet.of(page)
-    if not 0 <= at < len(sheet.texts):
+    index = PageIndex.of(page)
+    if not 0 <= at < len(index.texts):
         return Neighbour("", ("", ""))
-    text = sheet.text(sheet.texts[at])
-    return Neighbour(text.casefold().rstrip(": "), (kind_of(text), page.dom.tag(page.dom.parent(sheet.texts[at]))))
+    text = index.text(index.texts[at])
+    return Neighbour(text.casefold().rstrip(": "), (value_kind(text), page.dom.tag(page.dom.parent(index.texts[at]))))
 
 
-class Spot:
+class Location:
     """One node, the items of a list, or a `column`: one field in each record, which has `many` values or one."""
 
     def __init__(
-        self, sheet: Sheet, nodes: Sequence[Node], reading: str = ".txt", *, column: bool = False, many: bool = False
+        self, index: PageIndex, nodes: Sequence[Node], accessor: str = ".txt", *, column: bool = False, many: bool = False
     ) -> None:
-        self.sheet = sheet
+        self.index = index
         self.nodes = nodes
-        self.reading = reading
+        self.accessor = accessor
         self.column = column
         self._sample = nodes[:_SAMPLE]
         # What stands around a list stands around all of it, but around each value of a column.
         self._firsts = self._sample if column else nodes[:1]
         self._lasts = self._sample if column else nodes[-1:]
         if column and many:
-            pairs = [(a, b) for a, b in pairwise(nodes[:60]) if sheet.span(b).start - sheet.span(a).stop > 1]
+            pairs = [(a, b) for a, b in pairwise(nodes[:60]) if index.text_range(b).start - index.text_range(a).stop > 1]
             self._firsts, self._lasts = [nodes[0], *(b for _, b in pairs)], [*(a for a, _ in pairs), nodes[-1]]
 
     @cached_property
     def _whole_texts(self) -> list[str]:
-        return [text_of(self.sheet, node, self.reading) for node in self.nodes[:200]]
+        return [text_of(self.index, node, self.accessor) for node in self.nodes[:200]]
 
     @cached_property
     def inline_label(self) -> str:
         """The label that begins the value's own text, as in `Price: £9`."""
         found = [_INLINE_LABEL.match(text) for text in self._whole_texts[:_SAMPLE]]
-        label = _usual([each and each[1].strip() for each in found]) or ""
+        label = _majority([each and each[1].strip() for each in found]) or ""
         # In a single text, a colon may as well be part of a title.
         rest = self._whole_texts[0][len(label) + 1 :].strip()
         return (
             label
-            if len(found) > 2 or kind_of(rest) != "text" or len(label.split()) == 1 and not self.is_heading
+            if len(found) > 2 or value_kind(rest) != "text" or len(label.split()) == 1 and not self.is_heading
             else ""
         )
 
@@ -119,137 +119,137 @@ class Spot:
 
     @cached_property
     def keys(self) -> list[str]:
-        return list(map(loose, self.texts))
+        return list(map(alphanumeric, self.texts))
 
     @cached_property
     def kinds(self) -> Counter[str]:
-        return Counter(map(kind_of, self.texts[:_SAMPLE]))
+        return Counter(map(value_kind, self.texts[:_SAMPLE]))
 
     @cached_property
-    def outline(self) -> str | None:
-        return _usual(list(map(outline, self.texts[:_SAMPLE])))
+    def text_shape(self) -> str | None:
+        return _majority(list(map(text_shape, self.texts[:_SAMPLE])))
 
     @cached_property
     def length(self) -> float:
         return median(map(len, self.texts[:_SAMPLE]))
 
     @cached_property
-    def figures(self) -> float:
+    def digit_share(self) -> float:
         """The share of the values that begin with a figure."""
         return sum(key[:1].isnumeric() for key in self.keys[:_SAMPLE]) / len(self.keys[:_SAMPLE])
 
     def _elements(self, node: Node) -> list[Node]:
         """The elements that are the value: the node, and those that hold nothing else."""
-        own = [each for each in self.sheet.wrappers(node) if not self.sheet.is_text(each)]
-        return own[:5] or [self.sheet.element(node)]
+        own = [each for each in self.index.same_text_nodes(node) if not self.index.is_text(each)]
+        return own[:5] or [self.index.element(node)]
 
     @cached_property
     def tags(self) -> frozenset[str]:
-        return frozenset(map(self.sheet.dom.tag, self._elements(self.nodes[0])))
+        return frozenset(map(self.index.dom.tag, self._elements(self.nodes[0])))
 
     @cached_property
     def is_heading(self) -> bool:
-        return any(self.sheet.dom.tag(each) == "h1" for each in islice(self.sheet.lineage(self._core), 4))
+        return any(self.index.dom.tag(each) == "h1" for each in islice(self.index.ancestors_or_self(self._innermost), 4))
 
     @property
-    def _core(self) -> Node:
-        return self.sheet.core(self.nodes[0])
+    def _innermost(self) -> Node:
+        return self.index.innermost(self.nodes[0])
 
     @cached_property
     def names(self) -> frozenset[str]:
         """The words in the classes and ids of the value's own elements."""
-        once = self.sheet.page.once
+        once = self.index.page.once
         each = [frozenset().union(*(once(_names, e) for e in self._elements(node))) for node in self._sample[:3]]
         return frozenset.intersection(*each)
 
     @cached_property
     def outer_names(self) -> frozenset[str]:
-        above = islice(self.sheet.lineage(self._elements(self.nodes[0])[-1]), 1, 5)
-        inside = takewhile(lambda each: self.sheet.dom.tag(each) != "body", above)
-        return frozenset().union(*(self.sheet.page.once(_names, each) for each in inside))
+        above = islice(self.index.ancestors_or_self(self._elements(self.nodes[0])[-1]), 1, 5)
+        inside = takewhile(lambda each: self.index.dom.tag(each) != "body", above)
+        return frozenset().union(*(self.index.page.once(_names, each) for each in inside))
 
     @cached_property
     def target(self) -> str | None:
         """The first folder of the address that the value links to."""
-        around = (steps.attr(self.sheet.page, each, "href") for each in islice(self.sheet.lineage(self._core), 4))
+        around = (steps.attr(self.index.page, each, "href") for each in islice(self.index.ancestors_or_self(self._innermost), 4))
         found = re.match(r"(?:\w*:?//[^/]+)?[./]*([A-Za-z][\w-]+)/.", next(filter(None, around), ""))
         return found[1] if found else None
 
     @cached_property
     def label(self) -> str:
         """The text that plainly names the value: its column's header, or a label before it."""
-        return labels.key(_usual(list(map(self._label, self._firsts))) or self.inline_label)
+        return labels.key(_majority(list(map(self._label, self._firsts))) or self.inline_label)
 
     def _label(self, node: Node) -> str:
-        sheet, dom = self.sheet, self.sheet.dom
-        cell = next((each for each in islice(sheet.lineage(node), 5) if dom.tag(each) == "td"), None)
+        index, dom = self.index, self.index.dom
+        cell = next((each for each in islice(index.ancestors_or_self(node), 5) if dom.tag(each) == "td"), None)
         if (
             cell is not None
             and dom.tag(row := dom.parent(cell)) == "tr"
             and dom.child(row, "th") is None
-            and (has_heading(sheet.scope, row) and (names := column_names(sheet.scope, cell)))
+            and (has_heading(index.scope, row) and (names := column_names(index.scope, cell)))
         ):
             return names[-1]
-        start = sheet.span(node).start
-        earlier = (text for text in reversed(sheet.texts[max(start - 2, 0) : start]) if dom.text(text) != ":")
+        start = index.text_range(node).start
+        earlier = (text for text in reversed(index.texts[max(start - 2, 0) : start]) if dom.text(text) != ":")
         text = next(earlier, None)
         if text is None or not 0 < len(label := dom.text(text)) <= 40 or not any(map(str.isalpha, label)):
             return ""
-        outer = sheet.wrappers(text)[1:]
+        outer = index.same_text_nodes(text)[1:]
         tags = set(map(dom.tag, outer))
         named = any("label" in (dom.attr(each, "class") or "").lower() for each in outer)
-        plain = label.endswith(labels.COLONS) or dom.raw(sheet.texts[start - 1]).strip() == ":" or named
+        plain = label.endswith(labels.COLONS) or dom.raw(index.texts[start - 1]).strip() == ":" or named
         row = (
             cell is not None and "td" in tags and not self.column and dom.children(dom.parent(cell), None)[1:] == [cell]
         )
         if plain or row or tags & _LABEL_TAGS or (tags & {"b", "strong"} and self._is_pair(text, node)):
-            value = next(labels.after(sheet.page, dom.parent(text), labels.key(label), None), None)
-            if value is not None and (sheet.holds(value, node) or sheet.holds(node, value) or plain):
+            value = next(labels.after(index.page, dom.parent(text), labels.key(label), None), None)
+            if value is not None and (index.contains(value, node) or index.contains(node, value) or plain):
                 return label
         return ""
 
     @cached_property
     def begins_with_label(self) -> bool:
         """Whether its first text is written as a label is."""
-        sheet = self.sheet
-        if not (span := sheet.span(self.nodes[0])):
+        index = self.index
+        if not (span := index.text_range(self.nodes[0])):
             return False
-        text = sheet.texts[span.start]
-        tags = map(sheet.dom.tag, sheet.wrappers(text))
-        return sheet.text(text).endswith(labels.COLONS) or not _LABEL_TAGS.isdisjoint(tags)
+        text = index.texts[span.start]
+        tags = map(index.dom.tag, index.same_text_nodes(text))
+        return index.text(text).endswith(labels.COLONS) or not _LABEL_TAGS.isdisjoint(tags)
 
     @cached_property
     def caption(self) -> str:
         """A short text that stands before the value with nothing else around them, and so may be its label."""
-        start = self.sheet.span(self.nodes[0]).start
-        paired = start > 0 and self._is_pair(self.sheet.texts[start - 1], self.nodes[0])
+        start = self.index.text_range(self.nodes[0]).start
+        paired = start > 0 and self._is_pair(self.index.texts[start - 1], self.nodes[0])
         text = self.before[0].text
         return text if paired and len(text) <= 30 and any(map(str.isalpha, text)) else ""
 
     def _is_pair(self, text: Node, node: Node) -> bool:
-        return len(self.sheet.span(self.sheet.common(text, node))) <= 1 + len(self.sheet.span(node)) and not self.column
+        return len(self.index.text_range(self.index.common_ancestor(text, node))) <= 1 + len(self.index.text_range(node)) and not self.column
 
     def _neighbour(self, at: int) -> Neighbour:
-        return self.sheet.page.once(_neighbour, at)
+        return self.index.page.once(_neighbour, at)
 
     def _neighbours(self, places: list[int]) -> Neighbour:
         found = list(map(self._neighbour, places))
-        return Neighbour(_usual([e.text for e in found]) or "", _usual([e.form for e in found]) or ("?", "?"))
+        return Neighbour(_majority([e.text for e in found]) or "", _majority([e.form for e in found]) or ("?", "?"))
 
     @cached_property
     def before(self) -> tuple[Neighbour, ...]:
-        starts = [self.sheet.span(node).start for node in self._firsts]
+        starts = [self.index.text_range(node).start for node in self._firsts]
         return tuple(self._neighbours([start - step for start in starts]) for step in (1, 2))
 
     @cached_property
     def after(self) -> tuple[Neighbour, ...]:
-        stops = [self.sheet.span(node).stop for node in self._lasts]
+        stops = [self.index.text_range(node).stop for node in self._lasts]
         return tuple(self._neighbours([stop + step for stop in stops]) for step in (0, 1))
 
     @cached_property
-    def company(self) -> tuple[int, int]:
+    def same_kind_neighbours(self) -> tuple[int, int]:
         """How many values of the same kind stand directly before this one, and after it."""
-        span, kind = self.sheet.span(self.nodes[0]), kind_of(self.texts[0])
+        span, kind = self.index.text_range(self.nodes[0]), value_kind(self.texts[0])
         sides = (range(span.start - 1, span.start - 5, -1), range(span.stop, span.stop + 4))
         before, after = (sum(self._neighbour(at).form[0] == kind for at in side) for side in sides)
         return before, after
@@ -257,21 +257,21 @@ class Spot:
     @cached_property
     def section(self) -> frozenset[str]:
         """The words of the last heading before the value."""
-        sheet = self.sheet
-        start = sheet.number[self._elements(self.nodes[0])[-1]]
-        earlier = [each for each in sheet.select(sheet.page.top, _HEADINGS) if sheet.end(each) <= start][-1:]
-        return words(sheet.text(earlier[0])[:60]) if earlier and not self.column else frozenset()
+        index = self.index
+        start = index.number[self._elements(self.nodes[0])[-1]]
+        earlier = [each for each in index.select(index.page.top, _HEADINGS) if index.end(each) <= start][-1:]
+        return words(index.text(earlier[0])[:60]) if earlier and not self.column else frozenset()
 
     @cached_property
     def path(self) -> tuple[str, ...]:
-        return tuple(map(self.sheet.dom.tag, self.sheet.lineage(self.sheet.element(self._core))))
+        return tuple(map(self.index.dom.tag, self.index.ancestors_or_self(self.index.element(self._innermost))))
 
     @cached_property
-    def seat(self) -> tuple[tuple[int, int], ...]:
+    def sibling_position(self) -> tuple[tuple[int, int], ...]:
         """The value's place among its siblings, and their number, at the nearest two levels that have any."""
-        sheet, found = self.sheet, []
-        for each in sheet.lineage(self.nodes[0]):
-            siblings = [node for node in sheet.dom.contents(sheet.dom.parent(each))[:60] if sheet.span(node)]
+        index, found = self.index, []
+        for each in index.ancestors_or_self(self.nodes[0]):
+            siblings = [node for node in index.dom.contents(index.dom.parent(each))[:60] if index.text_range(node)]
             if len(siblings) > 1 and each in siblings:
                 found.append((siblings.index(each), len(siblings)))
             if len(found) == (1 if self.column else 2):
@@ -281,61 +281,61 @@ class Spot:
     @cached_property
     def is_in_list(self) -> bool:
         """Whether the value is in one of several like items, such as the teasers of other pages."""
-        dom = self.sheet.dom
-        for each in islice(self.sheet.lineage(self.sheet.element(self._core)), 6):
-            step = self.sheet.step(each)
+        dom = self.index.dom
+        for each in islice(self.index.ancestors_or_self(self.index.element(self._innermost)), 6):
+            step = self.index.signature(each)
             if step in ("li", "article") or "." in step:
-                like = [e for e in dom.children(dom.parent(each), dom.tag(each))[:9] if self.sheet.step(e) == step]
+                like = [e for e in dom.children(dom.parent(each), dom.tag(each))[:9] if self.index.signature(e) == step]
                 if len(like) > 2:
                     return True
         return False
 
-    def is_vacant_on(self, new: Sheet) -> bool:
+    def is_emptied_on(self, new: PageIndex) -> bool:
         """Whether another page has the text that stands before this value, and then its element with nothing in it."""
-        if self.column or attribute_of(self.reading) or not any(map(str.isalpha, self.before[0].text)):
+        if self.column or attribute_of(self.accessor) or not any(map(str.isalpha, self.before[0].text)):
             return False
         known = self.names | self.outer_names
         for text in new.labelled.get(labels.key(self.before[0].text), ())[:_SAMPLE]:
-            following = new.texts[new.span(text).stop :][:1]
+            following = new.texts[new.text_range(text).stop :][:1]
             for each in new.nodes[new.number[text] + 1 : new.number[following[0]] if following else None]:
-                place = tuple(map(new.dom.tag, islice(new.lineage(each), 2)))
-                if place == self.path[:2] and not new.span(each) and new.page.once(_names, each) <= known:
+                place = tuple(map(new.dom.tag, islice(new.ancestors_or_self(each), 2)))
+                if place == self.path[:2] and not new.text_range(each) and new.page.once(_names, each) <= known:
                     return True
         return False
 
-    def overlaps(self, other: Spot) -> bool:
-        if self.sheet is not other.sheet:
+    def overlaps(self, other: Location) -> bool:
+        if self.index is not other.index:
             return False
-        holds = self.sheet.holds
+        holds = self.index.contains
         return any(holds(a, b) or holds(b, a) for a in self.nodes[:_SAMPLE] for b in other.nodes[: 4 * _SAMPLE])
 
 
-def bearers(sheet: Sheet, top: Node, reading: str, longest: float) -> list[Node]:
+def readable_nodes(index: PageIndex, top: Node, accessor: str, longest: float) -> list[Node]:
     """The nodes below `top` that could be a value that is read in this way."""
-    if attribute := attribute_of(reading):
+    if attribute := attribute_of(accessor):
         return [
             each
-            for each in [top, *sheet.elements(top)]
-            if each is not sheet.page.top and steps.attr(sheet.page, each, attribute)
+            for each in [top, *index.elements(top)]
+            if each is not index.page.top and steps.attr(index.page, each, attribute)
         ]
-    span = sheet.span(top)
-    wholes = (each for each in [top, *sheet.elements(top)] if len(sheet.span(each)) > 1 and sheet.core(each) is each)
-    nodes = [*sheet.texts[span.start : span.stop], *wholes]
-    return [node for node in nodes if sheet.length(node) <= longest and sheet.is_shown(node)]
+    span = index.text_range(top)
+    wholes = (each for each in [top, *index.elements(top)] if len(index.text_range(each)) > 1 and index.innermost(each) is each)
+    nodes = [*index.texts[span.start : span.stop], *wholes]
+    return [node for node in nodes if index.length(node) <= longest and index.is_in_body(node)]
 
 
-def lists(sheet: Sheet, reading: str, longest: float) -> Iterator[list[Node]]:
+def node_lists(index: PageIndex, accessor: str, longest: float) -> Iterator[list[Node]]:
     """Each set of nodes that have the same way down from a common ancestor."""
     found: dict[object, list[Node]] = defaultdict(list)
-    nodes = bearers(sheet, sheet.page.top, reading, longest)
-    for node in nodes if attribute_of(reading) else sorted(nodes, key=sheet.number.__getitem__):
-        outer = node if attribute_of(reading) else sheet.wrappers(node)[-1]
+    nodes = readable_nodes(index, index.page.top, accessor, longest)
+    for node in nodes if attribute_of(accessor) else sorted(nodes, key=index.number.__getitem__):
+        outer = node if attribute_of(accessor) else index.same_text_nodes(node)[-1]
         # A list of one item makes its whole box one text, so each of the wrappers may be the item.
-        for item in {outer, *(each for each in sheet.wrappers(node) if sheet.dom.tag(each) in ("li", "a"))}:
+        for item in {outer, *(each for each in index.same_text_nodes(node) if index.dom.tag(each) in ("li", "a"))}:
             way: tuple[str, ...] = ()
-            for each in islice(sheet.lineage(item), 5):
-                way += (sheet.step(each),)
-                found[sheet.dom.parent(each), way].append(item)
-                if each is item or sheet.dom.tag(item) == "li":
-                    found[sheet.dom.parent(each), sheet.dom.tag(item)].append(item)
+            for each in islice(index.ancestors_or_self(item), 5):
+                way += (index.signature(each),)
+                found[index.dom.parent(each), way].append(item)
+                if each is item or index.dom.tag(item) == "li":
+                    found[index.dom.parent(each), index.dom.tag(item)].append(item)
     return map(list, dict.fromkeys(map(tuple, found.values())))

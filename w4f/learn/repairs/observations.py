@@ -17,28 +17,28 @@ from ...runtime.engines import Node
 from ...runtime.extract.trace import Event, Site
 from ...runtime.page import Page
 from ...runtime.wrapper import Kind, Wrapper
-from ..pages.occurrences import Reader, sightings
-from ..pages.page_index import Sheet
-from ..pages.texts import squeezed
+from ..pages.occurrences import Normalizer, find_occurrences
+from ..pages.page_index import PageIndex
+from ..pages.texts import without_spaces
 
 
 @dataclass
-class Seen:
+class FieldObservation:
     """One field on one page. `values` has the strings of each record that has the field, or of the page.
 
-    `site` is the value, such as `.txt`, that read the nodes. `faults` are the strings that do not fit the field's type.
-    `hollow` counts records, or lists of them, that are there but hold no string.
+    `site` is the value, such as `.txt`, that read the nodes. `invalid` are the strings that do not fit the field's type.
+    `empty_records` counts records, or lists of them, that are there but hold no string.
     `parts` counts the branches that gave a value, for a field that is put together from several.
     `converted` tells that the values come from a saved result, and so are not as the page wrote them.
     """
 
-    sheet: Sheet
+    index: PageIndex
     values: list[list[str]] = field(default_factory=list)
     nodes: list[Node] = field(default_factory=list)
     site: Site | None = None
-    faults: list[str] = field(default_factory=list)
+    invalid: list[str] = field(default_factory=list)
     converted: bool = False
-    hollow: int = 0
+    empty_records: int = 0
     parts: int = 1
 
     @property
@@ -47,19 +47,19 @@ class Seen:
 
     @property
     def filled(self) -> float:
-        return (sum(map(bool, self.values)) + self.hollow) / max(len(self.values), 1)
+        return (sum(map(bool, self.values)) + self.empty_records) / max(len(self.values), 1)
 
     @property
-    def reading(self) -> str:
+    def accessor(self) -> str:
         return self.site.written if self.site else ".txt"
 
 
 @dataclass
-class Observation:
+class PageObservation:
     """`fields` are named as in `books.title`, a record before its fields. `error` is why the page fails, if it does."""
 
-    sheet: Sheet
-    fields: dict[str, Seen]
+    index: PageIndex
+    fields: dict[str, FieldObservation]
     error: str | None = None
 
 
@@ -67,47 +67,47 @@ def field_types(record: schema.Record, prefix: str = "") -> dict[str, schema.Typ
     found: dict[str, schema.Type] = {}
     for each in record.fields:
         found[prefix + each.name] = each.type
-        if isinstance(inner := innermost(each.type), schema.Record):
+        if isinstance(inner := item_type(each.type), schema.Record):
             found |= field_types(inner, f"{prefix}{each.name}.")
     return found
 
 
-def innermost(type_: schema.Type) -> schema.Type:
-    return innermost(type_.item) if isinstance(type_, schema.ListOf) else type_
+def item_type(type_: schema.Type) -> schema.Type:
+    return item_type(type_.item) if isinstance(type_, schema.ListOf) else type_
 
 
-def observe(wrapper: Wrapper, kind: Kind, page: Page) -> Observation:
-    sheet = Sheet.of(page)
-    fields = {name: Seen(sheet) for name in field_types(kind.schema)}
+def observe(wrapper: Wrapper, kind: Kind, page: Page) -> PageObservation:
+    index = PageIndex.of(page)
+    fields = {name: FieldObservation(index) for name in field_types(kind.schema)}
     try:
         nsl, trace = wrapper.trace(page, kind)
     except ExtractionError as error:
-        return Observation(sheet, fields, str(error))
+        return PageObservation(index, fields, str(error))
     events: dict[tuple[int, ...], list[Event]] = defaultdict(list)
     for event in trace.events:
-        if event.offered is None and event.site.written[:1] == "." and not event.dry and event.given in sheet.number:
+        if event.offered is None and event.site.written[:1] == "." and not event.dry and event.given in index.number:
             for length in range(1, len(event.position) + 1):
                 events[event.position[:length]].append(event)
     mapper = Mapper(wrapper.classes, page.base)
     for name, type_, value, position in _members(kind.schema, nsl, "", ()):
         seen, strings = fields[name], flatten(value)
         seen.values.append(strings)
-        if value and not strings and isinstance(innermost(type_), schema.Record):
-            seen.hollow += 1
+        if value and not strings and isinstance(item_type(type_), schema.Record):
+            seen.empty_records += 1
         if strings and (own := events.get(position)):
             branches = {event.position[len(position) : len(position) + 1]: event.site for event in own}
             seen.parts = max(seen.parts, len(set(branches.values())))
             # Alternatives that came before the last gave nothing.
-            own = own if isinstance(innermost(type_), schema.Record) else [e for e in own if e.site == own[-1].site]
+            own = own if isinstance(item_type(type_), schema.Record) else [e for e in own if e.site == own[-1].site]
             seen.nodes += [event.given for event in own]
             seen.site = own[-1].site
-        if isinstance(scalar := innermost(type_), schema.Scalar) and scalar.name != "str":
-            seen.faults += [text for text in strings if not _fits(mapper, scalar, text)]
+        if isinstance(scalar := item_type(type_), schema.Scalar) and scalar.name != "str":
+            seen.invalid += [text for text in strings if not _fits(mapper, scalar, text)]
     try:
         wrapper.typed(page, kind)
     except ExtractionError as error:
-        return Observation(sheet, fields, str(error))
-    return Observation(sheet, fields)
+        return PageObservation(index, fields, str(error))
+    return PageObservation(index, fields)
 
 
 def _fits(mapper: Mapper, type_: schema.Scalar, text: str) -> bool:
@@ -132,7 +132,7 @@ def _members(
             yield from _members(each.type, member, f"{prefix}{each.name}.", (*position, at))
 
 
-def observe_saved(wrapper: Wrapper, saved: SavedPage) -> Observation:
+def observe_saved(wrapper: Wrapper, saved: SavedPage) -> PageObservation:
     """A saved page as it was meant. Where a rule has since been changed, the saved result stands in for it."""
     page = wrapper.open(saved.markup(wrapper), tidy=True)
     observation, expected = observe(wrapper, saved.kind, page), saved.expected()
@@ -145,19 +145,19 @@ def observe_saved(wrapper: Wrapper, saved: SavedPage) -> Observation:
         _restore(observation, saved.kind.schema, expected, stale)
     for seen in observation.fields.values():
         if not seen.nodes:
-            seen.nodes = _shown(seen.sheet, seen.strings)
+            seen.nodes = _visible_nodes(seen.index, seen.strings)
     return observation
 
 
-def _restore(observation: Observation, record: schema.Record, expected: Mapping[str, Any], stale: set[str]) -> None:
-    restored = {name: Seen(observation.sheet) for name in observation.fields if name.partition(".")[0] in stale}
+def _restore(observation: PageObservation, record: schema.Record, expected: Mapping[str, Any], stale: set[str]) -> None:
+    restored = {name: FieldObservation(observation.index) for name in observation.fields if name.partition(".")[0] in stale}
     for name, type_, value, _ in _members(record, expected, "", ()):
         if name in restored:
             restored[name].values.append([text for leaf in _leaves(value) if (text := to_text(leaf))])
-            restored[name].converted = getattr(innermost(type_), "name", None) != "str"
+            restored[name].converted = getattr(item_type(type_), "name", None) != "str"
     for name, seen in restored.items():
         now = observation.fields[name]
-        holds = now.strings == seen.strings or (seen.converted and not now.faults and now.filled == seen.filled)
+        holds = now.strings == seen.strings or (seen.converted and not now.invalid and now.filled == seen.filled)
         observation.fields[name] = now if holds else seen
 
 
@@ -169,11 +169,11 @@ def _leaves(value: Any) -> Iterator[Any]:
         yield value
 
 
-def _shown(sheet: Sheet, values: list[str]) -> list[Node]:
+def _visible_nodes(index: PageIndex, values: list[str]) -> list[Node]:
     """Where the page shows values that no node was read for, such as those of JSON-LD."""
     found: list[Node] = []
     for value in values[:40]:
-        places = [each for each in sightings(sheet.scope, squeezed(value), Reader()) if each.reading == ".txt"]
-        nodes = [each.node for each in places if not each.rest and sheet.is_shown(each.node)]
-        found += [node for node in nodes if not found or sheet.number[node] >= sheet.end(found[-1])][:1]
+        places = [each for each in find_occurrences(index.scope, without_spaces(value), Normalizer()) if each.accessor == ".txt"]
+        nodes = [each.node for each in places if not each.regex_cost and index.is_in_body(each.node)]
+        found += [node for node in nodes if not found or index.number[node] >= index.end(found[-1])][:1]
     return found if 2 * len(found) >= len(values[:40]) else []

@@ -16,16 +16,16 @@ from ...proof.saved import SavedPage, saved_pages
 from ...runtime.document import Html
 from ...runtime.page import Page
 from ...runtime.wrapper import Wrapper
-from ..pages.texts import loose
+from ..pages.texts import alphanumeric
 from .baselines import Baseline
-from .definitions import slot_of
-from .drift import Finding, Report, examine, findings
+from .definitions import definition_of
+from .drift import Finding, PageReport, examine, findings
 from .observations import observe
-from .replacements import NOWHERE, Mender
-from .similarity import Unsure, still_shown
+from .replacements import NOWHERE, Replacer
+from .similarity import RepairRefused, still_shown
 
 MAX_REPAIR_PAGES = 50
-_MOST_PROPOSALS = 8
+_MAX_REPLACEMENTS = 8
 _KEPT = 0.7
 
 
@@ -64,7 +64,7 @@ def drift(
         try:
             reports.append(examine(baseline, observe(wrapper, baseline.kind, wrapper.open(html, tidy=True))))
         except ExtractionError as error:
-            reports.append(Report(str(error).partition(": ")[0], {}, {}, str(error)))
+            reports.append(PageReport(str(error).partition(": ")[0], {}, {}, str(error)))
     return findings(baseline, reports)
 
 
@@ -81,7 +81,7 @@ def repair(
     state = _State(baseline, source, opened)
     refusals: dict[str, str | None] = {}
     while finding := next((each for each in state.findings if each.field and each.field not in refusals), None):
-        state = _mend(state, finding, refusals)
+        state = _repair_field(state, finding, refusals)
     mends = [
         Mend(name, refusal, () if refusal else state.values(name))
         for name in baseline.types
@@ -121,9 +121,9 @@ class _State:
         self.findings = findings(baseline, self.reports)
 
     def values(self, name: str) -> tuple[tuple[str, tuple[str, ...]], ...]:
-        return tuple((each.sheet.page.name, tuple(each.fields[name].strings)) for each in self.observations)
+        return tuple((each.index.page.name, tuple(each.fields[name].strings)) for each in self.observations)
 
-    def ailing(self, name: str) -> list[bool]:
+    def changed_on(self, name: str) -> list[bool]:
         """For each page, whether the field or one inside it has changed."""
         return [any(_is_within(each, name) for each in report.symptoms) for report in self.reports]
 
@@ -132,59 +132,59 @@ def _is_within(name: str, outer: str) -> bool:
     return name == outer or name.startswith(f"{outer}.")
 
 
-def _mend(state: _State, finding: Finding, refusals: dict[str, str | None]) -> _State:
+def _repair_field(state: _State, finding: Finding, refusals: dict[str, str | None]) -> _State:
     """Notes in `refusals` what became of the field, and of any others that had to be mended with it."""
-    name = slot_of(state.rules, finding.field).name
+    name = definition_of(state.rules, finding.field).name
     outer = name.rpartition(".")[0]
     # Where no field of some records holds, it is the records that are wrong.
-    if outer and outer not in refusals and _has_no_sound_field(state, outer):
+    if outer and outer not in refusals and _has_no_intact_field(state, outer):
         try:
             return _relearn(state, outer, refusals)
-        except Unsure:
+        except RepairRefused:
             refusals[outer] = ""
     try:
         state = _relearn(state, name, refusals)
         refusals.setdefault(finding.field, None)
-    except Unsure as doubt:
-        refusals[finding.field] = f"{finding.detail}; {doubt}"
+    except RepairRefused as refused:
+        refusals[finding.field] = f"{finding.detail}; {refused}"
     return state
 
 
-def _has_no_sound_field(state: _State, name: str) -> bool:
+def _has_no_intact_field(state: _State, name: str) -> bool:
     inner = [each for each in state.baseline.types if each.rpartition(".")[0] == name and state.baseline.filled(each)]
-    return all(any(state.ailing(each)) for each in inner)
+    return all(any(state.changed_on(each)) for each in inner)
 
 
 def _relearn(state: _State, name: str, refusals: dict[str, str | None]) -> _State:
-    slot, ailing = slot_of(state.rules, name), state.ailing(name)
-    broken = [page for page, ails in zip(state.observations, ailing, strict=True) if ails]
-    sound = [page for page, ails in zip(state.observations, ailing, strict=True) if not ails]
-    doubt = Unsure("no rule gives the value that was found, in its type, on the new pages")
-    for source in islice(Mender(state.baseline, state.source, slot, broken, sound).proposals(), _MOST_PROPOSALS):
+    definition, changed_on = definition_of(state.rules, name), state.changed_on(name)
+    broken = [page for page, is_changed in zip(state.observations, changed_on, strict=True) if is_changed]
+    intact = [page for page, is_changed in zip(state.observations, changed_on, strict=True) if not is_changed]
+    refused = RepairRefused("no rule gives the value that was found, in its type, on the new pages")
+    for source in islice(Replacer(state.baseline, state.source, definition, broken, intact).replacements(), _MAX_REPLACEMENTS):
         try:
             trial = _State(state.baseline, source, state.pages)
         except SpecError:
             continue
         noted = dict(refusals) | {name: None}
-        if not slot.branches:
-            if _is_cured(state, trial, name) and _keeps_items(trial, name):
+        if not definition.branches:
+            if _is_repaired(state, trial, name) and _keeps_items(trial, name):
                 refusals.update(noted)
                 return trial
             continue
         while inner := next(
             (e for e in trial.findings if e.field.startswith(f"{name}.") and e.field not in noted), None
         ):
-            trial = _mend(trial, inner, noted)
+            trial = _repair_field(trial, inner, noted)
         if NOWHERE in trial.source.text and NOWHERE not in state.source.text:
-            doubt = Unsure("its records were found, but not all of their fields")
-        elif _has_records(trial, name) and _keeps_sound_pages(state, trial, name) and _keeps_items(trial, name):
+            refused = RepairRefused("its records were found, but not all of their fields")
+        elif _has_records(trial, name) and _keeps_intact_pages(state, trial, name) and _keeps_items(trial, name):
             refusals.update(noted)
             return trial
-    raise doubt
+    raise refused
 
 
 def _has_records(state: _State, name: str) -> bool:
-    return all(each.field != name for each in state.findings) and not _has_no_sound_field(state, name)
+    return all(each.field != name for each in state.findings) and not _has_no_intact_field(state, name)
 
 
 def _keeps_items(state: _State, name: str) -> bool:
@@ -192,21 +192,21 @@ def _keeps_items(state: _State, name: str) -> bool:
     for page, report in zip(state.observations, state.reports, strict=True):
         for inner, seen in page.fields.items():
             if _is_within(inner, name) and inner not in report.symptoms and not state.baseline.is_record(inner):
-                portraits = state.baseline.portraits(inner, page.sheet)[:1]
-                shown = [key for p in portraits if p.same_item for key in still_shown(page.sheet, p.values)]
-                given = loose("".join(seen.strings))
+                references = state.baseline.references(inner, page.index)[:1]
+                shown = [key for p in references if p.same_item for key in still_shown(page.index, p.values)]
+                given = alphanumeric("".join(seen.strings))
                 if len(shown) > 2 and sum(key in given for key in shown) < _KEPT * len(shown):
                     return False
     return True
 
 
-def _keeps_sound_pages(before: _State, after: _State, name: str) -> bool:
-    pages = zip(before.ailing(name), before.values(name), after.values(name), strict=True)
-    return all(ails or old == new for ails, old, new in pages)
+def _keeps_intact_pages(before: _State, after: _State, name: str) -> bool:
+    pages = zip(before.changed_on(name), before.values(name), after.values(name), strict=True)
+    return all(is_changed or old == new for is_changed, old, new in pages)
 
 
-def _is_cured(before: _State, after: _State, name: str) -> bool:
+def _is_repaired(before: _State, after: _State, name: str) -> bool:
     """A page may still lack the value, but none may give a wrong one, and most of the broken must give it."""
     left = [s for report in after.reports for inner, s in report.symptoms.items() if _is_within(inner, name)]
-    cured = 2 * sum(after.ailing(name)) <= sum(before.ailing(name)) and any(values for _, values in after.values(name))
-    return cured and all(each.change == "empty" for each in left) and _keeps_sound_pages(before, after, name)
+    repaired = 2 * sum(after.changed_on(name)) <= sum(before.changed_on(name)) and any(values for _, values in after.values(name))
+    return repaired and all(each.change == "empty" for each in left) and _keeps_intact_pages(before, after, name)

@@ -16,22 +16,22 @@ from ...runtime.engines import Node
 from .. import clicks
 from ..induce.candidates import Goal
 from ..induce.lists import list_paths
-from ..induce.regexes import cuts
-from ..induce.runner import Bench
+from ..induce.regexes import induce_regexes
+from ..induce.runner import RuleRunner
 from ..pages import repeats
-from ..pages.page_index import Scope, Sheet
-from ..pages.substrings import NUMBER, Piece, escaped, pieces
-from ..pages.texts import squeezed
+from ..pages.page_index import Scope, PageIndex
+from ..pages.substrings import NUMBER, Substring, escaped, substrings
+from ..pages.texts import without_spaces
 from ..propose import pagination
 from .baselines import Baseline
-from .definitions import Slot, ending, rewritten, written_tail
+from .definitions import FieldDefinition, value_path, rewritten, written_tail
 from .drift import is_pagination
-from .locations import Spot
-from .observations import Observation
-from .similarity import MARGIN, SURE, Unsure, agreement, locate, ranked
+from .locations import Location
+from .observations import PageObservation
+from .similarity import MIN_MARGIN, MIN_SCORE, RepairRefused, value_overlap, locate, ranked
 
-_MOST_PAGES = 4
-_MOST_GROUPS = 25
+_MAX_PAGES = 4
+_MAX_GROUPS = 25
 # A branch that finds nothing, for a field whose turn has not come yet.
 NOWHERE = '.css(":not(*)")'
 
@@ -47,72 +47,72 @@ def _choosing_as(old: n.Step, text: str) -> str:
 
 
 @dataclass
-class Mender:
-    """`broken` and `sound` are the new pages on which the field has changed, and those on which it has not."""
+class Replacer:
+    """`broken` and `intact` are the new pages on which the field has changed, and those on which it has not."""
 
     baseline: Baseline
     source: Source
-    slot: Slot
-    broken: Sequence[Observation]
-    sound: Sequence[Observation]
+    definition: FieldDefinition
+    broken: Sequence[PageObservation]
+    intact: Sequence[PageObservation]
 
     @cached_property
-    def _bench(self) -> Bench:
-        pages = [*self.broken[: 2 * _MOST_PAGES], *self.sound[:_MOST_PAGES]]
-        return Bench(tuple(page.sheet for page in pages), self.slot.context)
+    def _runner(self) -> RuleRunner:
+        pages = [*self.broken[: 2 * _MAX_PAGES], *self.intact[:_MAX_PAGES]]
+        return RuleRunner(tuple(page.index for page in pages), self.definition.context)
 
-    def proposals(self) -> Iterator[Source]:
-        """Specs that differ in this rule alone, best first. Raises `Unsure`."""
-        if self.slot.field.where and self.slot.branches:
-            raise Unsure("its WHERE chooses among the records, and a new rule could not be held to that")
-        if self.slot.branches:
-            return self._records() if self.baseline.is_list(self.slot.name) else self._record()
+    def replacements(self) -> Iterator[Source]:
+        """Specs that differ in this rule alone, best first. Raises `RepairRefused`."""
+        if self.definition.field.where and self.definition.branches:
+            raise RepairRefused("its WHERE chooses among the records, and a new rule could not be held to that")
+        if self.definition.branches:
+            return self._records() if self.baseline.is_list(self.definition.name) else self._record()
         return self._value()
 
-    def _scopes(self, sheet: Sheet) -> list[Scope]:
-        return [scope for scope in self._bench.scopes if scope.sheet is sheet]
+    def _scopes(self, index: PageIndex) -> list[Scope]:
+        return [scope for scope in self._runner.scopes if scope.index is index]
 
-    def _located(self, name: str) -> list[Spot]:
+    def _located(self, name: str) -> list[Location]:
         """The field on each broken page on which it can be told for sure."""
-        found, doubts = [], []
-        for page in self.broken[:_MOST_PAGES]:
-            if not (portraits := self.baseline.portraits(name, page.sheet)):
-                raise Unsure("the saved pages do not show its value")
-            items = [scope.node for scope in self._scopes(page.sheet)]
+        found, refusals = [], []
+        for page in self.broken[:_MAX_PAGES]:
+            if not (references := self.baseline.references(name, page.index)):
+                raise RepairRefused("the saved pages do not show its value")
+            items = [scope.node for scope in self._scopes(page.index)]
             try:
-                found.append(locate(portraits, self.baseline.rivals(name, page.sheet, items)).spot)
-            except Unsure as doubt:
-                doubts.append(doubt)
-        if len(doubts) > len(found) or not found:
-            raise doubts[0] if doubts else Unsure("the record around it has changed")
+                found.append(locate(references, self.baseline.candidates(name, page.index, items)).location)
+            except RepairRefused as refused:
+                refusals.append(refused)
+        if len(refusals) > len(found) or not found:
+            raise refusals[0] if refusals else RepairRefused("the record around it has changed")
         return found
 
     def _value(self) -> Iterator[Source]:
-        name, choice = self.slot.name, self.slot.field.choice
+        name, choice = self.definition.name, self.definition.field.choice
         saved = next(seen for seen in self.baseline.seen(name) if seen.strings)
-        old = ending(choice, saved.site and saved.site.start) or ending(choice)
+        old = value_path(choice, saved.site and saved.site.start) or value_path(choice)
         if any(seen.parts > 1 for seen in self.baseline.seen(name)):
-            raise Unsure("it is put together from several places; name each branch to have it mended")
+            raise RepairRefused("it is put together from several places; name each branch to have it mended")
         if old is None and not any(isinstance(node, n.JsonLd) for node in n.walk(choice)):
-            raise Unsure("it reads no value that could be looked for on a page")
+            raise RepairRefused("it reads no value that could be looked for on a page")
         path, tail = old or (n.Path(value=n.Value("txt")), ())
         assert path.value is not None
         if path.value.name in ("numberOf", "getUrl"):
-            raise Unsure("it reads no value that could be looked for on a page")
+            raise RepairRefused("it reads no value that could be looked for on a page")
         many = any(step.many for step in path.steps) if old else self.baseline.is_list(name)
         if any(part.name == "json" for part in tail if isinstance(part, n.Operator)):
-            raise Unsure("it reads JSON, whose new layout the saved values do not tell")
+            raise RepairRefused("it reads JSON, whose new layout the saved values do not tell")
         if many and self._is_selective([seen.nodes for seen in self.baseline.seen(name)]):
-            raise Unsure("it chooses among a list's items, and a new rule could not be held to that")
+            raise RepairRefused("it chooses among a list's items, and a new rule could not be held to that")
         value = show(path.value)
         if is_pagination(self.baseline, name):
-            sheets = [page.sheet for page in (*self.broken, *self.sound)][: 2 * _MOST_PAGES]
-            links = pagination.link_paths(sheets, {sheet: pagination.next_link(sheet) for sheet in sheets})
+            indexes = [page.index for page in (*self.broken, *self.intact)][: 2 * _MAX_PAGES]
+            links = pagination.link_paths(indexes, {index: pagination.next_link(index) for index in indexes})
             rules, tails = [link + value for link in links], [written_tail(tail)]
         else:
-            spots = self._located(name)
-            rules, tails = self._rules(spots, value, many), list(self._tails(spots, value, written_tail(tail)))
-        where = self.slot.field.where
+            locations = self._located(name)
+            rules, tails = self._rules(locations, value, many), list(self._tails(locations, value, written_tail(tail)))
+        where = self.definition.field.where
         whole = n.Span(choice.span.start, (where or choice).span.end)
         plain = where is None and len(choice.chains) == 1 and choice.chains[0].head is path
         for text in tails:
@@ -124,138 +124,138 @@ class Mender:
 
     def _is_selective(self, lists: Sequence[Sequence[Node]]) -> bool:
         """Whether the saved lists leave out many of their items' like, as a filter or a range does."""
-        choice = self.slot.field.choice
+        choice = self.definition.field.choice
         paths = [chain.head for chain in choice.chains if isinstance(chain.head, n.Path)]
         steps = [step for path in paths for step in path.steps if step.many and step.index]
-        if not self.slot.field.where and not any(
+        if not self.definition.field.where and not any(
             s.filter or s.index and s.index.picks != (n.Range(0, None),) for s in steps
         ):
             return False
         for page, nodes in zip(self.baseline.pages, lists, strict=True):
-            for level in repeats.levels({page.sheet.scope: list(dict.fromkeys(nodes))})[:1] if nodes else ():
-                items = level[page.sheet.scope]
-                if len(repeats.peers(page.sheet, items[0])) > len(items) + (1 if len(items) > 3 else 0):
+            for level in repeats.item_levels({page.index.scope: list(dict.fromkeys(nodes))})[:1] if nodes else ():
+                items = level[page.index.scope]
+                if len(repeats.similar_siblings(page.index, items[0])) > len(items) + (1 if len(items) > 3 else 0):
                     return True
         return False
 
-    def _rules(self, spots: Sequence[Spot], value: str, many: bool) -> list[str]:
-        found = [(spot.sheet, spot.nodes) for spot in spots]
-        found += [(page.sheet, page.fields[self.slot.name].nodes) for page in self.sound[:2]]
-        wanted = [(sheet, node) for sheet, nodes in found for node in nodes]
-        outer, _, name = self.slot.name.rpartition(".")
+    def _rules(self, locations: Sequence[Location], value: str, many: bool) -> list[str]:
+        found = [(location.index, location.nodes) for location in locations]
+        found += [(page.index, page.fields[self.definition.name].nodes) for page in self.intact[:2]]
+        wanted = [(index, node) for index, nodes in found for node in nodes]
+        outer, _, name = self.definition.name.rpartition(".")
         siblings = (each for each in self.baseline.types if outer and each.rpartition(".")[0] == outer)
-        shifting = any(0 < self.baseline.filled(each) < 1 for each in siblings)
-        return clicks.exact_rules(self._bench, Goal(name, many, reading=value, shifting=shifting), wanted)
+        positions_shift = any(0 < self.baseline.filled(each) < 1 for each in siblings)
+        return clicks.exact_rules(self._runner, Goal(name, many, accessor=value, positions_shift=positions_shift), wanted)
 
-    def _tails(self, spots: Sequence[Spot], value: str, old: str) -> Iterator[str]:
+    def _tails(self, locations: Sequence[Location], value: str, old: str) -> Iterator[str]:
         """The operators that might follow the new path: the old ones, or those that cut the value from a new text."""
-        spot = spots[0]
-        portraits = self.baseline.portraits(self.slot.name, spot.sheet)
+        location = locations[0]
+        references = self.baseline.references(self.definition.name, location.index)
         if value != ".txt":
             yield old
             return
-        whole, cut = spot.sheet.text(spot.nodes[0]), ""
-        if spot.inline_label and spot.inline_label != portraits[0].spot.inline_label:
-            cut = rf", match /^{escaped(spot.inline_label)}\s*[:：](.+)/"
-        elif portraits[0].same_item and not old and len(spot.nodes) == 1:
-            inside = pieces(whole, squeezed(portraits[0].values[0]))[:1]
+        whole, regex = location.index.text(location.nodes[0]), ""
+        if location.inline_label and location.inline_label != references[0].location.inline_label:
+            regex = rf", match /^{escaped(location.inline_label)}\s*[:：](.+)/"
+        elif references[0].same_item and not old and len(location.nodes) == 1:
+            inside = substrings(whole, without_spaces(references[0].values[0]))[:1]
             if inside and (inside[0].before or inside[0].after):
-                cut = "".join(f", {each.operator}" for each in cuts(inside)[:1])
-        yield cut + old
-        if old and not self.baseline.is_list(self.slot.name) and " ( " not in old:
-            figures = list(NUMBER.finditer(whole))
-            if len(figures) == 1 and all(NUMBER.fullmatch(each) for p in portraits for each in p.values[:5]):
+                regex = "".join(f", {each.operator}" for each in induce_regexes(inside)[:1])
+        yield regex + old
+        if old and not self.baseline.is_list(self.definition.name) and " ( " not in old:
+            digit_share = list(NUMBER.finditer(whole))
+            if len(digit_share) == 1 and all(NUMBER.fullmatch(each) for p in references for each in p.values[:5]):
                 if re.fullmatch(NUMBER, whole):
                     yield ""
                 yield from (
-                    f", {each.operator}" for each in cuts([Piece(whole, *figures[0].span())], most=1, numbers=Numbers())
+                    f", {each.operator}" for each in induce_regexes([Substring(whole, *digit_share[0].span())], most=1, numbers=Numbers())
                 )
-            elif portraits[0].same_item and squeezed(whole) == squeezed(portraits[0].values[0]):
+            elif references[0].same_item and without_spaces(whole) == without_spaces(references[0].values[0]):
                 yield ""
 
     def _leaves(self) -> list[str]:
-        prefix = f"{self.slot.name}."
+        prefix = f"{self.definition.name}."
         names = (name for name in self.baseline.types if name.startswith(prefix) and not self.baseline.is_record(name))
         return [
             name
             for name in names
-            if self.baseline.list_around(name) in (self.slot.name, self.baseline.list_around(self.slot.name))
+            if self.baseline.list_around(name) in (self.definition.name, self.baseline.list_around(self.definition.name))
         ]
 
     def _with_path(self, path: str) -> Source:
-        if forked := self.slot.forked:
+        if forked := self.definition.forked:
             return rewritten(self.source, forked[0].span, path)
         branches = []
-        for branch in self.slot.branches:
-            old = ending(branch.choice)
+        for branch in self.definition.branches:
+            old = value_path(branch.choice)
             if old is None or old[0].value is None or branch.name is None:
-                raise Unsure("one of its fields reads no value that could be looked for on a page")
+                raise RepairRefused("one of its fields reads no value that could be looked for on a page")
             heading = branch.name.text + (f": {show(branch.type)}" if branch.type else "")
             many = "[*]" if any(step.many for step in old[0].steps) else ""
             branches.append(f"{heading} = {NOWHERE}{many}{show(old[0].value)}{written_tail(old[1])}")
-        return rewritten(self.source, self.slot.field.choice.span, f"{path} ( {' # '.join(branches)} )")
+        return rewritten(self.source, self.definition.field.choice.span, f"{path} ( {' # '.join(branches)} )")
 
     def _record(self) -> Iterator[Source]:
         """A single record starts at what holds all of its fields that can be found."""
-        found: dict[Sheet, Node] = {}
-        doubt = Unsure("it has no field that could be looked for")
+        found: dict[PageIndex, Node] = {}
+        refused = RepairRefused("it has no field that could be looked for")
         for name in self._leaves():
             try:
-                for spot in self._located(name):
-                    for node in spot.nodes if not spot.column else ():
-                        found[spot.sheet] = spot.sheet.common(found.get(spot.sheet, spot.sheet.element(node)), node)
-            except Unsure as error:
-                doubt = error
+                for location in self._located(name):
+                    for node in location.nodes if not location.column else ():
+                        found[location.index] = location.index.common_ancestor(found.get(location.index, location.index.element(node)), node)
+            except RepairRefused as error:
+                refused = error
         if not found:
-            raise doubt
-        for rule in clicks.exact_rules(self._bench, Goal(self.slot.name, reading=".src"), list(found.items()))[:3]:
+            raise refused
+        for rule in clicks.exact_rules(self._runner, Goal(self.definition.name, accessor=".src"), list(found.items()))[:3]:
             if " | " not in rule:
                 yield self._with_path(rule.removesuffix(".src"))
 
     def _records(self) -> Iterator[Source]:
-        name = self.slot.name
+        name = self.definition.name
         items: dict[Scope, list[Node]] = {}
-        doubts = []
-        for page in self.broken[:_MOST_PAGES]:
-            for scope in self._scopes(page.sheet)[:3]:
+        refusals = []
+        for page in self.broken[:_MAX_PAGES]:
+            for scope in self._scopes(page.index)[:3]:
                 try:
                     items[scope] = self._items(scope)
-                except Unsure as doubt:
-                    doubts.append(doubt)
-        if len(doubts) > len(items) or not items:
-            raise doubts[0] if doubts else Unsure("the records around it are gone")
+                except RepairRefused as refused:
+                    refusals.append(refused)
+        if len(refusals) > len(items) or not items:
+            raise refusals[0] if refusals else RepairRefused("the records around it are gone")
         step = None
         if self._is_selective([self.baseline.items(name, page) for page in self.baseline.pages]):
-            step = self.slot.forked[0].steps[-1] if self.slot.forked else None
+            step = self.definition.forked[0].steps[-1] if self.definition.forked else None
             if step is None or not step.many:
-                raise Unsure("it chooses among a list's items, and a new rule could not be held to that")
+                raise RepairRefused("it chooses among a list's items, and a new rule could not be held to that")
         ends = {scope: nodes[:3] + nodes[3:][-1:] for scope, nodes in items.items()}
-        for rule in list_paths(self._bench, name.rpartition(".")[2], ends)[:3]:
+        for rule in list_paths(self._runner, name.rpartition(".")[2], ends)[:3]:
             yield self._with_path(rule.text if step is None else _choosing_as(step, rule.text))
 
     def _items(self, scope: Scope) -> list[Node]:
-        """The like elements whose columns are most like the saved records' fields."""
-        sheet = scope.sheet
-        portraits = {name: own for name in self._leaves() if (own := self.baseline.portraits(name, sheet))}
-        groups = sorted(repeats.groups(scope), key=lambda items: -sum(min(sheet.length(each), 200) for each in items))
+        """The similar elements whose columns are most like the saved records' fields."""
+        index = scope.index
+        references = {name: own for name in self._leaves() if (own := self.baseline.references(name, index))}
+        groups = sorted(repeats.repeated_groups(scope), key=lambda items: -sum(min(index.length(each), 200) for each in items))
         weighed = []
-        for items in groups[:_MOST_GROUPS]:
-            found = [ranked(own, self.baseline.rivals(name, sheet, items))[:1] for name, own in portraits.items()]
+        for items in groups[:_MAX_GROUPS]:
+            found = [ranked(own, self.baseline.candidates(name, index, items))[:1] for name, own in references.items()]
             # Two fields cannot both be told by one column.
             best = {
-                (id(m.spot.nodes[0]), m.spot.reading): m
-                for m in sorted((m for f in found for m in f), key=lambda m: m.points)
+                (id(m.location.nodes[0]), m.location.accessor): m
+                for m in sorted((m for f in found for m in f), key=lambda m: m.score)
             }
-            points = sum(max(match.points, 0) for match in best.values()) / max(len(portraits), 1)
-            weighed.append((points, items, [key for match in best.values() for key in match.spot.keys]))
+            score = sum(max(match.score, 0) for match in best.values()) / max(len(references), 1)
+            weighed.append((score, items, [key for match in best.values() for key in match.location.keys]))
         weighed.sort(key=lambda each: -each[0])
-        if not weighed or weighed[0][0] < SURE * 0.6:
-            raise Unsure("no list on the page is enough like the saved records")
-        points, items, keys = weighed[0]
-        for other_points, others, other_keys in weighed[1:]:
-            nested = Spot(sheet, items).overlaps(Spot(sheet, others)) or Spot(sheet, others).overlaps(
-                Spot(sheet, items)
+        if not weighed or weighed[0][0] < MIN_SCORE * 0.6:
+            raise RepairRefused("no list on the page is enough like the saved records")
+        score, items, keys = weighed[0]
+        for other_score, others, other_keys in weighed[1:]:
+            nested = Location(index, items).overlaps(Location(index, others)) or Location(index, others).overlaps(
+                Location(index, items)
             )
-            if points - other_points < MARGIN / 2 and not nested and agreement(keys, other_keys) < 0.5:
-                raise Unsure("two lists on the page are equally like the saved records")
+            if score - other_score < MIN_MARGIN / 2 and not nested and value_overlap(keys, other_keys) < 0.5:
+                raise RepairRefused("two lists on the page are equally like the saved records")
         return items
