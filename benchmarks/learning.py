@@ -24,7 +24,7 @@ from w4f.compiler import compile_wrapper
 from w4f.hel.diagnostics import Source
 from w4f.learn import Example, drift, learn, repair
 from w4f.proof.saved import save_page
-from w4f.runtime.document import Markup
+from w4f.runtime.document import Document
 
 _SHARED = Path(os.environ.get("W4F_SHARED", Path(__file__).parents[2] / "shared"))
 Labels = dict[Path, dict[str, list[str]]]
@@ -50,7 +50,7 @@ def _learn(labels: Labels, pages: list[Path]) -> str:
     return learn(map(Example, pages, wants)).spec or "EXTRACTION_RULES { none = ''; }"
 
 
-def _given(spec: str, pages: list[Path] | list[Markup]) -> list[dict[str, list[str]]]:
+def _given(spec: str, pages: list[Path] | list[Document]) -> list[dict[str, list[str]]]:
     wrapper = w4f.loads(spec)
     return [{name: _tidy(value) for name, value in wrapper.to_dict(wrapper.parse(page)).items()} for page in pages]
 
@@ -71,7 +71,7 @@ def _learning(sites: list[Labels], chosen: slice) -> str:
     return f"| {pages} | {mean(scores):.3f} | {scores.count(1)} of {len(scores)} | {slowest:.1f} s |"
 
 
-def _redesigned(page: Path) -> Markup:
+def _redesigned(page: Path) -> Document:
     """The page with a hash for each class and id, and a further element inside each `div`."""
 
     def hashed(found: re.Match[bytes]) -> bytes:
@@ -79,10 +79,10 @@ def _redesigned(page: Path) -> Markup:
 
     data = re.sub(rb'(?i)(\s(?:class|id)=")([^"]*)', hashed, page.read_bytes())
     data = re.sub(rb"(?i)</div>", b"</section></div>", re.sub(rb"(?i)<div\b[^>]*>", rb"\g<0><section>", data))
-    return Markup(data, name=page.name)
+    return Document(data, name=page.name)
 
 
-def _without(page: Markup, values: list[str], elements: bool) -> Markup:
+def _without(page: Document, values: list[str], elements: bool) -> Document:
     """The page without its metadata and scripts, and without the texts that hold these values. Their labels stay.
 
     With `elements`, those that held nothing else go too.
@@ -95,11 +95,11 @@ def _without(page: Markup, values: list[str], elements: bool) -> Markup:
             while elements and gone.parent and gone.parent.text.strip() == text.data.strip():
                 gone = gone.parent
             gone.extract()
-    return Markup(tree.html, name=page.name)
+    return Document(tree.html, name=page.name)
 
 
 def _deleting(
-    path: Path, spec: str, pages: list[Markup], meant: list[dict[str, list[str]]], elements: bool
+    path: Path, spec: str, pages: list[Document], meant: list[dict[str, list[str]]], elements: bool
 ) -> Counter[str]:
     counts: Counter[str] = Counter()
     for name in (name for name in meant[0] if any(row[name] for row in meant)):
@@ -121,7 +121,7 @@ def _mending(labels: Labels, folder: Path) -> Counter[str]:
     path.write_text(spec, encoding="utf-8")
     wrapper = compile_wrapper(Source(spec))
     for page in saved:
-        save_page(path, wrapper, wrapper.default, page.stem, Markup(page.read_bytes()))
+        save_page(path, wrapper, wrapper.default, page.stem, Document(page.read_bytes()))
     counts = Counter({"false alarms": len(drift(path, others))})
     new = list(map(_redesigned, others[:3]))
     result = repair(path, new)
@@ -133,7 +133,7 @@ def _mending(labels: Labels, folder: Path) -> Counter[str]:
             counts[
                 "mended" if after == right else "wrong" if after != before else "refused" if noticed else "missed"
             ] += 1
-    unchanged = [Markup(page.read_bytes(), name=page.name) for page in others[:3]]
+    unchanged = [Document(page.read_bytes(), name=page.name) for page in others[:3]]
     return counts + _deleting(path, spec, unchanged, meant, False) + _deleting(path, spec, new, meant, True)
 
 

@@ -6,7 +6,7 @@ from w4f.compiler import compile_wrapper
 from w4f.hel.diagnostics import Source
 from w4f.learn import SavedPagesError, drift, repair
 from w4f.proof.saved import save_page
-from w4f.runtime.document import Markup
+from w4f.runtime.document import Document
 
 DETAIL = """// One book.
 EXTRACTION_RULES {
@@ -49,7 +49,7 @@ def saved(tmp_path):
         spec.write_text(text, encoding="utf-8")
         wrapper = compile_wrapper(Source(text))
         for at, html in enumerate(pages):
-            save_page(spec, wrapper, wrapper.default, f"page-{at}", Markup(html))
+            save_page(spec, wrapper, wrapper.default, f"page-{at}", Document(html))
         return spec
 
     return save
@@ -88,7 +88,7 @@ def test_no_alarm_when_an_optional_field_is_absent_now_and_then(saved):
 
 
 def test_drift_on_a_few_pages_of_many(saved):
-    findings = drift(saved(DETAIL, detail(OLD[0])), [*map(detail, NEW), Markup(renamed(detail(OLD[1])), name="b")])
+    findings = drift(saved(DETAIL, detail(OLD[0])), [*map(detail, NEW), Document(renamed(detail(OLD[1])), name="b")])
     assert [finding.field for finding in findings] == ["title", "author", "price", "stock", "tags"]
     assert {finding.pages for finding in findings} == {("b",)}
 

@@ -15,7 +15,7 @@ from .induce.regexes import ScoredRegex, induce_regexes
 from .induce.runner import RuleRunner
 from .induce.search import LearnedRule, rules_for
 from .pages import repeats
-from .pages.page_index import Scope, PageIndex
+from .pages.page_index import PageIndex, Scope
 from .pages.substrings import Substring
 from .propose import pagination
 
@@ -93,7 +93,9 @@ def next_page_rules(page: Page, node: Node | None = None) -> list[str]:
     if node is None:
         link = pagination.next_link(index)
     else:
-        link = next((each for each in index.ancestors_or_self(node) if page.dom.tag(each) in ("a", "button", "input")), None)
+        link = next(
+            (each for each in index.ancestors_or_self(node) if page.dom.tag(each) in ("a", "button", "input")), None
+        )
     if link is None:
         return []
     lasting = [f"{path}.click()" for path in pagination.link_paths([index], {index: link})]
@@ -118,7 +120,9 @@ def _by_scope(runner: RuleRunner, clicks: Sequence[Click]) -> dict[Scope, list[N
     return dict(found)
 
 
-def _rules(runner: RuleRunner, goal: Goal, wanted: dict[Scope, list[Node]], rejected: dict[Scope, list[Node]]) -> list[LearnedRule]:
+def _rules(
+    runner: RuleRunner, goal: Goal, wanted: dict[Scope, list[Node]], rejected: dict[Scope, list[Node]]
+) -> list[LearnedRule]:
     cases = [
         Case(
             scope,

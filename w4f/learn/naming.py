@@ -1,4 +1,4 @@
-"""Names for new fields and their classes, taken from what the page calls a node. Proposals and the studio share them."""
+"""Names for new fields and their classes, from what the page calls a node. Proposals and the studio use them."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from itertools import islice, takewhile
 from ..compiler.names import class_name, is_reserved, unused
 from ..runtime.engines import Node
 from ..runtime.extract import labels, steps
-from .pages.page_index import Scope, PageIndex
+from .pages.page_index import PageIndex, Scope
 from .pages.paths import column_names
 from .pages.selectors import is_presentational, looks_generated
 

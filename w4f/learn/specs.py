@@ -12,7 +12,7 @@ from ..hel.diagnostics import Source, printable
 from ..hel.parser import parse
 from ..hel.printer import quote, show_rule
 from .examples import Example, ExamplesError
-from .induce.induction import NOTATIONS, ScopedExample, Problem, Inducer, LearnedField
+from .induce.induction import NOTATIONS, Inducer, LearnedField, Problem, ScopedExample
 from .induce.runner import RuleRunner
 from .naming import record_class, singular
 from .pages.page_index import PageIndex
@@ -51,7 +51,9 @@ def learn(examples: Iterable[Example], *, locale: str | None = None) -> Learned:
             index.page.name = f"page {at + 1}"
     inducer = Inducer(locale or "en", [locale] if locale else _notations(indexes[0]))
     if any(example.want or example.reject for example in examples):
-        scoped = [ScopedExample(index.scope, each.want, each.reject) for index, each in zip(indexes, examples, strict=True)]
+        scoped = [
+            ScopedExample(index.scope, each.want, each.reject) for index, each in zip(indexes, examples, strict=True)
+        ]
         fields = inducer.fields(RuleRunner(tuple(indexes)), scoped)
         lists = [isinstance(value, list | tuple) for each in examples for value in each.want.values() if value]
         listing = all(lists) or any(_is_records(value) for each in examples for value in each.want.values())

@@ -21,7 +21,6 @@ from .draft import Draft, draft_of
 from .editing import fields, selections
 from .editing.actions import ACTIONS
 from .editing.context import EditContext, MarkedNode
-from .editing.naming import name_for
 from .errors import Refusal
 from .folder import Folder
 from .samples import Sample, Samples
@@ -74,7 +73,7 @@ class Workbench:
         takes = {}
         for take in fields.TAKES:
             if (holder := fields.source_node(tree, node, take)) is not None:
-                name = unused(name_for(tree, node, take), context.siblings(within or ()))
+                name = unused(fields.name_for(tree, node, take), context.siblings(within or ()))
                 takes[take] = {"name": name, "value": shorten(fields.value_of(tree, holder, take), 200)}
         text = tree.text(node)
         start, end = (given.get("part") and selections.selection_offsets(text, given["part"])) or (0, 0)

@@ -9,7 +9,7 @@ from itertools import islice
 
 from ...runtime.engines import Node
 from ...runtime.extract import steps
-from ..pages.occurrences import Normalizer, Occurrence, json_values, find_occurrences
+from ..pages.occurrences import Normalizer, Occurrence, find_occurrences, json_values
 from ..pages.page_index import Scope
 from ..pages.paths import NodePath, PathFinder, render
 from ..pages.selectors import FieldHints
@@ -148,9 +148,13 @@ class _Generator:
                     continue
                 for node_path in self._node_paths(each)[:80]:
                     for at, path_step in enumerate(node_path):
-                        if path_step.step == "html" or (path_step.among == 1 and len(occurrences) > 1 and at < len(node_path) - 1):
+                        if path_step.step == "html" or (
+                            path_step.among == 1 and len(occurrences) > 1 and at < len(node_path) - 1
+                        ):
                             continue
-                        (start, first), (end, last) = (render(part)[0] for part in (node_path[:at], node_path[at + 1 :]))
+                        (start, first), (end, last) = (
+                            render(part)[0] for part in (node_path[:at], node_path[at + 1 :])
+                        )
                         cost = first + path_step.cost + last + each.cost + (0.3 if end else 0.0)
                         found = shared[start + path_step.step, end + each.accessor].setdefault(item, [])
                         found.append((path_step.at, path_step.among, cost, each.regex_cost))

@@ -13,10 +13,10 @@ from ...compiler.names import python_name
 from ...nsl.errors import glimpse
 from ...runtime.engines import Node
 from ..naming import field_name
-from ..pages.occurrences import Normalizer, json_values, nearest, find_occurrences
+from ..pages.occurrences import Normalizer, find_occurrences, json_values, nearest
 from ..pages.page_index import Scope
-from ..weights import UNSTABLE_COST
 from ..pages.texts import without_spaces
+from ..weights import UNSTABLE_COST
 from . import records
 from .candidates import Case, Goal
 from .lists import list_paths
@@ -133,7 +133,9 @@ class Inducer:
             return LearnedField(name, "list[str]" if many else "", rule.chains)
         return self._number(runner, examples, Goal(name, many), title, items)
 
-    def _number(self, runner: RuleRunner, examples: Sequence[ScopedExample], goal: Goal, title: str, items: list[Any]) -> LearnedField:
+    def _number(
+        self, runner: RuleRunner, examples: Sequence[ScopedExample], goal: Goal, title: str, items: list[Any]
+    ) -> LearnedField:
         errors = []
         for locale in self.notations:
             normalizer = Normalizer(locales.numbers(locale))
@@ -154,7 +156,9 @@ class Inducer:
     def _rule(self, runner: RuleRunner, examples: Sequence[ScopedExample], goal: Goal, title: str) -> LearnedRule:
         name, normalizer, cases = goal.name, goal.normalizer, []
         for example in examples:
-            wanted = tuple(_key(item, normalizer) for item in _items(example.want[name])) if name in example.want else None
+            wanted = (
+                tuple(_key(item, normalizer) for item in _items(example.want[name])) if name in example.want else None
+            )
             rejected = frozenset(_key(item, normalizer) for item in _items(example.reject.get(name)))
             if rejected.intersection(wanted or ()):
                 raise _NotLearned(f"{example.scope.index.page.name} both wants and rejects a value")
@@ -172,7 +176,9 @@ class Inducer:
 
     def _require_on_page(self, example: ScopedExample, item: Any, normalizer: Normalizer) -> None:
         scope, key = example.scope, _key(item, normalizer)
-        embedded = scope.is_page and any(normalizer.substrings(each.text, key) for each in scope.index.page.once(json_values))
+        embedded = scope.is_page and any(
+            normalizer.substrings(each.text, key) for each in scope.index.page.once(json_values)
+        )
         if not embedded and not find_occurrences(scope, key, normalizer, list(example.region)):
             where = scope.index.page.name if scope.is_page else f"its record in {scope.index.page.name}"
             shown = glimpse(item) if isinstance(item, str) else str(item)
@@ -210,7 +216,9 @@ class Inducer:
                 own = places.setdefault(example.scope, [])
                 own.append(self._extent(example, want, own))
                 wants.setdefault(example.scope, []).append(want)
-            rejected += [(example.scope, self._extent(example, each, []).head) for each in _items(example.reject.get(name))]
+            rejected += [
+                (example.scope, self._extent(example, each, []).head) for each in _items(example.reject.get(name))
+            ]
             if name in example.want and example.scope not in places:
                 empty.append(example.scope)
         best: tuple[Inducer, LearnedField] | None = None
@@ -218,11 +226,19 @@ class Inducer:
             for path in list_paths(runner, name, items, rejected, empty)[:1]:
                 inducer, inner = Inducer(self.locale, self.notations), runner.inside(path.text)
                 scopes = {scope.node: scope for scope in inner.scopes}
-                wanted_by_item = {node: want for s, nodes in items.items() for node, want in zip(nodes, wants[s], strict=True)}
+                wanted_by_item = {
+                    node: want for s, nodes in items.items() for node, want in zip(nodes, wants[s], strict=True)
+                }
                 reject = {k: v for example in examples for k, v in _inner_rejects(example, name).items()}
                 regions = records.regions(inner.scopes, list(scopes))
-                below = [ScopedExample(scopes[node], want, reject, regions[node]) for node, want in wanted_by_item.items()]
-                below += [ScopedExample(scope, {}, reject) for node, scope in scopes.items() if reject and node not in wanted_by_item]
+                below = [
+                    ScopedExample(scopes[node], want, reject, regions[node]) for node, want in wanted_by_item.items()
+                ]
+                below += [
+                    ScopedExample(scope, {}, reject)
+                    for node, scope in scopes.items()
+                    if reject and node not in wanted_by_item
+                ]
                 fields = inducer.fields(inner, below, f"{title}.")
                 if fields and (best is None or len(inducer.failures) < len(best[0].failures)):
                     best = inducer, LearnedField(name, "", (forked(path.text, fields),))
@@ -237,8 +253,14 @@ class Inducer:
     def _extent(self, example: ScopedExample, want: Any, taken: Sequence[records.RecordExtent]) -> records.RecordExtent:
         scalars, values = list(_scalars(want)), []
         for item in scalars:
-            normalizers = [Normalizer()] if isinstance(item, str) else [Normalizer(locales.numbers(n)) for n in self.notations]
-            present = (each for each in normalizers if len(normalizers) == 1 or find_occurrences(example.scope, _key(item, each), each))
+            normalizers = (
+                [Normalizer()] if isinstance(item, str) else [Normalizer(locales.numbers(n)) for n in self.notations]
+            )
+            present = (
+                each
+                for each in normalizers
+                if len(normalizers) == 1 or find_occurrences(example.scope, _key(item, each), each)
+            )
             normalizer = next(present, normalizers[0])
             values.append((_key(item, normalizer), normalizer))
         if place := records.extent_of(example.scope, values, taken):

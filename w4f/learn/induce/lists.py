@@ -9,7 +9,7 @@ from itertools import islice
 from ...runtime.engines import Node
 from ...runtime.extract import steps
 from ...runtime.page import Page
-from ..pages.page_index import Scope, PageIndex
+from ..pages.page_index import PageIndex, Scope
 from ..pages.repeats import are_similar, is_header, similar_siblings
 from ..pages.selectors import FieldHints, css, selectors_of, tag_test
 from .candidates import Case, Goal, candidates
@@ -42,7 +42,9 @@ def list_paths(
         for path in [path for path in too_broad if path.endswith('")[*]') and "after(" not in path][:4]
         for negation in _negations(items, rejected)
     }
-    return sorted(found + _evaluate(runner, narrowed, items, rejected, empty)[0], key=lambda rule: (rule.cost, rule.text))
+    return sorted(
+        found + _evaluate(runner, narrowed, items, rejected, empty)[0], key=lambda rule: (rule.cost, rule.text)
+    )
 
 
 def _evaluate(
@@ -54,7 +56,8 @@ def _evaluate(
 ) -> tuple[list[LearnedRule], list[str]]:
     """The paths that may be used, and those that find too much."""
     expected = {
-        scope: {peer for node in nodes[:3] for peer in similar_siblings(scope.index, node, 3)} for scope, nodes in items.items()
+        scope: {peer for node in nodes[:3] for peer in similar_siblings(scope.index, node, 3)}
+        for scope, nodes in items.items()
     }
     for scope, node in rejected:
         expected.get(scope, set()).difference_update(scope.index.ancestors_or_self(node))
@@ -100,7 +103,10 @@ def _belongs(index: PageIndex, item: Node, other: Node) -> bool:
             return False
     if dom.attr(item, "class") and dom.attr(item, "class") == dom.attr(other, "class"):
         return True
-    places = ([(dom.tag(each), dom.attr(each, "class")) for each in index.ancestors_or_self(node)][1:] for node in (item, other))
+    places = (
+        [(dom.tag(each), dom.attr(each, "class")) for each in index.ancestors_or_self(node)][1:]
+        for node in (item, other)
+    )
     return next(places) == next(places)
 
 
@@ -145,5 +151,3 @@ def _item_of(index: PageIndex, node: Node, items: dict[Scope, list[Node]]) -> No
     scope, (first, *_) = next(iter(items.items()))
     line = list(index.ancestors_or_self(index.element(node)))[::-1]
     return line[min(len(list(scope.index.ancestors_or_self(first))), len(line)) - 1]
-
-

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...runtime.engines import Node
 from ..pages import repeats
 from ..pages.occurrences import Normalizer, find_occurrences
-from ..pages.page_index import Scope, PageIndex
+from ..pages.page_index import PageIndex, Scope
 
 Value = tuple[object, Normalizer]
 # How many siblings a record without an element of its own may spread over.
@@ -28,16 +28,26 @@ def extent_of(scope: Scope, values: Sequence[Value], taken: Sequence[RecordExten
     occurrences = {value: found for value in values[:12] if (found := find_occurrences(scope, *value))}
     if not occurrences:
         return None
-    pivot = min(occurrences, key=lambda value: (all(each.regex_cost for each in occurrences[value]), len(occurrences[value])))
+    pivot = min(
+        occurrences, key=lambda value: (all(each.regex_cost for each in occurrences[value]), len(occurrences[value]))
+    )
     others = [value for value in occurrences if value != pivot]
     best: tuple[tuple[float, ...], RecordExtent] | None = None
     for occurrence in occurrences[pivot]:
         start = index.element(occurrence.node)
-        holders = (each for each in index.ancestors_or_self(start) if all(_holds(index, [each], value) for value in others))
+        holders = (
+            each for each in index.ancestors_or_self(start) if all(_holds(index, [each], value) for value in others)
+        )
         whole = next(holders, index.page.root)
         run = _run(index, whole, start, others)
         place, size = RecordExtent(whole, run[0]), index.end(run[-1]) - index.number[run[0]]
-        rank = (place in taken, bool(occurrence.regex_cost), len(repeats.similar_siblings(index, whole)) < 2, size, occurrence.cost)
+        rank = (
+            place in taken,
+            bool(occurrence.regex_cost),
+            len(repeats.similar_siblings(index, whole)) < 2,
+            size,
+            occurrence.cost,
+        )
         if best is None or rank < best[0]:
             best = (rank, place)
     return best and best[1]
@@ -67,7 +77,9 @@ def item_choices(places: dict[Scope, list[RecordExtent]]) -> list[dict[Scope, li
     wholes = {scope: [place.whole for place in own] for scope, own in places.items()}
     heads = {scope: [place.head for place in own] for scope, own in places.items()}
     scope, (first, *rest) = next(iter(places.items()))
-    flat = not rest and len(repeats.similar_siblings(scope.index, first.whole)) < 2 <= len(repeats.similar_siblings(scope.index, first.head))
+    flat = not rest and len(repeats.similar_siblings(scope.index, first.whole)) < 2 <= len(
+        repeats.similar_siblings(scope.index, first.head)
+    )
     choices = [] if flat else repeats.item_levels(wholes)[:2]
     return choices or [heads if flat or any(len(set(own)) < len(own) for own in wholes.values()) else wholes]
 

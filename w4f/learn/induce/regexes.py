@@ -138,7 +138,9 @@ def _any_words(text: str) -> str:
     return r"\pL+".join(map(escaped, re.split(r"[^\W\d]+", text)))
 
 
-def list_operators(cases: Sequence[tuple[str, Sequence[Substring]]], key: Callable[[str], object]) -> list[tuple[str, float]]:
+def list_operators(
+    cases: Sequence[tuple[str, Sequence[Substring]]], key: Callable[[str], object]
+) -> list[tuple[str, float]]:
     """Operators that give, from each text, the list of its wanted substrings, each with its cost."""
     separators = {one.text[one.end : two.start].strip() for _, items in cases for one, two in pairwise(items)}
     found = []

@@ -14,7 +14,7 @@ from ...nsl.errors import ExtractionError
 from ...nsl.strings import leaves
 from ...runtime.engines import Node
 from ...runtime.extract.trace import Trace
-from ..pages.page_index import Scope, PageIndex
+from ..pages.page_index import PageIndex, Scope
 
 # A value that costs nothing to read, for when only a path's nodes matter.
 PROBE = ".getAttr(id)"

@@ -13,7 +13,7 @@ from ..pages.substrings import Substring
 from ..pages.texts import is_truncated, value_kind
 from .candidates import Candidate, Case, Goal, candidates
 from .regexes import induce_regexes, list_operators
-from .runner import RuleRunner, RuleResult, RuleResults
+from .runner import RuleResult, RuleResults, RuleRunner
 
 _ROUNDS = (40, 110)
 _ALTERNATIVE = 2.5
@@ -49,7 +49,9 @@ class _Trial:
     keys: tuple[tuple[object, ...], ...]
 
 
-def rules_for(runner: RuleRunner, goal: Goal, cases: Sequence[Case], *, least: int = 1, brief: bool = False) -> list[LearnedRule]:
+def rules_for(
+    runner: RuleRunner, goal: Goal, cases: Sequence[Case], *, least: int = 1, brief: bool = False
+) -> list[LearnedRule]:
     """The rules that agree with every case, best first.
 
     The search goes on while it has fewer than `least`; a `brief` one tries only the most promising candidates.
@@ -161,7 +163,9 @@ class _Search:
             for text in own[:20] if len(own) <= 3 * len(wanted) + 5 else ():
                 inside = [places for key in wanted[:40] if (places := normalizer.substrings(text, key))]
                 if inside:
-                    parts.append(max((places[0] for places in inside), key=lambda substring: substring.end - substring.start))
+                    parts.append(
+                        max((places[0] for places in inside), key=lambda substring: substring.end - substring.start)
+                    )
                 elif many and not any(map(str.isalnum, text)):
                     separators.append(text)
                 if self.goal.many and len(own) == 1 and (items := _in_order(inside)) and len(items) == len(wanted):
@@ -171,7 +175,9 @@ class _Search:
             refused = [text for case, own in zip(self.cases, texts, strict=True) if case.wanted == () for text in own]
             found += [
                 (regex.operator, regex.cost)
-                for regex in induce_regexes(parts, refused + separators, 3 if self._unlabelled else 1, normalizer.numbers)
+                for regex in induce_regexes(
+                    parts, refused + separators, 3 if self._unlabelled else 1, normalizer.numbers
+                )
             ]
         if lists and not many:
             found += list_operators(lists, normalizer.key)
@@ -219,7 +225,9 @@ class _Search:
             trial
             for trial in self.trials
             if trial.many == self.goal.many
-            and any(case.wanted and self._mismatch(case, keys) for case, keys in zip(self.cases, trial.keys, strict=True))
+            and any(
+                case.wanted and self._mismatch(case, keys) for case, keys in zip(self.cases, trial.keys, strict=True)
+            )
         ]
         useful = self._distinct(useful, 16)
         for count in (2, 3):

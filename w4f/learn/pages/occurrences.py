@@ -17,7 +17,7 @@ from ...nsl.numbers import Numbers
 from ...runtime.engines import BLOCKS, Node
 from ...runtime.extract import steps
 from ...runtime.page import Page
-from .page_index import Scope, PageIndex
+from .page_index import PageIndex, Scope
 from .selectors import css
 from .substrings import NUMBER, Substring, substrings
 from .texts import without_spaces
@@ -29,8 +29,7 @@ _ATTRIBUTE_COSTS = {"content": 1.5, "datetime": 0.5, "href": 0.8, "src": 0.8, "t
 
 @dataclass(frozen=True)
 class Normalizer:
-    """Turns texts into keys that can be compared: a text without spaces, or with `numbers` a number in that notation.
-    """
+    """Turns texts into comparable keys: a text without spaces, or with `numbers` a number in that notation."""
 
     numbers: Numbers | None = None
 
@@ -75,7 +74,9 @@ class JsonValue(NamedTuple):
         return (1.9 if self.start.startswith("jsonld") else 3.5) + 0.3 * self.query.count(".")
 
 
-def find_occurrences(scope: Scope, key: object, normalizer: Normalizer, region: list[Node] | None = None) -> list[Occurrence]:
+def find_occurrences(
+    scope: Scope, key: object, normalizer: Normalizer, region: list[Node] | None = None
+) -> list[Occurrence]:
     """The occurrences of a value in a scope, or in `region` if that is given."""
     index = scope.index
     whole: list[Node] = []
@@ -95,7 +96,9 @@ def find_occurrences(scope: Scope, key: object, normalizer: Normalizer, region: 
     for extra, node in sorted(partial, key=lambda each: each[0])[:_MAX_PARTS]:
         occurrences += _accessors(index, node, key, normalizer, 0.25 * log2(1 + extra / 10), 2.0)
     for top in region or [scope.node]:
-        occurrences += sorted(_in_attributes(index, top, key, normalizer), key=lambda each: each.cost + each.regex_cost)[:_MAX_PARTS]
+        occurrences += sorted(
+            _in_attributes(index, top, key, normalizer), key=lambda each: each.cost + each.regex_cost
+        )[:_MAX_PARTS]
     return [each for each in occurrences if not scope.is_page or each.node is not index.page.root]
 
 
@@ -122,7 +125,9 @@ def _spread(index: PageIndex, nodes: list[Node]) -> list[Node]:
     return nodes[:_MAX_WHOLE] + list(islice(filter(is_labelled, nodes[_MAX_WHOLE:]), 4))
 
 
-def _accessors(index: PageIndex, node: Node, key: object, normalizer: Normalizer, cost: float, regex_cost: float) -> list[Occurrence]:
+def _accessors(
+    index: PageIndex, node: Node, key: object, normalizer: Normalizer, cost: float, regex_cost: float
+) -> list[Occurrence]:
     """The ways to read a value from a node and from the elements around it."""
     same_text_nodes = index.same_text_nodes(node)
     # A text that is all of its element is read through the element, unless a label beside it is what finds it.

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, islice
-from typing import NamedTuple
 
 from ...runtime.engines import HIDDEN, TEXT, Node
 from ...runtime.extract import labels, steps
@@ -80,7 +79,9 @@ class PageIndex:
         """The positions in `texts` of the text nodes inside a node."""
         if node not in self._text_ranges:
             numbers = self._text_numbers
-            self._text_ranges[node] = range(bisect_left(numbers, self.number[node]), bisect_left(numbers, self.end(node)))
+            self._text_ranges[node] = range(
+                bisect_left(numbers, self.number[node]), bisect_left(numbers, self.end(node))
+            )
         return self._text_ranges[node]
 
     def text(self, node: Node) -> str:

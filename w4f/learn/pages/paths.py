@@ -17,7 +17,7 @@ from ...runtime.engines import Node
 from ...runtime.extract import labels, steps, tables
 from ..weights import UNSTABLE_COST
 from .page_index import Scope
-from .selectors import ScoredSelector, FieldHints, css, selectors_of, tag_test
+from .selectors import FieldHints, ScoredSelector, css, selectors_of, tag_test
 from .substrings import escaped, generalised
 from .texts import QUALIFIERS, words
 
@@ -98,7 +98,12 @@ class PathFinder:
             if node is self.scope.node:
                 found: list[NodePath] = [()]
             elif self.index.contains(self.scope.node, node):
-                found = [*self._by_selectors(node), *self._by_labels(node), *self._by_header(node), *self._by_text(node)]
+                found = [
+                    *self._by_selectors(node),
+                    *self._by_labels(node),
+                    *self._by_header(node),
+                    *self._by_text(node),
+                ]
             else:
                 found = list(self._beyond(node))
             self._node_paths[node] = sorted(dict.fromkeys(found), key=_cost)
@@ -107,13 +112,19 @@ class PathFinder:
     def selectors_of(self, element: Node) -> list[ScoredSelector]:
         if element not in self._selectors:
             every = selectors_of(self.index, element, self.hints)
-            self._selectors[element] = [scored for at, scored in enumerate(every) if at < 5 or scored.selector.isalnum()]
+            self._selectors[element] = [
+                scored for at, scored in enumerate(every) if at < 5 or scored.selector.isalnum()
+            ]
         return self._selectors[element]
 
     def _ancestors(self, node: Node) -> list[Node]:
         """The node and what lies around it inside the scope."""
         scope = self.scope.node
-        return [each for each in self.index.ancestors_or_self(node) if each is not scope and self.index.contains(scope, each)]
+        return [
+            each
+            for each in self.index.ancestors_or_self(node)
+            if each is not scope and self.index.contains(scope, each)
+        ]
 
     def _selecting(self, selector: str, cost: float, node: Node) -> list[NodePath]:
         found = self.index.select(self.scope.node, selector)
@@ -183,7 +194,9 @@ class PathFinder:
         for scored in [] if self.index.is_text(node) else self.selectors_of(node):
             if rest or not scored.selector.isalnum():
                 below = self.index.select(top, scored.selector)
-                found += _single_step("." + css(scored.selector), 0.3 + scored.cost * 0.45 + extra_cost, below, node, 1.2)
+                found += _single_step(
+                    "." + css(scored.selector), 0.3 + scored.cost * 0.45 + extra_cost, below, node, 1.2
+                )
         return found
 
     def _by_labels(self, node: Node) -> Iterator[NodePath]:
@@ -254,7 +267,10 @@ class PathFinder:
         if not self.index.is_text(sibling) and self.index.texts[span[0]] is text:
             if len(span) > 1:
                 # A label with markup in it is known by its start.
-                if self.index.length(sibling) > _LONGEST_LABEL or self.dom.tag(sibling) not in _LABEL_TAGS | _EMPHASIS_TAGS:
+                if (
+                    self.index.length(sibling) > _LONGEST_LABEL
+                    or self.dom.tag(sibling) not in _LABEL_TAGS | _EMPHASIS_TAGS
+                ):
                     return
                 pattern = f"^{generalised(label)}"
             tag = tag_test(self.dom.tag(sibling))
@@ -275,7 +291,9 @@ class PathFinder:
     def _siblings(self, start: Node, node: Node, cost: float) -> list[NodePath]:
         test = self.dom.tag(node)
         found = list(islice(steps.siblings(self.page, start, test, forward=True), 200))
-        return _single_step(f".next({'pcdata' if self.index.is_text(node) else tag_test(test)})", cost, found, node, 1.3)
+        return _single_step(
+            f".next({'pcdata' if self.index.is_text(node) else tag_test(test)})", cost, found, node, 1.3
+        )
 
     def _until(self, label: Node, node: Node) -> list[NodePath]:
         """Among siblings, the next label ends a label's values."""
@@ -296,7 +314,9 @@ class PathFinder:
             cost = 0.7 - 0.5 * self.hints.affinity(name)
             if self.hints.contains_data(name):
                 cost += UNSTABLE_COST
-            step = PathStep(f".cell({quote(name)})", cost + (0 if has_heading(self.scope, row) else 1.5 * self._literal_text_cost))
+            step = PathStep(
+                f".cell({quote(name)})", cost + (0 if has_heading(self.scope, row) else 1.5 * self._literal_text_cost)
+            )
             for start in self._rows(row, cell):
                 yield from ((*start, step, *rest) for rest in self._descents(cell, node))
 
@@ -331,7 +351,10 @@ class PathFinder:
                 found = self._passing(top, node, pattern)
                 for start in starts:
                     step = f"{'..' if start or self._dot else ''}{test}{{.txt =~ /{pattern}/}}"
-                    yield from (start + path_step for path_step in _single_step(step, cost - 0.9 if start else cost, found, node, 6.0))
+                    yield from (
+                        start + path_step
+                        for path_step in _single_step(step, cost - 0.9 if start else cost, found, node, 6.0)
+                    )
         after = self.dom.next_sibling(node)
         if after is not None and self.index.is_text(after) and self.index.length(after) and self.label_cost(after):
             following = self.dom.text(after)
@@ -363,7 +386,9 @@ class PathFinder:
     def _beyond(self, node: Node) -> Iterator[NodePath]:
         """Ways from a record to what follows it, as a `dd` follows its `dt`. They stop at the next record."""
         start, index = self.scope.node, self.index
-        holder = next((each for each in index.ancestors_or_self(node) if self.dom.parent(each) is self.dom.parent(start)), None)
+        holder = next(
+            (each for each in index.ancestors_or_self(node) if self.dom.parent(each) is self.dom.parent(start)), None
+        )
         if holder is None or index.number[holder] < index.number[start]:
             return
         if index.is_text(holder):

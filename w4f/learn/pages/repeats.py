@@ -8,7 +8,7 @@ from itertools import islice
 from ...runtime.engines import Node
 from ...runtime.extract import steps
 from ...runtime.page import Page
-from .page_index import Scope, PageIndex
+from .page_index import PageIndex, Scope
 from .selectors import FieldHints, looks_generated, selectors_of
 from .texts import FREE_KINDS, value_kind
 
@@ -98,7 +98,11 @@ def item_levels(nodes: dict[Scope, list[Node]]) -> list[dict[Scope, list[Node]]]
         level = {scope: [line[depth] for line in own] for scope, own in lines.items()}
         tags = {scope.index.dom.tag(item) for scope, items in level.items() for item in items}
         apart = all(len(set(items)) == len(items) and items[0] is not scope.node for scope, items in level.items())
-        if len(tags) == 1 and apart and all(scope.index.contains(scope.node, items[0]) for scope, items in level.items()):
+        if (
+            len(tags) == 1
+            and apart
+            and all(scope.index.contains(scope.node, items[0]) for scope, items in level.items())
+        ):
             found.append((max(len(similar_siblings(scope.index, items[0])) for scope, items in level.items()), level))
     if all(len(own) == 1 for own in nodes.values()):
         # One node does not say how far out its list lies, so the nearest list is taken.

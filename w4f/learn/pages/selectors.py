@@ -54,7 +54,9 @@ class FieldHints(NamedTuple):
     def contains_data(self, text: str) -> bool:
         """Whether a label or an identifier repeats one of the page's own values."""
         own = words(text) - self.name
-        return bool(own) and any(alphanumeric(text) == alphanumeric(each) or frozenset() < words(each) <= own for each in self.data)
+        return bool(own) and any(
+            alphanumeric(text) == alphanumeric(each) or frozenset() < words(each) <= own for each in self.data
+        )
 
 
 @lru_cache(maxsize=8192)

@@ -72,5 +72,3 @@ def _joined(text: str, at: int) -> bool:
         return False
     in_figure = any(re.fullmatch(r"\d[.,]\d", text[max(start, 0) : start + 3]) for start in (at - 2, at - 1))
     return in_figure or pair.isdigit() or (pair.isalpha() and not (pair[0].islower() and pair[1].isupper()))
-
-

@@ -69,5 +69,3 @@ def text_shape(text: str) -> str:
 
 def is_truncated(text: str) -> bool:
     return text.endswith(("...", "…"))
-
-

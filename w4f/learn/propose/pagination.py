@@ -68,7 +68,9 @@ def _current(index: PageIndex, link: Node) -> list[Node]:
     numbers = [text for text in index.texts[max(start - 12, 0) : start] if dom.text(text).isdecimal()]
     for text in reversed(numbers):
         same_text_nodes = index.same_text_nodes(text)[1:]
-        if len(dom.text(text)) < 6 and dom.parent((same_text_nodes or [text])[-1]) is dom.parent(index.same_text_nodes(link)[-1]):
+        if len(dom.text(text)) < 6 and dom.parent((same_text_nodes or [text])[-1]) is dom.parent(
+            index.same_text_nodes(link)[-1]
+        ):
             names = words(" ".join(dom.attr(each, "class") or "" for each in same_text_nodes))
             if names & {"current", "active", "selected"} or not any(dom.attr(each, "href") for each in same_text_nodes):
                 return same_text_nodes[::-1] or [text]
@@ -77,7 +79,9 @@ def _current(index: PageIndex, link: Node) -> list[Node]:
 
 def link_paths(indexes: Sequence[PageIndex], links: dict[PageIndex, Node | None]) -> list[str]:
     """Paths to these links that go by what a link says, since its place changes from page to page; best first."""
-    costs = {path: cost for index, link in links.items() if link is not None for path, cost in _candidate_paths(index, link)}
+    costs = {
+        path: cost for index, link in links.items() if link is not None for path, cost in _candidate_paths(index, link)
+    }
     ranked = sorted(costs, key=costs.__getitem__)
     results = RuleRunner(tuple(indexes)).run([f"{path}[*]{PROBE}" for path in ranked], traced=True)
 
@@ -97,7 +101,9 @@ def _candidate_paths(index: PageIndex, link: Node) -> Iterator[tuple[str, float]
     around = list(islice(index.ancestors_or_self(link), 5))
     for depth, element in enumerate(around[:3]):
         for scored in selectors_of(index, element, _HINTS):
-            if _HINTS.affinity(scored.selector) or (not depth and re.search(r"\[(?:aria-label|title)=", scored.selector)):
+            if _HINTS.affinity(scored.selector) or (
+                not depth and re.search(r"\[(?:aria-label|title)=", scored.selector)
+            ):
                 yield css(f"{scored.selector} {tag}" if depth else scored.selector), scored.cost + 0.2 * depth
     if "next" in (dom.attr(link, "rel") or "").split():
         yield css(f"{tag}[rel~='next']"), 0.7

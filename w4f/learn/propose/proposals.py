@@ -19,7 +19,7 @@ from ..induce.search import LearnedRule, rules_for
 from ..naming import field_name, list_name, value_name
 from ..pages import repeats
 from ..pages.columns import Column, columns, value_nodes
-from ..pages.page_index import Scope, PageIndex
+from ..pages.page_index import PageIndex, Scope
 from ..pages.paths import PathFinder, column_names
 from ..pages.selectors import FieldHints
 from ..pages.texts import is_truncated, value_kind, without_spaces, words
@@ -45,13 +45,17 @@ def propose(index: PageIndex) -> tuple[list[LearnedField], bool]:
     lists: list[LearnedField] = []
     used: list[Node] = []
     for items in _lists(index):
-        if len(lists) < _MAX_LISTS and not any(index.contains(a, items[0]) or index.contains(items[0], a) for a in used):
+        if len(lists) < _MAX_LISTS and not any(
+            index.contains(a, items[0]) or index.contains(items[0], a) for a in used
+        ):
             for written, found in _records(runner, index, items):
                 lists.append(written)
                 used += [index.dom.parent(items[0])] if index.dom.tag(items[0]) == "tr" else found
     inside = set(used)
     pairs = [pair for pair in _pairs(index) if inside.isdisjoint(index.ancestors_or_self(pair.node))]
-    singles = [LearnedField(pair.name, "", rule.chains) for pair in pairs[:_MAX_FIELDS] for rule in _rules(runner, pair)[:1]]
+    singles = [
+        LearnedField(pair.name, "", rule.chains) for pair in pairs[:_MAX_FIELDS] for rule in _rules(runner, pair)[:1]
+    ]
     return _with_unique_names(singles + lists), bool(lists)
 
 
@@ -183,5 +187,3 @@ def _columns(index: PageIndex, scopes: dict[Node, Scope], every: list[Node]) -> 
         for column in columns(index, dict(found)):
             if 2 * len(column.nodes) >= len(scopes) and not column.many:
                 yield column, f".getAttr({attribute})", title
-
-

@@ -1,4 +1,4 @@
-"""A spec's saved pages, as what its fields should look like on new ones."""
+"""A spec's saved pages, as the reference that new pages are compared with."""
 
 from __future__ import annotations
 
@@ -14,9 +14,9 @@ from ...runtime.wrapper import Kind, Wrapper
 from ..induce import records
 from ..pages import repeats
 from ..pages.columns import columns
-from ..pages.page_index import Scope, PageIndex
-from .locations import Location, readable_nodes, node_lists
-from .observations import PageObservation, FieldObservation, field_types, item_type, observe_saved
+from ..pages.page_index import PageIndex, Scope
+from .locations import Location, node_lists, readable_nodes
+from .observations import FieldObservation, PageObservation, field_types, item_type, observe_saved
 from .similarity import Reference, shows_same_item, still_shown
 
 _MAX_REFERENCES = 3
@@ -78,7 +78,9 @@ class Baseline:
         for at, page in enumerate(self.pages):
             if location := self.location(name, seen := page.fields[name]):
                 # A list may have all new items while its page keeps its name and its address.
-                kept = len(location.nodes) < 2 or 2 * len(still_shown(PageIndex.of(new), location.texts)) > len(location.texts[:200])
+                kept = len(location.nodes) < 2 or 2 * len(still_shown(PageIndex.of(new), location.texts)) > len(
+                    location.texts[:200]
+                )
                 same, others = (
                     new.once(self._same_item, at) and kept,
                     partial(page.index.page.once, self._others, name, at),
@@ -110,14 +112,14 @@ class Baseline:
         ]
 
     def candidates(self, name: str, index: PageIndex, items: Sequence[Node]) -> list[Location]:
-        """Every spot of a page that could be the field. `items` are the records, for a field of records."""
+        """Every location of a page that could be the field. `items` are the records, for a field of records."""
         seen = [each for each in self.seen(name) if each.nodes]
         accessor = seen[0].accessor if seen else ".txt"
         longest = 200 + 4 * max((each.index.length(node) for each in seen for node in each.nodes[:50]), default=0)
         many = any(len(each.nodes) > len(each.values) for each in seen) or (
             self.is_list(name) and not any(len(each.nodes) < len(each.strings) for each in seen)
         )
-        # Fields of about one length share their spots.
+        # Fields of about one length share their locations.
         longest = 2 ** longest.bit_length()
         if self.list_around(name):
             return index.page.once(_column_locations, tuple(items[: _SAMPLE + 1]), accessor, longest, many)

@@ -14,7 +14,7 @@ from ...hel.printer import show
 
 @dataclass(frozen=True)
 class FieldDefinition:
-    """A rule or a branch that reads nodes. `context` has the paths of the forks around it, outermost first."""
+    """A rule or a branch in a spec. `context` has the paths of the forks around it, outermost first."""
 
     name: str
     field: n.Field

@@ -1,4 +1,4 @@
-"""Whether a site has changed under a spec."""
+"""Detects whether a site has changed in a way that affects a spec."""
 
 from __future__ import annotations
 
@@ -9,12 +9,21 @@ from typing import Literal, NamedTuple
 
 from ...nsl import schema
 from ...nsl.errors import glimpse
-from ..pages.texts import FREE_KINDS, value_kind, text_shape, words
+from ..pages.texts import FREE_KINDS, text_shape, value_kind, words
 from ..propose import pagination
 from .baselines import Baseline
 from .locations import Location
-from .observations import PageObservation, FieldObservation
-from .similarity import MIN_MARGIN, MIN_SCORE, RepairRefused, value_overlap, are_compatible, is_next_label, locate, describe
+from .observations import FieldObservation, PageObservation
+from .similarity import (
+    MIN_MARGIN,
+    MIN_SCORE,
+    RepairRefused,
+    are_compatible,
+    describe,
+    is_next_label,
+    locate,
+    value_overlap,
+)
 
 Change = Literal["empty", "kind", "moved", "error"]
 # An optional field is said to have gone when it is absent so often that chance would do that less than this.
@@ -35,12 +44,14 @@ class Finding:
 
 
 class Symptom(NamedTuple):
+    """How one field on one page differs from the saved pages."""
+
     change: Change
     detail: str
 
 
 class PageReport(NamedTuple):
-    """All that is kept of a new page: its symptoms, and how many chances each field had to show a value."""
+    """The symptoms of one new page. `chances` counts the records in which each field could have had a value."""
 
     page: str
     symptoms: dict[str, Symptom]
@@ -51,7 +62,9 @@ class PageReport(NamedTuple):
 def examine(baseline: Baseline, page: PageObservation) -> PageReport:
     symptoms: dict[str, Symptom] = {}
     for name in page.fields:
-        if not any(name.startswith(f"{outer}.") for outer in symptoms) and (found := _cached_symptom(baseline, name, page)):
+        if not any(name.startswith(f"{outer}.") for outer in symptoms) and (
+            found := _cached_symptom(baseline, name, page)
+        ):
             symptoms[name] = found
     chances = {name: len(seen.values) for name, seen in page.fields.items()}
     return PageReport(page.index.page.name, symptoms, chances, page.error)
@@ -73,7 +86,11 @@ def findings(baseline: Baseline, reports: Sequence[PageReport]) -> list[Finding]
     mostly_changed = [2 * sum(name in each.symptoms for name in steady) > max(len(steady), 2) for each in reports]
     found = []
     for name in baseline.types:
-        affected = [(each, is_mostly_changed) for each, is_mostly_changed in zip(reports, mostly_changed, strict=True) if name in each.symptoms]
+        affected = [
+            (each, is_mostly_changed)
+            for each, is_mostly_changed in zip(reports, mostly_changed, strict=True)
+            if name in each.symptoms
+        ]
         if not affected:
             continue
         change = Counter(each.symptoms[name].change for each, _ in affected).most_common(1)[0][0]
@@ -111,7 +128,9 @@ def _symptom(baseline: Baseline, name: str, page: PageObservation) -> Symptom | 
     if location and saved and all(is_next_label(old, location) for old in saved):
         return Symptom("moved", f"gives {glimpse(seen.strings[0], 40)}, which is under the next label")
     settled = location is not None and any(_same_place(old, location) for old in saved)
-    return _other_kind(seen, olds, settled) or (_moved(baseline, name, location, saved) if location and not settled else None)
+    return _other_kind(seen, olds, settled) or (
+        _moved(baseline, name, location, saved) if location and not settled else None
+    )
 
 
 def is_pagination(baseline: Baseline, name: str) -> bool:
@@ -132,7 +151,10 @@ def _same_place(old: Location, new: Location) -> bool:
     if old.names and old.names <= new.names:
         return True
     return (
-        old.names == new.names and old.path == new.path and old.outer_names == new.outer_names and old.sibling_position == new.sibling_position
+        old.names == new.names
+        and old.path == new.path
+        and old.outer_names == new.outer_names
+        and old.sibling_position == new.sibling_position
     )
 
 
@@ -165,13 +187,17 @@ def _moved(baseline: Baseline, name: str, location: Location, saved: Iterable[Lo
     known = frozenset().union(*map(words, labels)) | words(name.rpartition(".")[2])
     marked = any(each.location.names & location.names for each in references)
     if location.label and all(labels) and len(set(labels)) == 1 and not words(location.label) & known and not marked:
-        return Symptom("moved", f"gives {describe(location)}, but the saved values are labelled {glimpse(labels[0], 30)}")
+        return Symptom(
+            "moved", f"gives {describe(location)}, but the saved values are labelled {glimpse(labels[0], 30)}"
+        )
     reference = max([p for p in references if p.same_item] or references, key=lambda each: each.score(location))
     score = reference.score(location)
     if reference.same_item and value_overlap(reference.location.keys, location.keys) > 0.8:
         return None
     other = reference.better_match(location) if score < 2 * MIN_SCORE else None
-    if other and (other.label or other.names & location.names - reference.location.names or reference.same_item or location.column):
+    if other and (
+        other.label or other.names & location.names - reference.location.names or reference.same_item or location.column
+    ):
         return Symptom("moved", f"gives {describe(location)}, which stands where a saved page has {describe(other)}")
     if location.column:
         return None
@@ -179,8 +205,13 @@ def _moved(baseline: Baseline, name: str, location: Location, saved: Iterable[Lo
         best = locate(references, baseline.candidates(name, location.index, []))
     except RepairRefused:
         if score < 0:
-            return Symptom("moved", f"gives {describe(location)}, which is nothing like {describe(reference.location)} or its place")
+            return Symptom(
+                "moved",
+                f"gives {describe(location)}, which is nothing like {describe(reference.location)} or its place",
+            )
         return None
     if best.score > score + 2 * MIN_MARGIN and value_overlap(best.location.keys, location.keys) < 0.8:
-        return Symptom("moved", f"gives {describe(location)}, but {describe(best.location)} is more like the saved value")
+        return Symptom(
+            "moved", f"gives {describe(location)}, but {describe(best.location)} is more like the saved value"
+        )
     return None

@@ -1,4 +1,4 @@
-"""A place on a page, described by all that might still be so after a redesign."""
+"""Describes a value's location on a page by properties that may survive a redesign."""
 
 from __future__ import annotations
 
@@ -11,13 +11,14 @@ from itertools import islice, pairwise, takewhile
 from statistics import median
 from typing import TypeVar
 
+from ...nsl import urls
 from ...runtime.engines import Node
 from ...runtime.extract import labels, steps
 from ...runtime.page import Page
 from ..pages.page_index import PageIndex
 from ..pages.paths import column_names, has_heading
 from ..pages.selectors import STYLE_WORDS, looks_generated
-from ..pages.texts import value_kind, alphanumeric, text_shape, words
+from ..pages.texts import alphanumeric, text_shape, value_kind, words
 
 _T = TypeVar("_T")
 _NAMING = ("class", "id", "itemprop", "rel", "name", "property", "data-testid", "data-test", "data-qa")
@@ -75,10 +76,19 @@ def _neighbour(page: Page, at: int) -> Neighbour:
 
 
 class Location:
-    """One node, the items of a list, or a `column`: one field in each record, which has `many` values or one."""
+    """Where a value is: one node, the items of a list, or a `column`, which is one field in each record.
+
+    `many` tells whether a column has several values in each record.
+    """
 
     def __init__(
-        self, index: PageIndex, nodes: Sequence[Node], accessor: str = ".txt", *, column: bool = False, many: bool = False
+        self,
+        index: PageIndex,
+        nodes: Sequence[Node],
+        accessor: str = ".txt",
+        *,
+        column: bool = False,
+        many: bool = False,
     ) -> None:
         self.index = index
         self.nodes = nodes
@@ -89,7 +99,9 @@ class Location:
         self._firsts = self._sample if column else nodes[:1]
         self._lasts = self._sample if column else nodes[-1:]
         if column and many:
-            pairs = [(a, b) for a, b in pairwise(nodes[:60]) if index.text_range(b).start - index.text_range(a).stop > 1]
+            pairs = [
+                (a, b) for a, b in pairwise(nodes[:60]) if index.text_range(b).start - index.text_range(a).stop > 1
+            ]
             self._firsts, self._lasts = [nodes[0], *(b for _, b in pairs)], [*(a for a, _ in pairs), nodes[-1]]
 
     @cached_property
@@ -149,7 +161,9 @@ class Location:
 
     @cached_property
     def is_heading(self) -> bool:
-        return any(self.index.dom.tag(each) == "h1" for each in islice(self.index.ancestors_or_self(self._innermost), 4))
+        return any(
+            self.index.dom.tag(each) == "h1" for each in islice(self.index.ancestors_or_self(self._innermost), 4)
+        )
 
     @property
     def _innermost(self) -> Node:
@@ -171,8 +185,11 @@ class Location:
     @cached_property
     def target(self) -> str | None:
         """The first folder of the address that the value links to."""
-        around = (steps.attr(self.index.page, each, "href") for each in islice(self.index.ancestors_or_self(self._innermost), 4))
-        found = re.match(r"(?:\w*:?//[^/]+)?[./]*([A-Za-z][\w-]+)/.", next(filter(None, around), ""))
+        around = (
+            steps.attr(self.index.page, each, "href")
+            for each in islice(self.index.ancestors_or_self(self._innermost), 4)
+        )
+        found = re.match(r"[./]*([A-Za-z][\w-]+)/.", urls.split(next(filter(None, around), ""))[2])
         return found[1] if found else None
 
     @cached_property
@@ -227,7 +244,10 @@ class Location:
         return text if paired and len(text) <= 30 and any(map(str.isalpha, text)) else ""
 
     def _is_pair(self, text: Node, node: Node) -> bool:
-        return len(self.index.text_range(self.index.common_ancestor(text, node))) <= 1 + len(self.index.text_range(node)) and not self.column
+        return (
+            len(self.index.text_range(self.index.common_ancestor(text, node))) <= 1 + len(self.index.text_range(node))
+            and not self.column
+        )
 
     def _neighbour(self, at: int) -> Neighbour:
         return self.index.page.once(_neighbour, at)
@@ -319,7 +339,11 @@ def readable_nodes(index: PageIndex, top: Node, accessor: str, longest: float) -
             if each is not index.page.top and steps.attr(index.page, each, attribute)
         ]
     span = index.text_range(top)
-    wholes = (each for each in [top, *index.elements(top)] if len(index.text_range(each)) > 1 and index.innermost(each) is each)
+    wholes = (
+        each
+        for each in [top, *index.elements(top)]
+        if len(index.text_range(each)) > 1 and index.innermost(each) is each
+    )
     nodes = [*index.texts[span.start : span.stop], *wholes]
     return [node for node in nodes if index.length(node) <= longest and index.is_in_body(node)]
 

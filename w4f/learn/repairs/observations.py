@@ -24,12 +24,12 @@ from ..pages.texts import without_spaces
 
 @dataclass
 class FieldObservation:
-    """One field on one page. `values` has the strings of each record that has the field, or of the page.
+    """What one field gave on one page. `values` has the strings of each record, or of the page.
 
-    `site` is the value, such as `.txt`, that read the nodes. `invalid` are the strings that do not fit the field's type.
-    `empty_records` counts records, or lists of them, that are there but hold no string.
-    `parts` counts the branches that gave a value, for a field that is put together from several.
-    `converted` tells that the values come from a saved result, and so are not as the page wrote them.
+    `site` is the value, such as `.txt`, that read the `nodes`. `invalid` are the strings that do not fit the field's
+    type. `empty_records` counts records, or lists of them, that exist but hold no string. `parts` counts the branches
+    that gave a value, for a field that joins several. `converted` tells that the values come from a saved result, and
+    so are not as the page wrote them.
     """
 
     index: PageIndex
@@ -56,7 +56,10 @@ class FieldObservation:
 
 @dataclass
 class PageObservation:
-    """`fields` are named as in `books.title`, a record before its fields. `error` is why the page fails, if it does."""
+    """What a spec gave on one page.
+
+    `fields` are named as in `books.title`, a record before its fields. `error` is why the page fails, if it does.
+    """
 
     index: PageIndex
     fields: dict[str, FieldObservation]
@@ -133,7 +136,7 @@ def _members(
 
 
 def observe_saved(wrapper: Wrapper, saved: SavedPage) -> PageObservation:
-    """A saved page as it was meant. Where a rule has since been changed, the saved result stands in for it."""
+    """Observes a saved page. For a rule that has been changed since, the saved result is used instead."""
     page = wrapper.open(saved.markup(wrapper), tidy=True)
     observation, expected = observe(wrapper, saved.kind, page), saved.expected()
     if expected is not None:
@@ -150,7 +153,9 @@ def observe_saved(wrapper: Wrapper, saved: SavedPage) -> PageObservation:
 
 
 def _restore(observation: PageObservation, record: schema.Record, expected: Mapping[str, Any], stale: set[str]) -> None:
-    restored = {name: FieldObservation(observation.index) for name in observation.fields if name.partition(".")[0] in stale}
+    restored = {
+        name: FieldObservation(observation.index) for name in observation.fields if name.partition(".")[0] in stale
+    }
     for name, type_, value, _ in _members(record, expected, "", ()):
         if name in restored:
             restored[name].values.append([text for leaf in _leaves(value) if (text := to_text(leaf))])
@@ -173,7 +178,11 @@ def _visible_nodes(index: PageIndex, values: list[str]) -> list[Node]:
     """Where the page shows values that no node was read for, such as those of JSON-LD."""
     found: list[Node] = []
     for value in values[:40]:
-        places = [each for each in find_occurrences(index.scope, without_spaces(value), Normalizer()) if each.accessor == ".txt"]
+        places = [
+            each
+            for each in find_occurrences(index.scope, without_spaces(value), Normalizer())
+            if each.accessor == ".txt"
+        ]
         nodes = [each.node for each in places if not each.regex_cost and index.is_in_body(each.node)]
         found += [node for node in nodes if not found or index.number[node] >= index.end(found[-1])][:1]
     return found if 2 * len(found) >= len(values[:40]) else []

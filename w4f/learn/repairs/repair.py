@@ -1,4 +1,4 @@
-"""`drift` and `repair`: new pages held against a spec's saved ones."""
+"""`drift` and `repair`, which compare new pages with a spec's saved pages."""
 
 from __future__ import annotations
 
@@ -160,7 +160,9 @@ def _relearn(state: _State, name: str, refusals: dict[str, str | None]) -> _Stat
     broken = [page for page, is_changed in zip(state.observations, changed_on, strict=True) if is_changed]
     intact = [page for page, is_changed in zip(state.observations, changed_on, strict=True) if not is_changed]
     refused = RepairRefused("no rule gives the value that was found, in its type, on the new pages")
-    for source in islice(Replacer(state.baseline, state.source, definition, broken, intact).replacements(), _MAX_REPLACEMENTS):
+    for source in islice(
+        Replacer(state.baseline, state.source, definition, broken, intact).replacements(), _MAX_REPLACEMENTS
+    ):
         try:
             trial = _State(state.baseline, source, state.pages)
         except SpecError:
@@ -208,5 +210,7 @@ def _keeps_intact_pages(before: _State, after: _State, name: str) -> bool:
 def _is_repaired(before: _State, after: _State, name: str) -> bool:
     """A page may still lack the value, but none may give a wrong one, and most of the broken must give it."""
     left = [s for report in after.reports for inner, s in report.symptoms.items() if _is_within(inner, name)]
-    repaired = 2 * sum(after.changed_on(name)) <= sum(before.changed_on(name)) and any(values for _, values in after.values(name))
+    repaired = 2 * sum(after.changed_on(name)) <= sum(before.changed_on(name)) and any(
+        values for _, values in after.values(name)
+    )
     return repaired and all(each.change == "empty" for each in left) and _keeps_intact_pages(before, after, name)

@@ -1,4 +1,4 @@
-"""New rules for one broken field. They are proposals: whether one holds is tested by the caller."""
+"""Writes replacement rules for one broken field. The caller tests whether they hold."""
 
 from __future__ import annotations
 
@@ -19,16 +19,16 @@ from ..induce.lists import list_paths
 from ..induce.regexes import induce_regexes
 from ..induce.runner import RuleRunner
 from ..pages import repeats
-from ..pages.page_index import Scope, PageIndex
+from ..pages.page_index import PageIndex, Scope
 from ..pages.substrings import NUMBER, Substring, escaped, substrings
 from ..pages.texts import without_spaces
 from ..propose import pagination
 from .baselines import Baseline
-from .definitions import FieldDefinition, value_path, rewritten, written_tail
+from .definitions import FieldDefinition, rewritten, value_path, written_tail
 from .drift import is_pagination
 from .locations import Location
 from .observations import PageObservation
-from .similarity import MIN_MARGIN, MIN_SCORE, RepairRefused, value_overlap, locate, ranked
+from .similarity import MIN_MARGIN, MIN_SCORE, RepairRefused, locate, ranked, value_overlap
 
 _MAX_PAGES = 4
 _MAX_GROUPS = 25
@@ -48,7 +48,10 @@ def _choosing_as(old: n.Step, text: str) -> str:
 
 @dataclass
 class Replacer:
-    """`broken` and `intact` are the new pages on which the field has changed, and those on which it has not."""
+    """Writes replacements for one field.
+
+    `broken` and `intact` are the new pages on which the field has changed, and those on which it has not.
+    """
 
     baseline: Baseline
     source: Source
@@ -145,7 +148,9 @@ class Replacer:
         outer, _, name = self.definition.name.rpartition(".")
         siblings = (each for each in self.baseline.types if outer and each.rpartition(".")[0] == outer)
         positions_shift = any(0 < self.baseline.filled(each) < 1 for each in siblings)
-        return clicks.exact_rules(self._runner, Goal(name, many, accessor=value, positions_shift=positions_shift), wanted)
+        return clicks.exact_rules(
+            self._runner, Goal(name, many, accessor=value, positions_shift=positions_shift), wanted
+        )
 
     def _tails(self, locations: Sequence[Location], value: str, old: str) -> Iterator[str]:
         """The operators that might follow the new path: the old ones, or those that cut the value from a new text."""
@@ -168,7 +173,8 @@ class Replacer:
                 if re.fullmatch(NUMBER, whole):
                     yield ""
                 yield from (
-                    f", {each.operator}" for each in induce_regexes([Substring(whole, *digit_share[0].span())], most=1, numbers=Numbers())
+                    f", {each.operator}"
+                    for each in induce_regexes([Substring(whole, *digit_share[0].span())], most=1, numbers=Numbers())
                 )
             elif references[0].same_item and without_spaces(whole) == without_spaces(references[0].values[0]):
                 yield ""
@@ -179,7 +185,8 @@ class Replacer:
         return [
             name
             for name in names
-            if self.baseline.list_around(name) in (self.definition.name, self.baseline.list_around(self.definition.name))
+            if self.baseline.list_around(name)
+            in (self.definition.name, self.baseline.list_around(self.definition.name))
         ]
 
     def _with_path(self, path: str) -> Source:
@@ -203,12 +210,16 @@ class Replacer:
             try:
                 for location in self._located(name):
                     for node in location.nodes if not location.column else ():
-                        found[location.index] = location.index.common_ancestor(found.get(location.index, location.index.element(node)), node)
+                        found[location.index] = location.index.common_ancestor(
+                            found.get(location.index, location.index.element(node)), node
+                        )
             except RepairRefused as error:
                 refused = error
         if not found:
             raise refused
-        for rule in clicks.exact_rules(self._runner, Goal(self.definition.name, accessor=".src"), list(found.items()))[:3]:
+        for rule in clicks.exact_rules(self._runner, Goal(self.definition.name, accessor=".src"), list(found.items()))[
+            :3
+        ]:
             if " | " not in rule:
                 yield self._with_path(rule.removesuffix(".src"))
 
@@ -237,7 +248,9 @@ class Replacer:
         """The similar elements whose columns are most like the saved records' fields."""
         index = scope.index
         references = {name: own for name in self._leaves() if (own := self.baseline.references(name, index))}
-        groups = sorted(repeats.repeated_groups(scope), key=lambda items: -sum(min(index.length(each), 200) for each in items))
+        groups = sorted(
+            repeats.repeated_groups(scope), key=lambda items: -sum(min(index.length(each), 200) for each in items)
+        )
         weighed = []
         for items in groups[:_MAX_GROUPS]:
             found = [ranked(own, self.baseline.candidates(name, index, items))[:1] for name, own in references.items()]

@@ -1,7 +1,6 @@
-"""Which spot of a new page is the one that a saved page had, if any is.
+"""Finds the location on a new page that corresponds to a field's location on a saved page.
 
-Evidence is counted in points. No single sign reaches `MIN_SCORE` but the saved value itself, the same label, or the word
-of the page's own metadata; and a spot that is more like another spot of the saved page is that one.
+Evidence adds up to a score. Only the saved value, the same label or the page's metadata reach `MIN_SCORE` alone.
 """
 
 from __future__ import annotations
@@ -14,6 +13,7 @@ from functools import cached_property
 from math import log2
 from typing import NamedTuple
 
+from ...nsl import urls
 from ...nsl.errors import glimpse
 from ...runtime.extract import labels, steps
 from ...runtime.page import Page
@@ -24,7 +24,7 @@ from .locations import Location, attribute_of, name_counts
 
 MIN_SCORE = 4.0
 MIN_MARGIN = 1.0
-# The most that a spot gets when something speaks against it, whatever speaks for it.
+# The most that a location gets when something speaks against it, whatever speaks for it.
 _RULED_OUT = 1.0
 
 
@@ -34,14 +34,16 @@ class ScoredLocation(NamedTuple):
 
 
 class RepairRefused(Exception):
-    """No spot can be taken. The text says why."""
+    """A field cannot be repaired with confidence. The message says why."""
 
 
 def metadata(page: Page) -> dict[str, list[str]]:
     """What a page's metadata says, under keys that outlast its layout."""
     found: dict[str, list[str]] = {}
     for json_value in page.once(json_values):
-        found.setdefault(f"{json_value.start} {json_value.query.replace('[]', '')}", []).append(steps.plain(page, json_value.text))
+        found.setdefault(f"{json_value.start} {json_value.query.replace('[]', '')}", []).append(
+            steps.plain(page, json_value.text)
+        )
     for meta in page.dom.select(page.top, "meta[content]"):
         name = page.dom.attr(meta, "property") or page.dom.attr(meta, "name") or page.dom.attr(meta, "itemprop")
         found.setdefault(f"meta {name}", []).append(page.dom.attr(meta, "content") or "")
@@ -59,7 +61,7 @@ def _headlines(page: Page) -> list[str]:
 def _address(page: Page) -> str | None:
     link = page.dom.select_one(page.top, "link[rel=canonical i][href]")
     address = page.url if link is None else page.dom.attr(link, "href")
-    path = (address or "").partition("//")[2].partition("/")[2].strip("/")
+    path = urls.split(address or "")[2].strip("/")
     # A page that moves keeps the words at the end of its address.
     last = path.rpartition("/")[2]
     return (last if last.count("-") > 1 else path) or None
@@ -77,9 +79,13 @@ def still_shown(new: PageIndex, values: Sequence[str]) -> list[str]:
 def shows_same_item(old: PageIndex, new: PageIndex, singles: Sequence[str], every: Sequence[str]) -> bool:
     """Whether two pages are about one thing. `every` has the old page's values, and `singles` those in no list."""
     titles = _headlines(old.page)
-    naming = [key for key in map(alphanumeric, singles) if any(key in each and len(each) < 2.5 * len(key) for each in titles)]
+    naming = [
+        key for key in map(alphanumeric, singles) if any(key in each and len(each) < 2.5 * len(key) for each in titles)
+    ]
     name = max(naming, key=len, default=None)
-    same = name is not None and any(name in each for each in (*_headlines(new.page), alphanumeric(_address(new.page) or "")))
+    same = name is not None and any(
+        name in each for each in (*_headlines(new.page), alphanumeric(_address(new.page) or ""))
+    )
     # Only a title that names something else shows that the old values, if they are there, are a teaser's.
     if not same and not (name and new.select(new.page.top, "head > title")):
         keys = list({key for key in map(alphanumeric, every[:200]) if len(key) > 2})
@@ -256,7 +262,7 @@ def _is_sole(location: Location, others: Iterable[Location]) -> bool:
 
 @dataclass
 class Reference:
-    """A field on one saved page, held against one new page. `others` gives the saved page's other spots."""
+    """A field on one saved page, to be compared with one new page. `others` gives the saved page's other locations."""
 
     name: str
     location: Location
@@ -284,11 +290,15 @@ class Reference:
         return self.location.is_emptied_on(self.new)
 
     def value_similarity(self, new: Location) -> float:
-        """How far the spot holds the saved value. A part of a single value is another value, but for a word like By."""
+        """How far the location holds the saved value. A part of a single value is another value, but for a word like By."""
         if len(new.keys) == len(self.location.keys) == 1:
-            wholes = [key for key in (self.location.keys[0], alphanumeric(self.values[0])) if len(key) <= len(new.keys[0]) + 3]
+            wholes = [
+                key for key in (self.location.keys[0], alphanumeric(self.values[0])) if len(key) <= len(new.keys[0]) + 3
+            ]
             return max((_key_similarity(key, new.keys[0]) for key in wholes), default=0.0)
-        return max(value_overlap(self.location.keys, new.keys), value_overlap(list(map(alphanumeric, self.values)), new.keys))
+        return max(
+            value_overlap(self.location.keys, new.keys), value_overlap(list(map(alphanumeric, self.values)), new.keys)
+        )
 
     def score(self, new: Location) -> float:
         old = self.location
@@ -310,10 +320,14 @@ class Reference:
             return score + 7.0 * rarity * same**2
         # The same item may have a new price. It has a new name only if a label or the metadata say so.
         changeable = old.kinds.most_common(1)[0][0] not in FREE_KINDS or old.column
-        return score if changeable or predicted > 0.9 or old.label == new.label != "" else min(score - 3.5, MIN_SCORE - MIN_MARGIN)
+        return (
+            score
+            if changeable or predicted > 0.9 or old.label == new.label != ""
+            else min(score - 3.5, MIN_SCORE - MIN_MARGIN)
+        )
 
     def better_match(self, new: Location) -> Location | None:
-        """The other spot of the saved page that `new` is more like, if there is one."""
+        """The other location of the saved page that `new` is more like, if there is one."""
         if value_overlap(self.location.keys, new.keys) > 0.5 and (self.same_item or self.location.label == new.label):
             return None
         if any(value_overlap(values, new.keys) > 0.8 for values in self._predicted) and not new.label:
@@ -339,8 +353,15 @@ def ranked(references: Sequence[Reference], locations: Iterable[Location]) -> li
     """A saved page of the same item knows best."""
     references = [each for each in references if each.same_item] or references
     olds = [each.location for each in references]
-    weighed = (ScoredLocation(location, max(each.score(location) for each in references)) for location in locations if any(location.keys))
-    found = [ScoredLocation(m.location, _RULED_OUT) if m.score > _RULED_OUT and _has_moved_up(olds, m.location) else m for m in weighed]
+    weighed = (
+        ScoredLocation(location, max(each.score(location) for each in references))
+        for location in locations
+        if any(location.keys)
+    )
+    found = [
+        ScoredLocation(m.location, _RULED_OUT) if m.score > _RULED_OUT and _has_moved_up(olds, m.location) else m
+        for m in weighed
+    ]
     return sorted(found, key=lambda match: -match.score - 0.05 * log2(len(match.location.nodes)))
 
 
@@ -363,11 +384,17 @@ def locate(references: Sequence[Reference], locations: Iterable[Location]) -> Sc
 
     best, *rest = matches
     if other := better_match(best):
-        raise RepairRefused(f"the likeliest value, {describe(best.location)}, is more like {describe(other)} of the saved page")
+        raise RepairRefused(
+            f"the likeliest value, {describe(best.location)}, is more like {describe(other)} of the saved page"
+        )
     for match in rest:
         if best.score - match.score >= MIN_MARGIN:
             break
-        if not match.location.overlaps(best.location) and value_overlap(match.location.keys, best.location.keys) < 0.5 and not better_match(match):
+        if (
+            not match.location.overlaps(best.location)
+            and value_overlap(match.location.keys, best.location.keys) < 0.5
+            and not better_match(match)
+        ):
             raise RepairRefused(f"it could be {describe(best.location)} or {describe(match.location)}")
     return best
 

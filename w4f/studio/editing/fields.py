@@ -107,7 +107,11 @@ def rename(draft: Draft, kind: n.Kind, entry: Entry, name: str, used: set[str]) 
     for field in entry.written:
         type_ = field.type
         # A class that was called after its list follows the list's name.
-        if type_ and type_.name == "list" and leaf_type(type_).name == python_names.class_name(naming.singular(old)) != "Url":
+        if (
+            type_
+            and type_.name == "list"
+            and leaf_type(type_).name == python_names.class_name(naming.singular(old)) != "Url"
+        ):
             type_ = _with_leaf(type_, n.Type(class_for(draft, new.text))) if new.text != old else type_
         changes += edits.rewrite(field, replace(field, name=new, type=type_))
     return new.text, changes
