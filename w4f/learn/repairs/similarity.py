@@ -290,7 +290,7 @@ class Reference:
         return self.location.is_emptied_on(self.new)
 
     def value_similarity(self, new: Location) -> float:
-        """How far the location holds the saved value. A part of a single value is another value, but for a word like By."""
+        """How far the location holds the saved value, from 0 to 1. A part of it counts only if little is missing."""
         if len(new.keys) == len(self.location.keys) == 1:
             wholes = [
                 key for key in (self.location.keys[0], alphanumeric(self.values[0])) if len(key) <= len(new.keys[0]) + 3
