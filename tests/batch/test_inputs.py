@@ -44,7 +44,7 @@ def archive(parts, zipped):
         (("Transfer-Encoding", "chunked"), b"9\r\n<h1>a", "only a part"),
         (("Content-Length", "6"), b"<h1>ab", "<h1>ab"),
         (("Content-Length", "230"), b"<h1>ab", "only a part"),
-        (("Content-Encoding", "zstd"), b"(\xb5/\xfd", "compressed as zstd"),
+        (("Content-Encoding", "zstd"), b"(\xb5/\xfd", "only a part"),
     ],
 )
 def test_an_archived_page_is_whole_or_reported(header, body, said):

@@ -1,7 +1,7 @@
 """A wrapper over many pages: on this process, on several, or on a cluster."""
 
+from ..archives.entries import Failed as Failed
 from .api import Result, run
-from .inputs import Failed as Failed
 from .inputs import Stopped
 from .reading import pages as pages
 

@@ -9,6 +9,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
+from ..archives.entries import Failed
+from ..archives.unpacking import is_har
 from ..nsl.mapping import warn
 from ..runtime.document import Document
 from .listing import files_in, is_pattern, matching
@@ -16,7 +18,7 @@ from .listing import files_in, is_pattern, matching
 Input: TypeAlias = "str | os.PathLike[str]"
 STDIN = "standard input"
 # wget keeps an address's query in the file's name.
-_PAGE = re.compile(r"\.(?:[sx]?html?|php|aspx?|jsp|cfm|warc)(?:[?@][^/]*)?(?:\.gz)?\Z", re.IGNORECASE)
+_PAGE = re.compile(r"\.(?:[sx]?html?|php|aspx?|jsp|cfm|mht(?:ml)?|har|warc)(?:[?@][^/]*)?(?:\.gz)?\Z", re.IGNORECASE)
 _NOT_A_PAGE = re.compile(
     r"\.(?:w4f|jsonl?|[ct]sv|xlsx|sql|sqlite|db|parquet|rss|txt|md|py|toml|log|cdx|css|js|pdf|zip|png|jpe?g|gif|svg"
     r"|webp|avif|ico|woff2?|ttf|mp[34])(?:[?@][^/]*)?\Z|[/\\](?:FORMAT|LICENSE|README)\Z",
@@ -27,13 +29,6 @@ _LONGEST_LINE = 65536
 
 class Stopped(RuntimeError):
     """A run cannot go on: the login failed, or the cluster is gone. What it gave until then is good."""
-
-
-class Failed(NamedTuple):
-    """An input that gives no page. The message names it."""
-
-    source: str
-    message: str
 
 
 class Note(NamedTuple):
@@ -72,7 +67,9 @@ def is_archive(path: str) -> bool:
 
 def is_one_page(text: str) -> bool:
     """Whether an input names one page, whatever the disk holds."""
-    return text == "-" or is_url(text) or (os.path.exists(text) and not os.path.isdir(text) and not is_archive(text))
+    if text == "-" or is_url(text):
+        return True
+    return os.path.exists(text) and not (os.path.isdir(text) or is_archive(text) or is_har(text))
 
 
 def can_be_read_twice(text: str) -> bool:

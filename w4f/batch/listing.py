@@ -10,6 +10,8 @@ from fnmatch import fnmatch
 from itertools import chain, islice
 from pathlib import PurePath
 
+from ..archives.assets import holds_assets
+
 _IN_MEMORY = 5000
 _MAGIC = re.compile(r"[*?[]")
 
@@ -24,7 +26,7 @@ def files_in(folder: str) -> Iterator[str | OSError]:
         for path, is_folder in _entries(folder):
             if not is_folder:
                 yield path
-            elif not os.path.islink(path) and not _holds_assets(path):
+            elif not os.path.islink(path) and not holds_assets(path):
                 yield from files_in(path)
     except OSError as error:
         yield error
@@ -56,10 +58,6 @@ def _matching(folder: str, parts: tuple[str, ...]) -> Iterator[str | OSError]:
                 yield from _matching(path, rest) if rest else [path]
     except OSError as error:
         yield error
-
-
-def _holds_assets(folder: str) -> bool:
-    return folder.endswith("_files") and any(os.path.isfile(folder[:-6] + ending) for ending in (".html", ".htm"))
 
 
 def _entries(folder: str, *, hidden: bool = False) -> Iterator[tuple[str, bool]]:

@@ -7,21 +7,24 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, BinaryIO
 
+from ..archives.entries import Entry, Failed
+from ..archives.unpacking import largest_file, unpacked
 from ..nsl import urls
 from ..nsl.errors import RetrievalError
 from ..nsl.links import Request
 from ..runtime.document import Document
 from ..runtime.session import Session
 from ..runtime.wrapper import Kind, Wrapper
-from .inputs import STDIN, Archive, Call, Failed, Input, Item, Stopped, expand, is_url, unreadable
+from .inputs import STDIN, Archive, Call, Input, Item, Stopped, expand, is_url, unreadable
 
 if TYPE_CHECKING:
-    from .warc import Warc
+    from ..archives.revisits import Originals
+    from ..archives.warc import Warc
 
 
 def pages(
     wrapper: Wrapper, inputs: Iterable[Input], url: str | None = None, kind: Kind | None = None
-) -> Iterator[Document | Failed]:
+) -> Iterator[Entry]:
     """Each page that `w4fc run` would read, for `Wrapper.open`. One that was fetched has a `url` and no `name`."""
     with closing(Reader(wrapper, kind or wrapper.default, url)) as reader:
         for item in expand(inputs, reader.limit):
@@ -38,19 +41,27 @@ class Reader:
         self._folder = folder
         self._session = Session()
         self.limit = wrapper.options.max_page_bytes
+        self._takes_text = False
+        # For the WARC file that was opened last, since a worker gets several ranges of it.
+        self._originals: dict[str, Originals] = {}
 
     def close(self) -> None:
         self._session.close()
+        self._forget_originals()
 
-    def read(self, item: Item) -> Iterable[Document | Failed]:
+    def _forget_originals(self) -> None:
+        while self._originals:
+            self._originals.popitem()[1].close()
+
+    def read(self, item: Item) -> Iterable[Entry]:
         if isinstance(item, str):
-            return [self._fetched(item) if is_url(item) else self._file(item)]
+            return [self._fetched(item)] if is_url(item) else self._file(item)
         if isinstance(item, Archive):
             return self._archived(item)
         if isinstance(item, Call):
             return [self._called(item)]
         if isinstance(item, Document) and item.name == STDIN:
-            return [item._replace(url=self._url)]
+            return unpacked(item._replace(url=self._url))
         return [item]
 
     def fetches_in_turn(self, workers: int) -> bool:
@@ -61,51 +72,44 @@ class Reader:
 
     @contextmanager
     def archive(self, path: str) -> Iterator[Warc]:
-        from .warc import Warc
+        from ..archives.revisits import Originals
+        from ..archives.warc import Warc
 
+        if path not in self._originals:
+            self._forget_originals()
+            self._originals[path] = Originals()
         with open(os.path.join(self._folder, path), "rb") as file:
-            yield Warc(file, path, self.limit)
+            yield Warc(file, path, self.limit, self._originals[path], takes_text=self._takes_text)
 
-    def _archived(self, item: Archive) -> Iterator[Document | Failed]:
+    def _archived(self, item: Archive) -> Iterator[Entry]:
         try:
             with self.archive(item.path) as warc:
                 yield from warc.pages(item.start, warc.size if item.end is None else item.end)
         except OSError as error:
             yield unreadable(item.path, error)
 
-    def _file(self, path: str) -> Document | Failed:
+    def _file(self, path: str) -> list[Entry]:
+        limit = largest_file(path, self.limit)
         try:
             with open(os.path.join(self._folder, path) if self._folder else path, "rb") as file:
                 size = os.fstat(file.fileno()).st_size
                 if path[-3:].lower() == ".gz":
-                    return self._unzipped(path, file)
-                data = file.read(size if 0 < size <= self.limit else self.limit + 1)
+                    data = _unzipped(file, limit)
+                else:
+                    data = file.read(size if 0 < size <= limit else limit + 1)
         except OSError as error:
-            return unreadable(path, error)
+            return [unreadable(path, error)]
         if data.startswith(b"WARC/"):
-            return _misnamed(path)
-        return Document(data, self._url, None, path)
+            return [Failed(path, f"{path}: this is a WARC archive, so its name must end in .warc or .warc.gz")]
+        return unpacked(Document(data, self._url, None, path), takes_text=self._takes_text)
 
-    def _unzipped(self, path: str, file: BinaryIO) -> Document | Failed:
-        import gzip
-        import zlib
-
-        try:
-            with gzip.open(file) as content:
-                data = content.read(self.limit + 1)
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            return Failed(path, f"{path}: this is not a whole gzip file: {error}")
-        if data[257:262] == b"ustar":
-            return Failed(path, f"{path}: this is a tar archive; unpack it, and name the folder")
-        return _misnamed(path) if data.startswith(b"WARC/") else Document(data, self._url, None, path)
-
-    def _fetched(self, url: str) -> Document | Failed:
+    def _fetched(self, url: str) -> Entry:
         try:
             return self._wrapper.get(Request(url), self._session, self._kind.schema.name)
         except RetrievalError as error:
             return _failed(urls.bare(url), error)
 
-    def _called(self, call: Call) -> Document | Failed:
+    def _called(self, call: Call) -> Entry:
         try:
             return self._wrapper.retrieve(call.rule, call.arguments, self._session)
         except RetrievalError as error:
@@ -120,5 +124,15 @@ def _failed(url: str, error: RetrievalError) -> Failed:
     return Failed(url, str(error) if url in str(error) else f"{url}: {error}")
 
 
-def _misnamed(path: str) -> Failed:
-    return Failed(path, f"{path}: this is a WARC archive, so its name must end in .warc or .warc.gz")
+def _unzipped(file: BinaryIO, limit: int) -> bytes:
+    import gzip
+    import zlib
+
+    try:
+        with gzip.open(file) as content:
+            data = content.read(limit + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise OSError(f"this is not a whole gzip file: {error}") from None
+    if data[257:262] == b"ustar":
+        raise OSError("this is a tar archive; unpack it, and name the folder")
+    return data

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import Any
 
+from ..archives.entries import Failed
 from ..compiler import check, load_module, wrapper_of
 from ..export import Encoder, Output, Results
 from ..hel.diagnostics import Source
@@ -19,7 +20,7 @@ from ..nsl.schema import Field, Scalar
 from ..runtime.document import Document
 from ..runtime.page import Page
 from ..runtime.wrapper import Kind, Wrapper
-from .inputs import Archive, Failed, Item, Stopped, unreadable
+from .inputs import Archive, Item, Stopped, unreadable
 from .reading import Reader
 from .results import PageResult, ShardResult
 from .stats import Tally

@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from ..archives.unpacking import read_page
 from ..compiler import Checked, check, load_module, wrapper_of
 from ..hel.diagnostics import Source, suggest
 from ..nsl.errors import ExtractionError, RetrievalError
@@ -75,7 +76,7 @@ def open_page(wrapper: Wrapper, place: str, url: str | None = None, *, tidy: boo
             html = Document(sys.stdin.buffer.read(wrapper.options.max_page_bytes + 1), name="standard input")
         elif place.lower().startswith(("http://", "https://")):
             html = wrapper.get(Request(place))
-        return wrapper.open(html, url, tidy=tidy)
+        return wrapper.open(read_page(html, wrapper.options.max_page_bytes, url), url, tidy=tidy)
     except (ExtractionError, RetrievalError) as error:
         raise Failure(str(error), 1) from None
 

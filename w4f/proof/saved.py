@@ -1,8 +1,8 @@
 """A spec's saved pages with their results: the folder `<spec name>.pages`.
 
-`x.html` is a page and `x.json` its result, as a line of `jsonl` has it. `x.source` may give the address and charset
-that the page came with. The pages of any kind but the first are in a folder of the kind's name. The file `FORMAT`
-holds the version of this layout; without it the version is 1.
+`x.html` is a page and `x.json` its result, as a line of `jsonl` has it. `x.source` may give the address, charset and
+media type that the page came with. The pages of any kind but the first are in a folder of the kind's name. The file
+`FORMAT` holds the version of this layout; without it the version is 1.
 """
 
 from __future__ import annotations
@@ -13,14 +13,17 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from ..archives.assets import holds_assets
+from ..archives.unpacking import PAGE_ENDINGS, read_page
 from ..files import write_file
 from ..hel.diagnostics import suggest
 from ..nsl.plain import to_json
-from ..runtime.document import Document, read
+from ..runtime.document import Document
+from ..runtime.opening import TEXT_TYPE
+from ..runtime.page import Page
 from ..runtime.wrapper import Kind, Wrapper
 
 FORMAT = 1
-_ENDINGS = (".html", ".htm", ".xhtml")
 
 
 class SavedPagesError(ValueError):
@@ -39,8 +42,9 @@ class SavedPage:
     def markup(self, wrapper: Wrapper) -> Document:
         """The page as it came, for `Wrapper.open`."""
         source = _read_object(self.path.with_suffix(".source")) or {}
-        url, encoding = (str(source[key]) if source.get(key) else None for key in ("url", "encoding"))
-        return read(self.path, wrapper.options.max_page_bytes)._replace(url=url, encoding=encoding)
+        told: dict[str, Any] = {key: str(source[key]) for key in ("url", "encoding", "media_type") if source.get(key)}
+        page = read_page(self.path, wrapper.options.max_page_bytes, told.get("url"))
+        return page._replace(name=str(self.path), **told)
 
     def expected(self) -> dict[str, Any] | None:
         """The saved result, with fractions as `Decimal`; `None` if there is none yet."""
@@ -48,7 +52,7 @@ class SavedPage:
 
     def actual(self, wrapper: Wrapper) -> dict[str, Any]:
         """What the wrapper gives now, in the same form. Raises `ExtractionError`."""
-        return _result(wrapper, self.kind, self.markup(wrapper))
+        return _result(wrapper, self.kind, wrapper.open(self.markup(wrapper)))
 
     def record(self, result: dict[str, Any]) -> None:
         write_file(self.result_path, indented(result) + "\n")
@@ -69,8 +73,7 @@ def saved_pages(spec: Path, wrapper: Wrapper) -> list[SavedPage]:
     for inner in sorted(path for path in folder.iterdir() if path.is_dir()):
         if kind := wrapper.kinds.get(inner.name) or kinds.get(inner.name.casefold()):
             pages += _pages_in(inner, kind)
-        # A browser that saves a page whole puts its frames and pictures in a folder beside it.
-        elif _pages_in(inner, wrapper.default) and not inner.name.endswith("_files") and inner.name[0] != ".":
+        elif not _is_passed_over(inner) and _pages_in(inner, wrapper.default):
             hint = suggest(inner.name, wrapper.kinds)
             raise SavedPagesError(f"{inner}: the spec has no page kind {inner.name}; {hint}")
     return pages
@@ -83,13 +86,17 @@ def save_page(spec: Path, wrapper: Wrapper, kind: Kind, name: str, markup: Docum
     if isinstance(markup.data, str):
         markup = markup._replace(data=markup.data.encode("utf-8", "replace"), encoding="utf-8")
     assert isinstance(markup.data, bytes)
-    result = _result(wrapper, kind, markup)
+    opened = wrapper.open(markup)
+    result = _result(wrapper, kind, opened)
     folder = folder_of(spec)
     page = SavedPage(folder / ("" if kind is wrapper.default else kind.schema.name) / f"{name}.html", kind)
     page.path.parent.mkdir(parents=True, exist_ok=True)
     stamp(spec)
     write_file(page.path, markup.data)
-    write_file(page.path.with_suffix(".source"), to_json({"url": markup.url, "encoding": markup.encoding}) + "\n")
+    source = {"url": markup.url, "encoding": markup.encoding}
+    if text_type := opened.memo.get(TEXT_TYPE):
+        source["media_type"] = text_type
+    write_file(page.path.with_suffix(".source"), to_json(source) + "\n")
     page.record(result)
     return page
 
@@ -107,8 +114,12 @@ def _check_format(folder: Path) -> None:
         raise SavedPagesError(f"{mark}: this w4fc reads saved pages of format {FORMAT}; a later one wrote these")
 
 
+def _is_passed_over(folder: Path) -> bool:
+    return folder.name.startswith(".") or folder.name.endswith("_files") or holds_assets(str(folder))
+
+
 def _pages_in(folder: Path, kind: Kind) -> list[SavedPage]:
-    paths = (path for path in folder.iterdir() if path.suffix.lower() in _ENDINGS and not path.name.startswith("."))
+    paths = (path for path in folder.iterdir() if path.suffix.lower() in PAGE_ENDINGS and not path.name.startswith("."))
     pages = [SavedPage(path, kind) for path in sorted(paths) if path.is_file()]
     first: dict[Path, SavedPage] = {}
     for page in pages:
@@ -117,8 +128,8 @@ def _pages_in(folder: Path, kind: Kind) -> list[SavedPage]:
     return pages
 
 
-def _result(wrapper: Wrapper, kind: Kind, markup: Document) -> dict[str, Any]:
-    plain = wrapper.to_dict(wrapper.typed(wrapper.open(markup), kind))
+def _result(wrapper: Wrapper, kind: Kind, page: Page) -> dict[str, Any]:
+    plain = wrapper.to_dict(wrapper.typed(page, kind))
     result: dict[str, Any] = json.loads(to_json(plain), parse_float=Decimal)
     return result
 

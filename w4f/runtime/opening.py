@@ -18,6 +18,7 @@ _TEXT_TYPES = re.compile(r"text/(?!html$|xml$).*|application/(?:.*[+-])?(?:json|
 _MEDIA_TYPES = re.compile(r"(?:image|audio|video|font)/.*")
 _TYPES_OF_FILES = {
     "json": "application/json",
+    "har": "application/json",
     "jsonl": "application/jsonl",
     "csv": "text/csv",
     "tsv": "text/tab-separated-values",

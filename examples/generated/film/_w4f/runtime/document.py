@@ -22,6 +22,7 @@ _SIGNATURES = {
     b"\x1f\x8b": "a gzip file",
     b"WARC/": "a WARC archive",
 }
+MHTML_START = re.compile(rb"(?i)(?:(?:[\w-]+:|[ \t]).{0,999}\n){0,40}Content-Type:\s*multipart/related")
 _CONTROLS = bytes([*range(9), 11, *range(14, 27), *range(28, 32)])
 
 
@@ -115,6 +116,8 @@ def refuse_unfit(data: str | bytes, limit: int, encoding: str | None) -> None:
         raise ExtractionError('this is UTF-16 without a byte-order mark; set the option encoding: "utf-16le"')
     if data.startswith(b"<"):
         return
+    if MHTML_START.match(data):
+        raise ExtractionError("this is an MHTML archive, which the command w4fc reads, and not an HTML page")
     start = data[:1024]
     what = next((name for signature, name in _SIGNATURES.items() if start.startswith(signature)), None)
     if what or len(start) - len(start.translate(None, _CONTROLS)) > len(start) / 20:
