@@ -77,6 +77,9 @@ def test_a_browsers_archive_is_read_wherever_a_page_is_taken(name, run, w4fc, wr
     assert w4fc("test", "site.w4f", "--update").status == 0
     assert json.loads(path.with_suffix(".json").read_bytes()) == ROW
     assert w4fc("learn", path, "title=Café crème").status == 0
+    examples = write("examples.jsonl", json.dumps({"page": str(path), "want": {"title": "Café crème"}}))
+    assert w4fc("learn", examples, "-o", "learned.w4f", "--save-pages").status == 0
+    assert w4fc("test", "learned.w4f").status == 0
 
 
 def test_the_root_of_an_mhtml_file_is_the_part_that_it_names(run):

@@ -34,7 +34,7 @@ def command(
     try:
         job = Job(path)
         status = job.status()
-        pages = job._pages(kind, with_parents=with_parents, with_source=with_source)
+        pages = job.pages(kind, with_parents=with_parents, with_source=with_source)
         with writing(pages.layout, Output(output, format_, rows, append, query, escape_formulas)) as writer:
             unfit = pages.write(writer, limit)
             if not writer.pages and (status.failed or unfit):

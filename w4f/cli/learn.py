@@ -1,12 +1,14 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from ..archives.unpacking import read_page
 from ..batch import Failed, pages
 from ..compiler import compile_expression, compile_wrapper
 from ..files import write_file
@@ -17,12 +19,14 @@ from ..nsl.plain import to_json
 from ..proof.glimpses import count, shorten
 from ..proof.saved import folder_of, save_page
 from ..runtime.document import read
+from ..runtime.options import Options
 from ..runtime.wrapper import Wrapper
 from .common import Address, Failure, say
 from .output import keep_from
 
 # A longer run of digits, or one that starts with 0, is a code: as a number another page's would lose its zeros.
 _NUMBER = re.compile(r"-?(?:(?:0|[1-9][0-9]{0,17})\.[0-9]{1,9}|0|[1-9][0-9]{0,3})")
+_LARGEST_PAGE = Options().max_page_bytes
 
 
 def command(
@@ -47,6 +51,7 @@ def command(
     try:
         examples = _examples(source, values or [], reject or [], url)
         keep_from(output, [source, *(each.page for each in examples if isinstance(each.page, Path))])
+        examples = [replace(each, page=read_page(each.page, _LARGEST_PAGE)) for each in examples]
         learned = learn(examples, locale=locale)
     except (ExamplesError, ExtractionError) as error:
         raise Failure(str(error)) from None
@@ -79,6 +84,8 @@ def _examples(source: str, values: list[str], reject: list[str], url: str | None
         return read_examples(source)
     want = {name: own if len(own) > 1 else own[0] for name, own in _pairs(values).items()}
     rejected = _pairs(reject)
+    if Path(source).suffix.lower() == ".har":
+        return [Example(read_page(Path(source), _LARGEST_PAGE, url), want, rejected)]
     found = pages(compile_expression("h1.txt"), [source], url)
     page, more = next(found, None), next(found, None)
     if isinstance(page, Failed):

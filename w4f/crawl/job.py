@@ -159,11 +159,11 @@ class Job:
 
     def schema(self, kind: str | None = None, *, with_parents: bool = False) -> Record:
         """The fields of `rows`."""
-        return self._pages(kind, with_parents=with_parents).layout.record
+        return self.pages(kind, with_parents=with_parents).layout.record
 
     def rows(self, kind: str | None = None, *, with_parents: bool = False) -> Iterator[dict[str, Any]]:
         """A dictionary for each page of a kind, in the site's order."""
-        return (each.data | each.parents for each in self._pages(kind, with_parents=with_parents))
+        return (each.data | each.parents for each in self.pages(kind, with_parents=with_parents))
 
     def export(
         self,
@@ -174,23 +174,21 @@ class Job:
         rows: str | None = None,
         with_parents: bool = False,
         with_source: bool = False,
+        escape_formulas: bool | None = None,
     ) -> int:
         """Writes a kind's pages to a file, and gives the number of rows. A wrong call raises `ValueError`."""
         from ..export import Output, Writer
 
         if Path(path).exists() and self.path.samefile(path):
             raise JobError(f"{path} is the job itself; choose another file")
-        pages = self._pages(kind, with_parents=with_parents, with_source=with_source)
-        with Writer(pages.layout, Output(Path(path), format, rows)) as writer:
+        pages = self.pages(kind, with_parents=with_parents, with_source=with_source)
+        with Writer(pages.layout, Output(Path(path), format, rows, escape_formulas=escape_formulas)) as writer:
             pages.write(writer)
         return writer.count
 
     @cached_property
     def _wrapper(self) -> Wrapper:
         return _compiled(self.spec, self._engine)
-
-    def _pages(self, kind: str | None, *, with_parents: bool, with_source: bool = False) -> Pages:
-        return self.pages(kind, with_parents=with_parents, with_source=with_source)
 
     def pages(self, kind: str | None = None, *, with_parents: bool = False, with_source: bool = False) -> Pages:
         """A kind's pages, ready for a writer."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from ..archives.unpacking import read_page
 from ..compiler import check, compile_wrapper
 from ..compiler.checker import locales
 from ..hel import nodes as n
@@ -45,7 +46,8 @@ def learn(examples: Iterable[Example], *, locale: str | None = None) -> Learned:
     if locale is not None and not _is_locale(locale):
         raise ExamplesError(f"{locale!r} is not a known locale; write one such as en_GB or de")
     opener = compile_wrapper(Source("EXTRACTION_RULES { title = h1.txt; }"))
-    indexes = [PageIndex.of(opener.open(example.page, tidy=True)) for example in examples]
+    documents = (read_page(example.page, opener.options.max_page_bytes) for example in examples)
+    indexes = [PageIndex.of(opener.open(document, tidy=True)) for document in documents]
     for at, index in enumerate(indexes):
         if index.page.name == "the page" and len(indexes) > 1:
             index.page.name = f"page {at + 1}"
