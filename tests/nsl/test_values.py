@@ -101,7 +101,7 @@ def test_a_time_of_day():
 
 
 @pytest.mark.parametrize(
-    "text", ["yesterday", "4 March", "4 March 24", "30 February 2024", "4 March 2024 10:00 EST", *DOUBTFUL]
+    "text", ["yesterday", "4 March", "4 March 24", "30 February 2024", "4 March 2024 10:00 CST", *DOUBTFUL]
 )
 def test_what_is_not_one_date_is_an_error(text):
     with pytest.raises(ExtractionError, match="is not a valid datetime"):
