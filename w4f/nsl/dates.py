@@ -115,8 +115,8 @@ class Dates:
             if found["period"] in self.connectors.split("|") and found["hour"] == "12":
                 raise BadValue(text, f"may be at noon or at midnight, since {found['period']!r} is also a word")
             rest, clock = f"{rest[: found.start()]} {rest[found.end() :]}", self.times.read(found)
-        if self._nth_weekday.search(rest):
-            raise BadValue(text, "counts the weekdays of a month, which is not read")
+        if self._count.search(rest):
+            raise BadValue(text, "has a number that counts something, and is no day of the month")
         months = self._months_among(self._name.findall(rest))
         rest = self._name.sub(" ", rest)
         numbers = sorted(_DAY_OR_YEAR.findall(rest), key=len)
@@ -181,10 +181,13 @@ class Dates:
         return _any_of(self.weekdays.split("|"))
 
     @cached_property
-    def _nth_weekday(self) -> re.Pattern[str]:
-        """Finds the like of "2nd Tuesday of May", whose number is no day of the month."""
+    def _count(self) -> re.Pattern[str]:
+        """Finds a number that stands where no day does: "2nd Tuesday of May 2024", "May 2024 - 7" or "(7) May 2024"."""
+        month = self._month.pattern
         weekday = _any_of(set(self.weekdays.split("|")) - self._months.keys()).pattern
-        return re.compile(rf"^\D*[1-5](?:[^\W\d]{{1,2}}|\.)? {weekday} \D*{self._month.pattern}")
+        return re.compile(
+            rf"^\D*[1-5](?:[^\W\d]{{1,2}}|\.)? {weekday} \D*{month}|^\D*{month}\D*\d{{4}}\D+\d\d?\D*$|\(\d\d?\)"
+        )
 
     @cached_property
     def _name(self) -> re.Pattern[str]:

@@ -17,7 +17,7 @@ ZONES = {
 # The offsets that exist. Any other after a time is the end of a range, as in 19:30 -22:00.
 _OFFSETS = range(-12 * 60, 14 * 60 + 1, 15)
 _ZONE = (
-    rf"(?: ?\(?(?P<zone>{'|'.join(sorted(ZONES, key=len, reverse=True))})(?![^\W\d]))?"
+    rf"(?:,? ?\(?(?P<zone>{'|'.join(sorted(ZONES, key=len, reverse=True))})(?![^\W\d]))?"
     r"(?: ?\(?(?P<sign>[+-])(?P<offset>\d\d:?\d\d|(?(zone)\d\d?(?::\d\d)?|(?<=\+)\d\d))(?![\d:])"
     r"(?: \([^\d()]*\)| [a-z]{3,4}$(?<=t))?)?"  # An offset may be followed by its name, as JavaScript and Go write it.
 )
