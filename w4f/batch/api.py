@@ -6,6 +6,7 @@ import os
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -75,9 +76,11 @@ def page_results(
             found = worker.page_results(items)
         else:
             found = Spread(worker, stack.enter_context(closing(_pool(worker, jobs, scheduler)))).page_results(items)
+        # What each worker tells once, the run tells once.
+        warn_once = lru_cache(warn)
         for result in islice(found, limit):
             for warning in result.warnings:
-                warn(warning)
+                warn_once(warning)
             yield result
 
 

@@ -180,7 +180,7 @@ def _advice(before: str, after: str) -> str:
     if mark == ")" and "(" in before:
         return 'if the brackets mean a negative number, write replace /\\((.*)\\)/ "-\\1"; else match /\\((.*)\\)/'
     if after.strip() in ("-", "−") or before.strip() in ("–", "—", "‐", "‑"):
-        return 'if the dash is a minus, put one in front with replace; else take the number out with match'
+        return "if the dash is a minus, put one in front with replace; else take the number out with match"
     return "take the number out with match"
 
 

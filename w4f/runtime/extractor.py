@@ -10,10 +10,10 @@ from typing import Any
 
 from ..nsl.errors import BadValue, ExtractionError
 from ..nsl.links import Errors
-from ..nsl.mapping import Mapper
+from ..nsl.mapping import Mapper, warn
 from ..nsl.plain import to_plain
 from ..nsl.schema import Record, walk
-from ..nsl.strings import NSL, to_lists
+from ..nsl.strings import NSL, has_lost_characters, to_lists
 from ..nsl.xml import Document
 from .document import Html
 from .engines import Engine
@@ -78,9 +78,12 @@ class Extractor:
         if kind.needs_markup and TEXT_TYPE in page.memo:
             raise ExtractionError(f"{page.name}: this is {page.memo[TEXT_TYPE]}, not an HTML page")
         try:
-            return kind.rules(page)
+            strings = kind.rules(page)
         except ExtractionError as error:
             raise ExtractionError(f"{page.name}: {error}") from None
+        if isinstance(page.markup, bytes) and not page.markup.isascii() and has_lost_characters(strings):
+            page.once(_warn_of_charset, page.markup)
+        return strings
 
     def typed(self, page: Page, kind: Kind, errors: Errors = "raise") -> Any:
         if errors not in ("raise", "skip"):
@@ -116,3 +119,11 @@ class Extractor:
 
     def to_xml(self, page: object) -> str:
         return self.kind(type(page)).xml.write(page)
+
+
+def _warn_of_charset(page: Page, data: bytes) -> None:
+    try:
+        data.decode(page.encoding)  # If this works, the page's author wrote the U+FFFD.
+    except (UnicodeError, LookupError):
+        cure = 'name the right charset, as in OPTIONS { encoding: "windows-1252"; }'
+        warn(f"{page.name}: some bytes are not {page.encoding}, so a value has U+FFFD in their place; {cure}")

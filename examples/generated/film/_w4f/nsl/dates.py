@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from datetime import date, datetime, time, timedelta, timezone
 from functools import cached_property
 
 from .errors import BadValue, glimpse
 from .strings import is_missing
+from .times import ZONES, Times, is_offset
 
 _MONTHS = (
     "january|jan", "february|feb", "march|mar", "april|apr", "may", "june|jun", "july|jul", "august|aug",
@@ -17,28 +19,39 @@ _MONTHS = (
 )  # fmt: skip
 _WEEKDAYS = "monday|mon|tuesday|tues|tue|wednesday|wed|thursday|thurs|thur|thu|friday|fri|saturday|sat|sunday|sun"
 _ISO = re.compile(
-    r"\d{4}(?:-\d\d-\d\d|\d{4}|-?W\d\d-?\d)(?:[T ]\d\d(?::?\d\d(?::?\d\d(?:[.,]\d+)?)?)?(?: ?[Z+-][\d:]*)?)?", re.ASCII
+    r"\d{4}(?:-\d\d-\d\d|\d{4}|-?W\d\d-?\d)(?:[T ]\d\d(?::?\d\d(?::?\d\d(?:[.,]\d+)?)?)?"
+    r"(?: ?(?:Z|[+-]\d\d(?::?\d\d){0,2}))?)?",
+    re.ASCII,
 )
-# From one time to another, in which the second would pass for an offset from UTC.
-_RANGE = re.compile(r"(?<![\d:T])\d\d?[:h]\d\d ?(?:[ap]\.?m\.? ?)?-\d\d?:\d\d", re.IGNORECASE)
-_TIME = re.compile(
-    r"(?<![\d:])(\d\d?)(?:(?:[:h]|\.(?=\d\d ?[ap]\.?m\b))(\d\d)(?::(\d\d)(?:[.,](\d{1,6}))?)?|(?= ?[ap]\.?m\b))"
-    r"(?: ?([ap])\.?m\b\.?)?(?: ?(z\b|utc|gmt))?(?: ?([+-])(\d\d):?(\d\d)\b)?"
+_ISO_DAY = re.compile(r"(?<![\d-])(\d{4}-\d\d-\d\d)(?!\d)t?")
+# RFC 5322, with its older forms: years of two digits, and zones by name.
+_MAIL = re.compile(
+    r"(?:(?:mon|tue|wed|thu|fri|sat|sun), ?)?\d\d? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec) (?:\d\d){1,2}"
+    r" \d\d:\d\d(?::\d\d)? (?:[+-]\d{4}|utc?|gmt|z|[ecmp][sd]t)(?: \([^()]*\))?",
+    re.IGNORECASE | re.ASCII,
 )
+# From one time to another, in which the second would pass for an offset from UTC, or is left open.
+_RANGE = re.compile(r"(?<![\d:Tt])\d\d?[:h]\d\d(?: ?[ap]\.?m\.?)?-\d\d?:\d\d| \d\d-\d\d$|:.* -$", re.IGNORECASE)
 _DAY_OR_YEAR = re.compile(r"(\d+)(?:(?:st|nd|rd|th|er|e|o|º|ª|:e|:a)\b|\.º|°)?")
 _NAME_DIRECTIVE = re.compile(r"%[aAbBh%]")
+_ZONE_NAME = re.compile(rf"(?<=[\d ])({'|'.join(ZONES)})(?![\w+-])")
 _MAX_LENGTH = 200
-_LAST_THAI_YEAR = 2300
+# The years that, in these languages, are far likelier to be another calendar's than ours.
+_BUDDHIST, _HIJRI = range(2301, 10000), range(1300, 1500)
+_PUNCTUATION = str.maketrans(dict.fromkeys(",.-/()'–—|·•@،、，־", " "))
+# Letters that pages write for one another, and marks that nobody sees.
+_VARIANTS = str.maketrans("ıيىكأإآ’׳−άέήίόύώ", "iییکااا''-αεηιουω", "\u0307\u200c\u200e\u200f\u061c")
 
 
 @dataclass(frozen=True)
 class Dates:
-    """How one locale writes dates. Names are in lower case, with `|` between those that mean the same."""
+    """How one locale writes dates. Names are as `fold` gives them, with `|` between those that mean the same."""
 
     locale: str = "en"
     months: tuple[str, ...] = _MONTHS
     weekdays: str = _WEEKDAYS
-    connectors: str = "at|of|the"
+    connectors: str = "at|of|on|the"
+    times: Times = Times()  # noqa: RUF009 - it is frozen
     format: str | None = None
 
     def day(self, text: str | None) -> date | None:
@@ -49,7 +62,7 @@ class Dates:
             # The short path for "March 4, 2024" and "4 March 2024".
             name, day = (words[1], words[0]) if words[0].isdecimal() else (words[0], words[1].removesuffix(","))
             month, year = self._months.get(name), words[2]
-            if month and len(year) == 4 and len(day) < 3 and (day + year).isdecimal() and self.locale[:2] != "th":
+            if month and len(year) == 4 and len(day) < 3 and (day + year).isdecimal() and year < "23":
                 try:
                     return date(int(year), month, int(day))
                 except ValueError as error:
@@ -58,14 +71,25 @@ class Dates:
         return moment and moment.date()
 
     def moment(self, text: str | None) -> datetime | None:
-        if text and self.format is None and _RANGE.search(text[:_MAX_LENGTH]):
-            raise BadValue(text, "holds two times; take one out with match")
-        return None if text is None else self._read(text)
+        if text is None:
+            return None
+        if self.format is not None or text[10:11] == "T":
+            return self._read(text)
+        if not _RANGE.search(text[:_MAX_LENGTH]):
+            moment = self._read(text)
+            if moment is None or is_offset(moment.utcoffset() or timedelta()):
+                return moment
+        raise BadValue(text, "holds two times; take one out with match")
 
     def _read(self, text: str) -> datetime | None:
-        moment = None if is_missing(text) else self._parsed(text)
-        if moment and moment.year > _LAST_THAI_YEAR and self.locale[:2] == "th":
+        if is_missing(text):
+            return None
+        moment = self._parsed(text)
+        language = self.locale.partition("_")[0]
+        if language in ("th", "lo") and moment.year in _BUDDHIST:
             raise BadValue(text, "counts its year in the Buddhist era, which is not read")
+        if language in ("ar", "fa", "ps") and moment.year in _HIJRI and not self._month.search(fold(text)):
+            raise BadValue(text, "counts its year from the Hijra, which is not read")
         return moment
 
     def _parsed(self, text: str) -> datetime:
@@ -75,49 +99,78 @@ class Dates:
         if self.format is not None:
             return self._formatted(clean, self.format)
         try:
-            return datetime.fromisoformat(clean) if _ISO.fullmatch(clean) else self._written(clean)
+            if _ISO.fullmatch(clean):
+                return datetime.fromisoformat(clean)
+            return _mail_date(clean) if _MAIL.fullmatch(clean) else self._written(clean)
         except BadValue:
             raise
         except ValueError as error:
             raise BadValue(text, f"is not a date: {error}") from None
 
     def _written(self, text: str) -> datetime:
-        rest, clock = _fold(text), time()
-        if found := _TIME.search(rest):
-            rest, clock = f"{rest[: found.start()]} {rest[found.end() :]}", _clock(found)
-        names = self._name.findall(rest)
+        rest, clock = fold(text), time()
+        if iso_day := _ISO_DAY.search(rest):
+            rest = rest.replace(iso_day[0], " ", 1)
+        if found := self.times.find(rest):
+            if found["period"] in self.connectors.split("|") and found["hour"] == "12":
+                raise BadValue(text, f"may be at noon or at midnight, since {found['period']!r} is also a word")
+            rest, clock = f"{rest[: found.start()]} {rest[found.end() :]}", self.times.read(found)
+        if self._count.search(rest):
+            raise BadValue(text, "has a number that counts something, and is no day of the month")
+        months = self._months_among(self._name.findall(rest))
         rest = self._name.sub(" ", rest)
-        months = [name for name in names if name in self._months]
-        if len(months) > 1:  # Spanish "mar" is Tuesday as well as March.
-            months = [name for name in months if name not in self.weekdays.split("|")] or months[1:]
         numbers = sorted(_DAY_OR_YEAR.findall(rest), key=len)
         if other := _DAY_OR_YEAR.sub(" ", rest).translate(_PUNCTUATION).split():
-            words = glimpse(" ".join(other))
-            raise BadValue(text, f"is not a date in the locale {self.locale}: {words} is no part of one")
+            raise BadValue(text, self._why_not(text, other, has_time=found is not None))
+        if iso_day and not months and not numbers:
+            return datetime.combine(date.fromisoformat(iso_day[1]), clock)
         if not months and len(numbers) == 3:
             raise BadValue(text, 'could be read in several ways; give its format, as in date("%d/%m/%Y")')
-        if len(months) != 1 or len(numbers) != 2 or len(numbers[0]) > 2 or len(numbers[1]) != 4:
+        if not months and len(numbers) == 1 and len(numbers[0]) in (10, 13):
+            unit = "epoch" if len(numbers[0]) == 10 else "epoch_ms"
+            raise BadValue(text, f'is no written date; if it counts from 1970, write datetime("{unit}")')
+        if iso_day or len(months) != 1 or len(numbers) != 2 or len(numbers[0]) > 2 or len(numbers[1]) != 4:
             raise BadValue(text, "is not one day, a month's name and a four-digit year; give its format")
-        return datetime.combine(date(int(numbers[1]), self._months[months[0]], int(numbers[0])), clock)
+        return datetime.combine(date(int(numbers[1]), months[0], int(numbers[0])), clock)
+
+    def _months_among(self, names: list[str]) -> list[int]:
+        months = [name for name in names if name in self._months]
+        if len(months) > 1:  # Spanish "mar" is Tuesday as well as March.
+            months = [name for name in months if name not in self.weekdays.split("|")] or list(set(months))
+        return [self._months[name] for name in months]
+
+    def _why_not(self, text: str, words: list[str], has_time: bool) -> str:
+        """The reason for a text that has these words besides those of a date."""
+        if has_time and len(words) == 1 and re.fullmatch("[a-z]{1,4}t", words[0]) and words[0].upper() in text:
+            name = words[0].upper()
+            cure = f'replace /\\b{name}\\b/ "+05:30"'
+            return f"has {name}, which is no zone's name with one meaning; put its offset there, as in {cure}"
+        reason = f"is not a date in the locale {self.locale}: {glimpse(' '.join(words))} is no part of one"
+        if {"ago", "today", "yesterday"} & set(words):
+            return f"{reason}; the operator ago counts from when the page was fetched"
+        return reason
 
     def _formatted(self, text: str, layout: str) -> datetime:
         # strptime knows only the machine's names, so ours are swapped for marks that it can read.
-        rest, done = text, ""
+        rest, done = fold(text), ""
         for directive in _NAME_DIRECTIVE.findall(layout):
             names = self._weekday if directive in ("%a", "%A") else self._month
             if directive != "%%" and (found := names.search(rest)):
-                month = "" if names is self._weekday else self._months.get(_fold(found[1]), "")
+                month = "" if names is self._weekday else self._months.get(found[1], "")
                 done, rest = f"{done}{rest[: found.start()]}<{month}>", rest[found.end() :]
                 rest = rest if directive + "." in layout else rest.removeprefix(".")
+        if "%z" in layout:
+            rest = _ZONE_NAME.sub(lambda name: f"{time(tzinfo=timezone(timedelta(hours=ZONES[name[1]]))):%z}", rest)
         marks = {"%a": "<>", "%A": "<>", "%%": "%%"}
+        marked = _NAME_DIRECTIVE.sub(lambda directive: marks.get(directive[0], "<%m>"), layout)
         try:
-            return datetime.strptime(done + rest, _NAME_DIRECTIVE.sub(lambda d: marks.get(d[0], "<%m>"), layout))
+            return datetime.strptime(done + rest, re.sub("(%.)|[^%]+", lambda part: part[1] or fold(part[0]), marked))
         except ValueError:
             raise BadValue(text, f"is not a date of the format {glimpse(layout)}") from None
 
     @cached_property
     def _months(self) -> dict[str, int]:
-        return {name: number for number, names in enumerate(self.months, 1) for name in names.split("|")}
+        return {name: number for number, names in enumerate(self.months, 1) for name in names.split("|") if name}
 
     @cached_property
     def _month(self) -> re.Pattern[str]:
@@ -128,15 +181,32 @@ class Dates:
         return _any_of(self.weekdays.split("|"))
 
     @cached_property
+    def _count(self) -> re.Pattern[str]:
+        """Finds a number that stands where no day does: "2nd Tuesday of May 2024", "May 2024 - 7" or "(7) May 2024"."""
+        month = self._month.pattern
+        weekday = _any_of(set(self.weekdays.split("|")) - self._months.keys()).pattern
+        return re.compile(
+            rf"^\D*[1-5](?:[^\W\d]{{1,2}}|\.)? {weekday} \D*{month}|^\D*{month}\D*\d{{4}}\D+\d\d?\D*$|\(\d\d?\)"
+        )
+
+    @cached_property
     def _name(self) -> re.Pattern[str]:
         return _any_of([*self._months, *self.weekdays.split("|"), *self.connectors.split("|")])
 
 
-_PUNCTUATION = str.maketrans(dict.fromkeys(",.-/()–،、，\u200e\u200f", " "))
+def fold(text: str) -> str:
+    """`text` in the one spelling in which names are compared: in lower case, and with ASCII digits."""
+    if text.isascii():
+        return text.lower()
+    folded = unicodedata.normalize("NFC", text.casefold()).translate(_VARIANTS)
+    return re.sub(r"\d", lambda digit: str(int(digit[0])), re.sub(r"\s", " ", folded))
 
 
-def _fold(text: str) -> str:
-    return text.replace("İ", "i").lower()
+def _mail_date(text: str) -> datetime:
+    from email.utils import parsedate_to_datetime
+
+    # To the library, -0000 is no zone at all. In the RFC it is UTC from a sender who does not tell where it is.
+    return parsedate_to_datetime(text.replace(",", ", ", 1).replace(" -0000", " +0000"))
 
 
 def _any_of(names: Iterable[str]) -> re.Pattern[str]:
@@ -147,15 +217,4 @@ def _any_of(names: Iterable[str]) -> re.Pattern[str]:
 
     ordered = sorted(filter(None, names), key=len, reverse=True)
     choices = "|".join(edge(name[0], "<!") + re.escape(name) + edge(name[-1], "!") for name in ordered)
-    return re.compile(f"({choices})", re.IGNORECASE)
-
-
-def _clock(found: re.Match[str]) -> time:
-    hour, minute, second, fraction, half, universal, sign, zone_hours, zone_minutes = found.groups("")
-    if half and not 1 <= int(hour) <= 12:
-        raise ValueError("with am or pm the hour must be in 1..12")
-    zone: tzinfo | None = UTC if universal else None
-    if sign:
-        zone = timezone(int(sign + "1") * timedelta(hours=int(zone_hours), minutes=int(zone_minutes)))
-    hours = int(hour) % 12 + 12 * (half == "p") if half else int(hour)
-    return time(hours, int(minute or 0), int(second or 0), int(fraction.ljust(6, "0")), zone)
+    return re.compile(f"({choices or '(?!)'})")

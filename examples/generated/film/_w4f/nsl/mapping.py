@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from .errors import BadValue, ExtractionError
 from .links import Errors
-from .schema import READERS, ListOf, Record, Scalar, TupleOf, Type
+from .schema import READERS, Field, ListOf, Record, Scalar, TupleOf, Type, members
 from .strings import boolean
 from .urls import Base
+
+_NAMED_ITEMS = 2  # Of a long list's items with one fault, a message names no more than these besides the first.
 
 
 class Place(NamedTuple):
@@ -22,6 +25,17 @@ class Place(NamedTuple):
 
     def item(self, at: int) -> Place:
         return Place(f"{self.path}[{at}]", (*self.position, at), self.line)
+
+    def field(self, at: int, field: Field) -> Place:
+        return Place(f"{self.path}.{field.name}".removeprefix("."), (*self.position, at), field.line)
+
+
+class Fault(NamedTuple):
+    """A value that does not fit. Without a `cause` it is absent, and only a trace can tell why."""
+
+    place: Place
+    what: str
+    cause: str | None = None
 
 
 @dataclass
@@ -35,33 +49,44 @@ class Mapper:
     why_missing: Callable[[tuple[int, ...]], str | None] = lambda _: None
 
     def map(self, type_: Type, value: Any, place: Place | None = None) -> Any:
-        place = place or Place()
-        if isinstance(type_, ListOf):
-            return self._list(type_, value, place)
-        if isinstance(type_, Scalar):
-            result = self._scalar(type_, value, place)
-        else:
-            result = None if value is None else self._record(type_, value, place)
-        if result is None and not type_.optional:
-            cause = self.why_missing(place.position) if not value else f"{value!r} stands for no value"
-            if value and isinstance(type_, Scalar) and type_.name == "Link":
-                cause = f"{BadValue(value, 'is not an http or https address')}"
-            raise self._error(place, "is missing", cause)
+        """The typed value. If there is none, one `ExtractionError` names every field that is at fault."""
+        faults: list[Fault] = []
+        result = self._value(type_, value, place or Place(), faults)
+        if faults:
+            raise ExtractionError(self._report(faults))
         return result
 
-    def _scalar(self, type_: Scalar, text: Any, place: Place) -> Any:
-        if text is not None and not isinstance(text, str):
-            raise self._error(place, f"is a {type_.name}, but the NSL has a list there")
-        try:
-            return self._read(type_, text or None)
-        except BadValue as bad:
-            error = self._error(place, f"is not a valid {type_.name}", str(bad))
-            if self.errors == "skip" and type_.optional:
-                warn(f"{error}; it is left empty")
-                return None
-            raise error from None
+    def _value(self, type_: Type, value: Any, place: Place, faults: list[Fault]) -> Any:
+        if value is not None and isinstance(value, str) != isinstance(type_, Scalar):
+            found = "a string" if isinstance(value, str) else "a list"
+            faults.append(Fault(place, f"{_describe(type_)}, but the NSL has {found} there", ""))
+        elif isinstance(type_, ListOf):
+            return self._list(type_, value, place, faults)
+        elif value is None or value == "":
+            if not type_.optional:
+                faults.append(Fault(place, "is missing"))
+        elif isinstance(type_, Scalar):
+            return self._scalar(type_, value, place, faults)
+        else:
+            return self._record(type_, value, place, faults)
+        return None
 
-    def _read(self, type_: Scalar, text: str | None) -> Any:
+    def _scalar(self, type_: Scalar, text: str, place: Place, faults: list[Fault]) -> Any:
+        try:
+            result = self._read(type_, text)
+        except BadValue as bad:
+            fault = Fault(place, f"is not a valid {type_.name}", str(bad))
+            if self.errors == "skip" and type_.optional:
+                warn(f"{self._report([fault])}; it is left empty")
+            else:
+                faults.append(fault)
+            return None
+        if result is None and not type_.optional:
+            reason = "is not an http or https address" if type_.name == "Link" else "stands for no value"
+            faults.append(Fault(place, "is missing", str(BadValue(text, reason))))
+        return result
+
+    def _read(self, type_: Scalar, text: str) -> Any:
         if type_.notation:
             return getattr(type_.notation, READERS[type_.name])(text)
         if type_.name == "bool":
@@ -70,44 +95,59 @@ class Mapper:
             return self.base.url(text)
         if type_.name == "Link":
             return self.base.link(text, self.classes[type_.kind or ""])
-        return text and str(text)
+        return str(text)
 
-    def _list(self, type_: ListOf, value: Any, place: Place) -> list[Any]:
-        if isinstance(value, str):
-            raise self._error(place, "is a list, but the NSL has a string there")
+    def _list(self, type_: ListOf, value: Any, place: Place, faults: list[Fault]) -> list[Any]:
         items = []
         for at, item in enumerate(value or ()):
             if item == "" and not type_.item.optional:
                 continue
-            try:
-                items.append(self.map(type_.item, item, place.item(at)))
-            except ExtractionError as error:
-                if self.errors != "skip":
-                    raise
-                warn(f"{error}; {place.item(at).path} is left out")
+            own: list[Fault] = []
+            result = self._value(type_.item, item, place.item(at), own)
+            if own and self.errors == "skip":
+                warn(f"{self._report(own)}; {place.item(at).path} is left out")
+            else:
+                items.append(result)
+                faults += own
         if type_.nonempty and not items:
-            cause = "no item has a usable value" if value else self.why_missing(place.position)
-            raise self._error(place, "needs at least one item", cause)
+            faults.append(Fault(place, "needs at least one item", "no item has a usable value" if value else None))
         return items
 
-    def _record(self, type_: Record | TupleOf, value: Any, place: Place) -> Any:
-        size = len(type_.items if isinstance(type_, TupleOf) else type_.fields)
-        if isinstance(value, str) or len(value) != size:
-            found = "a string" if isinstance(value, str) else f"{len(value)} items"
-            raise self._error(place, f"has {size} fields, but the NSL has {found} there")
+    def _record(self, type_: Record | TupleOf, value: Any, place: Place, faults: list[Fault]) -> Any:
+        if len(value) != len(members(type_)):
+            faults.append(Fault(place, f"{_describe(type_)}, but the NSL has {len(value)} items there", ""))
+            return None
         if isinstance(type_, TupleOf):
-            return tuple(self.map(item, value[at], place.item(at)) for at, item in enumerate(type_.items))
-        arguments = {}
-        for at, field in enumerate(type_.fields):
-            inner = Place(f"{place.path}.{field.name}".removeprefix("."), (*place.position, at), field.line)
-            arguments[field.attribute] = self.map(field.type, value[at], inner)
-        return self.classes[type_.name](**arguments)
+            return tuple(self._value(item, value[at], place.item(at), faults) for at, item in enumerate(type_.items))
+        earlier = len(faults)
+        arguments = {
+            field.attribute: self._value(field.type, value[at], place.field(at, field), faults)
+            for at, field in enumerate(type_.fields)
+        }
+        return self.classes[type_.name](**arguments) if len(faults) == earlier else None
 
-    def _error(self, place: Place, fault: str, cause: str | None = None) -> ExtractionError:
-        line = f" (spec line {place.line})" if place.line else ""
-        return ExtractionError(
-            ": ".join(filter(None, [self.page, f"{place.path or 'the value'}{line} {fault}", cause]))
-        )
+    def _report(self, faults: list[Fault]) -> str:
+        """One line, which tells of each field's first fault in full and names the other items that have it."""
+        by_field: dict[tuple[str, str], list[Fault]] = {}
+        for fault in faults:
+            by_field.setdefault((re.sub(r"\[\d+\]", "", fault.place.path), fault.what), []).append(fault)
+        sentences = []
+        for (place, what, cause), *others in by_field.values():
+            line = f" (spec line {place.line})" if place.line else ""
+            sentence = f"{place.path or 'the value'}{line} {what}"
+            if cause := self.why_missing(place.position) if cause is None else cause:
+                sentence += f": {cause}"
+            if others:
+                more = f" and {len(others) - _NAMED_ITEMS:,} more" if len(others) > _NAMED_ITEMS else ""
+                sentence += f" (likewise {', '.join(each.place.path for each in others[:_NAMED_ITEMS])}{more})"
+            sentences.append(sentence)
+        return ": ".join(filter(None, [self.page, ". Also, ".join(sentences)]))
+
+
+def _describe(type_: Type) -> str:
+    if isinstance(type_, Scalar):
+        return f"is a {type_.name}"
+    return "is a list" if isinstance(type_, ListOf) else f"has {len(members(type_))} fields"
 
 
 def warn(message: str) -> None:

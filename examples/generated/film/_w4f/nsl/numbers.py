@@ -29,6 +29,25 @@ _CURRENCIES = frozenset((_CODES + _WORD_SYMBOLS).split())
 _MINOR_UNITS = "¢￠₥"
 _COMMON_SYMBOLS = ("$", "£", "€")
 _MAX_DIGITS = 400
+# After these, three digits behind a dot are hardly a fraction: they have none, or their countries group with dots.
+_DOT_MARKS_THOUSANDS = re.compile(
+    "[¥￥₩￦₫₲₺₡]|Rp|Ft|[kK]r|R\\$|zł|Kč|lei|ARS|BIF|BRL|CLP|COP|CRC|DJF|DKK|ESP|GNF|HUF|IDR|IRR|ISK|ITL|JPY|KMF|KRW|PYG"
+    "|RON|RSD|RWF|TRY|UGX|UYU|VND|VUV|XAF|XOF|XPF|€\\s"
+)
+_THREE_DECIMALS = re.compile("BHD|IQD|JOD|KWD|LYD|OMR|TND")
+_ONE_DOTTED_GROUP = re.compile(r"(?!0)\d{1,3}\.\d{3}")
+_FULL_WIDTH = str.maketrans("，．％＋－", ",.%+-")
+_ARABIC_POINT, _ARABIC_GROUP = "٫", "٬"
+_MULTIPLE = re.compile(
+    r"\s*(?:[千万萬亿億만천억]|(?:[kmbt]|[mb]n|mio|mrd|mil|mln|mld|tsd|тыс|млн|млрд|cr|crores?|lakhs?|thousands?"
+    r"|hundreds?|(?:m|b|tr)illi[oa]\w+)(?![^\W\d]))",
+    re.IGNORECASE,
+)
+_SET_LOCALE = 'set the page\'s locale, as in OPTIONS { locale: "de"; }'
+_KEPT_APART = (
+    "write .visible to leave hidden text out, .pcdata for a node's own text, or the option drop for a part such as"
+    r' sup or del; raised cents are joined by replace / (\d\d)\b/ ".\1"'
+)
 
 
 @dataclass(frozen=True)
@@ -42,6 +61,8 @@ class Numbers:
     currencies: tuple[str, ...] = ()
     # False for a field's own locale, which also holds for what comes from JSON.
     trusts_json: bool = True
+    # False where nobody named a locale, so that English is only assumed.
+    named: bool = False
 
     def integer(self, text: str | None) -> int | None:
         if text is None or (text.isdecimal() and len(text) < _MAX_DIGITS):
@@ -71,6 +92,15 @@ class Numbers:
         except BadValue:
             return None
 
+    def split(self, text: str) -> tuple[str, str, str]:
+        """The text before the one number in `text`, that number as it is written, and the text after it."""
+        found = self._parts.fullmatch(text.translate(_FULL_WIDTH))
+        if found:
+            return found[1], found[2], found[3]
+        if re.search(r"\d\W*\s\W*\d", text):
+            raise BadValue(text, f"is not one number: take one out with match, or {_KEPT_APART}")
+        raise BadValue(text, "is not one number")
+
     def _digits(self, text: str) -> str | None:
         """The number in Python's notation."""
         if len(text) > _MAX_DIGITS and len(text.strip()) > _MAX_DIGITS:
@@ -85,21 +115,34 @@ class Numbers:
             return bare.replace(self.point, ".")
         if self.group == "," and self._grouped.fullmatch(bare) and bare:
             return bare.replace(",", "").replace(self.point, ".")
-        if is_missing(text):
-            return None
-        found = self._parts.fullmatch(text)
-        if not found:
-            raise BadValue(text, "is not one number")
-        before, number, after = found.groups()
+        return None if is_missing(text) else self._decorated(text)
+
+    def _decorated(self, text: str) -> str:
+        """As `_digits`, for a number with a sign, a currency or separators that the short paths do not know."""
+        before, number, after = self.split(text.strip())
+        doubtful = not self.named and _may_mark_thousands(before, number, after)
         sign = _sign(before, after, self.currencies)
         if sign is None:
             around = " and ".join(glimpse(side.strip()) for side in (before, after) if side.strip())
-            raise BadValue(text, f"has {around} beside its number; take the number out with match")
+            advice = _advice(before, after)
+            if doubtful:
+                advice += f", and {_SET_LOCALE}"
+            raise BadValue(text, f"has {around} beside its number; {advice}")
+        if doubtful:
+            raise BadValue(text, f'has a dot that may mark thousands; {_SET_LOCALE}, or "en" if it is a fraction')
         if sign and number[0] == ",":
             raise BadValue(text, "may be negative, or have a dash for its zero")
-        if not self._grouped.fullmatch(number):
-            raise BadValue(text, f"is not a number as the locale {self.locale} writes them; set the page's locale")
-        return sign + re.sub(self._separator, "", number).replace(self.point, ".")
+        if _ARABIC_POINT in number or _ARABIC_GROUP in number:
+            # These two mean the same in every locale, so beside them the locale's own group mark has no meaning.
+            number = re.sub(self._separator, "?", number.replace(_ARABIC_GROUP, "_"))
+            number = number.replace("_", self.group).replace(_ARABIC_POINT, self.point)
+        if self._grouped.fullmatch(number):
+            return sign + re.sub(self._separator, "", number).replace(self.point, ".")
+        if " " not in number:
+            raise BadValue(text, f"is not a number as the locale {self.locale} writes them; {_SET_LOCALE}")
+        if re.fullmatch(r"\d{1,3}(?: \d{3})+(?:[.,]\d+)?", number):
+            raise BadValue(text, f"has digits that stand apart: if they are groups, {_SET_LOCALE}; else {_KEPT_APART}")
+        raise BadValue(text, f"has digits that stand apart: {_KEPT_APART}")
 
     @cached_property
     def _separator(self) -> str:
@@ -107,15 +150,38 @@ class Numbers:
 
     @cached_property
     def _parts(self) -> re.Pattern[str]:
-        mark = rf"(?:[.,'’\s]|{re.escape(self.point)}|{self._separator})"
-        # The dot of "Rs.5" belongs to the currency.
-        return re.compile(rf"(\D*?)((?:(?<![^\W\d]){re.escape(self.point)})?\d+(?:{mark}\d+)*)(\D*)")
+        mark = rf"(?:[.,'’٫٬\s]|{re.escape(self.point)}|{self._separator})"
+        # The dot of "Rs.5" or "S/.5" belongs to the currency.
+        return re.compile(rf"(\D*?)((?:(?<![^\W\d]|/)[{self.point}٫])?\d+(?:{mark}\d+)*)(\D*)")
 
     @cached_property
     def _grouped(self) -> re.Pattern[str]:
         mark, point = self._separator, re.escape(self.point)
         lakhs = rf"|(?!0)\d\d?(?:{mark}\d\d)+{mark}\d\d\d" if self.lakhs else ""
         return re.compile(rf"(?:\d*|(?!0)\d{{1,3}}(?:{mark}\d\d\d)+{lakhs})(?:{point}\d+)?")
+
+
+def _may_mark_thousands(before: str, number: str, after: str) -> bool:
+    """Whether this is a price such as `1.299 €`, which English would read a thousand times too small."""
+    if not _ONE_DOTTED_GROUP.fullmatch(number) or _THREE_DECIMALS.search(before + after):
+        return False
+    return any(map(is_currency, after.split()[:1])) or _DOT_MARKS_THOUSANDS.search(before) is not None
+
+
+def _advice(before: str, after: str) -> str:
+    """What to do about this text around a number. `match` is no cure where the text changes the number's value."""
+    mark = after.strip()[:1]
+    if found := _MULTIPLE.match(after):
+        return f"if {found[0].strip()} is a multiple, add the operator expand, which gives the number in full"
+    if mark and unicodedata.numeric(mark, 0) % 1:
+        return 'that is a fraction, so write it out first, as in replace /\\s*½/ ".5"'
+    if mark and mark in _MINOR_UNITS:
+        return "it counts in cents, so read it into a field of its own with match"
+    if mark == ")" and "(" in before:
+        return 'if the brackets mean a negative number, write replace /\\((.*)\\)/ "-\\1"; else match /\\((.*)\\)/'
+    if after.strip() in ("-", "−") or before.strip() in ("–", "—", "‐", "‑"):
+        return "if the dash is a minus, put one in front with replace; else take the number out with match"
+    return "take the number out with match"
 
 
 @lru_cache(maxsize=256)
@@ -126,12 +192,15 @@ def _sign(before: str, after: str, own: tuple[str, ...]) -> str | None:
     unit = before.strip("+-−")
     if len(signs) > 1 or len(unit) + len(signs) != len(before) or (unit and after and "%" in (unit, after)):
         return None
-    if all(side in ("", "%", "٪") or side in own or _is_currency(side) for side in (unit, after)):
+    if after.upper() in ("K", "M", "B"):  # Some countries write their money so, but a multiple is likelier.
+        return None
+    if all(side in ("", "%", "٪") or side in own or is_currency(side) for side in (unit, after)):
         return "-" if signs and signs[0] != "+" else ""
     return None
 
 
-def _is_currency(text: str) -> bool:
+def is_currency(text: str) -> bool:
+    """Whether `text` is a currency's ISO code, or a symbol that is known in every locale."""
     if text in _CURRENCIES or (text[-1] == "$" and text[:-1] in _CURRENCIES):
         return True
     # A symbol may name its country, as in US$ and CN¥. After the number, "5M$" and "5K€" are multiples instead.

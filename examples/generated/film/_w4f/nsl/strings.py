@@ -22,6 +22,18 @@ class JsonNumber(str):
     from_json = True
 
 
+class JsonText(str):
+    """The JSON of an object, an array or a boolean that a query gave."""
+
+    __slots__ = ()
+
+
+class NodeText(str):
+    """Text that the page shows to its reader. Where an address is wanted, such text has to look like one."""
+
+    __slots__ = ()
+
+
 def machine_text(text: str | None) -> str | None:
     """Text that was written for machines, such as a `content` attribute: a `JsonNumber` if it is one."""
     return JsonNumber(text) if text and _JSON_NUMBER.fullmatch(text) else text
@@ -50,6 +62,14 @@ def leaves(value: object) -> Iterator[Any]:
             yield from leaves(item)
     elif value is not None:
         yield value
+
+
+def has_lost_characters(strings: Any) -> bool:
+    """Whether a list or a record holds U+FFFD, which stands for bytes that could not be decoded."""
+    for item in strings:
+        if item and ("\ufffd" in item if isinstance(item, str) else has_lost_characters(item)):
+            return True
+    return False
 
 
 def flatten(value: object) -> list[Any]:

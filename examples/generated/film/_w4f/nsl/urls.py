@@ -10,6 +10,7 @@ from urllib.parse import quote, urljoin
 
 from .errors import BadValue
 from .links import Link, RequestText
+from .strings import JsonText, NodeText, is_missing
 
 _Kind = TypeVar("_Kind")
 
@@ -23,7 +24,12 @@ _SIMPLE_REFERENCE = re.compile(rf"(?!\?)/?{_PATH_AND_QUERY}", re.ASCII)
 _NORMAL = re.compile(rf"https?://(?:(?!xn--)[a-z0-9-]++\.)*+(?!xn--)[a-z][a-z0-9-]*+/{_PATH_AND_QUERY}", re.ASCII)
 _SURROGATE = re.compile("[\ud800-\udfff]")  # Half of a pair, which an escape in JSON can make.
 _SPACE_AND_CONTROLS = "".join(map(chr, range(33)))
+_JSON = re.compile(r"""\s*(?:\{\s*["}]|\[\s*["{\[\]\d]).*(?<=[]}])\s*""", re.DOTALL)
+# As a relative reference, each of these would give a page of this site that does not exist.
+_WORDS = re.compile(r".*\s.*|none|null|undefined|unknown|(?![a-z]+$)[^\W\d_]+[.!]?", re.DOTALL)
+_BARE_HOST = re.compile(r"www\..+|[\w.+-]+@[\w.-]+|(?:[\w-]+\.)+(?:com|org|net|edu|gov|info|io|co|uk|de|fr|eu)(?:/.*)?")
 _SAFE_IN_QUERY = "!$%&()*+,/:;=?@[\\]^`{|}"
+_IS_JSON = 'is JSON, not an address; go on to the member that holds one, as in json "image.url"'
 # Where Python knows one of the web's encodings by another name, or means less by that name.
 _CODECS = {
     "shift_jis": "cp932",
@@ -123,6 +129,8 @@ class Base:
         """The value of a `Url`. On a page without an address, a relative reference stays relative."""
         if not text:
             return None
+        if type(text) is not str and not _means_an_address(text):
+            return None
         if self._origin and _SIMPLE_REFERENCE.fullmatch(text):
             return (self._origin if text[0] == "/" else self._folder) + text
         if type(text) is RequestText:
@@ -131,6 +139,8 @@ class Base:
             return text
         if not text.strip(_SPACE_AND_CONTROLS):
             return None
+        if _JSON.fullmatch(text):
+            raise BadValue(text, _IS_JSON)
         if (url := self._join(text)) is None:
             raise BadValue(text, "is not an address: it has no valid host and port")
         return url
@@ -159,6 +169,21 @@ class Base:
             return urljoin(self.address, text)  # Neither is absolute, which the standard does not provide for.
         except ValueError:
             return None
+
+
+def _means_an_address(text: str) -> bool:
+    """`False` for a node's text that says that there is none. Raises for what only passes for a relative address."""
+    if type(text) is JsonText:
+        raise BadValue(text, _IS_JSON)
+    if type(text) is not NodeText:
+        return True
+    if is_missing(text):
+        return False
+    if _WORDS.fullmatch(text.strip()):
+        raise BadValue(text, "is a phrase, not an address; take a link's .getAttr(href), or cut one out with match")
+    if _BARE_HOST.fullmatch(text.strip().lower()):
+        raise BadValue(text, 'has no scheme, so it would lead into this site; add one, as in replace /^/ "https://"')
+    return True
 
 
 def _with_query_in(encoding: str, reference: str) -> str:
