@@ -21,13 +21,18 @@ WORDS += [
     "MASS",
     "Pri",
     "ce",
+    "Pri\xadce\u200e:",
+    "\u200b",
+    "\u200f42",
+    "[1]",
 ]
-INLINE = ["b", "span", "i", "a", "x-y"]
+INLINE = ["b", "span", "i", "a", "x-y", "b", "span", "sup"]
 TAGS = ["div", "p", "b", "span", "li", "td", "tr", "h2", "a", "i", "ul", "dt", "dd", "th", "table", "br", "script"]
 CLASSES = ["a", "b", "a b", "c"]
 DATA = [
     {"@type": "Offer", "name": "Tea", "price": 19.5, "tags": ["x", "y"]},
     [{"@graph": [{"@type": ["Offer", "Thing"], "name": "<b>Fig</b> &amp; co", "tags": []}, {"@type": "Shop"}]}],
+    {"@type": "Shop", "mainEntity": {"@type": "Offer", "name": "Jam"}, "seller": {"@type": "Shop", "@id": "#s"}},
     {"@type": "Shop", "name": "", "tags": "z", "offer": {"@type": "Offer", "price": 7, "sold": False}},
 ]
 # What is in the markup but not in the tree.
@@ -54,6 +59,8 @@ class Pages:
             attributes["href"] = dice.pick(["p1", "/p2?a=1&b=2", "mailto:shop@shop.example"])
         if dice.chance(10):
             attributes[dice.pick(["title", "@click"])] = dice.pick(["", json.dumps(DATA[0]), *WORDS[:6]])
+        if dice.chance(5):
+            attributes |= dice.pick([{"hidden": ""}, {"style": "display: none"}, {"style": "visibility:hidden"}])
         if tag in ("td", "th") and dice.chance(15):
             attributes |= dice.pick([{"colspan": "2"}, {"rowspan": "2"}, {"rowspan": "0"}, {"rowspan": "3"}])
         return Node(tag, attributes, children)
@@ -62,8 +69,10 @@ class Pages:
         dice = self.dice
         kind = dice.pick(["text"] * 5 + ["element"] * 5 * (depth > 0) + ["br"])
         if dice.chance(3):
-            drawing = Node("svg", children=[Node("clippath", children=[Node(text=dice.pick(WORDS))])])
-            return dice.pick([Node("template"), drawing])
+            word = Node(text=dice.pick(WORDS))
+            drawing = Node("svg", children=[Node(dice.pick(["clippath", "clippath", "desc"]), children=[word])])
+            ruby = Node("ruby", children=[Node(text="5"), Node("rt", children=[Node(text="go")])])
+            return dice.pick([Node("template"), drawing, drawing, ruby])
         if kind != "element":
             return Node("br") if kind == "br" else Node(text=dice.pick(WORDS))
         tag = dice.pick(tag for tag in INLINE if tag != "a" or not in_link)

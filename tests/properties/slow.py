@@ -2,13 +2,12 @@
 
 import operator
 from decimal import Decimal
-from itertools import takewhile
 from typing import NamedTuple
 from urllib.parse import urljoin
 
 import regex
 
-from tests.properties import slow_strings
+from tests.properties import slow_labels, slow_strings, slow_tables
 from tests.properties.slow_strings import compiled, pick, strings
 from tests.properties.tree import CODE, NODE_XPATHS, TEXT_XPATHS, Node, selects
 from w4f.hel import nodes as n
@@ -52,52 +51,10 @@ def fenced(fences, item, candidates):
     return (*fences, min([item.parent.end, *later, *fences]))
 
 
-def label_value(node):
-    if node is None or node.tag in ("tr", "li", "dl"):
-        return None
-    for each in node.later():
-        if each.text.strip() not in ("", ":") or each.tag not in (None, "br", *CODE):
-            return None if node.tag == "dt" and each.tag != "dd" else each
-    return None if node.tag == "dt" else label_value(node.parent)
-
-
 def is_label(label, text):
     if isinstance(label, n.Regex):
         return compiled(label).search(text)
     return len({each.casefold().removesuffix(":").strip() for each in (label.value, text)}) == 1
-
-
-def grid(table):
-    """The cell at each row and column."""
-    cells = {}
-    for row in table.rows():
-        column = 0
-        for cell in row.named("td", "th"):
-            while (row, column) in cells:
-                column += 1
-            height, width = (int(cell.attributes.get(name, 1)) for name in ("rowspan", "colspan"))
-            for covered in [each for each in (row, *row.later()) if each.tag == "tr"][: height or None]:
-                cells |= {(covered, column + step): cell for step in range(width)}
-            column += width
-    return cells
-
-
-def columns(table, wanted):
-    cells, rows = grid(table), table.rows()
-    every = range(max((column + 1 for _, column in cells), default=0))
-    if isinstance(wanted, n.Number):
-        return [column for column in every if int(wanted.text) in (column, column - len(every))]
-    header = [row for head in table.named("thead") for row in head.named("tr")]
-    header = header or list(takewhile(lambda row: row.named("th") and not row.named("td"), rows)) or rows[:1]
-
-    def answers(column):
-        above = dict.fromkeys(cells[row, column] for row in header if (row, column) in cells)
-        names = [cell.txt() for cell in above if cell.txt()]
-        if isinstance(wanted, n.Regex):
-            return any(map(compiled(wanted).search, [*names, " ".join(names)]))
-        return wanted.value.casefold() in map(str.casefold, [*names, " ".join(names)])
-
-    return list(filter(answers, every))
 
 
 def number(text):
@@ -156,7 +113,7 @@ class Evaluator:
                 result = self.choice(chain.head, here)
             case n.JsonLd(name, index):
                 scripts = [e for e in self.everything if e.attributes.get("type") == "application/ld+json"]
-                result = pick(index, [text for e in scripts for text in slow_strings.objects(e.raw(), name)])
+                result = pick(index, slow_strings.objects([e.raw() for e in scripts], name))
             case n.Pattern(context, root):
                 result = self.path(context or n.Path(), here, lambda spot: self.pattern(root, spot))
         for part in tail:
@@ -227,12 +184,14 @@ class Evaluator:
                 return [each for each in near if passes(argument, each)]
             case "after":
                 texts = searched(n.Tag("pcdata"), node.descendants())
-                values = filter(None, (label_value(text) for text in texts if is_label(argument, text.txt())))
+                values = filter(
+                    None, (slow_labels.label_value(text) for text in texts if is_label(argument, text.txt()))
+                )
                 return [value for value in values if value.start < max(node.end, fence)]
         if node.tag != "tr":
             return []
         table = node.parent.parent
-        found, cells = columns(table, argument), grid(table)
+        found, cells = slow_tables.columns(table, argument), slow_tables.grid(table)
         if len(found) > 1 and step.index is None and step.filter is None:
             raise Ambiguous
         return [cells[node, column] for column in found if (node, column) in cells]

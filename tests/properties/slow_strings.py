@@ -84,15 +84,20 @@ def _query(expression, text):
     return list(map(_json_text, result if isinstance(result, list) else [result] * (result is not None)))
 
 
-def objects(text, name):
-    """The JSON-LD objects of that type in one script."""
+def objects(scripts, name):
+    """The JSON-LD objects of that type in these scripts, the page's own first."""
 
-    def inside(data):
-        own = [data] if isinstance(data, dict) and name in strings(data.get("@type")) else []
-        members = data.values() if isinstance(data, dict) else data if isinstance(data, list) else ()
-        return own + [each for member in members for each in inside(member)]
+    def inside(data, keys):
+        if isinstance(data, list):
+            return [each for member in data for each in inside(member, keys)]
+        if not isinstance(data, dict):
+            return []
+        is_candidate = name in strings(data.get("@type")) and set(data) - {"@id", "@type"}
+        own = [(bool(keys - {"@graph", "mainEntity"}), data)] if is_candidate else []
+        return own + [each for key, member in data.items() for each in inside(member, keys | {key})]
 
-    return list(map(_json_text, inside(json.loads(text))))
+    found = inside(list(map(json.loads, scripts)), set())
+    return [_json_text(data) for _, data in sorted(found, key=lambda each: each[0])]
 
 
 # A shape is STRING, [item] for a list, or a tuple of the members of a record.

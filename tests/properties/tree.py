@@ -2,11 +2,14 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 BLOCKS = {"html", "head", "body", "div", "section", "p", "h2", "ul", "li", "dl", "dt", "dd", "br"}
 BLOCKS |= {"table", "thead", "tbody", "tfoot", "tr", "td", "th"}
 ROW_GROUPS = ("thead", "tbody", "tfoot")
 CODE = ("script", "style")
+NUMBER_EDGES = ("sup", "sub", "small", "del", "ins", "s", "strike", "svg")
+INVISIBLE = "\xad\u200b\u200e\u200f\u2060\ufeff"
 
 
 @dataclass(eq=False, repr=False)
@@ -55,15 +58,33 @@ class Node:
     def raw(self):
         return self.text + "".join(child.raw() for child in self.children)
 
-    def lines(self):
-        def cut(node):
-            inner = node.text + "".join(cut(child) for child in node.children if child.tag not in CODE)
-            return f"\0{inner}\0" if node.tag in BLOCKS else inner
+    @property
+    def classes(self):
+        return set(self.attributes.get("class", "").split())
 
-        return [" ".join(piece.split()) for piece in cut(self).split("\0") if piece.strip()]
+    @property
+    def is_hidden(self):
+        return "hidden" in self.attributes or self.attributes.get("style") in ("display: none", "visibility:hidden")
+
+    def is_left_out(self, visible):
+        in_svg = any(each.tag == "svg" for each in self.ancestors())
+        return self.tag in (*CODE, "rt") or (self.tag == "desc" and in_svg) or (visible and self.is_hidden)
+
+    def edge(self):
+        if self.tag in BLOCKS:
+            return Mark("line")
+        if self.is_hidden:
+            return " "
+        return Mark("number") if self.tag in NUMBER_EDGES else ""
+
+    def lines(self, visible=False):
+        return lines_of([self.text, *tokens(self.children, visible)])
 
     def txt(self):
         return " ".join(self.lines())
+
+    def visible(self):
+        return "" if any(each.is_hidden for each in (self, *self.ancestors())) else " ".join(self.lines(visible=True))
 
     def src(self):
         if self.tag is None:
@@ -74,6 +95,46 @@ class Node:
     def opening(self):
         values = {name: escaped(value).replace('"', "&quot;") for name, value in self.attributes.items()}
         return f"<{self.true_case}" + "".join(f' {name}="{value}"' for name, value in values.items()) + ">"
+
+
+class Mark(NamedTuple):
+    """A place in a text: the edge of a `line` or of a `number`, or the `start` of an element."""
+
+    kind: str
+    element: Node | None = None
+
+
+def tokens(siblings, visible=False):
+    """The texts of these nodes, with the marks between them."""
+    kept = [node for node in siblings if not node.is_left_out(visible) and (node.tag or node.text.strip(INVISIBLE))]
+    found = []
+    for node in siblings:
+        if node.tag is None:
+            found.append(node.text)
+        elif not (visible and node.is_hidden):
+            found.append(Mark("start", node))
+        if node.tag and node in kept:
+            before = kept[kept.index(node) - 1] if node is not kept[0] else Node()
+            are_two_links = node.tag == before.tag == "a" and node.attributes["href"] != before.attributes["href"]
+            if before.tag and (before.classes != node.classes or are_two_links):
+                found.append(Mark("number"))
+            found += [node.edge(), *tokens(node.children, visible), node.edge()]
+    return found
+
+
+def lines_of(tokens):
+    lines, at_edge = [""], False
+    for token in tokens:
+        if isinstance(token, Mark):
+            at_edge = at_edge or token.kind == "number"
+            if token.kind == "line":
+                lines.append("")
+        elif text := "".join(character for character in token if character not in INVISIBLE):
+            if at_edge and lines[-1][-1:].isdecimal() and text[0].isdecimal():
+                lines[-1] += " "
+            lines[-1] += text
+            at_edge = False
+    return [" ".join(line.split()) for line in lines if line.strip()]
 
 
 def escaped(text):

@@ -16,6 +16,15 @@ from ..page import Page
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
 _KEYS = re.compile(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*", re.ASCII)
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_CONTAINERS = (dict, list)
+_OWN_KEYS = ("@graph", "mainEntity")
+_REFERENCE_KEYS = {"@context", "@id", "@type"}
+# The patterns that begin with this keep a string as it is, in their first group.
+_STRING = r'("(?:[^"\\]++|\\.)*+"?)'
+_WRAPPERS = r"(?://\s*+)?(?:<!\[CDATA\[|\]\]>|<!--(?:[^<{\[]*?-->)?|-->)|\ufeff"
+_COMMENTS = r"//[^\r\n]*|/\*.*?(?:\*/|\Z)"
+_WRAPPING = re.compile(f"{_STRING}|{_WRAPPERS}|{_COMMENTS}", re.DOTALL)
+_TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*+[]}])", re.DOTALL)
 _quote = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -87,32 +96,59 @@ def text(item: object) -> str:
 
 def first_jsonld(page: Page, type_: str) -> Any:
     front = page.front(type_)
-    found = None if front is None else next(jsonld(page, type_, front), None)
-    return next(jsonld(page, type_), None) if found is None else found
+    if front is not None:
+        # Only one of the page's own objects is sure to come before all that the rest of the page holds.
+        for found, is_own in _objects(page, front, type_):
+            if is_own:
+                return found
+    return next(jsonld(page, type_), None)
 
 
-def jsonld(page: Page, type_: str, top: Node | None = None) -> Iterator[Any]:
-    """Each JSON-LD object of that `@type`, in document order."""
-    for script in page.dom.select(page.top if top is None else top, 'script[type*="ld+json" i]'):
+def jsonld(page: Page, type_: str) -> Iterator[Any]:
+    """Each JSON-LD object of that `@type`: the page's own in document order, and then those nested in others."""
+    nested = []
+    for found, is_own in _objects(page, page.top, type_):
+        if is_own:
+            yield found
+        else:
+            nested.append(found)
+    yield from nested
+
+
+def _objects(page: Page, top: Node, type_: str) -> Iterator[tuple[Any, bool]]:
+    """Each object of that type in document order, and whether it is the page's own."""
+    for script in page.dom.select(top, 'script[type*="ld+json" i]'):
         source = page.dom.raw(script)
         if type_ not in source and "\\" not in source:
             continue
-        pending = [page.once(_parse, source)]
+        pending = [(page.once(_parse_script, source), True)]
         while pending:
-            value = pending.pop()
-            if isinstance(value, dict):
-                if _has_type(value.get("@type"), type_):
-                    yield value
-                value = value.values()
-            elif not isinstance(value, list):
-                continue
-            pending += [member for member in reversed(value) if type(member) is dict or type(member) is list]
+            value, is_own = pending.pop()
+            if type(value) is list:
+                pending += [(item, is_own) for item in reversed(value) if type(item) in _CONTAINERS]
+            elif type(value) is dict:
+                if _has_type(value.get("@type"), type_) and not value.keys() <= _REFERENCE_KEYS:
+                    yield value, is_own
+                members = reversed(value.items())
+                pending += [(item, is_own and key in _OWN_KEYS) for key, item in members if type(item) in _CONTAINERS]
 
 
 def _has_type(declared: object, type_: str) -> bool:
     if isinstance(declared, str):
         return declared.endswith(type_) and declared[: -len(type_)][-1:] in ("", "/", ":", "#")
     return isinstance(declared, list) and any(isinstance(each, str) and _has_type(each, type_) for each in declared)
+
+
+def repaired(script: str) -> str:
+    """A JSON-LD script without the comments, wrappers and trailing commas that search engines let pass."""
+    return _TRAILING_COMMA.sub(r"\1", _WRAPPING.sub(r"\1", script)).strip().removesuffix(";")
+
+
+def _parse_script(page: Page, source: str) -> Any:
+    try:
+        return _decode(source)
+    except (ValueError, RecursionError):
+        return _parse(page, repaired(source))
 
 
 def _parse(page: Page, source: str) -> Any:

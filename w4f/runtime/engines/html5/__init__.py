@@ -9,7 +9,8 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
 
-from .. import BLOCKS, HIDDEN, Node
+from .. import Node
+from ..readable import TextReader, to_text
 from .css import selected
 from .nodes import TRUE_CASE, Comment, Doctype, Element, Item, Text
 from .parser import build
@@ -21,6 +22,8 @@ _VOID = frozenset(_VOID_TAGS.split())
 _UNESCAPED = frozenset({"iframe", "noembed", "noframes", "plaintext", "script", "style", "xmp"})
 _IN_TEXT = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\xa0": "&nbsp;"})
 _IN_ATTRIBUTE = _IN_TEXT | {ord('"'): "&quot;"}
+
+reader = TextReader(Text, Element)
 
 
 def parse(markup: str | bytes, encoding: str | None, /) -> tuple[Node, Node, str]:
@@ -131,18 +134,7 @@ def new_text(text: str, /) -> Node:
 
 
 def text(node: Node, /) -> str:
-    return " ".join(marked(node, " ").split())
-
-
-def marked(node: Node, mark: str, /) -> str:
-    if isinstance(node, Text):
-        return node.data
-    pieces = []
-    for each in node.contents:
-        if each.tag not in HIDDEN:
-            inner = marked(each, mark)
-            pieces.append(f"{mark}{inner}{mark}" if each.tag in BLOCKS else inner)
-    return "".join(pieces)
+    return to_text(reader.inside(node))
 
 
 def raw(node: Node, /) -> str:
@@ -193,5 +185,6 @@ def _serialised(top: Item) -> Iterator[str]:
 def _start_tag(element: Element) -> str:
     written = "".join(f' {name}="{value.translate(_IN_ATTRIBUTE)}"' for name, value in element.attributes.items())
     first = element.contents[0] if element.name in ("pre", "listing", "textarea") and element.contents else None
-    # A parser drops the first line break in these.
-    return f"<{element.local}{written}>" + "\n" * (isinstance(first, Text) and first.data.startswith("\n"))
+    if isinstance(first, Text) and first.data.startswith("\n"):
+        return f"<{element.local}{written}>\n"  # A parser drops the first line break in these.
+    return f"<{element.local}{written}>"

@@ -13,6 +13,8 @@ from html5lib._inputstream import HTMLBinaryInputStream
 from html5lib._tokenizer import HTMLTokenizer
 from webencodings.labels import LABELS
 
+from .. import xml_encoding
+
 # Below this chardet has seen a stray £ or ©, not a language, and a browser's default is the better reading.
 _LEAST_CONFIDENCE = 0.1
 _MARKUP = re.compile(rb'[<>"\n]')
@@ -23,7 +25,7 @@ _WINDOWS_1252 = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) fo
 
 
 class _Bytes(HTMLBinaryInputStream):
-    """The standard's order: a byte-order mark, the transport's word, a `meta`, and then a guess."""
+    """The standard's order: a byte-order mark, the transport's word, a `meta`, an XML declaration, a guess."""
 
     def detectBOM(self) -> webencodings.Encoding | None:
         self.rawStream.seek(0)  # html5lib calls `reset` once before it knows the encoding.
@@ -32,7 +34,8 @@ class _Bytes(HTMLBinaryInputStream):
     def detectEncodingMeta(self) -> webencodings.Encoding | None:
         declared = super().detectEncodingMeta()
         if declared is None:
-            return _guess(self.rawStream.getvalue())
+            data = self.rawStream.getvalue()
+            return webencodings.lookup(xml_encoding(data) or "") or _guess(data)
         return webencodings.lookup(_DECLARED.get(declared.name, declared.name))
 
     def changeEncoding(self, newEncoding: str | bytes | None) -> None:

@@ -30,6 +30,9 @@ class Item:
         self.parent: Parent | None = None
         self.number, self.end = 0, 1
 
+    def __iter__(self) -> Iterator[Item]:
+        return iter(self.contents)
+
     def below(self) -> list[Item]:
         return self.document.nodes[self.number + 1 : self.end] if self.contents else []
 
@@ -111,6 +114,9 @@ class Element(Parent):
         self.namespace = namespace
         self.nameTuple = (namespace, local)
         self.attributes: dict[str, str] = {}
+
+    def attr(self, name: str) -> str | None:
+        return self.attributes.get(name)
 
     def cloneNode(self) -> Element:
         clone = Element(self.local, self.namespace)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from typing import Any, Protocol, TypeAlias
 
@@ -29,14 +30,25 @@ _MIXED_CASE = """
 """
 # Inside SVG these have capitals. They are sought with `select` or `tag`, and never handed to a search by tag.
 MIXED_CASE = frozenset(_MIXED_CASE.split())
+_XML_DECLARATION = re.compile(rb"""\s*<\?xml\s[^>]{0,100}?encoding\s*=\s*["']([\w:.-]+)["']""")
 
 
 def too_deep() -> ExtractionError:
     return ExtractionError(f"the page nests its elements beyond the limit of {MAX_DEPTH} levels")
 
 
+def xml_encoding(markup: bytes) -> str | None:
+    """The charset that an XML declaration at the page's start names. One that can be read as ASCII is not UTF-16."""
+    found = _XML_DECLARATION.match(markup)
+    return None if found is None else re.sub("(?i)utf-16.*", "utf-8", found[1].decode())
+
+
 class Engine(Protocol):
     """Tags are given and returned in lower case. Any node may be asked for its descendants; a text has none."""
+
+    @property
+    def reader(self) -> Any:
+        """The `readable.TextReader` for this engine's nodes."""
 
     def parse(self, markup: str | bytes, encoding: str | None, /) -> tuple[Node, Node, str]:
         """The document, its root and its encoding. Templates are empty. An unknown `encoding` is passed over."""
@@ -99,9 +111,6 @@ class Engine(Protocol):
 
     def text(self, node: Node, /) -> str:
         """What `.txt` gives."""
-
-    def marked(self, node: Node, mark: str, /) -> str:
-        """The text outside `HIDDEN` descendants, with `mark` at the edges of `BLOCKS`."""
 
     def raw(self, node: Node, /) -> str: ...
 

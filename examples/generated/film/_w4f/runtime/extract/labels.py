@@ -1,116 +1,126 @@
-"""`.after`: the value that stands after a label."""
+"""`.after`: the value that stands after a label. `.restOfLine`: the text up to the line's end or the next label."""
 
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from functools import cached_property, lru_cache
-from itertools import accumulate
 
-from ..engines import HIDDEN, TEXT, Node
+from ..engines import BLOCKS, HIDDEN, TEXT, Engine, Node, readable
+from ..engines.readable import INVISIBLE, NodeTest, fold, to_lines, to_text
 from ..page import Page
-from . import flow
+from . import flow, label_search, steps
+from .label_search import COLONS, key
+
+__all__ = ["COLONS", "after", "key", "lines", "rest_of_line", "text", "without_colon"]
 
 _BOUNDS = frozenset({"tr", "li", "dl"})
 _PASSED_OVER = HIDDEN | {"br"}
-COLONS = (":", "：")
-
-
-def key(text: str) -> str:
-    """What is left of a label without its case, spacing and final colon."""
-    text = " ".join(text.split()).casefold()
-    return text[:-1].rstrip() if text.endswith(COLONS) else text
+_FORMATTING = frozenset({"b", "i", "em", "strong", "u", "sub", "sup", "mark", "abbr", "code", "font", "wbr"})
+_BOLD_WEIGHTS = ("bold", "bolder", "600", "700", "800", "900")
+# A longer text that ends in a colon is a sentence, which may well be a value.
+_LONGEST_LABEL = 80
+_RAISED_FOOTNOTE = re.compile(r"(?:(?:\[[^][]*\]|\([^()]*\)|[*†‡]) ?)+")
+_FOOTNOTE = re.compile(r"(?:\[(?:\d+|[a-z]|(?i:note) \d+)\] ?)+")
 
 
 def after(page: Page, node: Node, label: str | Callable[[str], object], fence: flow.Fence | None) -> Iterator[Node]:
     """`label` is a `key`, or a test of the text. A value beyond the node must lie before the fence."""
     dom = page.dom
-    for text in _named(page, node, label) if isinstance(label, str) else _matching(page, node, label):
-        if dom.tag(dom.parent(text)) not in HIDDEN:
-            value, outside = _value(page, text, node)
+    found = (
+        label_search.named(page, node, label) if isinstance(label, str) else label_search.matching(page, node, label)
+    )
+    for each in found:
+        if dom.tag(dom.parent(each)) not in HIDDEN:
+            value, outside = _value(page, each, node)
             if value is not None and not (outside and fence and not flow.is_before(page, value, fence)):
                 yield value
 
 
-def without_colon(page: Page, value: Node) -> Node:
-    """The value as it is read: a colon that begins a text belongs to the label."""
+def text(page: Page, value: Node, omit: NodeTest | None = None) -> str:
+    """`.txt` of a label's value. One that begins as bare text goes on through formatting."""
     dom = page.dom
-    if dom.tag(value) == TEXT and (text := dom.raw(value).lstrip()).startswith(COLONS):
-        return dom.new_text(text[1:])
+    if dom.tag(value) != TEXT:
+        whole = dom.text(value) if omit is None else to_text(dom.reader.inside(value, omit))
+        return _after_colon(whole, is_bare=False)
+
+    def ends_value(element: Node) -> bool:
+        if dom.tag(element) not in _FORMATTING or _is_footnote(dom, element):
+            return True
+        return _has_colon(dom, element) and _is_like_a_label(dom, element, _label_before(dom, value))
+
+    pieces: list[str] = []
+    dom.reader.collect(_from(dom, value), pieces, omit, ends_value)
+    return _after_colon(to_text(pieces), is_bare=True)
+
+
+def lines(page: Page, value: Node) -> list[str]:
+    """`.lines` of a label's value."""
+    if page.dom.tag(value) == TEXT:
+        found = [text(page, value)]
+    else:
+        found = to_lines(page.dom.reader.inside(value))
+        found[:1] = [_after_colon(line, is_bare=False) for line in found[:1]]
+    return list(filter(None, found))
+
+
+def without_colon(page: Page, value: Node) -> Node:
+    """A label's value for `.raw` and `.src`: a colon that begins a text belongs to the label."""
+    dom = page.dom
+    if dom.tag(value) == TEXT and (rest := dom.raw(value).lstrip()).startswith(COLONS):
+        return dom.new_text(rest[1:])
     return value
 
 
-def _matching(page: Page, node: Node, test: Callable[[str], object]) -> Iterator[Node]:
-    raw = page.dom.raw
-    return (text for text in page.dom.texts(node) if (words := raw(text).split()) and test(" ".join(words)))
+def rest_of_line(page: Page, node: Node, *, is_value: bool = False) -> str:
+    """`.restOfLine`. `is_value` tells that the node is a label's value."""
+    dom = page.dom
+    label = _label_before(dom, node)
+    if not is_value and not (label and _has_colon(dom, label[0])):
+        label = []
+    if dom.tag(node) != TEXT and not is_value and _has_colon(dom, node):
+        label = [node]
+    pieces: list[str] = []
+    has_begun = False
+
+    def ends_line(element: Node) -> bool:
+        nonlocal has_begun
+        if element is node:
+            return False
+        # What comes before the node's first text does not end its line.
+        has_begun = has_begun or dom.tag(node) not in BLOCKS or bool(to_text(pieces))
+        return has_begun and (dom.tag(element) in BLOCKS or _is_next_label(dom, element, label))
+
+    _collect_line(dom, node, pieces, ends_line)
+    line = next(iter(to_lines(pieces)), "")
+    return _after_colon(line, is_bare=dom.tag(node) == TEXT) if is_value else line
 
 
-class _Texts:
-    """The texts below one node. They are listed only if the short cut does not settle a search."""
-
-    def __init__(self, page: Page, node: Node) -> None:
-        self._dom = page.dom
-        self.node = node
-        self._whole = page.dom.raw(node)
-        # Folding is slow where a text is not ASCII; this leaves a ? for each such character, and all in its place.
-        self._folded = self._whole.encode("ascii", "replace").lower()
-
-    def named(self, label: str) -> Iterator[Node]:
-        first = None
-        if label.isascii() and label and not any(map(self._whole.__contains__, _other_spellings(label))):
-            start, end = _first_place(label, self._folded)
-            if start < 0:
-                return
-            if (first := self._at(start, end, label)) is not None:
-                yield first
-        nodes, folded, ends = self._listed
-        word, position = max(label.split(), key=len, default=""), 0
-        while position < len(folded) and (position := folded.find(word, position)) >= 0:
-            at = bisect_right(ends, position)
-            if nodes[at] is not first and (text := self._dom.raw(nodes[at])).strip() and key(text) == label:
-                yield nodes[at]
-            position = ends[at]
-
-    def _at(self, start: int, end: int, label: str) -> Node | None:
-        """The label that is spelt at this place, if it is all of an element and is spelt nowhere else."""
-        dom = self._dom
-        spelt = self._whole[start : end + self._whole.startswith(":", end)]
-        if key(spelt) != label or self._whole.find(spelt, start + 1) >= 0:
-            return None
-        element = dom.with_text(self.node, spelt)
-        texts = [] if element is None else list(dom.texts(element))
-        return texts[0] if len(texts) == 1 else None
-
-    @cached_property
-    def _listed(self) -> tuple[list[Node], str, list[int]]:
-        """The texts, all of them folded and joined, and where each ends in that."""
-        nodes = list(self._dom.texts(self.node))
-        folded = list(map(str.casefold, map(self._dom.raw, nodes)))
-        return nodes, "".join(folded), list(accumulate(map(len, folded)))
+def _collect_line(dom: Engine, node: Node, pieces: list[str], ends_line: NodeTest) -> None:
+    """Reads on from the node, and out of the inline elements around it."""
+    if dom.tag(node) in BLOCKS and dom.tag(node) != "br":
+        dom.reader.collect([node], pieces, None, ends_line)
+        return
+    siblings = _from(dom, node)
+    while not dom.reader.collect(siblings, pieces, None, ends_line):
+        node = dom.parent(node)
+        if (tag := dom.tag(node)) in BLOCKS or tag[0] == "#":
+            return
+        pieces.append(readable.edge_of(node))
+        siblings = _from(dom, dom.next_sibling(node))
 
 
-@lru_cache(maxsize=1024)
-def _other_spellings(label: str) -> str:
-    """The characters outside ASCII that fold to a part of this label."""
-    return "".join(character for character in "ßẞſ\u212aﬀﬁﬂﬃﬄﬅﬆ" if character.casefold() in label)
+def _from(dom: Engine, node: Node | None) -> Iterator[Node]:
+    """The node and its later siblings."""
+    while node is not None:
+        yield node
+        node = dom.next_sibling(node)
 
 
-def _first_place(label: str, folded: bytes) -> tuple[int, int]:
-    words = label.encode().split()
-    start = folded.find(words[0])
-    if start < 0 or folded.startswith(label.encode(), start):
-        return start, start + len(label)
-    found = re.compile(rb"[\s?\x1c-\x1f]+".join(map(re.escape, words))).search(folded, start)
-    return found.span() if found else (-1, -1)
-
-
-def _named(page: Page, node: Node, label: str) -> Iterator[Node]:
-    # Rules ask one node for several labels in a row, so the last node's texts are kept.
-    texts: _Texts | None = page.memo.get(_Texts)
-    if texts is None or texts.node is not node:
-        texts = page.memo[_Texts] = _Texts(page, node)
-    return texts.named(label)
+def _after_colon(value: str, *, is_bare: bool) -> str:
+    """A colon that begins a value belongs to the label. In an element of its own, only one that stands apart does."""
+    if value.startswith(COLONS) and (is_bare or value[:2] == ": " or value[0] != ":"):
+        return value[1:].lstrip()
+    return value
 
 
 def _value(page: Page, label: Node, scope: Node) -> tuple[Node | None, bool]:
@@ -119,17 +129,131 @@ def _value(page: Page, label: Node, scope: Node) -> tuple[Node | None, bool]:
     node, outside = label, False
     while node is not None and (tag := dom.tag(node)) not in _BOUNDS:
         outside = outside or node is scope
-        value = dom.next_sibling(node)
-        while value is not None and _is_filler(page, value):
-            value = dom.next_sibling(value)
+        value = _past_fillers(dom, dom.next_sibling(node), dom.next_sibling)
         if tag == "dt":
             return (value if value is not None and dom.tag(value) == "dd" else None), outside
         if value is not None:
-            return value, outside
+            return (None if _is_no_value(page, value, node) else value), outside
         node = dom.parent(node)
     return None, False
 
 
-def _is_filler(page: Page, node: Node) -> bool:
-    tag = page.dom.tag(node)
-    return page.dom.raw(node).strip() in ("", *COLONS) if tag == TEXT else tag in _PASSED_OVER or tag[0] == "#"
+def _past_fillers(dom: Engine, node: Node | None, move: Callable[[Node], Node | None]) -> Node | None:
+    while node is not None and _is_filler(dom, node):
+        node = move(node)
+    return node
+
+
+def _is_filler(dom: Engine, node: Node) -> bool:
+    """Whether the node can stand between a label and its value."""
+    tag = dom.tag(node)
+    if tag == TEXT:
+        return fold(dom.raw(node)) in ("", *COLONS)
+    if tag in _PASSED_OVER or tag[0] == "#":
+        return True
+    return dom.raw(node).strip().strip(INVISIBLE).strip() in COLONS or (tag == "sup" and _is_footnote(dom, node))
+
+
+def _is_footnote(dom: Engine, element: Node) -> bool:
+    pattern = _RAISED_FOOTNOTE if dom.tag(element) == "sup" else _FOOTNOTE
+    return pattern.fullmatch(dom.text(element)) is not None
+
+
+def _is_no_value(page: Page, node: Node, holder: Node) -> bool:
+    """Whether what follows a label is another label. `holder` is the sibling before it, which is or holds the label."""
+    dom = page.dom
+    tag = dom.tag(node)
+    if tag == TEXT:
+        return dom.tag(holder) == TEXT and _has_colon(dom, holder) and _has_colon(dom, node)
+    if tag in ("th", "td") and _is_column_header(page, node):
+        return True
+    inner = dom.raw(node)
+    if not any(colon in inner for colon in COLONS) and not _precedes_colon(dom, node):
+        return False
+    label = _label_before(dom, node)
+    if _is_next_label(dom, node, label):
+        return True
+    # <p><b>ISBN:</b></p><p><b>Pages:</b> 200</p>: the next line has a label of its own. A cell is a value all the same.
+    is_next_line = tag not in BLOCKS or (_kind(dom, node) == _kind(dom, holder) and tag != "td")
+    kinds = {_kind(dom, each) for each in label}
+    opening = _first_elements(dom, node)[1:]
+    has_label = any(_kind(dom, each) in kinds and _has_colon(dom, each) for each in opening)
+    return is_next_line and has_label and _has_colon(dom, holder)
+
+
+def _is_column_header(page: Page, cell: Node) -> bool:
+    """Whether the cell is in the header of a table that has further rows."""
+    dom = page.dom
+    row = dom.parent(cell)
+    group = dom.parent(row)
+    if dom.tag(group) != "thead" and dom.tag(cell) != "th":
+        return False
+    return row in page.once(_header_rows, dom.parent(group) if dom.tag(group) in steps.ROW_GROUPS else group)
+
+
+def _header_rows(page: Page, table: Node) -> frozenset[Node]:
+    rows = steps.rows(page, table)
+    header = steps.header_rows(page, table, rows)
+    if len(header) == len(rows) > 1 and len(page.dom.children(rows[0], None)) > 2:
+        header = rows[:1]  # All cells are `th`. With two columns, they are labels and values.
+    return frozenset(header if len(header) < len(rows) else ())
+
+
+def _is_next_label(dom: Engine, element: Node, label: list[Node]) -> bool:
+    """Whether the element, or one inside it that has all its text, is a label like the one in the `label` elements."""
+    if not _has_colon(dom, element):
+        return False
+    whole = key(dom.raw(element))
+    wrappers = [each for each in _first_elements(dom, element) if key(dom.raw(each)) == whole]
+    return any(_is_like_a_label(dom, each, label) for each in wrappers)
+
+
+def _is_like_a_label(dom: Engine, element: Node, label: list[Node]) -> bool:
+    weight = readable.declarations(dom.attr(element, "style") or "").get("font-weight")
+    is_bold = dom.tag(element) in ("b", "strong", "th") or weight in _BOLD_WEIGHTS
+    return is_bold or any(_kind(dom, element) == _kind(dom, each) for each in label)
+
+
+def _has_colon(dom: Engine, node: Node) -> bool:
+    """Whether the node is as short as a label, and ends in a colon or is followed by one."""
+    own = fold(dom.raw(node))
+    return 0 < len(own) <= _LONGEST_LABEL and (own.endswith(COLONS) or _precedes_colon(dom, node))
+
+
+def _precedes_colon(dom: Engine, node: Node) -> bool:
+    for each in _from(dom, dom.next_sibling(node)):
+        tag = dom.tag(each)
+        if tag in BLOCKS and tag != "td":
+            return False
+        if (tag == TEXT or tag[0] != "#") and (following := fold(dom.raw(each))):
+            # <b>12</b>:30 is a time.
+            is_in_a_number = following[1:2].isdecimal() and dom.raw(node)[-1:].isdecimal()
+            return following.startswith(COLONS) and not is_in_a_number
+        if tag[0] != "#":
+            return False
+    return False
+
+
+def _kind(dom: Engine, node: Node) -> tuple[str, frozenset[str]]:
+    """A node's tag and classes."""
+    tag = dom.tag(node)
+    return tag, frozenset(() if tag == TEXT else (dom.attr(node, "class") or "").split())
+
+
+def _label_before(dom: Engine, value: Node) -> list[Node]:
+    """The elements that end with the text before this value, outermost first."""
+    found = []
+    node = _past_fillers(dom, dom.previous_sibling(value), dom.previous_sibling)
+    while node is not None and dom.tag(node) != TEXT:
+        found.append(node)
+        node = _past_fillers(dom, steps.at(dom.contents(node), -1), dom.previous_sibling)
+    return found
+
+
+def _first_elements(dom: Engine, element: Node) -> list[Node]:
+    """The element and those that it begins with, outermost first."""
+    found = []
+    while element is not None and dom.tag(element) != TEXT:
+        found.append(element)
+        element = _past_fillers(dom, steps.at(dom.contents(element), 0), dom.next_sibling)
+    return found

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
-from itertools import islice
+from functools import partial
+from itertools import dropwhile, islice, takewhile
 from typing import Any, TypeAlias, TypeVar
 
 from ...nsl.errors import ExtractionError
 from ..engines import HIDDEN, MIXED_CASE, TEXT, Engine, Node
+from ..engines.readable import fold, to_lines
 from ..page import Page
 
 _T = TypeVar("_T")
@@ -62,6 +64,25 @@ def first_row(page: Page, node: Node) -> Node | None:
         if tag in ROW_GROUPS and (row := dom.child(child, "tr")) is not None:
             return row
     return None
+
+
+def header_rows(page: Page, table: Node, every_row: list[Node]) -> list[Node]:
+    """A table's `thead`, or else its leading rows of `th` alone, or else its first row that has a cell."""
+    dom = page.dom
+    head = dom.child(table, "thead")
+    if head is not None and (header := dom.children(head, "tr")):
+        return header
+    filled = (row for row in every_row if dom.children(row, None))
+    if (first := next(filled, None)) is None or not has_only_headers(page, first):
+        return [] if first is None else [first]
+    return [first, *takewhile(partial(has_only_headers, page), filled)]
+
+
+def has_only_headers(page: Page, row: Node) -> bool:
+    """Whether a row's cells are all `th`, but for empty ones in the corner before them."""
+    dom = page.dom
+    cells = dropwhile(lambda cell: dom.tag(cell) == "td" and not dom.text(cell), dom.children(row, None))
+    return {dom.tag(cell) for cell in cells} & {"td", "th"} == {"th"}
 
 
 def join_texts(page: Page) -> None:
@@ -148,7 +169,8 @@ def xpath(page: Page, node: Node, expression: str) -> list[Node]:
         result = "true" if result else "false"
     elif isinstance(result, float):
         result = format(Decimal(repr(result + 0.0)), "f").removesuffix(".0")
-    found = [dom.new_text(item) if isinstance(item, str) else item for item in ([result], result)[type(result) is list]]
+    items = result if isinstance(result, list) else [result]
+    found = [dom.new_text(item) if isinstance(item, str) else item for item in items]
     return [each for each in found if (tag := dom.tag(each)) == TEXT or tag[0] != "#"]
 
 
@@ -158,13 +180,12 @@ def attr(page: Page, node: Node, name: str) -> str | None:
 
 
 def lines(page: Page, node: Node) -> list[Any]:
-    # The parser leaves no NUL in a tree.
-    return [line for piece in page.dom.marked(node, "\0").split("\0") if (line := " ".join(piece.split()))]
+    return to_lines(page.dom.reader.inside(node))
 
 
 def plain(page: Page, text: str) -> str:
     if "<" not in text and "&" not in text and "\0" not in text:
-        return " ".join(text.split())
+        return fold(text)
     return page.dom.text(page.dom.parse("<body>" + text, None)[1])
 
 

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from ...nsl.errors import ExtractionError
 from ..engines import Node
+from ..engines.readable import fold
 from ..page import Page
 from . import steps
 
@@ -18,8 +19,8 @@ Column: TypeAlias = int | str | Callable[[str], object]
 _LEADING_DIGITS = re.compile(r"\s*\+?0*([0-9]{1,9})")
 
 
-def _key(text: str) -> str:
-    return " ".join(text.split()).casefold()
+def name_key(text: str) -> str:
+    return fold(text).casefold()
 
 
 class Table:
@@ -28,7 +29,7 @@ class Table:
     def __init__(self, page: Page, table: Node | None) -> None:
         # The page keeps its tables; a plain reference back would leave its tree to the garbage collector.
         self._page: Page = weakref.proxy(page)
-        self._table = table
+        self.node = table
         self._columns: dict[Column, list[int]] = {}
         self._only: dict[Column, int] = {}
         self._grid: dict[Node, list[Node | None]] | None = None
@@ -39,7 +40,7 @@ class Table:
         """The row's cell in each column."""
         if self._grid is not None:
             return self._grid.get(row, ())
-        return () if self._table is None else self._cells(row)
+        return () if self.node is None else self._cells(row)
 
     def cell(self, slots: Sequence[Node | None], column: Column) -> Node | None:
         """The cell of the one column that answers."""
@@ -59,7 +60,14 @@ class Table:
 
     def names(self) -> list[list[str]]:
         """For each column, the texts that it answers to; the last is all of them joined."""
-        return [] if self._table is None else self._page.once(_column_names, self, self._table)
+        return [] if self.node is None else self._page.once(_column_names, self)
+
+    def rows(self) -> list[Node]:
+        return [] if self.node is None else self._page.once(steps.rows, self.node)
+
+    def header(self) -> list[Node]:
+        """The rows that name the columns."""
+        return [] if self.node is None else self._page.once(_header, self)
 
     def _cells(self, row: Node) -> list[Node]:
         dom = self._page.dom
@@ -70,14 +78,14 @@ class Table:
 
     def _positions(self, column: Column) -> list[int]:
         if column not in self._columns:
-            if self._table is None:
+            if self.node is None:
                 found = []
             elif isinstance(column, int):
-                rows = steps.rows(self._page, self._table) if column < 0 else ()
+                rows = self.rows() if column < 0 else ()
                 position = column + max((len(self.slots(row)) for row in rows), default=0)
                 found = [position] if position >= 0 else []
             else:
-                answers = (lambda name: _key(name) == _key(column)) if isinstance(column, str) else column
+                answers = (lambda name: name_key(name) == name_key(column)) if isinstance(column, str) else column
                 found = [at for at, each in enumerate(self.names()) if any(map(answers, each))]
             self._columns[column] = found
         return self._columns[column]
@@ -134,27 +142,30 @@ def _span(attribute: str | None) -> int:
     return int(found[1]) if found else 1
 
 
-def _column_names(page: Page, table: Table, node: Node) -> list[list[str]]:
-    dom = page.dom
-    head = dom.child(node, "thead")
-    header = [] if head is None else dom.children(head, "tr")
-    if not header:
-        rows = steps.rows(page, node)
-        for row in rows:
-            if dom.child(row, "td") is not None or dom.child(row, "th") is None:
-                break
-            header.append(row)
-        header = header or rows[:1]
+def _header(page: Page, table: Table) -> list[Node]:
+    """Where a lone header row groups columns, the rows that its other cells reach down into name them."""
+    rows = table.rows()
+    header = steps.header_rows(page, table.node, rows)
+    slots = table.slots(header[0]) if len(header) == 1 else ()
+    if len(set(slots)) == len(slots):
+        return header
+    named = {cell for cell in slots if cell is not None and page.once(cell_text, cell)}
+    reached = [row for row in rows if not named.isdisjoint(table.slots(row))]
+    return reached if 0 < len(reached) < len(rows) else header
+
+
+def _column_names(page: Page, table: Table) -> list[list[str]]:
     columns: list[dict[Node, str]] = []
-    for row in header:
+    for row in table.header():
         slots = table.slots(row)
         columns += [{} for _ in range(len(slots) - len(columns))]
         for column, cell in zip(columns, slots, strict=False):
             if cell is not None and cell not in column:
-                column[cell] = page.once(_header_text, cell)
+                column[cell] = page.once(cell_text, cell)
     names = [list(filter(None, column.values())) for column in columns]
     return [[*each, " ".join(each)] for each in names]
 
 
-def _header_text(page: Page, cell: Node) -> str:
+def cell_text(page: Page, cell: Node) -> str:
+    """For `Page.once`: a cell that spans many rows or columns is read only once."""
     return page.dom.text(cell)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import ROUND_FLOOR, Decimal
 
-from ..engines import Engine, Node
+from ..engines import HIDDEN, Engine, Node
 from ..page import Page
 from ..retrieval import Rendered
 from .misnesting import PARTS, open_forms
@@ -136,7 +136,8 @@ def _control(dom: Engine, node: Node) -> Control:
 def _options(dom: Engine, select: Node) -> tuple[tuple[str, ...], tuple[tuple[str, str], ...]]:
     enabled, selected = [], []
     for option in dom.descendants(select, "option"):
-        label = re.sub(f"[{_SPACE}]+", " ", dom.marked(option, "")).strip(" ")
+        exact = "".join(dom.raw(text) for text in dom.texts(option) if dom.tag(dom.parent(text)) not in HIDDEN)
+        label = re.sub(f"[{_SPACE}]+", " ", exact).strip(" ")
         value, group = dom.attr(option, "value"), dom.parent(option)
         value = label if value is None else value
         off = dom.attr(option, "disabled") is not None

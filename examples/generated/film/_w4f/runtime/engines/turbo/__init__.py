@@ -9,15 +9,17 @@ from operator import attrgetter
 import turbohtml
 from turbohtml import Axis, Element, NodeFilter, NodeIterator, Text, XPath
 
-from .. import BLOCKS, HIDDEN, MAX_DEPTH, TEXT, Node, too_deep
+from .. import MAX_DEPTH, TEXT, Node, too_deep, xml_encoding
+from ..readable import TextReader, fold, to_text
 
 _CHILDREN = Axis.CHILDREN
-_BREAKS = ",".join(sorted(BLOCKS | HIDDEN))
+_DECLARES_CHARSET = "meta[charset], meta[http-equiv=content-type i][content*=charset i]"
 _ASIDES = NodeFilter.SHOW_COMMENT | NodeFilter.SHOW_PROCESSING_INSTRUCTION
 # turbohtml flattens what lies deeper than it keeps, without a word. The short probe spares most pages the long one.
 _DEEP = XPath("/*" * 40)
 _TOO_DEEP = XPath("/*" * (MAX_DEPTH + 1))
 
+reader = TextReader(Text, Element)
 attr: Callable[[Node, str], str | None] = Element.attr
 parent: Callable[[Node], Node | None] = attrgetter("parent")
 next_sibling: Callable[[Node], Node | None] = attrgetter("next_sibling")
@@ -34,18 +36,28 @@ source: Callable[[Node], str] = attrgetter("html")
 
 
 def parse(markup: str | bytes, encoding: str | None, /) -> tuple[Node, Node, str]:
-    try:
-        document = turbohtml.parse(
-            markup, encoding=encoding, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False
-        )
-    except LookupError:
-        return parse(markup, None)
+    document: Node = _parse_as(markup, encoding) if encoding else None
+    if document is None:
+        document = _parse_as(markup, None)
+        declared = xml_encoding(markup) if isinstance(markup, bytes) else None
+        if declared and declared.lower() != document.encoding.lower() and not document.select_one(_DECLARES_CHARSET):
+            document = _parse_as(markup, declared) or document
     if len(markup) > MAX_DEPTH and _DEEP(document) and _TOO_DEEP(document):
         raise too_deep()
     for template in document.find_all("template"):
         if template.namespace is turbohtml.Namespace.HTML:
             template.clear()
     return document, document.root, document.encoding or "utf-8"
+
+
+def _parse_as(markup: str | bytes, encoding: str | None) -> Node | None:
+    """The document, or `None` if the encoding is unknown."""
+    try:
+        return turbohtml.parse(
+            markup, encoding=encoding, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False
+        )
+    except LookupError:
+        return None
 
 
 def tidy(root: Node, drop: str | None, ignore: tuple[str, ...], /) -> None:
@@ -119,19 +131,8 @@ def xpath(node: Node, expression: str, /) -> list[Node | str] | str | float | bo
 
 
 def text(node: Node, /) -> str:
-    whole: str = node.text if node.find() is None or node.select_one(_BREAKS) is None else marked(node, " ")
-    # The space is the only whitespace that counts as printable.
-    return whole.strip() if whole.isprintable() and "  " not in whole else " ".join(whole.split())
-
-
-def marked(node: Node, mark: str, /) -> str:
-    if type(node) is Text:
-        return node.data
-    pieces = []
-    for each in node:
-        if type(each) is Text:
-            pieces.append(each.data)
-        elif type(each) is Element and (name := each.tag) not in HIDDEN:
-            inner = each.text if each.find() is None else marked(each, mark)
-            pieces.append(f"{mark}{inner}{mark}" if name in BLOCKS else inner)
-    return "".join(pieces)
+    if node.find() is not None:
+        return to_text(reader.inside(node))
+    whole: str = node.text
+    # The space is the only whitespace that counts as printable, and no invisible character does.
+    return whole.strip() if whole.isprintable() and "  " not in whole else fold(whole)

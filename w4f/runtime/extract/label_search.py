@@ -1,0 +1,104 @@
+"""Finds the texts that are a given label."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache
+from itertools import accumulate
+
+from ..engines import Node
+from ..engines.readable import INVISIBLE, fold
+from ..page import Page
+
+COLONS = (":", "：")
+# In `_Texts._folded`: characters outside ASCII in the middle of a word.
+_INSIDE_A_WORD = re.compile(rb"\?(?<=[^\s?]\?)\?*(?=[^\s?])")
+_WITHOUT_INVISIBLE = str.maketrans("", "", INVISIBLE)
+
+
+def key(text: str) -> str:
+    """What is left of a label without its case, spacing and final colon."""
+    text = fold(text).casefold()
+    return text[:-1].rstrip() if text.endswith(COLONS) else text
+
+
+def matching(page: Page, node: Node, test: Callable[[str], object]) -> Iterator[Node]:
+    raw = page.dom.raw
+    return (text for text in page.dom.texts(node) if (words := fold(raw(text))) and test(words))
+
+
+def named(page: Page, node: Node, label: str) -> Iterator[Node]:
+    """The texts below the node whose `key` is `label`."""
+    # Rules ask one node for several labels in a row, so the last node's texts are kept.
+    texts: _Texts | None = page.memo.get(_Texts)
+    if texts is None or texts.node is not node:
+        texts = page.memo[_Texts] = _Texts(page, node)
+    return texts.named(label)
+
+
+class _Texts:
+    """The texts below one node. They are listed only if the short cut does not settle a search."""
+
+    def __init__(self, page: Page, node: Node) -> None:
+        self._dom = page.dom
+        self.node = node
+        self._whole = page.dom.raw(node)
+        # Folding is slow where a text is not ASCII; this leaves a ? for each such character, and all in its place.
+        self._folded = self._whole.encode("ascii", "replace").lower()
+        self._has_split_words = not self._whole.isascii() and any(
+            not set(self._whole[found.start() : found.end()]).isdisjoint(INVISIBLE)
+            for found in _INSIDE_A_WORD.finditer(self._folded)
+        )
+
+    def named(self, label: str) -> Iterator[Node]:
+        first = None
+        is_spelt_in_ascii = label.isascii() and not any(map(self._whole.__contains__, _other_spellings(label)))
+        if label and is_spelt_in_ascii and not self._has_split_words:
+            start, end = _first_place(label, self._folded)
+            if start < 0:
+                return
+            if (first := self._at(start, end, label)) is not None:
+                yield first
+        nodes, folded, ends = self._listed
+        word, position = max(label.split(), key=len, default=""), 0
+        while position < len(folded) and (position := folded.find(word, position)) >= 0:
+            at = bisect_right(ends, position)
+            if nodes[at] is not first and (text := fold(self._dom.raw(nodes[at]))) and key(text) == label:
+                yield nodes[at]
+            position = ends[at]
+
+    def _at(self, start: int, end: int, label: str) -> Node | None:
+        """The label that is spelt at this place, if it is all of an element and is spelt nowhere else."""
+        dom = self._dom
+        spelt = self._whole[start : end + self._whole.startswith(":", end)]
+        if key(spelt) != label or self._whole.find(spelt, start + 1) >= 0:
+            return None
+        element = dom.with_text(self.node, spelt)
+        texts = [] if element is None else list(dom.texts(element))
+        return texts[0] if len(texts) == 1 else None
+
+    @cached_property
+    def _listed(self) -> tuple[list[Node], str, list[int]]:
+        """The texts, all of them folded and joined, and where each ends in that."""
+        nodes = list(self._dom.texts(self.node))
+        folded = list(map(str.casefold, map(self._dom.raw, nodes)))
+        if any(map(self._whole.__contains__, INVISIBLE)):
+            folded = [text.translate(_WITHOUT_INVISIBLE) for text in folded]
+        return nodes, "".join(folded), list(accumulate(map(len, folded)))
+
+
+@lru_cache(maxsize=1024)
+def _other_spellings(label: str) -> str:
+    """The characters outside ASCII that fold to a part of this label."""
+    return "".join(character for character in "ßẞſ\u212aﬀﬁﬂﬃﬄﬅﬆ" if character.casefold() in label)
+
+
+def _first_place(label: str, folded: bytes) -> tuple[int, int]:
+    words = label.encode().split()
+    start = folded.find(words[0])
+    if start < 0 or folded.startswith(label.encode(), start):
+        return start, start + len(label)
+    found = re.compile(rb"[\s?\x1c-\x1f]+".join(map(re.escape, words))).search(folded, start)
+    return found.span() if found else (-1, -1)
