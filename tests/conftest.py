@@ -8,11 +8,13 @@ import pytest
 from tests.command import run_command
 from tests.postgres import running_postgres
 from tests.raw_site import serving
+from tests.slow import is_slow
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "postgres" in item.fixturenames:
+        if is_slow(item):
             item.add_marker(pytest.mark.slow)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import email
+import quopri
 from email.errors import CloseBoundaryNotFoundDefect
 from email.message import Message
 
@@ -13,7 +14,7 @@ from ..runtime.document import Document
 def page_of(data: bytes) -> Document:
     """The main page, with the address that it was saved from."""
     try:
-        message = email.message_from_bytes(data)
+        message = email.message_from_bytes(data if b"\n" in data else data.replace(b"\r", b"\n"))
         parts = list(message.walk())
         page = next((part for part in _root(message).walk() if "html" in part.get_content_type()), None)
     except RecursionError:
@@ -21,13 +22,26 @@ def page_of(data: bytes) -> Document:
     if page is None:
         raise ExtractionError("this is not an MHTML file with an HTML page in it")
     is_cut = any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects)
-    body = page.get_payload(decode=True)
-    if not isinstance(body, bytes) or page.defects or (is_cut and page is parts[-1]):
+    body = _content(page)
+    if page.defects or (is_cut and page is parts[-1]):
         raise ExtractionError("this MHTML file is damaged or cut short, and holds only a part of its page")
     location = page.get("Content-Location") or message.get("Snapshot-Content-Location") or ""
     url = "".join(str(location).split())  # A long header is folded.
     is_web_address = url.lower().startswith(("http://", "https://"))
     return Document(body, url if is_web_address else None, page.get_content_charset(), None, page.get_content_type())
+
+
+def _content(part: Message) -> bytes:
+    """A part's bytes. White space at the end of a line is not content in a header, nor in quoted-printable."""
+    coding = str(part.get("Content-Transfer-Encoding", "")).strip().lower()
+    del part["Content-Transfer-Encoding"]
+    if coding == "base64":
+        part["Content-Transfer-Encoding"] = coding
+    content = part.get_payload(decode=True)
+    assert isinstance(content, bytes)
+    if coding == "quoted-printable":
+        return quopri.decodestring(b"\n".join(line.rstrip(b" \t") for line in content.splitlines()))
+    return content
 
 
 def _root(message: Message) -> Message:
