@@ -53,7 +53,7 @@ def har(*entries):
 SAVED = {
     "page.mhtml": MHTML,
     "PAGE.MHT": "\ufeff" + MHTML.replace("\r\n", "\n"),
-    "padded.mht": MHTML.replace("\r\n", "  \r"),
+    "padded.mht": "\r".join(f"{line}  " if line else "" for line in MHTML.splitlines()),
     "misnamed.html": MHTML,
     "page.har": har(entry(status=301), entry(text=PAGE), entry(text="a {}", mimeType="text/css")),
     "cached.har": "\ufeff" + har(entry(status=304, text=PAGE, mimeType="text/html; charset=koi8-r")),
