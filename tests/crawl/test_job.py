@@ -64,9 +64,9 @@ def test_a_file_that_is_not_a_job_is_left_alone(closed_port, tmp_path):
     job_of(tmp_path, LINKS, closed_port, name="later")
     (tmp_path / "cut").write_bytes((tmp_path / "later").read_bytes()[:6000])
     with closing(sqlite3.connect(tmp_path / "later")) as connection:
-        connection.execute("PRAGMA user_version = 2")
+        connection.execute("PRAGMA user_version = 9")
     before = {each: each.read_bytes() for each in tmp_path.iterdir()}
-    faults = {"text": "not a crawl's job", "database": "not a crawl's job", "later": "has format 2", "cut": "malformed"}
+    faults = {"text": "not a crawl's job", "database": "not a crawl's job", "later": "has format 9", "cut": "malformed"}
     for name, message in (faults | {"": "is a folder", "no/such": "no folder"}).items():
         with pytest.raises(JobError, match=message):
             job_of(tmp_path, LINKS, closed_port, name=name)
@@ -179,7 +179,7 @@ def test_failed_pages_are_listed_and_the_others_are_written(serve, tmp_path):
     result = w4fc("export", job.path)
     assert (result.returncode, json.loads(result.stdout)["name"]) == (1, "top")
     gone, bare = result.stderr.splitlines()
-    assert gone == rf"failed: {url}/gone\x9b: the server answered 410 Gone"
+    assert gone == f"failed: {url}/gone%C2%9B: the server answered 410 Gone"
     assert bare.startswith(f"failed: {url}/bare: name (spec line 1) is missing")
     status = json.loads(w4fc("status", job.path, "--json").stdout)
     assert (status["state"], status["done"], len(status["failures"])) == ("failed", 1, 2)

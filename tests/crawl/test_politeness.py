@@ -6,14 +6,14 @@ import pytest
 
 from tests.crawl.shops import LINKS, job_of, names, node
 from tests.retrieval.servers import Reply, redirect
-from w4f.runtime.http import pacing
+from w4f.runtime.http import throttle
 
 FAN = {"/": node("top", *(f"/{at}" for at in range(6)))}
 
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr(pacing, "_FIRST_WAIT", 0.01)
+    monkeypatch.setattr(throttle, "_FIRST_WAIT", 0.01)
 
 
 def test_robots_txt_is_obeyed_redirects_included(serve, tmp_path):

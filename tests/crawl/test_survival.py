@@ -15,7 +15,7 @@ import pytest
 from tests.crawl.shops import KINDS, everything, job_of, shop_of
 from tests.retrieval.servers import Accounts, Reply
 from w4f.crawl import Job
-from w4f.runtime.http import pacing
+from w4f.runtime.http import throttle
 
 # Each run is a fork of this process, which spares 20 runs the imports and the compiling.
 RUNS = """
@@ -83,7 +83,7 @@ def test_sigkill_at_20_random_moments(serve, tmp_path):
 
 @pytest.mark.usefixtures("credentials")
 def test_a_server_that_stalls_resets_cuts_refuses_and_logs_out(serve, tmp_path, monkeypatch):
-    monkeypatch.setattr(pacing, "_FIRST_WAIT", 0.005)
+    monkeypatch.setattr(throttle, "_FIRST_WAIT", 0.005)
     shop = shop_of(2, 5, 12)
     server = serve(otherwise=shop)
     expected = undisturbed(server, tmp_path)

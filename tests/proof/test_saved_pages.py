@@ -9,7 +9,7 @@ from tests.support import EXAMPLES, w4fc
 from w4f.compiler import wrapper_of
 from w4f.proof.compare import differences
 from w4f.proof.saved import save_page
-from w4f.runtime.document import Markup
+from w4f.runtime.document import Document
 
 
 @pytest.fixture
@@ -72,7 +72,7 @@ def test_a_saved_page_keeps_its_address_and_charset(tmp_path):
     spec = tmp_path / "a.w4f"
     spec.write_text("EXTRACTION_RULES { text = a.txt; to: Url = a.getAttr(href); }")
     wrapper = wrapper_of(w4f.load(spec))
-    markup = Markup("<a href=b>да</a>".encode("koi8-r"), "https://shop.example/a", "koi8-r")
+    markup = Document("<a href=b>да</a>".encode("koi8-r"), "https://shop.example/a", "koi8-r")
     page = save_page(spec, wrapper, wrapper.default, "one", markup)
     assert page.expected() == {"text": "да", "to": "https://shop.example/b"}
     w4f.assert_pages(spec)

@@ -4,14 +4,13 @@ import pickle
 import tracemalloc
 from base64 import b64encode
 from email.utils import formatdate
-from itertools import pairwise
-from time import time
+from time import monotonic, time
 
 import pytest
 
 import w4f
 from tests.retrieval.servers import Reply, redirect
-from w4f.runtime.http.pacing import refusal
+from w4f.runtime.http.errors import status_error
 
 PAGE = "<h1>Hello</h1>"
 
@@ -104,7 +103,7 @@ def test_the_timeout_holds_for_the_whole_answer(serve, fault):
 
 
 def test_a_server_that_is_down_and_addresses_that_are_not_the_webs(closed_port):
-    with pytest.raises(w4f.RetrievalError, match=f"{closed_port}: cannot connect"):
+    with pytest.raises(w4f.RetrievalError, match=f"{closed_port}/: cannot connect"):
         spec().get(closed_port)
     with pytest.raises(w4f.RetrievalError, match="only http and https"):
         spec().get("data:text/html,x")
@@ -184,19 +183,16 @@ def test_retries_are_for_a_get_and_for_a_post_only_when_asked(serve):
 
 
 def test_retry_after_is_read_as_seconds_or_as_a_date():
-    assert refusal("u", 429, "12").wait == 12
-    assert 90 < refusal("u", 503, formatdate(time() + 100, usegmt=True)).wait <= 100
-    assert [refusal("u", 429, each).wait for each in ("soon", "-3", "²", None)] == [None] * 4
+    assert status_error("u", 429, "12").retry_after == 12
+    assert 90 < status_error("u", 503, formatdate(time() + 100, usegmt=True)).retry_after <= 100
+    assert [status_error("u", 429, each).retry_after for each in ("soon", "-3", "²", None)] == [None] * 4
 
 
-def test_the_delay_holds_outside_a_crawl_too(serve, monkeypatch):
-    from w4f.runtime.http.pacing import Gate
-
-    turns, wait = [], Gate.wait
-    monkeypatch.setattr(Gate, "wait", lambda gate, host: (wait(gate, host), turns.append(host.last)))
-    link = spec(options="delay: 0.1;").get(serve(otherwise='<a href="/">').url).next
-    link.fetch().next.fetch()
-    assert [later - earlier >= 0.099 for earlier, later in pairwise(turns)] == [True, True]
+def test_the_delay_holds_outside_a_crawl_too(serve):
+    server, began = serve(otherwise='<a href="/">'), monotonic()
+    spec(options="delay: 0.1;").get(server.url).next.fetch().next.fetch()
+    # Load can only make a request later.
+    assert [each.time - began >= at * 0.1 for at, each in enumerate(server.log)] == [True] * 3
 
 
 BASIC = "Basic " + b64encode(b"ada:p@ss w0rd").decode()

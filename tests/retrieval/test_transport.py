@@ -5,7 +5,7 @@ import ssl
 import sys
 import threading
 
-import httpx2
+import ada_url
 import pytest
 import trustme
 
@@ -78,14 +78,14 @@ def test_a_socks_proxy_that_is_none(serve):
             fetch(serve().url, proxy=f"socks5://127.0.0.1:{listener.getsockname()[1]}")
 
 
-def test_every_address_is_sent_as_httpx_would_send_it(serve):
+def test_every_address_is_sent_as_a_browser_writes_it(serve):
     server, wrapper, draw = serve(otherwise=PAGE), spec(), random.Random(0)
     pieces = ["/", "/", "/", ".", "..", "?", "#", "%", "%2e", "a", "b", "Z9", "é", *"_~,:=+&-;@'\"<{|"]
     urls = [server.url + "/" + "".join(draw.choices(pieces, k=draw.randrange(7))) for _ in range(400)]
     with wrapper.Session() as session:
         for url in urls:
             wrapper.get(url, session=session)
-    expected = [httpx2.URL(url).raw_path.decode() for url in urls]
+    expected = [ada_url.URL(url).href.removeprefix(server.url).partition("#")[0] for url in urls]
     # The server takes the slashes at a path's start for one.
     assert server.paths == ["/" + each.lstrip("/") for each in expected]
 

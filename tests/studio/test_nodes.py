@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import shared
 from w4f.compiler import compile_expression
-from w4f.runtime.document import Markup
+from w4f.runtime.document import Document
 from w4f.studio import locators
 from w4f.studio.draft import draft_of
 from w4f.studio.samples import Tree
@@ -26,7 +26,7 @@ def imdb():
 
 @pytest.mark.parametrize("page", [MALFORMED.encode, imdb])
 def test_each_path_leads_back_to_its_node(page):
-    tree = Tree(draft_of("").wrapper, Markup(page()))
+    tree = Tree(draft_of("").wrapper, Document(page()))
     dom, top = tree.page.dom, tree.page.top
     nodes = [child for node in tree.nodes for child in tree.shown_children(node)]
     for node in random.Random(1).sample(nodes, min(len(nodes), 60)):

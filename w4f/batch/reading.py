@@ -117,7 +117,7 @@ class Reader:
 
 
 def _failed(url: str, error: RetrievalError) -> Failed:
-    from ..runtime.http.login import LoginError
+    from ..runtime.http.errors import LoginError
 
     if isinstance(error, LoginError):
         raise Stopped(str(error)) from None

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from ..crawl import Job, JobError, Status
+from ..crawl import Job, JobError, Settings, Status
 from .common import Engine, EngineName, Failure, Spec, checked_spec, named_arguments, say
 from .run import ErrorsFlag, OnError
 from .status import counts, report
@@ -39,6 +39,12 @@ def command(
     concurrency: Annotated[int | None, typer.Option(metavar="N", help="Requests at once to one host.")] = None,
     retries: Annotated[int | None, typer.Option(metavar="N", help="Further tries of a request that fails.")] = None,
     retry_posts: Annotated[bool, typer.Option("--retry-posts", help="Try a POST again too.")] = False,
+    max_similar: Annotated[
+        int, typer.Option(metavar="N", help="Stop pagination after N pages that differ only in numbers.")
+    ] = Settings.max_similar,
+    max_empty: Annotated[
+        int, typer.Option(metavar="N", help="End pagination after N empty pages in a row.")
+    ] = Settings.max_empty,
     errors: ErrorsFlag = OnError.fail,
     engine: Engine = EngineName.turbohtml,
 ) -> None:
@@ -68,6 +74,8 @@ def command(
             concurrency=concurrency,
             retries=retries,
             retry_posts=retry_posts,
+            max_similar=max_similar,
+            max_empty=max_empty,
             errors=errors.errors(),
         )
         job.run(progress.show)

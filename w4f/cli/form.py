@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..compiler import compile_expression
-from ..crawl.forms import Form, FormField, forms_of
+from ..form_wizard import Form, FormField, forms_of
 from ..hel.diagnostics import printable
 from ..nsl.errors import glimpse
 from .common import Address, Engine, EngineName, Failure, Input, open_page
@@ -33,6 +33,9 @@ def _comments(number: int, form: Form) -> Iterator[str]:
 def _values(field: FormField) -> str:
     parts = [", ".join(glimpse(value, 40) for value in field.default) or "nothing"]
     if field.choices:
-        more = f" and {len(field.choices) - _CHOICES} more" * (len(field.choices) > _CHOICES)
-        parts.append(f"of {', '.join(glimpse(value, 20) for value in field.choices[:_CHOICES])}{more}")
-    return " ".join(parts) + " (disabled)" * field.disabled
+        parts.append(f"of {', '.join(glimpse(value, 20) for value in field.choices[:_CHOICES])}")
+    if len(field.choices) > _CHOICES:
+        parts.append(f"and {len(field.choices) - _CHOICES} more")
+    if field.disabled:
+        parts.append("(disabled)")
+    return " ".join(parts)

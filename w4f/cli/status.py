@@ -48,8 +48,9 @@ def report(job: Job, status: Status, most: int | None = None) -> Iterator[str]:
     yield from (f"note: {printable(note)}" for note in status.notes)
     kinds = ", ".join(f"{pages:,} {kind}" for kind, pages in status.kinds.items())
     yield f"pages: {counts(status)}"
-    yield from [f"kinds: {printable(kinds)}"] * bool(kinds)
-    yield f"state: {status.state}" + f" ({printable(status.reason)})" * bool(status.reason)
+    if kinds:
+        yield f"kinds: {printable(kinds)}"
+    yield f"state: {status.state} ({printable(status.reason)})" if status.reason else f"state: {status.state}"
 
 
 def listed(title: str, pages: Iterator[Problem], count: int, most: int | None) -> Iterator[str]:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import json
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, replace
@@ -14,21 +14,24 @@ from typing import TYPE_CHECKING, Any
 
 from ..hel.diagnostics import Source, suggest
 from ..nsl.errors import RetrievalError
+from ..nsl.links import Request
 from ..nsl.schema import Record
-from ..runtime import sites
+from ..nsl.urls import origin
 from ..runtime.session import Session
 from .frontier import Frontier
-from .harvest import Harvester, Target, address
-from .lock import is_locked, locked
-from .model import JobError, Problem, Settings, Status
-from .store import Store, opened
+from .model import JobError, Problem, Settings, Status, damaged
+from .store import Store, is_locked, locked, open_store, remove_store
+from .store.records import PageState, Target
+from .targets import RULE, address, call_target, url_target
 
 if TYPE_CHECKING:
     from ..runtime.wrapper import Wrapper
     from .pages import Pages
     from .scheduler import Scheduler
 
+# More notes than this would bury the counts.
 _NOTES = 20
+_FACTS = ("spec", "spec_name", "engine", "state", "start", "title", "start_hosts", "start_pages", "settings")
 
 
 class Job:
@@ -36,7 +39,9 @@ class Job:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
-        with opened(self.path) as store:
+        with open_store(self.path) as store:
+            if missing := [name for name in _FACTS if store.get(name) is None]:
+                raise JobError(f"{self.path} is damaged: its {missing[0]} is missing; restore it or crawl anew")
             self.spec = Source(store.get("spec"), store.get("spec_name"))
             self._engine: str = store.get("engine")
         # The start's addresses as they were given. A password in one is kept nowhere else.
@@ -65,12 +70,12 @@ class Job:
         wrapper = _compiled(source, engine)
         title, starts, given = _starts(wrapper, rule, arguments or {}, [urls] if isinstance(urls, str) else urls, kind)
         start = sorted({f"{each.kind} {each.request}" for each in starts})
-        with opened(path, create=True) as store, locked(path), store.transaction():
+        with open_store(path, create=True) as store, locked(path), store.transaction():
             if store.is_blank:
-                store.lay_out()
+                store.migrate()
                 store.set(spec=source.text, spec_name=Path(source.name).name, engine=engine, state="ready")
                 store.set(start=start, title=title, start_hosts=sorted({each.host for each in starts}))
-                store.set(start_pages=Frontier(store, None).begin(starts))
+                store.set(start_pages=Frontier(store, Settings()).begin(starts))
             elif (before := store.get("spec")) != source.text:
                 line = os.path.commonprefix([before, source.text]).count("\n") + 1
                 advice = "so that one job never mixes two specs, undo the change or choose another job file"
@@ -85,16 +90,16 @@ class Job:
 
     @property
     def settings(self) -> Settings:
-        with opened(self.path) as store:
-            return Settings(**store.get("settings"))
+        with open_store(self.path) as store:
+            return _settings(store)
 
     def configure(self, **settings: Any) -> None:
         """Changes settings for the next run."""
-        with opened(self.path) as store, locked(self.path):
+        with open_store(self.path) as store, locked(self.path):
             store.set(settings=asdict(replace(self.settings, **settings)))
 
     def run(self, progress: Callable[[Status], None] | None = None, *, session: Session | None = None) -> Status:
-        """Crawls what is queued and what failed before. A `session` gives its `auth` and `proxy`."""
+        """Crawls what is queued and what failed before. A `session` gives its `auth`, `proxy` and `secrets`."""
         with ExitStack() as stack:
             store, scheduler = self._begin(stack, session)
             scheduler.run(lambda: progress(self._status(store, running=True)) if progress else None)
@@ -130,12 +135,12 @@ class Job:
 
     def pause(self) -> None:
         """Asks a running job to stop, wherever it runs."""
-        with opened(self.path) as store:
+        with open_store(self.path) as store:
             store.set(wish="pause")
 
     def cancel(self) -> None:
         """As `pause`, but the state becomes failed. The results so far are kept."""
-        with opened(self.path) as store, store.transaction():
+        with open_store(self.path) as store, store.transaction():
             if (state := self._status(store).state) == "running":
                 store.set(wish="cancel")
             elif state in ("ready", "paused"):
@@ -143,15 +148,22 @@ class Job:
 
     def delete(self) -> None:
         with locked(self.path):
-            for ending in ("", "-wal", "-shm"):
-                Path(f"{self.path}{ending}").unlink(missing_ok=True)
+            remove_store(self.path)
 
     def status(self) -> Status:
-        with opened(self.path) as store:
+        with open_store(self.path) as store:
             return self._status(store)
 
     def failures(self) -> Iterator[Problem]:
         return self._problems("failed")
+
+    def failed_request(self, problem: Problem) -> Request | None:
+        """What a failed page asked for, with its secrets hidden; `None` if it was a call of a retrieval rule."""
+        with open_store(self.path) as store:
+            for request, kind, cause in store.problems("failed"):
+                if Problem(address(request), kind, cause) == problem and not request.startswith(RULE):
+                    return Request.decode(request)
+        return None
 
     def skipped(self) -> Iterator[Problem]:
         """The pages on other hosts, and those that robots.txt forbids."""
@@ -196,63 +208,73 @@ class Job:
 
         return Pages(self.path, self._wrapper, _kind(self._wrapper, kind), with_parents, with_source)
 
-    def _problems(self, state: str) -> Iterator[Problem]:
-        with opened(self.path) as store:
-            select = "SELECT request, kind, cause FROM pages WHERE cause IS NOT NULL AND state = ? ORDER BY id"
-            for request, kind, cause in store.sql.execute(select, [state]):
+    def _problems(self, state: PageState) -> Iterator[Problem]:
+        with open_store(self.path) as store:
+            for request, kind, cause in store.problems(state):
                 yield Problem(address(request), kind, cause)
 
     def _begin(self, stack: ExitStack, given: Session | None) -> tuple[Store, Scheduler]:
-        from .politeness import PoliteGate
         from .scheduler import Scheduler
 
-        store = stack.enter_context(opened(self.path))
+        store = stack.enter_context(open_store(self.path))
         stack.enter_context(locked(self.path))
-        reader = stack.enter_context(opened(self.path))
-        session = stack.enter_context(Session(auth=given.auth, proxy=given.proxy) if given else Session())
-        visitor, settings = self._wrapper.visitor(session), Settings(**store.get("settings"))
+        reader = stack.enter_context(open_store(self.path))
+        given = given or Session()
+        session = stack.enter_context(Session(auth=given.auth, proxy=given.proxy, secrets=given.secrets))
+        driver = self._wrapper.driver(session)
         try:
-            visitor.secrets.require_set()
+            driver.fetcher.secrets.require_set()
         except RetrievalError as error:
             raise JobError(str(error)) from None
         for url in (*(address(each.partition(" ")[2]) for each in store.get("start")), *self._given):
-            visitor.secrets.trust(url)
-        visitor.gate = gate = PoliteGate(visitor, settings, store.get("start_hosts"))
-        scheduler = Scheduler(store, reader, visitor, settings, gate)
+            driver.fetcher.secrets.trust(url)
+        scheduler = Scheduler(store, reader, driver, _settings(store))
         scheduler.prepare()
         return store, scheduler
 
     def _status(self, store: Store, *, running: bool = False) -> Status:
         # The lock is looked at before and after the state, so a run that just begins or ends is not taken for dead.
         running = running or is_locked(self.path)
-        select = "SELECT name, value FROM job WHERE name IN ('state', 'reason', 'rate', 'title', 'settings')"
-        facts = {name: json.loads(value) for name, value in store.sql.execute(select)}
-        if facts["state"] == "running" and not (running or is_locked(self.path)):
-            facts |= {"state": "paused", "reason": "its process ended without a word", "rate": 0}
-        counts = store.sql.execute("SELECT kind, state, pages FROM counts WHERE pages").fetchall()
-
-        def count(state: str) -> int:
-            return sum(pages for _, each, pages in counts if each == state)
-
-        notes = [text for (text,) in store.sql.execute("SELECT text FROM notes ORDER BY page LIMIT ?", [_NOTES + 1])]
-        notes[_NOTES:] = ["pagination stops in more places than these"] * (len(notes) > _NOTES)
-        depth, limit = facts["settings"]["depth"], facts["settings"]["limit"]
-        if count("deep") and depth is not None:
-            notes.append(f"the depth of {depth:,} leaves out {count('deep'):,} of the links found")
-        if count("queued") and limit is not None and count("done") + count("failed") >= limit:
-            notes.append(f"the limit of {limit:,} is reached; the rest stay queued for a run with a higher one")
+        state, reason, rate, waiting = (store.get(name) for name in ("state", "reason", "rate", "waiting"))
+        if state == "running" and not (running or is_locked(self.path)):
+            # A run that has ended well since the first look has written its state by now.
+            state, reason, rate, waiting = store.get("state"), store.get("reason"), 0, []
+            if state == "running":
+                state, reason = "paused", "its process ended without a word"
+        counts = store.counts()
+        pages = Counter[PageState]()
+        for _, page_state, number in counts:
+            pages[page_state] += number
         return Status(
-            state=facts["state"],
-            done=count("done"),
-            queued=count("queued"),
-            failed=count("failed"),
-            skipped=count("skipped"),
-            rate=facts.get("rate", 0),
-            reason=facts.get("reason", ""),
-            kinds={kind: pages for kind, state, pages in counts if state == "done"},
-            notes=notes,
-            start=facts["title"],
+            state=state,
+            done=pages["done"],
+            queued=pages["queued"],
+            failed=pages["failed"],
+            skipped=pages["skipped"],
+            rate=rate or 0,
+            reason=reason or "",
+            kinds={kind: number for kind, page_state, number in counts if page_state == "done"},
+            notes=_notes(store, pages),
+            start=store.get("title"),
+            cut_short=pages["similar"],
+            waiting=[(url, seconds) for url, seconds in waiting or ()],
         )
+
+
+def _settings(store: Store) -> Settings:
+    with damaged("its settings"):
+        return Settings(**store.get("settings"))
+
+
+def _notes(store: Store, pages: Counter[PageState]) -> list[str]:
+    notes, settings = store.notes(_NOTES + 1), _settings(store)
+    if len(notes) > _NOTES:
+        notes[_NOTES] = "pagination stops in more places than these"
+    if pages["deep"] and settings.depth is not None:
+        notes.append(f"the depth of {settings.depth:,} leaves out {pages['deep']:,} of the links found")
+    if pages["queued"] and settings.limit is not None and pages["done"] + pages["failed"] >= settings.limit:
+        notes.append(f"the limit of {settings.limit:,} is reached; the rest stay queued for a run with a higher one")
+    return notes
 
 
 def _compiled(source: Source, engine: str) -> Wrapper:
@@ -274,12 +296,13 @@ def _starts(
     if urls and (rule or arguments):
         raise JobError("a crawl starts at a retrieval rule or at URLs, not at both")
     with Session() as session:
-        visitor = wrapper.visitor(session)
-        harvester = Harvester(visitor, "raise", lambda *_: False)
+        fetcher = wrapper.fetcher(session)
         if urls:
             given = [url.strip() for url in urls]
-            starts = [harvester.target(_kind(wrapper, kind), url) for url in given]
-            title = address(starts[0].request) + f" and {len(starts) - 1:,} more" * (len(starts) > 1)
+            starts = [url_target(fetcher, _kind(wrapper, kind), url) for url in given]
+            title = address(starts[0].request)
+            if len(starts) > 1:
+                title += f" and {len(starts) - 1:,} more"
         else:
             if (rule := rule or next(iter(wrapper.rules), None)) not in wrapper.rules or rule is None:
                 hint = suggest(rule or "", wrapper.rules) or "give a URL to start at"
@@ -287,12 +310,12 @@ def _starts(
             if kind not in (None, wrapper.rules[rule].kind):
                 raise JobError(f"the rule {rule} gives the kind {wrapper.rules[rule].kind}, not {kind}")
             try:
-                texts = visitor.accept(rule, arguments)
+                texts = fetcher.accept(rule, arguments)
             except ValueError as error:
                 raise JobError(str(error)) from None
             given = [wrapper.rules[rule].address(wrapper.rules[rule].texts(arguments))]
-            starts = [harvester.start(rule, texts)]
+            starts = [call_target(fetcher, rule, texts)]
             title = " ".join([rule, *(f"{name}={text}" for name, text in texts.items())])
-    if wrong := [url for url in given if not sites.origin(url)]:
+    if wrong := [url for url in given if not origin(url)]:
         raise JobError(f"a crawl starts at an http or https address, and {wrong[0]!r} is not one")
     return title, starts, given

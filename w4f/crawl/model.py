@@ -3,23 +3,41 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
 from ..nsl.links import Errors
 
 State: TypeAlias = Literal["ready", "running", "paused", "failed", "done"]
-_LEAST = {"depth": 0, "limit": 1, "delay": 0, "concurrency": 1, "retries": 0}
-_MOST = {"delay": 86_400, "concurrency": 256}
+_LEAST = {"depth": 0, "limit": 1, "delay": 0, "concurrency": 1, "retries": 0, "max_similar": 1, "max_empty": 1}
+MAX_CONCURRENCY = 256
+_MOST = {"delay": 86_400, "concurrency": MAX_CONCURRENCY}
 
 
 class JobError(ValueError):
     """A job cannot be made, opened or run as was asked."""
 
 
+@contextmanager
+def damaged(part: str) -> Iterator[None]:
+    """Reports what goes wrong in reading this part of a job as damage to its file."""
+    try:
+        yield
+    except JobError:
+        raise
+    except (ValueError, TypeError, LookupError, ArithmeticError):
+        raise JobError(f"the job's file is damaged: {part} cannot be read; restore it or crawl anew") from None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """What may change from one run of a job to the next. Where one is `None`, the spec's option counts."""
+    """What may change from one run of a job to the next. Where one is `None`, the spec's option counts.
+
+    `max_similar` and `max_empty` guard against endless pagination: they are how many pages of a series may differ only
+    in numbers outside their lists, and how many in a row may be empty.
+    """
 
     depth: int | None = None
     limit: int | None = None
@@ -29,6 +47,8 @@ class Settings:
     retries: int | None = None
     retry_posts: bool = False
     errors: Errors = "raise"
+    max_similar: int = 200
+    max_empty: int = 10
 
     def __post_init__(self) -> None:
         for name, least in _LEAST.items():
@@ -44,7 +64,12 @@ class Settings:
 
 @dataclass(frozen=True, kw_only=True)
 class Status:
-    """`rate` is in pages a second, and `kinds` has the pages done of each. `notes` tell where it stopped short."""
+    """How a job stands.
+
+    `rate` is in pages a second, and `kinds` has the pages done of each. `notes` tell where it stopped short, and
+    `cut_short` in how many places that was for `max_similar`. `waiting` has the address of each page that is slow to
+    come, with its seconds so far.
+    """
 
     state: State
     done: int
@@ -56,6 +81,8 @@ class Status:
     kinds: dict[str, int]
     notes: list[str]
     start: str
+    cut_short: int = 0
+    waiting: list[tuple[str, float]] = field(default_factory=list)
 
 
 class Problem(NamedTuple):

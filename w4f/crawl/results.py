@@ -15,8 +15,9 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..nsl.schema import Field, ListOf, Record, Scalar, TupleOf, Type, members, walk
-from .harvest import Role
+from .model import damaged
 from .store import Store
+from .store.records import Role
 
 _READERS: dict[str, Callable[[Any], Any]] = {
     "int": int,
@@ -70,8 +71,12 @@ def _singles(record: Record) -> list[tuple[Field, str]]:
 
 def results(store: Store, schemas: Mapping[str, Record], kind: str, *, with_parents: bool) -> Iterator[Result]:
     """The caller holds a transaction, so that a crawl that is running does not change the job underneath."""
-    sql = store.sql
-    size = sql.execute("SELECT coalesce(max(id), 0) + 1 FROM pages").fetchone()[0]
+    with damaged("a page's result"):
+        yield from _in_order(store, schemas, kind, with_parents)
+
+
+def _in_order(store: Store, schemas: Mapping[str, Record], kind: str, with_parents: bool) -> Iterator[Result]:
+    size = store.last_page() + 1
     # For each page that has been reached: the page and the link that lead down to its series; -1 for a start.
     parent, position = array("q", [0]) * size, array("q", [0]) * size
     blank = dict.fromkeys(field.name for field in parent_fields(schemas, kind))
@@ -79,22 +84,20 @@ def results(store: Store, schemas: Mapping[str, Record], kind: str, *, with_pare
 
     @lru_cache(maxsize=64)
     def data_of(page: int) -> tuple[Type, Any]:
-        name, data = sql.execute(
-            "SELECT kind, data FROM pages JOIN results ON page = id WHERE id = ?", [page]
-        ).fetchone()
-        return schemas[name], _typed(schemas[name], data)
+        if (stored := store.result(page)) is None:
+            raise LookupError(page)
+        return schemas[stored.kind], _typed(schemas[stored.kind], stored.data)
 
     def parents(page: int) -> dict[str, Any]:
         values: dict[str, Any] = {}
         while parent[page] > 0 and len(values) < len(blank):
             page, link = parent[page], position[page]
-            (place,) = sql.execute("SELECT place FROM links WHERE page = ? AND position = ?", [page, link]).fetchone()
             type_, value = data_of(page)
-            for step in json.loads(place):
+            for step in json.loads(store.link_place(page, link)):
                 if isinstance(type_, Record):
                     # Where a record is met twice on the way, the nearer one counts.
                     values = {field.name: value[name] for field, name in singles[id(type_)]} | values
-                    type_ = next(field.type for field in type_.fields if field.name == step)
+                    type_ = {field.name: field.type for field in type_.fields}[step]
                 else:
                     type_ = type_.item if isinstance(type_, ListOf) else members(type_)[step]
                 value = value[step]
@@ -109,11 +112,11 @@ def results(store: Store, schemas: Mapping[str, Record], kind: str, *, with_pare
             series = [first]
             while series:
                 page = series.pop()
-                select = "SELECT url, data, nsl FROM pages JOIN results ON page = id WHERE id = ? AND kind = ?"
-                if row := sql.execute(select, [page, kind]).fetchone():
-                    yield Result(row[0], _typed(schemas[kind], row[1]), row[2], parents(page) if with_parents else {})
+                if (stored := store.result(page)) and stored.kind == kind:
+                    data = _typed(schemas[kind], stored.data)
+                    yield Result(stored.url, data, stored.nsl, parents(page) if with_parents else {})
                 further: list[int] = []
-                for at, target, role in sql.execute("SELECT position, target, role FROM links WHERE page = ?", [page]):
+                for at, target, role in store.links(page):
                     if not parent[target]:
                         down = role == Role.DOWN
                         parent[target], position[target] = (page, at) if down else (parent[page], position[page])

@@ -15,26 +15,32 @@ from threading import Condition, Lock, Thread
 from typing import TypeAlias
 
 from ..nsl.errors import ExtractionError, RetrievalError
-from ..runtime.http.login import LoginError
-from ..runtime.http.pacing import Passing, Refused, Stopped
-from ..runtime.http.visits import Visitor
+from ..runtime.http.driver import BlockingDriver
+from ..runtime.http.errors import LoginError, Refused, Stopped, TransientError
 from .frontier import Frontier
-from .harvest import Fetched, Harvest, Harvester, Moved, Task, address
 from .model import Settings, State
-from .politeness import PoliteGate, off_site
+from .politeness import CrawlThrottle, off_site
+from .spider import Fetched, Moved, PageResult, Spider
 from .store import Store
+from .store.records import PageState, Task
+from .targets import address
 
-Outcome: TypeAlias = Harvest | Exception
+PageOutcome: TypeAlias = PageResult | Exception
+# Each host has threads of its own. It is handed this many pages beyond those, so that they never wait for the store.
 _HOSTS_AT_ONCE = 16
 _AHEAD = 64
 # So that memory does not grow with the site: threads wait while this many bytes of pages are not yet extracted, and
 # results are written when they hold this many links.
 _BACKLOG = 4 * 2**20
 _LINKS_AT_ONCE = 2000
+# In seconds: how often progress is told, over what time its rate is taken, and when a page counts as slow.
 _TICK = 0.1
 _RATE_WINDOW = 5
+_SLOW = 2
+_SLOW_LISTED = 10
 # How long a pause waits for the answers that are on their way.
 _GRACE = 2
+# After this many failures to connect in a row, a host is taken to be down.
 _UNREACHABLE = 8
 
 
@@ -50,23 +56,26 @@ class _Lane:
 
 
 class Scheduler:
-    """`reader` is a second connection, for the threads."""
+    """Hands out a job's pages to threads, and writes down what comes back. `reader` is the threads' connection."""
 
-    def __init__(self, store: Store, reader: Store, visitor: Visitor, settings: Settings, gate: PoliteGate) -> None:
+    def __init__(self, store: Store, reader: Store, driver: BlockingDriver, settings: Settings) -> None:
         self._store = store
         self._reader = reader
         self._reading = Lock()
         self._settings = settings
-        self._gate = gate
-        self._redact = visitor.secrets.redact
-        self._harvester = Harvester(visitor, settings.errors, self._is_known)
-        self._frontier = Frontier(store, settings.depth)
+        self._driver = driver
+        self._throttle = CrawlThrottle(driver.fetcher, settings, store.get("start_hosts"))
+        driver.fetcher.client.throttle = self._throttle
+        self._redact = driver.fetcher.secrets.redact
+        self._spider = Spider(driver.fetcher, settings.errors, self._is_known)
+        self._frontier = Frontier(store, settings)
+        self._under_way: dict[Task, float] = {}
         self._starts: Collection[int] = set(store.get("start_pages"))
         self._lanes: dict[str, _Lane] = {}
         self._dead: dict[str, str] = {}
         self._arrived: SimpleQueue[tuple[Task, Fetched | Exception]] = SimpleQueue()
         # Extracted and not yet written. They are held here so that Ctrl-C in the middle of a page keeps the others.
-        self._outcomes: list[tuple[Task, Outcome]] = []
+        self._outcomes: list[tuple[Task, PageOutcome]] = []
         self._room = Condition()
         self._backlog = 0
         self._fatal = ""
@@ -75,10 +84,10 @@ class Scheduler:
         self._history = deque([(self._began, 0)])
 
     def prepare(self) -> None:
-        store, hosts = self._store, list(self._settings.allow_hosts)
-        with store.transaction():
-            self._frontier.reopen(skipped_too=store.get("hosts_allowed") != hosts)
-            store.set(state="running", reason="", wish=None, rate=0, hosts_allowed=hosts)
+        with self._store.transaction():
+            self._store.migrate()
+            self._frontier.reopen()
+            self._store.set(state="running", reason="", wish=None, rate=0, waiting=[])
 
     def run(self, tick: Callable[[], None]) -> None:
         state: State = "paused"
@@ -86,7 +95,7 @@ class Scheduler:
         try:
             state, reason = self._work(tick)
         finally:
-            self._gate.closed.set()
+            self._driver.stopped.set()
             for lane in self._lanes.values():
                 self._close(lane)
             with self._room:
@@ -94,7 +103,7 @@ class Scheduler:
             # Once a thread has left the reader, it cannot come back to it.
             with self._reading, self._store.transaction():
                 rate = self._finished / max(time.monotonic() - self._began, 0.001)
-                self._store.set(state=state, reason=reason, wish=None, rate=rate)
+                self._store.set(state=state, reason=reason, wish=None, rate=rate, waiting=[])
 
     def _work(self, tick: Callable[[], None]) -> tuple[State, str]:
         due = 0.0
@@ -104,25 +113,36 @@ class Scheduler:
                 self._keep()
                 if (now := time.monotonic()) >= due:
                     due = now + _TICK
-                    self._store.set(rate=self._rate(now))
+                    self._store.set(rate=self._rate(now), waiting=self._waiting(now))
                     tick()
                     if wish := self._store.get("wish"):
                         self._wind_down()
                         return ("paused", "") if wish == "pause" else ("failed", "cancelled")
         except KeyboardInterrupt:
-            self._gate.closed.set()
+            self._driver.stopped.set()
             self._collect(0)
-            self._outcomes = [each for each in self._outcomes if isinstance(each[1], Harvest)]
+            self._outcomes = [each for each in self._outcomes if isinstance(each[1], PageResult)]
             self._keep()
             raise
         if reason := self._fatal or "; ".join(self._dead.values()):
             return "failed", reason
-        if failed := self._store.count("failed"):
-            return "failed", f"{failed:,} {'page' if failed == 1 else 'pages'} failed"
-        return "done", ""
+        reasons = []
+        if failed := self._count("failed"):
+            reasons.append(f"{failed:,} {'page' if failed == 1 else 'pages'} failed")
+        if self._count("similar"):
+            most = self._settings.max_similar
+            reasons.append(f"pagination was cut short after {most:,} similar pages; raise --max-similar to go on")
+        return "failed" if reasons else "done", "; ".join(reasons)
+
+    def _count(self, *states: PageState) -> int:
+        return sum(pages for _, state, pages in self._store.counts() if state in states)
+
+    def _waiting(self, now: float) -> list[tuple[str, float]]:
+        slow = [(task, now - began) for task, began in self._under_way.copy().items() if now - began > _SLOW]
+        return [(address(task.request), round(seconds, 1)) for task, seconds in slow[:_SLOW_LISTED]]
 
     def _wind_down(self) -> None:
-        self._gate.closed.set()
+        self._driver.stopped.set()
         deadline = time.monotonic() + _GRACE
         while any(lane.taken for lane in self._lanes.values()) and time.monotonic() < deadline:
             self._collect(0.02)
@@ -138,21 +158,21 @@ class Scheduler:
     def _hand_out(self) -> bool:
         """Gives each host's threads more to do. False when nothing is left."""
         frontier, lanes, limit = self._frontier, self._lanes, self._settings.limit
-        ahead = _AHEAD + self._gate.concurrency
+        ahead = _AHEAD + self._throttle.concurrency
         for host in list(frontier.hosts):
             if host in self._dead:
                 del frontier.hosts[host]
-            elif not self._gate.allows(host):
-                frontier.skip_host(host, off_site(host))
+            elif not self._throttle.allows(host):
+                self._store.skip_host(host, off_site(host))
                 del frontier.hosts[host]
             elif host in lanes or len(lanes) < _HOSTS_AT_ONCE or self._free_lane():
                 lane = lanes.get(host) or lanes.setdefault(host, _Lane())
                 count = 2 * ahead - len(lane.taken) if len(lane.taken) < ahead else 0
                 if limit is not None:
-                    spent = self._store.count("done", "failed") + sum(len(each.taken) for each in lanes.values())
+                    spent = self._count("done", "failed") + sum(len(each.taken) for each in lanes.values())
                     count = min(count, limit - spent)
                 if count > 0:
-                    tasks = frontier.take(host, count, lane.taken)
+                    tasks = self._store.queued(host, count, lane.taken)
                     self._start(lane, tasks)
                     if len(tasks) < count:
                         del frontier.hosts[host]
@@ -168,7 +188,7 @@ class Scheduler:
         for task in tasks:
             lane.taken.add(task.id)
             lane.todo.put(task)
-        while lane.threads < min(self._gate.concurrency, len(lane.taken)):
+        while lane.threads < min(self._throttle.concurrency, len(lane.taken)):
             lane.threads += 1
             Thread(target=self._serve, args=[lane], name="w4f-crawl", daemon=True).start()
 
@@ -177,27 +197,31 @@ class Scheduler:
             lane.todo.put(None)
 
     def _serve(self, lane: _Lane) -> None:
-        closed = self._gate.closed
+        stopped = self._driver.stopped
         while (task := lane.todo.get()) is not None:
             arrival: Fetched | Exception
             try:
-                arrival = self._harvester.fetch(task) if lane.is_open and not closed.is_set() else Stopped()
+                arrival = self._fetch(task) if lane.is_open and not stopped.is_set() else Stopped()
             except Exception as error:  # noqa: BLE001 - it is dealt with where it can be written down
                 arrival = error
             else:
                 with self._room:
-                    self._room.wait_for(lambda: self._backlog < _BACKLOG or closed.is_set())
+                    self._room.wait_for(lambda: self._backlog < _BACKLOG or stopped.is_set())
                     self._backlog += _size(arrival)
             self._arrived.put((task, arrival))
 
+    def _fetch(self, task: Task) -> Fetched:
+        self._under_way[task] = time.monotonic()
+        try:
+            return self._driver.run(self._spider.fetch(task))
+        finally:
+            del self._under_way[task]
+
     def _is_known(self, key: str, page: int, linked: bool) -> bool:
-        select = (
-            "SELECT 1 FROM pages WHERE key = ? AND id != ? AND linked >= ? AND state IN ('queued', 'done', 'repeat')"
-        )
         with self._reading:
-            if self._gate.closed.is_set():
+            if self._driver.stopped.is_set():
                 raise Stopped
-            return self._reader.sql.execute(select, [key, page, linked]).fetchone() is not None
+            return self._reader.has_other(key, page, linked=linked)
 
     def _collect(self, patience: float) -> None:
         """Extracts the pages that have arrived, for about a tick at most."""
@@ -209,7 +233,7 @@ class Scheduler:
                 outcome = self._extract(task, arrival) if isinstance(arrival, Fetched) else arrival
                 self._outcomes.append((task, outcome))
                 size += _size(arrival)
-                links += len(outcome.links) if isinstance(outcome, Harvest) else 0
+                links += len(outcome.links) if isinstance(outcome, PageResult) else 0
                 if links >= _LINKS_AT_ONCE or time.monotonic() > deadline:
                     break
                 task, arrival = self._arrived.get_nowait()
@@ -217,9 +241,9 @@ class Scheduler:
             self._backlog -= size
             self._room.notify_all()
 
-    def _extract(self, task: Task, fetched: Fetched) -> Outcome:
+    def _extract(self, task: Task, fetched: Fetched) -> PageOutcome:
         try:
-            return self._harvester.harvest(task, fetched)
+            return self._spider.parse(task, fetched)
         except Exception as error:  # noqa: BLE001 - it is one page's failure
             return error
 
@@ -230,11 +254,11 @@ class Scheduler:
                 for task, outcome in outcomes:
                     self._record(task, outcome)
 
-    def _record(self, task: Task, outcome: Outcome) -> None:
+    def _record(self, task: Task, outcome: PageOutcome) -> None:
         frontier, lane = self._frontier, self._lanes[task.host]
         lane.taken.discard(task.id)
-        lane.misses = lane.misses + 1 if isinstance(outcome, Passing) and outcome.unreachable else 0
-        if isinstance(outcome, Harvest):
+        lane.misses = lane.misses + 1 if isinstance(outcome, TransientError) and outcome.unreachable else 0
+        if isinstance(outcome, PageResult):
             self._finished += 1
             frontier.finish(task, outcome)
         elif isinstance(outcome, Moved):
@@ -255,4 +279,4 @@ class Scheduler:
 
 
 def _size(arrival: Fetched | Exception) -> int:
-    return len(arrival.markup.data) if isinstance(arrival, Fetched) else 0
+    return len(arrival.document.data) if isinstance(arrival, Fetched) else 0

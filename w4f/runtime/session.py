@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from threading import RLock
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeAlias, TypeVar
 
+Auth: TypeAlias = tuple[str, str] | Mapping[str, tuple[str, str]]
 _Part = TypeVar("_Part")
 
 
 class Session:
     """Cookies, logins, connections and a browser, shared by the requests that are given this session.
 
-    `auth` is a user and a password for basic authentication. `proxy` takes the place of the environment's proxies.
+    `auth` is a user and a password for basic authentication, or such a pair for each origin. `proxy` takes the place
+    of the environment's proxies. `secrets` are values for `env(…)` that come before the environment's.
     """
 
-    def __init__(self, *, auth: tuple[str, str] | None = None, proxy: str | None = None) -> None:
+    def __init__(
+        self, *, auth: Auth | None = None, proxy: str | None = None, secrets: Mapping[str, str] | None = None
+    ) -> None:
+        self.secrets = {} if secrets is None else secrets
         self.auth = auth
         self.proxy = proxy
         self._lock = RLock()
@@ -25,7 +30,9 @@ class Session:
         """Ends the connections and the browser, and forgets the cookies. The session can be used again."""
         with self._lock:
             while self._parts:
-                self._parts.popitem()[1].close()
+                _, part = self._parts.popitem()
+                if hasattr(part, "close"):
+                    part.close()
 
     def __enter__(self) -> Self:
         return self
@@ -34,7 +41,7 @@ class Session:
         self.close()
 
     def part(self, key: object, make: Callable[[], _Part]) -> _Part:
-        """What the session holds under `key`, such as its cookies. It is made at first use, and must have `close`."""
+        """What the session holds under `key`, such as its cookies. It is made at first use."""
         with self._lock:
             if key not in self._parts:
                 self._parts[key] = make()

@@ -5,29 +5,29 @@ from __future__ import annotations
 import asyncio
 import atexit
 import json
-import re
 import time
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import suppress
-from http.cookiejar import Cookie
-from threading import Lock, Thread
-from typing import TYPE_CHECKING, Any, TypeVar
-from urllib.parse import urlsplit
+from datetime import UTC, datetime
+from threading import Event, Lock, Thread
+from typing import Any, TypeVar
 
 from ...nsl.errors import RetrievalError
-from ..document import Markup
+from ..document import BrowserSteps, Document
 from ..engines import Node
 from ..forms import submission, submits
 from ..forms.controls import controls_by_form
-from ..http.login import Missed
-from ..http.pacing import Passing, Stopped
+from ..http.actions import Steps, Visit
+from ..http.errors import NodeNotFound, Stopped, TransientError
+from ..http.fetcher import Fetcher
 from ..page import Page
-from ..retrieval import Rendered, Step, Way, filled, is_secret
+from ..retrieval import Step, filled, has_dot_argument, is_secret
 from .growth import Growth
 
 try:
     from playwright.async_api import Error, async_playwright  # type: ignore[import-not-found, unused-ignore]
 
+    from .cookies import SharedCookies
     from .launch import launch
     from .tabs import STAMP, Tab
 except ImportError:
@@ -35,9 +35,6 @@ except ImportError:
         "this spec needs a browser: install the extra with pip install '.[browser]' in W4F's folder, "
         "or pip install playwright"
     ) from None
-
-if TYPE_CHECKING:
-    from ..http.visits import Visit, Visitor
 
 _T = TypeVar("_T")
 # Tabs stay open for the click that may come next; without its tab, a click repeats the whole way to its page.
@@ -49,18 +46,29 @@ _JUMP_REACTION = 1
 _POLL_SECONDS = 0.1
 # How often an element is looked for again when the page replaces it just before the click.
 _CLICK_TRIES = 10
-_ENCODED_DOT_SEGMENT = re.compile(r"/(?:%2E|%2E%2E|\.%2E|%2E\.)(?:/|$)")
 
 
 class Browser:
-    """Playwright belongs to the thread that starts it, so it has one of its own, and any thread may visit."""
+    """A session's Chromium. Playwright belongs to the thread that starts it, so it has its own, and any may visit.
 
-    def __init__(self, visitor: Visitor) -> None:
-        self._visitor = visitor
-        self._wrapper = visitor.wrapper
+    `run_steps` blocks until the fetcher's steps are done, such as the wait for a host's turn.
+    """
+
+    def __init__(
+        self,
+        fetcher: Fetcher,
+        run_steps: Callable[[Steps[None]], None],
+        stopped: Event,
+        proxy_for: Callable[[str], str | None],
+    ) -> None:
+        self._fetcher = fetcher
+        self._extractor = fetcher.extractor
+        self._run_steps = run_steps
+        self._stopped = stopped
+        self._proxy_for = proxy_for
         self._lock = Lock()
         self._parked: dict[str, Tab] = {}
-        self._shared: dict[tuple[str, str, str], str] = {}
+        self._cookies = SharedCookies(fetcher.client.cookies)
         self._playwright: Any = None
         self._context: Any = None
         self._loop = asyncio.new_event_loop()
@@ -75,14 +83,11 @@ class Browser:
                 asyncio.run_coroutine_threadsafe(self._quit(), self._loop).result(10)
             self._loop.call_soon_threadsafe(self._loop.stop)
 
-    def visit(self, visit: Visit) -> Markup:
+    def visit(self, visit: Visit) -> Document:
         url = visit.request.url
-        if {".", ".."} & set(visit.texts.values()) and _ENCODED_DOT_SEGMENT.search(urlsplit(url).path):
+        if has_dot_argument(url, visit.texts):
             raise RetrievalError(f'{url}: a browser takes the argument "." or ".." for a step in the path', url)
-        self._visitor.clear(visit, visit.request.url, redirected=False)
-        if visit.is_login:
-            return self._attempt(visit)
-        return self._visitor.gate.persist(visit.request.url, lambda: self._attempt(visit))
+        return self._attempt(visit)
 
     def _serve(self) -> None:
         self._loop.run_forever()
@@ -93,13 +98,13 @@ class Browser:
         while True:
             with suppress(TimeoutError):
                 return future.result(0.2)
-            if self._visitor.gate.closed.is_set():
+            if self._stopped.is_set():
                 raise Stopped
 
     async def _launch(self) -> Any:
         self._playwright = self._playwright or await async_playwright().start()
-        chromium = await launch(self._playwright, self._visitor.transport.proxy)
-        agent = self._wrapper.options.user_agent
+        chromium = await launch(self._playwright, self._proxy_for)
+        agent = self._extractor.options.user_agent
         return await chromium.new_context(user_agent=agent, service_workers="block", accept_downloads=False)
 
     async def _quit(self) -> None:
@@ -108,19 +113,19 @@ class Browser:
         if self._playwright is not None:
             await self._playwright.stop()
 
-    def _attempt(self, visit: Visit) -> Markup:
-        way, tab, keep = visit.way, None, False
-        todo = [click[:3] for click in (way.clicks if way else ()) for _ in range(min(click[3], 100_000))]
+    def _attempt(self, visit: Visit) -> Document:
+        way, tab, keep = visit.browser_steps, None, False
+        todo = [click[:3] for click in (way.clicks if way else ()) for _ in range(click[3])]
         try:
             with self._lock:
                 if self._context is None or not self._context.browser.is_connected():
-                    self._parked, self._shared = {}, {}
+                    self._parked, self._cookies = {}, SharedCookies(self._fetcher.client.cookies)
                     self._context = self._run(self._launch())
             self._share_cookies()
             with self._lock:
                 tab = self._parked.pop(_before(way), None) if way and todo else None
             if tab is None:
-                tab = Tab(self._visitor, visit, self._run(self._context.new_page()))
+                tab = Tab(self._fetcher, self._run_steps, visit, self._run(self._context.new_page()))
                 self._do(tab, tab.open())
                 for step in visit.rule.steps:
                     self._step(tab, step, visit.texts)
@@ -128,30 +133,29 @@ class Browser:
                 tab.visit, tab.failure, todo = visit, None, todo[-1:]
             for place, text, kind in todo:
                 self._click_again(tab, place, text)
-                for step in self._wrapper.follows[kind].steps if kind in self._wrapper.follows else ():
+                for step in (
+                    self._fetcher.retrieval.follows[kind].steps if kind in self._fetcher.retrieval.follows else ()
+                ):
                     self._step(tab, step, {})
-            markup = self._markup(tab, stamped=False)
+            document = self._document(tab, stamped=False)
             self._share_cookies()
-            if way is None:
-                return markup
-            rendered, keep = Rendered(*markup), True
-            rendered.way = way
-            return rendered
+            keep = way is not None
+            return document._replace(fetched_at=datetime.now(UTC), browser_steps=way)
         except Error as error:
-            raise Passing(f"{visit.request.url}: the browser failed: {error.message.splitlines()[0]}") from None
-        except Passing as error:
+            raise TransientError(f"{visit.request.url}: the browser failed: {error.message.splitlines()[0]}") from None
+        except TransientError as error:
             error.posted = visit.posted
             raise
         finally:
             if tab is not None:
                 self._put_away(tab, json.dumps(way) if keep else None)
 
-    def _put_away(self, tab: Tab, way: str | None) -> None:
+    def _put_away(self, tab: Tab, key: str | None) -> None:
         spare = [tab]
-        if way is not None:
+        if key is not None:
             with self._lock:
-                spare = [self._parked.pop(way)] if way in self._parked else []
-                self._parked[way] = tab
+                spare = [self._parked.pop(key)] if key in self._parked else []
+                self._parked[key] = tab
                 if len(self._parked) > _PARKED:
                     spare.append(self._parked.pop(next(iter(self._parked))))
         for each in spare:
@@ -162,7 +166,7 @@ class Browser:
         """A request that failed is the cause of whatever else goes wrong."""
         try:
             # A script that never ends would hold up even the calls that have no time-out of their own.
-            result = self._run(asyncio.wait_for(_unless_late(work), 2 * self._wrapper.options.timeout + 10))
+            result = self._run(asyncio.wait_for(_unless_late(work), 2 * self._extractor.options.timeout + 10))
         except Error:
             if tab.failure is None:
                 raise
@@ -171,23 +175,23 @@ class Browser:
             raise tab.failure
         return result
 
-    def _markup(self, tab: Tab, *, stamped: bool) -> Markup:
+    def _document(self, tab: Tab, *, stamped: bool) -> Document:
         html, url = self._do(tab, tab.snapshot(stamped=stamped))
-        return Markup(html, self._visitor.secrets.hide(url))
+        return Document(html, self._fetcher.secrets.page_address(url))
 
     def _found(self, tab: Tab, step: Step, find: Callable[[Page], Node | None]) -> tuple[Page, Node]:
         """Waits until the step's path leads to a node."""
-        timeout = self._wrapper.options.timeout
+        timeout = self._extractor.options.timeout
         if step.action == "EXPECT":  # The page has settled, so it is given only time to react.
             timeout = min(timeout, _REACTION)
         deadline = time.monotonic() + timeout
         while True:
-            markup = self._markup(tab, stamped=True)
-            page = self._wrapper.open(markup, tidy=True)
+            document = self._document(tab, stamped=True)
+            page = self._extractor.open(document, tidy=True)
             if (node := find(page)) is not None:
                 return page, node
             if time.monotonic() > deadline:
-                raise Missed.nothing(step, markup, f" within {timeout:g} seconds")
+                raise NodeNotFound.of(step, document, f" within {timeout:g} seconds")
             time.sleep(_POLL_SECONDS)
 
     def _step(self, tab: Tab, step: Step, texts: Mapping[str, str]) -> None:
@@ -228,9 +232,9 @@ class Browser:
 
     def _click_for_more(self, tab: Tab, step: Step, growth: Growth) -> bool:
         """A control that is missing, hidden or disabled may only be waiting for the items that are on their way."""
-        deadline = time.monotonic() + min(_REACTION, self._wrapper.options.timeout)
+        deadline = time.monotonic() + min(_REACTION, self._extractor.options.timeout)
         while True:
-            page = self._wrapper.open(self._markup(tab, stamped=True), tidy=True)
+            page = self._extractor.open(self._document(tab, stamped=True), tidy=True)
             if (node := step.node(page)) is not None:
                 stamp = _stamp(page, node)
                 if self._do(tab, tab.is_clickable(stamp)) and self._do(tab, tab.click(stamp)):
@@ -248,7 +252,7 @@ class Browser:
         return self._grows(tab, growth, _REACTION - _JUMP_REACTION)
 
     def _grows(self, tab: Tab, growth: Growth, seconds: float) -> bool:
-        deadline = time.monotonic() + min(seconds, self._wrapper.options.timeout)
+        deadline = time.monotonic() + min(seconds, self._extractor.options.timeout)
         while not growth.has_more(self._do(tab, tab.contents())):
             if time.monotonic() > deadline:
                 return False
@@ -256,8 +260,8 @@ class Browser:
         return True
 
     def _pace(self, tab: Tab) -> None:
-        gate = self._visitor.gate
-        gate.wait(gate.host(tab.page.url))
+        throttle = self._fetcher.client.throttle
+        self._run_steps(throttle.wait(throttle.host(tab.page.url)))
 
     def _click(self, tab: Tab, step: Step, find: Callable[[Page], Node | None]) -> None:
         self._pace(tab)
@@ -279,10 +283,10 @@ class Browser:
                 node = children[int(position)]
             return node if submits.caption(page, node) == text else None
 
-        before = self._markup(tab, stamped=False)
+        before = self._document(tab, stamped=False)
         self._click(tab, Step("the click on", repr(text)), find)
-        deadline = time.monotonic() + min(_REACTION, self._wrapper.options.timeout)
-        while self._markup(tab, stamped=False) == before and time.monotonic() < deadline:
+        deadline = time.monotonic() + min(_REACTION, self._extractor.options.timeout)
+        while self._document(tab, stamped=False) == before and time.monotonic() < deadline:
             self._do(tab, tab.rest())
 
     def _submit(self, tab: Tab, step: Step, texts: Mapping[str, str]) -> None:
@@ -295,10 +299,12 @@ class Browser:
             # A script may enable the button once the fields are filled, so it is not asked to be enabled yet.
             form, button = submits.form_of(page, node, disabled_too=True)
         controls = page.once(controls_by_form)[form]
-        button, values = submits.pressed(controls, button, filled(step.values, texts))
+        button, values = submits.pressed(
+            controls, button, filled(step.values, texts, self._fetcher.secrets.environment)
+        )
         if any(is_secret(value) for _, value in step.values):
             for url in (page.url, submission.action(page, form, button) or page.url):
-                self._visitor.secrets.require_home(url or "")
+                self._fetcher.secrets.require_home(url or "")
         fields = [
             (_stamp(page, each.node), each.values)
             for each in submission.fill(controls, values)
@@ -307,30 +313,8 @@ class Browser:
         self._do(tab, tab.submit(fields, _stamp(page, form if button is None else button), is_form=button is None))
 
     def _share_cookies(self) -> None:
-        """Gives each side what the other has changed since they last agreed."""
-        transport = self._visitor.transport
-        jar = transport.cookies.jar
         with self._lock:
-            ours = {(_domain(each.domain), each.path, _as_text(each.name)): each for each in jar}
-            for key in self._shared.keys() - ours.keys():
-                self._run(self._context.clear_cookies(domain=key[0], path=key[1], name=key[2]))
-            values = {key: _as_text(each.value or "") for key, each in ours.items()}
-            for key, each in ours.items():
-                if self._shared.get(key) != values[key]:
-                    given = {"domain": key[0], "path": key[1], "name": key[2], "value": values[key]}
-                    given_flags = {"secure": each.secure, "httpOnly": each.has_nonstandard_attr("HttpOnly")}
-                    with suppress(Error):  # One that a browser would not have taken from the server either.
-                        self._run(self._context.add_cookies([given | given_flags]))
-            theirs = {(each["domain"], each["path"], each["name"]): each for each in self._run(self._context.cookies())}
-            for key in (self._shared.keys() & ours.keys()) - theirs.keys():
-                with suppress(KeyError):
-                    jar.clear(ours[key].domain, key[1], ours[key].name)
-            for key, found in theirs.items():
-                if values.get(key) != found["value"]:
-                    as_bytes = {part: found[part].encode().decode("latin-1") for part in ("name", "value")}
-                    jar.set_cookie(_cookie(found | as_bytes))
-                    transport.has_cookies = True
-            self._shared = {key: found["value"] for key, found in theirs.items()}
+            self._run(self._cookies.agree(self._context))
 
 
 async def _unless_late(work: Coroutine[Any, Any, _T]) -> _T:
@@ -340,7 +324,7 @@ async def _unless_late(work: Coroutine[Any, Any, _T]) -> _T:
         raise RetrievalError("the page's scripts keep the browser from answering") from None
 
 
-def _before(way: Way) -> str:
+def _before(way: BrowserSteps) -> str:
     """The way to the page on which the last click is made."""
     *earlier, (*click, times) = way.clicks
     return json.dumps(way._replace(clicks=[*earlier, [*click, times - 1]] if times > 1 else earlier))
@@ -353,22 +337,3 @@ def _stamp(page: Page, node: Node) -> int:
     if node is None:
         raise RetrievalError(f"{page.url}: a step's path gives text, where an element is needed", page.url)
     return int(dom.attr(node, STAMP) or 0)
-
-
-def _domain(name: str) -> str:
-    """Python's cookie jar adds .local to a host's name that has no dot."""
-    bare = name.removesuffix(".local")
-    return name if "." in bare else bare
-
-
-def _as_text(held: str) -> str:
-    """The jar holds a cookie's bytes, and the browser its text."""
-    return held.encode("latin-1").decode(errors="replace")
-
-
-def _cookie(found: Mapping[str, Any]) -> Cookie:
-    domain = found["domain"] if "." in found["domain"] else f"{found['domain']}.local"
-    wide, expires = domain.startswith("."), int(found["expires"]) if found["expires"] > 0 else None
-    rest = {"HttpOnly": ""} if found["httpOnly"] else {}
-    place = (None, False, domain, wide, wide, found["path"], True)
-    return Cookie(0, found["name"], found["value"], *place, found["secure"], expires, False, None, None, rest)

@@ -5,20 +5,20 @@ from __future__ import annotations
 import asyncio
 import time
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 from playwright.async_api import Error  # type: ignore[import-not-found, unused-ignore]
 
+from ...nsl import urls
 from ...nsl.errors import RetrievalError
-from .. import sites
-from ..http.login import LOGGED_OUT
-from ..http.pacing import Passing, Stopped, refusal
-
-if TYPE_CHECKING:
-    from ..http.visits import Visit, Visitor
+from ..http.actions import Steps, Visit
+from ..http.client import provenance
+from ..http.errors import LOGGED_OUT, NO_CONTENT, Stopped, TransientError, status_error
+from ..http.fetcher import Fetcher
+from ..opening import NOT_A_PAGE
 
 STAMP = "data-w4f-element"
 # How long a page may go on making requests before it is taken as it is. What is still open that long after loading
@@ -90,12 +90,14 @@ _SUBMIT = "form => { form.noValidate = true; HTMLFormElement.prototype.requestSu
 class Tab:
     """Every request passes through `_intercept`, each hop of a redirect too. `failure` is the first that went wrong."""
 
-    def __init__(self, visitor: Visitor, visit: Visit, page: Any) -> None:
+    def __init__(self, fetcher: Fetcher, run_steps: Callable[[Steps[None]], None], visit: Visit, page: Any) -> None:
         self.visit = visit
         self.failure: Exception | None = None
         self.page = page
-        self._visitor = visitor
-        self._timeout = visitor.wrapper.options.timeout
+        self._client = fetcher.client
+        self._login = fetcher.retrieval.login
+        self._run_steps = run_steps
+        self._timeout = fetcher.client.options.timeout
         self._opening = True
         self._open: dict[Any, float] = {}
         self._polls: set[str] = set()
@@ -115,11 +117,12 @@ class Tab:
         self._protocol.on("Fetch.requestPaused", self._paused)
         self._protocol.on("Page.frameRequestedNavigation", self._announced)
         patterns = [{"requestStage": "Request"}]
-        if self._visitor.wrapper.options.encoding:
+        if self._client.options.encoding:
             patterns.append({"requestStage": "Response", "resourceType": "Document"})
         await self._protocol.send("Fetch.enable", {"patterns": patterns})
         await self._protocol.send("Page.enable")
-        await page.goto(self.visit.request.url, wait_until="domcontentloaded")
+        referer = provenance(self.visit.request).get("referer")
+        await page.goto(self.visit.request.url, wait_until="domcontentloaded", referer=referer)
         if not await self._settle(min(_PATIENCE, self._timeout)):
             self._polls = {request.url.partition("?")[0] for request in self._open}
             self._open.clear()
@@ -174,7 +177,7 @@ class Tab:
         """Waits for what an action has set off."""
         if not await self._settle(self._timeout):
             if stalled := [request.url for request in self._open if self._is_own(request)]:
-                self._fail(Passing(f"{stalled[0]}: no answer within the timeout of {self._timeout:g} seconds"))
+                self._fail(TransientError(f"{stalled[0]}: no answer within the timeout of {self._timeout:g} seconds"))
             self._open.clear()
 
     async def _element(self, stamp: int) -> Any:
@@ -203,7 +206,7 @@ class Tab:
 
     def _is_own(self, request: Any) -> bool:
         """Whether the page cannot be trusted to be whole without this request."""
-        same_site = sites.host(request.url) == sites.host(self.page.url)
+        same_site = urls.host(request.url) == urls.host(self.page.url)
         return self._is_page(request) or (same_site and request.resource_type in _AWAITED)
 
     def _announced(self, event: dict[str, Any]) -> None:
@@ -218,24 +221,29 @@ class Tab:
             self._begun += 1
 
     def _answered(self, response: Any) -> None:
-        request, status, login = response.request, response.status, self._visitor.wrapper.login
+        request, status, login = response.request, response.status, self._login
         if not self._is_own(request):
             return
         is_page, guarded = self._is_page(request), login is not None and not self.visit.is_login
-        is_a_part = status == 206 and "range" not in self._visitor.headers(self.visit, response.url)
-        if status >= 400 or is_a_part:
-            error = refusal(response.url, status, response.headers.get("retry-after"))
-            if isinstance(error, Passing) or is_page or (guarded and status in LOGGED_OUT):
+        is_a_part = status == 206 and "range" not in self._client.own_headers(self.visit, response.url)
+        # Later, a 204 leaves the page in place, which may be just what a click is meant to do.
+        is_empty = is_page and status in NO_CONTENT and self.page.url == "about:blank"
+        media_type = response.headers.get("content-type", "").partition(";")[0].lower()
+        if is_page and status < 300 and NOT_A_PAGE.fullmatch(media_type):
+            self._fail(RetrievalError(f"{response.url}: this is {media_type}, not an HTML page", response.url))
+        if status >= 400 or is_a_part or is_empty:
+            error = status_error(response.url, status, response.headers.get("retry-after"))
+            if isinstance(error, TransientError) or is_page or (guarded and status in LOGGED_OUT):
                 self._fail(error)
         # The page still looks logged in when only its script's request is sent to the login.
         to_login = login is not None and urlsplit(request.url).path == urlsplit(login.address({})).path
         if guarded and to_login and not is_page and request.redirected_from:
-            self._fail(refusal(request.redirected_from.url, 401, None))
+            self._fail(status_error(request.redirected_from.url, 401))
 
     def _failed(self, request: Any) -> None:
         self._open.pop(request, None)
         if self._is_own(request) and "ABORTED" not in (request.failure or ""):
-            self._fail(Passing(f"{request.url}: the browser's request failed: {request.failure}", request.url))
+            self._fail(TransientError(f"{request.url}: the browser's request failed: {request.failure}", request.url))
 
     def _fail(self, error: Exception) -> None:
         self.failure = self.failure or error
@@ -255,7 +263,7 @@ class Tab:
             return
         headers = [each for each in event["responseHeaders"] if each["name"].lower() != "content-type"]
         declared = next((each["value"] for each in event["responseHeaders"] if each not in headers), "text/html")
-        content_type = f"{declared.partition(';')[0]}; charset={self._visitor.wrapper.options.encoding}"
+        content_type = f"{declared.partition(';')[0]}; charset={self._client.options.encoding}"
         headers.append({"name": "content-type", "value": content_type})
         content = await self._protocol.send("Fetch.getResponseBody", reply)
         body = content["body"] if content["base64Encoded"] else b64encode(content["body"].encode()).decode()
@@ -263,23 +271,23 @@ class Tab:
         await self._protocol.send("Fetch.fulfillRequest", reply)
 
     async def _intercept(self, event: dict[str, Any]) -> None:
-        request, visit, visitor = event["request"], self.visit, self._visitor
+        request, visit, client = event["request"], self.visit, self._client
         url, reply = request["url"], {"requestId": event["requestId"]}
         headers = {name.lower(): value for name, value in request["headers"].items()}
         is_page = event["resourceType"] == "Document" and event["frameId"] == self._frame
         try:
             if is_page:
-                await asyncio.to_thread(self._enter, url, "redirectedRequestId" in event)
+                await asyncio.to_thread(self._run_steps, self._enter(url, "redirectedRequestId" in event))
             if is_page and self._opening and visit.request.method == "POST":
                 body = visit.request.body.encode("latin-1", "replace")
                 reply |= {"method": "POST", "postData": b64encode(body).decode()}
-                headers["content-type"] = visit.request.content_type
+                headers |= {"content-type": visit.request.content_type, **provenance(visit.request)}
             self._opening &= not is_page
             if reply.get("method", request["method"]) == "POST":
-                visit.posted |= is_page or sites.host(url) == sites.host(self.page.url)
-            if visitor.secrets.are_in(f"{url} {request.get('postData', '')}"):
-                visitor.secrets.require_home(url)
-            headers |= visitor.headers(visit, url)
+                visit.posted |= is_page or urls.host(url) == urls.host(self.page.url)
+            if client.secrets.are_in(f"{url} {request.get('postData', '')}"):
+                client.secrets.require_home(url)
+            headers |= client.own_headers(visit, url)
         except (RetrievalError, Stopped) as error:
             if is_page:
                 self._fail(error)
@@ -290,7 +298,6 @@ class Tab:
         with suppress(Error):  # The tab may have been closed meanwhile.
             await self._protocol.send(command, reply)
 
-    def _enter(self, url: str, redirected: bool) -> None:
-        visitor = self._visitor
-        visitor.clear(self.visit, url, redirected=redirected or not self._opening)
-        visitor.gate.wait(visitor.gate.host(url))
+    def _enter(self, url: str, redirected: bool) -> Steps[None]:
+        yield from self._client.admit(self.visit, url, redirected=redirected or not self._opening)
+        yield from self._client.throttle.wait(self._client.throttle.host(url))

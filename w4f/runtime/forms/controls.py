@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import ROUND_FLOOR, Decimal
 
+from ..document import BrowserSteps
 from ..engines import HIDDEN, Engine, Node
 from ..page import Page
-from ..retrieval import Rendered
 from .misnesting import PARTS, open_forms
 
 BUTTONS = ("submit", "image", "reset", "button")
@@ -108,7 +108,7 @@ def _owner(page: Page, node: Node, latest: Node | None) -> Node | None:
     form = next((each for each in around if dom.tag(each) == "form"), None)
     if form is not None or latest is None:
         return form
-    if Rendered not in page.memo:
+    if BrowserSteps not in page.memo:
         return page.once(open_forms).get(node)
     # A browser's page is written out from its tree, in which a form between a table's rows is empty.
     if dom.tag(dom.parent(latest)) not in ("table", "tbody", "thead", "tr"):

@@ -15,7 +15,7 @@ from .page import SPARE_NODES, Page
 # Under this key in `Page.memo`, a page that is one text and no markup has its media type.
 TEXT_TYPE = "text type"
 _TEXT_TYPES = re.compile(r"text/(?!html$|xml$).*|application/(?:.*[+-])?(?:json|ndjson|jsonl|csv|javascript|yaml)")
-_MEDIA_TYPES = re.compile(r"(?:image|audio|video|font)/.*")
+NOT_A_PAGE = re.compile(r"(?:image|audio|video|font)/.*")
 _TYPES_OF_FILES = {
     "json": "application/json",
     "har": "application/json",
@@ -83,7 +83,7 @@ class Opener:
 
     def _text_type(self, data: str | bytes, media_type: str) -> str | None:
         """The media type, if it is one of text without markup. Raises for a picture, a sound or the like."""
-        if _MEDIA_TYPES.fullmatch(media_type):
+        if NOT_A_PAGE.fullmatch(media_type):
             raise ExtractionError(f"this is {media_type}, not an HTML page")
         start = data[:1024].encode(errors="replace") if isinstance(data, str) else data
         is_mislabelled = self._needs_markup and _BEGINS_WITH_TAG.match(start)

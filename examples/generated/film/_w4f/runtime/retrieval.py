@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
-from urllib.parse import quote, urlencode, urlsplit
+from typing import TYPE_CHECKING, TypeAlias
+from urllib.parse import quote, urlencode
 
+from ..nsl import urls
 from ..nsl.errors import RetrievalError
 from ..nsl.links import Request
 from ..nsl.plain import to_text
-from .document import Markup
 
 if TYPE_CHECKING:
     from .engines import Node
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
 
 FORM = "application/x-www-form-urlencoded"
 BROWSER_STEPS = ("WAIT", "CLICK", "SCROLL")
+_ESCAPED_DOT_SEGMENT = re.compile(r"/(?:%2E|%2E%2E|\.%2E|%2E\.)(?:/|#|$)")
 _NUMBER = (r"[-+]?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:e[-+]?[0-9]{1,2})?", "a number")
 PARAMETER_TYPES = {
     "str": (".*", "text"),
@@ -67,8 +67,8 @@ class Env:
 
     name: str
 
-    def read(self) -> str:
-        if not (value := os.environ.get(self.name)):
+    def read(self, environment: Mapping[str, str]) -> str:
+        if not (value := environment.get(self.name)):
             raise RetrievalError(f"the spec needs the environment variable {self.name}, which is not set")
         return value
 
@@ -148,39 +148,41 @@ class Rule:
                 parts.append(texts[part.name] if part.name in raw else _encoded(texts[part.name]))
         return "".join(parts)
 
-    def request(self, arguments: Mapping[str, object]) -> Request:
+    def request(self, arguments: Mapping[str, object], environment: Mapping[str, str]) -> Request:
+        """The rule's first request, without the user and password of its address."""
         texts = self.texts(arguments)
-        url, query = self.address(texts), urlencode(filled(self.params, texts))
+        url, query = urls.bare(self.address(texts)), urlencode(filled(self.params, texts, environment))
+        if not has_dot_argument(url, texts):
+            url = urls.normalize(url)
         if self.method == "POST":
             return Request(url, "POST", query, FORM)
         if query:
-            parts = urlsplit(url)
-            url = parts._replace(query="&".join(filter(None, [parts.query, query]))).geturl()
+            address, mark, fragment = url.partition("#")
+            path, _, own_query = address.partition("?")
+            url = f"{path}?{'&'.join(filter(None, [own_query, query]))}{mark}{fragment}"
         return Request(url)
 
 
-class Way(NamedTuple):
-    """How a browser comes to a page: by a rule with its arguments or by a link to a kind, and then by clicks.
+class Retrieval:
+    """A spec's retrieval rules by name, each FOLLOW by its kind, and the LOGIN."""
 
-    Each click is a control's place, its text, the kind that it leads to, and how many times in a row it is clicked.
-    """
-
-    name: str
-    start: dict[str, str] | str
-    clicks: list[list[Any]]
-
-
-class Rendered(Markup):
-    """A page as a browser shows it."""
-
-    way: Way
+    def __init__(self, rules: Sequence[Rule], follows: Sequence[Rule], login: Rule | None) -> None:
+        self.rules = {rule.name: rule for rule in rules}
+        self.follows = {rule.kind: rule for rule in follows}
+        self.login = login
+        self.everything = [*rules, *follows, *filter(None, [login])]
 
 
-def filled(pairs: Pairs, texts: Mapping[str, str]) -> list[tuple[str, str]]:
+def filled(pairs: Pairs, texts: Mapping[str, str], environment: Mapping[str, str]) -> list[tuple[str, str]]:
     def text(part: str | Argument | Env) -> str:
-        return part if isinstance(part, str) else part.read() if isinstance(part, Env) else texts[part.name]
+        return part if isinstance(part, str) else part.read(environment) if isinstance(part, Env) else texts[part.name]
 
     return [(name, "".join(map(text, value))) for name, value in pairs]
+
+
+def has_dot_argument(url: str, texts: Mapping[str, str]) -> bool:
+    """Whether an argument "." or ".." is a segment of the path, which a browser would resolve even when escaped."""
+    return bool({".", ".."} & set(texts.values()) and _ESCAPED_DOT_SEGMENT.search(url.partition("?")[0]))
 
 
 def is_secret(value: Template) -> bool:

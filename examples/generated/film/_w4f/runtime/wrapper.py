@@ -9,11 +9,12 @@ from ..nsl.links import Errors, Link, Request
 from .document import Document
 from .engines import Engine
 from .extractor import Extractor, Kind
-from .retrieval import Rule
+from .retrieval import Retrieval, Rule
 from .session import Session
 
 if TYPE_CHECKING:
-    from .http.visits import Visitor
+    from .http.driver import BlockingDriver
+    from .http.fetcher import Fetcher
 
 __all__ = ["Kind", "Wrapper"]
 
@@ -33,36 +34,57 @@ class Wrapper(Extractor):
         **extraction: Any,
     ) -> None:
         super().__init__(module, dom, kinds, **extraction)
-        self.rules = {rule.name: rule for rule in rules}
-        self.follows = {rule.kind: rule for rule in follows}
-        self.login = login
+        self.retrieval = Retrieval(rules, follows, login)
+        self.rules, self.follows, self.login = self.retrieval.rules, self.retrieval.follows, login
         self.session = Session()
 
-    @property
-    def blocks(self) -> list[Rule]:
-        """The retrieval rules, each FOLLOW and the LOGIN."""
-        return [*self.rules.values(), *self.follows.values(), *filter(None, [self.login])]
+    def fetcher(self, session: Session | None = None) -> Fetcher:
+        """The steps of this wrapper's fetches in a session. Wrappers that share a session share its cookies."""
+        from .http.client import Client
+        from .http.cookies import CookieJar
+        from .http.fetcher import Fetcher
+        from .http.privacy import Secrets
 
-    def visitor(self, session: Session | None = None) -> Visitor:
-        from .http.transport import Transport
-        from .http.visits import Visitor
+        def make() -> Fetcher:
+            secrets = Secrets(self.retrieval.everything, own.auth, own.secrets)
+            return Fetcher(self, self.retrieval, Client(self.options, own.part(CookieJar, CookieJar), secrets))
 
-        session = session or self.session
-        transport = session.part(Transport, lambda: Transport(session.proxy))
-        return session.part(self, lambda: Visitor(self, transport, session.auth))
+        own = session or self.session
+        return own.part((self, Fetcher), make)
+
+    def driver(self, session: Session | None = None) -> BlockingDriver:
+        """What runs the steps of `fetcher`."""
+        from .http.connections import Connections
+        from .http.driver import BlockingDriver
+
+        def make() -> BlockingDriver:
+            return BlockingDriver(self.fetcher(own), own.part(Connections, lambda: Connections(own.proxy)))
+
+        own = session or self.session
+        return own.part((self, BlockingDriver), make)
+
+    def visitor(self, session: Session) -> Any:
+        """The former spelling of `fetch`."""
+        from types import SimpleNamespace
+
+        return SimpleNamespace(follow=lambda request, kind: self.fetch(request, session, kind))
 
     def get(self, request: Request, session: Session | None = None, kind: str | None = None) -> Document:
         """The page at an address that the user gave, so its site may have the secrets. `kind` chooses a FOLLOW."""
-        visitor = self.visitor(session)
-        return visitor.follow(request._replace(url=visitor.secrets.trust(request.url)), kind)
+        return self.fetch(request._replace(url=self.fetcher(session).secrets.trust(request.url)), session, kind)
+
+    def fetch(self, request: Request, session: Session | None = None, kind: str | None = None) -> Document:
+        """The page of a request that another page gave."""
+        driver = self.driver(session)
+        return driver.run(driver.fetcher.follow(request, kind))
 
     def retrieve(self, name: str, arguments: Mapping[str, object], session: Session | None = None) -> Document:
         """The page that a retrieval rule leads to. An argument that does not fit raises `ValueError`."""
-        visitor = self.visitor(session)
-        return visitor.call(name, visitor.accept(name, arguments))
+        driver = self.driver(session)
+        return driver.run(driver.fetcher.call(name, driver.fetcher.accept(name, arguments)))
 
     def call(self, name: str, arguments: Mapping[str, object], session: Session | None, errors: Errors) -> Any:
         return self.parse(self.retrieve(name, arguments, session), self.rules[name].kind, None, errors)
 
     def follow(self, link: Link[Any], session: Session | None, errors: Errors) -> Any:
-        return self.parse(self.visitor(session).follow(link.request, link.kind.__name__), link.kind, None, errors)
+        return self.parse(self.fetch(link.request, session, link.kind.__name__), link.kind, None, errors)

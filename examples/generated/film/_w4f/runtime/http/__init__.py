@@ -1,1 +1,1 @@
-"""Fetching over HTTP: redirects, cookies, logins, retries and secrets."""
+"""Fetching. It is written once, as steps that do no I/O; a driver does what they ask for. See `actions`."""

@@ -5,48 +5,56 @@ from __future__ import annotations
 import os
 import re
 from base64 import b64encode
-from collections.abc import Sequence
+from collections import ChainMap
+from collections.abc import Mapping, Sequence
+from typing import cast
 from urllib.parse import quote, quote_plus, unquote
 
+from ...nsl import urls
 from ...nsl.errors import RetrievalError
-from .. import sites
 from ..retrieval import Env, Rule
+from ..session import Auth
 
-_HIDDEN = re.compile(r"\{env:(\w+)\}")
+# A secret's placeholder; or, with two colons, stored text that only looked like one.
+_PLACEHOLDER = re.compile(r"\{env:(?::|(\w+)\})")
 # A shorter value may well stand in an address by chance, so it is a secret only under the name it is sent by.
 _UNMISTAKABLE = 8
 
 
 class Secrets:
-    """The home sites are those that the user named: in the spec, in a rule's arguments or as an address."""
+    """A session's secrets. They go only to home sites: those that the user named, in the spec or in a call.
 
-    def __init__(self, rules: Sequence[Rule], auth: tuple[str, str] | None) -> None:
+    `given` are values for `env(…)` that come before the environment's.
+    """
+
+    def __init__(self, rules: Sequence[Rule], auth: Auth | None, given: Mapping[str, str]) -> None:
+        self.environment: Mapping[str, str] = ChainMap(cast("dict[str, str]", given), os.environ)
         self._sent = [pair for rule in rules for pair in rule.secrets]
         self._home: set[str] = set()
         self._auth = auth
         self._basic: dict[str, tuple[str, str]] = {}
         for rule in rules:
             start = rule.url[0] if rule.url else None
-            if isinstance(start, str) and (len(rule.url) == 1 or sites.split(start)[2]):
+            if isinstance(start, str) and (len(rule.url) == 1 or urls.split(start)[2]):
                 self.trust(start)
 
     def trust(self, url: str) -> str:
         """Makes the address's site a home site, and gives the address without its user and password."""
-        origin, credentials, _ = sites.split(url)
+        origin, credentials, _ = urls.split(url)
         if not origin:
             return url
         self._home |= {origin, _secure(origin)}
         if credentials:
             user, _, password = credentials.partition(":")
             self.authenticate(origin, unquote(user), unquote(password))
-        return sites.bare(url)
+        return urls.bare(url)
 
     def is_home(self, url: str) -> bool:
-        return sites.origin(url) in self._home
+        return urls.origin(url) in self._home
 
     def require_home(self, url: str) -> None:
         if not self.is_home(url):
-            site = sites.origin(url)
+            site = urls.origin(url)
             hint = "if that site is meant, name it in the rule's URL"
             raise RetrievalError(f"a secret would go to {site}, which is another site than was asked for; {hint}", site)
 
@@ -54,17 +62,20 @@ class Secrets:
         self._basic[origin] = self._basic[_secure(origin)] = (user, password)
 
     def authorization(self, origin: str) -> str | None:
-        pair = self._basic.get(origin) or (self._auth if origin in self._home else None)
+        if isinstance(self._auth, Mapping):
+            pair = self._basic.get(origin) or self._auth.get(origin)
+        else:
+            pair = self._basic.get(origin) or (self._auth if origin in self._home else None)
         return pair and "Basic " + b64encode(":".join(pair).encode()).decode()
 
     def require_set(self) -> None:
         for _, variable in self._sent:
-            variable.read()
+            variable.read(self.environment)
 
     def hide(self, text: str) -> str:
         """Puts `{env:NAME}` in place of each secret that is the value of a query's or a form's field."""
         for name, variable in self._sent:
-            value = os.environ.get(variable.name, "")
+            value = self.environment.get(variable.name, "")
             before = "=" if len(value) >= _UNMISTAKABLE else f"{quote_plus(name)}="
             for spelling in _spellings(value):
                 if before + spelling in text:
@@ -72,21 +83,43 @@ class Secrets:
                     text = re.sub(whole, f"{before}{{env:{variable.name}}}", text)
         return text
 
+    def page_address(self, url: str) -> str:
+        """The address that a fetched page gets. Every placeholder in it is ours, even if a server chose the address."""
+        return self.hide(url.replace("{env:", "%7Benv:"))
+
+    def restore_own(self, url: str, page_address: str) -> str:
+        """Puts a page's hidden secrets back into a link to the same path, each in the field that it was sent in."""
+        path, _, own_query = page_address.partition("#")[0].partition("?")
+        if "{env:" not in own_query or not url.startswith(f"{path}?"):
+            return url
+        query, mark, fragment = url.removeprefix(f"{path}?").partition("#")
+        own = own_query.split("&")
+        fields = [self.from_stored(each, url) if each in own else each for each in query.split("&")]
+        return f"{path}?{'&'.join(fields)}{mark}{fragment}"
+
+    def to_stored(self, text: str) -> str:
+        """As `hide`, for a request that will be sent later. Text that looks like a placeholder stays text."""
+        return self.hide(text.replace("{env:", "{env::"))
+
+    def from_stored(self, text: str, url: str) -> str:
+        """Undoes `to_stored`, in what is to be sent to `url`."""
+
+        def restored(found: re.Match[str]) -> str:
+            if found[1] is None:
+                return "{env:"
+            is_due = self.is_home(url) and any(variable.name == found[1] for _, variable in self._sent)
+            return quote_plus(Env(found[1]).read(self.environment)) if is_due else found[0]
+
+        return _PLACEHOLDER.sub(restored, text)
+
     def are_in(self, text: str) -> bool:
-        values = [os.environ.get(variable.name, "") for _, variable in self._sent]
+        values = [self.environment.get(variable.name, "") for _, variable in self._sent]
         spellings = [each for value in values if len(value) >= _UNMISTAKABLE for each in _spellings(value)]
         return any(each in text for each in spellings) or self.hide(text) != text
 
-    def reveal(self, text: str, url: str) -> str:
-        """Undoes `hide`, in what is to be sent to `url`."""
-        if "{env:" not in text or not self.is_home(url):
-            return text
-        known = {variable.name for _, variable in self._sent}
-        return _HIDDEN.sub(lambda found: quote_plus(Env(found[1]).read()) if found[1] in known else found[0], text)
-
     def redact(self, message: str) -> str:
         for _, variable in self._sent:
-            for spelling in _spellings(os.environ.get(variable.name, "")):
+            for spelling in _spellings(self.environment.get(variable.name, "")):
                 whole = rf"(?:(?<!\w)|(?<=%\w\w)){re.escape(spelling)}(?!\w)"
                 message = re.sub(whole, f"{{env:{variable.name}}}", message)
         return message

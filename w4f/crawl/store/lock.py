@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from .model import JobError
+from ..model import JobError
 
 
 @contextmanager

@@ -1,0 +1,157 @@
+"""One request with its redirects: headers, cookies, pace and retries. This is the one place that follows redirects."""
+
+from __future__ import annotations
+
+import re
+from datetime import UTC, datetime
+
+from ...nsl import urls
+from ...nsl.errors import RetrievalError
+from ...nsl.links import Request
+from ..document import Document, served
+from ..options import Options
+from ..retrieval import filled, is_secret
+from .actions import Response, Send, Steps, Visit
+from .cookies import CookieJar
+from .errors import NO_CONTENT, RedirectError, TransientError, status_error
+from .privacy import Secrets
+from .throttle import Host, Throttle
+
+# As many as browsers follow.
+MAX_REDIRECTS = 20
+_MAX_REFERER_LENGTH = 4096
+_REDIRECTS = (301, 302, 303, 307, 308)
+_USUAL_HEADERS = {"accept": "text/html,application/xhtml+xml,*/*;q=0.8", "accept-encoding": "gzip, deflate"}
+_CREDENTIALS = ("authorization", "cookie", "proxy-authorization")
+_UNLIMITED = 1000
+
+
+class Client:
+    """The HTTP of one wrapper in one session, as steps."""
+
+    def __init__(self, options: Options, cookies: CookieJar, secrets: Secrets) -> None:
+        self.options = options
+        self.cookies = cookies
+        self.secrets = secrets
+        self.throttle = Throttle(
+            options.delay or 0, options.concurrency or _UNLIMITED, options.retries or 0, retry_posts=options.retry_posts
+        )
+
+    def get(self, visit: Visit, request: Request, *, secret: bool = False, status: int = 0) -> Steps[Document]:
+        """Sends a request and follows its redirects.
+
+        `secret` tells that it holds one. It has a `status` if it is itself what a redirect of that status asks for.
+        """
+        for hop in range(MAX_REDIRECTS + 1):
+            url = request.url
+            yield from self.admit(visit, url, redirected=bool(status))
+            if secret and (not hop or request.method == "POST"):
+                self.secrets.require_home(url)
+            if status and visit.on_redirect and request.method == "GET":
+                visit.on_redirect(url, status)
+            visit.posted |= request.method == "POST"
+            response = yield from self._send(visit, request)
+            if response.status not in _REDIRECTS:
+                content_type = ", ".join(response.values("content-type"))
+                return served(response.body, self.secrets.page_address(url), content_type, datetime.now(UTC))
+            request, status = _redirected(request, response), response.status
+        raise too_many_redirects(visit, request.url)
+
+    def admit(self, visit: Visit, url: str, *, redirected: bool) -> Steps[None]:
+        """Raises if the page at this address must not be asked for."""
+        if not urls.origin(url):
+            raise RetrievalError(f"cannot fetch {url!r}: {_why_not(url)}", url)
+        yield from self.throttle.admit(visit, url, redirected=redirected)
+        if self.secrets.are_in(url):
+            self.secrets.require_home(url)
+
+    def own_headers(self, visit: Visit, url: str) -> dict[str, str]:
+        """The rule's headers and the session's, as far as the site at `url` may see them."""
+        authorization = self.secrets.authorization(urls.origin(url))
+        headers = {"authorization": authorization} if authorization else {}
+        if pairs := visit.rule.headers:
+            if not (self.secrets.is_home(url) and urls.host(url) == urls.host(visit.request.url)):
+                pairs = tuple(pair for pair in pairs if not (is_secret(pair[1]) or pair[0].lower() in _CREDENTIALS))
+            headers |= {name.lower(): value for name, value in filled(pairs, visit.texts, self.secrets.environment)}
+        return headers
+
+    def _send(self, visit: Visit, request: Request) -> Steps[Response]:
+        host = self.throttle.host(request.url)
+
+        def attempt() -> Steps[Response]:
+            return host.slots.holding(self._exchange(visit, request, host))
+
+        # A login is tried again as a whole, since its form's token may be spent.
+        return attempt() if visit.is_login else self.throttle.retry(request.url, attempt)
+
+    def _exchange(self, visit: Visit, request: Request, host: Host) -> Steps[Response]:
+        """One try, which gives a page or a redirect."""
+        yield from self.throttle.wait(host)
+        url, headers = request.url, self._headers(visit, request)
+        try:
+            response: Response = yield Send(
+                request._replace(headers=tuple(headers.items())), self.options.timeout, self.options.max_page_bytes
+            )
+            for each in response.values("set-cookie"):
+                self.cookies.receive(url, each)
+            if not _is_usable(response, visit, asked_for_part="range" in headers):
+                raise status_error(url, response.status, next(iter(response.values("retry-after")), None))
+        except TransientError as error:
+            error.posted = request.method == "POST" and not error.unreachable
+            raise
+        return response
+
+    def _headers(self, visit: Visit, request: Request) -> dict[str, str]:
+        headers = {**_USUAL_HEADERS, "user-agent": self.options.user_agent, **provenance(request)}
+        if request.method == "POST":
+            headers["content-type"] = request.content_type
+        headers |= self.own_headers(visit, request.url)
+        headers = {name: value.strip().encode().decode("latin-1") for name, value in headers.items()}
+        if pairs := self.cookies.pairs(request.url):
+            own = [each.strip() for each in headers.get("cookie", "").split(";") if each.strip()]
+            names = {each.partition("=")[0] for each in own}
+            headers["cookie"] = "; ".join([*own, *(each for each in pairs if each.partition("=")[0] not in names)])
+        return headers
+
+
+def provenance(request: Request) -> dict[str, str]:
+    """Referer and Origin, as browsers send them: another site learns only the site, and http nothing of https."""
+    source, _, rest = urls.split(request.referer)
+    if not source:
+        return {}
+    target = urls.origin(request.url)
+    if source.startswith("https:") and not target.startswith("https:"):
+        return {"origin": "null"} if request.method == "POST" else {}
+    is_whole = source == target and len(request.referer) <= _MAX_REFERER_LENGTH
+    headers = {"referer": source + (rest.partition("#")[0] if is_whole else "/")}
+    return headers | {"origin": source} if request.method == "POST" else headers
+
+
+def too_many_redirects(visit: Visit, last: str | None) -> RedirectError:
+    start = visit.request.url
+    return RedirectError(f"{start}: more than {MAX_REDIRECTS} redirects, the last to {last}", start)
+
+
+def _is_usable(response: Response, visit: Visit, *, asked_for_part: bool) -> bool:
+    if response.status in _REDIRECTS:
+        return bool(response.values("location"))
+    if response.status in NO_CONTENT:
+        return visit.is_login or visit.is_robots_txt
+    return 200 <= response.status < 300 and (response.status != 206 or asked_for_part)
+
+
+def _redirected(request: Request, response: Response) -> Request:
+    # Its bytes go back as they came, whatever text they may stand for.
+    location = re.sub(r"[\x80-\xff]", lambda byte: f"%{ord(byte[0]):02X}", response.values("location")[0])
+    url = urls.resolve(location, request.url)
+    if url is None or not urls.origin(url):
+        raise RedirectError(f"{request.url}: it redirects to {location!r}; {_why_not(location)}", request.url)
+    if response.status in (307, 308):
+        return request._replace(url=urls.bare(url))
+    return Request(urls.bare(url), referer=request.referer)
+
+
+def _why_not(url: str) -> str:
+    if url.lower().startswith(("http:", "https:", "//")):
+        return "it has no valid host"
+    return "only http and https are fetched" if ":" in url else "it is relative; give the page's url"

@@ -1,0 +1,128 @@
+"""Fetches one page of a crawl, and makes of it all that the job keeps."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from ..nsl import urls
+from ..nsl.errors import BadValue, glimpse
+from ..nsl.links import Errors, Request
+from ..nsl.plain import to_json, to_plain
+from ..nsl.schema import ListOf, Record, Scalar, TupleOf, Type, walk
+from ..runtime.document import Document
+from ..runtime.forms.clicks import SCRIPTED
+from ..runtime.http.actions import Steps
+from ..runtime.http.fetcher import Fetcher
+from .fingerprints import Fingerprint, fingerprints, has_links, holds_records, paginates
+from .store.records import Role, Target, Task
+from .targets import RULE, link_target, storable
+
+_PERMANENT_REDIRECTS = (301, 308)
+
+
+class Fetched(NamedTuple):
+    """A page as it came. `moved` is where its redirects ended, if that is another address for the same page."""
+
+    document: Document
+    moved: Target | None
+
+
+class PageResult(NamedTuple):
+    """What the job keeps of a page. `data` and `nsl` are JSON."""
+
+    url: str
+    data: str
+    nsl: str
+    links: list[Target]
+    fingerprints: list[Fingerprint]
+    moved: Target | None
+    note: str | None = None
+
+
+class Moved(Exception):
+    """The page redirects to one that the job has already."""
+
+    def __init__(self, target: Target) -> None:
+        self.target = target
+
+
+class Spider:
+    """What a crawl does with each page.
+
+    `is_known` tells whether another page than the one given has a key, and if asked so, one that a link led to.
+    """
+
+    def __init__(self, fetcher: Fetcher, errors: Errors, is_known: Callable[[str, int, bool], bool]) -> None:
+        self._fetcher = fetcher
+        self._extractor = fetcher.extractor
+        self._errors = errors
+        self._is_known = is_known
+        kinds = fetcher.extractor.kinds
+        self._linking = {id(each) for kind in kinds.values() for each in walk(kind.schema) if has_links(each)}
+        self._paginated = {name for name, kind in kinds.items() if paginates(kind.schema)}
+
+    def fetch(self, task: Task) -> Steps[Fetched]:
+        fetcher = self._fetcher
+
+        def on_redirect(url: str, status: int) -> None:
+            # An address that only passing redirects lead to may show something else each time.
+            target = link_target(fetcher, task.kind, Request(url), Role.SAME)
+            if self._is_known(target.key, task.id, status not in _PERMANENT_REDIRECTS):
+                raise Moved(target)
+
+        if task.request.startswith(RULE):
+            url, name, texts = json.loads(task.request.removeprefix(RULE))
+            rule = fetcher.retrieval.rules[name]
+            is_plain = rule.method == "GET" and not (rule.steps or rule.params)
+            document = yield from fetcher.call(name, texts)
+        else:
+            text = fetcher.secrets.from_stored(task.request, Request.decode(task.request).url)
+            request = Request.decode(text)._replace(referer=task.referer)
+            url, follow = request.url, fetcher.retrieval.follows.get(task.kind)
+            is_plain = request.method == "GET" and not (follow and follow.steps)
+            document = yield from fetcher.follow(request, task.kind, on_redirect if is_plain else None)
+        final = document.url or ""
+        if not is_plain or final == url or final == fetcher.secrets.page_address(urls.normalize(url)):
+            return Fetched(document, None)
+        request = Request(fetcher.secrets.restore_own(final, final))
+        return Fetched(document, link_target(fetcher, task.kind, request, Role.SAME))
+
+    def parse(self, task: Task, fetched: Fetched) -> PageResult:
+        extractor, kind, hide = self._extractor, self._extractor.kinds[task.kind], self._fetcher.secrets.hide
+        page = extractor.open(fetched.document)
+        strings = extractor.strings(page, kind)
+        try:
+            record = kind.build(page, strings)
+        except BadValue:
+            record = extractor.typed(page, kind, self._errors)
+        data = to_plain(kind.schema, record)
+        links = [*self._links(task.kind, kind.schema, record, (), Role.NEXT)]
+        url, found, note = storable(page.url or ""), [], None
+        if task.kind in self._paginated:
+            found = fingerprints(page, kind.schema, data, task, links)
+            if SCRIPTED in page.memo and all(each.role is Role.DOWN for each in links):
+                note = hide(f"pagination may stop early at {url}: {glimpse(page.memo[SCRIPTED])} needs a browser")
+        nsl = json.dumps(strings, separators=(",", ":"))
+        return PageResult(url, hide(to_json(data)), hide(nsl), links, found, fetched.moved, note)
+
+    def _links(self, own: str, type_: Type, value: Any, place: tuple[str | int, ...], role: Role) -> Iterator[Target]:
+        if value is None or id(type_) not in self._linking:
+            return
+        match type_:
+            case Scalar(kind=kind):
+                role = role if kind == own else Role.DOWN
+                request = value.request
+                if "{env:" in request.url:
+                    request = request._replace(url=self._fetcher.secrets.restore_own(request.url, request.referer))
+                yield link_target(self._fetcher, kind or "", request, role, json.dumps(place))
+            case Record(_, fields):
+                for field in fields:
+                    yield from self._links(own, field.type, getattr(value, field.attribute), (*place, field.name), role)
+            case TupleOf(items):
+                for at, item in enumerate(items):
+                    yield from self._links(own, item, value[at], (*place, at), role)
+            case ListOf(item):
+                for at, each in enumerate(value):
+                    yield from self._links(own, item, each, (*place, at), Role.DOWN if holds_records(type_) else role)

@@ -1,0 +1,107 @@
+"""What the crawler asks of the place where a job is kept."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
+
+from .records import PageState, StoredLink, StoredPage, StoredProblem, StoredResult, Target, Task
+
+
+class Store(Protocol):
+    """One connection to a job. It holds no rules of crawling: those are the frontier's."""
+
+    def transaction(self, *, writes: bool = True) -> AbstractContextManager[object]: ...
+
+    # The job as a whole
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether no job has been made here yet."""
+
+    def migrate(self) -> None:
+        """Brings a blank or older job to the present format, in the caller's transaction. Reading needs none."""
+
+    def get(self, name: str) -> Any:
+        """A fact about the job, such as its spec; `None` if it was never set."""
+
+    def set(self, **facts: object) -> None: ...
+
+    def counts(self) -> list[tuple[str, PageState, int]]:
+        """The number of pages of each kind in each state."""
+
+    def add_note(self, page: int, text: str) -> None:
+        """A page has at most one note, and keeps its first."""
+
+    def notes(self, limit: int) -> list[str]: ...
+
+    def problems(self, state: PageState) -> Iterator[StoredProblem]: ...
+
+    # Pages
+
+    def add_pages(
+        self, targets: Sequence[Target], state: PageState, depth: int, series: int | None, source: int | None
+    ) -> int:
+        """Adds those whose keys are new, and gives their number. `source` is the page that links to them."""
+
+    def find(self, key: str) -> StoredPage | None: ...
+
+    def page(self, page: int) -> StoredPage: ...
+
+    def last_page(self) -> int:
+        """The highest id. Ids begin at 1."""
+
+    def has_other(self, key: str, page: int, *, linked: bool) -> bool:
+        """Whether another page than this has the key, and is queued or fetched. If `linked`, a link must lead to it."""
+
+    def queued(self, host: str, count: int, taken: Collection[int]) -> list[Task]:
+        """The host's next pages, but for those that are taken."""
+
+    def queued_hosts(self) -> list[str]: ...
+
+    def change_state(
+        self, page: int, before: Collection[PageState], after: PageState, cause: str | None = None
+    ) -> bool:
+        """Whether the page was in one of the states `before`, and so has changed."""
+
+    def set_depth(self, page: int, depth: int, state: PageState) -> None: ...
+
+    def requeue(self, states: Collection[PageState]) -> None:
+        """Queues the pages in these states, and drops their causes and notes."""
+
+    def limit_depth(self, depth: int) -> None:
+        """Makes the pages to do "queued" within this depth, and "deep" beyond it."""
+
+    def skip_host(self, host: str, cause: str) -> None: ...
+
+    # Results and links
+
+    def add_result(self, page: int, url: str, data: str, nsl: str) -> None: ...
+
+    def result(self, page: int) -> StoredResult | None: ...
+
+    def has_other_result(self, key: str, data: str) -> bool:
+        """Whether only redirects have led to this key, and it gave other data then."""
+
+    def add_links(self, page: int, targets: Sequence[Target]) -> None:
+        """The targets' pages have been added."""
+
+    def add_alias(self, page: int, other: int) -> None:
+        """Makes a link of the role SAME the page's only one."""
+
+    def links(self, page: int) -> list[StoredLink]: ...
+
+    def link_place(self, page: int, position: int) -> str: ...
+
+    def nearer_targets(self, page: int, depth: int) -> list[StoredPage]:
+        """The pages that are nearer the start by way of this one at `depth`, each with its new depth."""
+
+    # Fingerprints of the pages of a series
+
+    def fingerprint(self, series: int, digest: bytes) -> tuple[int, int] | None:
+        """The first page that had it, and the number of pages that have had it."""
+
+    def add_fingerprints(self, series: int, page: int, digests: Sequence[bytes]) -> None: ...
+
+    def forget_fingerprints(self, series: int, prefix: bytes) -> None: ...

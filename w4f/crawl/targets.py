@@ -1,0 +1,91 @@
+"""Requests as a job stores them, and the keys by which it knows a page again."""
+
+from __future__ import annotations
+
+import json
+import re
+from hashlib import blake2b
+from urllib.parse import quote
+
+from ..nsl import urls
+from ..nsl.links import Request
+from ..runtime.http.fetcher import Fetcher
+from .model import damaged
+from .store.records import Role, Target
+
+# Begins a stored call of a retrieval rule. Any other stored request is as `Request.encode` writes it.
+RULE = "RULE "
+# The ids that servers' frameworks put into links for a visitor without cookies. Names such as "sid" are left out,
+# since they may as well tell pages apart.
+SESSION_ID = re.compile(
+    r"[;?&](?:phpsessid|jsessionid|aspsessionid[a-z]*|cfid|cftoken|oscsid|zenid)=[\w.,%!:-]*|/\(S\(\w+\)\)",
+    re.IGNORECASE | re.ASCII,
+)
+_KEY_LENGTH = 200
+_UNRESERVED = re.compile(r"[\w~-]", re.ASCII)
+_SAFE = "!#$%&'()*+,/:;=?@[]"
+
+
+def link_target(fetcher: Fetcher, kind: str, request: Request, role: Role = Role.DOWN, place: str = "[]") -> Target:
+    """The page of a request whose URL is as a browser writes it."""
+    secrets = fetcher.secrets
+    origin, credentials, rest = urls.split(request.url)
+    if credentials:
+        request = request._replace(url=origin + rest)
+    rest, _, fragment = rest.partition("#")
+    if fragment.startswith(("/", "!")) and fetcher.uses_browser(fetcher.retrieval.follows.get(kind)):
+        rest += f"#{fragment}"  # A script's own address for a page.
+    same = secrets.hide(f"{kind} {request.method} {origin}{_spelt_one_way(rest)} {request.body}")
+    stored = secrets.to_stored(storable(request.encode()))
+    return Target(_key(same), kind, stored, origin.partition("://")[2], role, place)
+
+
+def url_target(fetcher: Fetcher, kind: str, url: str) -> Target:
+    """The page of an address as the user typed it. That spelling is stored, to know the same start again."""
+    stored = fetcher.secrets.to_stored(storable(urls.bare(url)))
+    return link_target(fetcher, kind, Request(urls.normalize(url)))._replace(request=stored)
+
+
+def call_target(fetcher: Fetcher, name: str, texts: dict[str, str]) -> Target:
+    """The page of a retrieval rule. One that does no more than get an address is the same as a link to it."""
+    rule = fetcher.retrieval.rules[name]
+    url = urls.bare(rule.address(texts))
+    stored = RULE + json.dumps([url, name, texts])
+    if rule.method == "GET" and not rule.secrets and all(step.action in ("WAIT", "EXPECT") for step in rule.steps):
+        return link_target(fetcher, rule.kind, rule.request(texts, {}))._replace(request=stored)
+    return Target(_key(stored), rule.kind, stored, urls.host(url))
+
+
+def address(stored: str) -> str:
+    """The address of a stored request, with its secrets hidden."""
+    with damaged("a page's request"):
+        url = json.loads(stored.removeprefix(RULE))[0] if stored.startswith(RULE) else Request.decode(stored).url
+        return str(url).replace("{env::", "{env:")
+
+
+def storable(text: str) -> str:
+    """SQLite cannot hold a NUL or half a surrogate pair, which an escape in a page's JSON can make."""
+    return (text if text.isascii() else text.encode("utf-8", "replace").decode()).replace("\0", "%00")
+
+
+def digest(text: str) -> bytes:
+    return blake2b(text.encode("utf-8", "replace"), digest_size=16).digest()
+
+
+def _key(text: str) -> str:
+    """Left as text, the keys of one page's links lie together in the index, which keeps a large job quick."""
+    return text if len(text) < _KEY_LENGTH and text.isprintable() else digest(text).hex()
+
+
+def _spelt_one_way(path_and_query: str) -> str:
+    """Browsers leave percent-escapes as they are written, but servers take all spellings alike."""
+    text = SESSION_ID.sub("", path_and_query)
+    if "?" in path_and_query and "?" not in text:  # The session id was the query's first field.
+        text = text.replace("&", "?", 1)
+    text = quote(text, _SAFE, errors="replace")
+    return re.sub("%([0-9a-fA-F]{2})", _unescaped, text) if "%" in text else text
+
+
+def _unescaped(found: re.Match[str]) -> str:
+    character = chr(int(found[1], 16))
+    return character if _UNRESERVED.match(character) else found[0].upper()

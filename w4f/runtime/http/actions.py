@@ -1,0 +1,121 @@
+"""What the steps of a fetch ask a driver to do.
+
+Steps are a generator that yields actions. The driver does each, and sends back its result or throws in its error. So
+the steps never block, and any number of threads or tasks may run them side by side.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Generator, Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from threading import Lock
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+from ...nsl.links import Request
+from ..document import BrowserSteps
+from ..retrieval import Rule
+
+_T = TypeVar("_T")
+
+
+@dataclass
+class Visit:
+    """The fetch of one page, from its first request through the steps of its rule.
+
+    `texts` are the rule's arguments. `on_redirect` hears of a redirect's address and status before it is taken.
+    `posted` tells that a POST has been sent.
+    """
+
+    rule: Rule
+    request: Request
+    kind: str = ""
+    texts: Mapping[str, str] = field(default_factory=dict)
+    browser_steps: BrowserSteps | None = None
+    on_redirect: Callable[[str, int], None] | None = None
+    posted: bool = False
+    is_login: bool = False
+    is_robots_txt: bool = False
+
+
+class Response(NamedTuple):
+    """An HTTP response. Its headers have names in lower case and a character for each byte; its body is unpacked."""
+
+    status: int
+    headers: list[tuple[str, str]]
+    body: bytes
+
+    def values(self, name: str) -> list[str]:
+        return [value for each, value in self.headers if each == name]
+
+
+class Send(NamedTuple):
+    """Sends one request with just its own headers, and gives the `Response`, whatever its status.
+
+    The whole response must come within `timeout` seconds, and its body may unpack to `max_bytes`.
+    """
+
+    request: Request
+    timeout: float
+    max_bytes: int
+
+
+class Sleep(NamedTuple):
+    seconds: float
+
+
+class Wait(NamedTuple):
+    """Waits until other steps have completed this future."""
+
+    future: Future[None]
+
+
+class Render(NamedTuple):
+    """Makes the whole visit in the browser, once, and gives the `Document`."""
+
+    visit: Visit
+
+
+Action: TypeAlias = Send | Sleep | Wait | Render
+Steps: TypeAlias = Generator[Action, Any, _T]
+
+
+class Semaphore:
+    """A semaphore for steps. They wait by yielding, and get their turns in order."""
+
+    def __init__(self, slots: int = 1) -> None:
+        self._free = slots
+        self._waiting: deque[Future[None]] = deque()
+        self._lock = Lock()
+
+    def acquire(self) -> Steps[None]:
+        with self._lock:
+            if self._free:
+                self._free -= 1
+                return
+            turn: Future[None] = Future()
+            self._waiting.append(turn)
+        try:
+            yield Wait(turn)
+        except BaseException:
+            if not turn.cancel():  # The turn came just then.
+                self.release()
+            raise
+
+    def release(self) -> None:
+        with self._lock:
+            while self._waiting:
+                turn = self._waiting.popleft()
+                if turn.set_running_or_notify_cancel():
+                    turn.set_result(None)
+                    return
+            self._free += 1
+
+    def holding(self, steps: Steps[_T]) -> Steps[_T]:
+        """Runs `steps` in one of the slots."""
+        yield from self.acquire()
+        try:
+            return (yield from steps)
+        finally:
+            self.release()

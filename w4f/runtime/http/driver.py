@@ -1,0 +1,69 @@
+"""The blocking driver: does what steps ask for, in the thread that runs them."""
+
+from __future__ import annotations
+
+import os
+from importlib import import_module
+from threading import Event, Lock
+from typing import Any, TypeVar
+
+from .actions import Action, Render, Send, Sleep, Steps, Wait
+from .connections import Connections
+from .errors import Stopped
+from .fetcher import Fetcher
+
+_T = TypeVar("_T")
+
+
+class BlockingDriver:
+    """Runs a fetcher's steps, for any number of threads. Once `stopped` is set, their next action raises `Stopped`."""
+
+    def __init__(self, fetcher: Fetcher, connections: Connections) -> None:
+        self.fetcher = fetcher
+        self.stopped = Event()
+        self._connections = connections
+        self._browsers: dict[int, Any] = {}  # By process, since a forked one cannot use its parent's.
+        self._lock = Lock()
+
+    def close(self) -> None:
+        self.stopped.set()
+        with self._lock:
+            if browser := self._browsers.pop(os.getpid(), None):
+                browser.close()
+
+    def run(self, steps: Steps[_T]) -> _T:
+        try:
+            action = next(steps)
+            while True:
+                try:
+                    result = self._perform(action)
+                except Exception as error:  # noqa: BLE001 - the steps deal with it, or pass it on
+                    action = steps.throw(error)
+                else:
+                    action = steps.send(result)
+        except StopIteration as end:
+            value: _T = end.value
+            return value
+        finally:
+            steps.close()  # After Ctrl-C, this frees what they hold.
+
+    def _perform(self, action: Action) -> object:
+        if self.stopped.is_set():
+            raise Stopped
+        match action:
+            case Send():
+                return self._connections.send(action)
+            case Sleep(seconds):
+                return self.stopped.wait(seconds)
+            case Wait(future):
+                return future.result()
+            case Render(visit):
+                return self._browser().visit(visit)
+
+    def _browser(self) -> Any:
+        with self._lock:
+            if os.getpid() not in self._browsers:
+                # By name, since only a wrapper that needs a browser is given this module.
+                browser = import_module("..browser.chromium", __package__).Browser
+                self._browsers[os.getpid()] = browser(self.fetcher, self.run, self.stopped, self._connections.proxy)
+            return self._browsers[os.getpid()]

@@ -1,0 +1,157 @@
+"""Goes where a rule or a link leads: behind the login, through the rule's forms, or in the browser."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from ...nsl import urls
+from ...nsl.errors import RetrievalError
+from ...nsl.links import Request
+from ..document import BrowserSteps, Document
+from ..extractor import Extractor
+from ..forms.submission import FormError
+from ..forms.submits import submitted
+from ..retrieval import Retrieval, Rule, Step, filled, is_secret
+from .actions import Render, Steps, Visit
+from .client import MAX_REDIRECTS, Client, too_many_redirects
+from .errors import NodeNotFound
+from .login import Logins
+from .refresh import gives_values, refresh_target
+
+_PLAIN_FOLLOW = Rule("FOLLOW")
+# A refresh counts as a redirect that may lead elsewhere next time.
+_REFRESH_STATUS = 302
+
+
+class Fetcher:
+    """The fetching of one wrapper in one session. `call` and `follow` give steps, for a driver to run."""
+
+    def __init__(self, extractor: Extractor, retrieval: Retrieval, client: Client) -> None:
+        self.extractor = extractor
+        self.retrieval = retrieval
+        self.client = client
+        self.secrets = client.secrets
+        self._logins = retrieval.login and Logins(retrieval.login, extractor, client, self._travel)
+
+    def accept(self, name: str, arguments: Mapping[str, object]) -> dict[str, str]:
+        """A user's arguments as text, without the passwords that their addresses held."""
+        rule = self.retrieval.rules[name]
+        texts = rule.texts(arguments)
+        self.secrets.trust(rule.address(texts))
+        addresses = (each.name for each in rule.parameters if each.type == "Url")
+        return texts | {name: urls.bare(texts[name]) for name in addresses}
+
+    def call(self, name: str, texts: dict[str, str]) -> Steps[Document]:
+        """The page of a retrieval rule, for arguments that `accept` gave."""
+        return self._visit(self._call_visit(name, texts))
+
+    def follow(
+        self, request: Request, kind: str | None, on_redirect: Callable[[str, int], None] | None = None
+    ) -> Steps[Document]:
+        """The page of a link. `kind` chooses a FOLLOW."""
+        if request.method == "CLICK":
+            return self._visit(self._click_visit(request, kind or ""))
+        return self._visit(replace(self._link_visit(request, kind or ""), on_redirect=on_redirect))
+
+    def uses_browser(self, rule: Rule | None) -> bool:
+        return self.extractor.options.browser or (rule is not None and rule.needs_browser)
+
+    def _call_visit(self, name: str, texts: dict[str, str]) -> Visit:
+        rule = self.retrieval.rules[name]
+        request = rule.request(texts, self.secrets.environment)
+        if rule.secrets:
+            self.secrets.require_home(request.url)
+        return Visit(rule, request, rule.kind, texts, BrowserSteps(name, texts, []))
+
+    def _link_visit(self, request: Request, kind: str) -> Visit:
+        rule = self.retrieval.follows.get(kind, _PLAIN_FOLLOW)
+        return Visit(rule, self._ready(request), kind, browser_steps=BrowserSteps(kind, request.encode(), []))
+
+    def _click_visit(self, request: Request, kind: str) -> Visit:
+        """The visit that repeats the way to a control, and clicks it."""
+        try:
+            (name, start, clicks), place, text = json.loads(request.body)
+            if isinstance(start, str):
+                visit = self._link_visit(Request.decode(start), name)
+            else:
+                visit = self._call_visit(name, self.retrieval.rules[name].texts(start))
+        except (ValueError, TypeError, KeyError):
+            visit = None
+        if visit is None or not self.uses_browser(visit.rule):
+            raise RetrievalError(f"{request.url}: this link is no click that the spec's browser can make", request.url)
+        if clicks and clicks[-1][:3] == [place, text, kind]:
+            clicks[-1][3] += 1
+        else:
+            clicks.append([place, text, kind, 1])
+        return replace(visit, kind=kind, browser_steps=BrowserSteps(name, start, clicks))
+
+    def _ready(self, request: Request) -> Request:
+        """A request that a page gave, as it is sent."""
+        url = urls.normalize(urls.bare(request.url))
+        return request._replace(url=self.secrets.restore_own(url, request.referer))
+
+    def _visit(self, visit: Visit) -> Steps[Document]:
+        try:
+            return (yield from self._logins.visit(visit) if self._logins else self._travel(visit))
+        except RetrievalError as error:
+            message, url = str(error), error.url or visit.request.url
+            if error.status in (401, 403) and visit.rule.secrets and not self.secrets.is_home(url):
+                message += "; the spec's secrets go only to sites that it names or that a rule was called for"
+            error.args, error.url = (self.secrets.redact(message),), self.secrets.redact(url)
+            error.__suppress_context__, error.__cause__ = True, None
+            raise
+
+    def _travel(self, visit: Visit) -> Steps[Document]:
+        """Makes the visit, logged in or not."""
+        if self.uses_browser(visit.rule):
+            document = yield from self._render(visit)
+        else:
+            has_secret = any(is_secret(value) for _, value in visit.rule.params)
+            document = yield from self.client.get(visit, visit.request, secret=has_secret)
+            for step in visit.rule.steps:
+                document = yield from self._step(visit, step, document)
+        if visit.is_login:
+            return document
+        return (yield from self._refreshed(visit, document, lambda it: gives_values(self.extractor, it, visit.kind)))
+
+    def _render(self, visit: Visit) -> Steps[Document]:
+        def attempt() -> Steps[Document]:
+            document: Document = yield Render(visit)
+            return document
+
+        yield from self.client.admit(visit, visit.request.url, redirected=False)
+        return (yield from attempt() if visit.is_login else self.client.throttle.retry(visit.request.url, attempt))
+
+    def _refreshed(self, visit: Visit, document: Document, is_wanted: Callable[[Document], bool]) -> Steps[Document]:
+        """Follows `<meta http-equiv="refresh">` until a page is the wanted one, or leads no further."""
+        for _ in range(MAX_REDIRECTS + 1):
+            target = refresh_target(self.extractor, document)
+            if target is None or is_wanted(document):
+                return document
+            request = self._ready(Request(target, referer=document.url or ""))
+            if self.uses_browser(visit.rule):
+                steps = visit.browser_steps
+                onward = replace(visit, rule=replace(visit.rule, steps=()), request=request, browser_steps=None)
+                document = (yield from self._render(onward))._replace(browser_steps=steps)
+            else:
+                document = yield from self.client.get(visit, request, status=_REFRESH_STATUS)
+        raise too_many_redirects(visit, document.url)
+
+    def _step(self, visit: Visit, step: Step, document: Document) -> Steps[Document]:
+        def has_node(candidate: Document) -> bool:
+            return step.node(self.extractor.open(candidate, tidy=True)) is not None
+
+        document = yield from self._refreshed(visit, document, has_node)
+        page = self.extractor.open(document, tidy=True)
+        if (node := step.node(page)) is None:
+            raise NodeNotFound.of(step, document)
+        if step.action == "EXPECT":
+            return document
+        try:
+            request = submitted(page, node, filled(step.values, visit.texts, self.secrets.environment))
+        except FormError as error:
+            raise RetrievalError(f"{document.url}: {step}: {error}", document.url) from None
+        request = self._ready(request._replace(referer=document.url or ""))
+        return (yield from self.client.get(visit, request, secret=any(is_secret(value) for _, value in step.values)))
