@@ -99,7 +99,7 @@ def test_a_wrapper_carries_only_the_runtime_that_it_uses():
         ("x = p.txt", "turbohtml", ["turbohtml"]),
         ('x = p.txt, json "a.b"', "turbohtml", ["turbohtml"]),
         ('x = p.txt, json "a[0]", match /a/', "turbohtml", ["jmespath", "regex", "turbohtml"]),
-        ("x: Link[Page] = a.click()", "turbohtml", ["httpx2", "turbohtml"]),
+        ("x: Link[Page] = a.click()", "turbohtml", ["ada-url", "httpx2", "turbohtml"]),
         ("x = p.txt", "lxml", ["chardet", "cssselect", "html5lib", "lxml", "webencodings"]),
     ],
 )

@@ -12,7 +12,7 @@ from tests.properties.slow import URL
 from tests.properties.slow_strings import has_shape, shape_of, strings
 from tests.support import ENGINES
 from w4f.hel import nodes as n
-from w4f.hel.vocabulary import OPERATORS, VALUES
+from w4f.hel.vocabulary import OPERATORS, STEPS, VALUES
 from w4f.nsl.errors import ExtractionError
 
 
@@ -82,4 +82,5 @@ def test_rules_that_find_something_use_the_whole_language():
     used.update(node.name for node in nodes if isinstance(node, n.Value | n.Operator))
     used.update("WHERE" for node in nodes if isinstance(node, n.Field) and node.where)
     kinds = [n.Fork, n.Pattern, n.PatternGroup, n.Test, n.JsonLd, n.Css, n.Not, n.And, n.Or, "WHERE"]
-    assert [each for each in (*kinds, *n.Axis.__args__, *VALUES, *OPERATORS) if not used[each]] == []
+    axes = ["html", "child", "descendant", "flow", *(name for name, word in STEPS.items() if word.code)]
+    assert [each for each in (*kinds, *axes, *VALUES, *OPERATORS) if not used[each]] == []

@@ -24,7 +24,7 @@ _RUNTIME = "_w4f"
 _IMPORT = re.compile(r"^ *from (\.+)([\w.]*) import \(?([\w, \n]+?)\)?$", re.MULTILINE)
 # A package of one of these names would be imported in place of what the wrapper itself needs.
 _TAKEN = {"chardet", "cssselect", "html5lib", "httpx2", "jmespath", "lxml", "playwright", "regex", "turbohtml", "w4f"}
-_TAKEN |= {"httpcore2", "webencodings"}
+_TAKEN |= {"ada_url", "httpcore2", "webencodings"}
 
 
 def package_name(spec: Path) -> str:
@@ -39,7 +39,7 @@ def package_name(spec: Path) -> str:
 def package_files(checked: Checked, name: str, *, project: bool = False) -> dict[str, bytes]:
     """Each file of the package, by its path below the output folder."""
     texts = {
-        "__init__.py": main_module(checked, f".{_RUNTIME}", f"{name}.w4f"),
+        "__init__.py": main_module(checked, f".{_RUNTIME}", f"{name}.w4f", fetches=checked.fetches),
         "_trace.py": trace_module(checked, f".{_RUNTIME}"),
         "py.typed": "",
         f"{_RUNTIME}/__init__.py": '"""This wrapper\'s own copy of the runtime."""\n',
@@ -92,11 +92,13 @@ def _dependencies(checked: Checked, code: str) -> tuple[list[str], list[str]]:
 
     used = set(ENGINES[checked.engine].distributions)
     operators = (node for node in n.walk(checked.spec) if isinstance(node, n.Operator) and node.name == "json")
+    clicks = any(isinstance(node, n.Value) and node.name == "click" for node in n.walk(checked.spec))
     types = (type_ for kind in checked.kinds for type_ in walk(kind.schema))
     uses = {
         "regex": "import Regex as _Regex" in code,
         "jmespath": any(isinstance(q, n.Text) and not is_keys(q.value) for each in operators for q in each.arguments),
-        "httpx2": bool(checked.requests) or any(isinstance(each, Scalar) and each.name == "Link" for each in types),
+        "httpx2": checked.fetches,
+        "ada-url": checked.fetches or clicks or any(isinstance(each, Scalar) and each.name == "Url" for each in types),
         "playwright": _needs_browser(checked),
         "lxml": bool(checked.spec.bindings),
     }

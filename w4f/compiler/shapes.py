@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from ..hel import nodes as n
+from ..hel.vocabulary import STEPS, Function, Gives
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Member:
 
 
 @dataclass(frozen=True)
-class Record(Shape):
+class RecordShape(Shape):
     members: tuple[Member, ...]
 
     @property
@@ -64,18 +65,13 @@ def certain(shape: _S) -> _S:
     return replace(shape, optional=False)
 
 
-def found_by(step: n.Step) -> TreeNode:
+def found_by(axis: str, argument: n.Node | None) -> TreeNode:
     """What is known of a step's candidates."""
-    match step.axis, step.argument:
-        case "html", _:
-            return TreeNode("html", optional=False)
-        case "after", _:
-            return TreeNode(labelled=True, optional=False)
-        case "xpath", _:
-            return TreeNode(optional=False)
-        case _, n.Tag() as tag:
-            return node_of(tag)
-    return TreeNode("*", optional=False)
+    if axis == "html":
+        return TreeNode("html", optional=False)
+    if axis in STEPS and STEPS[axis].finds != "elements":
+        return TreeNode(labelled=STEPS[axis].finds == "labelled", optional=False)
+    return node_of(argument) if isinstance(argument, n.Tag) else TreeNode("*", optional=False)
 
 
 def node_of(test: n.NodeTest) -> TreeNode:
@@ -91,11 +87,35 @@ def picked(index: n.Index | None, item: Shape) -> Shape:
     return List(optional(item) if has_gaps else item, optional=False)
 
 
+def default_index(word: Function) -> n.Index:
+    return n.EVERY if word.gives is Gives.EVERY_ITEM else n.Index()
+
+
+def item_of(word: Function) -> Shape:
+    """The shape of the string that a word gives, or of each item of its list."""
+    return String(parsed=word.gives_json, optional=word.optional)
+
+
+def result_of(word: Function, index: n.Index | None, item: Shape) -> Shape:
+    """The shape of all that a word gives with this index."""
+    if word.indexed:
+        return picked(index or default_index(word), item)
+    return List(item, optional=False) if word.gives is Gives.LIST else item
+
+
+def match_shape(written: n.Regex, names: list[str | None]) -> Shape:
+    """The shape of one match of a regex with these groups."""
+    if len(names) < 2:
+        return String(optional=bool(names))
+    named = [n.Name(name, span=written.span) if name and all(names) else None for name in names]
+    return RecordShape(tuple(Member(String(), name) for name in named), optional=False)
+
+
 def leaves(shape: Shape) -> list[Shape]:
     match shape:
         case List(item):
             return leaves(item)
-        case Record(members):
+        case RecordShape(members):
             return [leaf for member in members for leaf in leaves(member.shape)]
     return [shape]
 
@@ -105,9 +125,11 @@ def either(first: Shape, second: Shape) -> Shape:
     shape = first
     if isinstance(first, List) and isinstance(second, List):
         shape = List(either(first.item, second.item))
-    elif isinstance(first, Record) and isinstance(second, Record) and len(first.members) == len(second.members):
+    elif (
+        isinstance(first, RecordShape) and isinstance(second, RecordShape) and len(first.members) == len(second.members)
+    ):
         pairs = zip(first.members, second.members, strict=True)
-        shape = Record(tuple(Member(either(a.shape, b.shape), a.name, a.type or b.type) for a, b in pairs))
+        shape = RecordShape(tuple(Member(either(a.shape, b.shape), a.name, a.type or b.type) for a, b in pairs))
     return replace(shape, optional=first.optional or second.optional)
 
 
@@ -115,6 +137,6 @@ def describe(shape: Shape, plural: bool = False) -> str:
     match shape:
         case List(item):
             return f"{'lists' if plural else 'a list'} of {describe(item, True)}"
-        case Record(members):
+        case RecordShape(members):
             return f"{'records' if plural else 'a record'} of {len(members)}"
     return "strings" if plural else "a string"

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
-from typing import Any, cast
+from typing import Any
 
 from lark import Token, Transformer, v_args
 from lark.tree import Meta
 
 from . import nodes as n
 from .diagnostics import Report, suggest
-from .vocabulary import JSONLD, OPERATORS, STEPS, VALUES, Word
+from .vocabulary import OPERATORS, SOURCES, STEPS, VALUES, Word
 
 _ESCAPES = {"n": "\n", "t": "\t", "\\": "\\"}
-_AXES: dict[str, n.Axis] = {".": "child", "..": "descendant", "->": "flow"}
-_PLAIN_VALUES = ("txt", "lines", "raw", "src")
+_AXES = {".": "child", "..": "descendant", "->": "flow"}
 _MAX_DIGITS = 9
 
 
@@ -37,6 +36,11 @@ class _Piece(n.Node):
 
 def _span(at: Meta | Token) -> n.Span:
     return n.Span(getattr(at, "start_pos", 0), getattr(at, "end_pos", 0))
+
+
+def _accepts(word: Word, argument: n.Node | None) -> bool:
+    """Whether a word that is written as a call takes this argument."""
+    return any(isinstance(argument, syntax) for syntax in word.takes.values()) if word.takes else argument is None
 
 
 @v_args(meta=True, inline=False)
@@ -103,7 +107,7 @@ class Builder(Transformer[Token, Any]):
         return n.Range(first, last)
 
     def picks(self, meta: Meta, children: list[Any]) -> tuple[int | n.Range, ...]:
-        return (n.Range(0, None),) if isinstance(children[0], Token) else tuple(children)
+        return n.EVERY.picks if isinstance(children[0], Token) else tuple(children)
 
     def index(self, meta: Meta, children: list[Any]) -> n.Index:
         variable = children[0].text if len(children) > 1 else None
@@ -120,8 +124,8 @@ class Builder(Transformer[Token, Any]):
 
     def path(self, meta: Meta, pieces: list[_Piece]) -> n.Path | n.JsonLd:
         first = pieces[0]
-        if isinstance(first.target, _Call) and first.target.name == "jsonld" and not first.mark:
-            return self._jsonld(first, first.target, pieces[1:])
+        if isinstance(first.target, _Call) and first.target.name in SOURCES and not first.mark:
+            return self._source(first, first.target, pieces[1:])
         steps: list[n.Step] = []
         value = None
         for piece in pieces:
@@ -136,35 +140,35 @@ class Builder(Transformer[Token, Any]):
                 steps.append(part)
         return n.Path(tuple(steps), value, rooted=not first.mark and bool(steps), span=_span(meta))
 
-    def _jsonld(self, piece: _Piece, call: _Call, rest: list[_Piece]) -> n.JsonLd:
+    def _source(self, piece: _Piece, call: _Call, rest: list[_Piece]) -> n.JsonLd:
         if rest or piece.filter:
-            hint = 'read it with an operator: jsonld("Recipe"), json "name"'
-            self.report.error(piece.filter or rest[0], "jsonld(…) gives text, which has no steps or filter", hint)
-        argument = self._argument(call, JSONLD)
-        return n.JsonLd(argument.value if argument else "", piece.index, span=piece.span)
+            hint = f'read it with an operator: {SOURCES[call.name].example}, json "name"'
+            self.report.error(piece.filter or rest[0], f"{call.name}(…) gives text, which has no steps or filter", hint)
+        argument = self._argument(call, SOURCES[call.name])
+        return n.JsonLd(argument.value if argument else "", piece.index, call.name, span=piece.span)
 
     def _piece(self, piece: _Piece) -> n.Step | n.Value:
         target = piece.target
         name = target.text if isinstance(target, n.Name) else target.name
-        if name in (_PLAIN_VALUES if isinstance(target, n.Name) else VALUES):
+        if name in VALUES and VALUES[name].is_call == isinstance(target, _Call):
             return self._value(piece, name)
-        axis: n.Axis = _AXES.get(piece.mark, "descendant")
+        axis = _AXES.get(piece.mark, "descendant")
         argument: Any = None
         if isinstance(target, n.Name) and not piece.mark and name.lower() == "html":
             axis = "html"
         elif isinstance(target, n.Name) or name in ("css", "tag"):
             argument = self._test(target)
             axis = "descendant" if name == "css" and isinstance(argument, n.Css) and axis == "child" else axis
-        elif name == "jsonld":
-            self.report.error(piece, "jsonld(…) starts a path; it is not a step", f"write {JSONLD.example}")
+        elif name in SOURCES:
+            self.report.error(piece, f"{name}(…) starts a path; it is not a step", f"write {SOURCES[name].example}")
             argument = n.Tag("*")
         else:
-            if piece.mark != "." and (piece.mark or name not in ("xpath", "after")):
+            if piece.mark != "." and (piece.mark or not STEPS[name].starts_path):
                 self.report.error(piece, f"{name}(…) follows a single dot", f"write {STEPS[name].example}")
-            axis = cast("n.Axis", name)
+            axis = name
             argument = self._argument(target, STEPS[name])
             if argument is None:
-                argument = n.Tag("*") if n.Tag in STEPS[name].takes else n.Text("*")
+                argument = n.Tag("*") if _accepts(STEPS[name], n.Tag("*")) else n.Text("*")
         return n.Step(axis, argument, piece.filter, piece.index, span=piece.span)
 
     def _value(self, piece: _Piece, name: str) -> n.Value:
@@ -176,7 +180,7 @@ class Builder(Transformer[Token, Any]):
         if piece.index and not word.indexed:
             self.report.error(piece.index, f".{name} takes no index", "put the index on the step before it")
         argument = self._argument(piece.target, word) if isinstance(piece.target, _Call) else None
-        if isinstance(argument, n.Text):
+        if name == "getAttr" and argument:
             argument = replace(argument, value=argument.value.lower())
         return n.Value(name, argument, piece.index if word.indexed else None, span=piece.span)
 
@@ -184,9 +188,9 @@ class Builder(Transformer[Token, Any]):
         argument = call.argument
         if isinstance(argument, n.Name) and call.name == "getAttr" and argument.text != "*":
             argument = n.Text(argument.text, span=argument.span)
-        elif isinstance(argument, n.Name | _Call) and n.Tag in word.takes:
+        elif isinstance(argument, n.Name | _Call) and _accepts(word, n.Tag("*")):
             argument = self._test(argument)
-        if isinstance(argument, word.takes) or (argument is None and (word.optional or not word.takes)):
+        if _accepts(word, argument):
             return argument
         fault = "cannot take this argument" if argument else "needs an argument"
         self.report.error(argument or call, f"{call.name}(…) {fault}", f"it is written like {word.example}")
@@ -208,9 +212,9 @@ class Builder(Transformer[Token, Any]):
     def operator(self, meta: Meta, children: list[Any]) -> n.Operator:
         name, index, *arguments = children
         word = OPERATORS[name]
-        if tuple(map(type, arguments)) != word.takes:
+        if len(arguments) != len(word.takes) or not all(map(isinstance, arguments, word.takes.values())):
             self.report.error(_span(meta), f"{name} has the wrong arguments", f"it is written like {word.example}")
-            arguments = [n.Regex("a") if takes is n.Regex else n.Text("a") for takes in word.takes]
+            arguments = [n.Regex("a") if takes is n.Regex else n.Text("a") for takes in word.takes.values()]
         if index and not word.indexed:
             self.report.error(index, f"{name} takes no index")
         return n.Operator(str(name), tuple(arguments), index if word.indexed else None, span=_span(meta))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 
 class Span(NamedTuple):
@@ -73,16 +73,17 @@ class Index(Node):
         return len(self.picks) > 1 or isinstance(self.picks[0], Range)
 
 
-Axis: TypeAlias = Literal[
-    "html", "child", "descendant", "flow", "xpath", "parent", "next", "prev", "after", "cell", "until"
-]
+EVERY = Index((Range(0, None),))
 
 
 @dataclass(frozen=True)
 class Step(Node):
-    """`.css("a")` is the axis `descendant` with a `Css` argument."""
+    """One step of a path. Its `axis` is `html`, `child`, `descendant`, `flow`, or the name of a step such as `next`.
 
-    axis: Axis
+    `.css("a")` is the axis `descendant` with a `Css` argument.
+    """
+
+    axis: str
     argument: NodeTest | Text | Regex | Number | None = None
     filter: Condition | None = None
     index: Index | None = None
@@ -113,8 +114,11 @@ class Path(Node):
 
 @dataclass(frozen=True)
 class JsonLd(Node):
+    """The page's structured data of one type. `word` is the name of the source that reads it."""
+
     type: str
     index: Index | None = None
+    word: str = "jsonld"
 
 
 @dataclass(frozen=True)

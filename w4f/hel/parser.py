@@ -16,6 +16,7 @@ from . import nodes as n
 from .builder import Builder
 from .diagnostics import MAX_SPEC_BYTES, Report, Source
 from .syntax_errors import explain
+from .vocabulary import CALLS, OPERATORS
 
 MAX_NESTING = 24
 _MAX_TREE_DEPTH = 120
@@ -25,8 +26,15 @@ _REST_OF_STATEMENT = re.compile(r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'
 
 @cache
 def _lark() -> Lark:
-    grammar = files("w4f.grammars").joinpath("hel.lark").read_text(encoding="utf-8")
+    grammar = files("w4f.grammars").joinpath("hel.lark").read_text(encoding="utf-8") + _word_terminals()
     return Lark(grammar, parser="lalr", start=["spec", "query"], propagate_positions=True, cache=_cache_file())
+
+
+def _word_terminals() -> str:
+    """The grammar's terminals for the words of the vocabulary."""
+    operators = [f"{name}(?={word.followed_by})" if word.followed_by else name for name, word in OPERATORS.items()]
+    calls = rf"%override CALL.2: /(?:{'|'.join(CALLS)})\s*\(/"
+    return "\n".join(["", calls, rf"%override OPERATOR.2: /(?:{'|'.join(operators)})\b(?!-\w)/", ""])
 
 
 def _cache_file() -> str | bool:

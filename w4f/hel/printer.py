@@ -42,8 +42,8 @@ def show(node: n.Node) -> str:
             return _value(node)
         case n.Path(steps, value, rooted):
             return "".join(show_step(step, rooted and at == 0) for at, step in enumerate(steps)) + _maybe(value)
-        case n.JsonLd(name, index):
-            return f"jsonld({quote(name)}){_maybe(index)}"
+        case n.JsonLd(name, index, word):
+            return f"{word}({quote(name)}){_maybe(index)}"
         case n.Test(condition):
             return f"{{ {show(condition)} }}"
         case n.Operator(name, arguments, index):
@@ -58,9 +58,9 @@ def show(node: n.Node) -> str:
             return f"{show(context) + ' ' if context else ''}PATTERN {show(root)}"
         case n.PatternNode(test, filter_, fork, children, optional):
             below = f" < {_join(children)} >" if children else ""
-            return show(test) + _filter(filter_) + _maybe(fork, " ") + below + "?" * optional
+            return show(test) + _filter(filter_) + _maybe(fork, " ") + below + _mark("?", optional)
         case n.PatternGroup(children, optional):
-            return f"( {_join(children)} )" + "?" * optional
+            return f"( {_join(children)} )" + _mark("?", optional)
         case n.Chain(head, tail):
             start = f"( {show(head)} )" if isinstance(head, n.Choice) else _maybe(head)
             text = start + "".join((" " if isinstance(part, n.Fork) else ", ") + show(part) for part in tail)
@@ -159,14 +159,15 @@ def _heading(field: n.Field) -> str:
 
 
 def _value(value: n.Value) -> str:
-    if not VALUES[value.name].example.endswith(")"):
+    if not VALUES[value.name].is_call:
         return f".{value.name}{_maybe(value.index)}"
-    bare = isinstance(value.argument, n.Text) and re.fullmatch(r"[a-z_]\w*(-\w+)*", value.argument.value, re.ASCII)
-    return f".{value.name}({bare[0] if bare else _maybe(value.argument)})"
+    attribute = value.argument.value if value.name == "getAttr" and isinstance(value.argument, n.Text) else ""
+    bare = re.fullmatch(r"[a-z_]\w*(-\w+)*", attribute, re.ASCII)
+    return f".{value.name}({bare[0] if bare else _maybe(value.argument)}){_maybe(value.index)}"
 
 
 def _index(index: n.Index) -> str:
-    if index.picks == (n.Range(0, None),):
+    if index.picks == n.EVERY.picks:
         picks = "*"
     else:
         picks = ",".join(
@@ -181,7 +182,7 @@ def _index(index: n.Index) -> str:
 def _type(type_: n.Type) -> str:
     arguments = f"[{_join(type_.arguments)}]" if type_.arguments else ""
     detail = f"({show(type_.detail)})" if type_.detail else ""
-    return type_.name + arguments + detail + "+" * type_.nonempty + " | None" * type_.optional
+    return type_.name + arguments + detail + _mark("+", type_.nonempty) + _mark(" | None", type_.optional)
 
 
 def _filter(condition: n.Condition | None) -> str:
@@ -190,6 +191,10 @@ def _filter(condition: n.Condition | None) -> str:
 
 def _bracketed(condition: n.Condition, looser: tuple[type, ...]) -> str:
     return f"({show(condition)})" if isinstance(condition, looser) else show(condition)
+
+
+def _mark(mark: str, present: bool) -> str:
+    return mark if present else ""
 
 
 def _maybe(node: n.Node | None, before: str = "") -> str:

@@ -9,7 +9,7 @@ from lark import Token
 
 from .diagnostics import Report, nearest, suggest
 from .nodes import Span
-from .vocabulary import OPERATORS, STEPS, VALUES, is_known_tag
+from .vocabulary import OPERATORS, SOURCES, STEPS, VALUES, is_known_tag
 
 _SECTIONS = ("EXTRACTION_RULES", "RETRIEVAL_RULES", "XML_MAPPING", "OPTIONS")
 # What may be expected, in the order in which it is worth mentioning.
@@ -84,7 +84,7 @@ def _hint(report: Report, text: str, offset: int, word: str, seen: list[Token], 
         elif token.type in _CLOSERS.values() and opened:
             opened.pop()
     # The brackets of a misspelt call are read as a fork, which fails in them or just after them.
-    calls = {**STEPS, **VALUES}
+    calls = {**STEPS, **SOURCES, **VALUES}
     for name, bracket in pairwise(seen[-4:]):
         is_call = (name.type, bracket.type) == ("NAME", "LPAR") and not is_known_tag(name.lower())
         if is_call and (near := nearest(name, calls)):

@@ -1,53 +1,394 @@
-"""The words of the language, each declared once with how it is written."""
+"""The words of the language. Each step, source, value, operator and type is declared here and nowhere else.
 
-from typing import NamedTuple
+The lexer, the checker, the emitter, the printer and the studio's editor all read these tables. A word's `code` is the
+Python that a wrapper runs for it. There `page` is the page, `_dom` its engine, `_steps` and the like are the modules
+of `runtime/extract` and `nsl`, and each argument goes by its name in `takes`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from enum import Enum, auto
+from types import UnionType
+from typing import Literal, TypeVar
 
 from .nodes import Css, Node, Number, Regex, Tag, Text
 
 
-class Word(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Word:
+    """A word of the language: its name, an example of it, one line on what it does, and its code."""
+
+    name: str
     example: str
-    takes: tuple[type[Node], ...] = ()
+    doc: str
+    code: str = ""
+    _: KW_ONLY
+    # Its arguments, in order, each with the syntax that it may have. `None` among those makes it optional.
+    takes: Mapping[str, type[Node] | UnionType] = field(default_factory=dict)
+    # Code that gives only the first result, where that is quicker.
+    first_code: str = ""
+    # Whether it may be the first thing in a path that starts at the page.
+    starts_path: bool = False
+    # Whether it could tell that a comment was in the tree.
+    sees_comments: bool = False
+
+    @property
+    def is_call(self) -> bool:
+        """Whether it is written with parentheses."""
+        return self.example.lstrip(".").startswith(f"{self.name}(")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class StepWord(Word):
+    """A named step. Its code gives the candidates from `node`, and may stop at `fence`."""
+
+    # Whether the code gives an iterator and not a list.
+    lazy: bool = False
+    # Code that also applies the filter `keep`, where that is quicker.
+    filtering_code: str = ""
+    # Variables that the code uses, and that other steps from the same node can share.
+    prepare: Mapping[str, str] = field(default_factory=dict)
+    # What the candidates are: elements, any nodes, or the values of labels.
+    finds: Literal["elements", "nodes", "labelled"] = "elements"
+    # Whether it looks at single texts, so that one which a comment splits must be joined first.
+    reads_texts: bool = False
+
+
+class Gives(Enum):
+    """What the code of a `Function` gives."""
+
+    STRING = auto()
+    # A list that takes no index.
+    LIST = auto()
+    # A list that takes an index, which is `[*]` if none is written.
+    EVERY_ITEM = auto()
+    # A list that takes an index, which is `[0]` if none is written.
+    FIRST_ITEM = auto()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Function(Word):
+    """A source, a value or an operator.
+
+    A value's code reads `node`, or `content`, which is the node without a label's colon. An operator's reads `text`.
+    """
+
+    gives: Gives = Gives.STRING
+    # Whether the string, or an item of the list, may be `None`.
     optional: bool = False
-    indexed: bool = False
+    # Whether it gives JSON data in place of text, and whether it can take such data as its `text`.
+    gives_json: bool = False
+    reads_json: bool = False
+    # Whether an operator takes all that came before it, as `value`, and not each string.
+    takes_all: bool = False
+    # Constants that the code uses. Each is made from the arguments when the wrapper is imported.
+    constants: Mapping[str, str] = field(default_factory=dict)
+    # For an operator that is called like a tag: a regex for what must follow it, so that the tag can still be written.
+    followed_by: str = ""
+    # What generated code calls the result.
+    variable: str = "text"
+
+    @property
+    def indexed(self) -> bool:
+        return self.gives in (Gives.EVERY_ITEM, Gives.FIRST_ITEM)
 
 
-# For steps and values `takes` lists what the one argument may be.
-STEPS = {
-    "css": Word('.css("div.price")', (Text,)),
-    "tag": Word('.tag("loc")', (Text,)),
-    "xpath": Word('.xpath(".//td[2]")', (Text,)),
-    "parent": Word(".parent(div)", (Tag, Css), optional=True),
-    "next": Word(".next(td)", (Tag, Css), optional=True),
-    "prev": Word(".prev(h2)", (Tag, Css), optional=True),
-    "after": Word('.after("ISBN")', (Text, Regex)),
-    "cell": Word('.cell("Price")', (Text, Regex, Number)),
-    "until": Word(".until(h2)", (Tag, Css)),
-}
-VALUES = {
-    "txt": Word(".txt"),
-    "lines": Word(".lines", indexed=True),
-    "raw": Word(".raw"),
-    "src": Word(".src"),
-    "getAttr": Word(".getAttr(href)", (Text,)),
-    "numberOf": Word(".numberOf(td)", (Tag,)),
-    "getUrl": Word(".getUrl()"),
-    "click": Word(".click()"),
-}
-JSONLD = Word('jsonld("Recipe")', (Text,), indexed=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TypeWord(Word):
+    """A type. The code of one that is read from a string gives the value of `text`, or `None` if it is missing."""
 
-# For operators `takes` lists the arguments in order.
-OPERATORS = {
-    "match": Word(r"match /\d+/", (Regex,), indexed=True),
-    "split": Word("split /,/", (Regex,), indexed=True),
-    "replace": Word('replace /-/ " "', (Regex, Text)),
-    "plain": Word("plain"),
-    "json": Word('json "offers.price"', (Text,), indexed=True),
-    "flatten": Word("flatten"),
-    "join": Word('join "; "', (Text,)),
-}
-# These take all that came before them; the others apply to each string.
-WHOLE_OPERATORS = frozenset({"flatten", "join"})
+    # What the studio calls it.
+    label: str = ""
+    # Where wrappers import it from, unless Python has it built in. A module of ours begins with a dot.
+    module: str = ""
+    # What the locale gives to read it with. The code's `read` is the method of that which `nsl.schema.READERS` names.
+    notation: Literal["numbers", "dates"] | None = None
+    # What a string in parentheses after it names.
+    detail: Literal["locale", "format"] | None = None
+    # Whether it takes types in square brackets.
+    generic: bool = False
+    # Whether a value that is there can be false in Python, as 0 is.
+    may_be_false: bool = False
+
+
+_W = TypeVar("_W", bound=Word)
+
+
+def _by_name(*words: _W) -> dict[str, _W]:
+    return {word.name: word for word in words}
+
+
+STEPS = _by_name(
+    # These two are node tests, which follow any of the marks `.`, `..` and `->`.
+    StepWord(
+        "css",
+        '.css("div.price")',
+        "The descendants that a CSS selector finds.",
+        takes={"selector": Text},
+        starts_path=True,
+    ),
+    StepWord(
+        "tag",
+        '.tag("loc")',
+        "The elements with a tag that HTML does not define.",
+        takes={"name": Text},
+        starts_path=True,
+    ),
+    StepWord(
+        "xpath",
+        '.xpath(".//td[2]")',
+        "What an XPath 1.0 expression finds from the node.",
+        "_steps.xpath(page, node, expression)",
+        takes={"expression": Text},
+        finds="nodes",
+        starts_path=True,
+        sees_comments=True,
+    ),
+    StepWord(
+        "parent",
+        ".parent(div)",
+        "The node's ancestors, nearest first.",
+        "_steps.ancestors(page, node, test)",
+        takes={"test": Tag | Css | None},
+        lazy=True,
+    ),
+    StepWord(
+        "next",
+        ".next(td)",
+        "The node's later siblings, nearest first.",
+        "_steps.siblings(page, node, test, forward=True)",
+        filtering_code="_steps.siblings(page, node, test, forward=True, keep=keep)",
+        takes={"test": Tag | Css | None},
+        lazy=True,
+    ),
+    StepWord(
+        "prev",
+        ".prev(h2)",
+        "The node's earlier siblings, nearest first.",
+        "_steps.siblings(page, node, test, forward=False)",
+        filtering_code="_steps.siblings(page, node, test, forward=False, keep=keep)",
+        takes={"test": Tag | Css | None},
+        lazy=True,
+    ),
+    StepWord(
+        "after",
+        '.after("ISBN")',
+        "The value that stands after each such label below the node.",
+        "_labels.after(page, node, label, fence)",
+        takes={"label": Text | Regex},
+        lazy=True,
+        finds="labelled",
+        starts_path=True,
+        reads_texts=True,
+    ),
+    StepWord(
+        "cell",
+        '.cell("Price")',
+        "The row's cell in the column with this header or position.",
+        "grid.cells(slots, column)",
+        first_code="grid.cell(slots, column)",
+        prepare={"grid": "_tables.table_of(page, node)", "slots": "grid.slots(node)"},
+        takes={"column": Text | Regex | Number},
+    ),
+    StepWord(
+        "until",
+        ".until(h2)",
+        "The node itself, with its fence moved to the next such element.",
+        "_flow.until(page, node, test, fence)",
+        takes={"test": Tag | Css},
+    ),
+)
+
+SOURCES = _by_name(
+    Function(
+        "jsonld",
+        'jsonld("Recipe")',
+        "Each JSON-LD object of this type on the page, as JSON text.",
+        "list(_jsons.jsonld(page, type))",
+        first_code="_jsons.first_jsonld(page, type)",
+        takes={"type": Text},
+        gives=Gives.FIRST_ITEM,
+        gives_json=True,
+        starts_path=True,
+    ),
+)
+
+VALUES = _by_name(
+    Function("txt", ".txt", "The node's readable text, with its whitespace folded.", "_dom.text(content)"),
+    Function(
+        "lines",
+        ".lines",
+        "The node's readable text as a list, cut at line breaks and blocks.",
+        "_steps.lines(page, content)",
+        gives=Gives.EVERY_ITEM,
+        variable="lines",
+    ),
+    Function("raw", ".raw", "All the text below the node, exactly as the page has it.", "_dom.raw(content)"),
+    Function("src", ".src", "The node's HTML, with its own tags.", "_dom.source(content)", sees_comments=True),
+    Function(
+        "getAttr",
+        ".getAttr(href)",
+        "The value of an attribute, as it is written.",
+        "_steps.attr(page, node, name)",
+        takes={"name": Text},
+        optional=True,
+    ),
+    Function(
+        "numberOf",
+        ".numberOf(td)",
+        "How many children with this tag the node has.",
+        "str(len(children))",
+        takes={"tag": Tag},
+        variable="count",
+    ),
+    Function("getUrl", ".getUrl()", "The address of the page.", "page.url", optional=True, variable="url"),
+    Function(
+        "click",
+        ".click()",
+        "The request that a click on the node would send.",
+        "_clicks.click(page, node)",
+        optional=True,
+        variable="request",
+    ),
+)
+
+OPERATORS = _by_name(
+    Function(
+        "match",
+        r"match /\d+/",
+        "The first match of a regex: all of it, its one group, or a record of its groups.",
+        "regex.every(text)",
+        first_code="regex.first(text)",
+        takes={"regex": Regex},
+        gives=Gives.FIRST_ITEM,
+        variable="found",
+    ),
+    Function(
+        "split",
+        "split /,/",
+        "The pieces of the text between the matches of a regex.",
+        "regex.split(text)",
+        takes={"regex": Regex},
+        gives=Gives.EVERY_ITEM,
+        variable="pieces",
+    ),
+    Function(
+        "replace",
+        'replace /-/ " "',
+        "The text with every match of a regex replaced.",
+        "regex.replace(text, replacement)",
+        takes={"regex": Regex, "replacement": Text},
+    ),
+    Function("plain", "plain", "The readable text of a string of HTML.", "_steps.plain(page, text)"),
+    Function(
+        "json",
+        'json "offers.price"',
+        "What a JMESPath query finds in JSON text.",
+        "query.items(page, text)",
+        constants={"query": "_jsons.Query(expression)"},
+        takes={"expression": Text},
+        gives=Gives.FIRST_ITEM,
+        optional=True,
+        gives_json=True,
+        reads_json=True,
+        variable="data",
+    ),
+    Function(
+        "flatten",
+        "flatten",
+        "All the strings before it as one list, without the empty ones.",
+        "_strings.flatten(value)",
+        gives=Gives.LIST,
+        takes_all=True,
+        variable="texts",
+    ),
+    Function(
+        "join",
+        'join "; "',
+        "All the strings before it as one, with this text between them.",
+        "_strings.join(value, separator)",
+        takes={"separator": Text},
+        optional=True,
+        takes_all=True,
+    ),
+)
+
+# The types that are read from one string.
+TYPES = _by_name(
+    TypeWord("str", "str", "Text that is not empty.", label="Text"),
+    TypeWord(
+        "int",
+        "int",
+        "A whole number, grouped as in the locale.",
+        "read(text)",
+        label="Whole number",
+        notation="numbers",
+        detail="locale",
+        may_be_false=True,
+    ),
+    TypeWord(
+        "float",
+        "float",
+        "A number as a binary fraction.",
+        "read(text)",
+        label="Float",
+        notation="numbers",
+        detail="locale",
+        may_be_false=True,
+    ),
+    TypeWord(
+        "Decimal",
+        'Decimal("de")',
+        "A number with its digits kept, as prices need.",
+        "read(text)",
+        label="Decimal",
+        module="decimal",
+        notation="numbers",
+        detail="locale",
+        may_be_false=True,
+    ),
+    TypeWord(
+        "date",
+        'date("%d/%m/%Y")',
+        "A day: in ISO 8601, with its month's name, or in the given format.",
+        "read(text)",
+        label="Date",
+        module="datetime",
+        notation="dates",
+        detail="format",
+    ),
+    TypeWord(
+        "datetime",
+        "datetime",
+        "A day with its time: in ISO 8601, with its month's name, or in the given format.",
+        "read(text)",
+        label="Date and time",
+        module="datetime",
+        notation="dates",
+        detail="format",
+    ),
+    TypeWord("bool", "bool", "True, false, yes, no, 1 or 0.", "_boolean(text)", label="Yes or no", may_be_false=True),
+    TypeWord("Url", "Url", "An address, made absolute.", "page.absolute(text)", label="Address", module=".nsl.links"),
+    TypeWord(
+        "Link",
+        "Link[Page]",
+        "A link to a page of that kind, which can be fetched and which a crawl follows.",
+        "page.base.link(text, kind)",
+        module=".nsl.links",
+        generic=True,
+    ),
+)
+
+# The types that hold others.
+CONTAINERS = _by_name(
+    TypeWord("list", "list[str]", "A list, which is never None. With + after it, it needs an item.", generic=True),
+    TypeWord("tuple", "tuple[str, int]", "A record whose branches have no names.", generic=True),
+)
+
+# The words that are written as `name(…)`.
+CALLS: dict[str, Word] = {name: word for name, word in (STEPS | SOURCES | VALUES).items() if word.is_call}
 
 _HTML = """
     a abbr acronym address applet area article aside audio b base basefont bdi bdo bgsound big blink blockquote body

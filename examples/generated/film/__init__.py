@@ -22,10 +22,10 @@ from ._w4f.runtime.extract import labels as _labels
 from ._w4f.runtime.extract import steps as _steps
 from ._w4f.runtime.extract import tables as _tables
 from ._w4f.runtime.extract.regexes import Regex as _Regex
+from ._w4f.runtime.extractor import Extractor as _Extractor
+from ._w4f.runtime.extractor import Kind as _Kind
 from ._w4f.runtime.page import Page as _Page
 from ._w4f.runtime.session import Session
-from ._w4f.runtime.wrapper import Kind as _Kind
-from ._w4f.runtime.wrapper import Wrapper as _Wrapper
 
 __all__ = [
     "ExtractionError",
@@ -222,5 +222,6 @@ _FILM_KIND = _Kind(
         ),
         _FILM_DTD,
     ),
+    needs_markup=True,
 )
-_WRAPPER = _Wrapper(__name__, _dom, [_FILM_KIND], records=[Role])
+_WRAPPER = _Extractor(__name__, _dom, [_FILM_KIND], records=[Role])

@@ -51,6 +51,12 @@ class Checked:
     def requests(self) -> tuple[Rule, ...]:
         return self.retrieval.rules
 
+    @property
+    def fetches(self) -> bool:
+        """Whether the wrapper offers a way to fetch a page: a retrieval rule or a link."""
+        types = (each for kind in self.kinds for each in schema.walk(kind.schema))
+        return bool(self.requests) or any(isinstance(each, schema.Scalar) and each.name == "Link" for each in types)
+
 
 def check(source: Source, engine: str = engines.DEFAULT_ENGINE, spec: n.Spec | None = None) -> Checked:
     """Raises `SpecError` with all that is wrong. `spec` is the source's tree, if it has been read already."""

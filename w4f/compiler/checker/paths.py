@@ -36,7 +36,7 @@ def check_path(report: Report, queries: Queries, path: n.Path, start: TreeNode |
             report.error(step, ".until(…) takes no filter or index", "it gives the node itself")
         if step.axis == "cell" and node and node.tag not in ("tr", "*", None):
             report.warn(step, f".cell(…) finds nothing on {node.tag}", "it is a step from a row: table.tr[*].cell(…)")
-        node, before = node if step.axis == "until" else found_by(step), step
+        node, before = node if step.axis == "until" else found_by(step.axis, step.argument), step
     for before, step in pairwise(path.steps):
         if before.axis == "xpath" and isinstance(before.argument, n.Text) and queries.gives_text(before.argument.value):
             report.error(step, "this XPath gives text, which has no place to step from", "go on inside the XPath")

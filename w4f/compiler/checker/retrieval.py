@@ -218,7 +218,9 @@ def _url(report: Report, block: n.Request | n.Login, rule: Rule, clause: n.Claus
         if types.get(start.name, "Url") != "Url":
             hint = f"write {start.name}: Url, so that it is not percent-encoded"
             report.error(clause.value, f"the URL starts with {start.name}, which is not of the type Url", hint)
-    elif not start.lower().startswith(("http://", "https://", *["/"] * isinstance(block, n.Login))):
+    elif isinstance(block, n.Login) and start.startswith("/"):
+        return url
+    elif not start.lower().startswith(("http://", "https://")):
         other = "or with /, for the site whose pages are fetched" if isinstance(block, n.Login) else None
         report.error(clause.value, "a URL starts with http:// or https://", other)
     return url

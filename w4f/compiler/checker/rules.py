@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from ...hel import nodes as n
 from ...hel.diagnostics import Report
 from ...hel.printer import show
+from ...hel.vocabulary import OPERATORS, SOURCES, VALUES, Gives
 from .. import shapes
-from ..shapes import FAULTY, List, Member, Record, Shape, String, TreeNode, describe
+from ..shapes import FAULTY, List, Member, RecordShape, Shape, String, TreeNode, describe
 from . import embedded, paths
 from .embedded import Queries
 
@@ -66,9 +67,9 @@ class RuleChecker:
                 shape = _along(path, shape)
             case n.Path(value=n.Value(name, _, index)) as path:
                 self.path(path, at)
-                shape = _along(path, shapes.picked(index or _ALL, String()) if name == "lines" else String())
-            case n.JsonLd(_, index):
-                shape = shapes.picked(index, String(optional=False))
+                shape = _along(path, shapes.result_of(VALUES[name], index, String()))
+            case n.JsonLd(_, index, name):
+                shape = shapes.result_of(SOURCES[name], index, shapes.item_of(SOURCES[name]))
             case n.Test(condition):
                 self.condition(condition, at if at.current is None else replace(at, place="condition"))
                 shape = String(optional=False)
@@ -114,14 +115,14 @@ class RuleChecker:
         node = paths.check_path(self.report, self.queries, path, start)
         for step in path.steps:
             if step.filter:
-                self.condition(step.filter, At(shapes.found_by(step), "filter"))
+                self.condition(step.filter, At(shapes.found_by(step.axis, step.argument), "filter"))
         return node or TreeNode()
 
-    def fork(self, branches: Sequence[n.Field], at: At) -> Record:
+    def fork(self, branches: Sequence[n.Field], at: At) -> RecordShape:
         members = [Member(self.choice(each.choice, at), each.name, each.type) for each in branches]
         return self.record(branches, members)
 
-    def record(self, branches: Sequence[n.Field], members: Sequence[Member]) -> Record:
+    def record(self, branches: Sequence[n.Field], members: Sequence[Member]) -> RecordShape:
         first: dict[str, n.Name] = {}
         for name in (member.name for member in members if member.name):
             if first.setdefault(name.text, name) is not name:
@@ -129,7 +130,7 @@ class RuleChecker:
         if first and (nameless := [branch for branch in branches if not branch.name]):
             hint = "give a name to every branch, or to none"
             self.report.error(nameless[0], "this branch has no name, and others of its record have", hint)
-        return Record(tuple(members), optional=False)
+        return RecordShape(tuple(members), optional=False)
 
     def pattern(self, pattern: n.Pattern, at: At) -> Shape:
         if pattern.context:
@@ -168,32 +169,28 @@ class RuleChecker:
                 return FAULTY
             record = self.fork(part.branches, At(String(), "branch"))
             return _each_string(shape, lambda string: replace(record, optional=string.optional))
-        if part.name == "flatten":
-            return List(String(optional=False), optional=False)
-        if part.name == "join":
-            return String()
         result = self.operator(part)
+        if OPERATORS[part.name].takes_all:
+            return result
         return _each_string(shape, lambda string: replace(result, optional=string.optional or result.optional))
 
     def operator(self, operator: n.Operator) -> Shape:
-        """What the operator makes of one string."""
+        """Checks the operator's arguments, and gives the shape of what it makes of one string."""
+        word = OPERATORS[operator.name]
+        item = shapes.item_of(word)
+        if not all(embedded.regex(self.report, each) for each in operator.arguments if isinstance(each, n.Regex)):
+            return FAULTY
         match operator.name, operator.arguments:
             case "json", (n.Text() as query,):
                 embedded.jmespath_query(self.report, query)
-                return shapes.picked(operator.index, String())
-            case _, (n.Regex() as written, *rest):
-                regex = embedded.regex(self.report, written)
-                if regex is None:
-                    return FAULTY
-                if operator.name == "split":
-                    return shapes.picked(operator.index or _ALL, String(optional=False))
-                if operator.name == "match":
-                    return shapes.picked(operator.index, match_shape(written, regex.names))
+            case "match", (n.Regex() as regex,):
+                item = shapes.match_shape(regex, embedded.group_names(regex))
+            case "replace", (n.Regex() as regex, n.Text() as new):
                 try:
-                    embedded.replacement(rest[0].value if isinstance(rest[0], n.Text) else "", regex.names)
+                    embedded.replacement(new.value, embedded.group_names(regex))
                 except LookupError as group:
-                    self.report.error(rest[0], f"the regex {show(written)} has no group {group}")
-        return String(optional=False)
+                    self.report.error(new, f"the regex {show(regex)} has no group {group}")
+        return shapes.result_of(word, operator.index, item)
 
     def condition(self, condition: n.Condition, at: At) -> None:
         if not isinstance(condition, n.Comparison):
@@ -219,17 +216,6 @@ class RuleChecker:
             self.report.error(literal, f"{relation} does not take a regex", "write =~ or !~")
 
 
-_ALL = n.Index((n.Range(0, None),))
-
-
-def match_shape(written: n.Regex, names: list[str | None]) -> Shape:
-    """The shape of one match of a regex with these groups."""
-    if len(names) < 2:
-        return String(optional=bool(names))
-    named = [n.Name(name, span=written.span) if name and all(names) else None for name in names]
-    return Record(tuple(Member(String(), name) for name in named), optional=False)
-
-
 def _along(path: n.Path, shape: Shape) -> Shape:
     for step in reversed(path.steps):
         if step.axis != "until" and step != n.Step("html"):
@@ -245,13 +231,13 @@ def _each_string(shape: Shape, change: Callable[[String], Shape]) -> Shape:
     match shape:
         case List(item):
             return replace(shape, item=_each_string(item, change))
-        case Record(members):
+        case RecordShape(members):
             return replace(shape, members=tuple(replace(m, shape=_each_string(m.shape, change)) for m in members))
     return change(shape) if isinstance(shape, String) else shape
 
 
 def _holds_record(shape: Shape) -> bool:
-    return _holds_record(shape.item) if isinstance(shape, List) else isinstance(shape, Record)
+    return _holds_record(shape.item) if isinstance(shape, List) else isinstance(shape, RecordShape)
 
 
 def _lists(node: n.Node) -> int:
@@ -261,8 +247,14 @@ def _lists(node: n.Node) -> int:
     inner = [_lists(part) for part in n.parts(node)]
     if isinstance(node, n.Choice | n.Fork | n.PatternNode | n.PatternGroup):
         return max(inner, default=0)
-    is_list = isinstance(node, n.Operator | n.Value) and node.name in ("split", "lines") and node.index is None
-    return sum(inner) + (is_list or isinstance(node, n.Pattern) or (isinstance(node, n.Index) and node.many))
+    return sum(inner) + 1 if _makes_list(node) else sum(inner)
+
+
+def _makes_list(node: n.Node) -> bool:
+    if isinstance(node, n.Operator | n.Value):
+        words = OPERATORS if isinstance(node, n.Operator) else VALUES
+        return words[node.name].gives is Gives.EVERY_ITEM and node.index is None
+    return isinstance(node, n.Pattern) or (isinstance(node, n.Index) and node.many)
 
 
 def _difference(first: Shape, other: Shape) -> tuple[str, str] | None:
@@ -271,7 +263,7 @@ def _difference(first: Shape, other: Shape) -> tuple[str, str] | None:
         return None
     if isinstance(first, List) and isinstance(other, List):
         return _difference(first.item, other.item)
-    if isinstance(first, Record) and isinstance(other, Record) and len(first.members) == len(other.members):
+    if isinstance(first, RecordShape) and isinstance(other, RecordShape) and len(first.members) == len(other.members):
         if first.names != other.names:
             names = ", ".join(first.names) or "none"
             return "this alternative has other names than the first", f"give it the same, in the same order: {names}"

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import cast, get_args
+from typing import cast
 
 from ...hel import nodes as n
 from ...hel.diagnostics import Report, nearest, suggest
 from ...hel.printer import quote, show
+from ...hel.vocabulary import CONTAINERS, TYPES
 from ...nsl import schema
 from ...nsl.dates import Dates
 from ...nsl.numbers import Numbers
@@ -17,7 +18,7 @@ from .. import names, shapes
 from ..shapes import Member, Shape, describe
 from . import locales
 
-SCALARS: tuple[str, ...] = get_args(schema.ScalarName)
+_GENERIC = [name for name, word in (CONTAINERS | TYPES).items() if word.generic]
 _ANYTHING = schema.Scalar("str", optional=True)
 _OTHER_WORDS = {"string": "str", "text": "str", "integer": "int", "number": "Decimal", "boolean": "bool"}
 
@@ -77,28 +78,28 @@ class TypeChecker:
             return self._derived(shape, field)
         if written.nonempty and written.name != "list":
             self.report.error(written, "only a list takes +", "a typed value is required unless it says | None")
-        if written.detail and written.name not in ("int", "float", "Decimal", "date", "datetime"):
+        if written.detail and not (written.name in TYPES and TYPES[written.name].detail):
             self.report.error(written.detail, f"{written.name} takes no locale or format")
-        if written.arguments and written.name not in ("list", "tuple", "Link"):
-            self.report.error(written, f"{written.name} takes no […]", suggest(written.name, ["list", "tuple", "Link"]))
+        if written.arguments and written.name not in _GENERIC:
+            self.report.error(written, f"{written.name} takes no […]", suggest(written.name, _GENERIC))
             return _ANYTHING
         if written.name == "list":
             return self._list(written, shape, field)
-        if written.name in SCALARS:
-            if isinstance(shape, shapes.List | shapes.Record):
+        if written.name in TYPES:
+            if isinstance(shape, shapes.List | shapes.RecordShape):
                 self._misfit(written, shape, field)
             return self._scalar(written)
-        if isinstance(shape, shapes.Record) and written.name == "tuple" and not shape.names:
+        if isinstance(shape, shapes.RecordShape) and written.name == "tuple" and not shape.names:
             if len(written.arguments) == len(shape.members):
                 pairs = zip(written.arguments, shape.members, strict=True)
                 return schema.TupleOf(tuple(self._fit(t, m.shape, field) for t, m in pairs), written.optional)
-        elif isinstance(shape, shapes.Record) and written.name != "tuple" and shape.names:
+        elif isinstance(shape, shapes.RecordShape) and written.name != "tuple" and shape.names:
             record = schema.Record(names.python_name(written.name), self._fields(shape.members), written.optional)
             return self._declare(written, record)
-        elif written.name != "tuple" and not isinstance(shape, shapes.List | shapes.Record):
-            near = _OTHER_WORDS.get(written.name.lower()) or nearest(written.name, SCALARS)
+        elif written.name != "tuple" and not isinstance(shape, shapes.List | shapes.RecordShape):
+            near = _OTHER_WORDS.get(written.name.lower()) or nearest(written.name, TYPES)
             if near or isinstance(shape, shapes.String):
-                hint = f"did you mean {near}?" if near else f"choose from {', '.join(SCALARS)}"
+                hint = f"did you mean {near}?" if near else f"choose from {', '.join(TYPES)}"
                 self.report.error(written, f"{written.name} is not a type for a string", hint)
             return _ANYTHING
         self._misfit(written, shape, field)
@@ -110,9 +111,9 @@ class TypeChecker:
             return _ANYTHING
         if written.optional:
             self.report.error(written, "a list is never None", "leave | None out: a missing list is empty")
-        if isinstance(shape, shapes.Record) and not shape.names:
+        if isinstance(shape, shapes.RecordShape) and not shape.names:
             items = [member.shape for member in shape.members]
-        elif isinstance(shape, shapes.Record | shapes.String):
+        elif isinstance(shape, shapes.RecordShape | shapes.String):
             self._misfit(written, shape, field)
             return _ANYTHING
         else:
@@ -123,10 +124,11 @@ class TypeChecker:
     def _misfit(self, written: n.Type, shape: Shape, field: n.Name) -> None:
         if isinstance(shape, shapes.List):
             hint = f"write list[{show(written)}], or pick one item with an index"
-        elif isinstance(shape, shapes.Record) and shape.names:
+        elif isinstance(shape, shapes.RecordShape) and shape.names:
             hint = f"a record with names is typed by a name for its class, such as {names.class_name(field.text)}"
-            hint += "; for a list of them put [*] on the step that repeats" * (written.name == "list")
-        elif isinstance(shape, shapes.Record):
+            if written.name == "list":
+                hint += "; for a list of them put [*] on the step that repeats"
+        elif isinstance(shape, shapes.RecordShape):
             hint = f"name its branches, or write tuple[{', '.join(['str'] * len(shape.members))}]"
         elif isinstance(shape, shapes.String):
             hint = "for a list put [*] on the step that repeats; for a tuple use a fork"
@@ -136,12 +138,12 @@ class TypeChecker:
 
     def _scalar(self, written: n.Type) -> schema.Scalar:
         notation: Numbers | Dates | None = None
-        kind, detail = None, written.detail
-        if written.name in ("int", "float", "Decimal"):
+        word, kind, detail = TYPES[written.name], None, written.detail
+        if word.notation == "numbers":
             notation = locales.numbers(self.locale)
             if detail and check_locale(self.report, detail):
                 notation = replace(locales.numbers(detail.value), trusts_json=False)
-        elif written.name in ("date", "datetime"):
+        elif word.notation == "dates":
             notation = replace(locales.dates(self.locale), format=self._format(detail) if detail else None)
         elif written.name == "Link":
             kind = self._link(written)
@@ -176,13 +178,14 @@ class TypeChecker:
     def _derived(self, shape: Shape, field: n.Name) -> schema.Type:
         if isinstance(shape, shapes.List):
             return schema.ListOf(self._derived(shape.item, field))
-        if not isinstance(shape, shapes.Record):
+        if not isinstance(shape, shapes.RecordShape):
             return _ANYTHING
         if not shape.names:
             return schema.TupleOf(tuple(self._derived(each.shape, field) for each in shape.members), shape.optional)
         # A field may have any name, so a class that is called after it gives way to every other.
         fields, stem = self._fields(shape.members), names.class_name(field.text)
-        stem += "Item" * (names.is_reserved(stem) or stem in self._written)
+        if names.is_reserved(stem) or stem in self._written:
+            stem += "Item"
         record, count = schema.Record(stem, fields, shape.optional), 1
         while record.name in self._written or self._clashes(record):
             count += 1

@@ -41,7 +41,7 @@ def _target(report: Report, spec: n.Spec, binding: n.Binding) -> tuple[int, int 
         return kind, None
     rules = [rule.name.text for rule in spec.kinds[kind].rules if rule.name]
     if last.text not in rules:
-        hint = suggest(last.text, rules + kinds * (first is last))
+        hint = suggest(last.text, rules + kinds if first is last else rules)
         report.error(last, f"{kinds[kind]} has no rule {last.text}", hint)
         return None
     return kind, rules.index(last.text)
@@ -96,7 +96,7 @@ class _Binder:
             self._report.error(item, "an attribute cannot be repeated", f"write .Item!{item.name.text}")
         for level in range(depth):
             if not isinstance(type_, schema.ListOf):
-                self._misfit(written, "a list" + " of lists" * bool(level), type_, "each * takes one level of list")
+                self._misfit(written, "a list of lists" if level else "a list", type_, "each * takes one level of list")
                 return xml.Leaf(written.name.text)
             type_ = type_.item
         return xml.Many(written.name.text, self.bind(item, type_), depth)

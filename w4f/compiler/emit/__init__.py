@@ -1,7 +1,7 @@
-"""Writes a checked spec as Python.
+"""Writes a planned spec as Python.
 
-Paths, conditions, operators and patterns hold one another as they do in the language, so their modules import one
-another as modules.
+The modules for rules, paths, operators and the like turn operations into the statements and expressions of
+`python`, and `printer` alone turns those into lines.
 """
 
 from .wrapper import main_module, template, trace_module

@@ -8,101 +8,118 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import NamedTuple
 
+from ...hel.vocabulary import TYPES
 from ...nsl import schema
 from ...nsl.schema import ListOf, Record, Scalar, TupleOf, Type
 from .. import names
 from . import python
+from .block import ANY, PAGE
 from .module import Module
-from .scope import Scope
-
-_READERS = {"int": "integer", "float": "real", "Decimal": "decimal", "date": "day", "datetime": "moment"}
+from .python import Assign, Expression, Return, code
 
 
 class Class(NamedTuple):
+    """A dataclass to declare, with the annotation of each field."""
+
     name: str
-    fields: list[str]
+    fields: dict[str, Expression]
 
 
 def declaration(module: Module, record: Record, aliases: dict[str, str]) -> Class:
     """A field that is called like a type would hide it in the class, so there the type goes by one of `aliases`."""
     attributes = {field.attribute for field in record.fields}
 
-    def named(name: str) -> str:
-        if name in attributes and name not in aliases:
-            aliases[name] = module.name(f"{name}_type")
-            while aliases[name] in attributes:
-                aliases[name] = module.name(f"{name}_type")
-        return aliases[name] if name in attributes else name
+    def named(name: str) -> Expression:
+        if name not in attributes:
+            return python.name(name)
+        while name not in aliases or aliases[name] in attributes:
+            aliases[name] = module.name(f"{name}_type").text
+        return python.name(aliases[name])
 
-    def annotation(type_: Type) -> str:
+    def annotation(type_: Type) -> Expression:
         match type_:
             case ListOf(item):
-                text = f"{named('list')}[{annotation(item)}]"
+                written = python.subscript(named("list"), annotation(item))
             case TupleOf(items):
-                text = f"{named('tuple')}[{', '.join(map(annotation, items))}]"
-            case Scalar("Link", _, _, kind):
-                text = f"{named('Link')}[{named(kind or '')}]"
+                written = python.subscript(named("tuple"), *map(annotation, items))
+            case Scalar(name, kind=str(kind)):
+                written = python.subscript(named(name), named(kind))
             case _:
-                text = named(type_.name)
-        return text + " | None" * type_.optional
+                written = named(type_.name)
+        return code("written | None", written=written) if type_.optional else written
 
-    return Class(record.name, [f"{field.attribute}: {annotation(field.type)}" for field in record.fields])
+    return Class(record.name, {field.attribute: annotation(field.type) for field in record.fields})
 
 
 class Builders:
-    """`from_json` tells whether a string may be a `JsonNumber`, which a field of type str must not keep."""
+    """Writes one builder for each record type.
+
+    `from_json` tells whether a string may be a `JsonNumber`, which a field of type str must not keep.
+    """
 
     def __init__(self, module: Module, classes: set[str], from_json: bool) -> None:
         self._module = module
         self._classes = classes
         self._from_json = from_json
-        self._built: dict[Type, str] = {}
+        self._built: dict[Type, Expression] = {}
 
-    def function(self, type_: Record | TupleOf) -> str:
+    def function(self, type_: Record | TupleOf) -> Expression:
+        """The name of the builder for this type."""
         key = _without_lines(replace(type_, optional=False))
         if key not in self._built:
-            scope = Scope(self._module, "record")
-            scope.taken.update(self._classes, ["strings"])
-            members = schema.members(type_)
-            hints = [each.name for each in type_.fields] if isinstance(type_, Record) else ["item"] * len(members)
-            variables = list(map(scope.name, hints))
-            scope.lines.append(f"{python.tuple_of(variables) if len(members) == 1 else ', '.join(variables)} = strings")
-            values = [self._value(scope, member, name) for member, name in zip(members, variables, strict=True)]
-            if isinstance(type_, Record):
-                hint, returns, result = type_.name, type_.name, f"{type_.name}({', '.join(values)})"
-            else:
-                hint, returns, result = "tuple", "tuple[Any, ...]", python.tuple_of(values)
-            self._built[key] = scope.define(f"build_{names.local_name(hint)}", ["strings: Any"], returns, result)
+            self._built[key] = self._define(type_)
         return self._built[key]
 
-    def _value(self, scope: Scope, type_: Type, text: str) -> str:
+    def _define(self, type_: Record | TupleOf) -> Expression:
+        taken = {"page", "strings", *names.BORROWED, *self._classes}
+        members = schema.members(type_)
+        variables = []
+        for hint in [each.name for each in type_.fields] if isinstance(type_, Record) else ["item"] * len(members):
+            variables.append(python.name(names.unused(names.local_name(hint), taken)))
+            taken.add(variables[-1].text)
+        values = [self._value(member, variable, taken) for member, variable in zip(members, variables, strict=True)]
+        if isinstance(type_, Record):
+            hint, returns = type_.name, python.name(type_.name)
+            result = python.call(returns, *values)
+        else:
+            hint, returns, result = "tuple", code("tuple[Any, ...]"), python.tuple_of(values)
+        strings = python.name("strings")
+        body = (Assign(python.unpacking(variables), strings), Return(result))
+        return self._module.define(f"build_{names.local_name(hint)}", [python.parameter(strings, ANY)], returns, body)
+
+    def _value(self, type_: Type, text: Expression, taken: set[str]) -> Expression:
         if isinstance(type_, Scalar):
             return self._scalar(type_, text)
         if not isinstance(type_, ListOf):
-            call = f"{self.function(type_)}(page, {text if type_.optional else f'{text} or _missing()'})"
-            return f"None if {text} is None else {call}" if type_.optional else call
-        item = scope.name("item")
-        skips_empty = isinstance(type_.item, Scalar) and not type_.item.optional
-        loop = f"for {item} in {text} or ()" + f' if {item} != ""' * skips_empty
-        code = f"[{self._value(scope, type_.item, item)} {loop}]"
-        scope.taken.discard(item)
-        return code + " or _missing()" * type_.nonempty
-
-    def _scalar(self, type_: Scalar, text: str) -> str:
-        if type_.name == "str":
-            if not self._from_json:
-                return f"{text} or {'None' if type_.optional else '_missing()'}"
-            return f"str({text}) if {text} else None" if type_.optional else f"str({text} or _missing())"
-        if type_.name == "Link":
-            code = f"page.base.link({text}, {type_.kind})"
-        elif type_.name in ("Url", "bool"):
-            code = f"page.absolute({text})" if type_.name == "Url" else f"_boolean({text})"
+            if not type_.optional:
+                return python.call(self.function(type_), PAGE, _required(text))
+            return code("None if text is None else build(page, text)", build=self.function(type_), text=text)
+        item = python.name(names.unused("item", taken))
+        if isinstance(type_.item, Scalar) and not type_.item.optional:
+            template = '[value for item in text or () if item != ""]'
         else:
-            code = f"{self._module.expression(type_.notation)}.{_READERS[type_.name]}({text})"
+            template = "[value for item in text or ()]"
+        items = code(template, value=self._value(type_.item, item, {*taken, item.text}), item=item, text=text)
+        return _required(items) if type_.nonempty else items
+
+    def _scalar(self, type_: Scalar, text: Expression) -> Expression:
+        if type_.name == "str":
+            if self._from_json:
+                return code("str(text) if text else None" if type_.optional else "str(text or _missing())", text=text)
+            return code("text or None", text=text) if type_.optional else _required(text)
+        word = TYPES[type_.name]
+        kind = python.name(type_.kind) if type_.kind else None
+        read = None
+        if type_.notation:
+            read = python.attribute(self._module.shared_data(type_.notation), schema.READERS[type_.name])
+        value = code(word.code, text=text, read=read, kind=kind)
         if type_.optional:
-            return code
-        # Zero and false are values.
-        return f"{code} or _missing()" if type_.name in ("Link", "Url", "date", "datetime") else f"_need({code})"
+            return value
+        return code("_need(value)", value=value) if word.may_be_false else _required(value)
+
+
+def _required(value: Expression) -> Expression:
+    return code("value or _missing()", value=value)
 
 
 def _without_lines(type_: Type) -> Type:

@@ -7,10 +7,11 @@ from decimal import Decimal
 
 from ...hel import nodes as n
 from ...hel.printer import show
-from .. import plan, shapes
-from . import paths, python, rules, steps
-from .python import literal
-from .scope import Scope, Value
+from .. import shapes
+from ..plan import operations as op
+from . import python, steps
+from .block import ANY, NONE, PAGE, Block, Operand
+from .python import Assign, Expression, If, Precedence, code
 
 _OPPOSITE = {"==": "!=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
@@ -18,119 +19,137 @@ _OPPOSITE = {"==": "!=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 class Filter:
     """A condition on `item`: one expression where that is enough, and otherwise a function of its own."""
 
-    def __init__(self, outer: Scope, condition: n.Condition, item: Value) -> None:
-        self._item, self._condition = item.code, condition
-        anchors = [(place.value.code, place.fence) for place in outer.anchors.values()]
-        self._scope = outer.helper([item.code, *(name for pair in anchors for name in pair if name)])
-        self._fence = self._scope.name("fence")
-        self._code = holds(self._scope.at(item, self._fence), condition)
-        used = python.names_in(*self._scope.lines, self._code)
-        self._anchors = {name: "Any" for pair in anchors for name in pair if name in used and name.isidentifier()}
-        self.needs_fence = self._fence in used
+    def __init__(self, outer: Block, condition: op.Operation, item: Operand) -> None:
+        self._item = item.code
+        self._condition = condition
+        anchors = [each for focus in outer.anchors.values() for each in (focus.value.code, focus.fence) if each.is_name]
+        self._block = replace(outer.helper(), anchors=outer.anchors)
+        self._block.taken.update(each.text for each in (item.code, *anchors))
+        self._fence = self._block.variable("fence")
+        self._result = holds(self._block.at(item, self._fence), condition)
+        self._anchors = [each for each in dict.fromkeys(anchors) if self._block.uses(each, self._result)]
+        self.needs_fence = self._block.uses(self._fence, self._result)
         self.needs_only_the_node = not (self.needs_fence or self._anchors)
 
-    def function(self, *, with_fence: bool = False) -> str:
+    def function(self, *, with_fence: bool = False) -> Expression:
         """The name of a function of the page, the node, its fence if need be, and the anchors that it uses."""
-        parameters = [f"{self._item}: Any", *[f"{self._fence}: _flow.Fence"] * (self.needs_fence or with_fence)]
-        parameters += [f"{name}: Any" for name in self._anchors]
-        hint = f"{self._scope.field}_filter"
-        return self._scope.define(hint, parameters, "bool", self._code, f"{{{show(self._condition)}}}")
+        parameters = [python.parameter(self._item, ANY)]
+        if self.needs_fence or with_fence:
+            parameters.append(python.parameter(self._fence, code("_flow.Fence")))
+        parameters += [python.parameter(each, ANY) for each in self._anchors]
+        doc = "{" + show(self._condition.origin) + "}"
+        return self._block.define(f"{self._block.field}_filter", parameters, code("bool"), self._result, doc)
 
-    def call(self, fence: str) -> str:
-        if not self._scope.lines and not self.needs_fence:
-            return self._code
-        return f"{self.function()}({', '.join(['page', self._item, *[fence] * self.needs_fence, *self._anchors])})"
+    def call(self, fence: Expression = NONE) -> Expression:
+        """Whether the item passes."""
+        if self.needs_fence:
+            return python.call(self.function(), PAGE, self._item, fence, *self._anchors)
+        if self._block.statements:
+            return python.call(self.function(), PAGE, self._item, *self._anchors)
+        return self._result
 
 
-def holds(scope: Scope, condition: n.Condition, want: bool = True) -> str:
-    """An expression of type bool that tells whether the condition comes out as `want`."""
-    if isinstance(condition, n.Not):
-        return holds(scope, condition.operand, not want)
-    if isinstance(condition, n.Comparison):
-        return _comparison(scope, condition, want)
-    word = "and" if isinstance(condition, n.And) == want else "or"
-    parts = [_bracketed(holds(scope, condition.operands[0], want), word)]
+def holds(block: Block, condition: op.Operation) -> Expression:
+    """An expression of type bool that tells whether the condition holds."""
+    match condition:
+        case op.Junction():
+            return _junction(block, condition)
+        case op.CompareCount(tag, relation, number, negated):
+            count = code("len(children)", children=steps.children(block.focus.value, tag).listed)
+            return python.comparison(count, _OPPOSITE[relation] if negated else relation, _number(number))
+    assert isinstance(condition, op.Compare)
+    block = replace(block, traced=False)
+    value = block.write(condition.operand)
+    if isinstance(value.shape, shapes.List | shapes.RecordShape):
+        return _any_string(block, condition, value)
+    return _one_string(block, condition, value)
+
+
+def _junction(block: Block, junction: op.Junction) -> Expression:
+    operator = junction.operator
+    parts = [holds(block, junction.operands[0])]
     outcome = None
-    for operand in condition.operands[1:]:
-        inner = scope.nested()
-        code = holds(inner, operand, want)
-        if not inner.lines:
-            parts.append(_bracketed(code, word))
+    for operand in junction.operands[1:]:
+        inner = block.nested()
+        part = holds(inner, operand)
+        if not inner.statements:
+            parts.append(part)
             continue
         # The operand needs statements, which must not run once the outcome is known.
-        outcome = outcome or scope.name("passes")
+        outcome = outcome or block.variable("passes")
         if parts != [outcome]:
-            scope.lines.append(f"{outcome} = {f' {word} '.join(parts)}")
-        scope.block(f"if {'not ' * (word == 'or')}{outcome}:", inner, f"{outcome} = {code}")
+            block.statements.append(Assign(outcome, python.junction(operator, parts)))
+        is_open = outcome if operator == "and" else code("not outcome", outcome=outcome)
+        block.statements.append(If(is_open, [*inner.statements, Assign(outcome, part)]))
         parts = [outcome]
-    return f" {word} ".join(dict.fromkeys(parts))
+    return python.junction(operator, list(dict.fromkeys(parts)))
 
 
-def _bracketed(code: str, word: str) -> str:
-    return f"({code})" if {"and": "or", "or": "and"}[word] in python.names_in(code) else code
-
-
-def _comparison(scope: Scope, comparison: n.Comparison, want: bool) -> str:
-    operand, relation, written = comparison.operand, comparison.relation, comparison.literal
-    if relation in ("!=", "!~"):
-        relation, want = "=" + relation[1], not want
-    path = operand.head if isinstance(operand.head, n.Path) and not operand.tail else None
-    ending = path.value if path else None
-    scope = replace(scope, traced=False)
-    counted = ending.argument if path and ending and not path.steps and not path.anchor else None
-    if isinstance(counted, n.Tag) and isinstance(written, n.Number) and scope.place and relation:
-        count = paths.count_of(scope.place.value, counted)
-        return f"{count} {relation if want else _OPPOSITE[relation]} {_number(written)}"
-    value = rules.chain(scope, operand)
-    is_there = path is not None and (ending is None or ending.name == "getAttr")
-
-    if isinstance(value.shape, shapes.List | shapes.Record):
-        item, found = scope.name("item"), f"_strings.leaves({value.code})"
-        if written is None:
-            test = "True" if is_there else item
-        elif isinstance(written, n.Number):
-            found, test = f"map({_numbers(scope)}.or_none, {found})", _compares(item, relation, written, True)
+def _any_string(block: Block, compare: op.Compare, value: Operand) -> Expression:
+    item, strings = block.variable("item"), code("_strings.leaves(value)", value=value.code)
+    positive = replace(compare, negated=False)
+    if compare.relation == "exists":
+        found = code("any(True for _ in strings)", strings=strings)
+    elif compare.relation == "has text":
+        found = code("any(strings)", strings=strings)
+    else:
+        if isinstance(compare.literal, n.Number):
+            strings = code("map(read, strings)", read=_number_reader(block), strings=strings)
+            test = _number_test(item, positive, compare.literal)
         else:
-            test = _matches(scope, item, relation, written, True)
-        every = found if test == item else f"{test} for {'_' if test == 'True' else item} in {found}"
-        return f"{'not ' * (not want)}any({every})"
-    if written is None and is_there:
+            test = _text_test(block, item, positive)
+        found = code("any(test for item in strings)", test=test, item=item, strings=strings)
+    return code("not found", found=found) if compare.negated else found
+
+
+def _one_string(block: Block, compare: op.Compare, value: Operand) -> Expression:
+    negated = compare.negated
+    if compare.relation == "exists":
         if not value.shape.optional:
-            return str(want)
-        return f"{_operand(scope, value)} is {'not ' * want}None"
-    if written is None:
-        return f"bool({value.code})" if want else f"not {_operand(scope, value)}"
-    if isinstance(written, n.Number):
-        number = scope.bind(Value(f"{_numbers(scope)}.or_none({value.code})", shapes.FAULTY, "number")).code
-        return _compares(number, relation, written, want)
-    if not value.shape.optional or relation == "==":
-        return _matches(scope, _operand(scope, value), relation, written, want)
-    text = scope.bind(value).code
-    there = f"{text} is not None and" if want else f"{text} is None or"
-    return f"{there} {_matches(scope, text, relation, written, want)}"
+            return python.literal(not negated)
+        return code("value is None" if negated else "value is not None", value=_simple(block, value))
+    if compare.relation == "has text":
+        return code("not value", value=_simple(block, value)) if negated else code("bool(value)", value=value.code)
+    if isinstance(compare.literal, n.Number):
+        number = block.store(python.call(_number_reader(block), value.code), "number")
+        return _number_test(number, compare, compare.literal)
+    if not value.shape.optional or compare.relation == "==":
+        return _text_test(block, _simple(block, value), compare)
+    text = block.bind(value).code
+    return _unless_none(text, _text_test(block, text, compare), negated)
 
 
-def _operand(scope: Scope, value: Value) -> str:
-    return scope.bind(value).code if "if" in python.names_in(value.code) else value.code
+def _simple(block: Block, value: Operand) -> Expression:
+    """The value as an operand that reads well."""
+    return block.bind(value).code if value.code.precedence is Precedence.CONDITIONAL else value.code
 
 
-def _matches(scope: Scope, text: str, relation: str | None, written: n.Text | n.Regex, want: bool) -> str:
-    if relation == "==" and isinstance(written, n.Text):
-        return f"{text} {'==' if want else '!='} {literal(written.value)}"
-    if sought := plan.plain_text(written):
-        return f"{literal(sought)} {'not ' * (not want)}in {text}"
-    return f"{steps.regex(scope, written)}.search({text}) is {'not ' * want}None"
+def _text_test(block: Block, text: Expression, compare: op.Compare) -> Expression:
+    sought = compare.literal
+    if compare.relation == "==":
+        template = "text != sought" if compare.negated else "text == sought"
+    elif compare.relation == "contains":
+        template = "sought not in text" if compare.negated else "sought in text"
+    else:
+        template = "sought.search(text) is None" if compare.negated else "sought.search(text) is not None"
+        sought = n.Regex(sought.value) if isinstance(sought, n.Text) else sought
+    return code(template, text=text, sought=steps.argument(block, sought))
 
 
-def _compares(number: str, relation: str | None, written: n.Number, want: bool) -> str:
-    test = f"{number} {relation if want else _OPPOSITE[relation or '']} {_number(written)}"
-    return f"{number} is not None and {test}" if want else f"{number} is None or {test}"
+def _number_test(number: Expression, compare: op.Compare, written: n.Number) -> Expression:
+    relation = _OPPOSITE[compare.relation] if compare.negated else compare.relation
+    return _unless_none(number, python.comparison(number, relation, _number(written)), compare.negated)
 
 
-def _number(written: n.Number) -> str:
+def _unless_none(value: Expression, test: Expression, negated: bool) -> Expression:
+    """No comparison holds for a missing value, so its negation does."""
+    return code("value is None or test" if negated else "value is not None and test", value=value, test=test)
+
+
+def _number(written: n.Number) -> Expression:
     number = Decimal(written.text)
-    return str(int(number)) if number == int(number) else f'Decimal("{number:f}")'
+    return python.literal(int(number)) if number == int(number) else code("Decimal(digits)", digits=f"{number:f}")
 
 
-def _numbers(scope: Scope) -> str:
-    return scope.module.expression(scope.module.numbers)
+def _number_reader(block: Block) -> Expression:
+    return python.attribute(block.module.shared_data(block.module.numbers), "or_none")

@@ -3,121 +3,143 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+import pkgutil
+from collections.abc import Iterable, Sequence
+from functools import cache
+from importlib import import_module
+from typing import NamedTuple
 
+from ...hel.vocabulary import TYPES
 from ...nsl.numbers import Numbers
+from ...nsl.schema import Scalar
+from ...runtime.extract.regexes import Regex
 from .. import names
 from . import python
+from .python import Assign, Definition, Expression, Statement
 
-# Whatever a wrapper imports for its own use begins with an underscore, so that no name of a spec's can hide it.
-_NSL = {
-    "errors": "ExtractionError RetrievalError _missing _need",
-    "links": "Link Url _Errors",
-    "dates": "_Dates",
-    "numbers": "_Numbers _boolean",
+# The names that generated code may use, by the module that has them. A module of ours begins with a dot. Whatever a
+# wrapper imports for its own use begins with an underscore, so that no name of a spec's can hide it.
+_MEMBERS = {
+    "dataclasses": "_dataclass",
+    "typing": "Any _TypeVar _cast _overload",
+    ".nsl.dates": "_Dates",
+    ".nsl.errors": "ExtractionError RetrievalError _missing _need",
+    ".nsl.links": "_Errors",
+    ".nsl.numbers": "_Numbers",
+    ".nsl.strings": "_NSL _boolean",
+    ".runtime.document": "_Html",
+    ".runtime.extract.regexes": "_Regex",
+    ".runtime.extract.steps": "_Css _at",
+    ".runtime.extract.trace": "_Site",
+    ".runtime.extractor": "_Extractor _Kind",
+    ".runtime.options": "_Options",
+    ".runtime.page": "_Page",
+    ".runtime.session": "Session",
+    ".runtime.wrapper": "_Wrapper",
 }
-_RUNTIME = {
-    "document": "_Html",
-    "extract.regexes": "_Regex",
-    "extract.steps": "_Css _at",
-    "extract.trace": "_Site",
-    "options": "_Options",
-    "page": "_Page",
-    "session": "Session",
-    "wrapper": "_Kind _Wrapper",
-}
-_STANDARD = {"dataclasses": "_dataclass", "datetime": "date datetime", "decimal": "Decimal"}
-_STANDARD |= {"typing": "Any _TypeVar _cast _overload"}
-_NSL_MODULES = ("schema", "strings", "xml")
-_EXTRACT_MODULES = ("flow", "jsons", "labels", "patterns", "steps", "tables")
-_OWN = ("_dom", "_K", "_NSL", "_WRAPPER", "_trace", "_w4f")
+# Generated code may also use any module of these packages, as `_steps` for `steps`.
+_PACKAGES = (".nsl", ".runtime", ".runtime.forms", ".runtime.extract")
+_OWN = ("_K", "_WRAPPER", "_trace", "_w4f")
 
 
-class Code(str):
-    """Text that `Module.expression` writes as it is."""
+class Origin(NamedTuple):
+    """Where an imported name comes from."""
 
-    __slots__ = ()
-
-
-@dataclass
-class Function:
+    module: str
     name: str
-    parameters: list[str]
-    returns: str
-    body: list[str]
-    doc: list[str] = field(default_factory=list)
 
-    @property
-    def lines(self) -> list[str]:
-        heading = f"def {self.name}({', '.join(self.parameters)}) -> {self.returns}:"
-        code = [line for statement in self.body for line in python.wrapped("    " + statement)]
-        return [*python.wrapped(heading), *(f"    {line}".rstrip() for line in self.doc), *code]
+
+@cache
+def _origins() -> dict[str, Origin]:
+    origins = {}
+    for package in _PACKAGES:
+        for each in pkgutil.iter_modules(import_module(package, "w4f").__path__):
+            origins[f"_{each.name}"] = Origin(package, each.name)
+    for module, aliases in _MEMBERS.items():
+        origins |= {alias: Origin(module, alias.lstrip("_")) for alias in aliases.split()}
+    return origins | {word.name: Origin(word.module, word.name) for word in TYPES.values() if word.module}
 
 
 class Module:
-    """`prefix` is the package that holds `nsl` and `runtime`. `tables` are constants that refer to functions."""
+    """One generated file. `prefix` is the package that holds `nsl` and `runtime`, and `numbers` is for conditions.
 
-    def __init__(self, prefix: str, engine: str, numbers: Numbers, *, traced: bool = False) -> None:
-        self.traced = traced
+    `constants` stand before the functions. `tables` are constants that stand after them, and may refer to them.
+    """
+
+    def __init__(self, prefix: str, engine: str, numbers: Numbers) -> None:
         self.numbers = numbers
-        self.functions: list[Function] = []
-        self.constants: dict[str, str] = {}
-        self.tables: dict[str, str] = {}
+        self.functions: list[Definition] = []
+        self.constants: dict[Expression, Expression] = {}
+        self.tables: dict[Expression, Expression] = {}
         self._prefix = prefix
-        self._origins = {"_dom": (f"{prefix}.runtime.engines", engine), "_NSL": (f"{prefix}.nsl.strings", "NSL")}
-        for package, modules in (("", _STANDARD), (f"{prefix}.nsl.", _NSL), (f"{prefix}.runtime.", _RUNTIME)):
-            for module, aliases in modules.items():
-                self._origins |= {alias: (package + module, alias.lstrip("_")) for alias in aliases.split()}
-        self._origins |= {f"_{name}": (f"{prefix}.nsl", name) for name in _NSL_MODULES}
-        self._origins |= {f"_{name}": (f"{prefix}.runtime.extract", name) for name in _EXTRACT_MODULES}
-        self._origins["_clicks"] = (f"{prefix}.runtime.forms", "clicks")
-        self._origins["_retrieval"] = (f"{prefix}.runtime", "retrieval")
+        self._origins = {**_origins(), "_dom": Origin(".runtime.engines", engine)}
         self._taken = {*_OWN, *self._origins}
 
-    def name(self, hint: str) -> str:
-        self._taken.add(name := names.unused("_" + hint.lstrip("_"), self._taken))
+    def name(self, hint: str) -> Expression:
+        """A private name that the module does not use yet."""
+        name = names.unused("_" + hint.lstrip("_"), self._taken)
+        self._taken.add(name)
+        return python.name(name)
+
+    def constant(self, hint: str, value: Expression, *, late: bool = False) -> Expression:
+        """The name of a module-level constant; equal code has one name. A `late` one may refer to functions."""
+        known = self.tables if late else self.constants
+        if value not in known:
+            hint = names.local_name(hint)
+            known[value] = self.name(hint.upper() if hint.isascii() else hint)
+        return known[value]
+
+    def define(
+        self, hint: str, parameters: Iterable[Expression], returns: Expression, body: Sequence[Statement], doc: str = ""
+    ) -> Expression:
+        """Adds a function of the page and the `parameters`, and gives its name."""
+        name = self.name(hint)
+        page = python.parameter(python.name("page"), python.name("_Page"))
+        self.functions.append(Definition(name.text, [page, *parameters], returns, body, doc))
         return name
 
-    def constant(self, hint: str, code: str, *, late: bool = False) -> str:
-        """The name of a module-level constant; equal code has one name."""
-        known = self.tables if late else self.constants
-        if code not in known:
-            hint = names.local_name(hint)
-            known[code] = self.name(hint.upper() if hint.isascii() else hint)
-        return known[code]
-
-    def expression(self, value: object) -> str:
+    def data(self, value: object) -> Expression:
         """Data of the runtime's own classes, as the code that builds it."""
-        kind = type(value)
-        if isinstance(value, str):
-            return value if isinstance(value, Code) else python.literal(value)
-        if value is None or isinstance(value, int | float):
-            return repr(value)
-        if isinstance(value, tuple):
-            return python.tuple_of(list(map(self.expression, value)))
-        if kind.__name__ == "Regex":
-            pattern, flags = vars(value)["pattern"], vars(value)["flags"]
-            return f"_Regex({', '.join(map(python.literal, [pattern, flags] if flags else [pattern]))})"
+        match value:
+            case Expression() | str() | int() | float() | None:
+                return python.literal(value)
+            case tuple():
+                return python.tuple_of(list(map(self.data, value)))
+            case Regex(pattern=pattern, flags=flags):
+                return python.call(self.reference(Regex), pattern, *filter(None, [flags]))
+            case Scalar(notation=notation) if notation:
+                value = dataclasses.replace(value, notation=self.shared_data(notation))
         if not dataclasses.is_dataclass(value):
             raise TypeError(f"cannot write {value!r} as code")
-        arguments = []
-        for each in dataclasses.fields(value):
-            if (member := getattr(value, each.name)) != each.default:
-                keyword = "" if each.default is dataclasses.MISSING else f"{each.name}="
-                arguments.append(keyword + self.expression(member))
-        package, _, module = kind.__module__.removeprefix("w4f.").rpartition(".")
-        if f"_{kind.__name__}" in self._origins:
-            call = f"_{kind.__name__}({', '.join(arguments)})"
-            return self.constant(f"{kind.__name__}", call) if package == "nsl" else call
-        self._origins.setdefault(f"_{module}", (f"{self._prefix}.{package}", module))
-        return f"_{module}.{kind.__name__}({', '.join(arguments)})"
+        arguments, keywords = [], {}
+        for field in dataclasses.fields(value):
+            member = getattr(value, field.name)
+            if field.default is dataclasses.MISSING:
+                arguments.append(self.data(member))
+            elif member != field.default:
+                keywords[field.name] = self.data(member)
+        return python.call(self.reference(type(value)), *arguments, **keywords)
 
-    def imports(self, code: Iterable[str]) -> list[list[str]]:
-        """The import statements that the code needs, in sections and in the order that isort gives them."""
-        used = python.names_in(*code, *self.constants, *self.tables)
-        for function in self.functions:
-            used |= python.names_in(*function.parameters, function.returns, *function.body)
+    def shared_data(self, value: object) -> Expression:
+        """The name of a constant that holds the data."""
+        return self.constant(type(value).__name__, self.data(value))
+
+    def reference(self, member: type) -> Expression:
+        """A class of the runtime, under a name that this module can import."""
+        path, name = member.__module__.removeprefix("w4f"), member.__name__
+        if self._origins.get(f"_{name}") == Origin(path, name):
+            return python.name(f"_{name}")
+        package, _, module = path.rpartition(".")
+        alias = f"_{module}"
+        if self._origins.get(alias) != Origin(package, module):
+            known = [each for each, origin in self._origins.items() if origin == Origin(package, module)]
+            alias = known[0] if known else self.name(module).text
+            self._origins[alias] = Origin(package, module)
+        return python.attribute(python.name(alias), name)
+
+    def imports(self, also_used: Iterable[str] = ()) -> list[list[str]]:
+        """The import statements that the module needs, in sections and in the order that isort gives them."""
+        used = {*also_used, *python.names_in(*self.constants, *self.tables), *names_of(self.functions)}
         by_module: dict[str, list[tuple[str, str]]] = {}
         for alias in used & self._origins.keys():
             module, name = self._origins[alias]
@@ -125,19 +147,36 @@ class Module:
         standard: list[str] = []
         own: list[str] = []
         for module, members in sorted(by_module.items()):
-            lines: list[str] = []
-            for name, alias in sorted(members, key=lambda pair: _member_order(pair[0])):
-                if name == alias and (plain := [at for at, line in enumerate(lines) if " as " not in line]):
-                    lines[plain[0]] += f", {name}"
-                else:
-                    lines.append(f"from {module} import {name}" + f" as {alias}" * (name != alias))
-            (standard if module in _STANDARD else own).extend(lines)
+            if module.startswith("."):
+                own += _import_lines(self._prefix + module, members)
+            else:
+                standard += _import_lines(module, members)
         return [section for section in (standard, own) if section]
 
 
-def assignments(constants: dict[str, str]) -> list[str]:
-    return [line for code, name in constants.items() for line in python.wrapped(f"{name} = {code}")]
+def names_of(functions: Iterable[Definition]) -> set[str]:
+    return python.names_in(*(part for each in functions for part in (*each.parameters, each.returns, *each.body)))
 
 
-def _member_order(name: str) -> tuple[int, str]:
-    return (0 if name.isupper() and len(name) > 1 else 1 if name[0].isupper() else 2), name.lower()
+def assignments(constants: dict[Expression, Expression]) -> list[Assign]:
+    return [Assign(name, value) for value, name in constants.items()]
+
+
+def sorting_group(name: str) -> int:
+    """Linters want constants first, then classes, and then the rest."""
+    if name.isupper() and len(name) > 1:
+        return 0
+    return 1 if name[0].isupper() else 2
+
+
+def _import_lines(module: str, members: list[tuple[str, str]]) -> list[str]:
+    """One line for each name that has an alias, and one for all the others."""
+    members = sorted(members, key=lambda pair: (sorting_group(pair[0]), pair[0].lower(), pair[1]))
+    plain = [name for name, alias in members if name == alias]
+    lines = []
+    for name, alias in members:
+        if name != alias:
+            lines.append(f"from {module} import {name} as {alias}")
+        elif name == plain[0]:
+            lines.append(f"from {module} import {', '.join(plain)}")
+    return lines

@@ -1,78 +1,274 @@
-"""Python as text. All of a spec's text reaches generated code through `literal` or `docstring`."""
+"""Python as data: the few kinds of expression and statement that generated code is made of.
+
+Expressions are built from templates, as in `code("_at(items, position)", items=found, position=2)`. A `str` that is
+put into one becomes a string literal, so no text of a spec can become code.
+"""
 
 from __future__ import annotations
 
-import re
-import textwrap
-from itertools import pairwise
-
-WIDTH = 120
-_STRING = r"""r?"(?:[^"\\]++|\\.)*+"|r?'(?:[^'\\]++|\\.)*+'"""
-_WORD = r"[^\s!-/:-@\[-^`{-~]++"
-_NAME = re.compile(rf"{_STRING}|\.{_WORD}|({_WORD})")
-_TOKEN = re.compile(rf"{_STRING}|[][(){{}},]|(?<= )for(?= )")
+import ast
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cache
+from typing import NamedTuple, TypeAlias
 
 
-def literal(text: str) -> str:
+class Precedence(IntEnum):
+    """How tightly an expression binds."""
+
+    CONDITIONAL = 0
+    OR = 1
+    AND = 2
+    NOT = 3
+    COMPARISON = 4
+    UNION = 5
+    ATOM = 6
+
+
+class Brackets(NamedTuple):
+    """Items between brackets, which is where a long line can be broken. `last` follows the last item."""
+
+    opening: str
+    items: Sequence[Expression]
+    closing: str
+    separator: str = ", "
+    last: str = ""
+
+    @property
+    def inside(self) -> str:
+        return self.separator.join([item.text for item in self.items]) + self.last
+
+    def __str__(self) -> str:
+        return self.opening + self.inside + self.closing
+
+
+@dataclass(frozen=True, slots=True)
+class Expression:
+    """An expression. `text` is all its `parts` on one line, and `names` are the variables that it uses."""
+
+    text: str
+    parts: tuple[str | Brackets, ...] = field(compare=False)
+    names: frozenset[str] = field(default=frozenset(), compare=False)
+    precedence: Precedence = field(default=Precedence.ATOM, compare=False)
+
+    @property
+    def is_name(self) -> bool:
+        return self.text in self.names
+
+
+Argument: TypeAlias = Expression | str | float | None
+
+
+class Assign(NamedTuple):
+    target: Expression
+    value: Expression
+    annotation: Expression | None = None
+
+
+class Return(NamedTuple):
+    value: Expression
+
+
+class If(NamedTuple):
+    test: Expression
+    body: Sequence[Statement]
+
+
+class Guard(NamedTuple):
+    """`if value is not None:`"""
+
+    value: Expression
+    body: Sequence[Statement]
+
+
+class For(NamedTuple):
+    target: Expression
+    items: Expression
+    body: Sequence[Statement]
+
+
+Statement: TypeAlias = Assign | Return | If | Guard | For | Expression
+
+
+class Definition(NamedTuple):
+    """A function's definition."""
+
+    name: str
+    parameters: Sequence[Expression]
+    returns: Expression
+    body: Sequence[Statement]
+    doc: str = ""
+
+
+def names_in(*statements: Statement) -> set[str]:
+    """The variables that statements use or assign."""
+    found: set[str] = set()
+    pending: list[object] = list(statements)
+    while pending:
+        part = pending.pop()
+        if isinstance(part, Expression):
+            found |= part.names
+        elif isinstance(part, tuple | list):
+            pending += part
+    return found
+
+
+def name(identifier: str) -> Expression:
+    return Expression(identifier, (identifier,), frozenset([identifier]))
+
+
+def literal(value: Argument) -> Expression:
+    """A string, a number, a bool or `None` as code. An expression stays as it is."""
+    if isinstance(value, Expression):
+        return value
+    text = _quoted(value) if isinstance(value, str) else repr(value)
+    return Expression(text, (text,))
+
+
+def _quoted(text: str) -> str:
     if "\\" in text and text.isprintable() and '"' not in text and not text.endswith("\\"):
         return f'r"{text}"'
     written = repr(str(text))
     return f'"{written[1:-1]}"' if '"' not in text and "'" not in text else written
 
 
-def docstring(text: str) -> list[str]:
-    """The lines of a docstring that holds `text`."""
-    lines = [line.expandtabs(4).rstrip() for line in text.strip().split("\n")]
-    if len(lines) > 1:
-        lines[1:] = textwrap.dedent("\n".join(lines[1:])).split("\n")
-    raw = all(line.isprintable() and '"""' not in line for line in lines)
-    if not raw:
-        lines = ["".join(repr(c)[1:-1] for c in line).replace('"', r"\"") for line in lines]
-    opening = 'r"""' if raw and "\\" in text else '"""'
-    if len(lines) == 1 and not lines[0].endswith(('"', "\\")):
-        return [f'{opening}{lines[0]}"""']
-    return [opening + lines[0], *lines[1:], '"""']
+def joined(*pieces: str | Expression | Brackets, precedence: Precedence = Precedence.ATOM) -> Expression:
+    """Expressions with Python's own punctuation between them."""
+    parts: list[str | Brackets] = []
+    names: set[str] = set()
+    text = ""
+    for piece in pieces:
+        if isinstance(piece, Expression):
+            parts += piece.parts
+            names |= piece.names
+            text += piece.text
+        else:
+            parts.append(piece)
+            text += str(piece)
+            if isinstance(piece, Brackets):
+                names.update(*[item.names for item in piece.items])
+    return Expression(text, tuple(parts), frozenset(names), precedence)
 
 
-def names_in(*code: str) -> set[str]:
-    """The names that lines of code use, without attributes and what stands in strings."""
-    return set(_NAME.findall("\n".join(code))) - {""}
+def _at_least(precedence: int, expression: Expression) -> Expression:
+    """The expression, in parentheses if it binds more loosely."""
+    return expression if expression.precedence >= precedence else joined(Brackets("(", [expression], ")"))
 
 
-def tuple_of(items: list[str]) -> str:
-    return f"({items[0]},)" if len(items) == 1 else f"({', '.join(items)})"
+def attribute(owner: Expression, member: str) -> Expression:
+    return joined(_at_least(Precedence.ATOM, owner), f".{member}")
 
 
-def wrapped(line: str) -> list[str]:
-    """A statement that is too long, broken inside its widest bracket."""
-    if len(line) <= WIDTH:
-        return [line]
-    best: list[int] = []
-    cuts: list[int] = []
-    depth = 0
-    for token in _TOKEN.finditer(line):
-        text = token[0]
-        depth -= text in ")]}"
-        if depth == 0 and text in "([{":
-            cuts = [token.end()]
-        elif depth == 0 and text in ")]}":
-            cuts.append(token.start())
-            best = cuts if not best or cuts[-1] - cuts[0] > best[-1] - best[0] else best
-        elif depth == 1 and text == ",":
-            cuts.append(token.end())
-        elif depth == 1 and (text == "for" or (len(text) > 1 and line.startswith('" "', token.end() - 1))):
-            cuts.append(token.start() if text == "for" else token.end())
-        depth += text in "([{"
-    indent = line[: len(line) - len(line.lstrip())]
-    if not best or best[0] == best[-1] or len(indent) > WIDTH // 2:
-        return [line]
-    inside = f"{indent}    {line[best[0] : best[-1]]}"
-    pieces = [line[start:end].strip() for start, end in pairwise(best)]
-    if len(inside) <= WIDTH and len(pieces) < 4:
-        middle = [inside]
-    else:
-        pieces = [piece for piece in pieces if piece]
-        if len(pieces) > 1 and pieces[0].endswith(",") and not any(piece.startswith("for ") for piece in pieces):
-            pieces[-1] = pieces[-1].removesuffix(",") + ","
-        middle = [part for piece in pieces for part in wrapped(f"{indent}    {piece}")]
-    return [line[: best[0]], *middle, indent + line[best[-1] :]]
+def call(function: Expression, /, *arguments: Argument, **keywords: Argument) -> Expression:
+    named = [joined(f"{keyword}=", literal(value)) for keyword, value in keywords.items()]
+    return joined(function, Brackets("(", [*map(literal, arguments), *named], ")"))
+
+
+def subscript(owner: Expression, *items: Expression) -> Expression:
+    return joined(_at_least(Precedence.ATOM, owner), Brackets("[", items, "]"))
+
+
+def tuple_of(items: Sequence[Expression]) -> Expression:
+    return joined(Brackets("(", items, ")", last="," if len(items) == 1 else ""))
+
+
+def list_of(items: Sequence[Expression]) -> Expression:
+    return joined(Brackets("[", items, "]"))
+
+
+def dict_of(pairs: Iterable[tuple[str, Expression]]) -> Expression:
+    return joined(Brackets("{", [joined(literal(key), ": ", value) for key, value in pairs], "}"))
+
+
+def unpacking(targets: Sequence[Expression]) -> Expression:
+    """`a, b`, as the target of an assignment or a loop."""
+    return tuple_of(targets) if len(targets) == 1 else _between(", ", targets, Precedence.CONDITIONAL)
+
+
+def parameter(variable: Expression, annotation: Expression, default: Expression | None = None) -> Expression:
+    annotated = joined(variable, ": ", annotation)
+    return annotated if default is None else joined(annotated, " = ", default)
+
+
+def comparison(left: Expression, relation: str, right: Argument) -> Expression:
+    operands = [_at_least(Precedence.UNION, each) for each in (left, literal(right))]
+    return _between(f" {relation} ", operands, Precedence.COMPARISON)
+
+
+def junction(operator: str, operands: Sequence[Expression]) -> Expression:
+    """`and` or `or`. An operand of the other kind gets parentheses, needed or not."""
+    if len(operands) == 1:
+        return operands[0]
+    own = Precedence.AND if operator == "and" else Precedence.OR
+    operands = [each if each.precedence == own else _at_least(Precedence.NOT, each) for each in operands]
+    return _between(f" {operator} ", operands, own)
+
+
+def _between(mark: str, operands: Sequence[Expression], precedence: Precedence) -> Expression:
+    pieces: list[str | Expression] = [operands[0]]
+    for operand in operands[1:]:
+        pieces += [mark, operand]
+    return joined(*pieces, precedence=precedence)
+
+
+def code(template: str, /, **placeholders: Argument) -> Expression:
+    """The expression `template`, with each name that is among the `placeholders` replaced by its value."""
+    return _filled(_parsed(template), placeholders)
+
+
+@cache
+def _parsed(template: str) -> ast.expr:
+    return ast.parse(template, mode="eval").body
+
+
+_RELATIONS = {ast.Is: "is", ast.IsNot: "is not", ast.Eq: "==", ast.NotEq: "!=", ast.In: "in", ast.NotIn: "not in"}
+
+
+def _filled(template: ast.expr, placeholders: Mapping[str, Argument]) -> Expression:
+    def fill(part: ast.expr, precedence: int = Precedence.CONDITIONAL) -> Expression:
+        return _at_least(precedence, _filled(part, placeholders))
+
+    def loop(opening: str, element: ast.expr, source: ast.comprehension, closing: str) -> Brackets:
+        pieces: list[str | Expression] = ["for ", fill(source.target), " in ", fill(source.iter, Precedence.OR)]
+        for condition in source.ifs:
+            pieces += [" if ", fill(condition, Precedence.OR)]
+        return Brackets(opening, [fill(element), joined(*pieces)], closing, separator=" ")
+
+    match template:
+        case ast.Name(identifier):
+            return literal(placeholders[identifier]) if identifier in placeholders else name(identifier)
+        case ast.Attribute(owner, member):
+            return attribute(fill(owner), member)
+        case ast.Call(function, [ast.GeneratorExp(element, [source])], []):
+            return joined(fill(function), loop("(", element, source, ")"))
+        case ast.Call(function, arguments, keywords):
+            return call(fill(function), *map(fill, arguments), **{str(each.arg): fill(each.value) for each in keywords})
+        case ast.Constant(str() | int() | None as value):
+            return literal(value)
+        case ast.Constant(value) if value is Ellipsis:
+            return joined("...")
+        case ast.Subscript(owner, ast.Tuple(items)):
+            return subscript(fill(owner), *map(fill, items))
+        case ast.Subscript(owner, item):
+            return subscript(fill(owner), fill(item))
+        case ast.Tuple(items):
+            return tuple_of(list(map(fill, items)))
+        case ast.List(items):
+            return list_of(list(map(fill, items)))
+        case ast.ListComp(element, [source]):
+            return joined(loop("[", element, source, "]"))
+        case ast.GeneratorExp(element, [source]):
+            return joined(loop("(", element, source, ")"))
+        case ast.Compare(left, [relation], [right]):
+            return comparison(fill(left), _RELATIONS[type(relation)], fill(right))
+        case ast.BoolOp(operator, operands):
+            return junction("and" if isinstance(operator, ast.And) else "or", list(map(fill, operands)))
+        case ast.UnaryOp(ast.Not(), operand):
+            return joined("not ", fill(operand, Precedence.NOT), precedence=Precedence.NOT)
+        case ast.BinOp(left, ast.BitOr(), right):
+            return _between(" | ", [fill(left, Precedence.UNION), fill(right, Precedence.UNION)], Precedence.UNION)
+        case ast.IfExp(test, chosen, otherwise):
+            pieces = (fill(chosen, Precedence.OR), " if ", fill(test, Precedence.OR), " else ", fill(otherwise))
+            return joined(*pieces, precedence=Precedence.CONDITIONAL)
+    raise ValueError(f"a template cannot hold {ast.unparse(template)}")

@@ -10,57 +10,70 @@ from ...hel import nodes as n
 from ...runtime.retrieval import Parameter, Rule
 from .. import names
 from ..checker import Checked
-from . import paths, python
-from .module import Code, Function, Module
-from .python import literal
-from .scope import Scope
+from ..plan import plan_path
+from . import python, rules
+from .block import ANY, Block
+from .module import Module
+from .python import Definition, Expression, Return, code
 
 
-def wrapper_arguments(module: Module, checked: Checked) -> list[str]:
+def wrapper_arguments(module: Module, checked: Checked) -> dict[str, Expression]:
     """What `Wrapper(…)` is told of retrieval."""
     retrieval = checked.retrieval
     finders: dict[str, Any] = {"": None}
 
-    def code(rule: Rule) -> str:
+    def data(rule: Rule) -> Expression:
         for step in rule.steps:
             if step.written not in finders:
                 hint = names.local_name(f"{rule.name}_{step.action}")
-                scope = Scope(module, hint)
-                node = paths.follow(scope, retrieval.paths[step.written], lambda _, node: node)
-                finders[step.written] = Code(scope.define(hint, [], "Any", node.code, str(step)))
+                block = Block(module, rules.write, hint)
+                node = block.write(plan_path(retrieval.paths[step.written]))
+                finders[step.written] = block.define(hint, [], ANY, node.code, str(step))
         steps = tuple(replace(step, find=finders[step.written]) for step in rule.steps)
-        return module.expression(replace(rule, steps=steps))
+        return module.data(replace(rule, steps=steps))
 
     lists = {"rules": retrieval.rules, "follows": retrieval.follows}
-    arguments = [f"{name}=[{', '.join(map(code, rules))}]" for name, rules in lists.items() if rules]
-    return [*arguments, f"login={code(retrieval.login)}"] if retrieval.login else arguments
+    arguments = {name: python.list_of(list(map(data, each))) for name, each in lists.items() if each}
+    if retrieval.login:
+        arguments["login"] = data(retrieval.login)
+    return arguments
 
 
-def functions(checked: Checked) -> list[Function]:
+def functions(checked: Checked) -> list[Definition]:
+    """The wrapper's public function for each retrieval rule."""
     written = [each for each in checked.spec.retrieval if isinstance(each, n.Request)]
-    return list(map(_request, checked.retrieval.rules, map(checked.source.quote, written)))
+    return list(map(_function, checked.retrieval.rules, map(checked.source.quote, written)))
 
 
-def _request(rule: Rule, written: str) -> Function:
-    parameters = []
-    for at, each in enumerate(rule.parameters):
-        # Python has no required argument after an optional one, unless it is given by name.
-        if each.default is None and "*" not in parameters and any(p.default is not None for p in rule.parameters[:at]):
-            parameters.append("*")
-        parameters.append(f"{names.python_name(each.name)}: {each.type}{_default(each)}")
-    parameters += [*["*"] * ("*" not in parameters), "session: Session | None = None", 'errors: _Errors = "raise"']
-    arguments = ", ".join(f"{literal(each.name)}: {names.python_name(each.name)}" for each in rule.parameters)
-    call = f"_WRAPPER.call({literal(rule.name)}, {{{arguments}}}, session, errors)"
-    body = [f"return _cast({literal(rule.kind)}, {call})"]
-    return Function(names.python_name(rule.name), parameters, rule.kind, body, python.docstring(written))
+def _function(rule: Rule, written: str) -> Definition:
+    variables = {each.name: python.name(names.python_name(each.name)) for each in rule.parameters}
+    parameters = [python.parameter(variables[p.name], python.name(p.type), _default(p)) for p in rule.parameters]
+    parameters.insert(_positional(rule), python.joined("*"))
+    parameters.append(python.parameter(python.name("session"), code("Session | None"), python.literal(None)))
+    parameters.append(python.parameter(python.name("errors"), python.name("_Errors"), python.literal("raise")))
+    result = code(
+        "_cast(kind, _WRAPPER.call(rule, arguments, session, errors))",
+        kind=rule.kind,
+        rule=rule.name,
+        arguments=python.dict_of(variables.items()),
+    )
+    return Definition(names.python_name(rule.name), parameters, python.name(rule.kind), [Return(result)], written)
 
 
-def _default(parameter: Parameter) -> str:
+def _positional(rule: Rule) -> int:
+    """How many parameters can be given by position. Python has no required one after an optional one."""
+    for at, parameter in enumerate(rule.parameters):
+        if parameter.default is None and any(each.default is not None for each in rule.parameters[:at]):
+            return at
+    return len(rule.parameters)
+
+
+def _default(parameter: Parameter) -> Expression | None:
     text = parameter.default
     if text is None:
-        return ""
+        return None
     if parameter.type in ("int", "float"):
-        return f" = {Decimal(text):f}"
+        return python.joined(f"{Decimal(text):f}")
     if parameter.type == "bool":
-        return f" = {text == 'true'}"
-    return f" = Decimal({literal(text)})" if parameter.type == "Decimal" else f" = {literal(text)}"
+        return python.literal(text == "true")
+    return code("Decimal(digits)", digits=text) if parameter.type == "Decimal" else python.literal(text)

@@ -1,112 +1,99 @@
-"""Code for a rule: its alternatives, the heads of its chains, and its forks."""
+"""Code for a kind's rules, and for any operation in them."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 
-from ...hel import nodes as n
+from ...hel.diagnostics import Source
 from ...hel.printer import show
 from .. import names, shapes
-from ..shapes import String
-from . import conditions, operators, paths, patterns
-from .python import literal
-from .scope import Scope, Value, annotation, pick, record
+from ..plan import KindPlan
+from ..plan import operations as op
+from . import conditions, paths, pipes, python, records, words
+from .block import NONE, PAGE, ROOT, TOP, Block, Operand, annotation, record
+from .module import Module
+from .python import Assign, Expression, If, code
+
+_TEXT = shapes.String(optional=False)
 
 
-def choice(scope: Scope, written: n.Choice) -> Value:
-    first = chain(scope, written.chains[0])
-    if len(written.chains) == 1:
-        return first
-    name = scope.name(scope.field)
-    inners = [scope.nested() for _ in written.chains[1:]]
-    others = list(map(chain, inners, written.chains[1:]))
+def kind_function(module: Module, name: str, kind: KindPlan, source: Source, *, traced: bool) -> Expression:
+    """Writes a function for each rule and one for them all, and gives the name of that."""
+    title = names.local_name(name)
+    shared: list[Operand] = []
+    block = Block(module, write, title, traced=traced, shared=shared)
+    if kind.joins_texts:
+        block.statements.append(code("_steps.join_texts(page)"))
+    for operation in kind.shared:
+        shared.append(block.bind(block.write(operation)))
+
+    def call(rule: op.Branch) -> Operand:
+        field = names.local_name(rule.name or "")
+        inner = Block(module, write, field, traced=traced, shared=shared)
+        inner.taken.update(each.code.text for each in shared)
+        value = inner.write(rule.value)
+        used = python.names_in(*inner.statements, value.code)
+        given = {each.code: annotation(each.shape) for each in shared if each.code.text in used}
+        parameters = [python.parameter(*pair) for pair in given.items()]
+        doc = source.quote(rule.origin)
+        function = inner.define(f"{title}_{field}", parameters, annotation(value.shape), value.code, doc)
+        return Operand(python.call(function, PAGE, *given), value.shape, field)
+
+    result = record([block.member(at, partial(call, rule)) for at, rule in enumerate(kind.rules)])
+    return block.define(f"{title}_rules", [], annotation(result.shape), result.code)
+
+
+def write(block: Block, operation: op.Operation) -> Operand:
+    """Adds the statements for an operation to the block, and gives its value."""
+    match operation:
+        case op.Pipe(source, stages):
+            return pipes.run(block, write(block, source), stages)
+        case op.Walk():
+            return paths.walk(block, operation)
+        case op.Apply():
+            subject = block.focus.value
+            given = NONE if operation.word.starts_path else subject.code
+            return block.note(operation, given, words.apply(block, operation, subject))
+        case op.Current():
+            return block.focus.value
+        case op.Root():
+            return ROOT
+        case op.Top():
+            return TOP
+        case op.Shared(position):
+            return block.shared[position]
+        case op.Constant(text):
+            return Operand(python.literal(text), _TEXT)
+        case op.MakeRecord():
+            return records.fork(block, operation)
+        case op.MatchPattern():
+            return records.matches(block, operation)
+        case op.FirstOf():
+            return _first_of(block, operation)
+        case op.Once():
+            return _once(block, operation)
+        case op.Truth(condition):
+            truth = code('"true" if holds else "false"', holds=conditions.holds(block, condition))
+            return block.note(operation, NONE, block.bind(Operand(truth, _TEXT, block.field)))
+    raise TypeError(f"{operation!r} has no value")
+
+
+def _first_of(block: Block, operation: op.FirstOf) -> Operand:
+    first = write(block, operation.alternatives[0])
+    variable = block.variable(block.field)
+    inners = [block.nested() for _ in operation.alternatives[1:]]
+    others = list(map(write, inners, operation.alternatives[1:]))
     shape = reduce(shapes.either, [other.shape for other in others], first.shape)
-    scope.lines.append(f"{name}: {annotation(shape)} = {first.code}")
+    is_empty = "not value" if isinstance(shape, shapes.String) else "not any(_strings.leaves(value))"
+    block.statements.append(Assign(variable, first.code, annotation(shape)))
     for inner, other in zip(inners, others, strict=True):
-        holds_text = name if isinstance(shape, String) else f"any(_strings.leaves({name}))"
-        scope.block(f"if not {holds_text}:", inner, f"{name} = {other.code}")
-    return Value(name, shape, scope.field)
+        block.statements.append(If(code(is_empty, value=variable), [*inner.statements, Assign(variable, other.code)]))
+    return Operand(variable, shape, block.field)
 
 
-def chain(scope: Scope, written: n.Chain) -> Value:
-    head = written.head
-    tail: Sequence[operators.Part] = written.tail
-    if scope.repeated and _is_rooted(head) and not _has_anchor(written):
-        return _once(scope, written)
-    current = scope.place.value if scope.place else None
-    match head:
-        case n.Path() as path if path.rooted or (current and not isinstance(current.shape, String)):
-            run, tail = operators.for_each_string(tail)
-            value = paths.follow(scope, path, partial(_ending, path.value, run))
-        case n.JsonLd():
-            value = scope.shared.get(head) or jsonld(scope, head)
-        case n.Text(text):
-            value = Value(literal(text), String(optional=False))
-        case n.Test(condition):
-            code = f'"true" if {conditions.holds(scope, condition)} else "false"'
-            value = scope.note(head, show(head), "None", scope.bind(Value(code, String(optional=False), scope.field)))
-        case n.Choice():
-            value = choice(scope, head)
-        case n.Pattern(context, _) if context:
-            value = paths.follow(scope, context, lambda inner, node: patterns.matches(inner, head, node, _fence(inner)))
-        case n.Pattern():
-            value = patterns.matches(scope, head, current or paths.TOP, _fence(scope))
-        case _:
-            assert current is not None
-            value = current
-    return operators.cascade(scope, value, tail)
-
-
-def jsonld(scope: Scope, head: n.JsonLd) -> Value:
-    objects, shape = f"_jsons.jsonld(page, {literal(head.type)})", String(parsed=True, optional=False)
-    if (head.index or n.Index()).picks == (0,):
-        value = Value(f"_jsons.first_jsonld(page, {literal(head.type)})", shapes.optional(shape), head.type)
-    else:
-        value = pick(scope, f"list({objects})", head.index, shape, head.type)
-    return scope.note(head, show(head), "None", value)
-
-
-def fork(scope: Scope, branches: Sequence[n.Field]) -> Value:
-    work = (partial(choice, written=each.choice) for each in branches)
-    return record(list(map(partial(branch, scope), range(len(branches)), branches, work)))
-
-
-def branch(scope: Scope, at: int, written: n.Field, work: Callable[[Scope], Value]) -> Value:
-    """One item of a record; a named one gets a variable of its name."""
-    if written.name is None:
-        return scope.member(at, partial(work, scope))
-    inner = replace(scope, field=names.local_name(written.name.text))
-    return scope.member(at, lambda: scope.bind(work(inner), inner.field))
-
-
-def _ending(value: n.Value | None, run: Sequence[operators.Part], scope: Scope, node: Value) -> Value:
-    if value:
-        return operators.cascade(scope, paths.value_of(scope, value, node), run)
-    if run and isinstance(run[0], n.Fork):
-        return operators.cascade(scope, fork(scope, run[0].branches), run[1:])
-    return node
-
-
-def _fence(scope: Scope) -> str | None:
-    return scope.place.fence if scope.place else None
-
-
-def _is_rooted(head: n.Node | None) -> bool:
-    path = head.context if isinstance(head, n.Pattern) else head
-    return isinstance(path, n.JsonLd) or (isinstance(path, n.Path) and path.rooted)
-
-
-def _has_anchor(written: n.Chain) -> bool:
-    """Whether a WHERE condition inside the chain looks at a node outside it."""
-    inside = {node.variable for node in n.walk(written) if isinstance(node, n.Index)}
-    return any(isinstance(node, n.Path) and node.anchor and node.anchor not in inside for node in n.walk(written))
-
-
-def _once(scope: Scope, written: n.Chain) -> Value:
-    """What starts at the page is the same for every record, so it is worked out for the first only."""
-    inner = Scope(scope.module, scope.field)
-    value = chain(inner, written)
-    name = inner.define(f"{scope.field}_of_page", [], annotation(value.shape), value.code, show(written))
-    return scope.note(written, show(written), "None", replace(value, code=f"page.once({name})"))
+def _once(block: Block, operation: op.Once) -> Operand:
+    inner = block.helper()
+    value = write(inner, operation.value)
+    function = inner.define(f"{block.field}_of_page", [], annotation(value.shape), value.code, show(operation.origin))
+    return block.note(operation, NONE, replace(value, code=code("page.once(function)", function=function)))

@@ -6,28 +6,40 @@ import re
 from typing import NamedTuple
 
 from ...hel import nodes as n
+from ...hel.vocabulary import STEPS
 from ...runtime.engines import MIXED_CASE, TEXT
 from ...runtime.extract import labels
-from .. import plan, shapes
-from .python import literal
-from .scope import Scope, Value
+from .. import shapes
+from ..plan.operations import Find
+from . import python
+from .block import NONE, ROOT, TOP, Block, Operand
+from .python import Argument, Expression, code
+
+_ANY_ELEMENT, _PCDATA = n.Tag("*"), n.Tag("pcdata")
 
 
 class Candidates(NamedTuple):
-    """`every` is a list, or if it is `lazy` an iterator. `first` finds the first alone, where that is quicker."""
+    """The ways to get a step's candidates.
 
-    every: str
-    first: str | None = None
-    lazy: bool = False
+    `listed` is a list of them. `lazy` is an iterator, and `first` finds the first alone, where those are quicker.
+    """
+
+    listed: Expression
+    first: Expression | None = None
+    lazy: Expression | None = None
 
     @property
-    def listed(self) -> str:
-        if self.every.startswith("("):
-            return f"[{self.every[1:-1]}]"
-        return f"list({self.every})" if self.lazy else self.every
+    def every(self) -> Expression:
+        return self.lazy or self.listed
 
 
-def tag_of(node: Value) -> str | None:
+def _ways(every: str, first: str = "", *, lazy: bool = False, **placeholders: Argument) -> Candidates:
+    found = code(every, **placeholders)
+    alone = code(first, **placeholders) if first else None
+    return Candidates(code("list(found)", found=found), alone, found) if lazy else Candidates(found, alone)
+
+
+def tag_of(node: Operand) -> str | None:
     return node.shape.tag if isinstance(node.shape, shapes.TreeNode) else None
 
 
@@ -44,94 +56,99 @@ def hint_for(argument: object) -> str:
     return "node"
 
 
-def node_test(scope: Scope, test: n.NodeTest) -> str:
-    if isinstance(test, n.Css):
-        return scope.module.constant(hint_for(test).removesuffix("_node") + "_css", f"_Css({literal(test.selector)})")
-    return literal(TEXT if test == n.Tag("pcdata") else test.name)
+def argument(block: Block, written: n.Node | None) -> Expression:
+    """An argument of a word, as the runtime takes it."""
+    match written:
+        case n.Text(text):
+            return python.literal(text)
+        case n.Number(text):
+            return python.literal(int(text))
+        case n.Tag(name):
+            return python.literal(TEXT if written == _PCDATA else name)
+        case n.Css(selector):
+            hint = hint_for(written).removesuffix("_node") + "_css"
+            return block.module.constant(hint, code("_Css(selector)", selector=selector))
+        case n.Regex(pattern, flags):
+            template = "_Regex(pattern, flags)" if flags else "_Regex(pattern)"
+            return block.module.constant(f"{block.field}_re", code(template, pattern=pattern, flags=flags))
+    raise TypeError(f"{written!r} cannot be an argument")
 
 
-def regex(scope: Scope, written: n.Regex | n.Text) -> str:
-    arguments = [written.value] if isinstance(written, n.Text) else [written.pattern, *filter(None, [written.flags])]
-    return scope.module.constant(f"{scope.field}_re", f"_Regex({', '.join(map(literal, arguments))})")
+def step_argument(block: Block, step: Find) -> Expression:
+    """A step takes a regex as the function that searches with it, and a label in the form that is compared."""
+    if isinstance(step.argument, n.Regex):
+        return python.attribute(argument(block, step.argument), "search")
+    if isinstance(step.argument, n.Text) and step.axis == "after":
+        return python.literal(labels.key(step.argument.value))
+    return argument(block, step.argument)
 
 
-def column(scope: Scope, argument: object) -> str:
-    if isinstance(argument, n.Regex):
-        return regex(scope, argument) + ".search"
-    return literal(argument.value) if isinstance(argument, n.Text) else str(int(getattr(argument, "text", 0)))
-
-
-def candidates(scope: Scope, step: n.Step, node: Value, fence: str | None, keep: str = "") -> Candidates:
-    """`keep` names a filter for a walk along siblings to apply as it goes."""
-    code = node.code
+def candidates(
+    block: Block, step: Find, node: Operand, fence: Expression, keep: Expression | None = None
+) -> Candidates:
+    """`keep` is the step's filter as a function, for a step that can apply it as it goes."""
     match step.axis, step.argument:
+        case "html", _:
+            return _ways("[page.root]", "page.root")
         case "child", n.Tag() as tag:
             return children(node, tag)
         case "descendant", n.Tag() | n.Css() as test:
             return _descendants(node, test)
         case "flow", n.Tag() | n.Css() as test:
-            return _flow(scope, node, test, fence)
-        case "xpath", n.Text(expression):
-            return Candidates(f"_steps.xpath(page, {code}, {literal(expression)})")
-        case "parent", n.Tag() | n.Css() as test:
-            return Candidates(f"_steps.ancestors(page, {code}, {node_test(scope, test)})", lazy=True)
-        case "next" | "prev", n.Tag() | n.Css() as test:
-            options = f"forward={step.axis == 'next'}" + f", keep={keep}" * bool(keep)
-            return Candidates(f"_steps.siblings(page, {code}, {node_test(scope, test)}, {options})", lazy=True)
-        case "after", n.Text() | n.Regex() as label:
-            sought = literal(labels.key(label.value)) if isinstance(label, n.Text) else regex(scope, label) + ".search"
-            return Candidates(f"_labels.after(page, {code}, {sought}, {fence})", lazy=True)
-        case "cell", argument:
-            table = scope.bind(Value(f"_tables.table_of(page, {code})", shapes.FAULTY, "grid")).code
-            slots = scope.bind(Value(f"{table}.slots({code})", shapes.FAULTY, "slots")).code
-            arguments = f"({slots}, {column(scope, argument)})"
-            return Candidates(f"{table}.cells{arguments}", f"{table}.cell{arguments}" if step.index is None else None)
-    return Candidates("[page.root]", "page.root")
+            return _flow(block, node, test, fence)
+    word = STEPS[step.axis]
+    placeholders = {"node": node.code, "fence": fence, "keep": keep}
+    for name, template in word.prepare.items():
+        placeholders[name] = block.store(code(template, **placeholders), name)
+    placeholders |= dict.fromkeys(word.takes, step_argument(block, step))
+    every = word.filtering_code if keep else word.code
+    return _ways(every, word.first_code if step.index is None else "", lazy=word.lazy, **placeholders)
 
 
-def narrowed(step: n.Step, node: Value) -> Candidates | None:
-    """Those candidates that have the child which the step's filter needs, if one call of the engine can find them."""
-    is_below = step.axis == "descendant" or (step.axis == "flow" and node.code == "page.root")
-    selector = plan.narrowing_selector(step) if is_below else None
-    start = "page.top" if node.code == "page.root" else node.code
-    return Candidates(f"_dom.select({start}, {literal(selector)})") if selector else None
+def selected(step: Find, node: Operand) -> Candidates | None:
+    """What the step's fused selector finds, if it has one and all its candidates lie below the node."""
+    if step.selector and node.code == ROOT.code:
+        return _ways("_dom.select(page.top, selector)", selector=step.selector)
+    if step.selector and step.axis == "descendant":
+        return _ways("_dom.select(node, selector)", node=node.code, selector=step.selector)
+    return None
 
 
-def children(node: Value, tag: n.Tag) -> Candidates:
-    code = node.code
-    if tag == n.Tag("pcdata"):
-        return Candidates(f"_steps.own_texts(page, {code})")
-    if tag == n.Tag("*"):
-        return Candidates(f"_dom.children({code}, None)")
-    if tag.name in MIXED_CASE:
-        return Candidates(f"_steps.svg_children(page, {code}, {literal(tag.name)})")
-    if tag.name == "tr" and tag_of(node) in ("table", "*", None):
-        return Candidates(f"_steps.rows(page, {code})", f"_steps.first_row(page, {code})")
-    return Candidates(f"_dom.children({code}, {literal(tag.name)})", f"_dom.child({code}, {literal(tag.name)})")
+def children(node: Operand, tag: n.Tag) -> Candidates:
+    first = ""
+    if tag == _PCDATA:
+        every = "_steps.own_texts(page, node)"
+    elif tag == _ANY_ELEMENT:
+        every = "_dom.children(node, None)"
+    elif tag.name in MIXED_CASE:
+        every = "_steps.svg_children(page, node, tag)"
+    elif tag.name == "tr" and tag_of(node) in ("table", "*", None):
+        every, first = "_steps.rows(page, node)", "_steps.first_row(page, node)"
+    else:
+        every, first = "_dom.children(node, tag)", "_dom.child(node, tag)"
+    return _ways(every, first, lazy=False, node=node.code, tag=tag.name)
 
 
-def _descendants(node: Value, test: n.NodeTest) -> Candidates:
-    code = node.code
+def _descendants(node: Operand, test: n.NodeTest) -> Candidates:
     if isinstance(test, n.Css):
-        selector = literal(test.selector)
-        return Candidates(f"_dom.select({code}, {selector})", f"_dom.select_one({code}, {selector})")
-    if test == n.Tag("pcdata"):
-        return Candidates(f"_steps.texts(page, {code})")
-    if test == n.Tag("*"):
-        return Candidates(f"_dom.descendants({code}, None)")
+        return _ways("_dom.select(node, css)", "_dom.select_one(node, css)", node=node.code, css=test.selector)
+    if test == _PCDATA:
+        return _ways("_steps.texts(page, node)", node=node.code)
+    if test == _ANY_ELEMENT:
+        return _ways("_dom.descendants(node, None)", node=node.code)
     if test.name in MIXED_CASE:
         return _descendants(node, n.Css(test.name))
     # The engine has an index of tags for the document, but none for an element.
-    code = "page.top" if code == "page.root" and test.name != "html" else code
-    name = literal(test.name)
-    return Candidates(f"_dom.descendants({code}, {name})", f"_dom.descendant({code}, {name})")
+    start = TOP.code if node.code == ROOT.code and test.name != "html" else node.code
+    return _ways("_dom.descendants(node, tag)", "_dom.descendant(node, tag)", node=start, tag=test.name)
 
 
-def _flow(scope: Scope, node: Value, test: n.NodeTest, fence: str | None) -> Candidates:
-    if node.code == "page.root":  # Nothing follows it.
+def _flow(block: Block, node: Operand, test: n.NodeTest, fence: Expression) -> Candidates:
+    if node.code == ROOT.code:  # Nothing follows it.
         return _descendants(node, test)
-    arguments = f"page, {node.code}, {node_test(scope, test)}"
-    is_tag = isinstance(test, n.Tag) and test not in (n.Tag("*"), n.Tag("pcdata")) and test.name not in MIXED_CASE
-    if is_tag and fence is None and tag_of(node) is not None:
-        return Candidates(f"_flow.onward({arguments})", f"_flow.first_onward({arguments})")
-    return Candidates(f"_flow.flow({arguments}, {fence})", f"_flow.first({arguments}, {fence})", lazy=True)
+    is_tag = isinstance(test, n.Tag) and test not in (_ANY_ELEMENT, _PCDATA) and test.name not in MIXED_CASE
+    if is_tag and fence == NONE and tag_of(node) is not None:
+        every, first, lazy = "_flow.onward(page, node, test)", "_flow.first_onward(page, node, test)", False
+    else:
+        every, first, lazy = "_flow.flow(page, node, test, fence)", "_flow.first(page, node, test, fence)", True
+    return _ways(every, first, lazy=lazy, node=node.code, test=argument(block, test), fence=fence)

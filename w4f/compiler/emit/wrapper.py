@@ -7,21 +7,20 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from ...hel import nodes as n
 from ...runtime.options import Options
-from .. import names, plan
+from .. import names
 from ..checker import Checked, CheckedKind
 from ..engines import ENGINES
-from . import classes, paths, python, retrieval, rules
-from .module import Code, Module, assignments
-from .python import literal
-from .scope import Scope, Value, annotation, record
+from ..plan import KindPlan, plan_spec
+from . import classes, printer, python, retrieval, rules
+from .module import Module, assignments, names_of, sorting_group
+from .python import Argument, Brackets, Expression
 
 if TYPE_CHECKING:
     from jinja2 import Template
 
-# What the template's own text uses.
-_FRAME = "_dataclass _overload _TypeVar _Html _Errors _NSL Any " + " ".join(names.PUBLIC)
+# The names that the template's own text uses.
+_FRAME = ("Any", "_Errors", "_Html", "_NSL", "_TypeVar", "_dataclass", "_overload", *names.PUBLIC)
 
 
 @cache
@@ -32,111 +31,97 @@ def template(name: str) -> Template:
     return environment.from_string(files("w4f.templates").joinpath(f"{name}.j2").read_text(encoding="utf-8"))
 
 
-def main_module(checked: Checked, prefix: str, title: str) -> str:
-    """The text of `__init__.py`. `prefix` is the package with the runtime, and `title` the spec's file name."""
+def main_module(checked: Checked, prefix: str, title: str, *, fetches: bool = True) -> str:
+    """The text of `__init__.py`.
+
+    `prefix` is the package with the runtime, and `title` the spec's file name. Only a wrapper that `fetches` refers
+    to any code for that.
+    """
     module = Module(prefix, ENGINES[checked.engine].module, checked.numbers)
+    plan = plan_spec(kind.rules for kind in checked.kinds)
     aliases: dict[str, str] = {}
     declared = [classes.declaration(module, each, aliases) for each in checked.classes]
     class_names = [each.name for each in checked.classes]
-    everything = list(n.walk(n.Spec(kinds=checked.spec.kinds)))
-    from_json = any(isinstance(node, n.Operator) and node.name == "json" for node in everything)
-    builders = classes.Builders(module, set(class_names), from_json)
+    builders = classes.Builders(module, set(class_names), plan.gives_json_numbers)
+    kinds = [_kind(module, checked, builders, *pair) for pair in zip(checked.kinds, plan.kinds, strict=True)]
 
-    kinds = []
-    for kind in checked.kinds:
-        name = kind.schema.name
-        functions = [_rules_of(module, checked, kind), builders.function(kind.schema)]
-        dtd = Code(module.constant(f"{name}_dtd", _lines(kind.xml.dtd), late=True))
-        rule = "" if kind.xml.rule is None else f", {kind.xml.rule}"
-        xml = f"_xml.Document({module.expression(kind.xml.template)}, {dtd}{rule})"
-        call = f"_Kind({name}, {module.expression(kind.schema)}, {', '.join(functions)}, {xml})"
-        kinds.append(module.constant(f"{name}_kind", call, late=True))
-    arguments = ["__name__", "_dom", f"[{', '.join(kinds)}]"]
-    if records := [name for name in class_names if name not in {kind.schema.name for kind in checked.kinds}]:
-        arguments.append(f"records=[{', '.join(records)}]")
-    arguments += retrieval.wrapper_arguments(module, checked)
+    keywords: dict[str, Argument] = {}
+    kind_names = [kind.schema.name for kind in checked.kinds]
+    if records := [python.name(name) for name in class_names if name not in kind_names]:
+        keywords["records"] = python.list_of(records)
+    if fetches:
+        keywords |= retrieval.wrapper_arguments(module, checked)
     if checked.options != Options():
-        arguments.append(f"options={module.expression(checked.options)}")
-    arguments += ["reads_texts=True"] * plan.sees_comments(everything)
-    arguments += ["lazy=True"] * plan.needs_only_jsonld(everything)
-    module.tables[f"_Wrapper({', '.join(arguments)})"] = "_WRAPPER"
+        keywords["options"] = module.data(checked.options)
+    if plan.sees_comments:
+        keywords["reads_texts"] = True
+    if plan.only_jsonld:
+        keywords["lazy"] = True
+    constructor = python.name("_Wrapper" if fetches else "_Extractor")
+    wrapper = python.call(constructor, python.name("__name__"), python.name("_dom"), python.list_of(kinds), **keywords)
+    module.tables[wrapper] = python.name("_WRAPPER")
 
     requests = retrieval.functions(checked)
-    code = [_FRAME, *aliases, *(field for each in declared for field in _annotations(each))]
-    code += [line for function in requests for line in (*function.parameters, *function.body)]
+    annotations = python.names_in(*(annotation for each in declared for annotation in each.fields.values()))
+    exported = sorted([*names.PUBLIC, *class_names, *(each.name for each in requests)], key=_export_order)
     return template("wrapper.py").render(
-        doc=python.docstring(f"Compiled by w4fc from {title}. Change the spec, not this file."),
-        imports=module.imports(code),
-        exported=[
-            literal(name) for name in _in_export_order([*names.PUBLIC, *class_names, *(f.name for f in requests)])
-        ],
+        doc=printer.docstring(f"Compiled by w4fc from {title}. Change the spec, not this file."),
+        imports=module.imports([*_FRAME, *aliases, *annotations, *names_of(requests)]),
+        exported=[python.literal(name).text for name in exported],
         classes=declared,
         aliases=aliases,
-        default=checked.kinds[0].schema.name,
-        requests=requests,
-        constants=assignments(module.constants),
-        functions=module.functions,
-        tables=assignments(module.tables),
+        default=kind_names[0],
+        requests=list(map(printer.function_lines, requests)),
+        **_printed(module),
     )
 
 
 def trace_module(checked: Checked, prefix: str) -> str:
     """The text of `_trace.py`."""
-    module = Module(prefix, ENGINES[checked.engine].module, checked.numbers, traced=True)
-    kinds = [f"{literal(kind.schema.name)}: {_rules_of(module, checked, kind)}" for kind in checked.kinds]
-    module.tables[f"{{{', '.join(kinds)}}}"] = "KINDS"
-    return template("trace.py").render(
-        imports=module.imports([]),
-        constants=assignments(module.constants),
-        functions=module.functions,
-        tables=assignments(module.tables),
+    module = Module(prefix, ENGINES[checked.engine].module, checked.numbers)
+    plan = plan_spec((kind.rules for kind in checked.kinds), traced=True)
+    functions = {
+        kind.schema.name: rules.kind_function(module, kind.schema.name, planned, checked.source, traced=True)
+        for kind, planned in zip(checked.kinds, plan.kinds, strict=True)
+    }
+    module.tables[python.dict_of(functions.items())] = python.name("KINDS")
+    return template("trace.py").render(imports=module.imports(), **_printed(module))
+
+
+def _kind(
+    module: Module, checked: Checked, builders: classes.Builders, kind: CheckedKind, plan: KindPlan
+) -> Expression:
+    """Writes all that belongs to a page kind, and gives the name of its `Kind`."""
+    name = kind.schema.name
+    extract = rules.kind_function(module, name, plan, checked.source, traced=False)
+    build = builders.function(kind.schema)
+    dtd = module.constant(f"{name}_dtd", _by_lines(kind.xml.dtd), late=True)
+    layout = [module.data(kind.xml.template), dtd]
+    if kind.xml.rule is not None:
+        layout.append(python.literal(kind.xml.rule))
+    xml = python.call(module.reference(type(kind.xml)), *layout)
+    keywords = {"needs_markup": True} if plan.needs_markup else {}
+    value = python.call(
+        python.name("_Kind"), python.name(name), module.data(kind.schema), extract, build, xml, **keywords
     )
+    return module.constant(f"{name}_kind", value, late=True)
 
 
-def _rules_of(module: Module, checked: Checked, kind: CheckedKind) -> str:
-    """Writes a function for each rule and one for them all, and gives the name of that."""
-    title = names.local_name(kind.schema.name)
-    shared: dict[object, Value] = {}
-    scope = Scope(module, title, traced=module.traced, shared=shared)
-    if plan.reads_pcdata([node for rule in kind.rules for node in n.walk(rule)]):
-        scope.lines.append("_steps.join_texts(page)")
-    for prefix in () if module.traced else plan.shared_prefixes(kind.rules):
-        if isinstance(prefix, n.JsonLd):
-            shared[prefix] = scope.bind(rules.jsonld(scope, prefix))
-        else:
-            shared[prefix] = scope.bind(paths.follow(scope, n.Path(prefix, rooted=True), lambda _, node: node))
-    variables = {value.code: annotation(value.shape) for value in shared.values() if value.code.isidentifier()}
-
-    def call(rule: n.Field) -> Value:
-        field = names.local_name(rule.name.text if rule.name else "")
-        inner = Scope(module, field, traced=module.traced, shared=shared)
-        inner.taken.update(variables)
-        value = rules.choice(inner, rule.choice)
-        used = python.names_in(*inner.lines, value.code)
-        given = [name for name in variables if name in used]
-        hint = f"{title}_{field}"
-        parameters = [f"{name}: {variables[name]}" for name in given]
-        name = inner.define(hint, parameters, annotation(value.shape), value.code, checked.source.quote(rule))
-        return Value(f"{name}({', '.join(['page', *given])})", value.shape, field)
-
-    result = record([scope.member(at, lambda: call(rule)) for at, rule in enumerate(kind.rules)])  # noqa: B023
-    return scope.define(f"{title}_rules", [], "tuple[Any, ...]", result.code)
+def _printed(module: Module) -> dict[str, object]:
+    return {
+        "constants": printer.statement_lines(assignments(module.constants)),
+        "functions": list(map(printer.function_lines, module.functions)),
+        "tables": printer.statement_lines(assignments(module.tables)),
+    }
 
 
-def _lines(text: str) -> str:
-    return "(" + " ".join(map(literal, text.splitlines(keepends=True))) + ")" if text.count("\n") > 1 else literal(text)
+def _by_lines(text: str) -> Expression:
+    """A string as one literal for each of its lines."""
+    lines = list(map(python.literal, text.splitlines(keepends=True)))
+    return lines[0] if len(lines) == 1 else python.joined(Brackets("(", lines, ")", separator=" "))
 
 
-def _annotations(declared: classes.Class) -> list[str]:
-    return [field.partition(": ")[2] for field in declared.fields]
-
-
-def _in_export_order(exported: list[str]) -> list[str]:
-    """Constants, classes and then the rest, with numbers by their value: the order that linters ask for."""
-
-    def key(name: str) -> tuple[int, list[str]]:
-        group = 0 if name.isupper() and len(name) > 1 else 1 if name[0].isupper() else 2
-        parts = re.findall(r"[0-9]+|.", name)
-        return group, [f"1{part:0>20}" if part[0] in "123456789" else part for part in parts]
-
-    return sorted(exported, key=key)
+def _export_order(name: str) -> tuple[int, list[str]]:
+    """The order that linters ask for in `__all__`, where numbers go by their value."""
+    parts = re.findall(r"[0-9]+|.", name)
+    return sorting_group(name), [f"1{part:0>20}" if part[0] in "123456789" else part for part in parts]

@@ -1,0 +1,58 @@
+"""Code for one source, value or operator, made from its declaration in the vocabulary."""
+
+from __future__ import annotations
+
+from ...hel import nodes as n
+from ...hel.vocabulary import Gives
+from .. import shapes
+from ..checker import embedded
+from ..plan.operations import Apply
+from . import steps
+from .block import Block, Operand, pick
+from .python import Expression, code
+
+
+def apply(block: Block, operation: Apply, subject: Operand) -> Operand:
+    """What the word makes of `subject`, which is not `None`."""
+    word, index = operation.word, operation.index
+    template, first_template, item, hint = word.code, word.first_code, shapes.item_of(word), word.variable
+    arguments = operation.arguments
+    placeholders = {"node": subject.code, "text": subject.code, "value": subject.code, "content": _content(subject)}
+
+    # The words whose code depends on what is known of their arguments or their node.
+    match word.name, arguments:
+        case "getAttr", (n.Text(name),):
+            hint = name
+            if steps.tag_of(subject) not in (None, "pcdata"):
+                template = "_dom.attr(node, name)"
+            if operation.is_for_machines:
+                template = f"_strings.machine_text({template})"
+        case "numberOf", (n.Tag() as tag,):
+            placeholders["children"] = steps.children(subject, tag).listed
+        case "jsonld", (n.Text(type_),):
+            hint = type_
+        case "match", (n.Regex() as regex,):
+            item = shapes.match_shape(regex, embedded.group_names(regex))
+            if isinstance(item, shapes.RecordShape):
+                first_template = "regex.groups(text)"
+        case "replace", (n.Regex() as regex, n.Text(new)):
+            arguments = (regex, n.Text(embedded.replacement(new, embedded.group_names(regex))))
+
+    for name, argument in zip(word.takes, arguments, strict=False):
+        placeholders[name] = steps.argument(block, argument)
+    for name, constant in word.constants.items():
+        placeholders[name] = block.module.constant(f"{block.field}_{name}", code(constant, **placeholders))
+
+    if word.gives in (Gives.STRING, Gives.LIST):
+        return Operand(code(template, **placeholders), shapes.result_of(word, None, item), hint)
+    index = index or shapes.default_index(word)
+    if first_template and index.picks == (0,):
+        return Operand(code(first_template, **placeholders), shapes.optional(item), hint)
+    return pick(block, code(template, **placeholders), index, item, hint)
+
+
+def _content(subject: Operand) -> Expression:
+    """The node whose text counts: the value of a label is read without the label's colon."""
+    if isinstance(subject.shape, shapes.TreeNode) and subject.shape.labelled:
+        return code("_labels.without_colon(page, node)", node=subject.code)
+    return subject.code
