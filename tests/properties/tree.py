@@ -8,7 +8,7 @@ BLOCKS = {"html", "head", "body", "div", "section", "p", "h2", "ul", "li", "dl",
 BLOCKS |= {"table", "thead", "tbody", "tfoot", "tr", "td", "th"}
 ROW_GROUPS = ("thead", "tbody", "tfoot")
 CODE = ("script", "style")
-NUMBER_EDGES = ("sup", "sub", "small", "del", "ins", "s", "strike", "svg")
+NUMBER_EDGES = ("sup", "sub", "small", "del", "ins", "s", "strike", "a", "svg")
 INVISIBLE = "\xad\u200b\u200e\u200f\u2060\ufeff"
 
 
@@ -115,8 +115,7 @@ def tokens(siblings, visible=False):
             found.append(Mark("start", node))
         if node.tag and node in kept:
             before = kept[kept.index(node) - 1] if node is not kept[0] else Node()
-            are_two_links = node.tag == before.tag == "a" and node.attributes["href"] != before.attributes["href"]
-            if before.tag and (before.classes != node.classes or are_two_links):
+            if before.tag and before.classes != node.classes:
                 found.append(Mark("number"))
             found += [node.edge(), *tokens(node.children, visible), node.edge()]
     return found

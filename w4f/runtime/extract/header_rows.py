@@ -27,14 +27,14 @@ def data_rows(page: Page, rows: list[Node], *, by_name: bool) -> list[Node]:
         return rows
     for row in present:
         if further.get(row) is False:
-            page.once(_warn, row, "is left out as a header row; .tr{.td} says so, and .th[*] reads it")
+            page.once(_warn, row, "is left out as a header row; pass over it with an index or a filter")
     return [row for row in rows if row not in further]
 
 
 def checked(page: Page, row: Node | None, *, by_name: bool) -> Node | None:
     """A row that was picked alone, with a warning if it is a second or repeated header row."""
     if row is not None and row in page.once(_further_headers, table_of(page, row), by_name):
-        page.once(_warn, row, "is a header row, so .cell gives header texts; pick among .tr{.td}")
+        page.once(_warn, row, "is a header row, so .cell gives header texts; pick another row")
     return row
 
 
@@ -50,8 +50,8 @@ def _further_headers(page: Page, table: Table, by_name: bool) -> dict[Node, bool
     is_in_head = dom.tag(dom.parent(header[0])) == "thead"
     if not (by_name or is_in_head or steps.has_only_headers(page, header[0])):
         return {}  # Nothing says that this table has a header at all.
-    if not is_in_head and header[-1] is rows[-1]:
-        header = header[:1]  # Every cell is a `th`.
+    if header[-1] is rows[-1] and not (is_in_head and steps.has_only_headers(page, header[-1])):
+        header, is_in_head = header[:1], False  # Every cell is a `th`, or all the data is in the `thead`.
     is_grouped = len(set(table.slots(header[0]))) < len(table.slots(header[0]))
     found = dict.fromkeys(header[1:], is_in_head or is_grouped)
     if len(dom.descendants(table.node, "th")) > sum(len(dom.descendants(row, "th")) for row in header):
@@ -75,7 +75,8 @@ def _rows_of_th(page: Page, table: Table, header: list[Node], by_name: bool) -> 
         cells = table.slots(row)
         is_section_title = len(cells) > 1 and len(set(cells)) == 1
         names_a_column = any(text in each for text, each in zip(_texts(page, table, row), names, strict=False))
-        if names_a_column or (is_section_title and by_name) or page.dom.tag(page.dom.parent(row)) == "thead":
+        group = page.dom.tag(page.dom.parent(row))
+        if names_a_column or group == "thead" or (is_section_title and by_name and group != "tfoot"):
             yield row, True
         elif at < len(leading) and not is_section_title:
             yield row, False
