@@ -15,6 +15,8 @@ from .candidates import Candidate, Case, Goal, candidates
 from .regexes import induce_regexes, list_operators
 from .runner import RuleResult, RuleResults, RuleRunner
 
+# The endings of list rules whose every item is a string.
+_NEVER_MISSING = ("[*].txt", "-].txt", "[*].visible", "-].visible", ".lines")
 _ROUNDS = (40, 110)
 _ALTERNATIVE = 2.5
 # A rule that costs more than this is not taken before the second round, `|` and unions have had their turn.
@@ -111,7 +113,7 @@ class _Search:
             cost += _SLIDING
         if any(result.has_gaps for result in results.values()) and not self.goal.accessor:
             chain, cost = f"{chain}, flatten", cost + 0.5
-        elif candidate.many and not self.goal.accessor and not chain.endswith(("[*].txt", ".lines", "-].txt")):
+        elif candidate.many and not self.goal.accessor and not chain.endswith(_NEVER_MISSING):
             # On another page an item may lack what is read from it, which must not fail the page.
             is_flat = any(operator in chain for operator in (" split ", " match[*] ", " json[*] "))
             chain = chain if is_flat else f"{chain}, flatten"

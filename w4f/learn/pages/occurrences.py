@@ -15,8 +15,9 @@ from typing import Any, NamedTuple
 from ...hel.printer import quote
 from ...nsl.numbers import Numbers
 from ...runtime.engines import BLOCKS, Node
-from ...runtime.extract import steps
+from ...runtime.extract import jsons, steps
 from ...runtime.page import Page
+from . import mixed_content
 from .page_index import PageIndex, Scope
 from .selectors import css
 from .substrings import NUMBER, Substring, substrings
@@ -24,6 +25,8 @@ from .texts import without_spaces
 
 _MAX_WHOLE = 14
 _MAX_PARTS = 6
+# Where `.txt` gives the same, it is the plainer rule.
+_ACCESSOR_COSTS = {".txt": 0.1, ".visible": 0.15, ".restOfLine": 0.3}
 _ATTRIBUTE_COSTS = {"content": 1.5, "datetime": 0.5, "href": 0.8, "src": 0.8, "title": 2.0}
 
 
@@ -96,10 +99,28 @@ def find_occurrences(
     for extra, node in sorted(partial, key=lambda each: each[0])[:_MAX_PARTS]:
         occurrences += _accessors(index, node, key, normalizer, 0.25 * log2(1 + extra / 10), 2.0)
     for top in region or [scope.node]:
+        occurrences += _in_mixed_content(index, top, key, normalizer, whole)
         occurrences += sorted(
             _in_attributes(index, top, key, normalizer), key=lambda each: each.cost + each.regex_cost
         )[:_MAX_PARTS]
     return [each for each in occurrences if not scope.is_page or each.node is not index.page.root]
+
+
+def _in_mixed_content(
+    index: PageIndex, top: Node, key: object, normalizer: Normalizer, whole: list[Node]
+) -> list[Occurrence]:
+    """The occurrences that hidden text interrupts or that run on over a line. `whole` are those known already."""
+
+    def is_wanted(text: str) -> bool:
+        return normalizer.key(text) == key
+
+    found = list(islice(mixed_content.interrupted(index, top, is_wanted), _MAX_WHOLE))
+    if isinstance(key, str):
+        found += mixed_content.runs(index, top, key, is_wanted)
+    for node in whole[:_MAX_WHOLE]:
+        elements = [each for each in index.same_text_nodes(node)[:4] if not index.is_text(each)]
+        found += [(each, ".visible") for each in elements if mixed_content.may_hide_text(index, each)]
+    return [Occurrence(node, accessor, _ACCESSOR_COSTS[accessor]) for node, accessor in dict.fromkeys(found)]
 
 
 def _holders(index: PageIndex, top: Node, key: object, normalizer: Normalizer) -> Iterator[Node]:
@@ -189,9 +210,11 @@ def json_values(page: Page) -> list[JsonValue]:
     found: list[JsonValue] = []
     for script in page.dom.select(page.top, 'script[type*="json" i]'):
         try:
-            value = json.loads(page.dom.raw(script), strict=False, parse_float=str, parse_int=str)
+            is_linked_data = "ld+json" in (page.dom.attr(script, "type") or "").lower()
+            source = jsons.repaired(page.dom.raw(script)) if is_linked_data else page.dom.raw(script)
+            value = json.loads(source, strict=False, parse_float=str, parse_int=str)
             name = page.dom.attr(script, "id") or ""
-            if "ld+json" in (page.dom.attr(script, "type") or "").lower():
+            if is_linked_data:
                 found += _members(value, [])
             elif re.fullmatch(r"[A-Za-z_][\w-]*", name):
                 found += _members(value, [(f"{css('#' + name)}.raw", "")])

@@ -111,11 +111,15 @@ class PageIndex:
 
     def find(self, value: str, within: Node) -> Iterator[Node]:
         """For each occurrence of a value, given without spaces, the innermost node that contains it."""
+        return (self.common_ancestor(first, last) for first, last in self.find_texts(value, within))
+
+    def find_texts(self, value: str, within: Node) -> Iterator[tuple[Node, Node]]:
+        """For each occurrence of a value, given without spaces, the texts in which it begins and ends."""
         span = self.text_range(within)
         at, stop = self._offsets[span.start], self._offsets[span.stop]
         while value and (at := self._whole.find(value, at, stop)) >= 0:
             first, last = (bisect_right(self._offsets, offset) - 1 for offset in (at, at + len(value) - 1))
-            yield self.common_ancestor(self.texts[first], self.texts[last])
+            yield self.texts[first], self.texts[last]
             at = max(at + 1, self._offsets[last + 1] if first == last else 0)
 
     def select(self, node: Node, selector: str) -> list[Node]:

@@ -215,7 +215,7 @@ class PathFinder:
 
     def label_cost(self, text: Node) -> float | None:
         """The cost of using a text as a label, or `None` if it cannot be one."""
-        label = " ".join(self.dom.raw(text).split())
+        label = self.dom.text(text)
         if len(label) > _LONGEST_LABEL or not any(map(str.isalpha, label)) or not label.isprintable():
             return None
         around = self.index.same_text_nodes(text)[1:]
@@ -245,12 +245,12 @@ class PathFinder:
 
     def _precedes_colon(self, text: Node) -> bool:
         after = steps.at(self.index.texts, self.index.text_range(text).stop)
-        return after is not None and self.dom.raw(after).lstrip().startswith(labels.COLONS)
+        return after is not None and self.dom.text(after).startswith(labels.COLONS)
 
     def _from_label(self, text: Node, cost: float, sibling: Node, holder: Node) -> Iterator[NodePath]:
         """The ways from a label, which stands in `sibling`, to `holder`."""
         raw = self.dom.raw(text)
-        key, label = labels.key(raw), " ".join(raw.split()).rstrip(":： ")
+        key, label = labels.key(raw), self.dom.text(text).rstrip(":： ")
         same = self.index.below(self.index.labelled[key], self.scope.node)
         literal_cost = cost + 0.5 if re.search(r"(?<![\w-])\d", label) else cost
         afters = _single_step(f"{self._dot}after({quote(label)})", literal_cost, same, text, 1.3)

@@ -6,8 +6,10 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from ...runtime.engines import readable
+
 # What a person cannot see or would not type: soft hyphens, zero-width and direction marks, and curly quotes.
-INVISIBLE = "\xad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+INVISIBLE = readable.INVISIBLE + "\u200c\u200d"
 _AS_TYPED = str.maketrans("‘’“”", "''\"\"", INVISIBLE)
 _WORD = re.compile(r"[A-Z]+(?![^\W\d_A-Z])|[^\W\d_][^\W\d_A-Z]*")
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"

@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from ...nsl import urls
 from ...runtime.engines import Node
-from ...runtime.extract import labels, steps
+from ...runtime.extract import labels, steps, visibility
 from ...runtime.page import Page
 from ..pages.page_index import PageIndex
 from ..pages.paths import column_names, has_heading
@@ -32,6 +32,10 @@ def text_of(index: PageIndex, node: Node, accessor: str) -> str:
     """What a value, such as `.txt` or `.getAttr(href)`, makes of a node; any other is taken for its text."""
     if attribute := attribute_of(accessor):
         return steps.attr(index.page, node, attribute) or ""
+    if accessor == ".visible":
+        return visibility.text(index.page, node).lstrip(":： ")
+    if accessor == ".restOfLine":
+        return labels.rest_of_line(index.page, node, is_value=True)
     return index.text(node).lstrip(":： ")
 
 

@@ -30,7 +30,7 @@ def selection_offsets(text: str, part: Sequence[int]) -> tuple[int, int] | None:
 
 
 def selectable_text(tree: Tree, entry: Entry, hit: Hit) -> str:
-    """The text in which the user selects. It can be longer than the value, which leaves out a label's colon."""
+    """The text in which the user selects. A label's value leaves out its colon, and may go on beyond it."""
     return tree.text(hit.node) if take_of(entry) == "text" else hit.text
 
 
@@ -41,7 +41,8 @@ def offer_regexes(context: EditContext, entry: Entry, node: Node, part: Sequence
     if not hit or not (span := selection_offsets(text, part)):
         raise Refusal("Select a part of the text, not all of it.")
     others = [each.text for page in context.trees for each in context.hits(entry.names, page)[:50] if each != hit]
-    start, end = (max(0, at - len(text) + len(hit.text)) for at in span)
+    colon = 0 if hit.text.startswith(text) else len(text) - len(text[1:].lstrip())
+    start, end = (max(0, at - colon) for at in span)
     cuts = clicks.matches(hit.text, start, end, others)
     if not cuts:
         raise Refusal("No regex finds just this part. You can still type one.")

@@ -14,7 +14,7 @@ const LANGUAGES = {
     name: new RegExp(String.raw`(?<![.\[]|[:|] ?)${NAME.source}(?= *(?::|=(?![=~])))`, "u"),
     type: /(?<![.(\w-])(?:str|int|float|bool|date|datetime|list|tuple|\p{Lu}[\p{L}\p{N}_]*)(?![\w-])/u,
     call: /\b(?:css|xpath|after|parent|next|prev|cell|until|tag|jsonld|env|getAttr|numberOf|getUrl|click)(?=\()/,
-    value: /(?<=\.)(?:txt|lines|raw|src)\b|\b(?:match|split|replace|plain|json|flatten|join)\b/,
+    value: /(?<=\.)(?:txt|visible|restOfLine|lines|raw|src)\b|\b(?:match|split|replace|plain|json|flatten|join)\b/,
     plain: NAME,
     number: /\d+(?:\.\d+)?/,
     mark: /->|\[\*\]|[#|?]/,

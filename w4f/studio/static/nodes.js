@@ -6,18 +6,22 @@ import { state } from "./store.js";
 const BREAKS = /^(br|hr|div|p|ul|ol|dl|table|h[1-6]|section|form|blockquote|pre)$/;
 // What the engine counts as whitespace.
 const SPACE = /[\t-\r\x1c-\x20\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]/gu;
+// What `.txt` leaves out: characters that nobody sees, and these elements below its node.
+const INVISIBLE = /[\xad\u200b\u2060\ufeff\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/gu;
+const LEFT_OUT = /^(script|style|rp|rt|rtc)$/;
+const LEFT_OUT_OF_SVG = /^(desc|metadata|title)$/;
 
 export const parentOf = (node) => state.tree.rows[node][0];
 export const tagOf = (node) => (isText(state.tree.rows[node]) ? "pcdata" : state.tree.rows[node][1]);
 export const attributesOf = (node) => state.tree.rows[node][2] ?? [];
-export const letters = (text) => [...text.replace(SPACE, "")].length;
+export const letters = (text) => [...text.replace(SPACE, "").replace(INVISIBLE, "")].length;
 
 /** The elements below a node, and the texts that are more than whitespace. */
 export function childrenOf(node) {
   const { tree } = state;
   if (!tree.children) {
     tree.children = tree.rows.map(() => []);
-    tree.rows.forEach((row, at) => at && (!isText(row) || letters(row[1])) && tree.children[row[0]].push(at));
+    tree.rows.forEach((row, at) => at && (!isText(row) || row[1].replace(SPACE, "")) && tree.children[row[0]].push(at));
   }
   return tree.children[node];
 }
@@ -48,11 +52,16 @@ export function meant(text) {
   return isLoose && siblings.includes(text) ? text : parentOf(text);
 }
 
+function isLeftOut(node) {
+  const tag = tagOf(node);
+  return LEFT_OUT.test(tag) || (LEFT_OUT_OF_SVG.test(tag) && around(node).some((each) => tagOf(each) === "svg"));
+}
+
 /** How many letters a range of the frame skips and takes, of the text of a node. */
 export function partOf(node, range, nodes) {
   const part = [0, 0];
   const visit = (each) => {
-    if (tagOf(each) !== "pcdata") return /^(script|style)$/.test(tagOf(each)) || childrenOf(each).forEach(visit);
+    if (tagOf(each) !== "pcdata") return (each !== node && isLeftOut(each)) || childrenOf(each).forEach(visit);
     const text = nodes[each];
     if (range.comparePoint(text, 0) > 0) return;
     const before = range.comparePoint(text, text.length) < 0;
