@@ -146,6 +146,24 @@ def table_case(dice):
     return _written(dice, rule, document_of(dice.several(1, 2, lambda: pages.table(2))))
 
 
+def label_case(dice):
+    """Labels, and every way of reading text, on lines that are crowded with labels and digits."""
+    pages = Pages(dice)
+
+    def part():
+        word = Node(text=dice.pick(["Price:", "Size:", "Size", ":", " ", "5", "12", "[1]", "tea"]))
+        tag = dice.pick([None, None, "b", "b", "i", "span", "sup"])
+        if dice.chance(20):
+            return pages.inline(2)
+        return word if tag is None else pages.element(tag, [word, *dice.several(0, dice.chance(20), part)])
+
+    def rule():
+        start = dice.pick(['after("Price")', 'after("Size")', "after(/:$/)", "html..b", "html..pcdata", "html..p"])
+        return f"{start}[*] ( .txt # .visible # .restOfLine # .lines )"
+
+    return _written(dice, rule, document_of(dice.several(2, 4, lambda: pages.element("p", dice.several(1, 6, part)))))
+
+
 def typed_case(dice):
     """A case in which most fields have types, and which may have an XML template."""
     plain, numbers = case(dice), count()

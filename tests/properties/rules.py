@@ -187,7 +187,8 @@ class Rules:
         dice = self.dice
         path, end = self.path(spot, depth)
         clicks = ["click"] * 6 * (bool(path.steps) and path.steps[-1].argument == n.Tag("a"))
-        match dice.pick(["txt"] * 8 + ["getAttr", "getAttr", "raw", "src", "lines", "numberOf", "getUrl"] + clicks):
+        others = ["getAttr", "getAttr", "raw", "src", "lines", "numberOf", "getUrl", "visible", "restOfLine"]
+        match dice.pick(["txt"] * 8 + others + clicks):
             case "getAttr":
                 value = n.Value("getAttr", n.Text(dice.pick(list(end.node.attributes) or ["class"])))
             case "numberOf":

@@ -72,11 +72,28 @@ def variables(node):
     return [each.variable for each in n.walk(node) if isinstance(each, n.Index) and each.variable]
 
 
+def columns_read(steps, fork):
+    """The columns that these steps, or else the fork after them, ask of the node that they start from."""
+    if steps:
+        return [steps[0].argument] if steps[0].axis == "cell" else []
+    return [column for branch in (fork.branches if fork else ()) for column in _columns_of(branch.choice)]
+
+
+def _columns_of(choice):
+    for chain in choice.chains:
+        if isinstance(chain.head, n.Choice):
+            yield from _columns_of(chain.head)
+        elif isinstance(chain.head, n.Path) and not chain.head.rooted:
+            fork = chain.tail[0] if chain.tail and not chain.head.value else None
+            yield from columns_read(chain.head.steps, fork)
+
+
 class Evaluator:
     def __init__(self, document):
         self.document = document
         self.everything = document.descendants()
         self.where = {}
+        self.conditions = 0  # How many are being tested. They see a table's every row.
 
     def rule(self, rule):
         self.where = {}
@@ -102,7 +119,7 @@ class Evaluator:
                 result = here
             case n.Path(value=None):
                 fork = tail.pop(0) if tail else None
-                result = self.path(chain.head, here, lambda spot: self.fork(fork, spot) if fork else "a node")
+                result = self.path(chain.head, here, lambda spot: self.fork(fork, spot) if fork else "a node", fork)
             case n.Path(value=value):
                 result = self.path(chain.head, here, lambda spot: self.value(value, spot))
             case n.Text(text):
@@ -128,17 +145,24 @@ class Evaluator:
 
     # Paths
 
-    def path(self, path, here, finish):
+    def path(self, path, here, finish, fork=None):
         bound = () if isinstance(here, str) else here.bound
         for at, step in reversed(list(enumerate(path.steps))):
             if step.index and (start := dict(bound).get(step.index.variable)):  # A path after WHERE.
-                return self.steps(path.steps[at + 1 :], start._replace(bound=bound), finish)
-        return self.steps(path.steps, Spot(self.document, bound=bound) if path.rooted else here, finish)
+                return self.steps(path.steps[at + 1 :], start._replace(bound=bound), finish, fork)
+        return self.steps(path.steps, Spot(self.document, bound=bound) if path.rooted else here, finish, fork)
 
-    def steps(self, steps, spot, finish):
+    def steps(self, steps, spot, finish, fork):
         if not steps:
             return finish(spot)
-        return pick(steps[0].index, self.spots(steps[0], spot), lambda each: self.steps(steps[1:], each, finish))
+        step, rest = steps[0], steps[1:]
+        picked = pick(step.index, self.spots(step, spot), lambda each: each)
+        if not step.many:
+            return picked and self.steps(rest, picked, finish, fork)
+        if (columns := columns_read(rest, fork)) and not self.conditions:
+            by_name = not all(isinstance(each, n.Number) for each in columns)
+            picked = [each for each in picked if not (each and slow_tables.is_further_header(each.node, by_name))]
+        return [each and self.steps(rest, each, finish, fork) for each in picked]
 
     def spots(self, step, spot):
         """The step's candidates that pass its filter and its WHERE conditions."""
@@ -198,9 +222,15 @@ class Evaluator:
 
     def value(self, value, spot):
         node = spot.node
-        if spot.is_value and node.text.lstrip().startswith(":"):
-            node = Node(text=node.text.lstrip()[1:])
         match value.name:
+            case "txt" | "visible" if spot.is_value:
+                return slow_labels.value_text(node, visible=value.name == "visible")
+            case "lines" if spot.is_value:
+                return pick(value.index or slow_strings.ALL, slow_labels.value_lines(node))
+            case "raw" | "src" if spot.is_value and node.text.lstrip().startswith(":"):
+                node = Node(text=node.text.lstrip()[1:])
+            case "restOfLine":
+                return slow_labels.rest_of_line(node, spot.is_value)
             case "lines":
                 return pick(value.index or slow_strings.ALL, node.lines())
             case "getAttr":
@@ -225,7 +255,9 @@ class Evaluator:
             case n.Comparison(operand, "!=" | "!~" as relation, literal):
                 return not self.holds(n.Comparison(operand, "=" + relation[1], literal), here)
         operand, relation, literal = condition.operand, condition.relation, condition.literal
+        self.conditions += 1
         texts = strings(self.chain(operand, here))
+        self.conditions -= 1
         if relation is None:
             is_attribute = not operand.tail and operand.head.value and operand.head.value.name == "getAttr"
             return bool(texts) if is_attribute else any(texts)

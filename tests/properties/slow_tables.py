@@ -50,18 +50,49 @@ def naming_rows(table):
     return reached if reached and reached != table.rows() else header
 
 
+def names_of(table, column):
+    cells = grid(table)
+    above = dict.fromkeys(cells[row, column] for row in naming_rows(table) if (row, column) in cells)
+    names = [cell.txt() for cell in above if cell.txt()]
+    return [*names, " ".join(names)]
+
+
 def columns(table, wanted):
     cells = grid(table)
     every = range(max((column + 1 for _, column in cells), default=0))
     if isinstance(wanted, n.Number):
         return [column for column in every if int(wanted.text) in (column, column - len(every))]
-    header = naming_rows(table)
+    if isinstance(wanted, n.Regex):
+        return [column for column in every if any(map(compiled(wanted).search, names_of(table, column)))]
+    return [column for column in every if wanted.value.casefold() in map(str.casefold, names_of(table, column))]
 
-    def answers(column):
-        above = dict.fromkeys(cells[row, column] for row in header if (row, column) in cells)
-        names = [cell.txt() for cell in above if cell.txt()]
-        if isinstance(wanted, n.Regex):
-            return any(map(compiled(wanted).search, [*names, " ".join(names)]))
-        return wanted.value.casefold() in map(str.casefold, [*names, " ".join(names)])
 
-    return list(filter(answers, every))
+def texts(table, row):
+    found = [cell.txt().casefold() if cell else "" for cell in slots(table, row)]
+    return list(dropwhile(lambda text: not text, found[::-1]))[::-1]
+
+
+def is_further_header(row, by_name):
+    """Whether the node is a header row other than its table's first."""
+    if row.tag != "tr":
+        return False
+    table = row.parent.parent
+    rows, header = table.rows(), naming_rows(table)
+    if not header or not (by_name or header[0].parent.tag == "thead" or is_of_th(header[0])):
+        return False
+    if header[-1] is rows[-1] and not (header[0].parent.tag == "thead" and is_of_th(header[-1])):
+        header = header[:1]
+    if row in header:
+        return row is not header[0]
+    if texts(table, row) and texts(table, row) in [texts(table, each) for each in header]:
+        return True
+    if not is_of_th(row):
+        return False
+    names = {pair for each in header for pair in enumerate(texts(table, each))}
+    if any((column, text) in names and any(map(str.isalpha, text)) for column, text in enumerate(texts(table, row))):
+        return True
+    if len(slots(table, row)) > 1 and len(set(slots(table, row))) == 1:
+        return by_name and row.parent.tag != "tfoot"
+    body = [each for each in rows if each not in header]
+    leading = list(takewhile(is_of_th, body))
+    return row in leading and leading != body

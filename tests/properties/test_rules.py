@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 from hypothesis import given
 
-from tests.properties.cases import ERROR, case, fence_case, pattern_case, table_case
+from tests.properties.cases import ERROR, case, fence_case, label_case, pattern_case, table_case
 from tests.properties.dice import Dice, examples, rolled
 from tests.properties.shrinking import holds
 from tests.properties.slow import URL
@@ -59,6 +59,12 @@ def test_patterns(sample):
 @examples(70)
 @given(rolled(table_case))
 def test_cells_and_filters(sample):
+    holds(check, sample)
+
+
+@examples(70)
+@given(rolled(label_case))
+def test_labels_and_readable_text(sample):
     holds(check, sample)
 
 

@@ -76,6 +76,8 @@ class Function(Word):
     """
 
     gives: Gives = Gives.STRING
+    # A value's code for a node that `.after` found, where that differs.
+    labelled_code: str = ""
     # Whether the string, or an item of the list, may be `None`.
     optional: bool = False
     # Whether it gives JSON data in place of text, and whether it can take such data as its `text`.
@@ -216,12 +218,34 @@ SOURCES = _by_name(
 )
 
 VALUES = _by_name(
-    Function("txt", ".txt", "The node's readable text, with its whitespace folded.", "_dom.text(content)"),
+    Function(
+        "txt",
+        ".txt",
+        "The node's readable text, with its whitespace folded.",
+        "_dom.text(node)",
+        labelled_code="_labels.text(page, node)",
+    ),
+    Function(
+        "visible",
+        ".visible",
+        "The node's readable text, without what the markup hides.",
+        "_visibility.text(page, node)",
+        labelled_code="_labels.text(page, node, _visibility.hidden_from(page, node))",
+    ),
+    Function(
+        "restOfLine",
+        ".restOfLine",
+        "The readable text from the node to the next line break, edge of a block or label.",
+        "_labels.rest_of_line(page, node)",
+        labelled_code="_labels.rest_of_line(page, node, is_value=True)",
+        sees_comments=True,
+    ),
     Function(
         "lines",
         ".lines",
         "The node's readable text as a list, cut at line breaks and blocks.",
-        "_steps.lines(page, content)",
+        "_steps.lines(page, node)",
+        labelled_code="_labels.lines(page, node)",
         gives=Gives.EVERY_ITEM,
         variable="lines",
     ),

@@ -12,6 +12,7 @@ from ...hel.diagnostics import Report, suggest
 from ...hel.printer import quote
 from ...hel.vocabulary import is_known_tag
 from ...runtime.options import Options
+from ..selectors import as_in_a_browser
 from .embedded import Queries
 from .types import check_locale
 
@@ -77,7 +78,8 @@ def _value(report: Report, queries: Queries, name: str, value: n.Text | n.Number
     else:
         if name == "drop":
             queries.selector(value, value.value)
-        elif not value.value.isprintable():
+            return as_in_a_browser(value.value)
+        if not value.value.isprintable():
             report.error(value, f"{name} cannot hold a line break or a control character")
         return value.value
     return None

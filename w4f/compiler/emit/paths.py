@@ -80,6 +80,8 @@ def _one(block: Block, node: Operand, step: op.Find, fence: Expression) -> Opera
         )
     else:
         picked = code("_at(found, position)", found=found.listed, position=position)
+    if step.cells_by:
+        picked = code("_header_rows.checked(page, row, by_name=by_name)", row=picked, by_name=step.cells_by == "name")
     shape = shapes.optional(shapes.found_by(step.axis, step.argument))
     return _noted(block, step, node, fence, Operand(picked, shape, steps.hint_for(step.argument)))
 
@@ -108,8 +110,12 @@ def _many(
 
     passing = _kept(block, step, node, fence, item.code)
     is_only_looped_over = step.index.picks == n.EVERY.picks and not block.traced and result.code != item.code
+    is_only_looped_over = is_only_looped_over and not step.cells_by
     kept = passing.every if is_only_looped_over and passing.listed not in block.known else passing.listed
     picked = pick(block, block.known.get(kept, kept), step.index, candidate, "nodes")
+    if step.cells_by:
+        template = "_header_rows.data_rows(page, rows, by_name=by_name)"
+        picked = replace(picked, code=code(template, rows=picked.code, by_name=step.cells_by == "name"))
     return block.collect(inner, [item.code], _noted(block, step, node, fence, picked).code, result)
 
 

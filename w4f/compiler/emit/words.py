@@ -18,6 +18,8 @@ def apply(block: Block, operation: Apply, subject: Operand) -> Operand:
     template, first_template, item, hint = word.code, word.first_code, shapes.item_of(word), word.variable
     arguments = operation.arguments
     placeholders = {"node": subject.code, "text": subject.code, "value": subject.code, "content": _content(subject)}
+    if word.labelled_code and _is_labelled(subject):
+        template = word.labelled_code
 
     # The words whose code depends on what is known of their arguments or their node.
     match word.name, arguments:
@@ -51,8 +53,12 @@ def apply(block: Block, operation: Apply, subject: Operand) -> Operand:
     return pick(block, code(template, **placeholders), index, item, hint)
 
 
+def _is_labelled(subject: Operand) -> bool:
+    return isinstance(subject.shape, shapes.TreeNode) and subject.shape.labelled
+
+
 def _content(subject: Operand) -> Expression:
     """The node whose text counts: the value of a label is read without the label's colon."""
-    if isinstance(subject.shape, shapes.TreeNode) and subject.shape.labelled:
+    if _is_labelled(subject):
         return code("_labels.without_colon(page, node)", node=subject.code)
     return subject.code

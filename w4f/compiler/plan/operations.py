@@ -60,7 +60,7 @@ class Find(Operation):
     """One step of a `Walk`: candidates along an axis, a filter and an index.
 
     `selector`, if there is one, finds those descendants that could pass the filter. `leads` is true of the step
-    that was written first in a path from the page.
+    that was written first in a path from the page. `cells_by` tells that `.cell` reads the rows that it picks, and how.
     """
 
     axis: str
@@ -68,6 +68,7 @@ class Find(Operation):
     filter: Operation | None = None
     index: n.Index | None = None
     selector: str | None = None
+    cells_by: Literal["name", "position"] | None = None
     leads: bool = field(default=False, compare=False)
 
     @property

@@ -12,6 +12,7 @@ from ...hel import nodes as n
 from ...hel.vocabulary import HTML_TAGS, STEPS, VALUES
 from . import operations as op
 from . import planner
+from .table_rows import mark_row_steps
 
 _PLAIN_TEXT = re.compile(r"[\w :,;!@%=<>'-]+")
 # The nodes below the root of a page that is plain text.
@@ -22,7 +23,7 @@ def plan_spec(kinds: Iterable[Sequence[n.Field]], *, traced: bool = False) -> op
     """The plan for each kind's rules. A `traced` plan shares nothing, so that each rule shows all of its steps."""
     plans = []
     for fields in kinds:
-        rules = tuple(op.map_children(planner.branch(field), _optimised) for field in fields)
+        rules = tuple(op.map_children(mark_row_steps(planner.branch(field)), _optimised) for field in fields)
         joins_texts = _reads_texts(list(op.walk(*rules)))
         kind = op.KindPlan(rules, joins_texts=joins_texts, needs_markup=any(map(_needs_markup, rules)))
         plans.append(kind if traced else share_prefixes(kind))

@@ -7,6 +7,7 @@ from enum import Enum, auto
 
 from ...hel import nodes as n
 from ...hel.vocabulary import OPERATORS, SOURCES, VALUES
+from ..selectors import as_in_a_browser
 from . import operations as op
 
 _POSITIVE = {"!=": "==", "!~": "=~"}
@@ -36,7 +37,12 @@ def path(written: n.Path) -> op.Walk:
 
 
 def _step(step: n.Step, leads: bool) -> op.Find:
-    return op.Find(step.axis, step.argument, _filter(step.filter), step.index, leads=leads, origin=step)
+    argument = _css(step.argument) if isinstance(step.argument, n.Css) else step.argument
+    return op.Find(step.axis, argument, _filter(step.filter), step.index, leads=leads, origin=step)
+
+
+def _css(test: n.Css) -> n.Css:
+    return replace(test, selector=as_in_a_browser(test.selector))
 
 
 def _choice(choice: n.Choice, focus: FocusKind) -> op.Operation:
@@ -94,7 +100,8 @@ def _pattern_part(item: n.PatternNode | n.PatternGroup) -> op.PatternPart:
     if isinstance(item, n.PatternGroup):
         return op.PatternPart(None, None, None, children, item.optional, origin=item)
     record = _record(item.fork, FocusKind.NODE) if item.fork else None
-    return op.PatternPart(item.test, _filter(item.filter), record, children, item.optional, origin=item)
+    test = _css(item.test) if isinstance(item.test, n.Css) else item.test
+    return op.PatternPart(test, _filter(item.filter), record, children, item.optional, origin=item)
 
 
 def _filter(condition: n.Condition | None) -> op.Operation | None:

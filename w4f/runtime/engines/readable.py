@@ -125,7 +125,7 @@ class TextReader:
                     continue
                 if edge := edge_of(node):
                     pieces.append(edge)
-                elif pieces and pieces[-1].rstrip(INVISIBLE)[-1:].isdecimal() and _begins_a_number(node, neighbour):
+                elif pieces and _may_end_in_a_digit(pieces[-1]) and _begins_a_number(node, neighbour):
                     pieces.append(_DIGIT_BREAK)
                 if self.collect(node, pieces, omit, stop):
                     return True
@@ -139,6 +139,10 @@ class TextReader:
             if node.tag == "svg":
                 return True
         return False
+
+
+def _may_end_in_a_digit(piece: str) -> bool:
+    return piece[-1:].isdecimal() or piece[-1:] in INVISIBLE
 
 
 def _begins_a_number(element: Node, neighbour: Node | None) -> bool:

@@ -68,13 +68,14 @@ def _rows_of_th(page: Page, table: Table, header: list[Node], by_name: bool) -> 
     leading = list(takewhile(lambda row: steps.has_only_headers(page, row), body))
     if len(leading) == len(body):
         leading = []
-    names = [{name_key(name) for name in each if any(map(str.isalpha, name))} for each in table.names()]
+    texts = (pair for row in header for pair in enumerate(_texts(page, table, row)))
+    names = {(column, text) for column, text in texts if any(map(str.isalpha, text))}
     for at, row in enumerate(body):
         if not steps.has_only_headers(page, row):
             continue
         cells = table.slots(row)
         is_section_title = len(cells) > 1 and len(set(cells)) == 1
-        names_a_column = any(text in each for text, each in zip(_texts(page, table, row), names, strict=False))
+        names_a_column = not names.isdisjoint(enumerate(_texts(page, table, row)))
         group = page.dom.tag(page.dom.parent(row))
         if names_a_column or group == "thead" or (is_section_title and by_name and group != "tfoot"):
             yield row, True
