@@ -18,6 +18,7 @@ from ._w4f.nsl.numbers import Numbers as _Numbers
 from ._w4f.nsl.strings import NSL as _NSL
 from ._w4f.runtime.document import Html as _Html
 from ._w4f.runtime.engines import turbo as _dom
+from ._w4f.runtime.extract import header_rows as _header_rows
 from ._w4f.runtime.extract import labels as _labels
 from ._w4f.runtime.extract import steps as _steps
 from ._w4f.runtime.extract import tables as _tables
@@ -118,10 +119,7 @@ def _film_year(page: _Page, h1: Any) -> str | None:
 def _film_genres(page: _Page) -> list[Any] | None:
     """genres: list[str] = after("Genre").txt, split /,/;"""
     genre_node = next(_labels.after(page, page.top, "genre", None), None)
-    if genre_node is None:
-        return None
-    text = _dom.text(_labels.without_colon(page, genre_node))
-    return _GENRES_RE.split(text)
+    return None if genre_node is None else _GENRES_RE.split(_labels.text(page, genre_node))
 
 
 def _cast_filter(page: _Page, tr: Any) -> bool:
@@ -140,7 +138,9 @@ def _film_cast(page: _Page) -> list[Any] | None:
     if cast_node is None:
         return None
     cast: list[Any] = []
-    for tr in [tr for tr in _steps.rows(page, cast_node) if _cast_filter(page, tr)]:
+    for tr in _header_rows.data_rows(
+        page, [tr for tr in _steps.rows(page, cast_node) if _cast_filter(page, tr)], by_name=True
+    ):
         grid = _tables.table_of(page, tr)
         slots = grid.slots(tr)
         actor_node = grid.cell(slots, "Actor")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ._w4f.runtime.engines import turbo as _dom
+from ._w4f.runtime.extract import header_rows as _header_rows
 from ._w4f.runtime.extract import labels as _labels
 from ._w4f.runtime.extract import steps as _steps
 from ._w4f.runtime.extract import tables as _tables
@@ -64,7 +65,7 @@ def _film_genres(page: _Page) -> list[Any] | None:
     page.trace.step(_SITE_7, page.top, _labels.after(page, page.top, "genre", None), genre_node)
     if genre_node is None:
         return None
-    text = _dom.text(_labels.without_colon(page, genre_node))
+    text = _labels.text(page, genre_node)
     page.trace.value(_SITE_8, genre_node, text)
     pieces = _GENRES_RE.split(text)
     page.trace.value(_SITE_9, text, pieces)
@@ -87,7 +88,9 @@ def _film_cast(page: _Page) -> list[Any] | None:
     page.trace.step(_SITE_10, page.top, _dom.select(page.top, "table.cast"), cast_node)
     if cast_node is None:
         return None
-    nodes = [tr for tr in _steps.rows(page, cast_node) if _cast_filter(page, tr)]
+    nodes = _header_rows.data_rows(
+        page, [tr for tr in _steps.rows(page, cast_node) if _cast_filter(page, tr)], by_name=True
+    )
     page.trace.step(_SITE_15, cast_node, _steps.rows(page, cast_node), nodes)
     cast: list[Any] = []
     for tr in page.trace.each(nodes):

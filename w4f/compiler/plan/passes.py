@@ -23,7 +23,8 @@ def plan_spec(kinds: Iterable[Sequence[n.Field]], *, traced: bool = False) -> op
     """The plan for each kind's rules. A `traced` plan shares nothing, so that each rule shows all of its steps."""
     plans = []
     for fields in kinds:
-        rules = tuple(op.map_children(mark_row_steps(planner.branch(field)), _optimised) for field in fields)
+        branches = (op.map_children(planner.branch(field), mark_row_steps) for field in fields)
+        rules = tuple(op.map_children(branch, _optimised) for branch in branches)
         joins_texts = _reads_texts(list(op.walk(*rules)))
         kind = op.KindPlan(rules, joins_texts=joins_texts, needs_markup=any(map(_needs_markup, rules)))
         plans.append(kind if traced else share_prefixes(kind))

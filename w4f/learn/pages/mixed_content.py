@@ -44,7 +44,7 @@ class _Interrupted:
 def interrupted(index: PageIndex, top: Node, is_wanted: Callable[[str], bool]) -> Iterator[tuple[Node, str]]:
     """The elements that give the value once a part of their text is left out, each with its accessor."""
     found = index.page.once(_Interrupted)
-    for element in (top, *index.between(found.elements, top)):
+    for element in (top, *index.below(found.elements, top)):
         if reading := found.readings.get(element):
             if is_wanted(reading.text):
                 yield element, ".txt"

@@ -19,12 +19,12 @@ _DIGIT_BREAK = "\0D"
 
 _LEFT_OUT = HIDDEN | {"rp", "rt", "rtc"}
 _LEFT_OUT_OF_SVG = frozenset({"desc", "metadata", "title"})
-# Digits on the two sides of these are two numbers: they are raised, struck or small, or are drawn as a box.
-_PARTS_DIGITS = "sup sub small del ins s strike button img input mn select svg text textarea"
+# Digits on the two sides of these are two numbers: they are raised, struck or small, a link, or drawn as a box.
+_PARTS_DIGITS = "sup sub small del ins s strike a button img input mn select svg text textarea"
 _EDGES = dict.fromkeys(_PARTS_DIGITS.split(), _DIGIT_BREAK) | dict.fromkeys(BLOCKS, LINE_BREAK)
 _CENTS_CLASS = re.compile(r"(?<![a-z])(?:cents?|pence|dec|sup|super(?:script)?)(?![a-z])|decimal|fraction")
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
-_BETWEEN_DIGITS = re.compile(rf"(?<=\d)(?:{_DIGIT_BREAK})+(?=\d)")
+_BETWEEN_DIGITS = re.compile(rf"{_DIGIT_BREAK}(?<=\d{_DIGIT_BREAK})(?:{_DIGIT_BREAK})*+(?=\d)")
 
 
 def fold(text: str) -> str:
@@ -47,7 +47,9 @@ def _joined(pieces: list[str]) -> str:
     text = "".join(pieces)
     if _DIGIT_BREAK not in text:
         return text
-    return _BETWEEN_DIGITS.sub(" ", _INVISIBLE.sub("", text)).replace(_DIGIT_BREAK, "")
+    if not text.isascii():
+        text = _INVISIBLE.sub("", text)
+    return _BETWEEN_DIGITS.sub(" ", text).replace(_DIGIT_BREAK, "")
 
 
 @lru_cache(maxsize=1024)
@@ -123,7 +125,7 @@ class TextReader:
                     continue
                 if edge := edge_of(node):
                     pieces.append(edge)
-                elif pieces and pieces[-1].rstrip(INVISIBLE)[-1:].isdecimal() and _begins_a_number(node, neighbour):
+                elif pieces and _may_end_in_a_digit(pieces[-1]) and _begins_a_number(node, neighbour):
                     pieces.append(_DIGIT_BREAK)
                 if self.collect(node, pieces, omit, stop):
                     return True
@@ -139,11 +141,15 @@ class TextReader:
         return False
 
 
+def _may_end_in_a_digit(piece: str) -> bool:
+    return piece[-1:].isdecimal() or piece[-1:] in INVISIBLE
+
+
 def _begins_a_number(element: Node, neighbour: Node | None) -> bool:
     """Whether digits in this element are no part of the number before it. `neighbour` is the sibling it touches."""
     classes = element.attr("class") or ""
     if neighbour is None:
         return _CENTS_CLASS.search(classes.lower()) is not None
-    if element.tag == neighbour.tag == "a" and element.attr("href") != neighbour.attr("href"):
+    if element.attr("itemprop") != neighbour.attr("itemprop"):
         return True
     return set(classes.split()) != set((neighbour.attr("class") or "").split())
