@@ -1,5 +1,8 @@
 // Building blocks of the interface. Strings always become text nodes: nothing here parses markup.
 
+import { bookmark, holdKeys, refocus } from "./focus.js";
+import { carryTyping, forgetTyping, hasTyping } from "./typing.js";
+
 export const $ = (id) => document.getElementById(id);
 
 /** An element from `tag.class.class`, its properties, and its children. */
@@ -28,6 +31,19 @@ export function onEnter(action) {
   return (event) => {
     if (event.key === "Enter" && !event.isComposing) action(event);
   };
+}
+
+/** A text box that hands what was typed to `enter`, on Enter and when it is left. */
+export function entryBox(properties, enter) {
+  const box = h("input", { spellcheck: false, ...properties });
+  let entered = box.value;
+  const commit = guarded(() => {
+    const isChanged = hasTyping(box) && box.value !== entered;
+    forgetTyping(box);
+    entered = box.value;
+    if (isChanged) return enter(box.value);
+  });
+  return Object.assign(box, { onblur: commit, onkeydown: onEnter(commit) });
 }
 
 const ICONS = {
@@ -147,7 +163,10 @@ export function menu(anchor, items) {
   element.ontoggle = (event) => event.newState === "closed" && element.remove();
   element.onkeydown = (event) => {
     const [all, step] = [[...element.querySelectorAll("button")], { ArrowDown: 1, ArrowUp: -1 }[event.key]];
-    if (step) all.at((all.indexOf(document.activeElement) + step) % all.length).focus();
+    if (event.key === "Tab") element.hidePopover();
+    if (!step) return;
+    event.preventDefault();
+    all.at((all.indexOf(document.activeElement) + step) % all.length).focus();
   };
   document.body.append(element);
   element.showPopover();
@@ -160,17 +179,30 @@ export function menu(anchor, items) {
 
 /**
  * Asks, and gives what the chosen action gave, or `undefined`. An action is `{label, action, class}`, and the last
- * is the default. If it throws, the dialog stays open and shows why.
+ * is the default. If it throws, the dialog stays open and shows why. Afterwards the focus is where it was, or after
+ * an action on `focusNext`, and a text area there gets what was typed while the action ran.
  */
-export function ask(title, body, actions, { size, dismiss = actions.length ? "Cancel" : "Close" } = {}) {
+export function ask(title, body, actions, { size, focusNext, dismiss = actions.length ? "Cancel" : "Close" } = {}) {
   return new Promise((resolve) => {
     const problem = h("p.problem", { role: "alert" });
+    const opener = document.activeElement;
+    const findOpener = bookmark(opener, opener.parentElement.closest("[id], dialog") ?? document.body);
+    const finish = (answer, next = findOpener()) => {
+      if (!dialog.isConnected) return;
+      dialog.close();
+      dialog.remove();
+      if (next) refocus(next);
+      resolve(answer);
+    };
     const run = async (each) => {
+      if (!form.reportValidity()) return;
+      const releaseKeys = holdKeys(dialog);
       try {
-        if (!form.reportValidity()) return;
-        resolve((await each.action?.()) ?? true);
-        dialog.close();
+        finish((await each.action?.()) ?? true, focusNext);
+        const typed = releaseKeys();
+        if (typed && document.activeElement.matches("textarea")) document.execCommand("insertText", false, typed);
       } catch (error) {
+        releaseKeys();
         fill(problem, error.message);
       }
     };
@@ -187,13 +219,13 @@ export function ask(title, body, actions, { size, dismiss = actions.length ? "Ca
       h(
         "footer",
         null,
-        button(dismiss, () => dialog.close()),
+        button(dismiss, () => finish()),
         buttons,
       ),
     );
     const submit = (event) => (event.preventDefault(), buttons.at(-1)?.click());
     const dialog = h("dialog", { class: size, ariaLabel: title }, form);
-    dialog.onclose = () => (dialog.remove(), resolve(undefined));
+    dialog.onclose = () => finish();
     document.body.append(dialog);
     dialog.showModal();
     dialog.querySelector("input")?.select();
@@ -223,18 +255,25 @@ export function whenReleased(panel, draw) {
 
 export const redraw = (panel, ...children) => whenReleased(panel, () => refill(panel, children));
 
-/** Fills a panel anew, and leaves the keyboard where it was: on the control with the same label, with its text. */
-function refill(panel, children) {
+/** Fills a panel anew, and leaves the keyboard where it was: on the control with the same label, with its typing. */
+export function refill(panel, ...children) {
   const active = panel.contains(document.activeElement) ? document.activeElement : null;
+  const findTwin = active && bookmark(active, panel);
   const scrolled = [...panel.querySelectorAll(".scroll")].map((each) => [each.scrollLeft, each.scrollTop]);
-  const { value, selectionStart, selectionEnd, ariaLabel } = active ?? {};
-  if (active) active.onchange = null; // Taking an input away would count as leaving it.
+  const onblur = active?.onblur;
+  if (active) active.onblur = null; // Taking a box away would count as leaving it.
   fill(panel, children);
+  if (active?.isConnected) active.onblur = onblur;
   panel.querySelectorAll(".scroll").forEach((each, at) => each.scrollTo(...(scrolled[at] ?? [0, 0])));
-  const twin = ariaLabel && [...panel.querySelectorAll("[aria-label]")].find((each) => each.ariaLabel === ariaLabel);
-  if (!twin) return;
-  twin.focus({ preventScroll: true });
-  if (twin.type !== "text" || twin.dataset.of !== active.dataset.of) return;
-  twin.value = value;
-  twin.setSelectionRange(selectionStart, selectionEnd);
+  const twin = findTwin?.();
+  twin?.focus({ preventScroll: true });
+  if (twin?.type !== "text") return;
+  if (twin.dataset.of === active.dataset.of) carryTyping(active, twin);
+  else twin.setSelectionRange(twin.value.length, twin.value.length);
+}
+
+/** Scrolls to the panel's part that matches, once the panel is drawn. */
+export function bringIntoView(panel, selector) {
+  const scroll = () => panel.querySelector(selector)?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  requestAnimationFrame(scroll);
 }

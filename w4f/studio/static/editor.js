@@ -1,22 +1,23 @@
 // The spec's editor: a transparent text area over its coloured copy.
 
-import { $, count, fill, guarded, h, icon, redraw } from "./dom.js";
+import { $, count, fill, h, icon, redraw } from "./dom.js";
 import { paintLine } from "./highlight.js";
-import { keyOf, on, redo, selectField, selectedField, state, type, undo } from "./store.js";
+import { keyOf, on, selectField, selectedField, state, type } from "./store.js";
 
 let checked = null; // The text that the spans of diagnostics and fields point into.
 let lines = [];
+let isPassing = false; // Tab has brought the focus here, and no other key has been pressed since.
 
 export function startEditor() {
   const area = $("text");
   area.oninput = () => type(area.value);
   area.onkeydown = indent;
   area.onclick = area.onkeyup = followCaret;
-  area.addEventListener("beforeinput", (event) => {
-    const travel = { historyUndo: undo, historyRedo: redo }[event.inputType];
-    if (travel) event.preventDefault();
-    if (travel) guarded(travel)();
+  area.onpointerdown = () => (isPassing = false);
+  document.addEventListener("keydown", ({ key, target }) => {
+    if (key !== "Shift") isPassing = key === "Tab" && (isPassing || target !== area);
   });
+  on("unchecked", () => (fill($("verdict"), icon("warning"), "Not checked").className = "warning"));
   on("text", (origin) => {
     if (origin !== "editor") takeText(origin);
     paintAll();
@@ -100,12 +101,15 @@ function followCaret() {
   if (field && keyOf(field.names) !== keyOf(state.selected ?? [])) selectField(field.names);
 }
 
-/** Tab and Shift-Tab indent, and a new line keeps the indent. Escape gives Tab back to the browser. */
+/**
+ * Tab and Shift-Tab indent, and a new line keeps the indent. Both move on while the focus is only passing through, as
+ * does Shift-Tab where there is no indent to take away. Escape always leaves.
+ */
 function indent(event) {
   const area = event.target;
   if (event.key === "Escape") return $("tree").focus();
   if (event.isComposing || !["Tab", "Enter"].includes(event.key)) return;
-  event.preventDefault();
+  if (event.key === "Tab" && isPassing) return;
   const { value, selectionStart: start, selectionEnd: end } = area;
   const lineStart = start && value.lastIndexOf("\n", start - 1) + 1;
   const before = value.slice(lineStart, start);
@@ -116,8 +120,10 @@ function indent(event) {
   } else {
     const block = value.slice(lineStart, end);
     const moved = event.shiftKey ? block.replace(/^ {1,2}/gm, "") : block.replace(/^(?=.)/gm, "  ");
+    if (moved === block) return;
     area.setRangeText(moved, lineStart, end, start === end ? "end" : "select");
   }
+  event.preventDefault();
   type(area.value);
   showLine(`:nth-child(${area.value.slice(0, area.selectionEnd).split("\n").length})`);
 }

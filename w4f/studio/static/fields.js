@@ -1,12 +1,13 @@
 // The side panel: the fields of the page's kind, and the settings of the selected one.
 
-import { $, ask, button, count, guarded, h, icon, labelled, redraw, select } from "./dom.js";
+import { $, ask, bringIntoView, button, count, guarded, h, icon, labelled, redraw, select } from "./dom.js";
 import { reveal } from "./page.js";
 import { settings } from "./settings.js";
 import { colorOf, currentPage, edit, on, refresh, selectField, selectedField, state } from "./store.js";
 
 export function startFields() {
   on("shown selection settings", draw);
+  on("shown selection", () => bringIntoView($("fields"), ".field[aria-pressed=true]"));
 }
 
 function draw() {
@@ -29,7 +30,7 @@ function draw() {
 function kinds() {
   const choose = (kind) => {
     state.kind = kind;
-    if (currentPage()) currentPage().kind = kind;
+    if (currentPage()) Object.assign(currentPage(), { kind, lostKind: null });
     return refresh();
   };
   const rename = () => {

@@ -1,7 +1,8 @@
-// The spec as a file: open, save, keep a page as its test, download its package.
+// The spec as a file: open, save, rename, download its package.
 
 import { call, download } from "./api.js";
-import { $, ask, button, checkbox, guarded, h, icon, labelled, menu, redraw, toast } from "./dom.js";
+import { checkDisk, takeFromDisk } from "./disk.js";
+import { $, ask, button, guarded, h, icon, labelled, menu, redraw, toast } from "./dom.js";
 import { editJob } from "./jobform.js";
 import { closePages, open } from "./opener.js";
 import {
@@ -9,31 +10,32 @@ import {
   canRedo,
   canUndo,
   context,
-  currentPage,
   emit,
   inTurn,
   isDirty,
   loadFolder,
   on,
   redo,
-  replaceText,
   state,
   undo,
 } from "./store.js";
+import { failing, saveTest, showTests } from "./tests.js";
+
+const DEFAULT_NAME = "my_site";
 
 export function startFiles() {
-  on("text file shown", draw);
+  on("text file shown tests", draw);
   on("open-spec", guarded(openSpec));
   on("open-failed", guarded(openFailed));
   addEventListener("beforeunload", (event) => isDirty() && event.preventDefault());
-  addEventListener("focus", guarded(followDisk));
 }
 
 let drawn;
 
 function draw() {
   const isReady = state.outline.kinds.length > 0;
-  const facts = JSON.stringify([state.name, isDirty(), canUndo(), canRedo(), isReady, Boolean(state.page)]);
+  const [all, failed] = [state.tests.length, failing(state.tests).length];
+  const facts = JSON.stringify([state.name, isDirty(), canUndo(), canRedo(), isReady, Boolean(state.page), all, failed]);
   if (facts === drawn) return;
   drawn = facts;
   const chooser = button(state.name ?? "Untitled spec", offerSpecs, {
@@ -42,6 +44,8 @@ function draw() {
     title: "Specs",
   });
   chooser.append(isDirty() ? h("span.unsaved", { title: "Not saved" }) : "", icon("down"));
+  const tests = button("Tests", showTests, { ariaLabel: "Tests", disabled: !state.name });
+  if (all) tests.append(failed ? h("span.pill.bad", null, `${failed} failing`) : h("span.pill", null, all));
   document.title = `${isDirty() ? "• " : ""}${state.name ?? "Untitled spec"} – W4F studio`;
   redraw(
     $("files"),
@@ -50,7 +54,8 @@ function draw() {
     button("", redo, { icon: "redo", title: "Redo", class: "quiet", disabled: !canRedo() }),
     button("Save", save, { disabled: !isDirty() }),
     h("span.grow"),
-    button("Save page as test", saveTest, { icon: "flask", disabled: !isReady || !state.page }),
+    button("Save page as test", savePage, { icon: "flask", disabled: !isReady || !state.page }),
+    tests,
     button("Python package", downloadPackage, { icon: "download", disabled: !isReady }),
     button("Crawl…", crawl, { icon: "play", class: "primary", disabled: !isReady }),
   );
@@ -61,7 +66,8 @@ async function offerSpecs({ currentTarget }) {
   const specs = state.folder.specs.map((name) => ({ label: name, icon: "file", action: () => openSpec(name) }));
   menu(currentTarget, [
     { label: "New spec", icon: "plus", action: () => openSpec(null) },
-    { label: "Save as…", icon: "edit", action: saveAs },
+    { label: "Save as…", icon: "edit", action: () => inTurn(saveAs) },
+    state.name && { label: "Rename…", icon: "edit", action: () => rename() },
     specs.length && state.folder.name,
     ...specs,
   ]);
@@ -91,11 +97,14 @@ async function openFailed({ spec, url, kind }) {
   await open({ url, kind });
 }
 
+/** Under another name, the spec takes a copy of its saved tests along. */
 async function write(name, version) {
-  const { text } = state;
-  const saved = await call("save", { name, text, version });
-  Object.assign(state, { name: saved.name, version: saved.version, savedText: text });
+  const { text, base } = state;
+  const saved = await call("save", { name, text, version, from: state.name });
+  base.version = saved.version;
+  Object.assign(state, { name: saved.name, savedText: text, savedVersion: saved.version });
   emit("file");
+  emit("tests-changed");
   toast(`Saved ${saved.name}.`);
   await loadFolder();
 }
@@ -106,69 +115,80 @@ export const save = () => inTurn(saveNow);
 async function saveNow() {
   if (!state.name) return saveAs();
   try {
-    await write(state.name, state.version);
+    await write(state.name, state.base.version);
     return true;
   } catch (error) {
     if (error.status !== 409) throw error;
-    const text =
-      "The studio never writes over it. Keep your version under another name, or load the one on disk: Undo then brings yours back.";
-    const choice = await ask(error.message, h("p", null, text), [
-      { label: "Load from disk", action: () => "load" },
-      { label: "Save as…", action: () => "copy" },
-    ]);
-    if (choice === "load") await reload();
-    return choice === "copy" && saveAs();
+    return settleConflict(error.message);
   }
 }
 
-async function saveAs() {
-  const host = URL.parse(state.pages[0]?.url ?? "")?.hostname.match(/([a-z][\w-]*)\.[a-z.]+$/)?.[1];
-  const name = h("input", { value: state.name?.replace(/\.w4f$/i, "-2") ?? host ?? "site", required: true });
-  const action = () => write(name.value.trim().replace(/(\.w4f)?$/i, ".w4f"), null);
+async function settleConflict(title) {
+  const { name } = state;
+  const read = () => call("read", { name });
+  const { version } = await read(); // Overwrite replaces this one, and none that is written while the user thinks.
+  const text =
+    "Keep your version under another name, write it over the one on disk, or load that one: Undo then brings yours back.";
+  const choice = await ask(title, h("p", null, text), [
+    { label: "Overwrite", class: "danger", action: () => write(name, version).then(() => "saved") },
+    { label: "Load from disk", action: async () => takeFromDisk(await read()).then(() => "loaded") },
+    { label: "Save as…", action: () => "copy" },
+  ]);
+  return choice === "copy" ? saveAs() : choice === "saved";
+}
+
+const stemOf = (name) => name.replace(/\.w4f$/i, "");
+
+function freeName() {
+  const stem = state.name ? stemOf(state.name) : (state.pages[0]?.specName ?? DEFAULT_NAME);
+  const taken = [state.name, ...state.folder.specs];
+  let name = stem;
+  for (let number = 2; taken.includes(`${name}.w4f`); number++) name = `${stem}-${number}`;
+  return name;
+}
+
+/** Asks for a spec's name, and gives whether `action` took it. */
+async function askName({ title, value, hint, label }, action) {
+  const name = h("input", { value, required: true, pattern: ".*\\S.*" });
+  const take = () => action(`${stemOf(name.value.trim())}.w4f`);
+  return Boolean(await ask(title, labelled("Name", name, hint), [{ label, action: take }]));
+}
+
+function saveAs() {
   const hint = `It is saved as a .w4f file in ${state.folder.path}.`;
-  return Boolean(await ask("Save the spec", labelled("Name", name, hint), [{ label: "Save", action }]));
+  return askName({ title: "Save the spec", value: freeName(), hint, label: "Save" }, (name) => write(name, null));
 }
 
-async function reload() {
-  const { text, version } = await call("read", { name: state.name });
-  await replaceText(text, { version, savedText: text });
-}
-
-/** A spec that another program has changed is read again, if that loses nothing. */
-async function followDisk() {
-  if (!state.name || isDirty()) return;
-  const { name, version } = state;
-  const disk = await call("read", { name }).catch(() => null);
-  if (!disk || disk.version === version || version !== state.version || isDirty()) return;
-  await replaceText(disk.text, { version: disk.version, savedText: disk.text });
-  toast(`${name} changed on disk, and was read again.`);
-}
-
-const isSaved = () => inTurn(() => (state.name && !isDirty()) || saveNow());
-
-async function saveTest() {
-  if (!(await isSaved())) return;
-  const words = currentPage()
-    .title.toLowerCase()
-    .match(/[\p{L}\p{N}]+/gu) ?? ["page"];
-  const name = h("input", { value: words.slice(0, 4).join("-"), required: true });
-  const replace = Object.assign(checkbox("Replace the saved page of this name", false), { hidden: true });
-  const action = async () => {
-    const sent = context({ as: name.value.trim(), replace: replace.control.checked });
-    const { file } = await call("test", sent).catch((error) => {
-      if (error.status === 409) replace.hidden = false;
-      throw error;
-    });
-    toast(`Saved ${file} with its result.`);
+function rename(hint = "Its saved tests move with it.") {
+  const move = async (to) => {
+    const { name } = await call("rename", { name: state.name, to });
+    state.name = name;
+    emit("file");
+    toast(`Renamed to ${name}.`);
     await loadFolder();
   };
-  const hint =
-    "The page is kept with its present result. w4fc test checks the spec against it, and drift and repair go by it.";
-  await ask("Save this page as a test", [labelled("Name", name, hint), replace], [{ label: "Save test", action }]);
+  return inTurn(() => askName({ title: "Rename the spec", value: stemOf(state.name), hint, label: "Rename" }, move));
+}
+
+/** Saves if need be, and gives whether the file now holds the editor's text. */
+async function isSaved() {
+  await checkDisk();
+  return inTurn(() => (state.name && !isDirty()) || saveNow());
+}
+
+async function savePage() {
+  if (await isSaved()) await saveTest();
 }
 
 async function downloadPackage() {
-  if (await isSaved()) await download("package", context());
+  if (!(await isSaved())) return;
+  try {
+    await download("package", context());
+  } catch (error) {
+    const isBadName = error.status === 422;
+    if (!isBadName) throw error;
+    if (await rename(error.message)) await downloadPackage();
+  }
 }
 
 async function crawl() {

@@ -1,17 +1,21 @@
-// Starts the studio, and holds what belongs to no one pane: the views, the keys and the splitters.
+// Starts the studio, and holds what belongs to no one pane: the views and the splitters.
 
+import { startDisk } from "./disk.js";
 import { $, guarded } from "./dom.js";
 import { startDrift } from "./drift.js";
 import { startEditor } from "./editor.js";
 import { startElement } from "./element.js";
 import { startFields } from "./fields.js";
-import { save, startFiles } from "./files.js";
+import { startFiles } from "./files.js";
 import { startJobs } from "./jobs.js";
+import { startKeys } from "./keys.js";
 import { startOpener } from "./opener.js";
 import { startPage } from "./page.js";
-import { close, startPicker } from "./picker.js";
+import { startPicker } from "./picker.js";
 import { startResults } from "./results.js";
-import { emit, on, redo, restore, selectField, undo } from "./store.js";
+import { restore } from "./session.js";
+import { emit } from "./store.js";
+import { startTests } from "./tests.js";
 import { startTree } from "./tree.js";
 
 function showView() {
@@ -21,16 +25,6 @@ function showView() {
     link.ariaCurrent = link.hash === `#${view}` ? "page" : null;
   $("files").hidden = view !== "workbench";
   emit("view");
-}
-
-function onKey(event) {
-  if ($("workbench").hidden || document.querySelector("dialog, .menu")) return;
-  if (event.key === "Escape") return $("picker").hidden ? selectField(null) : close();
-  if (!event.ctrlKey && !event.metaKey) return;
-  const history = event.target.localName === "input" ? {} : { z: event.shiftKey ? redo : undo, y: redo };
-  const action = { s: save, ...history }[event.key.toLowerCase()];
-  if (action) event.preventDefault();
-  if (action) guarded(action)();
 }
 
 function drag(split) {
@@ -61,14 +55,15 @@ await guarded(async () => {
     startOpener,
     startFiles,
     startDrift,
+    startTests,
+    startKeys,
   ];
   parts.forEach((start) => start());
   document.querySelectorAll(".split").forEach(drag);
-  document.addEventListener("keydown", onKey);
-  on("key", onKey);
   addEventListener("hashchange", showView);
   emit("tree");
   await restore();
+  await startDisk();
   startJobs();
   showView();
   document.body.dataset.ready = "";

@@ -1,9 +1,10 @@
 // Sample pages: their tabs, the address bar, and the ways to open one.
 
 import { call } from "./api.js";
-import { $, ask, button, fill, guarded, h, icon, labelled, menu, onEnter, redraw } from "./dom.js";
+import { $, ask, bringIntoView, button, fill, guarded, h, icon, labelled, menu, onEnter, redraw } from "./dom.js";
 import { rebuild, resize, view } from "./page.js";
 import { context, currentPage, edit, emit, loadFolder, on, state, turnTo } from "./store.js";
+import { forgetTyping } from "./typing.js";
 
 const address = h("input", {
   ariaLabel: "Address of a page",
@@ -29,7 +30,10 @@ export function startOpener() {
     toggle("Fit", "Shrink the page to its desktop width", "fitted", resize),
   );
   on("shown folder", draw);
-  on("tree", () => (address.value = currentPage()?.url ?? currentPage()?.name ?? ""));
+  on("tree", () => {
+    address.value = currentPage()?.url ?? currentPage()?.name ?? "";
+    forgetTyping(address);
+  });
   const stage = $("page");
   stage.ondragover = (event) => event.preventDefault();
   stage.ondrop = (event) => (event.preventDefault(), emit("files", [...event.dataTransfer.files]));
@@ -152,6 +156,7 @@ function draw() {
       button("", () => closePages([page]), { icon: "close", title: `Close ${page.title}`, class: "quiet small" }),
     );
   redraw($("tabs"), state.pages.length ? state.pages.map(tab) : h("h2", null, "Page"));
+  bringIntoView($("tabs"), ".current");
   $("welcome").hidden = Boolean(state.page);
   if (!state.page) welcome();
 }

@@ -1,6 +1,6 @@
 // The pattern builder: a role for each node of the element that a pattern was drawn from.
 
-import { checkbox, guarded, h, select } from "./dom.js";
+import { checkbox, entryBox, h, select } from "./dom.js";
 import { TAKES } from "./picker.js";
 import { edit, emit, hover, keyOf, state } from "./store.js";
 
@@ -29,7 +29,6 @@ export function patternSettings(field) {
     const what = `node ${at + 1}, ${row.label}`;
     const roles = (row.depth ? ROLES : ["required", "captured"]).map((role) => [role, role]);
     const takes = TAKES.filter(([take]) => row.takes.includes(take));
-    const onchange = guarded((event) => change(row, { name: event.target.value }));
     return h(
       `.part.${row.role}`,
       {
@@ -47,7 +46,7 @@ export function patternSettings(field) {
         h(
           ".line.capture",
           null,
-          h("input", { ariaLabel: `Name of ${what}`, value: row.name, spellcheck: false, onchange }),
+          entryBox({ ariaLabel: `Name of ${what}`, value: row.name }, (name) => change(row, { name })),
           select(`Take of ${what}`, takes, row.take, (take) => change(row, { take })),
           row.depth > 0 && checkbox("optional", row.optional, (optional) => change(row, { optional })),
         ),

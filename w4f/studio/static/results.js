@@ -1,10 +1,10 @@
 // The results of the spec on the page in view: as tables, JSON, XML and DTD.
 
-import { download } from "./api.js";
-import { $, button, count, empty, h, icon, menu, onEnter, redraw, segments } from "./dom.js";
+import { $, bringIntoView, button, count, empty, h, icon, onEnter, redraw, segments } from "./dom.js";
+import { offerDownloads } from "./downloads.js";
 import { paint } from "./highlight.js";
 import { reveal } from "./page.js";
-import { colorOf, context, emit, fieldAt, on, state } from "./store.js";
+import { colorOf, emit, fieldAt, on, state } from "./store.js";
 import { cell, dataTable } from "./table.js";
 
 const VIEWS = [
@@ -36,38 +36,25 @@ function draw() {
     null,
     h("h2", null, "Results"),
     segments("View", VIEWS, view, (chosen) => ((view = chosen), draw())),
-    view === "table" &&
-      tables.some((each) => each.name) &&
-      segments(
-        "Table",
-        tables.map((each) => [each.name, label(each)]),
-        table.name,
-        (name) => ((tableName = name), draw()),
-      ),
     h("span.grow"),
-    button("Download", (event) => offerFormats(event.currentTarget, table), {
+    button("Download", (event) => offerDownloads(event.currentTarget, view, table), {
       icon: "download",
       class: "quiet",
-      disabled: !json,
+      disabled: !json || state.outline.broken,
     }),
   );
+  const choices = tables.map((each) => [each.name, label(each)]);
+  const hasSwitch = view === "table" && tables.some((each) => each.name);
+  const choose = (name) => ((tableName = name), draw());
   $("results").classList.toggle("stale", state.outline.broken);
   redraw(
     $("results"),
     header,
+    hasSwitch && h(".switch", null, segments("Table", choices, table.name, choose)),
     problem && h("p.problem", { role: "alert" }, icon("warning"), h("span", null, problem)),
     h(".scroll", null, body(table)),
   );
-}
-
-function offerFormats(anchor, table) {
-  const rows = table?.name ?? null;
-  const item = ({ name, label }) => ({
-    label,
-    detail: name,
-    action: () => download("data", context({ format: name, rows })),
-  });
-  menu(anchor, [rows ? `The ${rows} of this page` : "This page", ...state.folder.formats.map(item)]);
+  bringIntoView($("results"), ".switch [aria-pressed=true]");
 }
 
 function body(table) {

@@ -1,7 +1,7 @@
 // The settings of one field. Each control changes the spec; none keeps a state of its own.
 
 import { call } from "./api.js";
-import { button, checkbox, count, debounced, fill, guarded, h, labelled, segments, select } from "./dom.js";
+import { button, checkbox, count, debounced, entryBox, guarded, h, labelled, onEnter, refill, segments, select } from "./dom.js";
 import { paintLine } from "./highlight.js";
 import { letters } from "./nodes.js";
 import { openLink } from "./opener.js";
@@ -36,17 +36,9 @@ async function change(field, details, options) {
   }
 }
 
-function input(field, label, value, key, properties) {
-  const onchange = guarded((event) => change(field, { [key]: event.target.value, ...properties?.also }));
-  const { placeholder } = properties ?? {};
-  return h("input", {
-    ariaLabel: label,
-    value,
-    placeholder,
-    spellcheck: false,
-    "data-of": keyOf(field.names),
-    onchange,
-  });
+function input(field, label, value, key, { placeholder, also } = {}) {
+  const properties = { ariaLabel: label, value, placeholder, "data-of": keyOf(field.names) };
+  return entryBox(properties, (typed) => change(field, { [key]: typed, ...also }));
 }
 
 export function settings(shown) {
@@ -121,14 +113,8 @@ function partSettings(field) {
     const part = [letters(field.text.slice(0, range.startOffset)), letters(field.text.slice(range.startOffset, end))];
     await edit("part", { names: field.names, node: field.hits[0][0], part });
   });
-  const regex = input(field, "Regex", field.match, "match", { placeholder: "or type a regex" });
+  const regex = regexBox(field);
   const problem = h("small.problem", null, regex.ariaLabel === document.activeElement.ariaLabel && regexProblem);
-  regex.onchange = null;
-  regex.oninput = debounced(async ({ target }) => {
-    regexProblem = "";
-    await change(field, { match: target.value }, { isTyping: true }).catch((error) => (regexProblem = error.message));
-    emit("settings");
-  }, 200);
   const offer = ({ pattern, how, values }) =>
     option(pattern === field.match, () => change(field, { match: pattern }), `/${pattern}/`, how, values);
   const clear = () => change(field, { match: "" });
@@ -144,6 +130,28 @@ function partSettings(field) {
   );
 }
 
+/** It changes the spec while it is typed in, and keeps a regex that is refused. */
+function regexBox(field) {
+  let tried = field.match;
+  const apply = async () => {
+    if (box.value === tried) return;
+    tried = box.value;
+    regexProblem = "";
+    await change(field, { match: tried }, { isTyping: true }).catch((error) => (regexProblem = error.message));
+    emit("settings");
+  };
+  const box = h("input", {
+    ariaLabel: "Regex",
+    value: field.match,
+    placeholder: "or type a regex",
+    spellcheck: false,
+    "data-of": keyOf(field.names),
+    oninput: debounced(apply, 200),
+    onkeydown: onEnter(apply),
+  });
+  return box;
+}
+
 // The other candidate rules
 
 function otherRules(field) {
@@ -155,7 +163,7 @@ function otherRules(field) {
       const choose = () => edit("choose", { names: field.names, path });
       return option(path === field.path, choose, path, count(found, "match", "matches"), values);
     };
-    fill(
+    refill(
       list,
       candidates.key === key && candidates.offered ? candidates.offered.map(offer) : h("small", null, "Looking…"),
     );

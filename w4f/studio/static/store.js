@@ -1,16 +1,21 @@
 // The workbench's state. The spec's text is the single truth: all else that is shown is worked out from it.
 
 import { call } from "./api.js";
-import { debounced } from "./dom.js";
+import { debounced, toast } from "./dom.js";
+import { TYPING_PAUSE } from "./typing.js";
 
-const TYPING_PAUSE = 700;
 const COLORS = ["#2563eb", "#d97706", "#059669", "#db2777", "#7c3aed", "#0891b2", "#65a30d", "#c2410c"];
 
 export const state = {
-  name: null, // The spec's file, and what it held when it was last read or written.
-  version: null,
+  name: null, // The spec's file, and what it held when it was last seen. Both are null for a file that is gone.
   savedText: "",
+  savedVersion: null,
   text: "",
+  // The version of the file that the text grew from, and so may replace. All steps of the history since the file was
+  // last read share this object, so that a save moves them on together.
+  base: { version: null },
+  kinds: [], // Those of the last text that compiled.
+  tests: [],
   marks: {}, // For each field, the nodes that the user has wanted or rejected.
   drawings: {}, // For each pattern, its element and the roles of its nodes.
   parts: null, // The regexes on offer for the part of a text that was last selected.
@@ -52,6 +57,7 @@ export function context(more) {
     text: state.text,
     page: state.page,
     kind: state.kind,
+    kinds: state.kinds,
     pages,
     tree: state.tree?.key,
     ...more,
@@ -75,11 +81,48 @@ let latest = 0;
 
 export async function refresh() {
   const mine = ++latest;
-  const answer = await call("show", context());
-  if (mine === latest) show(answer);
+  try {
+    const answer = await call("show", context());
+    if (mine === latest) await show(answer);
+  } catch (error) {
+    if (mine !== latest) return;
+    emit("unchecked");
+    if (error.status !== 404 || !(await dropClosedPages())) throw error;
+  }
 }
 
-function show({ outline, shown, tree }) {
+/** The server keeps only so many pages. Gives whether any were gone. */
+async function dropClosedPages() {
+  await loadFolder();
+  const closed = state.pages.filter((page) => !state.folder.open.includes(page.id));
+  if (!closed.length) return false;
+  state.pages = state.pages.filter((page) => !closed.includes(page));
+  toast(`No longer open: ${closed.map((page) => page.title).join(", ")}.`, "error");
+  await turnTo(currentPage() ?? state.pages[0]);
+  return true;
+}
+
+/** Pages and marks follow a kind that is renamed. Pages whose kind is gone wait in the first kind for its return. */
+function followKinds(kinds, renamed) {
+  for (const [key, marks] of Object.entries(state.marks)) {
+    const [kind, ...names] = key.split(".");
+    if (renamed.has(kind)) state.marks = { ...state.marks, [[renamed.get(kind), ...names].join(".")]: marks };
+  }
+  for (const page of state.pages) {
+    page.kind = renamed.get(page.kind) ?? page.kind;
+    if (kinds.includes(page.lostKind)) Object.assign(page, { kind: page.lostKind, lostKind: null });
+    if (kinds.includes(page.kind)) continue;
+    if (state.kinds.includes(page.kind)) {
+      toast(`The spec has no kind ${page.kind} any more. Its pages are shown as ${kinds[0]}.`);
+      page.lostKind ??= page.kind;
+    }
+    page.kind = kinds[0];
+  }
+  const wanted = currentPage()?.kind ?? renamed.get(state.kind) ?? state.kind;
+  Object.assign(state, { kinds, kind: kinds.includes(wanted) ? wanted : kinds[0] });
+}
+
+function show({ outline, shown, tree, renamed }) {
   state.outline = outline;
   if (tree || (!state.page && state.tree)) {
     // Node numbers mean nothing once the spec's options have made another tree.
@@ -88,11 +131,11 @@ function show({ outline, shown, tree }) {
     state.shown = { ...state.shown, tables: [], fields: state.shown.fields.map((field) => ({ ...field, hits: [] })) };
     emit("tree");
   }
-  if (shown) {
-    state.shown = shown;
-    for (const page of state.pages) if (!outline.kinds.includes(page.kind)) page.kind = outline.kinds[0] ?? null;
-    state.kind = shown.kind;
+  if (shown?.kind) {
+    followKinds(outline.kinds, new Map(renamed));
+    if (shown.kind !== state.kind) return refresh();
   }
+  if (shown) state.shown = shown;
   emit("shown");
 }
 
@@ -106,8 +149,8 @@ export const canUndo = () => past.length > 0;
 export const canRedo = () => future.length > 0;
 
 function snapshot() {
-  const { text, marks, drawings, selected, kind } = state;
-  return { text, marks, drawings, selected, kind, kinds: new Map(state.pages.map((page) => [page.id, page.kind])) };
+  const { text, base, marks, drawings, selected } = state;
+  return { text, base, marks, drawings, selected };
 }
 
 function change(next, origin, isTyping) {
@@ -133,6 +176,7 @@ let queue = Promise.resolve();
 
 /** Edits and saves wait for one another, since each works on the text and the version that the last one gave. */
 export const inTurn = (action) => (queue = queue.then(action, action));
+export const lastTurn = () => queue;
 
 /** Has the server change the spec. */
 export function edit(action, details, { isTyping = false } = {}) {
@@ -147,23 +191,22 @@ export function edit(action, details, { isTyping = false } = {}) {
     if (answer.parts) state.parts = { key, offered: answer.parts };
     if (text === state.text) Object.assign(state, next);
     else change(next, "click", isTyping);
-    for (const page of state.pages)
-      if (action === "rename-kind" && page.kind === sent.kind) page.kind = answer.shown.kind;
-    show(answer);
+    await show(answer);
     return answer;
   };
   return inTurn(run);
 }
 
-function travel(from, to) {
-  if (!from.length) return;
-  to.push(snapshot());
-  const { kinds, kind, ...earlier } = from.pop();
-  for (const page of state.pages) page.kind = kinds.get(page.id) ?? page.kind;
-  Object.assign(state, earlier, { kind: currentPage()?.kind ?? kind });
-  typedAt = -Infinity;
-  emit("text", "history");
-  return refresh();
+/** Waits for the edits that are on their way, since the last of them is the step that is meant. */
+async function travel(from, to) {
+  await inTurn(() => {
+    if (!from.length) return;
+    to.push(snapshot());
+    Object.assign(state, from.pop());
+    typedAt = -Infinity;
+    emit("text", "history");
+  });
+  await refresh();
 }
 
 export const undo = () => travel(past, future);
@@ -172,7 +215,9 @@ export const redo = () => travel(future, past);
 /** Puts another spec on the bench. */
 export function begin({ name = null, text = "", version = null }) {
   past.length = future.length = 0;
-  Object.assign(state, { name, text, version, savedText: text, marks: {}, drawings: {}, selected: null, kind: null });
+  Object.assign(state, { name, text, savedText: text, savedVersion: version, base: { version } });
+  Object.assign(state, { marks: {}, drawings: {}, selected: null, kind: null, kinds: [], tests: [] });
+  for (const page of state.pages) Object.assign(page, { kind: null, lostKind: null });
   state.shown = { fields: [], tables: [] };
   emit("text", "file");
   emit("file");
@@ -184,28 +229,7 @@ export function turnTo(page) {
   return refresh();
 }
 
-// A reload of the browser's tab loses nothing but the history.
-
-const KEPT = ["name", "version", "savedText", "text", "marks", "drawings", "pages", "page", "kind"];
-
-function remember() {
-  const kept = Object.fromEntries(KEPT.map((key) => [key, state[key]]));
-  sessionStorage.setItem(state.folder.path, JSON.stringify(kept));
-}
-
 export async function loadFolder() {
   state.folder = await call("folder", { pages: state.pages.map((page) => page.id) });
   emit("folder");
-}
-
-export async function restore() {
-  await loadFolder();
-  Object.assign(state, JSON.parse(sessionStorage.getItem(state.folder.path)));
-  if (state.pages.length) await loadFolder();
-  state.pages = state.pages.filter((page) => state.folder.open.includes(page.id));
-  addEventListener("pagehide", remember);
-  on("text file shown", remember); // A tab that the browser discards gets no pagehide.
-  emit("text", "file");
-  emit("file");
-  await turnTo(currentPage() ?? state.pages[0]);
 }

@@ -12,6 +12,7 @@ let opened = new Set(); // By the user.
 let followed = new Set(); // On the way to the node last pointed at in the page.
 let rows = [];
 let colors = new Map();
+let hasOpenedCard = false;
 
 export function startTree() {
   const tree = $("tree");
@@ -31,6 +32,10 @@ export function startTree() {
   });
   on("hover", (origin) => (origin === "page" ? follow(state.hovered) : origin ? mark() : follow(state.pinned)));
   on("pinned", () => follow(state.pinned));
+  on("pick", () => (hasOpenedCard = document.activeElement === tree));
+  on("picked", (picked) => {
+    if (!picked && hasOpenedCard && $("picker").contains(document.activeElement)) tree.focus();
+  });
   on("shown", () => {
     colors = new Map(state.shown.fields.flatMap((field) => field.hits.map(([node]) => [node, colorOf(field)])));
     whenReleased(tree, draw);
