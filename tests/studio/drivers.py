@@ -4,6 +4,37 @@ import json
 
 from playwright.sync_api import expect
 
+# More than any view of the tests has.
+MAX_TAB_STOPS = 80
+
+HOLD = """(call) => {
+  const [real, held] = [fetch, Promise.withResolvers()];
+  const answered = Promise.withResolvers();
+  window.fetch = async (path, options) => {
+    const response = await real(path, options);
+    if (path !== `api/${call}`) return response;
+    const body = await response.json();
+    answered.resolve();
+    await held.promise;
+    return { ok: response.ok, json: () => body };
+  };
+  const release = () => ((window.fetch = real), held.resolve());
+  return { answered: answered.promise, release };
+}"""
+
+
+class Held:
+    """Holds back the answers to one call, until they are released or the tab is reloaded."""
+
+    def __init__(self, ui, call):
+        self.handle = ui.tab.evaluate_handle(HOLD, call)
+
+    def wait(self):
+        self.handle.evaluate("(held) => held.answered")
+
+    def release(self):
+        self.handle.evaluate("(held) => held.release()")
+
 
 class Refused(Exception):
     pass
@@ -109,6 +140,19 @@ class Ui:
         self.editor.press("Control+End")
         self.tab.keyboard.type(text)
 
+    def tab_to(self, control, key="Tab"):
+        expect(control).to_be_visible()
+        for _ in range(MAX_TAB_STOPS):
+            if control.evaluate("(control) => control === document.activeElement"):
+                return
+            self.tab.keyboard.press(key)
+        raise AssertionError(f"{key} does not lead to {control}")
+
+    def enter(self, control, key="Tab"):
+        """Presses a button without the mouse."""
+        self.tab_to(control, key)
+        self.tab.keyboard.press("Enter")
+
     def confirm(self, name):
         """Presses a button of a dialog, and waits until the dialog has gone or has said why it stays."""
         self.tab.locator("dialog").get_by_role("button", name=name, exact=True).click()
@@ -124,6 +168,19 @@ class Ui:
     def open_file(self, name):
         self.press("Open a saved file or a retrieval rule")
         self._opening(lambda: self.choose(name))
+
+    def open_spec(self, name):
+        self.tab.get_by_title("Specs").click()
+        self.choose(name)
+        expect(self.tab.locator("#verdict")).to_have_text("Compiles")
+
+    def save_test(self, name):
+        self.press("Save page as test")
+        self.type(self.tab.locator("dialog").get_by_role("textbox"), name)
+        self.confirm("Save test")
+
+    def expect_saved(self):
+        expect(self.button("Save")).to_be_disabled()
 
     def act(self, name):
         """Presses a button on the card of the clicked node."""

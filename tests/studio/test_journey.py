@@ -65,7 +65,7 @@ def test_from_a_page_to_a_spreadsheet(tab, process, site, folder):
     expect(state).to_have_text("running")
     ui.press("Pause")
     expect(state).to_have_text("paused")
-    assert Job(folder / "site.job").status().queued > 0
+    assert Job(folder / "my_site.job").status().queued > 0
     ui.press("Edit")
     ui.type(tab.get_by_label("Delay, seconds"), "0")
     ui.confirm("Save")
@@ -77,14 +77,14 @@ def test_from_a_page_to_a_spreadsheet(tab, process, site, folder):
 
     ui.press("Download")
     download = ui.download(lambda: ui.choose("Excel workbook"))
-    assert download.suggested_filename == "site-Detail.xlsx"
+    assert download.suggested_filename == "my_site-Detail.xlsx"
     with download.path().open("rb") as file:
         heading, *rows = openpyxl.load_workbook(file).active.values
     expected = teas(site)
     assert heading == ("url", "availability", "Product.title", "Product.price")
     assert [(name, Decimal(str(price)), url, stock) for url, stock, name, price in rows] == expected
 
-    listing = exact_json(w4fc("run", folder / "site.w4f", f"{site}/shop/tea/?page=2").stdout)
+    listing = exact_json(w4fc("run", folder / "my_site.w4f", f"{site}/shop/tea/?page=2").stdout)
     assert [tuple(each.values()) for each in listing["products"]] == [each[:3] for each in expected[6:12]]
     assert listing["next"] == f"{site}/shop/tea/?page=3"
 

@@ -3,36 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.studio.drivers import Held
+
 TITLE = "EXTRACTION_RULES {\n  title = h1.txt;\n}\n"
 BOTH = TITLE.replace("}", "  maker = b.txt;\n}")
-
-HOLD = """(call) => {
-  const [real, held] = [fetch, Promise.withResolvers()];
-  const answered = Promise.withResolvers();
-  window.fetch = async (path, options) => {
-    const response = await real(path, options);
-    if (path !== `api/${call}`) return response;
-    const body = await response.json();
-    answered.resolve();
-    await held.promise;
-    return { ok: response.ok, json: () => body };
-  };
-  const release = () => ((window.fetch = real), held.resolve());
-  return { answered: answered.promise, release };
-}"""
-
-
-class Held:
-    """Holds back the answers to one call, until they are released or the tab is reloaded."""
-
-    def __init__(self, ui, call):
-        self.handle = ui.tab.evaluate_handle(HOLD, call)
-
-    def wait(self):
-        self.handle.evaluate("(held) => held.answered")
-
-    def release(self):
-        self.handle.evaluate("(held) => held.release()")
 
 
 @pytest.fixture
@@ -111,7 +85,7 @@ def test_saving_twice_at_once_is_no_conflict(bench, folder):
     held.release()
     expect(bench.button("Save")).to_be_disabled()
     expect(bench.tab.locator("dialog")).to_have_count(0)
-    assert (folder / "site.w4f").read_text() == BOTH + "// Last.\n"
+    assert (folder / "my_site.w4f").read_text() == BOTH + "// Last.\n"
 
 
 def test_a_save_takes_in_the_edit_before_it(bench, folder):
@@ -125,7 +99,7 @@ def test_a_save_takes_in_the_edit_before_it(bench, folder):
     held.release()
     bench.expect_found("maker", 1)
     expect(bench.button("Save")).to_be_disabled()
-    assert "maker" in (folder / "site.w4f").read_text()
+    assert "maker" in (folder / "my_site.w4f").read_text()
 
 
 def test_a_click_that_ends_the_typing_of_a_name_reaches_the_renamed_field(bench):

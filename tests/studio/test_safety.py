@@ -88,6 +88,11 @@ def test_nothing_outside_the_folder_is_read_or_written(calls, folder, way):
         ("save", {"name": f"{way}b.w4f"}),
         ("open", {"file": f"{way}a.html"}),
         ("test", {"name": f"{way}a.w4f", "as": "b"}),
+        ("rename", {"name": "own.w4f", "to": f"{way}b.w4f"}),
+        ("rename", {"name": f"{way}a.w4f", "to": "b.w4f"}),
+        ("save", {"name": "b.w4f", "from": f"{way}a.w4f"}),
+        ("test/list", {"name": f"{way}a.w4f"}),
+        ("test/delete", {"name": f"{way}a.w4f", "file": f"{way}a.html"}),
         ("drift", {"name": f"{way}a.w4f"}),
         ("job/create", {"name": f"{way}b", "spec": "own.w4f", **start}),
         ("job/create", {"name": "b", "spec": f"{way}a.w4f", **start}),
@@ -128,23 +133,23 @@ def test_a_saved_page_gets_only_the_looks_beside_it(calls, studio, folder):
         assert status(studio, f"/beside/{path}", "GET") in (400, 404)
 
 
-def test_a_spec_that_changed_on_disk_is_never_overwritten(ui, folder):
+def test_a_spec_that_changed_on_disk_is_not_overwritten_unasked(ui, folder):
     ui.write(SPEC)
     ui.press("Save")
     ui.confirm("Save")
     expect(ui.button("Save")).to_be_disabled()
     ui.append("// mine\n")
-    (folder / "site.w4f").write_text(SPEC + "// theirs\n")
+    (folder / "my_site.w4f").write_text(SPEC + "// theirs\n")
     ui.press("Save")
-    expect(ui.tab.locator("dialog")).to_contain_text("site.w4f changed on disk")
+    expect(ui.tab.locator("dialog")).to_contain_text("my_site.w4f changed on disk")
     ui.confirm("Save as…")
-    ui.type(ui.tab.get_by_role("dialog", name="Save the spec").get_by_role("textbox"), "site")
+    ui.type(ui.tab.get_by_role("dialog", name="Save the spec").get_by_role("textbox"), "my_site")
     ui.confirm("Save")
-    expect(ui.tab.locator("dialog .problem")).to_have_text("site.w4f exists already")
+    expect(ui.tab.locator("dialog .problem")).to_have_text("my_site.w4f exists already")
     ui.type(ui.tab.get_by_role("dialog").get_by_role("textbox"), "mine")
     ui.confirm("Save")
     expect(ui.tab.locator("dialog")).to_have_count(0)
-    assert (folder / "site.w4f").read_text() == SPEC + "// theirs\n"
+    assert (folder / "my_site.w4f").read_text() == SPEC + "// theirs\n"
     assert (folder / "mine.w4f").read_text() == SPEC + "// mine\n"
 
 

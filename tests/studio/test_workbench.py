@@ -151,8 +151,8 @@ def test_a_saved_test_the_package_and_the_repair(ui, folder, tmp_path):
     ui.press("Save page as test")
     ui.confirm("Save")
     ui.confirm("Save test")
-    expect(ui.tab.locator(".toast")).to_contain_text("site.pages/old-html.html")
-    assert w4fc("test", folder / "site.w4f").returncode == 0
+    expect(ui.tab.locator(".toast")).to_contain_text("my_site.pages/old-html.html")
+    assert w4fc("test", folder / "my_site.w4f").returncode == 0
 
     ui.open_file("new.html")
     expect(ui.tab.locator("#drift")).to_contain_text("1 field drifted: price")

@@ -55,15 +55,19 @@ def written(folder: Folder, stem: str, format_: str, write: Callable[[Path], obj
 
 
 def package(spec: str, checked: Checked) -> Response:
-    """A project that pip can install as it is."""
+    """A project that pip can install as it is. The status 422 says that only the spec's name is at fault."""
     try:
         name = package_name(Path(spec))
     except ValueError as error:
-        raise Refusal(str(error)) from None
+        raise Refusal(str(error), 422) from None
     with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for path, content in package_files(checked, name, project=True).items():
             archive.writestr(path, content)
-    return _named(Response(data.getvalue()), f"{name}.zip")
+    return attachment(data.getvalue(), f"{name}.zip")
+
+
+def attachment(content: str | bytes, name: str) -> Response:
+    return _named(Response(content), name)
 
 
 def _named(response: Response, name: str) -> Response:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
@@ -144,6 +145,10 @@ class Draft:
         assert self.checked is not None
         return self.checked
 
+    @property
+    def kind_titles(self) -> list[str]:
+        return [kind.title for kind in self.spec.kinds]
+
     def kind(self, name: str | None) -> n.Kind | None:
         """The kind of that name, else the first."""
         return next((each for each in self.spec.kinds if each.title == name), next(iter(self.spec.kinds), None))
@@ -177,6 +182,15 @@ def draft_of(text: str) -> Draft:
     return Draft(text)
 
 
+def renamed_kinds(old: Sequence[str], new: Sequence[str]) -> dict[str, str]:
+    """The kinds that are gone, each with the new one that stands in its place."""
+    renamed: dict[str, str] = {}
+    for change, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        if change == "replace" and end - start == new_end - new_start:
+            renamed.update(zip(old[start:end], new[new_start:new_end], strict=True))
+    return {before: after for before, after in renamed.items() if before not in new and after not in old}
+
+
 def _entries(fields: Sequence[n.Field], above: Names) -> Iterator[Entry]:
     by_name: dict[str, list[n.Field]] = defaultdict(list)
     for field in fields:
@@ -203,7 +217,8 @@ def _ends(choice: n.Choice) -> Iterator[n.Node]:
             case n.Pattern(_, root):
                 yield root
             case n.Path(value=n.Value() as value):
-                yield from [value] * (value.name != "getUrl")
+                if value.name != "getUrl":
+                    yield value
             case n.Path(steps):
                 yield from [step for step in steps if step.axis != "until"][-1:]
 

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import os
-import shutil
-import tempfile
 import threading
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from ..files import write_file
 from ..hel.diagnostics import MAX_SPEC_BYTES, Source
 from .errors import Refusal
 
@@ -36,8 +35,8 @@ class Folder:
             raise Refusal(f"{name} does not end in {' or '.join(endings)}")
         return path
 
-    def whole(self, folder: Path) -> Path:
-        """A folder that a library will use as it sees fit, so that no link in it may lead out."""
+    def check_links(self, folder: Path) -> Path:
+        """Gives the folder if no link in it leads out, so that a library can use it as it sees fit."""
         for path in (folder, *folder.glob("*"), *folder.glob("*/*")):
             self.path(self.name(path))
         return folder
@@ -71,6 +70,8 @@ class Folder:
         path = self.path(name, ".w4f")
         # Taken first, so that a change in between reads as a conflict and not as the text that was seen.
         version = self.version(name)
+        if version is None:
+            raise Refusal(f"There is no file {name}.", 404)
         if path.stat().st_size > MAX_SPEC_BYTES:
             raise Refusal(f"{name} is larger than the limit of {MAX_SPEC_BYTES // 1_000_000} MB")
         return Source.read(path).text, version
@@ -91,12 +92,10 @@ class Folder:
             if found is not None and found != version:
                 raise Refusal(f"{name} {'changed on disk since it was opened' if version else 'exists already'}", 409)
             old = path.read_bytes() if found else b""
-            data = _BOM * old.startswith(_BOM) + (data.replace(b"\n", b"\r\n") if b"\r\n" in old else data)
+            if b"\r\n" in old:
+                data = data.replace(b"\n", b"\r\n")
+            if old.startswith(_BOM):
+                data = _BOM + data
             path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=path.parent, prefix=".w4fc-") as temporary:
-                written = Path(temporary, path.name)
-                written.write_bytes(data)
-                if found:
-                    shutil.copymode(path, written)
-                written.replace(path)
+            write_file(path, data)
         return hashlib.sha256(data).hexdigest()

@@ -21,6 +21,7 @@ from .editing import learning
 from .editing.context import EditContext
 from .editing.fields import leaf_type, match_of, take_of
 from .editing.selections import selectable_text
+from .errors import without_flags
 
 MAX_ROWS = 500
 MAX_CELL = 300
@@ -36,8 +37,8 @@ def outline(draft: Draft) -> dict[str, Any]:
         {
             "span": [offset(each.span.start), offset(each.span.end)],
             "line": draft.source.position(each.span.start)[0],
-            "message": each.message,
-            "hint": each.hint,
+            "message": without_flags(each.message),
+            "hint": each.hint and without_flags(each.hint),
             "severity": each.severity,
         }
         for each in draft.diagnostics
@@ -50,8 +51,7 @@ def outline(draft: Draft) -> dict[str, Any]:
         }
         for rule in (() if draft.broken else draft.wrapper.rules.values())
     ]
-    kinds = [kind.title for kind in draft.spec.kinds]
-    return {"broken": draft.broken, "diagnostics": diagnostics, "kinds": kinds, "rules": rules}
+    return {"broken": draft.broken, "diagnostics": diagnostics, "kinds": draft.kind_titles, "rules": rules}
 
 
 def results(context: EditContext) -> dict[str, Any]:
@@ -70,7 +70,7 @@ def results(context: EditContext) -> dict[str, Any]:
             shown["json"] = shorten(indented(to_plain(kind.schema, value)), _MAX_DOCUMENT)
             shown["xml"] = shorten(kind.xml.write(value), _MAX_DOCUMENT)
         except ExtractionError as error:
-            shown["problem"] = str(error)
+            shown["problem"] = without_flags(str(error))
     offset = _browser_offsets(context.draft.text)
     shown["fields"] = [
         _field(context, entry, run.hits[names] if run else []) | {"span": list(map(offset, entry.field.span))}
@@ -165,7 +165,9 @@ def _tables(record: schema.Record, run: Run, mapper: Mapper) -> list[dict[str, A
             tables.append({"name": field.name, "columns": columns, "rows": rows, "count": len(value)})
         else:
             others.append({"position": [at], "name": field.name, "cells": [_cell(field.type, value, place, mapper)]})
-    return [{"name": None, "columns": [], "rows": others, "count": len(others)}] * bool(others) + tables
+    if others:
+        tables.insert(0, {"name": None, "columns": [], "rows": others, "count": len(others)})
+    return tables
 
 
 def _row(record: schema.Record, values: Any, place: Place, mapper: Mapper) -> dict[str, Any]:
@@ -180,7 +182,10 @@ def _cell(type_: schema.Type, value: Any, place: Place, mapper: Mapper) -> dict[
     try:
         return cell(to_plain(type_, mapper.map(type_, value, place)))
     except ExtractionError as error:
-        return {"text": shorten(value, MAX_CELL) if isinstance(value, str) else None, "error": str(error)}
+        return {
+            "text": shorten(value, MAX_CELL) if isinstance(value, str) else None,
+            "error": without_flags(str(error)),
+        }
 
 
 def _browser_offsets(text: str) -> Callable[[int], int]:

@@ -7,10 +7,10 @@ another tree of a tree's own markup, so that a click would name another node tha
 from __future__ import annotations
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from ..runtime.document import Markup
+from ..runtime.document import Document
 from ..runtime.engines import HIDDEN, TEXT, Node
 from ..runtime.wrapper import Wrapper
 from .errors import Refusal
@@ -22,8 +22,8 @@ MAX_OPEN = 100
 class Tree:
     """A page's elements and texts in document order; the root is number 0."""
 
-    def __init__(self, wrapper: Wrapper, markup: Markup) -> None:
-        self.page = page = wrapper.open(markup, tidy=True)
+    def __init__(self, wrapper: Wrapper, document: Document) -> None:
+        self.page = page = wrapper.open(document, tidy=True)
         self.key = secrets.token_urlsafe(9)
         self.options = _tree_options(wrapper)
         tag = page.dom.tag
@@ -72,13 +72,13 @@ class Tree:
 class Sample:
     """`file` is its name in the folder, if it was opened from there."""
 
-    markup: Markup
+    document: Document
     file: str | None = None
     last: Tree | None = None
 
     def tree(self, wrapper: Wrapper) -> Tree:
         if self.last is None or self.last.options != _tree_options(wrapper):
-            self.last = Tree(wrapper, self.markup)
+            self.last = Tree(wrapper, self.document)
         return self.last
 
 
@@ -92,6 +92,10 @@ class Samples:
         for old in list(self._open)[:-MAX_OPEN]:
             self.close(old)
         return key
+
+    def copy(self, key: str) -> str:
+        """Opens the same page again, under a key of its own."""
+        return self.add(replace(self[key]))
 
     def close(self, key: str) -> None:
         self._open.pop(key, None)

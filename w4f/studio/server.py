@@ -21,7 +21,7 @@ from ..nsl.errors import ExtractionError
 from ..proof.saved import SavedPagesError
 from .api.job_routes import job_routes
 from .api.spec_routes import spec_routes
-from .errors import Refusal
+from .errors import Refusal, without_flags
 from .folder import Folder
 from .jobs import Jobs
 from .workbench import Workbench
@@ -83,7 +83,7 @@ class Studio:
     def _guard(self) -> None:
         host = request.headers.get("Host", "")
         # Any other name that leads here is one that a stranger's DNS has been pointed at us.
-        if host not in [name + f":{self.port}" * (self.port != 80) for name in (HOST, "localhost")]:
+        if host not in [name if self.port == 80 else f"{name}:{self.port}" for name in (HOST, "localhost")]:
             raise Refusal("The studio answers only at its own address.", 403)
         if request.headers.get("Origin", f"http://{host}") != f"http://{host}":
             raise Refusal("The studio answers only its own pages.", 403)
@@ -124,6 +124,7 @@ def _refused(error: Exception) -> Response:
     elif not isinstance(error, OSError | SpecError | ExtractionError | SavedPagesError | OutputError | JobError):
         logging.getLogger("w4f").warning("the studio failed at %s: %r", request.path, error)
         message, status = f"The studio failed: {error!r}", 500
+    message = without_flags(message)
     answer = jsonify(error=message) if request.path.startswith("/api/") else Response(message, mimetype="text/plain")
     answer.status_code = status
     return answer

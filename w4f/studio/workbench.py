@@ -5,19 +5,21 @@ from __future__ import annotations
 import re
 import threading
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from ..compiler.names import unused
+from ..compiler.package import package_name
 from ..nsl.links import Request
 from ..proof.glimpses import shorten
 from ..proof.saved import SavedPage, folder_of
-from ..runtime.document import Markup, read
+from ..runtime.document import Document, read
 from ..runtime.forms.clicks import click
 from ..runtime.session import Session
 from ..runtime.wrapper import Wrapper
 from . import locators, results
-from .draft import Draft, draft_of
+from .draft import Draft, draft_of, renamed_kinds
 from .editing import fields, selections
 from .editing.actions import ACTIONS
 from .editing.context import EditContext, MarkedNode
@@ -25,8 +27,11 @@ from .errors import Refusal
 from .folder import Folder
 from .samples import Sample, Samples
 
-Given = Mapping[str, Any]
+# The JSON of a call from the browser.
+Payload = Mapping[str, Any]
 PAGE_ENDINGS = (".html", ".htm", ".xhtml")
+# How many characters the card shows on either side of a selected part.
+_AROUND_PART = 30
 
 
 class Workbench:
@@ -39,36 +44,36 @@ class Workbench:
         self.session = Session()
         self._fetchers: dict[object, Wrapper] = {}
 
-    def edit_context(self, given: Given) -> EditContext:
-        draft, page = draft_of(given["text"]), given.get("page")
-        keys = [key for key in (page, *given.get("pages", ())) if key and (key == page or key in self.samples)]
+    def edit_context(self, payload: Payload) -> EditContext:
+        draft, page = draft_of(payload["text"]), payload.get("page")
+        keys = [key for key in (page, *payload.get("pages", ())) if key and (key == page or key in self.samples)]
         samples = {key: self.samples[key] for key in keys}
         # While the spec is being typed its options are unknown, so the trees stay as they were.
         trees = {key: (draft.broken and each.last) or each.tree(draft.wrapper) for key, each in samples.items()}
-        marks = {key: [MarkedNode(*each) for each in own] for key, own in given.get("marks", {}).items()}
-        return EditContext(draft, given.get("kind"), page, trees, marks)
+        marks = {key: [MarkedNode(*each) for each in own] for key, own in payload.get("marks", {}).items()}
+        return EditContext(draft, payload.get("kind"), page, trees, marks)
 
-    def show(self, given: Given) -> dict[str, Any]:
-        return self._shown(self.edit_context(given), given)
+    def show(self, payload: Payload) -> dict[str, Any]:
+        return self._shown(self.edit_context(payload), payload)
 
-    def edit(self, given: Given) -> dict[str, Any]:
-        context = self._as_seen(given)
+    def edit(self, payload: Payload) -> dict[str, Any]:
+        context = self._as_seen(payload)
         context.draft.sound()
-        outcome = ACTIONS[given["action"]](context, given)
+        outcome = ACTIONS[payload["action"]](context, payload)
         context = outcome.context.validated()
         changed = {"text": context.draft.text, "marks": context.marks, "names": outcome.names}
-        return {**changed, **outcome.extra, **self._shown(context, given)}
+        return {**changed, **outcome.extra, **self._shown(context, payload)}
 
-    def node(self, given: Given) -> dict[str, Any]:
-        tree = self.samples[given["page"]].last
+    def node(self, payload: Payload) -> dict[str, Any]:
+        tree = self.samples[payload["page"]].last
         assert tree is not None
-        return locators.describe(tree, tree.node(given["node"]))
+        return locators.describe(tree, tree.node(payload["node"]))
 
-    def pick(self, given: Given) -> dict[str, Any]:
+    def pick(self, payload: Payload) -> dict[str, Any]:
         """What could be taken from a clicked node, and what else could be done with it."""
-        context = self._as_seen(given)
+        context = self._as_seen(payload)
         tree, dom = context.tree, context.tree.page.dom
-        node = tree.node(given["node"])
+        node = tree.node(payload["node"])
         within, control = context.list_around(node), fields.clickable(tree, node)
         takes = {}
         for take in fields.TAKES:
@@ -76,61 +81,63 @@ class Workbench:
                 name = unused(fields.name_for(tree, node, take), context.siblings(within or ()))
                 takes[take] = {"name": name, "value": shorten(fields.value_of(tree, holder, take), 200)}
         text = tree.text(node)
-        start, end = (given.get("part") and selections.selection_offsets(text, given["part"])) or (0, 0)
-        before = "…" * (start > 30) + text[max(0, start - 30) : start]
+        start, end = (payload.get("part") and selections.selection_offsets(text, payload["part"])) or (0, 0)
+        before = text[:start] if start <= _AROUND_PART else "…" + text[start - _AROUND_PART : start]
         return {
             "takes": takes,
-            "part": end and [before, shorten(text[start:end], 80), shorten(text[end:], 30)],
+            "part": end and [before, shorten(text[start:end], 80), shorten(text[end:], _AROUND_PART)],
             "within": within,
             "clickable": control is not None and click(tree.page, control) is not None,
             "form": any(dom.tag(each) == "form" for each in tree.around(node)),
             "refusal": context.draft.fault,
         }
 
-    def candidates(self, given: Given) -> dict[str, Any]:
-        context = self._as_seen(given)
-        return {"offered": results.candidates(context, context.entry(given["names"]))}
+    def candidates(self, payload: Payload) -> dict[str, Any]:
+        context = self._as_seen(payload)
+        return {"offered": results.candidates(context, context.entry(payload["names"]))}
 
-    def open(self, given: Given) -> dict[str, Any]:
+    def open(self, payload: Payload) -> dict[str, Any]:
         """A page from a file, an address, a retrieval rule or a link. Others may use the workbench meanwhile."""
-        draft, kind, file = draft_of(given["text"]), None, given.get("file")
+        draft, kind, file = draft_of(payload["text"]), None, payload.get("file")
         if file:
-            markup, kind = self._read(draft, given)
-        elif "url" in given:
-            kind = draft.kind_name(given["kind"]) if draft.spec.kinds else None
-            markup = self._fetcher(draft).get(Request(_with_scheme(given["url"])), self.session, kind)
-        elif "rule" in given:
-            kind = draft.sound().wrapper.rules[given["rule"]].kind
+            document, kind = self._read(draft, payload)
+        elif "url" in payload:
+            kind = draft.kind_name(payload["kind"]) if draft.spec.kinds else None
+            document = self._fetcher(draft).get(Request(_with_scheme(payload["url"])), self.session, kind)
+        elif "rule" in payload:
+            kind = draft.sound().wrapper.rules[payload["rule"]].kind
             try:
-                markup = self._fetcher(draft).retrieve(given["rule"], given["arguments"], self.session)
+                document = self._fetcher(draft).retrieve(payload["rule"], payload["arguments"], self.session)
             except ValueError as error:
                 raise Refusal(str(error)) from None
         else:
             with self.lock:
-                request, kind = self._link(given)
-            markup = self._fetcher(draft).visitor(self.session).follow(request, kind)
-        return self.add(Sample(markup, file), draft) | {"kind": kind}
+                request, kind = self._link(payload)
+            document = self._fetcher(draft).visitor(self.session).follow(request, kind)
+        return self.add(Sample(document, file), draft) | {"kind": kind}
 
     def add(self, sample: Sample, draft: Draft) -> dict[str, Any]:
         with self.lock:
             page = sample.tree(draft.wrapper).page
-            title = page.dom.select_one(page.top, "head > title")
-            text = "" if title is None else page.dom.text(title)
+            element = page.dom.select_one(page.top, "head > title")
+            text = "" if element is None else page.dom.text(element)
             key = self.samples.add(sample)
-        return {"id": key, "title": shorten(text or page.name, 80), "url": page.url, "name": page.name}
+        title = shorten(text or page.name, 80)
+        return {"id": key, "title": title, "url": page.url, "name": page.name, "specName": _spec_name(page.url)}
 
-    def _as_seen(self, given: Given) -> EditContext:
-        context = self.edit_context(given)
-        if context.page and context.tree.key != given.get("tree"):
+    def _as_seen(self, payload: Payload) -> EditContext:
+        context = self.edit_context(payload)
+        if context.page and context.tree.key != payload.get("tree"):
             raise Refusal("The page's tree has just changed with the spec's options; try again.", 409)
         return context
 
-    def _shown(self, context: EditContext, given: Given) -> dict[str, Any]:
-        answer = {
+    def _shown(self, context: EditContext, payload: Payload) -> dict[str, Any]:
+        answer: dict[str, Any] = {
+            "renamed": list(renamed_kinds(payload.get("kinds", ()), context.draft.kind_titles).items()),
             "outline": results.outline(context.draft),
             "shown": None if context.draft.broken else results.results(context),
         }
-        if context.page and context.tree.key != given.get("tree"):
+        if context.page and context.tree.key != payload.get("tree"):
             tree, file = context.tree, self.samples[context.page].file
             base = tree.page.base.address
             if not base.lower().startswith(("http://", "https://")):
@@ -142,20 +149,20 @@ class Workbench:
         """One wrapper for all drafts that fetch alike, so that editing a rule costs no new login or browser."""
         return self._fetchers.setdefault((draft.spec.options, draft.spec.retrieval), draft.wrapper)
 
-    def _read(self, draft: Draft, given: Given) -> tuple[Markup, str | None]:
+    def _read(self, draft: Draft, payload: Payload) -> tuple[Document, str | None]:
         """One of the spec's saved pages brings its address and its kind."""
-        path, wrapper = self.folder.path(given["file"], *PAGE_ENDINGS), draft.wrapper
+        path, wrapper = self.folder.path(payload["file"], *PAGE_ENDINGS), draft.wrapper
         self.folder.path(self.folder.name(path.with_suffix(".source")))
         if not any(each.suffix == ".pages" for each in path.parents[:2]):
-            return read(path, wrapper.options.max_page_bytes)._replace(name=given["file"]), None
-        markup = SavedPage(path, wrapper.default).markup(wrapper)._replace(name=given["file"])
-        kinds = [each.title for each in draft.spec.kinds]
-        is_own = given.get("name") and folder_of(self.folder.path(given["name"])) in path.parents and kinds
-        return markup, (path.parent.name if path.parent.name in kinds else kinds[0]) if is_own else None
+            return read(path, wrapper.options.max_page_bytes)._replace(name=payload["file"]), None
+        document = SavedPage(path, wrapper.default).markup(wrapper)._replace(name=payload["file"])
+        kinds = draft.kind_titles
+        is_own = payload.get("name") and folder_of(self.folder.path(payload["name"])) in path.parents and kinds
+        return document, (path.parent.name if path.parent.name in kinds else kinds[0]) if is_own else None
 
-    def _link(self, given: Given) -> tuple[Request, str | None]:
-        context = self._as_seen(given)
-        node, page = context.tree.node(given["link"]), context.tree.page
+    def _link(self, payload: Payload) -> tuple[Request, str | None]:
+        context = self._as_seen(payload)
+        node, page = context.tree.node(payload["link"]), context.tree.page
         text, kind = click(page, node), context.title if context.kind else None
         if entry := context.link_at(node):
             hit = context.hit_around(entry.names, node)
@@ -168,6 +175,16 @@ class Workbench:
                 "This page is a file without an address, so its links lead nowhere. Open the other page yourself."
             )
         return link.request, kind
+
+
+def _spec_name(url: str | None) -> str | None:
+    """A name for a spec of this site, after its host, that a package can have too."""
+    host = urlsplit(url or "").hostname or ""
+    name, dot, _ = host.removeprefix("www.").partition(".")
+    try:
+        return package_name(Path(f"{name}.w4f")) if dot else None
+    except ValueError:
+        return None
 
 
 def _with_scheme(typed: str) -> str:

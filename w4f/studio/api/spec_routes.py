@@ -4,19 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from flask import Blueprint, Response, request, send_file
 
-from ...export import Output, Results, Writer
-from ...proof.saved import folder_of, save_page
-from ...runtime.document import Markup
-from .. import downloads, mending
+from ...runtime.document import Document
+from .. import downloads, page_export, repair, saved_tests, spec_files
 from ..draft import draft_of
 from ..errors import Refusal
 from ..samples import Sample
-from ..workbench import PAGE_ENDINGS, Given, Workbench
+from ..workbench import PAGE_ENDINGS, Payload, Workbench
 
 _LOOKS = (".css", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg", ".ico", ".woff", ".woff2", ".ttf")
 
@@ -24,18 +21,18 @@ _LOOKS = (".css", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg", ".i
 def spec_routes(bench: Workbench) -> Blueprint:
     routes, folder = Blueprint("specs", __name__), bench.folder
 
-    def locked(call: Callable[[Given], Any]) -> Any:
-        given = request.get_json()
+    def locked(call: Callable[[Payload], Any]) -> Any:
+        payload = request.get_json()
         with bench.lock:
-            return call(given)
+            return call(payload)
 
-    calls: dict[str, Callable[[Given], Any]] = {
+    calls: dict[str, Callable[[Payload], Any]] = {
         "show": bench.show,
         "edit": bench.edit,
         "pick": bench.pick,
         "candidates": bench.candidates,
-        "test": partial(_save_test, bench),
-        "data": partial(_data, bench),
+        "test": partial(saved_tests.save, bench),
+        "data": partial(page_export.export, bench),
     }
     for name, call in calls.items():
         routes.add_url_rule(f"/api/{name}", name, partial(locked, call), methods=["POST"])
@@ -58,14 +55,32 @@ def spec_routes(bench: Workbench) -> Blueprint:
 
     @routes.post("/api/save")
     def save_spec() -> Any:
-        given = request.get_json()
-        version = folder.save_spec(given["name"], given["text"], given.get("version"))
-        return {"name": folder.name(folder.path(given["name"])), "version": version}
+        payload = request.get_json()
+        version = spec_files.save(folder, payload["name"], payload["text"], payload.get("version"), payload.get("from"))
+        return {"name": folder.name(folder.path(payload["name"])), "version": version}
+
+    @routes.post("/api/rename")
+    def rename_spec() -> Any:
+        payload = request.get_json()
+        return {"name": spec_files.rename(folder, payload["name"], payload["to"])}
+
+    @routes.post("/api/test/list")
+    def list_tests() -> Any:
+        payload = request.get_json()
+        return {"tests": saved_tests.run(folder, payload["name"], payload["text"])}
+
+    @routes.post("/api/test/update")
+    def update_test() -> Any:
+        return saved_tests.update(folder, request.get_json())
+
+    @routes.post("/api/test/delete")
+    def delete_test() -> Any:
+        return saved_tests.delete(folder, request.get_json())
 
     @routes.post("/api/package")
     def package() -> Response:
-        given = request.get_json()
-        return downloads.package(given["name"], draft_of(given["text"]).complete())
+        payload = request.get_json()
+        return downloads.package(payload["name"], draft_of(payload["text"]).complete())
 
     @routes.post("/api/node")
     def node() -> Any:
@@ -73,11 +88,11 @@ def spec_routes(bench: Workbench) -> Blueprint:
 
     @routes.post("/api/drift")
     def drift() -> Any:
-        return mending.drift(bench, request.get_json())
+        return repair.drift(bench, request.get_json())
 
     @routes.post("/api/repair")
-    def repair() -> Any:
-        return mending.repair(bench, request.get_json())
+    def propose_repair() -> Any:
+        return repair.repair(bench, request.get_json())
 
     @routes.post("/api/open")
     def open_page() -> Any:
@@ -85,7 +100,12 @@ def spec_routes(bench: Workbench) -> Blueprint:
 
     @routes.post("/api/upload")
     def upload() -> Any:
-        return bench.add(Sample(Markup(request.get_data(), name=request.args["name"])), draft_of(""))
+        return bench.add(Sample(Document(request.get_data(), name=request.args["name"])), draft_of(""))
+
+    @routes.post("/api/copy")
+    def copy() -> Any:
+        keys = request.get_json()["pages"]
+        return {"copies": {key: bench.samples.copy(key) for key in keys if key in bench.samples}}
 
     @routes.post("/api/close")
     def close() -> Any:
@@ -102,30 +122,3 @@ def spec_routes(bench: Workbench) -> Blueprint:
         return send_file(path)
 
     return routes
-
-
-def _save_test(bench: Workbench, given: Given) -> Any:
-    context, spec = bench.edit_context(given), bench.folder.path(given["name"], ".w4f")
-    wrapper = context.draft.wrapper
-    kind = wrapper.kind(context.draft.kind_name(context.title))
-    tests = bench.folder.whole(folder_of(spec))
-    path = tests / ("" if kind is wrapper.default else kind.schema.name) / f"{given['as']}.html"
-    if not given.get("replace") and (path.exists() or path.with_suffix(".json").exists()):
-        raise Refusal(f"There is a saved page called {given['as']} already. Choose another name, or replace it.", 409)
-    saved = save_page(spec, wrapper, kind, given["as"], bench.samples[given["page"]].markup)
-    return {"file": bench.folder.name(saved.path)}
-
-
-def _data(bench: Workbench, given: Given) -> Response:
-    context = bench.edit_context(given)
-    wrapper = context.draft.wrapper
-    kind = wrapper.kind(context.draft.kind_name(context.title))
-    rows = None if given["format"] in ("nsl", "xml") else given.get("rows")
-
-    def write(path: Path) -> None:
-        with Writer(Results(kind.schema, kind.xml), Output(path, given["format"], rows)) as writer:
-            writer.write(
-                context.run().strings if writer.takes_nsl else wrapper.to_dict(wrapper.typed(context.tree.page, kind))
-            )
-
-    return downloads.written(bench.folder, rows or Path(given.get("name") or "page").stem, given["format"], write)
