@@ -2,7 +2,7 @@
 
 import { $, count, fill, h, icon, redraw } from "./dom.js";
 import { paintLine } from "./highlight.js";
-import { keyOf, on, selectField, selectedField, state, type } from "./store.js";
+import { endTyping, keyOf, on, selectField, selectedField, state, type } from "./store.js";
 
 let checked = null; // The text that the spans of diagnostics and fields point into.
 let lines = [];
@@ -13,6 +13,7 @@ export function startEditor() {
   area.oninput = () => type(area.value);
   area.onkeydown = indent;
   area.onclick = area.onkeyup = followCaret;
+  area.onfocus = area.onblur = endTyping;
   area.onpointerdown = () => (isPassing = false);
   document.addEventListener("keydown", ({ key, target }) => {
     if (key !== "Shift") isPassing = key === "Tab" && (isPassing || target !== area);

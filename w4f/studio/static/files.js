@@ -11,6 +11,7 @@ import {
   canUndo,
   context,
   emit,
+  endTyping,
   inTurn,
   isDirty,
   loadFolder,
@@ -100,6 +101,7 @@ async function openFailed({ spec, url, kind }) {
 /** Under another name, the spec takes a copy of its saved tests along. */
 async function write(name, version) {
   const { text, base } = state;
+  endTyping();
   const saved = await call("save", { name, text, version, from: state.name });
   base.version = saved.version;
   Object.assign(state, { name: saved.name, savedText: text, savedVersion: saved.version });

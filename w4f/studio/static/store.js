@@ -167,6 +167,11 @@ export function type(text) {
   refreshSoon();
 }
 
+/** What is typed next is another step to undo, however soon it comes. */
+export function endTyping() {
+  typedAt = -Infinity;
+}
+
 export function replaceText(text, more) {
   change({ text, ...more }, "click");
   return refresh();
@@ -203,7 +208,7 @@ async function travel(from, to) {
     if (!from.length) return;
     to.push(snapshot());
     Object.assign(state, from.pop());
-    typedAt = -Infinity;
+    endTyping();
     emit("text", "history");
   });
   await refresh();
