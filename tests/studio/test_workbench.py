@@ -8,6 +8,7 @@ import zipfile
 
 from playwright.sync_api import expect
 
+from tests.batch.test_archives import MHTML
 from tests.support import valid_xml, w4fc
 
 CARDS = """// Cards.
@@ -171,3 +172,10 @@ def test_a_saved_test_the_package_and_the_repair(ui, folder, tmp_path):
     zipfile.ZipFile(ui.download(lambda: ui.press("Python package")).path()).extractall(tmp_path)
     code = "import kettles, pathlib; print(kettles.parse(pathlib.Path('folder/new.html')).price)"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True) == "31.50\n"
+
+
+def test_a_page_that_a_browser_saved_as_one_file(calls, folder):
+    (folder / "teas.mhtml").write_text(MHTML, encoding="utf-8")
+    assert calls("folder")["pages"] == ["teas.mhtml"]
+    uploaded = calls.client.post("/api/upload?name=teas.mhtml", data=MHTML.encode(), headers=calls.headers).json
+    assert calls.open(file="teas.mhtml")["url"] == uploaded["url"] == "http://shop.test/teas/"

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
+from ..archives.unpacking import PAGE_ENDINGS, read_page
 from ..compiler.names import unused
 from ..compiler.package import package_name
 from ..nsl.links import Request
 from ..proof.glimpses import shorten
 from ..proof.saved import SavedPage, folder_of
-from ..runtime.document import Document, read
+from ..runtime.document import Document
 from ..runtime.forms.clicks import click
 from ..runtime.session import Session
 from ..runtime.wrapper import Wrapper
@@ -29,7 +30,6 @@ from .samples import Sample, Samples
 
 # The JSON of a call from the browser.
 Payload = Mapping[str, Any]
-PAGE_ENDINGS = (".html", ".htm", ".xhtml")
 # How many characters the card shows on either side of a selected part.
 _AROUND_PART = 30
 
@@ -113,7 +113,7 @@ class Workbench:
         else:
             with self.lock:
                 request, kind = self._link(payload)
-            document = self._fetcher(draft).visitor(self.session).follow(request, kind)
+            document = self._fetcher(draft).fetch(request, self.session, kind)
         return self.add(Sample(document, file), draft) | {"kind": kind}
 
     def add(self, sample: Sample, draft: Draft) -> dict[str, Any]:
@@ -154,7 +154,7 @@ class Workbench:
         path, wrapper = self.folder.path(payload["file"], *PAGE_ENDINGS), draft.wrapper
         self.folder.path(self.folder.name(path.with_suffix(".source")))
         if not any(each.suffix == ".pages" for each in path.parents[:2]):
-            return read(path, wrapper.options.max_page_bytes)._replace(name=payload["file"]), None
+            return read_page(path, wrapper.options.max_page_bytes)._replace(name=payload["file"]), None
         document = SavedPage(path, wrapper.default).markup(wrapper)._replace(name=payload["file"])
         kinds = draft.kind_titles
         is_own = payload.get("name") and folder_of(self.folder.path(payload["name"])) in path.parents and kinds

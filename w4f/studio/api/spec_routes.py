@@ -8,12 +8,13 @@ from typing import Any
 
 from flask import Blueprint, Response, request, send_file
 
+from ...archives.unpacking import PAGE_ENDINGS, read_page
 from ...runtime.document import Document
 from .. import downloads, page_export, repair, saved_tests, spec_files
 from ..draft import draft_of
 from ..errors import Refusal
 from ..samples import Sample
-from ..workbench import PAGE_ENDINGS, Payload, Workbench
+from ..workbench import Payload, Workbench
 
 _LOOKS = (".css", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg", ".ico", ".woff", ".woff2", ".ttf")
 
@@ -100,7 +101,8 @@ def spec_routes(bench: Workbench) -> Blueprint:
 
     @routes.post("/api/upload")
     def upload() -> Any:
-        return bench.add(Sample(Document(request.get_data(), name=request.args["name"])), draft_of(""))
+        blank, file = draft_of(""), Document(request.get_data(), name=request.args["name"])
+        return bench.add(Sample(read_page(file, blank.wrapper.options.max_page_bytes)), blank)
 
     @routes.post("/api/copy")
     def copy() -> Any:

@@ -62,7 +62,7 @@ async function upload(files) {
 }
 
 function chooseFiles() {
-  const input = h("input", { type: "file", accept: ".html,.htm,.xhtml", multiple: true });
+  const input = h("input", { type: "file", accept: ".html,.htm,.xhtml,.mhtml,.mht,.har", multiple: true });
   input.onchange = guarded(() => upload(input.files));
   input.click();
 }
