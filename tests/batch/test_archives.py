@@ -13,6 +13,9 @@ import w4f
 from tests.raw_site import Site
 from w4f.archives.bodies import zstd
 from w4f.batch import shards
+from w4f.compiler import wrapper_of
+from w4f.proof.saved import save_page
+from w4f.runtime.document import Document
 
 LINK = "EXTRACTION_RULES { title = h1.txt; to: Url | None = a.getAttr(href); }"
 PAGE = '<h1 class="name">Café crème</h1><a href="next">next</a>'
@@ -194,3 +197,33 @@ def test_a_revisit_gives_its_originals_page_at_its_own_address(packing, jobs, ru
     hosts = ("early", "a", "date", "digest", "same")
     assert result.rows == [ROW | {"to": f"http://{host}.test/next"} for host in hosts]
     assert "http://elsewhere.test/: a.warc.gz holds this page as a revisit" in result.err and "1 of 6" in result.err
+
+
+NOTE = "Salt &amp; <b>pepper</b>"
+READS_JSON = 'EXTRACTION_RULES { note = html.raw, json "note"; }'
+
+
+@pytest.mark.parametrize("name", ["a.warc", "a.har"])
+def test_data_in_an_archive_is_a_page_only_to_a_kind_that_reads_text(name, run, write, warc_record):
+    responses = [
+        ("http://shop.test/robots.txt", "text/plain", "User-agent: *"),
+        ("http://shop.test/a.js", "text/javascript", "go()"),
+        ("http://shop.test/a.svg", "image/svg+xml", "<svg/>"),
+        ("http://shop.test/api", "application/json", json.dumps({"note": NOTE})),
+    ]
+    if name == "a.har":
+        write(name, har(*(entry(url, mimeType=type_, text=text) for url, type_, text in responses)))
+    else:
+        records = (warc_record("response", url, Site.reply(text, type=type_)) for url, type_, text in responses)
+        write(name, b"".join(records))
+    result = run(name, spec=READS_JSON)
+    assert (result.status, result.rows) == (0, [{"note": NOTE}])
+    result = run(name)
+    assert result.refused and result.rows == [] and "no page" in result.err
+
+
+def test_a_saved_page_of_json_stays_one_text(write):
+    spec = write("api.w4f", READS_JSON)
+    wrapper = wrapper_of(w4f.load(spec))
+    page = save_page(spec, wrapper, wrapper.default, "a", Document(json.dumps({"note": NOTE}), name="a.json"))
+    assert page.expected() == page.actual(wrapper) == {"note": NOTE}

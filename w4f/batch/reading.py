@@ -41,7 +41,7 @@ class Reader:
         self._folder = folder
         self._session = Session()
         self.limit = wrapper.options.max_page_bytes
-        self._takes_text = False
+        self._takes_text = not kind.needs_markup
         # For the WARC file that was opened last, since a worker gets several ranges of it.
         self._originals: dict[str, Originals] = {}
 
@@ -61,7 +61,7 @@ class Reader:
         if isinstance(item, Call):
             return [self._called(item)]
         if isinstance(item, Document) and item.name == STDIN:
-            return unpacked(item._replace(url=self._url))
+            return unpacked(item._replace(url=self._url), takes_text=self._takes_text)
         return [item]
 
     def fetches_in_turn(self, workers: int) -> bool:

@@ -76,7 +76,9 @@ def open_page(wrapper: Wrapper, place: str, url: str | None = None, *, tidy: boo
             html = Document(sys.stdin.buffer.read(wrapper.options.max_page_bytes + 1), name="standard input")
         elif place.lower().startswith(("http://", "https://")):
             html = wrapper.get(Request(place))
-        return wrapper.open(read_page(html, wrapper.options.max_page_bytes, url), url, tidy=tidy)
+        takes_text = not any(kind.needs_markup for kind in wrapper.kinds.values())
+        page = read_page(html, wrapper.options.max_page_bytes, url, takes_text=takes_text)
+        return wrapper.open(page, url, tidy=tidy)
     except (ExtractionError, RetrievalError) as error:
         raise Failure(str(error), 1) from None
 

@@ -43,7 +43,8 @@ class SavedPage:
         """The page as it came, for `Wrapper.open`."""
         source = _read_object(self.path.with_suffix(".source")) or {}
         told: dict[str, Any] = {key: str(source[key]) for key in ("url", "encoding", "media_type") if source.get(key)}
-        page = read_page(self.path, wrapper.options.max_page_bytes, told.get("url"))
+        limit = wrapper.options.max_page_bytes
+        page = read_page(self.path, limit, told.get("url"), takes_text=not self.kind.needs_markup)
         return page._replace(name=str(self.path), **told)
 
     def expected(self) -> dict[str, Any] | None:
