@@ -184,6 +184,7 @@ def test_what_is_not_one_date_is_an_error(text):
         ("(5)", "a negative number"),
         ("5-", "if the dash is a minus"),
         ("5 kg", "beside its number; take the number out with match$"),
+        ("ab 1.299 €", "with match, and set the page's locale"),
         ("$12 99", r"stand apart: write \.visible .* \.pcdata .* drop .* replace"),
         ("$20 $15", r"take one out with match, or write \.visible"),
         ("12 990", r"if they are groups, set the page's locale.*\.visible"),
@@ -192,6 +193,17 @@ def test_what_is_not_one_date_is_an_error(text):
 def test_a_hint_does_not_lead_to_a_wrong_number(text, hint):
     with pytest.raises(ExtractionError, match=hint):
         read("Decimal", text, None)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["1.299€", "-12.500 EUR", "1.299 zł", "¥1.500", "Rp 15.000", "JPY 1.000", "R$ 1.299", "kr. 1.299", "€ 1.299"],
+)
+def test_a_dot_that_may_mark_thousands_needs_a_locale(text):
+    with pytest.raises(ExtractionError, match="may mark thousands"):
+        read("Decimal", text, None)
+    assert abs(read("Decimal", text, "en")) < 20
+    assert abs(read("Decimal", text, "de")) >= 1000
 
 
 @pytest.mark.parametrize("text", ["1.299 KWD", "BHD 1.299", "£1.299", "€1.299", "1.299%"])
