@@ -238,6 +238,37 @@ def test_bytes_that_do_not_fit_the_charset(caplog, engine, body, warnings):
     assert all(each.startswith("https://a.example/menu: ") and "encoding:" in each for each in told)
 
 
+@pytest.mark.parametrize(
+    ("rule", "author", "meant"),
+    [
+        ('json "author"', '{"@type": "Person", "url": "/d", "name": "Desk"}', 'json "author.name"'),
+        ('json "author"', '[{"name": "Desk"}]', 'json "author[].name"'),
+        ('json[*] "author", flatten', '[{"@id": "#d", "alias": "Desk"}]', 'json[*] "author[].alias"'),
+        ('json "author || creator"', '{"name": "Desk"}', 'json "author || creator", json "name"'),
+    ],
+)
+def test_json_text_in_a_str_field_is_told_once_with_the_query_that_was_meant(caplog, rule, author, meant):
+    page = f'<script>{{"author": {author}}}</script>'
+    wrapper = rules(f"by = script.raw, {rule};")
+    assert all("Desk" in str(wrapper.parse(page).by) for _ in range(2))
+    (message,) = caplog.messages
+    assert message.startswith("Page.by is a str") and message.endswith(f"did you mean {meant}?")
+    assert flatten(rules(f"by = script.raw, {meant};").parse(page).by) == ["Desk"]
+    assert len(caplog.messages) == 1
+
+
+def test_json_text_that_is_asked_for_or_cut_up_has_no_warning(caplog):
+    wrapper = rules('a = script.raw, json "to_string(o)"; b = script.raw, json "o", match /N/; c = script.raw, json "t";')
+    page = wrapper.parse('<script>{"o": {"name": "N"}, "t": true}</script>')
+    assert (page.a, page.b, page.c, type(page.c), caplog.messages) == ('{"name":"N"}', "N", "true", str, [])
+
+
+def test_a_query_for_all_items_without_an_index_has_a_warning(caplog):
+    rules('a = script.raw, json "items[*]"; b = script.raw, json[0] "items[*].name";')
+    (message,) = caplog.messages
+    assert 'write json[*] "items" for all' in message
+
+
 def test_skip_drops_only_the_nearest_item(caplog):
     wrapper = rules("x = ul[*] ( tag: int | None = .getAttr(id) # items = .li[*] ( n: int = .txt ) );")
     with caplog.at_level(logging.WARNING, "w4f"):

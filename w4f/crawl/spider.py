@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from ..nsl import urls
-from ..nsl.errors import BadValue, glimpse
+from ..nsl.errors import glimpse
 from ..nsl.links import Errors, Request
 from ..nsl.plain import to_json, to_plain
 from ..nsl.schema import ListOf, Record, Scalar, TupleOf, Type, walk
@@ -93,10 +93,7 @@ class Spider:
         extractor, kind, hide = self._extractor, self._extractor.kinds[task.kind], self._fetcher.secrets.hide
         page = extractor.open(fetched.document)
         strings = extractor.strings(page, kind)
-        try:
-            record = kind.build(page, strings)
-        except BadValue:
-            record = extractor.typed(page, kind, self._errors)
+        record = extractor.build(page, kind, strings, self._errors)
         data = to_plain(kind.schema, record)
         links = [*self._links(task.kind, kind.schema, record, (), Role.NEXT)]
         url, found, note = storable(page.url or ""), [], None

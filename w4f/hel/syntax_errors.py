@@ -34,6 +34,8 @@ _EXPECTED = {
     "LBRACE": "'{'",
     "LPAR": "'('",
 }
+# What other scrapers call our values. These are tags, so they parse as steps.
+MISTAKEN_VALUES = {"text": "did you mean .txt?", "html": "did you mean .src, which gives the node's HTML?"}
 _CLOSERS = {"LPAR": "RPAR", "CALL": "RPAR", "_ENV": "RPAR", "LSQB": "RSQB", "LBRACE": "RBRACE"}
 _WORD = re.compile(r"""\w+|"[^"\n]*"|'[^'\n]*'|->|.""", re.DOTALL)
 _NEW_STATEMENT = re.compile(r"\w+\s*[:=]|\}|$")
@@ -57,7 +59,7 @@ def explain(report: Report, text: str, offset: int, seen: list[Token], accepted:
     elif "SEMICOLON" in accepted and word != "" and _NEW_STATEMENT.match(text, offset):
         report.error(Span(last_end, last_end), "a ';' is missing here")
     elif accepted == {"OPERATOR"}:
-        hint = suggest(word, OPERATORS) if word.isidentifier() else "branches of a fork are separated by #"
+        hint = _after_comma(text, offset, word, seen)
         report.error(here, f"expected an operator after the comma, found {_name(word)}", hint)
     else:
         expected = [label for terminal, label in _EXPECTED.items() if terminal in accepted][:4]
@@ -70,6 +72,29 @@ def _name(word: str) -> str:
     return repr(word) if word else "the end of the text"
 
 
+def _after_comma(text: str, offset: int, word: str, seen: list[Token]) -> str:
+    """The hint for what stands after a comma and is no operator."""
+    starts_field = word.isidentifier() and _NEW_STATEMENT.match(text, offset)
+    if word.isidentifier() and not starts_field and nearest(word, OPERATORS):
+        return suggest(word, OPERATORS)
+    if (opener := _still_open(seen)) and opener.type == "LPAR" and word != ")":
+        return "branches of a fork are separated by #, not by a comma"
+    if starts_field:
+        return "a rule ends with ';', not with a comma"
+    return suggest(word, OPERATORS) if word.isidentifier() else "leave the comma out, or add an operator"
+
+
+def _still_open(seen: list[Token]) -> Token | None:
+    """The innermost bracket that has not been closed."""
+    opened: list[Token] = []
+    for token in seen:
+        if token.type in _CLOSERS:
+            opened.append(token)
+        elif token.type in _CLOSERS.values() and opened:
+            opened.pop()
+    return opened[-1] if opened else None
+
+
 def _hint(report: Report, text: str, offset: int, word: str, seen: list[Token], accepted: set[str]) -> str | None:
     if word == "#" or text.startswith("/*", offset):
         return "a comment starts with //; # separates the branches of a fork"
@@ -77,19 +102,16 @@ def _hint(report: Report, text: str, offset: int, word: str, seen: list[Token], 
         return f"an operator follows a comma: , {OPERATORS[word].example}"
     if "HASH" in accepted and (word == "." or _NEW_STATEMENT.match(text, offset)) and word not in ("", "}"):
         return "branches of a fork are separated by #"
-    opened: list[int] = []
-    for at, token in enumerate(seen):
-        if token.type in _CLOSERS:
-            opened.append(at)
-        elif token.type in _CLOSERS.values() and opened:
-            opened.pop()
+    if word in ("=", ":") and [token.type for token in seen[-2:]] == ["COMMA", "OPERATOR"]:
+        return _after_comma(text, seen[-1].start_pos or 0, seen[-1], seen)  # A field that is called like an operator.
     # The brackets of a misspelt call are read as a fork, which fails in them or just after them.
     calls = {**STEPS, **SOURCES, **VALUES}
     for name, bracket in pairwise(seen[-4:]):
+        if (name.type, bracket.type) == ("NAME", "LPAR") and word == ")" and name.lower() in MISTAKEN_VALUES:
+            return MISTAKEN_VALUES[name.lower()]
         is_call = (name.type, bracket.type) == ("NAME", "LPAR") and not is_known_tag(name.lower())
         if is_call and (near := nearest(name, calls)):
             return f"did you mean {calls[near].example}?"
-    if opened and word in ("", ";", "}", ")", "]") and _CLOSERS[seen[opened[-1]].type] in accepted:
-        opener = seen[opened[-1]]
+    if (opener := _still_open(seen)) and word in ("", ";", "}", ")", "]") and _CLOSERS[opener.type] in accepted:
         return f"the '{opener}' on line {report.source.position(opener.start_pos or 0)[0]} is still open"
     return None

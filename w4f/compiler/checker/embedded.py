@@ -128,6 +128,11 @@ def replacement(text: str, names: list[str | None]) -> str:
     return _GROUP_NAME.sub(group, text)
 
 
+def for_every_item(query: n.Text) -> str:
+    """The operator that gives all the items of this query."""
+    return f"json[*] {quote(query.value.removesuffix('[*]') or '@')}"
+
+
 def jmespath_query(report: Report, written: n.Text) -> None:
     if is_keys(written.value) or _too_long(report, written, written.value):
         return

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from ...hel import nodes as n
 from ...hel.diagnostics import Report
 from ...hel.printer import show
+from ...hel.syntax_errors import MISTAKEN_VALUES
 from ...hel.vocabulary import OPERATORS, SOURCES, VALUES, Gives
 from .. import shapes
 from ..shapes import FAULTY, List, Member, RecordShape, Shape, String, TreeNode, describe
@@ -91,13 +93,14 @@ class RuleChecker:
         return shape
 
     def _no_value(self, chain: n.Chain) -> Shape:
+        steps = chain.head.steps if isinstance(chain.head, n.Path) else ()
+        last = steps[-1].argument if steps and steps[-1].axis == "child" else None
+        meant = MISTAKEN_VALUES.get(last.name) if isinstance(last, n.Tag) else None
         if chain.tail and isinstance(operator := chain.tail[0], n.Operator):
-            hint = f"end the path with .txt, or another value, before {operator.name}"
+            hint = meant or f"end the path with .txt, or another value, before {operator.name}"
             self.report.error(operator, f"{operator.name} needs text, and the path ends at a node", hint)
         elif not paths.misspelt_call(chain):
-            hint = "end it with a value such as .txt or .getAttr(href), or with a fork"
-            if isinstance(chain.head, n.Path) and chain.head.steps[-1:] and show(chain.head).endswith(".text"):
-                hint = "did you mean .txt?"
+            hint = meant or "end it with a value such as .txt or .getAttr(href), or with a fork"
             self.report.error(chain, "this path ends at a node, and a rule gives text", hint)
         return FAULTY
 
@@ -183,6 +186,9 @@ class RuleChecker:
         match operator.name, operator.arguments:
             case "json", (n.Text() as query,):
                 embedded.jmespath_query(self.report, query)
+                if operator.index is None and "[*]" in query.value and not re.search(r"[|(]", query.value):
+                    hint = f"write {embedded.for_every_item(query)} for all of them, or json[0] for the first"
+                    self.report.warn(operator, "json gives only the first item of what its query finds", hint)
             case "match", (n.Regex() as regex,):
                 item = shapes.match_shape(regex, embedded.group_names(regex))
             case "replace", (n.Regex() as regex, n.Text() as new):

@@ -16,7 +16,7 @@ from ...nsl.dates import Dates
 from ...nsl.numbers import Numbers
 from .. import names, shapes
 from ..shapes import Member, Shape, describe
-from . import locales
+from . import embedded, locales
 
 _GENERIC = [name for name, word in (CONTAINERS | TYPES).items() if word.generic]
 _ANYTHING = schema.Scalar("str", optional=True)
@@ -36,6 +36,16 @@ def signature(type_: schema.Type) -> schema.Type:
     return replace(type_, notation=None)
 
 
+def _generic_hint(written: n.Type) -> str:
+    """What to write for a type in square brackets that the language lacks, such as those of Python's `typing`."""
+    name, inner = written.name.lower(), [show(each) for each in written.arguments]
+    if name in ("optional", "union"):
+        return f"write {next((each for each in inner if each != 'None'), 'str')} | None"
+    if name in ("sequence", "iterable", "set", "array"):
+        return f"write list[{inner[0]}]"
+    return suggest(written.name, _GENERIC)
+
+
 def check_locale(report: Report, written: n.Text) -> bool:
     try:
         locales.numbers(written.value)
@@ -48,12 +58,13 @@ def check_locale(report: Report, written: n.Text) -> bool:
 class TypeChecker:
     """`classes` holds each class once, inner ones first."""
 
-    def __init__(self, report: Report, spec: n.Spec, locale: str) -> None:
+    def __init__(self, report: Report, spec: n.Spec, locale: str | None) -> None:
         self.report = report
         self.locale = locale
         self.kinds = [kind.title for kind in spec.kinds]
         self.classes: dict[str, schema.Record] = {}
         self._places: dict[str, n.Node] = {}
+        self._rules = {node.name.span: node for node in n.walk(spec) if isinstance(node, n.Field) and node.name}
         written = [node.name for node in n.walk(spec) if isinstance(node, n.Type)]
         written += [each.name.text for each in spec.retrieval if isinstance(each, n.Request)]
         self._written = {names.python_name(name) for name in (*self.kinds, *written)}
@@ -81,7 +92,7 @@ class TypeChecker:
         if written.detail and not (written.name in TYPES and TYPES[written.name].detail):
             self.report.error(written.detail, f"{written.name} takes no locale or format")
         if written.arguments and written.name not in _GENERIC:
-            self.report.error(written, f"{written.name} takes no […]", suggest(written.name, _GENERIC))
+            self.report.error(written, f"{written.name} takes no […]", _generic_hint(written))
             return _ANYTHING
         if written.name == "list":
             return self._list(written, shape, field)
@@ -127,14 +138,21 @@ class TypeChecker:
         elif isinstance(shape, shapes.RecordShape) and shape.names:
             hint = f"a record with names is typed by a name for its class, such as {names.class_name(field.text)}"
             if written.name == "list":
-                hint += "; for a list of them put [*] on the step that repeats"
+                hint += f"; for a list of them {self._how_to_repeat(field)}"
         elif isinstance(shape, shapes.RecordShape):
             hint = f"name its branches, or write tuple[{', '.join(['str'] * len(shape.members))}]"
         elif isinstance(shape, shapes.String):
-            hint = "for a list put [*] on the step that repeats; for a tuple use a fork"
+            hint = f"for a list {self._how_to_repeat(field)}; for a tuple use a fork"
         else:
             return
         self.report.error(written, f"the type {show(written)} does not fit {field.text}: it is {describe(shape)}", hint)
+
+    def _how_to_repeat(self, field: n.Name) -> str:
+        for part in reversed(self._rules[field.span].choice.chains[0].tail if field.span in self._rules else ()):
+            match part:
+                case n.Operator(name="json", arguments=(n.Text() as query,), index=None):
+                    return f"write {embedded.for_every_item(query)}"
+        return "put [*] on the step that repeats"
 
     def _scalar(self, written: n.Type) -> schema.Scalar:
         notation: Numbers | Dates | None = None

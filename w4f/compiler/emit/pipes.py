@@ -40,7 +40,7 @@ def _as_text(block: Block, value: Operand) -> Operand:
     if not _is_parsed(value.shape):
         return value
     text = shapes.String(optional=False)
-    return block.guard(value, lambda _, item: Operand(code("_jsons.text(item)", item=item.code), text))
+    return block.guard(value, lambda _, item: Operand(code("_jsons.text(page, item)", item=item.code), text))
 
 
 def _each_member(block: Block, value: Operand, change: Callable[[Block, Operand], Operand]) -> Operand:

@@ -149,7 +149,11 @@ class Inducer:
             numbers = [number for text in texts if isinstance(number := normalizer.key(text), Decimal)]
             whole = all(isinstance(item, int) for item in items) and all("." not in str(each) for each in numbers)
             money = any(re.search(r"[$£¥€₠-₿]", text) for text in texts)
-            type_ = ("int" if whole and not money else "Decimal") + (f'("{locale}")' if locale != self.locale else "")
+            type_ = "int" if whole and not money else "Decimal"
+            # Unless English is named, "1.299 €" is refused.
+            named, unnamed = locales.numbers(locale), locales.numbers(None if locale == "en" else locale)
+            if locale != self.locale or any(unnamed.or_none(text) != named.or_none(text) for text in texts):
+                type_ += f'("{locale}")'
             return LearnedField(goal.name, f"list[{type_}]" if goal.many else f"{type_} | None", rule.chains)
         raise next((error for error in errors if error.nearest is None), errors[0])
 

@@ -5,13 +5,15 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from ...nsl.errors import ExtractionError, glimpse
 from ...nsl.mapping import warn
-from ...nsl.strings import JsonNumber
+from ...nsl.strings import JsonNumber, JsonText
 from ..engines import Node
 from ..page import Page
+from .json_texts import warn_of_json_texts
 
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
 _KEYS = re.compile(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*", re.ASCII)
@@ -83,7 +85,7 @@ def is_keys(expression: str) -> bool:
     return _KEYS.fullmatch(expression) is not None
 
 
-def text(item: object) -> str:
+def text(page: Page, item: object) -> str:
     """An item as a string of an NSL."""
     try:
         written = item if isinstance(item, str) else _dump(item)
@@ -91,7 +93,13 @@ def text(item: object) -> str:
         raise ExtractionError("a JSON value is nested too deeply") from None
     if _NUMBER.fullmatch(written):
         return JsonNumber(written)
-    return written if written.isascii() else _SURROGATE.sub("\ufffd", written)
+    if not written.isascii():
+        written = _SURROGATE.sub("\ufffd", written)
+    if isinstance(item, str):
+        return written
+    if isinstance(item, _CONTAINERS):
+        page.memo[JsonText] = partial(warn_of_json_texts, lambda query, source: Query(query).items(page, source))
+    return JsonText(written)
 
 
 def first_jsonld(page: Page, type_: str) -> Any:
