@@ -54,7 +54,7 @@ def test_every_fault_is_reported_at_once():
         ("a = div.html();", "mean .src"),
         ("a = div.outerHTML;", "mean .src"),
         ("a: Optional[int] = p.txt;", "write int | None"),
-        ("a: list[Union[None, date]] = p[*].txt;", "write date | None"),
+        ("a: list[Union[date, None]] = p[*].txt;", "write date | None"),
         ('a: list[str] = script.raw, json "items[*]";', 'for a list write json[*] "items"'),
         ('a: list[B] = script.raw, json "items" ( c = json "c" );', 'list of them write json[*] "items"'),
         ("a = a.href;", ".getAttr(href)"),

@@ -242,7 +242,7 @@ def test_bytes_that_do_not_fit_the_charset(caplog, engine, body, warnings):
     ("rule", "author", "meant"),
     [
         ('json "author"', '{"@type": "Person", "url": "/d", "name": "Desk"}', 'json "author.name"'),
-        ('json "author"', '[{"name": "Desk"}]', 'json "author[].name"'),
+        ('json[0] "author"', '[{"name": "Desk"}]', 'json[0] "author[].name"'),
         ('json[*] "author", flatten', '[{"@id": "#d", "alias": "Desk"}]', 'json[*] "author[].alias"'),
         ('json "author || creator"', '{"name": "Desk"}', 'json "author || creator", json "name"'),
     ],
@@ -258,7 +258,9 @@ def test_json_text_in_a_str_field_is_told_once_with_the_query_that_was_meant(cap
 
 
 def test_json_text_that_is_asked_for_or_cut_up_has_no_warning(caplog):
-    wrapper = rules('a = script.raw, json "to_string(o)"; b = script.raw, json "o", match /N/; c = script.raw, json "t";')
+    wrapper = rules(
+        'a = script.raw, json "to_string(o)"; b = script.raw, json "o", match /N/; c = script.raw, json "t";'
+    )
     page = wrapper.parse('<script>{"o": {"name": "N"}, "t": true}</script>')
     assert (page.a, page.b, page.c, type(page.c), caplog.messages) == ('{"name":"N"}', "N", "true", str, [])
 

@@ -35,7 +35,7 @@ def record_model(parts: Sequence[xml.Template], written: Sequence[bool]) -> Mode
     pairs = list(zip(parts, written, strict=True))
     attributes = tuple((part.name, sure) for part, sure in pairs if isinstance(part, xml.Attribute))
     children = [
-        part.name + "?" * (not sure and not isinstance(part, xml.Many))
+        part.name if sure or isinstance(part, xml.Many) else f"{part.name}?"
         for part, sure in pairs
         if not isinstance(part, xml.Attribute)
     ]

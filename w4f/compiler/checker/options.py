@@ -29,8 +29,8 @@ _MAX_NUMBER = 1_000_000
 _SWITCHES = ("robots", "browser", "retry_posts")
 
 
-def check_options(report: Report, queries: Queries, options: Sequence[n.Option]) -> tuple[Options, str]:
-    """The options that a wrapper carries, and the locale."""
+def check_options(report: Report, queries: Queries, options: Sequence[n.Option]) -> tuple[Options, str | None]:
+    """The options that a wrapper carries, and the locale if one is named."""
     values: dict[str, Any] = {}
     first: dict[str, n.Option] = {}
     for option in options:
@@ -45,7 +45,7 @@ def check_options(report: Report, queries: Queries, options: Sequence[n.Option])
             report.error(option.values[1], f"the option {name} takes one value")
         elif (value := _value(report, queries, name, option.values[0])) is not None:
             values[name] = value
-    locale = values.pop("locale", "en")
+    locale = values.pop("locale", None)
     return Options(**values), locale
 
 

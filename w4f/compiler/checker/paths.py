@@ -67,7 +67,14 @@ def check_test(
         report.error(test, f"{written} is not a tag, a step or a value", "; ".join(hints))
 
 
-_MEANT = {"href": ".getAttr(href)", "attr": ".getAttr(…)", "innertext": ".txt", "textcontent": ".raw"}
+_MEANT = {
+    "href": ".getAttr(href)",
+    "attr": ".getAttr(…)",
+    "innertext": ".txt",
+    "textcontent": ".raw",
+    "innerhtml": ".src",
+    "outerhtml": ".src",
+}
 
 
 def misspelt_call(chain: n.Chain) -> bool:

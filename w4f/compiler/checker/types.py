@@ -38,11 +38,11 @@ def signature(type_: schema.Type) -> schema.Type:
 
 def _generic_hint(written: n.Type) -> str:
     """What to write for a type in square brackets that the language lacks, such as those of Python's `typing`."""
-    name, inner = written.name.lower(), [show(each) for each in written.arguments]
+    name, inner = written.name.lower(), show(written.arguments[0])
     if name in ("optional", "union"):
-        return f"write {next((each for each in inner if each != 'None'), 'str')} | None"
+        return f"write {inner} | None"
     if name in ("sequence", "iterable", "set", "array"):
-        return f"write list[{inner[0]}]"
+        return f"write list[{inner}]"
     return suggest(written.name, _GENERIC)
 
 

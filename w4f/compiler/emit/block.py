@@ -160,7 +160,7 @@ class Block:
 
     def note(self, operation: Operation, given: Expression, result: Operand) -> Operand:
         """Tells the trace hook, if there is one, what a value or an operator gave."""
-        if self.traced:
+        if self.traced and operation.origin != n.Node():  # What the spec does not write has no place in a trace.
             result = self.bind(result)
             site = self.site(operation.origin, show(operation.origin))
             self.statements.append(python.call(code("page.trace.value"), site, given, result.code))

@@ -42,7 +42,7 @@ def main_module(checked: Checked, prefix: str, title: str, *, fetches: bool = Tr
     aliases: dict[str, str] = {}
     declared = [classes.declaration(module, each, aliases) for each in checked.classes]
     class_names = [each.name for each in checked.classes]
-    builders = classes.Builders(module, set(class_names), plan.gives_json_numbers)
+    builders = classes.Builders(module, set(class_names), plan.marks_strings)
     kinds = [_kind(module, checked, builders, *pair) for pair in zip(checked.kinds, plan.kinds, strict=True)]
 
     keywords: dict[str, Argument] = {}

@@ -226,8 +226,10 @@ class Plan:
         return [each for kind in self.kinds for each in walk(*kind.shared, *kind.rules)]
 
     @property
-    def gives_json_numbers(self) -> bool:
-        return any(isinstance(each, Apply) and each.is_for_machines for each in self.operations)
+    def marks_strings(self) -> bool:
+        """Whether a string may be of a subclass of `str`, which tells where it came from."""
+        applied = (each for each in self.operations if isinstance(each, Apply))
+        return any(each.is_for_machines or each.word.name == "nodeText" for each in applied)
 
 
 _O = TypeVar("_O", bound=Operation)

@@ -10,8 +10,8 @@ from itertools import takewhile
 
 from ...hel import nodes as n
 from ...hel.vocabulary import HTML_TAGS, STEPS, VALUES
+from . import addresses, planner
 from . import operations as op
-from . import planner
 from .table_rows import mark_row_steps
 
 _PLAIN_TEXT = re.compile(r"[\w :,;!@%=<>'-]+")
@@ -23,7 +23,9 @@ def plan_spec(kinds: Iterable[Sequence[n.Field]], *, traced: bool = False) -> op
     """The plan for each kind's rules. A `traced` plan shares nothing, so that each rule shows all of its steps."""
     plans = []
     for fields in kinds:
-        branches = (op.map_children(planner.branch(field), mark_row_steps) for field in fields)
+        branches = (
+            op.map_children(addresses.with_marks(field, planner.branch(field)), mark_row_steps) for field in fields
+        )
         rules = tuple(op.map_children(branch, _optimised) for branch in branches)
         joins_texts = _reads_texts(list(op.walk(*rules)))
         kind = op.KindPlan(rules, joins_texts=joins_texts, needs_markup=any(map(_needs_markup, rules)))
