@@ -72,7 +72,7 @@ def _name(word: str) -> str:
     return repr(word) if word else "the end of the text"
 
 
-def _after_comma(text: str, offset: int, word: str, seen: list[Token]) -> str:
+def _after_comma(text: str, offset: int, word: str, seen: list[Token]) -> str | None:
     """The hint for what stands after a comma and is no operator."""
     starts_field = word.isidentifier() and _NEW_STATEMENT.match(text, offset)
     if word.isidentifier() and not starts_field and nearest(word, OPERATORS):

@@ -97,7 +97,7 @@ def dtd(kind: type | None = None) -> str:
 _TITLE_RE = _Regex(r"(.*) \(")
 _YEAR_RE = _Regex(r"\((\d{4})\)")
 _GENRES_RE = _Regex(",")
-_NUMBERS = _Numbers(named=True)
+_NUMBERS = _Numbers()
 
 
 def _film_title(page: _Page, h1: Any) -> str | None:

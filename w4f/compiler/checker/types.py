@@ -36,7 +36,7 @@ def signature(type_: schema.Type) -> schema.Type:
     return replace(type_, notation=None)
 
 
-def _generic_hint(written: n.Type) -> str:
+def _generic_hint(written: n.Type) -> str | None:
     """What to write for a type in square brackets that the language lacks, such as those of Python's `typing`."""
     name, inner = written.name.lower(), show(written.arguments[0])
     if name in ("optional", "union"):

@@ -10,7 +10,6 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 
 from .errors import BadValue, glimpse
-from .strings import boolean as boolean  # noqa: PLC0414
 from .strings import is_missing
 
 # ISO 4217, with the withdrawn codes that older pages still show.

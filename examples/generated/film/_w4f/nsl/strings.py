@@ -28,12 +28,6 @@ class JsonText(str):
     __slots__ = ()
 
 
-class NodeText(str):
-    """Text that the page shows to its reader. Where an address is wanted, such text has to look like one."""
-
-    __slots__ = ()
-
-
 def machine_text(text: str | None) -> str | None:
     """Text that was written for machines, such as a `content` attribute: a `JsonNumber` if it is one."""
     return JsonNumber(text) if text and _JSON_NUMBER.fullmatch(text) else text

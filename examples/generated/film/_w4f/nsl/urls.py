@@ -10,7 +10,7 @@ from urllib.parse import quote, urljoin
 
 from .errors import BadValue
 from .links import Link, RequestText
-from .strings import JsonText, NodeText, is_missing
+from .strings import JsonText, is_missing
 
 _Kind = TypeVar("_Kind")
 
@@ -44,6 +44,16 @@ _CODECS = {
 def is_normal(text: str | None) -> bool:
     """Whether `text` is a web address that certainly stays as it is. `False` is always right."""
     return text is not None and _NORMAL.fullmatch(text) is not None
+
+
+class NodeText(str):
+    """Text that the page shows to its reader. To pass for an address, it has to look like one."""
+
+    __slots__ = ()
+
+
+def node_text(text: str) -> str:
+    return text if is_normal(text) else NodeText(text)
 
 
 def resolve(reference: str, base: str | None = None) -> str | None:

@@ -13,7 +13,7 @@ from ..nsl.links import Errors
 from ..nsl.mapping import Mapper, warn
 from ..nsl.plain import to_plain
 from ..nsl.schema import Record, walk
-from ..nsl.strings import NSL, has_lost_characters, to_lists
+from ..nsl.strings import NSL, JsonText, has_lost_characters, to_lists
 from ..nsl.xml import Document
 from .document import Html
 from .engines import Engine
@@ -60,6 +60,7 @@ class Extractor:
         # Gives each kind's rules as they are compiled with the trace hook.
         self.traced: Callable[[], Mapping[str, Callable[[Page], Any]]] = lambda: import_module(f"{module}._trace").KINDS
         self.classes = {cls.__name__: cls for cls in (*records, *(kind.cls for kind in kinds))}
+        self._warned: set[str] = set()
         self._by_class = {kind.cls: kind for kind in kinds}
         needs_markup = any(kind.needs_markup for kind in kinds)
         self.open = Opener(dom, self.options, reads_texts=reads_texts, lazy=lazy, needs_markup=needs_markup).open
@@ -88,7 +89,13 @@ class Extractor:
     def typed(self, page: Page, kind: Kind, errors: Errors = "raise") -> Any:
         if errors not in ("raise", "skip"):
             raise ValueError(f'errors is "raise" or "skip", not {errors!r}')
-        strings = self.strings(page, kind)
+        return self.build(page, kind, self.strings(page, kind), errors)
+
+    def build(self, page: Page, kind: Kind, strings: Any, errors: Errors) -> Any:
+        """The kind's dataclass, made of the page's `strings`."""
+        # A query that gave a whole object leaves a check behind, so that other pages pay nothing for it.
+        if check := page.memo.pop(JsonText, None):
+            check(kind.schema, strings, cache(lambda: self.trace(page, kind)[1]), self._warned)
         try:
             return kind.build(page, strings)
         except BadValue:
