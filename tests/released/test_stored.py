@@ -57,7 +57,8 @@ def test_a_half_done_job_sends_its_queued_post_and_makes_its_queued_click(site, 
     result = w4fc("crawl", RELEASE / "harbour.w4f", f"{site.url}/", "--job", job.path, "--delay", 0)
     assert result.returncode == 0, result.stderr
     assert_whole(job, site)
-    assert [seen.path for seen in site.log if seen.method == "POST"] == ["/more"]
+    posts = [(seen.path, seen.headers["referer"]) for seen in site.log if seen.method == "POST"]
+    assert posts == [("/more", f"{site.url}/shops")]
     assert not {"/", "/shops"} & {*site.paths}
 
 
