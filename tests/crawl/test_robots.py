@@ -30,7 +30,6 @@ def test_robots_txt_is_looked_up_by_the_product_token(site, crawl):
     assert "/" in site.targets and "/private" not in site.targets
 
 
-
 @pytest.mark.parametrize("agent", ["TeaBot", "teabot/2 (+https://tea.test)", "Mozilla/5.0 (compatible; TeaBot/1.0)"])
 def test_all_groups_of_our_token_count_and_no_other(agent):
     text = "User-agent: Tea\nDisallow: /a\nUSER-AGENT: teabot/1\nDisallow: /b\nUser-agent: TeaBot\nDisallow: /c\n"

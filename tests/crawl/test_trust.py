@@ -20,6 +20,8 @@ NO_PAGES = {
     "svg": {"body": '<svg xmlns="http://www.w3.org/2000/svg"><circle r="4"/></svg>', "type": "image/svg+xml"},
     "csv": {"body": "name,price\nSencha,8.50\n", "type": "text/csv"},
 }
+
+
 @pytest.mark.parametrize("answer", NO_PAGES)
 def test_an_answer_that_is_no_page_gives_no_row(answer, site, crawl, w4fc):
     """A link to something else than a page is listed as failed or skipped, and gives no row of nulls."""
@@ -46,7 +48,6 @@ def test_a_changing_session_id_does_not_hide_a_repeat(name, site, crawl, w4fc):
     }"""
     crawl(spec, site.url + "/1", "--limit", 30)
     assert [row["name"] for row in w4fc("export", "site.job", "--rows", "teas").rows] == ["Assam", "Sencha"]
-
 
 
 def serve_days(site, last, content):
@@ -85,7 +86,7 @@ def test_a_failed_post_can_be_looked_up(site, crawl):
 
 def test_a_read_only_job_is_exported_and_nothing_is_made_beside_it(site, crawl, w4fc, monkeypatch):
     assert crawl(TITLE, site.page("/", "<h1>Teapot</h1>")).status == 0
-    monkeypatch.setattr(os, "access", lambda path, mode: False)  # Permissions do not hold for root.
+    monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)  # Permissions do not hold for root.
     rows = Job("site.job").rows()
     assert next(rows) == {"title": "Teapot"}
     assert [*map(str, Path().glob("site.job*"))] == ["site.job"]
@@ -95,7 +96,7 @@ def test_a_read_only_job_is_exported_and_nothing_is_made_beside_it(site, crawl, 
 @pytest.mark.parametrize(
     "damage",
     [
-        "UPDATE results SET data = '{\"title\": \"Teapot?}'",
+        'UPDATE results SET data = \'{"title": "Teapot?}\'',
         "UPDATE results SET data = '{\"tixle\": 1}'",
         "UPDATE results SET data = CAST(x'ff' AS TEXT)",
         "INSERT INTO links VALUES (1, 0, 99, 0, '[]')",

@@ -24,12 +24,13 @@ URLS = {
     "spaces": ("http://shop.test/green tea?q=a b", "http://shop.test/green%20tea?q=a%20b"),
     "tabs and newlines": ("http://shop.test/a/.\t./t\nea", "http://shop.test/tea"),
 }
+
+
 @pytest.mark.parametrize("case", URLS)
 def test_an_absolute_url_is_normalised(case):
     """A Url is what a browser gives as the link's href."""
     written, meant = URLS[case]
     assert url_of(written) == meant
-
 
 
 @pytest.mark.parametrize("href", ["http://shop.test:99999/", "http://shop^test/", "http://"])

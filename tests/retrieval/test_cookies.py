@@ -27,7 +27,6 @@ def test_a_host_only_cookie_stays_with_its_host(site):
     assert [each.headers["Cookie"] for each in site.requests] == [None, "basket=7", None]
 
 
-
 @pytest.mark.parametrize(
     ("headers", "url", "sent"),
     [

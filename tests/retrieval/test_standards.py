@@ -15,6 +15,8 @@ TITLE = "EXTRACTION_RULES { title = h1.txt; }"
 LINKS = "EXTRACTION_RULES { title = h1.txt; next: Link[Page] | None = a.getAttr(href); }"
 FORM = "EXTRACTION_RULES { title = h1.txt; next: Link[Page] | None = form.click(); }"
 GET = 'RETRIEVAL_RULES { get(url: Url) { URL: "$url$"; } }'
+
+
 @pytest.fixture
 def fetch(w4fc, write):
     """fetch(*addresses, spec=its text) runs a spec over addresses or files."""
@@ -39,6 +41,8 @@ DRIPS = {
     "102": (b"", b"HTTP/1.1 102 Processing\r\n\r\n"),
     "gzip": (CHUNKED_GZIP + b"a\r\n" + gzip.compress(b"")[:10] + b"\r\n", b"5\r\n\0\0\0\xff\xff\r\n"),  # Empty blocks.
 }
+
+
 @pytest.mark.parametrize("drip", DRIPS)
 def test_the_timeout_bounds_the_whole_answer(drip, site):
     """The response is given up while it still drips, as it would for a minute."""
@@ -92,6 +96,8 @@ def test_raw_bytes_in_a_location_are_sent_back_as_they_came(site, fetch):
 
 LONG = ("<h1>Teas</h1>" + "".join(f"<li>Tea {number}</li>" for number in range(500))).encode()
 COUNT = "EXTRACTION_RULES { teas: int = body.numberOf(li); }"
+
+
 def test_x_gzip_is_gzip(site, fetch):
     """RFC 9110, section 8.4.1.3, has a recipient take x-gzip for gzip."""
     result = fetch(site.page("/", gzip.compress(LONG), "Content-Encoding: x-gzip"), spec=COUNT)
@@ -113,8 +119,11 @@ def test_json_is_not_read_as_markup(source, site, fetch, write):
     assert fetch(place, spec='EXTRACTION_RULES { note = html.raw, json "note"; }').rows == [{"note": note}]
 
 
-
-PACKERS = [("deflate", zlib.compress), ("deflate", lambda data: zlib.compress(data, wbits=-15)), ("br", brotli.compress)]
+PACKERS = [
+    ("deflate", zlib.compress),
+    ("deflate", lambda data: zlib.compress(data, wbits=-15)),
+    ("br", brotli.compress),
+]
 
 
 @pytest.mark.parametrize(("coding", "pack"), PACKERS)
@@ -143,7 +152,7 @@ def test_another_site_learns_only_the_site_that_links_to_it(site, other_site):
 @pytest.mark.parametrize("start", [b"", b"\xef\xbb\xbf"])
 def test_a_kind_that_reads_only_the_text_takes_csv_as_it_came(start, site, fetch):
     url = site.page("/", start + b"<name>,price\r\nR&amp;D <b>,8.50", type="text/csv")
-    spec = 'EXTRACTION_RULES { rows: list[str] = html.raw, split /\\n/; }'
+    spec = "EXTRACTION_RULES { rows: list[str] = html.raw, split /\\n/; }"
     assert fetch(url, spec=spec).rows == [{"rows": ["<name>,price", "R&amp;D <b>,8.50"]}]
 
 

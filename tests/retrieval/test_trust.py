@@ -44,6 +44,8 @@ title("first")
 with multiprocessing.get_context("fork").Pool(4) as pool:
     print(json.dumps(pool.map(title, range(12), 1)))
 """
+
+
 @pytest.mark.slow
 def test_forked_workers_get_their_own_pages(site):
     """Workers that are forked after a first fetch do not share its connection."""
@@ -57,7 +59,6 @@ def test_forked_workers_get_their_own_pages(site):
     assert titles == [str(number) for number in range(12)]
     users = {(each.connection, each.target.partition("?")[2]) for each in site.requests}
     assert len(users) == len({connection for connection, _ in users}), "processes shared a connection"
-
 
 
 @pytest.mark.parametrize(
