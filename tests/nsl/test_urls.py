@@ -45,7 +45,7 @@ def test_without_an_address_a_reference_stays_relative():
 
 def test_the_short_cuts_agree_with_the_parser():
     draw = random.Random(0)
-    pieces = [*"///..??#%aZ09é _~,:=+&-;@'\"<>{|^`()\\\t", "..", "%2e", "%2E", "xn--", "0x", "b.c"]
+    pieces = [*"///..??#%aZ09é _~,:=+&-;@'\"<>{|^`()\\\t", "..", "../", "../", "!*", "%2e", "%2E", "xn--", "0x", "b.c"]
     for _ in range(20_000):
         text = "".join(draw.choices(pieces, k=draw.randrange(1, 7)))
         for url in (f"http://{text}/", f"https://a.test/{text}"):
