@@ -63,12 +63,6 @@ class Wrapper(Extractor):
         own = session or self.session
         return own.part((self, BlockingDriver), make)
 
-    def visitor(self, session: Session) -> Any:
-        """The former spelling of `fetch`."""
-        from types import SimpleNamespace
-
-        return SimpleNamespace(follow=lambda request, kind: self.fetch(request, session, kind))
-
     def get(self, request: Request, session: Session | None = None, kind: str | None = None) -> Document:
         """The page at an address that the user gave, so its site may have the secrets. `kind` chooses a FOLLOW."""
         return self.fetch(request._replace(url=self.fetcher(session).secrets.trust(request.url)), session, kind)

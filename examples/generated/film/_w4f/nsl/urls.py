@@ -18,10 +18,10 @@ _WEB = ("http://", "https://")
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
 _AUTHORITY = re.compile(r"(https?://)(?:([^/?#\\]*)@)?([^/?#\\]*)", re.IGNORECASE)
 # Most URLs need no change, and these patterns tell so in a fraction of the parser's time.
-_SEGMENT = r"(?!%2[eE])[\w~%@,=+()-][\w~%@,=+().-]*+"
-_PATH_AND_QUERY = rf"(?:{_SEGMENT}(?:/{_SEGMENT})*+/?)?(?:\?[!$-&(-;=?-~]*+)?"
-_SIMPLE_REFERENCE = re.compile(rf"(?!\?)/?{_PATH_AND_QUERY}", re.ASCII)
-_NORMAL = re.compile(rf"https?://(?:(?!xn--)[a-z0-9-]++\.)*+(?!xn--)[a-z][a-z0-9-]*+/{_PATH_AND_QUERY}", re.ASCII)
+_PATH = r"[\w~@,=+()!*;:-]*+(?:(?:/(?!\.)|(?<=[\w-])\.|%(?!2[eE]))[\w~@,=+()!*;:-]*+)*+"
+_REST = rf"{_PATH}(?:\?[!$-&(-;=?-~]*+)?(?:#[\w/!=-]*+)?"
+_SIMPLE_REFERENCE = re.compile(rf"(?:/(?![/.])|(?:\.\./)*+(?=[\w~%?-])(?![\w+.-]*+:)){_REST}", re.ASCII)
+_NORMAL = re.compile(rf"https?://(?:(?!xn--)[a-z0-9-]++\.)*+(?!xn--)[a-z][a-z0-9-]*+/{_REST}", re.ASCII)
 _SURROGATE = re.compile("[\ud800-\udfff]")  # Half of a pair, which an escape in JSON can make.
 _SPACE_AND_CONTROLS = "".join(map(chr, range(33)))
 _JSON = re.compile(r"""\s*(?:\{\s*["}]|\[\s*["{\[\]\d]).*(?<=[]}])\s*""", re.DOTALL)
@@ -122,16 +122,16 @@ def encode(text: str, encoding: str) -> bytes:
 class Base:
     """What a page's references are resolved against. `href` is that of its `<base>`, and `encoding` is its own."""
 
-    __slots__ = ("_encoding", "_folder", "_origin", "_page_url", "address")
+    __slots__ = ("_encoding", "_folder", "_origin", "_page_url", "_path", "address")
 
     def __init__(self, page_url: str | None, href: str | None = None, encoding: str = "UTF-8") -> None:
         self._page_url = self.address = normalize(page_url) if page_url else ""
         self._encoding = encoding
-        self._origin = self._folder = ""
+        self._origin = self._folder = self._path = ""
         if href and not href.lstrip().lower().startswith(("javascript:", "data:")):
             self.address = self._join(href) or self.address  # A browser passes over a <base> that it cannot read.
         if self.address.startswith(_WEB) and (is_normal(self.address) or resolve(self.address)):
-            path = self.address.partition("#")[0].partition("?")[0]
+            path = self._path = self.address.partition("#")[0].partition("?")[0]
             self._origin = path[: path.index("/", len("https://"))]
             self._folder = path[: path.rindex("/") + 1]
 
@@ -142,7 +142,9 @@ class Base:
         if type(text) is not str and not _means_an_address(text):
             return None
         if self._origin and _SIMPLE_REFERENCE.fullmatch(text):
-            return (self._origin if text[0] == "/" else self._folder) + text
+            if text[0] == "/":
+                return self._origin + text
+            return self._folder + text if text[0] not in ".?" else self._nearby(text)
         if type(text) is RequestText:
             raise BadValue(text.request.url, f"takes a {text.request.method}, which only a Link can hold")
         if is_normal(text):
@@ -166,6 +168,15 @@ class Base:
             return Link(text.request, kind, self._page_url)
         url = self.web_url(text)
         return Link(url, kind, self._page_url) if url else None
+
+    def _nearby(self, text: str) -> str:
+        """The URL of a simple reference that is only a query, or that begins with "../"."""
+        if text[0] == "?":
+            return self._path + text
+        folder = self._folder
+        while text.startswith("../"):
+            text, folder = text[3:], folder[: max(folder.rindex("/", 0, -1), len(self._origin)) + 1]
+        return folder + text
 
     def _join(self, text: str) -> str | None:
         if not text.isascii() and (encoding := output_encoding(self._encoding)) != "UTF-8":

@@ -63,7 +63,6 @@ class Document(NamedTuple):
     browser_steps: BrowserSteps | None = None
 
 
-Markup = Document
 Html: TypeAlias = str | bytes | os.PathLike[str] | Response | Document
 
 
