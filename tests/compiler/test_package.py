@@ -28,6 +28,22 @@ try:
 except shop.ExtractionError as error:
     print(page.teas[1].price, page.next.url, pickle.loads(pickle.dumps(error)))
 """
+EVERY_NAME = """
+import sys
+for name in ["w4f", "httpx2", "ada_url"]:
+    sys.modules[name] = None
+from sample import *
+from sample import ExtractionError, Link, RetrievalError, Session, Url
+
+html = "<h1>Tea</h1><p class=price>4.50"
+with Session() as session:
+    page = parse(html)
+print(extract(html), to_dict(page), "<price>4.50</price>" in to_xml(page), dtd() in to_xml(page))
+try:
+    parse("<h1>Tea</h1>", url="https://shop.example/a b")
+except ExtractionError as error:
+    print(error)
+"""
 
 
 def files(text, engine="turbohtml", **options):
@@ -89,8 +105,32 @@ def test_no_string_becomes_code(text):
 
 def test_a_wrapper_carries_only_the_runtime_that_it_uses():
     plain = files("EXTRACTION_RULES { x = p.txt; }")
-    assert not [path for path in plain if any(name in path for name in ("patterns", "tables", "html5"))]
+    assert not [path for path in plain if any(name in path for name in ("patterns", "tables", "html5", "numbers"))]
     assert "sample/_w4f/runtime/extract/patterns.py" in files("EXTRACTION_RULES { x = PATTERN p ( .txt ); }")
+    steps = files("EXTRACTION_RULES { x = p.parent().txt; }")["sample/_w4f/runtime/extract/steps.py"]
+    assert b"def ancestors(" in steps
+    assert b"def siblings(" not in steps
+
+
+def test_two_rules_give_a_small_package_that_offers_everything_and_cannot_fetch(tmp_path):
+    package = files('EXTRACTION_RULES { title = h1.txt; price: Decimal = css(".price").txt; }')
+    assert sum(text.count(b"\n") for path, text in package.items() if path.endswith(".py")) <= 2000
+    assert not [path for path in package if any(name in path for name in ("http", "forms", "browser", "retrieval"))]
+    write_package(tmp_path, "sample", package)
+    assert python("-c", EVERY_NAME, cwd=tmp_path).splitlines() == [
+        "['Tea', '4.50'] {'title': 'Tea', 'price': Decimal('4.50')} True True",
+        'https://shop.example/a b: price (spec line 1) is missing: css(".price") found nothing',
+    ]
+
+
+def test_a_compiled_package_fetches_and_follows_a_form(site, tmp_path):
+    site.page("/", "<form method=post action=/found><input name=q value=tea><button>Go</button></form>")
+    site.page("/found", "<h1>Found</h1>")
+    spec = """RETRIEVAL_RULES { start(address: Url) { URL: "$address$"; } }
+        EXTRACTION_RULES { go: Link[Found] = button.click(); } EXTRACTION_RULES Found { title = h1.txt; }"""
+    write_package(tmp_path, "sample", files(spec))
+    program = "import sys; sys.modules['w4f'] = None; import sample; print(sample.start(sys.argv[1]).go.fetch().title)"
+    assert python("-c", program, site.url + "/", cwd=tmp_path) == "Found\n"
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from tests.properties.slow import URL
 from tests.properties.specs import MARK, grafted, hostile_spec, mangled
 from tests.support import ENGINES, valid_xml
 from w4f.compiler import check, compile_wrapper, wrapper_of
-from w4f.compiler.package import package_files, write_package
+from w4f.compiler.package import generated_modules, package_files, runtime_files, runtime_reached, write_package
 from w4f.hel import nodes as n
 from w4f.hel.diagnostics import Source
 from w4f.hel.parser import parse
@@ -103,11 +103,13 @@ def test_compiled_packages_pass_ruff_and_mypy(tmp_path):
     makers = [typed_case, typed_case, table_case, fence_case, pattern_case, None]
     specs = [show(make(dice).spec) if make else hostile_spec(dice)[0] for make in makers * max(1, round(3 * TIMES))]
     # All stand in one package, so that mypy reads their runtime once.
-    files = {"wrappers/__init__.py": b""}
+    modules = {}
     for at, spec in enumerate(specs):
         (tmp_path / f"{at}.w4f").write_text(spec, encoding="utf-8")
-        own = package_files(check(Source(spec, "<spec>"), ENGINES[at % 2]), "wrappers")
-        files |= {f"wrappers/{name}{at}.py": own.pop(f"wrappers/{file}") for name, file in _GENERATED.items()} | own
+        own = generated_modules(check(Source(spec, "<spec>"), ENGINES[at % 2]), "wrappers")
+        modules |= {f"{name}{at}.py": own[file] for name, file in _GENERATED.items()}
+    texts = {"__init__.py": "", **modules, **runtime_files(runtime_reached(modules))}
+    files = {f"wrappers/{path}": text.encode() for path, text in texts.items()}
     write_package(tmp_path, "wrappers", files)
     for tool in (["ruff", "check", "--isolated", "--output-format=concise"], ["mypy", "--strict", "--config-file="]):
         command = [sys.executable, "-m", *tool, "."]

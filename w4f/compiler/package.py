@@ -8,20 +8,24 @@ import shutil
 import symtable
 import sys
 import tempfile
-from importlib.resources import files
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from ..files import write_file
 from ..hel import nodes as n
 from ..nsl.schema import Scalar, walk
 from ..runtime.extract.jsons import is_keys
+from ..runtime.extract.regexes import Regex
 from . import names
 from .checker import Checked
 from .emit import main_module, template, trace_module
 from .engines import ENGINES
+from .reach import Reach
 
 _RUNTIME = "_w4f"
-_IMPORT = re.compile(r"^ *from (\.+)([\w.]*) import \(?([\w, \n]+?)\)?$", re.MULTILINE)
+# What users get to hold, beside the classes that a wrapper exports.
+_HANDED_OUT = ("w4f.nsl.links", "Request")
+# The fetcher imports this by its name, so that a wrapper without browser steps does not reach it.
+_BROWSER = ("w4f.runtime.browser.chromium", "Browser")
 # A package of one of these names would be imported in place of what the wrapper itself needs.
 _TAKEN = {"chardet", "cssselect", "html5lib", "httpx2", "jmespath", "lxml", "playwright", "regex", "turbohtml", "w4f"}
 _TAKEN |= {"ada_url", "httpcore2", "webencodings"}
@@ -38,22 +42,14 @@ def package_name(spec: Path) -> str:
 
 def package_files(checked: Checked, name: str, *, project: bool = False) -> dict[str, bytes]:
     """Each file of the package, by its path below the output folder."""
-    texts = {
-        "__init__.py": main_module(checked, f".{_RUNTIME}", f"{name}.w4f", fetches=checked.fetches),
-        "_trace.py": trace_module(checked, f".{_RUNTIME}"),
-        "py.typed": "",
-        f"{_RUNTIME}/__init__.py": '"""This wrapper\'s own copy of the runtime."""\n',
-    }
-    for path in ("__init__.py", "_trace.py"):
-        symtable.symtable(texts[path], path, "exec")
-        _add_imported(texts, path)
-    if _needs_browser(checked):
-        _add_module(texts, f"{_RUNTIME}/runtime/browser/chromium.py")
+    modules = generated_modules(checked, name)
+    reach = runtime_reached(modules, browser=_needs_browser(checked))
+    texts = {**modules, **runtime_files(reach), "py.typed": ""}
     texts |= {f"{kind.schema.name}.dtd": kind.xml.dtd for kind in checked.kinds}
     texts = {f"{name}/{path}": text for path, text in sorted(texts.items())}
     if project:
         distribution = re.sub("[^a-z0-9]+", "-", name.lower()).strip("-") or "wrapper"
-        needed, optional = _dependencies(checked, texts[f"{name}/__init__.py"])
+        needed, optional = _dependencies(checked, reach)
         texts["pyproject.toml"] = template("pyproject.toml").render(
             distribution=json.dumps(distribution),
             package=json.dumps(name, ensure_ascii=False),
@@ -64,29 +60,40 @@ def package_files(checked: Checked, name: str, *, project: bool = False) -> dict
     return {path: text.encode("utf-8") for path, text in texts.items()}
 
 
-def _add_imported(texts: dict[str, str], path: str) -> None:
-    """Adds the runtime's modules that this file imports, and those that they import."""
-    for dots, module, members in _IMPORT.findall(texts[path]):
-        target = PurePosixPath(path).parents[len(dots) - 1].joinpath(*module.split("."))
-        inner = [target / member.split()[0] for member in members.split(",") if member.strip()]
-        for each in (*target.parents, target, *inner):
-            for file in (f"{each}.py", f"{each}/__init__.py"):
-                if file.startswith(f"{_RUNTIME}/") and file not in texts and file.islower():
-                    _add_module(texts, file)
+def generated_modules(checked: Checked, name: str) -> dict[str, str]:
+    """The package's own modules, by their file names."""
+    modules = {
+        "__init__.py": main_module(checked, f".{_RUNTIME}", f"{name}.w4f", fetches=checked.fetches),
+        "_trace.py": trace_module(checked, f".{_RUNTIME}"),
+    }
+    for path, text in modules.items():
+        symtable.symtable(text, path, "exec")  # Code that Python would refuse is never written.
+    return modules
 
 
-def _add_module(texts: dict[str, str], path: str) -> None:
-    own = files("w4f").joinpath(*path.split("/")[1:])
-    if own.is_file():
-        texts[path] = own.read_text(encoding="utf-8")
-        _add_imported(texts, path)
+def runtime_reached(modules: dict[str, str], *, browser: bool = False) -> Reach:
+    """The search for what these generated modules, and their users, can call."""
+    reach = Reach(modules.values(), _RUNTIME)
+    for module, member in reach.roots:
+        if member in names.PUBLIC:
+            reach.add(module, member, public=True)
+    reach.add(*_HANDED_OUT, public=True)
+    if browser:
+        reach.add(*_BROWSER)
+    return reach
+
+
+def runtime_files(reach: Reach) -> dict[str, str]:
+    """The package's copy of the runtime, by the paths below the package."""
+    sources = {"__init__.py": '"""The parts of the W4F runtime that this wrapper uses."""\n', **reach.sources()}
+    return {f"{_RUNTIME}/{path}": text for path, text in sources.items()}
 
 
 def _needs_browser(checked: Checked) -> bool:
     return checked.options.browser or any(rule.needs_browser for rule in checked.retrieval.everything)
 
 
-def _dependencies(checked: Checked, code: str) -> tuple[list[str], list[str]]:
+def _dependencies(checked: Checked, reach: Reach) -> tuple[list[str], list[str]]:
     """What the wrapper needs, and what `to_xml` needs besides."""
     from importlib.metadata import requires
 
@@ -95,7 +102,7 @@ def _dependencies(checked: Checked, code: str) -> tuple[list[str], list[str]]:
     clicks = any(isinstance(node, n.Value) and node.name == "click" for node in n.walk(checked.spec))
     types = (type_ for kind in checked.kinds for type_ in walk(kind.schema))
     uses = {
-        "regex": "import Regex as _Regex" in code,
+        "regex": (Regex.__module__, Regex.__name__) in reach.roots,
         "jmespath": any(isinstance(q, n.Text) and not is_keys(q.value) for each in operators for q in each.arguments),
         "httpx2": checked.fetches,
         "ada-url": checked.fetches or clicks or any(isinstance(each, Scalar) and each.name == "Url" for each in types),

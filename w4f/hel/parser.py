@@ -118,8 +118,10 @@ def _too_deep(report: Report, tokens: list[Token], tree: Tree[Token]) -> bool:
     message = f"this is nested more deeply than the limit of {MAX_NESTING} levels"
     depth = 0
     for token in tokens:
-        depth += token.type in ("LPAR", "LBRACE", "LSQB", "CALL", "_ENV")
-        depth -= token.type in ("RPAR", "RBRACE", "RSQB")
+        if token.type in ("LPAR", "LBRACE", "LSQB", "CALL", "_ENV"):
+            depth += 1
+        elif token.type in ("RPAR", "RBRACE", "RSQB"):
+            depth -= 1
         if depth > MAX_NESTING:
             report.error(n.Span(token.start_pos or 0, token.end_pos or 0), message)
             return True

@@ -64,7 +64,8 @@ def _steps(page: Page, rule: n.Field, sites: dict[Site, list[Event]]) -> Iterato
     rows: list[tuple[int, n.Node, Site | None]] = []
     for depth, part in reversed(list(_outline(rule.choice, 1))):
         # A heading is left out where nothing under it was tried.
-        leads = isinstance(part, n.Name) and rows and rows[0][0] >= depth + (part.text != "|") and rows[0][1] != part
+        below = depth if part == n.Name("|") else depth + 1
+        leads = isinstance(part, n.Name) and rows and rows[0][0] >= below and rows[0][1] != part
         if leads or part.span in by_span:
             rows.insert(0, (depth, part, None if leads else by_span[part.span]))
     titles = ["  " * depth + (site.written if site else show(part)) for depth, part, site in rows]
@@ -92,7 +93,8 @@ def _outline(node: n.Node, depth: int) -> Iterator[tuple[int, n.Node]]:
     """What can have a line of its own, in written order. A filter is part of its step's line."""
     if isinstance(node, n.Choice):
         for at, chain in enumerate(node.chains):
-            yield from [(depth, n.Name("|"))] * bool(at)
+            if at > 0:
+                yield depth, n.Name("|")
             yield from _outline(chain, depth)
     elif isinstance(node, n.Fork):
         for at, branch in enumerate(node.branches):
@@ -106,7 +108,8 @@ def _outline(node: n.Node, depth: int) -> Iterator[tuple[int, n.Node]]:
     elif isinstance(node, n.Chain | n.Path):
         # A chain that starts at the page is traced as one where it stands in a repetition.
         spans = {part.span for part in n.walk(node) if not isinstance(part, n.Chain | n.Path)}
-        yield from [(depth, node)] * (isinstance(node, n.Chain) and node.span not in spans)
+        if isinstance(node, n.Chain) and node.span not in spans:
+            yield depth, node
         for part in n.parts(node):
             yield from _outline(part, depth)
     else:
@@ -121,11 +124,11 @@ def _outcome(page: Page, events: list[Event]) -> str:
     else:
         results = [node for event in events for node in event.result]
         offered = len(events[0].candidates or ()) if len(events) == 1 else 0
-        of = f" of {offered}" * (offered > len(results))
+        of = f" of {offered}" if offered > len(results) else ""
         found = f"{count(len(results), 'node')}{of}: {glimpses(page, results)}"
     if dry == len(events):
         cause = events[0].why_dry().removeprefix(events[0].site.written + " ")
-        return f"DRY: {cause}" + f", in all {dry}" * (dry > 1)
+        return f"DRY: {cause}, in all {dry}" if dry > 1 else f"DRY: {cause}"
     return f"{found}; DRY in {dry} of {len(events)}" if dry else found
 
 

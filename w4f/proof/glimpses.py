@@ -13,7 +13,7 @@ def shorten(text: str, limit: int) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def selector(page: Page, node: Node) -> str:
@@ -21,9 +21,10 @@ def selector(page: Page, node: Node) -> str:
     dom = page.dom
     if (tag := dom.tag(node))[0] == "#":
         return "pcdata" if tag == TEXT else "the page"
-    identity = dom.attr(node, "id")
+    if identity := dom.attr(node, "id"):
+        tag += f"#{identity}"
     classes = (dom.attr(node, "class") or "").split()[:2]
-    return shorten(tag + f"#{identity}" * bool(identity) + "".join(f".{name}" for name in classes), 40)
+    return shorten(tag + "".join(f".{name}" for name in classes), 40)
 
 
 def glimpse(page: Page, item: Node | str, limit: int = 30) -> str:
@@ -35,4 +36,5 @@ def glimpse(page: Page, item: Node | str, limit: int = 30) -> str:
 
 
 def glimpses(page: Page, items: Sequence[Node | str], shown: int = 2) -> str:
-    return ", ".join([*(glimpse(page, item) for item in items[:shown]), *["…"] * (len(items) > shown)])
+    first = ", ".join(glimpse(page, item) for item in items[:shown])
+    return f"{first}, …" if len(items) > shown else first

@@ -62,12 +62,13 @@ def stands_there(page: Page, part: n.Node, event: Event) -> list[str]:
 
 def _listed(names: Iterable[str], shown: int = _SHOWN) -> str:
     names = list(names)
-    return ", ".join([*(shorten(name, 40) for name in names[:shown]), *["…"] * (len(names) > shown)])
+    first = ", ".join(shorten(name, 40) for name in names[:shown])
+    return f"{first}, …" if len(names) > shown else first
 
 
 def _tally(page: Page, nodes: Iterable[Node]) -> str:
     counts = Counter(selector(page, node) for node in nodes)
-    return _listed(name + f" ×{times}" * (times > 1) for name, times in counts.most_common())
+    return _listed(f"{name} ×{times}" if times > 1 else name for name, times in counts.most_common())
 
 
 def _near_selector(page: Page, node: Node, written: str) -> list[str]:
@@ -115,13 +116,16 @@ def near_misses(page: Page, events: list[Event]) -> list[str]:
 
 
 def _drawn(part: patterns.Part, depth: int) -> Iterator[tuple[str, patterns.Part]]:
-    yield "  " * (depth + 1) + part.written + "?" * part.optional, part
+    written = f"{part.written}?" if part.optional else part.written
+    yield "  " * (depth + 1) + written, part
     for child in part.children:
         yield from _drawn(child, depth + 1)
 
 
 def _failure(page: Page, miss: patterns.Miss, candidate: Node) -> str:
-    where = glimpse(page, miss.node) + f" in {glimpse(page, candidate)}" * (miss.node is not candidate)
+    where = glimpse(page, miss.node)
+    if miss.node is not candidate:
+        where += f" in {glimpse(page, candidate)}"
     if miss.filtered:
         return f"<- {where} fails the filter"
     children = [selector(page, each) for each in page.dom.children(miss.node, None)]

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from ..nsl.urls import Base, is_normal
 from .engines import Engine, Node
-
-if TYPE_CHECKING:
-    from .extract.trace import Trace
+from .extract.trace import Trace
 
 _T = TypeVar("_T")
 SPARE_NODES = "spare nodes"  # Their key in `Page.memo`.

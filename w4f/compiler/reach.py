@@ -1,0 +1,130 @@
+"""The part of the runtime that a wrapper can reach, which is all that its package carries.
+
+The search starts at the generated modules and follows names. A module's function, class or constant is reached when
+reached code names it. A method is reached when its class is, and reached code uses an attribute or a string of that
+name. So is a member of a module that is passed around, as an engine is. What is not reached is cut out of the source
+by whole lines, and the rest stays as it is written.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterable
+
+from .source_files import SourceFile, Unit, own_file
+
+# A base class from outside may call any method of a class. These call none.
+_PASSIVE_BASES = ("Generic", "NamedTuple", "Protocol")
+
+
+class Reach:
+    """A search through the runtime. `runtime` is what the `generated` modules call its package.
+
+    `roots` has each module and member that they import from it.
+    """
+
+    def __init__(self, generated: Iterable[str], runtime: str) -> None:
+        self._names: dict[SourceFile, set[str]] = {}
+        self._units: set[Unit] = set()
+        self._attributes: set[str] = set()
+        # What is reached once some code uses the attribute that is its key.
+        self._waiting: dict[str, list[tuple[SourceFile, Unit | str]]] = defaultdict(list)
+        self._opened: set[SourceFile] = set()
+        self._pending: list[tuple[SourceFile, Unit | str]] = []
+        self.roots: list[tuple[str, str]] = []
+        for text in generated:
+            source = SourceFile("wrapper", text, is_package=True)
+            for module, member in source.imported.values():
+                if module:
+                    self.roots.append((module.replace(f"wrapper.{runtime}", "w4f", 1), member))
+                    self.add(*self.roots[-1])
+            source.definitions.pop("__all__", None)
+            for units in (source.effects, *source.definitions.values()):
+                for unit in units:
+                    self._use_attributes(unit.attributes)
+
+    def add(self, module: str, member: str, *, public: bool = False) -> None:
+        """Reaches a member of a module. Users may call any method of a `public` class."""
+        if source := own_file(f"{module}.{member}"):
+            self._open(f"{module}.{member}", source)
+        elif source := own_file(module):
+            self._enter(module)
+            self._pending.append((source, member))
+            if public:
+                self._use_attributes(name for unit in source.definitions[member] for name, _ in unit.methods)
+
+    def sources(self) -> dict[str, str]:
+        """The text of each file that is reached, by its path below the runtime's package."""
+        while self._pending:
+            source, item = self._pending.pop()
+            if isinstance(item, Unit):
+                self._reach_unit(source, item)
+            else:
+                self._reach_name(source, item)
+        kept = {unit.node for unit in self._units}
+        return {source.path.removeprefix("w4f/"): source.cut(names, kept) for source, names in self._names.items()}
+
+    def _enter(self, module: str) -> None:
+        """Importing a module runs it, and the packages around it."""
+        while module != "w4f":
+            if (source := own_file(module)) and source not in self._names:
+                self._names[source] = set()
+                self._pending += [(source, unit) for unit in source.effects]
+            module = module.rpartition(".")[0]
+
+    def _open(self, module: str, source: SourceFile) -> None:
+        """A module that is held as a value can be asked for any member."""
+        if source not in self._opened:
+            self._opened.add(source)
+            self._enter(module)
+            # Only a package offers what it has imported as its own.
+            for name in (*source.definitions, *(source.imported if source.is_package else ())):
+                self._await_attribute(name, source, name)
+
+    def _reach_name(self, source: SourceFile, name: str) -> None:
+        if name not in self._names[source]:
+            self._names[source].add(name)
+            self._pending += [(source, unit) for unit in source.definitions.get(name, ())]
+            if name in source.conditions:
+                self._pending.append((source, source.conditions[name]))
+            module, member = source.imported.get(name, (None, name))
+            if module:
+                self.add(module, member)
+
+    def _reach_unit(self, source: SourceFile, unit: Unit) -> None:
+        if unit in self._units:
+            return
+        self._units.add(unit)
+        self._pending += [(source, name) for name in unit.names]
+        self._use_attributes(unit.attributes)
+        for module, member in unit.imports:
+            if module:
+                self.add(module, member)
+        is_called_from_outside = isinstance(unit.node, ast.ClassDef) and _has_outside_base(source, unit.node)
+        for name, method in unit.methods:
+            if is_called_from_outside or name.startswith("__") or name in unit.names:
+                self._pending.append((source, method))
+            else:
+                self._await_attribute(name, source, method)
+
+    def _await_attribute(self, attribute: str, source: SourceFile, item: Unit | str) -> None:
+        if attribute in self._attributes:
+            self._pending.append((source, item))
+        else:
+            self._waiting[attribute].append((source, item))
+
+    def _use_attributes(self, attributes: Iterable[str]) -> None:
+        for attribute in attributes:
+            self._attributes.add(attribute)
+            self._pending += self._waiting.pop(attribute, ())
+
+
+def _has_outside_base(source: SourceFile, definition: ast.ClassDef) -> bool:
+    """Whether the class derives from one that is not in its own file and that may call its methods."""
+    for base in definition.bases:
+        name = getattr(base.value if isinstance(base, ast.Subscript) else base, "id", "")
+        own = [unit.node for unit in source.definitions.get(name, ()) if isinstance(unit.node, ast.ClassDef)]
+        if name not in _PASSIVE_BASES and (not own or _has_outside_base(source, own[0])):
+            return True
+    return False
