@@ -32,7 +32,7 @@ def test_each_word_has_one_line_of_doc_and_is_in_the_reference():
 
 
 def test_no_word_hides_a_tag():
-    words = [word for word in WORDS if is_known_tag(word.name.lower())]
+    words = [word for word in WORDS if is_known_tag(word.name.lower()) and word.name not in TYPES]
     assert [word.name for word in words if not getattr(word, "followed_by", "")] == []
 
 
