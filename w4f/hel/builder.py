@@ -324,8 +324,8 @@ class Builder(Transformer[Token, Any]):
         ]
         return n.Option(children[0], tuple(values), span=_span(meta))
 
-    def env(self, meta: Meta, children: list[n.Text]) -> n.Env:
-        return n.Env(children[0].value, span=_span(meta))
+    def env(self, meta: Meta, children: list[n.Text]) -> n.EnvCall:
+        return n.EnvCall(children[0].value, span=_span(meta))
 
     def pair(self, meta: Meta, children: list[Any]) -> n.Pair:
         return n.Pair(children[0], children[1], span=_span(meta))
@@ -351,8 +351,8 @@ class Builder(Transformer[Token, Any]):
     def repeat(self, meta: Meta, children: list[Any]) -> n.Repeat:
         return n.Repeat(children[0], span=_span(meta))
 
-    def parameter(self, meta: Meta, children: list[Any]) -> n.Parameter:
-        return n.Parameter(*children, span=_span(meta))
+    def parameter(self, meta: Meta, children: list[Any]) -> n.RuleParameter:
+        return n.RuleParameter(*children, span=_span(meta))
 
     def request(self, meta: Meta, children: list[Any]) -> n.Request:
         return n.Request(*children, span=_span(meta))

@@ -157,7 +157,7 @@ def _comments(text: str, spec: n.Spec) -> list[tuple[int, str]]:
     """Where each comment starts, and its text. Two slashes in a string or a regex are none."""
     masked = list(text)
     for node in n.walk(spec):
-        if isinstance(node, n.Text | n.Regex | n.Css | n.Tag | n.JsonLd | n.Env):
+        if isinstance(node, n.Text | n.Regex | n.Css | n.Tag | n.JsonLd | n.EnvCall):
             masked[node.span.start : node.span.end] = "x" * (node.span.end - node.span.start)
     return [(found.start(), found[0].rstrip()) for found in re.finditer("//.*", "".join(masked))]
 

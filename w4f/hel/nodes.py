@@ -255,14 +255,14 @@ class Binding(Node):
 
 
 @dataclass(frozen=True)
-class Env(Node):
+class EnvCall(Node):
     variable: str
 
 
 @dataclass(frozen=True)
 class Pair(Node):
     key: Text
-    value: Text | Number | Name | Env
+    value: Text | Number | Name | EnvCall
 
 
 @dataclass(frozen=True)
@@ -283,7 +283,7 @@ class Clause(Node):
 
 
 @dataclass(frozen=True)
-class Parameter(Node):
+class RuleParameter(Node):
     name: Name
     type: Name | None = None
     pattern: Regex | None = None
@@ -293,7 +293,7 @@ class Parameter(Node):
 @dataclass(frozen=True)
 class Request(Node):
     name: Name
-    parameters: tuple[Parameter, ...]
+    parameters: tuple[RuleParameter, ...]
     kind: Name | None
     clauses: tuple[Clause, ...]
 

@@ -130,7 +130,7 @@ def _declaration(node: n.Node) -> str:
             return f".{name.text}{form}{_join(parts)}{_maybe(attribute)}"
         case n.Binding(target, template):
             return f"{_join(target, '.')} = {show(template)};"
-        case n.Env(variable):
+        case n.EnvCall(variable):
             return f"env({quote(variable)})"
         case n.Pair(key, value):
             return f"{show(key)} = {show(value)}"
@@ -139,7 +139,7 @@ def _declaration(node: n.Node) -> str:
         case n.Clause(keyword, value, pairs, repeat):
             words = [_maybe(value), "WITH" if value and pairs else "", _join(pairs), _maybe(repeat)]
             return f"{keyword.text}: {' '.join(filter(None, words))};"
-        case n.Parameter(name, type_, pattern, default):
+        case n.RuleParameter(name, type_, pattern, default):
             return name.text + _maybe(type_, ": ") + _maybe(pattern, " =~ ") + _maybe(default, " = ")
         case n.Request(name, parameters, kind, clauses):
             return f"{name.text}({_join(parameters)}){_maybe(kind, ' -> ')} {_block(clauses)}"

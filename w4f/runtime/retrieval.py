@@ -79,7 +79,7 @@ Pairs: TypeAlias = tuple[tuple[str, Template], ...]
 
 
 @dataclass(frozen=True)
-class Step:
+class RetrievalStep:
     """SUBMIT, EXPECT or a browser's step. `find` gives the node of the path `written`; `times` is SCROLL's.
 
     A step with a `limit` is written UNTIL END: it is repeated until nothing more comes, at most that often.
@@ -112,7 +112,7 @@ class Rule:
     method: str = "GET"
     params: Pairs = ()
     headers: Pairs = ()
-    steps: tuple[Step, ...] = ()
+    steps: tuple[RetrievalStep, ...] = ()
     basic: Pairs = ()
 
     @property

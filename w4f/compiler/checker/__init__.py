@@ -17,7 +17,7 @@ from ..shapes import Member
 from . import locales
 from .embedded import Queries
 from .options import check_options
-from .retrieval import Retrieval, check_retrieval
+from .retrieval import CheckedRetrieval, check_retrieval
 from .rules import RuleChecker
 from .types import TypeChecker
 from .where import without_where
@@ -42,7 +42,7 @@ class Checked:
     engine: str
     kinds: tuple[CheckedKind, ...]
     classes: tuple[schema.Record, ...]
-    retrieval: Retrieval
+    retrieval: CheckedRetrieval
     options: Options
     numbers: Numbers
     warnings: tuple[Diagnostic, ...]
@@ -88,7 +88,7 @@ def check(source: Source, engine: str = engines.DEFAULT_ENGINE, spec: n.Spec | N
             schemas.append(types.kind(kind, members))
     # A template cannot be held against a rule whose shape is in doubt.
     documents = [] if report.errors else check_xml(report, spec, schemas)
-    retrieval = check_retrieval(rule_checker, spec, types.classes) if complete else Retrieval()
+    retrieval = check_retrieval(rule_checker, spec, types.classes) if complete else CheckedRetrieval()
     report.raise_errors()
     kinds = tuple(map(CheckedKind, rules, schemas, documents))
     classes, warnings = tuple(types.classes.values()), tuple(report.diagnostics)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from ...hel import nodes as n
 from ...hel.diagnostics import Report, suggest
 from ...hel.printer import show
-from ...runtime.retrieval import PARAMETER_TYPES, Argument, Env, Pairs, Parameter, Rule, Step, Template
+from ...runtime.retrieval import PARAMETER_TYPES, Argument, Env, Pairs, Parameter, RetrievalStep, Rule, Template
 from .. import names
 from . import embedded
 from .rules import At, RuleChecker
@@ -24,7 +24,7 @@ _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
 @dataclass(frozen=True)
-class Retrieval:
+class CheckedRetrieval:
     """Steps have no `find` yet: `paths` has the path for what each has `written`."""
 
     rules: tuple[Rule, ...] = ()
@@ -37,7 +37,7 @@ class Retrieval:
         return [*self.rules, *self.follows, *filter(None, [self.login])]
 
 
-def check_retrieval(checker: RuleChecker, spec: n.Spec, classes: Collection[str]) -> Retrieval:
+def check_retrieval(checker: RuleChecker, spec: n.Spec, classes: Collection[str]) -> CheckedRetrieval:
     report, kinds = checker.report, [kind.title for kind in spec.kinds]
     rules, follows, login = [], [], None
     paths: dict[str, n.Path] = {}
@@ -59,7 +59,7 @@ def check_retrieval(checker: RuleChecker, spec: n.Spec, classes: Collection[str]
             rules.append(_clauses(checker, block, rule, [each for each in _CLAUSES if each != "BASIC"], paths))
         if first.setdefault(title, at) is not at:
             report.twice(at, first[title], title)
-    return Retrieval(tuple(rules), tuple(follows), login, paths)
+    return CheckedRetrieval(tuple(rules), tuple(follows), login, paths)
 
 
 def _kind(report: Report, name: n.Name | None, kinds: list[str]) -> str:
@@ -81,7 +81,7 @@ def _keyword(block: n.Login) -> n.Node:
 
 
 def _parameters(report: Report, request: n.Request) -> tuple[Parameter, ...]:
-    first: dict[str, n.Parameter] = {}
+    first: dict[str, n.RuleParameter] = {}
     for parameter in request.parameters:
         name = names.python_name(parameter.name.text)
         if first.setdefault(name, parameter) is not parameter:
@@ -148,16 +148,16 @@ def _pairs(report: Report, clause: n.Clause, known: list[str]) -> Pairs:
     return tuple(result)
 
 
-def _step(checker: RuleChecker, clause: n.Clause, known: list[str], paths: dict[str, n.Path]) -> Step:
+def _step(checker: RuleChecker, clause: n.Clause, known: list[str], paths: dict[str, n.Path]) -> RetrievalStep:
     report, keyword, value = checker.report, clause.keyword.text, clause.value
     limit = _limit(report, clause.repeat)
     if keyword == "SCROLL":
         if not clause.repeat:
             hint = "write SCROLL: 3; or SCROLL: UNTIL END;"
-            return Step(keyword, times=_times(report, value or clause, keyword, hint))
+            return RetrievalStep(keyword, times=_times(report, value or clause, keyword, hint))
         if value or clause.pairs:
             report.error(value or clause, "SCROLL takes a number or UNTIL END, not both", "write SCROLL: UNTIL END;")
-        return Step(keyword, limit=limit)
+        return RetrievalStep(keyword, limit=limit)
     if not isinstance(value, n.Path):
         example = show(value) if isinstance(value, n.Text) else '"form"' if keyword == "SUBMIT" else '".card"'
         report.error(value or clause, f"{keyword} takes a path to a node", f"write {keyword}: css({example});")
@@ -167,8 +167,8 @@ def _step(checker: RuleChecker, clause: n.Clause, known: list[str], paths: dict[
             if step.many:
                 report.error(step.index or step, f"{keyword} takes one node, and this index picks a list")
         paths[show(value)] = value
-        return Step(keyword, show(value), values=_pairs(report, clause, known), limit=limit)
-    return Step(keyword)
+        return RetrievalStep(keyword, show(value), values=_pairs(report, clause, known), limit=limit)
+    return RetrievalStep(keyword)
 
 
 def _limit(report: Report, repeat: n.Repeat | None) -> int:
@@ -186,7 +186,7 @@ def _times(report: Report, written: n.Node, keyword: str, hint: str) -> int:
     return 0
 
 
-def _parameter(report: Report, written: n.Parameter) -> Parameter:
+def _parameter(report: Report, written: n.RuleParameter) -> Parameter:
     type_ = written.type.text if written.type else "str"
     if written.type and type_ not in PARAMETER_TYPES:
         report.error(written.type, f"a parameter cannot have the type {type_}", suggest(type_, PARAMETER_TYPES))
@@ -235,10 +235,10 @@ def _method(report: Report, clause: n.Clause | None) -> str:
     return method
 
 
-def _value(report: Report, value: n.Text | n.Number | n.Name | n.Env, known: list[str]) -> Template:
+def _value(report: Report, value: n.Text | n.Number | n.Name | n.EnvCall, known: list[str]) -> Template:
     if isinstance(value, n.Text):
         return _template(report, value, known)
-    if isinstance(value, n.Env):
+    if isinstance(value, n.EnvCall):
         if not re.fullmatch(r"\w+", value.variable):
             report.error(value, "env(…) takes the name of an environment variable", 'write env("SHOP_PASSWORD")')
         return (Env(value.variable),)

@@ -29,7 +29,7 @@ _MEMBERS = {
     ".nsl.strings": "_NSL _boolean",
     ".runtime.document": "_Html",
     ".runtime.extract.regexes": "_Regex",
-    ".runtime.extract.steps": "_Css _at",
+    ".runtime.extract.steps": "_CssSelector _at",
     ".runtime.extract.trace": "_Site",
     ".runtime.extractor": "_Extractor _Kind",
     ".runtime.options": "_Options",

@@ -67,7 +67,7 @@ def argument(block: Block, written: n.Node | None) -> Expression:
             return python.literal(TEXT if written == _PCDATA else name)
         case n.Css(selector):
             hint = hint_for(written).removesuffix("_node") + "_css"
-            return block.module.constant(hint, code("_Css(selector)", selector=selector))
+            return block.module.constant(hint, code("_CssSelector(selector)", selector=selector))
         case n.Regex(pattern, flags):
             template = "_Regex(pattern, flags)" if flags else "_Regex(pattern)"
             return block.module.constant(f"{block.field}_re", code(template, pattern=pattern, flags=flags))

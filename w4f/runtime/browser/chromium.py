@@ -21,7 +21,7 @@ from ..http.actions import Steps, Visit
 from ..http.errors import NodeNotFound, Stopped, TransientError
 from ..http.fetcher import Fetcher
 from ..page import Page
-from ..retrieval import Step, filled, has_dot_argument, is_secret
+from ..retrieval import RetrievalStep, filled, has_dot_argument, is_secret
 from .growth import Growth
 
 try:
@@ -179,7 +179,7 @@ class Browser:
         html, url = self._do(tab, tab.snapshot(stamped=stamped))
         return Document(html, self._fetcher.secrets.page_address(url))
 
-    def _found(self, tab: Tab, step: Step, find: Callable[[Page], Node | None]) -> tuple[Page, Node]:
+    def _found(self, tab: Tab, step: RetrievalStep, find: Callable[[Page], Node | None]) -> tuple[Page, Node]:
         """Waits until the step's path leads to a node."""
         timeout = self._extractor.options.timeout
         if step.action == "EXPECT":  # The page has settled, so it is given only time to react.
@@ -194,7 +194,7 @@ class Browser:
                 raise NodeNotFound.of(step, document, f" within {timeout:g} seconds")
             time.sleep(_POLL_SECONDS)
 
-    def _step(self, tab: Tab, step: Step, texts: Mapping[str, str]) -> None:
+    def _step(self, tab: Tab, step: RetrievalStep, texts: Mapping[str, str]) -> None:
         if step.limit:
             self._repeat(tab, step)
         elif step.action == "SCROLL":
@@ -213,7 +213,7 @@ class Browser:
             if step.action == "WAIT":
                 self._do(tab, tab.rest())
 
-    def _repeat(self, tab: Tab, step: Step) -> None:
+    def _repeat(self, tab: Tab, step: RetrievalStep) -> None:
         """Clicks or scrolls until nothing more comes. One try past the limit tells whether the list is whole."""
         growth = Growth(self._do(tab, tab.contents()))
         load_more = self._click_for_more if step.action == "CLICK" else self._scroll_for_more
@@ -230,7 +230,7 @@ class Browser:
             problem = f"more still comes at the limit of {step.limit}; raise it, as in UNTIL END LIMIT {step.limit * 2}"
         raise RetrievalError(f"{tab.page.url}: {step}: {problem}", tab.page.url)
 
-    def _click_for_more(self, tab: Tab, step: Step, growth: Growth) -> bool:
+    def _click_for_more(self, tab: Tab, step: RetrievalStep, growth: Growth) -> bool:
         """A control that is missing, hidden or disabled may only be waiting for the items that are on their way."""
         deadline = time.monotonic() + min(_REACTION, self._extractor.options.timeout)
         while True:
@@ -244,7 +244,7 @@ class Browser:
                 return False
             time.sleep(_POLL_SECONDS)
 
-    def _scroll_for_more(self, tab: Tab, step: Step, growth: Growth) -> bool:
+    def _scroll_for_more(self, tab: Tab, step: RetrievalStep, growth: Growth) -> bool:
         self._do(tab, tab.scroll())
         if self._grows(tab, growth, _JUMP_REACTION):
             return True
@@ -263,7 +263,7 @@ class Browser:
         throttle = self._fetcher.client.throttle
         self._run_steps(throttle.wait(throttle.host(tab.page.url)))
 
-    def _click(self, tab: Tab, step: Step, find: Callable[[Page], Node | None]) -> None:
+    def _click(self, tab: Tab, step: RetrievalStep, find: Callable[[Page], Node | None]) -> None:
         self._pace(tab)
         for _ in range(_CLICK_TRIES):
             page, node = self._found(tab, step, find)
@@ -284,12 +284,12 @@ class Browser:
             return node if submits.caption(page, node) == text else None
 
         before = self._document(tab, stamped=False)
-        self._click(tab, Step("the click on", repr(text)), find)
+        self._click(tab, RetrievalStep("the click on", repr(text)), find)
         deadline = time.monotonic() + min(_REACTION, self._extractor.options.timeout)
         while self._document(tab, stamped=False) == before and time.monotonic() < deadline:
             self._do(tab, tab.rest())
 
-    def _submit(self, tab: Tab, step: Step, texts: Mapping[str, str]) -> None:
+    def _submit(self, tab: Tab, step: RetrievalStep, texts: Mapping[str, str]) -> None:
         page, node = self._found(tab, step, step.node)
         if (node := submits.clicked(page, node)) is None:
             raise submission.FormError("this is not a form, a submit button or a postback link")

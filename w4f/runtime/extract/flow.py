@@ -100,7 +100,7 @@ def flow(page: Page, node: Node, test: str, fence: Fence | None) -> Iterator[Nod
 
 def first(page: Page, node: Node, test: str, fence: Fence | None) -> Node | None:
     """The first of `flow`. Most often it lies inside the node, and then the page need not be numbered."""
-    if isinstance(test, steps.Css):
+    if isinstance(test, steps.CssSelector):
         inside = page.dom.select_one(node, str(test))
     else:
         inside = steps.at(steps.below(page, node, test), 0)

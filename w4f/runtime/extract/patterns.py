@@ -106,7 +106,7 @@ class _Row:
         dom = page.dom
         self._page, self._fence = page, fence
         self.nodes = _with_texts(page, node) if TEXT in part.tests else dom.children(node, None)
-        if dom.tag(node) == "table" and any(test == "tr" or isinstance(test, steps.Css) for test in part.tests):
+        if dom.tag(node) == "table" and any(test == "tr" or isinstance(test, steps.CssSelector) for test in part.tests):
             self.nodes = self._through_row_groups(part)
         self.size = len(self.nodes)
         self._tags = list(map(dom.tag, self.nodes))
@@ -161,7 +161,7 @@ class _Row:
     def _candidates(self, test: str) -> tuple[list[int], flow.Items]:
         key = (type(test), test)
         if key not in self._passing:
-            if test == "*" or isinstance(test, steps.Css):
+            if test == "*" or isinstance(test, steps.CssSelector):
                 passes = steps.matcher(self._page, test)
                 positions = [at for at, node in enumerate(self.nodes) if passes(node)]
             else:

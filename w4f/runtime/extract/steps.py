@@ -18,7 +18,7 @@ Keep: TypeAlias = Callable[[Page, Node], bool]
 ROW_GROUPS = frozenset({"thead", "tbody", "tfoot"})
 
 
-class Css(str):
+class CssSelector(str):
     """A node test that is a selector. Any other is a tag, `*` or `TEXT`."""
 
     __slots__ = ()
@@ -27,7 +27,7 @@ class Css(str):
 def matcher(page: Page, test: str) -> Callable[[Node], bool]:
     """Tells whether a node passes the test."""
     tag, raw = page.dom.tag, page.dom.raw
-    if isinstance(test, Css):
+    if isinstance(test, CssSelector):
         return page.once(_selected, test).__contains__
     if test == TEXT:
         return lambda node: tag(node) == TEXT and bool(raw(node).strip())
@@ -109,7 +109,7 @@ def texts(page: Page, node: Node) -> list[Node]:
 
 def below(page: Page, node: Node, test: str) -> list[Node]:
     """The descendants that pass any node test."""
-    if isinstance(test, Css) or test in MIXED_CASE:
+    if isinstance(test, CssSelector) or test in MIXED_CASE:
         return page.dom.select(node, str(test))
     return texts(page, node) if test == TEXT else page.dom.descendants(node, None if test == "*" else test)
 

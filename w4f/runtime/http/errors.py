@@ -8,7 +8,7 @@ from http.client import responses
 
 from ...nsl.errors import RetrievalError
 from ..document import Document
-from ..retrieval import Step
+from ..retrieval import RetrievalStep
 
 # What servers answer to one whose login has run out. 419 is Laravel's and 440 is IIS's.
 LOGGED_OUT = (401, 403, 419, 440)
@@ -44,7 +44,7 @@ class NodeNotFound(RetrievalError):
     document: Document | None = None
 
     @classmethod
-    def of(cls, step: Step, document: Document, when: str = "") -> NodeNotFound:
+    def of(cls, step: RetrievalStep, document: Document, when: str = "") -> NodeNotFound:
         error = cls(f"{document.url}: {step} finds nothing{when}", document.url)
         error.document = document
         return error

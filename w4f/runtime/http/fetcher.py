@@ -13,7 +13,7 @@ from ..document import BrowserSteps, Document
 from ..extractor import Extractor
 from ..forms.submission import FormError
 from ..forms.submits import submitted
-from ..retrieval import Retrieval, Rule, Step, filled, is_secret
+from ..retrieval import Retrieval, RetrievalStep, Rule, filled, is_secret
 from .actions import Render, Steps, Visit
 from .client import MAX_REDIRECTS, Client, too_many_redirects
 from .errors import NodeNotFound
@@ -139,7 +139,7 @@ class Fetcher:
                 document = yield from self.client.get(visit, request, status=_REFRESH_STATUS)
         raise too_many_redirects(visit, document.url)
 
-    def _step(self, visit: Visit, step: Step, document: Document) -> Steps[Document]:
+    def _step(self, visit: Visit, step: RetrievalStep, document: Document) -> Steps[Document]:
         def has_node(candidate: Document) -> bool:
             return step.node(self.extractor.open(candidate, tidy=True)) is not None
 

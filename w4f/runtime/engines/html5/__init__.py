@@ -12,7 +12,7 @@ from operator import attrgetter
 from .. import Node
 from ..readable import TextReader, to_text
 from .css import selected
-from .nodes import TRUE_CASE, Comment, Doctype, Element, Item, Text
+from .nodes import TRUE_CASE, Comment, Doctype, Element, Item, TextNode
 from .parser import build
 from .xpath import held
 
@@ -23,7 +23,7 @@ _UNESCAPED = frozenset({"iframe", "noembed", "noframes", "plaintext", "script", 
 _IN_TEXT = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\xa0": "&nbsp;"})
 _IN_ATTRIBUTE = _IN_TEXT | {ord('"'): "&quot;"}
 
-reader = TextReader(Text, Element)
+reader = TextReader(TextNode, Element)
 
 
 def parse(markup: str | bytes, encoding: str | None, /) -> tuple[Node, Node, str]:
@@ -104,7 +104,7 @@ def walk(node: Node, /) -> Iterable[Node]:
 
 
 def texts(node: Node, /) -> Iterable[Node]:
-    return [each for each in node.below() if isinstance(each, Text)]
+    return [each for each in node.below() if isinstance(each, TextNode)]
 
 
 def with_text(node: Node, text: str, /) -> Node | None:
@@ -117,11 +117,11 @@ def spare_nodes(top: Node, /) -> list[Node]:
 
 
 def select(node: Node, selector: str, /) -> list[Node]:
-    return _inside(node, [] if isinstance(node, Text) else selected(node.document, selector))
+    return _inside(node, [] if isinstance(node, TextNode) else selected(node.document, selector))
 
 
 def select_one(node: Node, selector: str, /) -> Node | None:
-    return _first_inside(node, [] if isinstance(node, Text) else selected(node.document, selector))
+    return _first_inside(node, [] if isinstance(node, TextNode) else selected(node.document, selector))
 
 
 def xpath(node: Node, expression: str, /) -> list[Node | str] | str | float | bool:
@@ -130,7 +130,7 @@ def xpath(node: Node, expression: str, /) -> list[Node | str] | str | float | bo
 
 
 def new_text(text: str, /) -> Node:
-    return Text(text)
+    return TextNode(text)
 
 
 def text(node: Node, /) -> str:
@@ -138,7 +138,7 @@ def text(node: Node, /) -> str:
 
 
 def raw(node: Node, /) -> str:
-    return node.data if isinstance(node, Text) else "".join(each.data for each in texts(node))
+    return node.data if isinstance(node, TextNode) else "".join(each.data for each in texts(node))
 
 
 def source(node: Node, /) -> str:
@@ -147,7 +147,7 @@ def source(node: Node, /) -> str:
 
 def _tagged(node: Item, tag: str | None) -> list[Element]:
     """The elements with that tag on the node's page. A text from `new_text` is on none."""
-    if isinstance(node, Text) and node.parent is None:
+    if isinstance(node, TextNode) and node.parent is None:
         return []
     return node.document.elements if tag is None else node.document.by_tag.get(tag, [])
 
@@ -167,7 +167,7 @@ def _serialised(top: Item) -> Iterator[str]:
         match node := pending.pop():
             case str():
                 yield node
-            case Text(data=data, parent=around):
+            case TextNode(data=data, parent=around):
                 is_raw = node is not top and isinstance(around, Element) and around.name in _UNESCAPED
                 yield data if is_raw else data.translate(_IN_TEXT)
             case Comment(data=data):
@@ -185,6 +185,6 @@ def _serialised(top: Item) -> Iterator[str]:
 def _start_tag(element: Element) -> str:
     written = "".join(f' {name}="{value.translate(_IN_ATTRIBUTE)}"' for name, value in element.attributes.items())
     first = element.contents[0] if element.name in ("pre", "listing", "textarea") and element.contents else None
-    if isinstance(first, Text) and first.data.startswith("\n"):
+    if isinstance(first, TextNode) and first.data.startswith("\n"):
         return f"<{element.local}{written}>\n"  # A parser drops the first line break in these.
     return f"<{element.local}{written}>"

@@ -16,11 +16,11 @@ import cssselect
 from cssselect import parser as css
 from cssselect.xpath import XPathExpr
 
-from .nodes import TRUE_CASE, Document, Element
+from .nodes import TRUE_CASE, DocumentNode, Element
 from .xpath import held
 
 _Found: TypeAlias = set[Element]
-_Test: TypeAlias = Callable[[Document], _Found]
+_Test: TypeAlias = Callable[[DocumentNode], _Found]
 
 # The attributes whose values HTML compares without regard to case.
 _CASELESS = """
@@ -185,7 +185,7 @@ def _compiled(selector: str) -> _Test:
         raise ValueError(error) from None
 
 
-def selected(document: Document, selector: str) -> list[Element]:
+def selected(document: DocumentNode, selector: str) -> list[Element]:
     """Every element of the page that matches, in document order."""
     if selector not in document.memo:
         document.memo[selector] = sorted(_compiled(selector)(document), key=lambda element: element.number)
@@ -193,15 +193,15 @@ def selected(document: Document, selector: str) -> list[Element]:
     return found
 
 
-def _every(document: Document) -> _Found:
+def _every(document: DocumentNode) -> _Found:
     return set(document.elements)
 
 
-def _tagged(tag: str, document: Document) -> _Found:
+def _tagged(tag: str, document: DocumentNode) -> _Found:
     return set(document.by_tag.get(tag, ()))
 
 
-def _with_attribute(test: css.Class | css.Hash | css.Attrib, document: Document) -> _Found:
+def _with_attribute(test: css.Class | css.Hash | css.Attrib, document: DocumentNode) -> _Found:
     if isinstance(test, css.Attrib):
         name, operator, value = css.ascii_lower(test.attrib), test.operator, test.value
         flag = test.flag or ("i" if name in _CASELESS.split() else None)
@@ -216,7 +216,7 @@ def _with_attribute(test: css.Class | css.Hash | css.Attrib, document: Document)
     return found
 
 
-def _nth(step: int, first: int, from_end: bool, of_type: bool, among: _Test, document: Document) -> _Found:
+def _nth(step: int, first: int, from_end: bool, of_type: bool, among: _Test, document: DocumentNode) -> _Found:
     counted, found = among(document), set()
     seen: Counter[object] = Counter()
     for element in reversed(document.elements) if from_end else document.elements:
@@ -229,11 +229,11 @@ def _nth(step: int, first: int, from_end: bool, of_type: bool, among: _Test, doc
     return found
 
 
-def _passing(document: Document, tests: list[_Test]) -> _Found:
+def _passing(document: DocumentNode, tests: list[_Test]) -> _Found:
     return set.intersection(*(test(document) for test in tests))
 
 
-def _ends(document: Document, chain: list[_Compound]) -> _Found:
+def _ends(document: DocumentNode, chain: list[_Compound]) -> _Found:
     """The elements that the last compound of a selector matches."""
     found = _passing(document, chain[0].tests)
     for combinator, tests in chain[1:]:
@@ -241,7 +241,7 @@ def _ends(document: Document, chain: list[_Compound]) -> _Found:
     return found
 
 
-def _starts(document: Document, chain: list[_Compound]) -> _Found:
+def _starts(document: DocumentNode, chain: list[_Compound]) -> _Found:
     """The elements from which a relative selector finds something."""
     found = _every(document)
     for combinator, tests in reversed(chain):

@@ -23,7 +23,7 @@ class Item:
     __slots__ = ("document", "end", "number", "parent", "place")
     tag = "#other"
     contents: Sequence[Item] = ()
-    document: Document
+    document: DocumentNode
     place: int
 
     def __init__(self) -> None:
@@ -37,7 +37,7 @@ class Item:
         return self.document.nodes[self.number + 1 : self.end] if self.contents else []
 
 
-class Text(Item):
+class TextNode(Item):
     """While the tree is built each piece of a text is a node; `Document.settle` joins them."""
 
     __slots__ = ("data",)
@@ -81,7 +81,7 @@ class Parent(Item):
         self.contents.insert(len(self.contents) if before is None else self._find(before), node)
 
     def insertText(self, data: str, before: Item | None = None) -> None:
-        self.insertBefore(Text(data), before)
+        self.insertBefore(TextNode(data), before)
 
     def removeChild(self, node: Item) -> None:
         del self.contents[self._find(node)]
@@ -124,7 +124,7 @@ class Element(Parent):
         return clone
 
 
-class Document(Parent):
+class DocumentNode(Parent):
     """`memo` holds what searches have worked out, until the tree changes."""
 
     __slots__ = ("by_tag", "elements", "memo", "nodes", "quirks")
@@ -161,9 +161,9 @@ class Document(Parent):
 
 def _joined(nodes: list[Item]) -> list[Item]:
     joined: list[Item] = []
-    runs: dict[Text, list[str]] = {}
+    runs: dict[TextNode, list[str]] = {}
     for node in nodes:
-        if isinstance(node, Text) and joined and isinstance(first := joined[-1], Text):
+        if isinstance(node, TextNode) and joined and isinstance(first := joined[-1], TextNode):
             runs.setdefault(first, [first.data]).append(node.data)
         else:
             joined.append(node)

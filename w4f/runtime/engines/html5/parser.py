@@ -12,7 +12,7 @@ from html5lib.treebuilders import base
 from .. import MAX_DEPTH, too_deep
 from .corrections import PHASES, Token, is_html_point, is_text_point
 from .decoding import Tokenizer
-from .nodes import HTML, MATHML, Comment, Doctype, Document, Element, Item, Text
+from .nodes import HTML, MATHML, Comment, Doctype, DocumentNode, Element, Item, TextNode
 
 _START, _END, _SPACE, _ERROR = (tokenTypes[name] for name in ("StartTag", "EndTag", "SpaceCharacters", "ParseError"))
 _TEXTS = (tokenTypes["Characters"], _SPACE)
@@ -29,7 +29,7 @@ _SVG_ATTRIBUTES = {name: cased for name, cased in adjustSVGAttributes.items() if
 
 
 class _Builder(base.TreeBuilder):
-    documentClass, elementClass, commentClass, doctypeClass = Document, Element, Comment, Doctype
+    documentClass, elementClass, commentClass, doctypeClass = DocumentNode, Element, Comment, Doctype
 
     def insertComment(self, token: Token, parent: Any = None) -> None:
         super().insertComment({"data": str(token["data"])}, parent)
@@ -139,14 +139,14 @@ def _is_foreign(current: Element, token: Token) -> bool:
     return not (is_html_point(current) or (current.nameTuple == (MATHML, "annotation-xml") and token["name"] == "svg"))
 
 
-def build(markup: str | bytes, encoding: str | None) -> tuple[Document, str]:
+def build(markup: str | bytes, encoding: str | None) -> tuple[DocumentNode, str]:
     parser = _Parser(markup, encoding)
     while True:
         parser.reset()
         with suppress(_ReparseException):  # A late `meta` has named another encoding; only the first one counts.
             parser.mainLoop()
             break
-    document: Document = parser.tree.document
+    document: DocumentNode = parser.tree.document
     document.quirks = parser.compatMode == "quirks"
     document.settle()
     if "selectedcontent" in document.by_tag:
@@ -168,7 +168,7 @@ def _show_selected(select: Element) -> None:
 
 
 def _copy(node: Item) -> Item:
-    if isinstance(node, Text | Comment):
+    if isinstance(node, TextNode | Comment):
         return type(node)(node.data)
     assert isinstance(node, Element)
     clone = node.cloneNode()

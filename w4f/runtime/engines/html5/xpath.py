@@ -9,7 +9,7 @@ from typing import Any
 
 from lxml import etree
 
-from .nodes import Comment, Document, Element, Item, Text
+from .nodes import Comment, DocumentNode, Element, Item, TextNode
 
 _REFUSED = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _REFUSED_IN_NAMES = "\"&'<{"
@@ -20,7 +20,7 @@ _XPATH_PART = re.compile(r""""[^"]*"|'[^']*'|(?<![\w.:-])(?:local-)?name\s*\(|[(
 class Held:
     """Each character that lxml refuses has a stand-in, one that the page does not use, so lengths stay true."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: DocumentNode) -> None:
         self._document = document
         used = set("".join(_strings(document)))
         names = {name for element in document.elements for name in (element.local, *element.attributes)}
@@ -62,7 +62,7 @@ class Held:
                 else:
                     root.addprevious(own)
             else:
-                if isinstance(node, Text) and node.parent:
+                if isinstance(node, TextNode) and node.parent:
                     if node.place:
                         held[node.parent.contents[node.place - 1]].tail = text(node.data)
                     else:
@@ -128,15 +128,15 @@ class Held:
         return item.translate(self._originals) if isinstance(item, str) else self._nodes.get(item)
 
 
-def _strings(document: Document) -> Iterator[str]:
+def _strings(document: DocumentNode) -> Iterator[str]:
     for node in document.nodes:
         if isinstance(node, Element):
             yield from (node.local, *node.attributes, *node.attributes.values())
-        elif isinstance(node, Text | Comment):
+        elif isinstance(node, TextNode | Comment):
             yield node.data
 
 
-def held(document: Document) -> Held:
+def held(document: DocumentNode) -> Held:
     if Held not in document.memo:
         document.memo[Held] = Held(document)
     result: Held = document.memo[Held]
