@@ -12,7 +12,7 @@ from ..nsl.links import Errors, Request
 from ..nsl.plain import to_json, to_plain
 from ..nsl.schema import ListOf, Record, Scalar, TupleOf, Type, walk
 from ..runtime.document import Document
-from ..runtime.forms.clicks import SCRIPTED
+from ..runtime.forms.anchors import SCRIPTED
 from ..runtime.http.actions import Steps
 from ..runtime.http.fetcher import Fetcher
 from .fingerprints import Fingerprint, fingerprints, has_links, holds_records, paginates

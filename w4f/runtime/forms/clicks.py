@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from ...nsl.errors import BadValue
 from ..engines import Node
 from ..page import Page
-
-# Under this key a page remembers a link that was clicked in vain, because only a browser could follow it.
-SCRIPTED = "scripted link"
+from .anchors import address, is_plain
 
 
 def click(page: Page, node: Node) -> str | None:
@@ -18,16 +15,3 @@ def click(page: Page, node: Node) -> str | None:
     from .submits import request_of
 
     return request_of(page, node)
-
-
-def is_plain(href: str) -> bool:
-    """Whether a link leads to another page by itself."""
-    start = href.lstrip()
-    return start[:1] not in "#jJ" or (start[:1] not in "#" and start[:11].lower() != "javascript:")
-
-
-def address(page: Page, href: str) -> str | None:
-    try:
-        return page.base.web_url(href if href.strip() else page.base.address)
-    except BadValue:
-        return None

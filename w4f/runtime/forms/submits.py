@@ -13,7 +13,7 @@ from ..document import BrowserSteps
 from ..engines import TEXT, Node
 from ..page import Page
 from . import submission
-from .clicks import SCRIPTED, address, is_plain
+from .anchors import SCRIPTED, address, is_plain
 from .controls import (
     Control,
     ancestors,
