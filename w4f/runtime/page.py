@@ -28,7 +28,7 @@ class Page:
         self.url = url
         self.name = name
         self.memo: dict[object, Any] = {}
-        self._base: Base | None = None
+        self._base: Any = None
 
     @property
     def base(self) -> Base:
@@ -36,11 +36,15 @@ class Page:
             element = self.dom.select_one(self.top, "base[href]:not(svg *)")
             href = None if element is None else self.dom.attr(element, "href")
             self._base = Base(self.url, href, self.encoding)
-        return self._base
+        base: Base = self._base
+        return base
 
     def absolute(self, text: str | None) -> str | None:
         """`base.url`, which for an address that is normal needs no look at the tree."""
-        return text if is_normal(text) else (self._base or self.base).url(text)
+        if is_normal(text):
+            return text
+        base: Base = self._base or self.base
+        return base.url(text)
 
     def front(self, type_: str) -> Node | None:
         """A document of the page's beginning that is likely to hold JSON-LD of this type, if that saves work."""

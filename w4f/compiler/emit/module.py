@@ -21,6 +21,7 @@ from .python import Assign, Definition, Expression, Statement
 # wrapper imports for its own use begins with an underscore, so that no name of a spec's can hide it.
 _MEMBERS = {
     "dataclasses": "_dataclass",
+    "operator": "_attrgetter",
     "typing": "Any _TypeVar _cast _overload",
     ".nsl.dates": "_Dates",
     ".nsl.errors": "ExtractionError RetrievalError _missing _need",

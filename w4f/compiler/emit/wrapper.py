@@ -7,6 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
+from ...nsl.schema import Scalar, walk
 from ...runtime.options import Options
 from .. import names
 from ..checker import Checked, CheckedKind
@@ -100,7 +101,11 @@ def _kind(
     if kind.xml.rule is not None:
         layout.append(python.literal(kind.xml.rule))
     xml = python.call(module.reference(type(kind.xml)), *layout)
-    keywords = {"needs_markup": True} if plan.needs_markup else {}
+    keywords: dict[str, Argument] = {}
+    if plan.needs_markup:
+        keywords["needs_markup"] = True
+    if any(isinstance(each, Scalar) and each.name in ("Url", "Link") for each in walk(kind.schema)):
+        keywords["addresses"] = module.constant("base_of", python.code('_attrgetter("base")'))
     value = python.call(
         python.name("_Kind"), python.name(name), module.data(kind.schema), extract, build, xml, **keywords
     )
