@@ -4,7 +4,7 @@ from tests.learn import shop
 from tests.learn.shop import BOOKS, NEW, OLD
 from w4f.compiler import compile_expression
 from w4f.learn import clicks
-from w4f.runtime.extract.regexes import Regex
+from w4f.runtime.extract.regexes import TimedRegex
 
 
 def opened(html):
@@ -54,7 +54,7 @@ def test_clicks_give_records_and_then_further_fields(count):
 def test_a_part_of_a_text_by_its_form_and_by_its_context():
     found = clicks.matches("In stock (22 available)", 10, 12)
     assert {cut.by_context for cut in found} == {True, False}
-    assert {Regex(cut.pattern).first("In stock (7 available)") for cut in found} == {"7"}
+    assert {TimedRegex(cut.pattern).first("In stock (7 available)") for cut in found} == {"7"}
 
 
 def test_the_next_link_is_not_found_by_its_place():

@@ -14,7 +14,7 @@ from ..files import write_file
 from ..hel import nodes as n
 from ..nsl.schema import Scalar, walk
 from ..runtime.extract.jsons import is_keys
-from ..runtime.extract.regexes import Regex
+from ..runtime.extract.regexes import TimedRegex
 from . import names
 from .checker import Checked
 from .emit import main_module, template, trace_module
@@ -102,7 +102,7 @@ def _dependencies(checked: Checked, reach: Reach) -> tuple[list[str], list[str]]
     clicks = any(isinstance(node, n.Value) and node.name == "click" for node in n.walk(checked.spec))
     types = (type_ for kind in checked.kinds for type_ in walk(kind.schema))
     uses = {
-        "regex": (Regex.__module__, Regex.__name__) in reach.roots,
+        "regex": (TimedRegex.__module__, TimedRegex.__name__) in reach.roots,
         "jmespath": any(isinstance(q, n.Text) and not is_keys(q.value) for each in operators for q in each.arguments),
         "httpx2": checked.fetches,
         "ada-url": checked.fetches or clicks or any(isinstance(each, Scalar) and each.name == "Url" for each in types),

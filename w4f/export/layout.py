@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeAlias
 
 from ..nsl.schema import Field, ListOf, Record, Scalar, TupleOf, Type, walk
-from ..nsl.xml import Document
+from ..nsl.xml import XmlLayout
 
 Row: TypeAlias = dict[str, Any]
 Steps: TypeAlias = tuple[str | int, ...]
@@ -27,7 +27,7 @@ class Results:
     """
 
     schema: Record
-    xml: Document | None = None
+    xml: XmlLayout | None = None
     leading: tuple[Field, ...] = ()
     trailing: tuple[Field, ...] = ()
     single: bool = False

@@ -354,8 +354,8 @@ class Builder(Transformer[Token, Any]):
     def parameter(self, meta: Meta, children: list[Any]) -> n.RuleParameter:
         return n.RuleParameter(*children, span=_span(meta))
 
-    def request(self, meta: Meta, children: list[Any]) -> n.Request:
-        return n.Request(*children, span=_span(meta))
+    def request(self, meta: Meta, children: list[Any]) -> n.RetrievalRule:
+        return n.RetrievalRule(*children, span=_span(meta))
 
     def follow(self, meta: Meta, children: list[Any]) -> n.Follow:
         return n.Follow(*children, span=_span(meta))
@@ -367,7 +367,7 @@ class Builder(Transformer[Token, Any]):
         items = [item for section in sections for item in (section if isinstance(section, tuple) else (section,))]
         return n.Spec(
             tuple(item for item in items if isinstance(item, n.Option)),
-            tuple(item for item in items if isinstance(item, n.Request | n.Follow | n.Login)),
+            tuple(item for item in items if isinstance(item, n.RetrievalRule | n.Follow | n.Login)),
             tuple(item for item in items if isinstance(item, n.Kind)),
             tuple(item for item in items if isinstance(item, n.Binding)),
             span=_span(meta),

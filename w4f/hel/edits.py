@@ -118,7 +118,7 @@ def rename_kind(parsed: ParsedSpec, kind: n.Kind, new: str) -> list[Edit]:
         match node:
             case n.Type(kind.title, ()):
                 edits.append(Edit(node.span.start, node.span.start + len(kind.title), new))
-            case n.Request(kind=n.Name(kind.title) as name) | n.Follow(n.Name(kind.title) as name):
+            case n.RetrievalRule(kind=n.Name(kind.title) as name) | n.Follow(n.Name(kind.title) as name):
                 edits.append(Edit(*name.span, new))
             case n.Binding((n.Name(kind.title) as name, *_)):
                 edits.append(Edit(*name.span, new))

@@ -291,7 +291,7 @@ class RuleParameter(Node):
 
 
 @dataclass(frozen=True)
-class Request(Node):
+class RetrievalRule(Node):
     name: Name
     parameters: tuple[RuleParameter, ...]
     kind: Name | None
@@ -312,7 +312,7 @@ class Login(Node):
 @dataclass(frozen=True)
 class Spec(Node):
     options: tuple[Option, ...] = ()
-    retrieval: tuple[Request | Follow | Login, ...] = ()
+    retrieval: tuple[RetrievalRule | Follow | Login, ...] = ()
     kinds: tuple[Kind, ...] = ()
     bindings: tuple[Binding, ...] = ()
 

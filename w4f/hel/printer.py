@@ -141,7 +141,7 @@ def _declaration(node: n.Node) -> str:
             return f"{keyword.text}: {' '.join(filter(None, words))};"
         case n.RuleParameter(name, type_, pattern, default):
             return name.text + _maybe(type_, ": ") + _maybe(pattern, " =~ ") + _maybe(default, " = ")
-        case n.Request(name, parameters, kind, clauses):
+        case n.RetrievalRule(name, parameters, kind, clauses):
             return f"{name.text}({_join(parameters)}){_maybe(kind, ' -> ')} {_block(clauses)}"
         case n.Follow(kind, clauses):
             return f"FOLLOW {kind.text} {_block(clauses)}"

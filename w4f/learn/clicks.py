@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 from ..runtime.engines import Node
-from ..runtime.extract.regexes import Regex
+from ..runtime.extract.regexes import TimedRegex
 from ..runtime.page import Page
 from .induce.candidates import Case, Goal
 from .induce.lists import list_paths
@@ -82,7 +82,7 @@ def matches(text: str, start: int, end: int, others: Sequence[str] = ()) -> list
     """Patterns that give this part of a text. Those that find something in more of the `others` come first."""
     substring = Substring(text, start, end)
     found = induce_regexes([substring], most=200) if substring.value else []
-    found.sort(key=lambda regex: sum(not Regex(regex.pattern).first(other) for other in others[:50]))
+    found.sort(key=lambda regex: sum(not TimedRegex(regex.pattern).first(other) for other in others[:50]))
     own = [regex for regex in found if not regex.by_context][:3]
     return [regex for at, regex in enumerate(found) if at < _MAX_RULES - 3 or regex in own]
 

@@ -42,7 +42,7 @@ def record_model(parts: Sequence[xml.Template], written: Sequence[bool]) -> Mode
     return Model(f"({', '.join(children)})" if children else "EMPTY", attributes)
 
 
-def derive(record: schema.Record) -> xml.Document:
+def derive(record: schema.Record) -> xml.XmlLayout:
     root = xml_name(record.name)
     models = {root: Model("")}
 
@@ -75,7 +75,7 @@ def derive(record: schema.Record) -> xml.Document:
 
     inner, models[root] = parts(record)
     template = xml.Group(root, inner)
-    return xml.Document(template, dtd(template, models))
+    return xml.XmlLayout(template, dtd(template, models))
 
 
 def dtd(root: xml.Template, models: dict[str, Model]) -> str:

@@ -45,7 +45,7 @@ Template: TypeAlias = Leaf | Attribute | Many | Group
 
 
 @dataclass(frozen=True)
-class Document:
+class XmlLayout:
     """A kind's XML. `rule` is the position of the one rule that the template takes, if it does not take them all."""
 
     template: Template

@@ -14,7 +14,7 @@ from ..nsl.mapping import Mapper, warn
 from ..nsl.plain import to_plain
 from ..nsl.schema import Record, walk
 from ..nsl.strings import NSL, JsonText, has_lost_characters, to_lists
-from ..nsl.xml import Document
+from ..nsl.xml import XmlLayout
 from .document import Html
 from .engines import Engine
 from .extract.trace import Trace, run_traced
@@ -40,7 +40,7 @@ class Kind:
     schema: Record
     rules: Callable[[Page], Any]
     build: Callable[[Page, Any], Any]
-    xml: Document
+    xml: XmlLayout
     needs_markup: bool = False
     addresses: Callable[[Page], Any] = _no_addresses
 

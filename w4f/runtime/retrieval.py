@@ -15,7 +15,7 @@ from ..nsl.plain import to_text
 
 if TYPE_CHECKING:
     from .engines import Node
-    from .extract.regexes import Regex
+    from .extract.regexes import TimedRegex
     from .page import Page
 
 FORM = "application/x-www-form-urlencoded"
@@ -39,7 +39,7 @@ class Parameter:
     name: str
     type: str = "str"
     default: str | None = None
-    pattern: Regex | None = None
+    pattern: TimedRegex | None = None
 
     def text(self, value: object) -> str:
         """An argument, given as a value or as typed on a command line, as it is sent."""

@@ -22,7 +22,7 @@ from ._w4f.runtime.extract import header_rows as _header_rows
 from ._w4f.runtime.extract import labels as _labels
 from ._w4f.runtime.extract import steps as _steps
 from ._w4f.runtime.extract import tables as _tables
-from ._w4f.runtime.extract.regexes import Regex as _Regex
+from ._w4f.runtime.extract.regexes import TimedRegex as _TimedRegex
 from ._w4f.runtime.extractor import Extractor as _Extractor
 from ._w4f.runtime.extractor import Kind as _Kind
 from ._w4f.runtime.page import Page as _Page
@@ -94,9 +94,9 @@ def dtd(kind: type | None = None) -> str:
     return _WRAPPER.kind(kind).xml.dtd
 
 
-_TITLE_RE = _Regex(r"(.*) \(")
-_YEAR_RE = _Regex(r"\((\d{4})\)")
-_GENRES_RE = _Regex(",")
+_TITLE_RE = _TimedRegex(r"(.*) \(")
+_YEAR_RE = _TimedRegex(r"\((\d{4})\)")
+_GENRES_RE = _TimedRegex(",")
 _NUMBERS = _Numbers()
 
 
@@ -210,7 +210,7 @@ _FILM_KIND = _Kind(
     ),
     _film_rules,
     _build_film,
-    _xml.Document(
+    _xml.XmlLayout(
         _xml.Group(
             "Film",
             (

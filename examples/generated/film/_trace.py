@@ -9,21 +9,21 @@ from ._w4f.runtime.extract import header_rows as _header_rows
 from ._w4f.runtime.extract import labels as _labels
 from ._w4f.runtime.extract import steps as _steps
 from ._w4f.runtime.extract import tables as _tables
-from ._w4f.runtime.extract.regexes import Regex as _Regex
+from ._w4f.runtime.extract.regexes import TimedRegex as _TimedRegex
 from ._w4f.runtime.extract.trace import Site as _Site
 from ._w4f.runtime.page import Page as _Page
 
 _SITE = _Site(80, 82, "h1")
 _SITE_2 = _Site(82, 86, ".txt")
-_TITLE_RE = _Regex(r"(.*) \(")
+_TITLE_RE = _TimedRegex(r"(.*) \(")
 _SITE_3 = _Site(88, 103, r"match /(.*) \(/")
 _SITE_4 = _Site(127, 129, "h1")
 _SITE_5 = _Site(129, 133, ".txt")
-_YEAR_RE = _Regex(r"\((\d{4})\)")
+_YEAR_RE = _TimedRegex(r"\((\d{4})\)")
 _SITE_6 = _Site(135, 154, r"match /\((\d{4})\)/")
 _SITE_7 = _Site(178, 192, 'after("Genre")')
 _SITE_8 = _Site(192, 196, ".txt")
-_GENRES_RE = _Regex(",")
+_GENRES_RE = _TimedRegex(",")
 _SITE_9 = _Site(198, 207, "split /,/")
 _SITE_10 = _Site(231, 248, 'css("table.cast")')
 _SITE_11 = _Site(281, 295, '.cell("Actor")')

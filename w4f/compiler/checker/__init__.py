@@ -9,7 +9,7 @@ from ...hel.diagnostics import Diagnostic, Report, Source
 from ...hel.parser import read_spec
 from ...nsl import schema
 from ...nsl.numbers import Numbers
-from ...nsl.xml import Document
+from ...nsl.xml import XmlLayout
 from ...runtime.options import Options
 from ...runtime.retrieval import Rule
 from .. import engines, names
@@ -30,7 +30,7 @@ class CheckedKind:
 
     rules: tuple[n.Field, ...]
     schema: schema.Record
-    xml: Document
+    xml: XmlLayout
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from ...hel.diagnostics import Report
 from ...hel.printer import quote, show
 from ...runtime.engines import Engine
 from ...runtime.extract.jsons import is_keys
-from ...runtime.extract.regexes import Regex
+from ...runtime.extract.regexes import TimedRegex
 
 MAX_LENGTH = 10_000
 MAX_REPEATS = 100_000
@@ -74,7 +74,7 @@ class Queries:
             return False
 
 
-def regex(report: Report, written: n.Regex | n.Text) -> Regex | None:
+def regex(report: Report, written: n.Regex | n.Text) -> TimedRegex | None:
     """The compiled regex, or `None` after an error. A string is read as a regex."""
     pattern, flags = (written.pattern, written.flags) if isinstance(written, n.Regex) else (written.value, "")
     if _too_long(report, written, pattern):
@@ -83,7 +83,7 @@ def regex(report: Report, written: n.Regex | n.Text) -> Regex | None:
         report.error(written, f"the counts in this regex multiply to more than the limit of {MAX_REPEATS:,}")
         return None
     try:
-        (compiled := Regex(pattern, flags)).search("")
+        (compiled := TimedRegex(pattern, flags)).search("")
         return compiled
     except Exception as error:  # noqa: BLE001 - a bad pattern raises one of many types
         report.error(written, f"{show(written)} is not a regex: {error}", r"a character such as ( is written \(")
@@ -91,7 +91,7 @@ def regex(report: Report, written: n.Regex | n.Text) -> Regex | None:
 
 
 def group_names(written: n.Regex) -> list[str | None]:
-    return Regex(written.pattern, written.flags).names
+    return TimedRegex(written.pattern, written.flags).names
 
 
 def _repeats(pattern: str) -> int:

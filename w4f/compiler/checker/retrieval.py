@@ -80,7 +80,7 @@ def _keyword(block: n.Login) -> n.Node:
     return n.Node(span=n.Span(block.span.start, block.span.start + len("LOGIN")))
 
 
-def _parameters(report: Report, request: n.Request) -> tuple[Parameter, ...]:
+def _parameters(report: Report, request: n.RetrievalRule) -> tuple[Parameter, ...]:
     first: dict[str, n.RuleParameter] = {}
     for parameter in request.parameters:
         name = names.python_name(parameter.name.text)
@@ -93,7 +93,7 @@ def _parameters(report: Report, request: n.Request) -> tuple[Parameter, ...]:
 
 def _clauses(
     checker: RuleChecker,
-    block: n.Request | n.Follow | n.Login,
+    block: n.RetrievalRule | n.Follow | n.Login,
     rule: Rule,
     allowed: Sequence[str],
     paths: dict[str, n.Path],
@@ -206,9 +206,9 @@ def _parameter(report: Report, written: n.RuleParameter) -> Parameter:
     return Parameter(parameter.name, type_, text, pattern)
 
 
-def _url(report: Report, block: n.Request | n.Login, rule: Rule, clause: n.Clause | None) -> Template:
+def _url(report: Report, block: n.RetrievalRule | n.Login, rule: Rule, clause: n.Clause | None) -> Template:
     if clause is None or not isinstance(clause.value, n.Text):
-        at = clause or (block.name if isinstance(block, n.Request) else _keyword(block))
+        at = clause or (block.name if isinstance(block, n.RetrievalRule) else _keyword(block))
         report.error(at, f"{rule.name} needs a URL", 'write URL: "https://…";')
         return ()
     types = {parameter.name: parameter.type for parameter in rule.parameters}

@@ -66,7 +66,7 @@ class TypeChecker:
         self._places: dict[str, n.Node] = {}
         self._rules = {node.name.span: node for node in n.walk(spec) if isinstance(node, n.Field) and node.name}
         written = [node.name for node in n.walk(spec) if isinstance(node, n.Type)]
-        written += [each.name.text for each in spec.retrieval if isinstance(each, n.Request)]
+        written += [each.name.text for each in spec.retrieval if isinstance(each, n.RetrievalRule)]
         self._written = {names.python_name(name) for name in (*self.kinds, *written)}
 
     def kind(self, kind: n.Kind, members: Sequence[Member]) -> schema.Record:

@@ -10,9 +10,9 @@ from ...nsl import schema, xml
 from ...nsl.templates import Model, derive, dtd, is_written, record_model, xml_name
 
 
-def check_xml(report: Report, spec: n.Spec, schemas: Sequence[schema.Record]) -> list[xml.Document]:
+def check_xml(report: Report, spec: n.Spec, schemas: Sequence[schema.Record]) -> list[xml.XmlLayout]:
     """Each kind's document."""
-    documents: dict[int, xml.Document] = {}
+    documents: dict[int, xml.XmlLayout] = {}
     first: dict[int, n.Binding] = {}
     for binding in spec.bindings:
         if (target := _target(report, spec, binding)) is None:
@@ -26,7 +26,7 @@ def check_xml(report: Report, spec: n.Spec, schemas: Sequence[schema.Record]) ->
         binder = _Binder(report)
         type_ = schemas[kind] if rule is None else schemas[kind].fields[rule].type
         template = binder.bind(binding.template, type_, present=is_written(type_))
-        documents[kind] = xml.Document(template, dtd(template, binder.models), rule)
+        documents[kind] = xml.XmlLayout(template, dtd(template, binder.models), rule)
     return [documents.get(at) or derive(record) for at, record in enumerate(schemas)]
 
 

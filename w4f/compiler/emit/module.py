@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ...hel.vocabulary import TYPES
 from ...nsl.numbers import Numbers
 from ...nsl.schema import Scalar
-from ...runtime.extract.regexes import Regex
+from ...runtime.extract.regexes import TimedRegex
 from .. import names
 from . import python
 from .python import Assign, Definition, Expression, Statement
@@ -29,7 +29,7 @@ _MEMBERS = {
     ".nsl.numbers": "_Numbers",
     ".nsl.strings": "_NSL _boolean",
     ".runtime.document": "_Html",
-    ".runtime.extract.regexes": "_Regex",
+    ".runtime.extract.regexes": "_TimedRegex",
     ".runtime.extract.steps": "_CssSelector _at",
     ".runtime.extract.trace": "_Site",
     ".runtime.extractor": "_Extractor _Kind",
@@ -106,8 +106,8 @@ class Module:
                 return python.literal(value)
             case tuple():
                 return python.tuple_of(list(map(self.data, value)))
-            case Regex(pattern=pattern, flags=flags):
-                return python.call(self.reference(Regex), pattern, *filter(None, [flags]))
+            case TimedRegex(pattern=pattern, flags=flags):
+                return python.call(self.reference(TimedRegex), pattern, *filter(None, [flags]))
             case Scalar(notation=notation) if notation:
                 value = dataclasses.replace(value, notation=self.shared_data(notation))
         if not dataclasses.is_dataclass(value):

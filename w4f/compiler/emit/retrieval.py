@@ -41,7 +41,7 @@ def wrapper_arguments(module: Module, checked: Checked) -> dict[str, Expression]
 
 def functions(checked: Checked) -> list[Definition]:
     """The wrapper's public function for each retrieval rule."""
-    written = [each for each in checked.spec.retrieval if isinstance(each, n.Request)]
+    written = [each for each in checked.spec.retrieval if isinstance(each, n.RetrievalRule)]
     return list(map(_function, checked.retrieval.rules, map(checked.source.quote, written)))
 
 

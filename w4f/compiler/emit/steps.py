@@ -69,7 +69,7 @@ def argument(block: Block, written: n.Node | None) -> Expression:
             hint = hint_for(written).removesuffix("_node") + "_css"
             return block.module.constant(hint, code("_CssSelector(selector)", selector=selector))
         case n.Regex(pattern, flags):
-            template = "_Regex(pattern, flags)" if flags else "_Regex(pattern)"
+            template = "_TimedRegex(pattern, flags)" if flags else "_TimedRegex(pattern)"
             return block.module.constant(f"{block.field}_re", code(template, pattern=pattern, flags=flags))
     raise TypeError(f"{written!r} cannot be an argument")
 

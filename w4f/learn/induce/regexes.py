@@ -8,7 +8,7 @@ from itertools import pairwise, product
 from typing import NamedTuple
 
 from ...nsl.numbers import Numbers
-from ...runtime.extract.regexes import Regex
+from ...runtime.extract.regexes import TimedRegex
 from ..pages.substrings import DIGITS, NUMBER, Substring, escaped, generalised
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+|\S")
@@ -39,7 +39,7 @@ def induce_regexes(
     found: dict[str, ScoredRegex] = {}
     for regex in sorted(costs, key=lambda regex: (regex.cost, len(regex.pattern))):
         if len(found) < most and regex.pattern not in found:
-            first = Regex(regex.pattern).first
+            first = TimedRegex(regex.pattern).first
             if all(first(substring.text) == substring.value for substring in wanted) and not any(map(first, refused)):
                 found[regex.pattern] = regex
     return list(found.values())
@@ -155,7 +155,7 @@ def list_operators(
         else:
             found += [(f"{regex.operator}, {split}", cost + regex.cost) for regex in induce_regexes(wholes)[:1]]
     for form, cost in _forms(cases[0][1][0].value, 0.0):
-        every = Regex(form).every
+        every = TimedRegex(form).every
         if all(list(map(key, every(text))) == [key(item.value) for item in items] for text, items in cases):
             found.append((f"match[*] /{form}/", 2.2 + cost))
     return found

@@ -14,7 +14,7 @@ _T = TypeVar("_T")
 _HARMLESS_STEPS = 5_000_000
 
 
-class Regex:
+class TimedRegex:
     """It is compiled at its first use, so that a wrapper is quick to import."""
 
     def __init__(self, pattern: str, flags: str = "") -> None:

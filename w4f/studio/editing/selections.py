@@ -8,7 +8,7 @@ from typing import Any
 from ...learn import clicks
 from ...proof.glimpses import shorten
 from ...runtime.engines import Node
-from ...runtime.extract.regexes import Regex
+from ...runtime.extract.regexes import TimedRegex
 from ..draft import Entry, Hit
 from ..errors import Refusal
 from ..samples import Tree
@@ -54,7 +54,8 @@ def offer_regexes(context: EditContext, entry: Entry, node: Node, part: Sequence
             "pattern": cut.pattern,
             "how": "by what is around it" if cut.by_context else "by the text itself",
             "values": [
-                (found := Regex(cut.pattern).first(each)) and shorten(found, 30) for each in (hit.text, *others[:4])
+                (found := TimedRegex(cut.pattern).first(each)) and shorten(found, 30)
+                for each in (hit.text, *others[:4])
             ],
         }
         for cut in cuts

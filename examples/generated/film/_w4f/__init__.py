@@ -1,1 +1,1 @@
-"""This wrapper's own copy of the runtime."""
+"""The parts of the W4F runtime that this wrapper uses."""

@@ -40,20 +40,6 @@ class Request(NamedTuple):
         return cls(url, method, body, content_type)
 
 
-class RequestText(str):
-    """A click's request as a string of an NSL. Its type is what makes it a request, so no page can forge one."""
-
-    request: Request
-
-    @classmethod
-    def of(cls, request: Request) -> str:
-        if request.method == "GET":
-            return request.url
-        text = cls(request.encode())
-        text.request = request
-        return text
-
-
 class Link(Generic[_Kind]):
     """A link to a page of one kind. Two links are equal if they send the same, whichever page they stand on."""
 

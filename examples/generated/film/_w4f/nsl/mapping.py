@@ -11,7 +11,6 @@ from .errors import BadValue, ExtractionError
 from .links import Errors
 from .schema import READERS, Field, ListOf, Record, Scalar, TupleOf, Type, members
 from .strings import boolean
-from .urls import Base
 
 _NAMED_ITEMS = 2  # Of a long list's items with one fault, a message names no more than these besides the first.
 
@@ -43,7 +42,7 @@ class Mapper:
     """`why_missing` tells, for a position in the NSL, which step found nothing."""
 
     classes: Mapping[str, Any]
-    base: Base
+    addresses: Any  # A `urls.Base`, if any type is a Url or a Link.
     errors: Errors = "raise"
     page: str = ""
     why_missing: Callable[[tuple[int, ...]], str | None] = lambda _: None
@@ -92,9 +91,9 @@ class Mapper:
         if type_.name == "bool":
             return boolean(text)
         if type_.name == "Url":
-            return self.base.url(text)
+            return self.addresses.url(text)
         if type_.name == "Link":
-            return self.base.link(text, self.classes[type_.kind or ""])
+            return self.addresses.link(text, self.classes[type_.kind or ""])
         return str(text)
 
     def _list(self, type_: ListOf, value: Any, place: Place, faults: list[Fault]) -> list[Any]:

@@ -84,13 +84,6 @@ class Numbers:
             return None
         return Decimal(digits)
 
-    def or_none(self, text: str | None) -> Decimal | None:
-        """For conditions, in which what is not a number fails the test."""
-        try:
-            return self.decimal(text)
-        except BadValue:
-            return None
-
     def split(self, text: str) -> tuple[str, str, str]:
         """The text before the one number in `text`, that number as it is written, and the text after it."""
         found = self._parts.fullmatch(text.translate(_FULL_WIDTH))

@@ -1,3 +1,1 @@
 """What a wrapper calls. The compiler copies these modules into wrappers, so their imports are relative."""
-
-__all__: list[str] = []

@@ -14,7 +14,7 @@ from ..nsl.mapping import Mapper, warn
 from ..nsl.plain import to_plain
 from ..nsl.schema import Record, walk
 from ..nsl.strings import NSL, JsonText, has_lost_characters, to_lists
-from ..nsl.xml import Document
+from ..nsl.xml import XmlLayout
 from .document import Html
 from .engines import Engine
 from .extract.trace import Trace, run_traced
@@ -23,20 +23,26 @@ from .options import Options
 from .page import Page
 
 
+def _no_addresses(page: Page) -> None:
+    return None
+
+
 @dataclass(frozen=True)
 class Kind:
     """A kind of page, as it is compiled.
 
     `rules` gives a page's strings, and `build` makes the dataclass of them or raises `BadValue`. A kind that
-    `needs_markup` reads elements, so it refuses CSV, JSON and plain text.
+    `needs_markup` reads elements, so it refuses CSV, JSON and plain text. `addresses` gives what a page's `Url` and
+    `Link` values are resolved with; a kind that has none does not refer to that code.
     """
 
     cls: type
     schema: Record
     rules: Callable[[Page], Any]
     build: Callable[[Page, Any], Any]
-    xml: Document
+    xml: XmlLayout
     needs_markup: bool = False
+    addresses: Callable[[Page], Any] = _no_addresses
 
 
 class Extractor:
@@ -102,7 +108,7 @@ class Extractor:
             pass
         # Only now is it worth finding out which value failed, and at which step.
         trace = cache(lambda: self.trace(page, kind)[1])
-        mapper = Mapper(self.classes, page.base, errors, page.name, lambda position: trace().why_missing(position))
+        mapper = Mapper(self.classes, kind.addresses(page), errors, page.name, lambda at: trace().why_missing(at))
         return mapper.map(kind.schema, strings)
 
     def trace(self, page: Page, kind: Kind) -> tuple[list[NSL], Trace]:

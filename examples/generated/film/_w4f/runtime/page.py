@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
-from ..nsl.urls import Base, is_normal
 from .engines import Engine, Node
-
-if TYPE_CHECKING:
-    from .extract.trace import Trace
+from .extract.trace import Trace
 
 _T = TypeVar("_T")
 SPARE_NODES = "spare nodes"  # Their key in `Page.memo`.
@@ -30,23 +27,7 @@ class Page:
         self.url = url
         self.name = name
         self.memo: dict[object, Any] = {}
-        self._base: Base | None = None
-
-    @property
-    def base(self) -> Base:
-        if self._base is None:
-            element = self.dom.select_one(self.top, "base[href]:not(svg *)")
-            href = None if element is None else self.dom.attr(element, "href")
-            self._base = Base(self.url, href, self.encoding)
-        return self._base
-
-    def absolute(self, text: str | None) -> str | None:
-        """`base.url`, which for an address that is normal needs no look at the tree."""
-        return text if is_normal(text) else (self._base or self.base).url(text)
-
-    def front(self, type_: str) -> Node | None:
-        """A document of the page's beginning that is likely to hold JSON-LD of this type, if that saves work."""
-        return None
+        self._base: Any = None
 
     def once(self, work: Callable[..., _T], *arguments: object) -> _T:
         """`work(page, *arguments)`, worked out at the first call only."""

@@ -64,8 +64,6 @@ class Engine(Protocol):
 
     def attr(self, element: Node, name: str, /) -> str | None: ...
 
-    def attributes(self, element: Node, /) -> dict[str, str]: ...
-
     def parent(self, node: Node, /) -> Node | None: ...
 
     def next_sibling(self, node: Node, /) -> Node | None: ...
@@ -84,12 +82,6 @@ class Engine(Protocol):
 
     def descendants(self, node: Node, tag: str | None, /) -> list[Node]: ...
 
-    def following(self, node: Node, tag: str | None, /) -> list[Node]:
-        """The elements that begin after the node's end."""
-
-    def walk(self, node: Node, /) -> Iterable[Node]:
-        """Every node below, in document order."""
-
     def texts(self, node: Node, /) -> Iterable[Node]:
         """Every text below, in document order, blank ones and those of scripts too."""
 
@@ -103,15 +95,7 @@ class Engine(Protocol):
 
     def select_one(self, node: Node, selector: str, /) -> Node | None: ...
 
-    def xpath(self, node: Node, expression: str, /) -> list[Node | str] | str | float | bool:
-        """Raises `ValueError` for a wrong expression, as `select` does for a wrong selector."""
-
-    def new_text(self, text: str, /) -> Node:
-        """A text that stands in no tree."""
-
     def text(self, node: Node, /) -> str:
         """What `.txt` gives."""
 
     def raw(self, node: Node, /) -> str: ...
-
-    def source(self, node: Node, /) -> str: ...

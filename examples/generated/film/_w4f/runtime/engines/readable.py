@@ -39,10 +39,6 @@ def to_text(pieces: list[str]) -> str:
     return fold(_joined(pieces).replace(LINE_BREAK, " "))
 
 
-def to_lines(pieces: list[str]) -> list[str]:
-    return list(filter(None, map(fold, _joined(pieces).split(LINE_BREAK))))
-
-
 def _joined(pieces: list[str]) -> str:
     text = "".join(pieces)
     if _DIGIT_BREAK not in text:

@@ -68,24 +68,12 @@ class Items:
         self._outer = outer
         self._numbers: list[int] | None = None
 
-    def fence(self, item: Node) -> Fence:
-        return Fence(self._outer, self, item)
-
     def stop(self, order: Order, item: Node) -> int:
         parent = self._page.dom.parent
         if self._numbers is None:
             self._numbers = sorted(order[node] for node in self._candidates if parent(node) is not None)
         later = bisect_left(self._numbers, order.end(item))
         return min(order.end(parent(item)), self._numbers[later] if later < len(self._numbers) else order.size)
-
-
-def until(page: Page, node: Node, test: str, fence: Fence | None) -> Fence:
-    order = page.once(Order)
-    _, numbers = page.once(_hits, type(test), test)
-    later = bisect_left(numbers, order.end(node))
-    stop = numbers[later] if later < len(numbers) else order.size
-    outer = fence.outer if fence else None
-    return Fence(outer, None, node, min(stop, outer.stop(order)) if outer else stop)
 
 
 def flow(page: Page, node: Node, test: str, fence: Fence | None) -> Iterator[Node]:
@@ -100,21 +88,11 @@ def flow(page: Page, node: Node, test: str, fence: Fence | None) -> Iterator[Nod
 
 def first(page: Page, node: Node, test: str, fence: Fence | None) -> Node | None:
     """The first of `flow`. Most often it lies inside the node, and then the page need not be numbered."""
-    if isinstance(test, steps.Css):
+    if isinstance(test, steps.CssSelector):
         inside = page.dom.select_one(node, str(test))
     else:
         inside = steps.at(steps.below(page, node, test), 0)
     return next(flow(page, node, test, fence), None) if inside is None else inside
-
-
-def onward(page: Page, node: Node, tag: str) -> list[Node]:
-    """`flow` for a tag where there is no fence, which needs no numbers."""
-    return page.dom.descendants(node, tag) + page.dom.following(node, tag)
-
-
-def first_onward(page: Page, node: Node, tag: str) -> Node | None:
-    inside = page.dom.descendant(node, tag)
-    return steps.at(page.dom.following(node, tag), 0) if inside is None else inside
 
 
 def is_before(page: Page, node: Node, fence: Fence) -> bool:

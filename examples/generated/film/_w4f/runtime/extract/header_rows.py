@@ -31,13 +31,6 @@ def data_rows(page: Page, rows: list[Node], *, by_name: bool) -> list[Node]:
     return [row for row in rows if row not in further]
 
 
-def checked(page: Page, row: Node | None, *, by_name: bool) -> Node | None:
-    """A row that was picked alone, with a warning if it is a second or repeated header row."""
-    if row is not None and row in page.once(_further_headers, table_of(page, row), by_name):
-        page.once(_warn, row, "is a header row, so .cell gives header texts; pick another row")
-    return row
-
-
 def _warn(page: Page, row: Node, message: str) -> None:
     warn(f"{page.name}: the row {glimpse(page.dom.text(row))} {message}")
 

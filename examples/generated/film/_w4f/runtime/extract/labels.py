@@ -6,12 +6,10 @@ import re
 from collections.abc import Callable, Iterator
 
 from ..engines import BLOCKS, HIDDEN, TEXT, Engine, Node, readable
-from ..engines.readable import INVISIBLE, NodeTest, fold, to_lines, to_text
+from ..engines.readable import INVISIBLE, NodeTest, fold, to_text
 from ..page import Page
 from . import flow, label_search, steps
 from .label_search import COLONS, key
-
-__all__ = ["COLONS", "after", "key", "lines", "rest_of_line", "text", "without_colon"]
 
 _BOUNDS = frozenset({"tr", "li", "dl"})
 _PASSED_OVER = HIDDEN | {"br"}
@@ -51,62 +49,6 @@ def text(page: Page, value: Node, omit: NodeTest | None = None) -> str:
     pieces: list[str] = []
     dom.reader.collect(_from(dom, value), pieces, omit, ends_value)
     return _after_colon(to_text(pieces), is_bare=True)
-
-
-def lines(page: Page, value: Node) -> list[str]:
-    """`.lines` of a label's value."""
-    if page.dom.tag(value) == TEXT:
-        found = [text(page, value)]
-    else:
-        found = to_lines(page.dom.reader.inside(value))
-        found[:1] = [_after_colon(line, is_bare=False) for line in found[:1]]
-    return list(filter(None, found))
-
-
-def without_colon(page: Page, value: Node) -> Node:
-    """A label's value for `.raw` and `.src`: a colon that begins a text belongs to the label."""
-    dom = page.dom
-    if dom.tag(value) == TEXT and (rest := dom.raw(value).lstrip()).startswith(COLONS):
-        return dom.new_text(rest[1:])
-    return value
-
-
-def rest_of_line(page: Page, node: Node, *, is_value: bool = False) -> str:
-    """`.restOfLine`. `is_value` tells that the node is a label's value."""
-    dom = page.dom
-    label = _label_before(dom, node)
-    if not is_value and not (label and _has_colon(dom, label[0])):
-        label = []
-    if dom.tag(node) != TEXT and not is_value and _has_colon(dom, node):
-        label = [node]
-    pieces: list[str] = []
-    has_begun = False
-
-    def ends_line(element: Node) -> bool:
-        nonlocal has_begun
-        if element is node:
-            return False
-        # What comes before the node's first text does not end its line.
-        has_begun = has_begun or dom.tag(node) not in BLOCKS or bool(to_text(pieces))
-        return has_begun and (dom.tag(element) in BLOCKS or _is_next_label(dom, element, label))
-
-    _collect_line(dom, node, pieces, ends_line)
-    line = next(iter(to_lines(pieces)), "")
-    return _after_colon(line, is_bare=dom.tag(node) == TEXT) if is_value else line
-
-
-def _collect_line(dom: Engine, node: Node, pieces: list[str], ends_line: NodeTest) -> None:
-    """Reads on from the node, and out of the inline elements around it."""
-    if dom.tag(node) in BLOCKS and dom.tag(node) != "br":
-        dom.reader.collect([node], pieces, None, ends_line)
-        return
-    siblings = _from(dom, node)
-    while not dom.reader.collect(siblings, pieces, None, ends_line):
-        node = dom.parent(node)
-        if (tag := dom.tag(node)) in BLOCKS or tag[0] == "#":
-            return
-        pieces.append(readable.edge_of(node))
-        siblings = _from(dom, dom.next_sibling(node))
 
 
 def _from(dom: Engine, node: Node | None) -> Iterator[Node]:

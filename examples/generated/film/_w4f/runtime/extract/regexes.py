@@ -14,7 +14,7 @@ _T = TypeVar("_T")
 _HARMLESS_STEPS = 5_000_000
 
 
-class Regex:
+class TimedRegex:
     """It is compiled at its first use, so that a wrapper is quick to import."""
 
     def __init__(self, pattern: str, flags: str = "") -> None:
@@ -49,10 +49,6 @@ class Regex:
             return self._compiled.search(text)
         return self._limited(lambda: self._compiled.search(text, timeout=TIME_LIMIT), text)
 
-    def fits(self, text: str) -> bool:
-        """Whether all of the text matches."""
-        return self._limited(lambda: self._compiled.fullmatch(text, timeout=TIME_LIMIT), text) is not None
-
     def first(self, text: str) -> str | None:
         """The first match, for a regex with one group or none."""
         found = self.search(text)
@@ -63,12 +59,6 @@ class Regex:
         """The first match, for a regex with several groups."""
         found = self.search(text)
         return None if found is None else _trimmed(found)
-
-    def every(self, text: str) -> list[Any]:
-        """All matches, each as `first` or `groups` would give it."""
-        if self._compiled.groups > 1:
-            return [_trimmed(found) for found in self._all(text)]
-        return [(piece := found[self._group]) and piece.strip() for found in self._all(text)]
 
     def split(self, text: str) -> list[Any]:
         if not text:

@@ -126,12 +126,6 @@ def table_of(page: Page, row: Node) -> Table:
     return table
 
 
-def only(cells: Sequence[Node], column: Column) -> Node | None:
-    if len(cells) > 1:
-        raise ambiguous(column, len(cells))
-    return steps.at(cells, 0)
-
-
 def ambiguous(column: Column, count: int) -> ExtractionError:
     name = repr(column) if isinstance(column, str) else str(getattr(column, "__self__", column))
     return ExtractionError(f"{count} columns answer to {name}; write an index after .cell(…) to pick one")

@@ -5,15 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from ...nsl.errors import glimpse
 from ...nsl.strings import NSL, to_lists
 
-if TYPE_CHECKING:
-    from ..page import Page
-
 _T = TypeVar("_T")
+_Page = TypeVar("_Page", bound="Traceable")
 
 
 class Site(NamedTuple):
@@ -109,7 +107,13 @@ class Trace:
         return None
 
 
-def run_traced(rules: Callable[[Page], Any], page: Page) -> tuple[list[NSL], Trace]:
+class Traceable(Protocol):
+    """A page, as far as tracing knows it."""
+
+    trace: Trace
+
+
+def run_traced(rules: Callable[[_Page], Any], page: _Page) -> tuple[list[NSL], Trace]:
     """The page's NSL, and what each step found on the way."""
     page.trace = Trace()
     return list(map(to_lists, rules(page))), page.trace

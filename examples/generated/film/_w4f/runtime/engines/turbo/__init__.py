@@ -27,12 +27,9 @@ previous_sibling: Callable[[Node], Node | None] = attrgetter("previous_sibling")
 contents: Callable[[Node], list[Node]] = list
 descendant: Callable[[Node, str], Node | None] = turbohtml.Node.find
 descendants: Callable[[Node, str | None], list[Node]] = turbohtml.Node.find_all
-walk: Callable[[Node], Iterable[Node]] = attrgetter("descendants")
 select: Callable[[Node, str], list[Node]] = turbohtml.Node.select
 select_one: Callable[[Node, str], Node | None] = turbohtml.Node.select_one
-new_text: Callable[[str], Node] = Text
 raw: Callable[[Node], str] = attrgetter("text")
-source: Callable[[Node], str] = attrgetter("html")
 
 
 def parse(markup: str | bytes, encoding: str | None, /) -> tuple[Node, Node, str]:
@@ -90,21 +87,12 @@ def tag(node: Node, /) -> str:
     return name
 
 
-def attributes(element: Node, /) -> dict[str, str]:
-    return {name: element.attr(name) or "" for name in element.attrs}
-
-
 def child(node: Node, tag: str, /) -> Node | None:
     return node.find(tag, axis=_CHILDREN)
 
 
 def children(node: Node, tag: str | None, /) -> list[Node]:
     found: list[Node] = node.find_all(tag, axis=_CHILDREN)
-    return found
-
-
-def following(node: Node, tag: str | None, /) -> list[Node]:
-    found: list[Node] = node.find_all(tag, axis=Axis.FOLLOWING)
     return found
 
 
@@ -120,14 +108,6 @@ def spare_nodes(top: Node, /) -> list[Node]:
     """turbohtml has 65,535 slots for the nodes in use, and reuses all but the first 16,384. While none is free, every
     node that is looked at takes room in a second table for good."""
     return list(islice(texts(top), 16_384, 16_384 + 256))
-
-
-def xpath(node: Node, expression: str, /) -> list[Node | str] | str | float | bool:
-    try:
-        result: list[Node | str] | str | float | bool = node.xpath(expression)
-    except TypeError as error:
-        raise ValueError(error) from None
-    return result
 
 
 def text(node: Node, /) -> str:
