@@ -56,7 +56,7 @@ def test_typing_before_and_after_the_repair_is_kept(drifted):
 
 def test_the_tests_that_a_repair_breaks_are_named_and_can_be_deleted(drifted, folder):
     drifted.press("Close new.html")
-    page = "<h1>Urn</h1><div class=box><p>Maker: <b>Ashby</b></p><div><em class=cost>£12.00</em></div></div>"
+    page = "<h1>Kettle</h1><div class=offer><em class=cost>£24.00</em></div>"
     (folder / "new.html").write_text(page, encoding="utf-8")
     drifted.open_file("new.html")
     drifted.press("See the repair…")

@@ -17,8 +17,8 @@ export const failing = (tests) => tests.filter((test) => test.problems.length > 
 
 export function startTests() {
   const runSoon = debounced(() => tested === specKey() || run(), PAUSE);
-  on("shown file", runSoon);
-  on("tests-changed", () => ((tested = null), runSoon()));
+  on("shown", runSoon);
+  on("file tests-changed", () => ((tested = null), runSoon()));
   addEventListener("focus", () => emit("tests-changed"));
 }
 

@@ -28,6 +28,7 @@ export function startTree() {
   on("tree", () => {
     opened = new Set(state.tree ? [0, ...childrenOf(0).filter((node) => tagOf(node) === "body")] : []);
     followed = new Set();
+    tree.scrollTo(0, 0);
     layOut();
   });
   on("hover", (origin) => (origin === "page" ? follow(state.hovered) : origin ? mark() : follow(state.pinned)));
