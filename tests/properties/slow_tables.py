@@ -84,7 +84,8 @@ def is_further_header(row, by_name):
         header = header[:1]
     if row in header:
         return row is not header[0]
-    if texts(table, row) and texts(table, row) in [texts(table, each) for each in header]:
+    has_own_cells = not any(cell and cell.parent in header for cell in slots(table, row))
+    if has_own_cells and texts(table, row) and texts(table, row) in [texts(table, each) for each in header]:
         return True
     if not is_of_th(row):
         return False
