@@ -17,11 +17,12 @@ INVISIBLE = "\xad\u200b\u2060\ufeff\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u2
 LINE_BREAK = "\0L"
 _DIGIT_BREAK = "\0D"
 
-_LEFT_OUT = HIDDEN | {"rp", "rt", "rtc"}
-_LEFT_OUT_OF_SVG = frozenset({"desc", "metadata", "title"})
+LEFT_OUT = HIDDEN | {"rp", "rt", "rtc"}
+LEFT_OUT_OF_SVG = frozenset({"desc", "metadata", "title"})
 # Digits on the two sides of these are two numbers: they are raised, struck or small, a link, or drawn as a box.
 _PARTS_DIGITS = "sup sub small del ins s strike a button img input mn select svg text textarea"
 _EDGES = dict.fromkeys(_PARTS_DIGITS.split(), _DIGIT_BREAK) | dict.fromkeys(BLOCKS, LINE_BREAK)
+_BLOCK_DISPLAYS = ("block", "flex", "grid", "list-item", "table", "table-cell", "table-row")
 _CENTS_CLASS = re.compile(r"(?<![a-z])(?:cents?|pence|dec|sup|super(?:script)?)(?![a-z])|decimal|fraction")
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
 _BETWEEN_DIGITS = re.compile(rf"{_DIGIT_BREAK}(?<=\d{_DIGIT_BREAK})(?:{_DIGIT_BREAK})*+(?=\d)")
@@ -64,6 +65,8 @@ def declarations(style: str) -> dict[str, str]:
 def _styled_edge(style: str) -> str:
     declared = declarations(style)
     if declared.get("display") == "none" or declared.get("visibility") in ("hidden", "collapse"):
+        return " "
+    if declared.get("display") in _BLOCK_DISPLAYS and "float" not in declared:  # A floating letter begins a word.
         return " "
     is_boxed = declared.get("display", "inline") != "inline"
     is_raised = declared.get("vertical-align", "baseline") not in ("baseline", "inherit")
@@ -117,7 +120,7 @@ class TextReader:
             elif type(node) is self._element_type:
                 if stop is not None and stop(node):
                     return True
-                if (tag := node.tag) in _LEFT_OUT or (tag in _LEFT_OUT_OF_SVG and self._is_in_svg(node)):
+                if (tag := node.tag) in LEFT_OUT or (tag in LEFT_OUT_OF_SVG and self._is_in_svg(node)):
                     continue
                 if edge := edge_of(node):
                     pieces.append(edge)

@@ -50,8 +50,7 @@ def _further_headers(page: Page, table: Table, by_name: bool) -> dict[Node, bool
     if len(dom.descendants(table.node, "th")) > sum(len(dom.descendants(row, "th")) for row in header):
         found |= _rows_of_th(page, table, header, by_name)
     if _may_repeat(page, table, header):
-        repeated = {_texts(page, table, row) for row in header} - {()}
-        found |= {row: True for row in rows if row not in header and _texts(page, table, row) in repeated}
+        found |= dict.fromkeys(_repeats(page, table, header), True)
     return found
 
 
@@ -76,26 +75,42 @@ def _rows_of_th(page: Page, table: Table, header: list[Node], by_name: bool) -> 
             yield row, False
 
 
+def _repeats(page: Page, table: Table, header: list[Node]) -> Iterator[Node]:
+    """The rows that have the texts of a header row, in cells of their own."""
+    repeated = {_texts(page, table, row) for row in header} - {()}
+    beginnings = {texts[0] for texts in repeated}
+    header_cells = {cell for row in header for cell in table.slots(row)} - {None}
+    for row in table.rows():
+        cells = table.slots(row)
+        is_likely = cells and _text(page, cells[0]) in beginnings
+        if is_likely and header_cells.isdisjoint(cells) and _texts(page, table, row) in repeated:
+            yield row
+
+
 def _may_repeat(page: Page, table: Table, header: list[Node]) -> bool:
     """Whether the longest word of a header row stands anywhere else in the table. This spares reading every row."""
     dom = page.dom
-    whole = _roughly_folded(dom.raw(table.node))
-    own = b" ".join(_roughly_folded(dom.raw(row)) for row in header)
+    whole = _ascii_letters(dom.raw(table.node))
+    own = b" ".join(_ascii_letters(dom.raw(row)) for row in header)
     for row in header:
-        words = [_roughly_folded(word) for text in steps.texts(page, row) for word in dom.raw(text).split()]
+        words = [_ascii_letters(word) for text in steps.texts(page, row) for word in dom.raw(text).split()]
         if words and whole.count(longest := max(words, key=len)) > own.count(longest):
             return True
     return False
 
 
-def _roughly_folded(text: str) -> bytes:
-    """Much quicker than `casefold`: all characters outside ASCII become alike."""
-    return text.encode("ascii", "replace").lower()
+def _ascii_letters(text: str) -> bytes:
+    """Much quicker than `casefold`. Of a word in another script nothing is left, and that stands everywhere."""
+    return text.encode("ascii", "ignore").lower()
+
+
+def _text(page: Page, cell: Node | None) -> str:
+    return "" if cell is None else name_key(page.once(cell_text, cell))
 
 
 def _texts(page: Page, table: Table, row: Node) -> tuple[str, ...]:
     """A row's text in each column, up to the last that has one."""
-    texts = ["" if cell is None else name_key(page.once(cell_text, cell)) for cell in table.slots(row)]
+    texts = [_text(page, cell) for cell in table.slots(row)]
     while texts and not texts[-1]:
         texts.pop()
     return tuple(texts)

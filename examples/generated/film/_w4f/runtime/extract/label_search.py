@@ -13,8 +13,6 @@ from ..engines.readable import INVISIBLE, fold
 from ..page import Page
 
 COLONS = (":", "：")
-# In `_Texts._folded`: characters outside ASCII in the middle of a word.
-_INSIDE_A_WORD = re.compile(rb"\?(?<=[^\s?]\?)\?*(?=[^\s?])")
 _WITHOUT_INVISIBLE = str.maketrans("", "", INVISIBLE)
 
 
@@ -47,15 +45,12 @@ class _Texts:
         self._whole = page.dom.raw(node)
         # Folding is slow where a text is not ASCII; this leaves a ? for each such character, and all in its place.
         self._folded = self._whole.encode("ascii", "replace").lower()
-        self._has_split_words = not self._whole.isascii() and any(
-            not set(self._whole[found.start() : found.end()]).isdisjoint(INVISIBLE)
-            for found in _INSIDE_A_WORD.finditer(self._folded)
-        )
+        self._has_invisible = any(map(self._whole.__contains__, INVISIBLE))
 
     def named(self, label: str) -> Iterator[Node]:
         first = None
         is_spelt_in_ascii = label.isascii() and not any(map(self._whole.__contains__, _other_spellings(label)))
-        if label and is_spelt_in_ascii and not self._has_split_words:
+        if label and is_spelt_in_ascii and not self._has_invisible:
             start, end = _first_place(label, self._folded)
             if start < 0:
                 return
@@ -84,7 +79,7 @@ class _Texts:
         """The texts, all of them folded and joined, and where each ends in that."""
         nodes = list(self._dom.texts(self.node))
         folded = list(map(str.casefold, map(self._dom.raw, nodes)))
-        if any(map(self._whole.__contains__, INVISIBLE)):
+        if self._has_invisible:
             folded = [text.translate(_WITHOUT_INVISIBLE) for text in folded]
         return nodes, "".join(folded), list(accumulate(map(len, folded)))
 

@@ -33,7 +33,9 @@ class Table:
         self._columns: dict[Column, list[int]] = {}
         self._only: dict[Column, int] = {}
         self._grid: dict[Node, list[Node | None]] | None = None
-        if table is not None and page.dom.select_one(table, "[rowspan],[colspan]") is not None:
+        # Besides cells, a row can hold scripts, templates, forms and hidden inputs.
+        self._is_plain = table is None or page.dom.select_one(table, "[rowspan],[colspan],tr > :not(td,th)") is None
+        if not self._is_plain and page.dom.select_one(table, "[rowspan],[colspan]") is not None:
             self._grid = self._resolve_spans(table)
 
     def slots(self, row: Node) -> Sequence[Node | None]:
@@ -72,7 +74,7 @@ class Table:
     def _cells(self, row: Node) -> list[Node]:
         dom = self._page.dom
         cells = dom.children(row, None)
-        if len(cells) == len(dom.children(row, "td")):
+        if self._is_plain:
             return cells
         return [cell for cell in cells if dom.tag(cell) in ("td", "th")]
 

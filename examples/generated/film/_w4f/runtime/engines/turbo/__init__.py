@@ -10,10 +10,11 @@ import turbohtml
 from turbohtml import Axis, Element, NodeFilter, NodeIterator, Text, XPath
 
 from .. import MAX_DEPTH, TEXT, Node, too_deep, xml_encoding
-from ..readable import TextReader, fold, to_text
+from ..readable import LEFT_OUT, LEFT_OUT_OF_SVG, TextReader, fold, to_text
 
 _CHILDREN = Axis.CHILDREN
 _DECLARES_CHARSET = "meta[charset], meta[http-equiv=content-type i][content*=charset i]"
+_MAY_BE_LEFT_OUT = ",".join(sorted(LEFT_OUT | LEFT_OUT_OF_SVG))
 _ASIDES = NodeFilter.SHOW_COMMENT | NodeFilter.SHOW_PROCESSING_INSTRUCTION
 # turbohtml flattens what lies deeper than it keeps, without a word. The short probe spares most pages the long one.
 _DEEP = XPath("/*" * 40)
@@ -111,8 +112,15 @@ def spare_nodes(top: Node, /) -> list[Node]:
 
 
 def text(node: Node, /) -> str:
-    if node.find() is not None:
+    if node.find() is not None and not _has_one_text(node):
         return to_text(reader.inside(node))
     whole: str = node.text
     # The space is the only whitespace that counts as printable, and no invisible character does.
     return whole.strip() if whole.isprintable() and "  " not in whole else fold(whole)
+
+
+def _has_one_text(node: Node) -> bool:
+    """Whether all of the node's text is in one piece that counts, as in `<td><a>Tea</a></td>`. Then no edge matters."""
+    pieces = node.stripped_strings
+    next(pieces, None)
+    return next(pieces, None) is None and node.select_one(_MAY_BE_LEFT_OUT) is None
