@@ -123,6 +123,11 @@ def test_two_rules_give_a_small_package_that_offers_everything_and_cannot_fetch(
     ]
 
 
+def test_a_class_that_a_library_calls_keeps_all_its_methods():
+    nodes = files("EXTRACTION_RULES { x = p.txt; }", "lxml")["sample/_w4f/runtime/engines/html5/nodes.py"]
+    assert b"def appendChild(" in nodes
+
+
 def test_a_compiled_package_fetches_and_follows_a_form(site, tmp_path):
     site.page("/", "<form method=post action=/found><input name=q value=tea><button>Go</button></form>")
     site.page("/found", "<h1>Found</h1>")

@@ -22,8 +22,6 @@ from .engines import ENGINES
 from .reach import Reach
 
 _RUNTIME = "_w4f"
-# What users get to hold, beside the classes that a wrapper exports.
-_HANDED_OUT = ("w4f.nsl.links", "Request")
 # The fetcher imports this by its name, so that a wrapper without browser steps does not reach it.
 _BROWSER = ("w4f.runtime.browser.chromium", "Browser")
 # A package of one of these names would be imported in place of what the wrapper itself needs.
@@ -74,10 +72,6 @@ def generated_modules(checked: Checked, name: str) -> dict[str, str]:
 def runtime_reached(modules: dict[str, str], *, browser: bool = False) -> Reach:
     """The search for what these generated modules, and their users, can call."""
     reach = Reach(modules.values(), _RUNTIME)
-    for module, member in reach.roots:
-        if member in names.PUBLIC:
-            reach.add(module, member, public=True)
-    reach.add(*_HANDED_OUT, public=True)
     if browser:
         reach.add(*_BROWSER)
     return reach

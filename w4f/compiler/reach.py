@@ -1,9 +1,11 @@
 """The part of the runtime that a wrapper can reach, which is all that its package carries.
 
 The search starts at the generated modules and follows names. A module's function, class or constant is reached when
-reached code names it. A method is reached when its class is, and reached code uses an attribute or a string of that
-name. So is a member of a module that is passed around, as an engine is. What is not reached is cut out of the source
-by whole lines, and the rest stays as it is written.
+reached code names it. A member of a module that is passed around, as an engine is, is reached when reached code uses
+an attribute or a string of that name. So is a method of a protocol, or of a class that the generated modules import
+for their own use. Any other class is kept whole, since a library or the user may call its methods.
+
+What is not reached is cut out of the source by whole lines, and the rest stays as it is written.
 """
 
 from __future__ import annotations
@@ -13,9 +15,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from .source_files import SourceFile, Unit, own_file
-
-# A base class from outside may call any method of a class. These call none.
-_PASSIVE_BASES = ("Generic", "NamedTuple", "Protocol")
 
 
 class Reach:
@@ -33,26 +32,25 @@ class Reach:
         self._opened: set[SourceFile] = set()
         self._pending: list[tuple[SourceFile, Unit | str]] = []
         self.roots: list[tuple[str, str]] = []
+        # The classes whose methods only our own code calls.
+        self._internal: set[Unit] = set()
         for text in generated:
             source = SourceFile("wrapper", text, is_package=True)
-            for module, member in source.imported.values():
+            for alias, (module, member) in source.imported.items():
                 if module:
-                    self.roots.append((module.replace(f"wrapper.{runtime}", "w4f", 1), member))
-                    self.add(*self.roots[-1])
+                    self._add_root(module.replace(f"wrapper.{runtime}", "w4f", 1), member, alias)
             source.definitions.pop("__all__", None)
             for units in (source.effects, *source.definitions.values()):
                 for unit in units:
                     self._use_attributes(unit.attributes)
 
-    def add(self, module: str, member: str, *, public: bool = False) -> None:
-        """Reaches a member of a module. Users may call any method of a `public` class."""
+    def add(self, module: str, member: str) -> None:
+        """Reaches a member of a module."""
         if source := own_file(f"{module}.{member}"):
             self._open(f"{module}.{member}", source)
         elif source := own_file(module):
             self._enter(module)
             self._pending.append((source, member))
-            if public:
-                self._use_attributes(name for unit in source.definitions[member] for name, _ in unit.methods)
 
     def sources(self) -> dict[str, str]:
         """The text of each file that is reached, by its path below the runtime's package."""
@@ -64,6 +62,12 @@ class Reach:
                 self._reach_name(source, item)
         kept = {unit.node for unit in self._units}
         return {source.path.removeprefix("w4f/"): source.cut(names, kept) for source, names in self._names.items()}
+
+    def _add_root(self, module: str, member: str, alias: str) -> None:
+        self.roots.append((module, member))
+        self.add(module, member)
+        if alias.startswith("_") and (source := own_file(module)):
+            self._internal.update(source.definitions.get(member, ()))
 
     def _enter(self, module: str) -> None:
         """Importing a module runs it, and the packages around it."""
@@ -101,9 +105,9 @@ class Reach:
         for module, member in unit.imports:
             if module:
                 self.add(module, member)
-        is_called_from_outside = isinstance(unit.node, ast.ClassDef) and _has_outside_base(source, unit.node)
+        is_kept_whole = unit not in self._internal and not _is_protocol(unit.node)
         for name, method in unit.methods:
-            if is_called_from_outside or name.startswith("__") or name in unit.names:
+            if is_kept_whole or name.startswith("__") or name in unit.names:
                 self._pending.append((source, method))
             else:
                 self._await_attribute(name, source, method)
@@ -120,11 +124,5 @@ class Reach:
             self._pending += self._waiting.pop(attribute, ())
 
 
-def _has_outside_base(source: SourceFile, definition: ast.ClassDef) -> bool:
-    """Whether the class derives from one that is not in its own file and that may call its methods."""
-    for base in definition.bases:
-        name = getattr(base.value if isinstance(base, ast.Subscript) else base, "id", "")
-        own = [unit.node for unit in source.definitions.get(name, ()) if isinstance(unit.node, ast.ClassDef)]
-        if name not in _PASSIVE_BASES and (not own or _has_outside_base(source, own[0])):
-            return True
-    return False
+def _is_protocol(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.ClassDef) and any(ast.unparse(base) == "Protocol" for base in statement.bases)

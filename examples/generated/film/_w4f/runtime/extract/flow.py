@@ -68,6 +68,9 @@ class Items:
         self._outer = outer
         self._numbers: list[int] | None = None
 
+    def fence(self, item: Node) -> Fence:
+        return Fence(self._outer, self, item)
+
     def stop(self, order: Order, item: Node) -> int:
         parent = self._page.dom.parent
         if self._numbers is None:
