@@ -64,7 +64,7 @@ def is_column_header(node):
     rows, header = table.rows(), header_of(table)
     if header == rows and len(rows[0].children) > 2:
         header = rows[:1]
-    return node.parent in header and header != rows
+    return node.parent.txt() in [row.txt() for row in header] and header != rows
 
 
 def is_no_value(node, holder):

@@ -10,7 +10,7 @@ from difflib import get_close_matches
 from ..hel import nodes as n
 from ..hel.printer import quote
 from ..runtime.engines import Node
-from ..runtime.extract import patterns, steps, tables
+from ..runtime.extract import labels, patterns, steps, tables
 from ..runtime.extract.trace import Event
 from ..runtime.page import Page
 from .glimpses import count, glimpse, glimpses, selector, shorten
@@ -89,6 +89,8 @@ def _near_selector(page: Page, node: Node, written: str) -> list[str]:
 def _near_label(page: Page, node: Node, label: object) -> list[str]:
     texts = dict.fromkeys(text for each in steps.texts(page, node) if len(text := page.dom.text(each)) <= 60)
     sought = label.value if isinstance(label, n.Text) else getattr(label, "pattern", "")
+    if isinstance(label, n.Text) and labels.key(sought) in map(labels.key, texts):
+        return [f"the label {quote(sought)} is there, but what follows it is nothing, another label or a header cell"]
     folded = {text.casefold(): text for text in texts}
     near = get_close_matches(sought.casefold(), folded, 4, 0.65) or [t for t in folded if sought.casefold() in t]
     if not near:

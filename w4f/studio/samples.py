@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..runtime.document import Document
-from ..runtime.engines import HIDDEN, TEXT, Node
+from ..runtime.engines import CODE_TAGS, TEXT, Node
 from ..runtime.wrapper import Wrapper
 from .errors import Refusal
 
@@ -65,7 +65,7 @@ class Tree:
 
     def text(self, node: Node) -> str:
         dom = self.page.dom
-        return "" if dom.tag(node) in HIDDEN else dom.text(node)
+        return "" if dom.tag(node) in CODE_TAGS else dom.text(node)
 
 
 @dataclass

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, islice
 
-from ...runtime.engines import HIDDEN, TEXT, Node
+from ...runtime.engines import CODE_TAGS, TEXT, Node
 from ...runtime.extract import labels, steps
 from ...runtime.page import Page
 from .texts import without_spaces
@@ -156,7 +156,7 @@ class PageIndex:
         return self._signatures[node]
 
     def elements(self, node: Node) -> list[Node]:
-        return [each for each in self.dom.descendants(node, None) if self.dom.tag(each) not in HIDDEN]
+        return [each for each in self.dom.descendants(node, None) if self.dom.tag(each) not in CODE_TAGS]
 
 
 @dataclass(frozen=True, slots=True)

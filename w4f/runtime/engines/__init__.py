@@ -13,7 +13,8 @@ Node: TypeAlias = Any
 
 TEXT = "#text"
 MAX_DEPTH = 511
-HIDDEN = frozenset({"script", "style"})
+# Elements whose content is code, and no text of the page.
+CODE_TAGS = frozenset({"script", "style"})
 _BLOCKS = """
     address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset figcaption figure
     footer form h1 h2 h3 h4 h5 h6 head header hgroup hr html legend li listing main menu nav ol optgroup option p

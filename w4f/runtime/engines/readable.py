@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import TypeAlias
 
-from . import BLOCKS, HIDDEN, Node
+from . import BLOCKS, CODE_TAGS, Node
 
 NodeTest: TypeAlias = Callable[[Node], bool]
 
@@ -17,7 +17,7 @@ INVISIBLE = "\xad\u200b\u2060\ufeff\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u2
 LINE_BREAK = "\0L"
 _DIGIT_BREAK = "\0D"
 
-LEFT_OUT = HIDDEN | {"rp", "rt", "rtc"}
+LEFT_OUT = CODE_TAGS | {"rp", "rt", "rtc"}
 LEFT_OUT_OF_SVG = frozenset({"desc", "metadata", "title"})
 # Digits on the two sides of these are two numbers: they are raised, struck or small, a link, or drawn as a box.
 _PARTS_DIGITS = "sup sub small del ins s strike a button img input mn select svg text textarea"

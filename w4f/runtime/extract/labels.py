@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
-from ..engines import BLOCKS, HIDDEN, TEXT, Engine, Node, readable
+from ..engines import BLOCKS, CODE_TAGS, TEXT, Engine, Node, readable
 from ..engines.readable import INVISIBLE, NodeTest, fold, to_lines, to_text
 from ..page import Page
 from . import flow, label_search, steps
@@ -14,7 +14,7 @@ from .label_search import COLONS, key
 __all__ = ["COLONS", "after", "key", "lines", "rest_of_line", "text", "without_colon"]
 
 _BOUNDS = frozenset({"tr", "li", "dl"})
-_PASSED_OVER = HIDDEN | {"br"}
+_PASSED_OVER = CODE_TAGS | {"br"}
 _FORMATTING = frozenset({"b", "i", "em", "strong", "u", "sub", "sup", "mark", "abbr", "code", "font", "wbr"})
 _BOLD_WEIGHTS = ("bold", "bolder", "600", "700", "800", "900")
 # A longer text that ends in a colon is a sentence, which may well be a value.
@@ -30,7 +30,7 @@ def after(page: Page, node: Node, label: str | Callable[[str], object], fence: f
         label_search.named(page, node, label) if isinstance(label, str) else label_search.matching(page, node, label)
     )
     for each in found:
-        if dom.tag(dom.parent(each)) not in HIDDEN:
+        if dom.tag(dom.parent(each)) not in CODE_TAGS:
             value, outside = _value(page, each, node)
             if value is not None and not (outside and fence and not flow.is_before(page, value, fence)):
                 yield value
@@ -188,15 +188,17 @@ def _is_column_header(page: Page, cell: Node) -> bool:
     group = dom.parent(row)
     if dom.tag(group) != "thead" and dom.tag(cell) != "th":
         return False
-    return row in page.once(_header_rows, dom.parent(group) if dom.tag(group) in steps.ROW_GROUPS else group)
+    header = page.once(_header_texts, dom.parent(group) if dom.tag(group) in steps.ROW_GROUPS else group)
+    return bool(header) and dom.text(row) in header
 
 
-def _header_rows(page: Page, table: Node) -> frozenset[Node]:
+def _header_texts(page: Page, table: Node) -> frozenset[str]:
+    """The text of each header row, by which a repeat of it is known too."""
     rows = steps.rows(page, table)
     header = steps.header_rows(page, table, rows)
     if len(header) == len(rows) > 1 and len(page.dom.children(rows[0], None)) > 2:
         header = rows[:1]  # All cells are `th`. With two columns, they are labels and values.
-    return frozenset(header if len(header) < len(rows) else ())
+    return frozenset(map(page.dom.text, header) if len(header) < len(rows) else ())
 
 
 def _is_next_label(dom: Engine, element: Node, label: list[Node]) -> bool:

@@ -9,7 +9,7 @@ from itertools import dropwhile, islice, takewhile
 from typing import Any, TypeAlias, TypeVar
 
 from ...nsl.errors import ExtractionError
-from ..engines import HIDDEN, MIXED_CASE, TEXT, Engine, Node
+from ..engines import CODE_TAGS, MIXED_CASE, TEXT, Engine, Node
 from ..engines.readable import fold, to_lines
 from ..page import Page
 
@@ -104,7 +104,7 @@ def own_texts(page: Page, node: Node) -> list[Node]:
 def texts(page: Page, node: Node) -> list[Node]:
     """`..pcdata`"""
     dom = page.dom
-    return [text for text in dom.texts(node) if dom.raw(text).strip() and dom.tag(dom.parent(text)) not in HIDDEN]
+    return [text for text in dom.texts(node) if dom.raw(text).strip() and dom.tag(dom.parent(text)) not in CODE_TAGS]
 
 
 def below(page: Page, node: Node, test: str) -> list[Node]:

@@ -9,7 +9,7 @@ from datetime import date, datetime
 from decimal import ROUND_FLOOR, Decimal
 
 from ..document import BrowserSteps
-from ..engines import HIDDEN, Engine, Node
+from ..engines import CODE_TAGS, Engine, Node
 from ..page import Page
 from .misnesting import PARTS, open_forms
 
@@ -136,7 +136,7 @@ def _control(dom: Engine, node: Node) -> Control:
 def _options(dom: Engine, select: Node) -> tuple[tuple[str, ...], tuple[tuple[str, str], ...]]:
     enabled, selected = [], []
     for option in dom.descendants(select, "option"):
-        exact = "".join(dom.raw(text) for text in dom.texts(option) if dom.tag(dom.parent(text)) not in HIDDEN)
+        exact = "".join(dom.raw(text) for text in dom.texts(option) if dom.tag(dom.parent(text)) not in CODE_TAGS)
         label = re.sub(f"[{_SPACE}]+", " ", exact).strip(" ")
         value, group = dom.attr(option, "value"), dom.parent(option)
         value = label if value is None else value

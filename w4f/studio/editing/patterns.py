@@ -9,7 +9,7 @@ from typing import Any
 from ...compiler.names import unused
 from ...hel import nodes as n
 from ...proof.glimpses import selector, shorten
-from ...runtime.engines import HIDDEN, TEXT, Node
+from ...runtime.engines import CODE_TAGS, TEXT, Node
 from ..draft import choice_of
 from ..errors import Refusal
 from ..locators import PLAIN_NAME, tag_test
@@ -72,7 +72,7 @@ class PatternBuilder:
 
     def _children(self, node: Node) -> list[Node]:
         """A text is a node of its own only where it stands beside elements."""
-        children = [each for each in self.tree.shown_children(node) if self.dom.tag(each) not in HIDDEN]
+        children = [each for each in self.tree.shown_children(node) if self.dom.tag(each) not in CODE_TAGS]
         return children if any(self.dom.tag(each) != TEXT for each in children) else []
 
     def _below(self, node: Node, depth: int) -> Iterator[tuple[Node, int]]:

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import dropwhile, takewhile
 from typing import TypeVar
 
-from ..engines import HIDDEN, MIXED_CASE, TEXT, Engine, Node
+from ..engines import CODE_TAGS, MIXED_CASE, TEXT, Engine, Node
 from ..page import Page
 
 _T = TypeVar("_T")
@@ -62,7 +62,7 @@ def join_texts(page: Page) -> None:
 def texts(page: Page, node: Node) -> list[Node]:
     """`..pcdata`"""
     dom = page.dom
-    return [text for text in dom.texts(node) if dom.raw(text).strip() and dom.tag(dom.parent(text)) not in HIDDEN]
+    return [text for text in dom.texts(node) if dom.raw(text).strip() and dom.tag(dom.parent(text)) not in CODE_TAGS]
 
 
 def below(page: Page, node: Node, test: str) -> list[Node]:
