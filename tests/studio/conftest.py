@@ -5,9 +5,12 @@ import threading
 
 import pytest
 
+from tests.retrieval.servers import serve
 from tests.studio.drivers import Calls, Ui
 from tests.support import EXAMPLES, require
 from w4f.studio.server import Studio
+
+__all__ = ["serve"]
 
 # Chromium can look up no name, so nothing but the tests' own servers can be reached.
 OFFLINE = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]

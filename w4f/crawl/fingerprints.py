@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote
 
 from ..nsl.plain import to_json
-from ..nsl.schema import ListOf, Record, Scalar, TupleOf, Type, walk
+from ..nsl.schema import ListOf, Record, Scalar, TupleOf, Type, members, walk
 from ..runtime.page import Page
 from .store.records import Role, Target, Task
 from .targets import SESSION_ID, digest
@@ -35,7 +35,7 @@ def fingerprints(
     page: Page, schema: Record, data: dict[str, Any], task: Task, links: Sequence[Target]
 ) -> list[Fingerprint]:
     lists: list[tuple[ListOf, Any]] = []
-    singles = _without_session(to_json(_content(schema, data, schema.name, lists)), links)
+    singles = _without_session(to_json(content(schema, data, schema.name, lists)), links)
     items = _without_session(to_json([value for _, value in lists]), links)
     is_empty = not any(value for _, value in lists) if lists else singles == "[]"
     text = _NUMBER.sub("", page.dom.text(page.root)) if is_empty else ""
@@ -75,16 +75,13 @@ def paginates(schema: Record) -> bool:
     return any(_is_pagination(field.type, schema.name) for field in schema.fields)
 
 
-def _content(type_: Type, value: Any, own: str, lists: list[tuple[ListOf, Any]]) -> list[Any]:
-    """The single values of a page without its pagination. Its lists are added to `lists`."""
+def content(type_: Type, value: Any, own: str, lists: list[tuple[ListOf, Any]]) -> list[Any]:
+    """The single values of a page's data or NSL, without its pagination. Its lists are added to `lists`."""
     if value is None:
         return []
-    if isinstance(type_, Record):
-        return [each for field in type_.fields for each in _content(field.type, value[field.name], own, lists)]
-    if isinstance(type_, TupleOf):
-        return [
-            each for item, part in zip(type_.items, value, strict=True) for each in _content(item, part, own, lists)
-        ]
+    if isinstance(type_, Record | TupleOf):
+        parts = zip(members(type_), value.values() if isinstance(value, dict) else value, strict=True)
+        return [each for member, part in parts for each in content(member, part, own, lists)]
     if _is_pagination(type_, own):
         return []
     if isinstance(type_, ListOf):

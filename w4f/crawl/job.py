@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from threading import Thread
 from typing import TYPE_CHECKING, Any
@@ -21,16 +22,19 @@ from ..runtime.session import Session
 from .frontier import Frontier
 from .model import JobError, Problem, Settings, Status, damaged
 from .store import Store, is_locked, locked, open_store, remove_store
-from .store.records import PageState, Target
-from .targets import RULE, address, call_target, url_target
+from .store.records import PageState, StoredProblem, Target, Task
+from .targets import RULE, address, call_target, stored_call, url_target
 
 if TYPE_CHECKING:
+    from ..runtime.document import Document
+    from ..runtime.http.driver import BlockingDriver
     from ..runtime.wrapper import Wrapper
     from .pages import Pages
     from .scheduler import Scheduler
 
 # More notes than this would bury the counts.
 _NOTES = 20
+_WIDENED = "the new settings may let in more pages"
 _FACTS = ("spec", "spec_name", "engine", "state", "start", "title", "start_hosts", "start_pages", "settings")
 
 
@@ -94,9 +98,13 @@ class Job:
             return _settings(store)
 
     def configure(self, **settings: Any) -> None:
-        """Changes settings for the next run."""
-        with open_store(self.path) as store, locked(self.path):
-            store.set(settings=asdict(replace(self.settings, **settings)))
+        """Changes settings for the next run. A job that has ended is paused again if they may let in more pages."""
+        with open_store(self.path) as store, locked(self.path), store.transaction():
+            old = _settings(store)
+            new = replace(old, **settings)
+            store.set(settings=asdict(new))
+            if store.get("state") in ("done", "failed") and _may_let_in(store, old, new):
+                store.set(state="paused", reason=_WIDENED)
 
     def run(self, progress: Callable[[Status], None] | None = None, *, session: Session | None = None) -> Status:
         """Crawls what is queued and what failed before. A `session` gives its `auth`, `proxy` and `secrets`."""
@@ -157,13 +165,33 @@ class Job:
     def failures(self) -> Iterator[Problem]:
         return self._problems("failed")
 
-    def failed_request(self, problem: Problem) -> Request | None:
-        """What a failed page asked for, with its secrets hidden; `None` if it was a call of a retrieval rule."""
+    def failure_sends_form(self, position: int) -> bool:
+        """Whether the page at this position among the `failures` is the answer to a POST or to a rule's SUBMIT."""
+        request = self._failure(position).request
+        if not request.startswith(RULE):
+            return Request.decode(request).method == "POST"
+        rule = self._wrapper.rules[stored_call(request)[0]]
+        return rule.method == "POST" or any(step.action == "SUBMIT" for step in rule.steps)
+
+    def fetch_failure(self, position: int, *, session: Session | None = None) -> Document:
+        """Asks once more, as the crawl did, for the page at this position among the `failures`. Nothing is stored."""
+        from .spider import Spider
+
+        request, kind, _ = self._failure(position)
+        with open_store(self.path) as store, ExitStack() as stack:
+            driver = self._driver(store, stack, session)
+            spider = Spider(driver.fetcher, "raise", lambda *_: False)
+            return driver.run(spider.fetch(Task(0, kind, request, "", 0, None, ""))).document
+
+    def start_arguments(self) -> dict[str, Any]:
+        """The arguments of `create` that give another job this one's start."""
         with open_store(self.path) as store:
-            for request, kind, cause in store.problems("failed"):
-                if Problem(address(request), kind, cause) == problem and not request.startswith(RULE):
-                    return Request.decode(request)
-        return None
+            starts = [each.split(" ", 1) for each in store.get("start")]
+        kind, request = starts[0]
+        if request.startswith(RULE):
+            rule, arguments = stored_call(request)
+            return {"rule": rule, "arguments": arguments}
+        return {"urls": [address(request) for _, request in starts], "kind": kind}
 
     def skipped(self) -> Iterator[Problem]:
         """The pages on other hosts, and those that robots.txt forbids."""
@@ -213,12 +241,15 @@ class Job:
             for request, kind, cause in store.problems(state):
                 yield Problem(address(request), kind, cause)
 
-    def _begin(self, stack: ExitStack, given: Session | None) -> tuple[Store, Scheduler]:
-        from .scheduler import Scheduler
+    def _failure(self, position: int) -> StoredProblem:
+        with open_store(self.path) as store:
+            failure = next(islice(store.problems("failed"), position, None), None)
+        if failure is None:
+            raise JobError("this page is no longer among the failures")
+        return failure
 
-        store = stack.enter_context(open_store(self.path))
-        stack.enter_context(locked(self.path))
-        reader = stack.enter_context(open_store(self.path))
+    def _driver(self, store: Store, stack: ExitStack, given: Session | None) -> BlockingDriver:
+        """What fetches the job's pages, in a session of its own that the stack closes."""
         given = given or Session()
         session = stack.enter_context(Session(auth=given.auth, proxy=given.proxy, secrets=given.secrets))
         driver = self._wrapper.driver(session)
@@ -228,6 +259,15 @@ class Job:
             raise JobError(str(error)) from None
         for url in (*(address(each.partition(" ")[2]) for each in store.get("start")), *self._given):
             driver.fetcher.secrets.trust(url)
+        return driver
+
+    def _begin(self, stack: ExitStack, given: Session | None) -> tuple[Store, Scheduler]:
+        from .scheduler import Scheduler
+
+        store = stack.enter_context(open_store(self.path))
+        stack.enter_context(locked(self.path))
+        reader = stack.enter_context(open_store(self.path))
+        driver = self._driver(store, stack, given)
         scheduler = Scheduler(store, reader, driver, _settings(store))
         scheduler.prepare()
         return store, scheduler
@@ -266,11 +306,22 @@ def _settings(store: Store) -> Settings:
         return Settings(**store.get("settings"))
 
 
+def _may_let_in(store: Store, old: Settings, new: Settings) -> bool:
+    """Whether a setting is wider than it was, and has kept pages out."""
+    is_wider: dict[PageState, bool] = {
+        "deep": old.depth is not None and (new.depth is None or new.depth > old.depth),
+        "skipped": not set(new.allow_hosts) <= set(old.allow_hosts),
+        "similar": new.max_similar > old.max_similar,
+        "empty": new.max_empty > old.max_empty,
+    }
+    return any(is_wider.get(state) for _, state, _ in store.counts())
+
+
 def _notes(store: Store, pages: Counter[PageState]) -> list[str]:
     notes, settings = store.notes(_NOTES + 1), _settings(store)
     if len(notes) > _NOTES:
         notes[_NOTES] = "pagination stops in more places than these"
-    if pages["deep"] and settings.depth is not None:
+    if pages["deep"] and settings.depth is not None and store.get("reason") != _WIDENED:
         notes.append(f"the depth of {settings.depth:,} leaves out {pages['deep']:,} of the links found")
     if pages["queued"] and settings.limit is not None and pages["done"] + pages["failed"] >= settings.limit:
         notes.append(f"the limit of {settings.limit:,} is reached; the rest stay queued for a run with a higher one")

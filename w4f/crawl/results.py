@@ -15,6 +15,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..nsl.schema import Field, ListOf, Record, Scalar, TupleOf, Type, members, walk
+from .growth import only_new
 from .model import damaged
 from .store import Store
 from .store.records import Role
@@ -109,12 +110,13 @@ def _in_order(store: Store, schemas: Mapping[str, Record], kind: str, with_paren
     while level:
         below = array("q")
         for first in level:
-            series = [first]
+            series, before = [first], None
             while series:
                 page = series.pop()
                 if (stored := store.result(page)) and stored.kind == kind:
-                    data = _typed(schemas[kind], stored.data)
-                    yield Result(stored.url, data, stored.nsl, parents(page) if with_parents else {})
+                    own = only_new(schemas[kind], before, stored) if before else stored
+                    before, data = stored, _typed(schemas[kind], own.data)
+                    yield Result(own.url, data, own.nsl, parents(page) if with_parents else {})
                 further: list[int] = []
                 for at, target, role in store.links(page):
                     if not parent[target]:

@@ -56,6 +56,13 @@ def call_target(fetcher: Fetcher, name: str, texts: dict[str, str]) -> Target:
     return Target(_key(stored), rule.kind, stored, urls.host(url))
 
 
+def stored_call(stored: str) -> tuple[str, dict[str, str]]:
+    """The name and the arguments of a stored call of a retrieval rule."""
+    with damaged("a page's request"):
+        _, name, texts = json.loads(stored.removeprefix(RULE))
+    return name, texts
+
+
 def address(stored: str) -> str:
     """The address of a stored request, with its secrets hidden."""
     with damaged("a page's request"):

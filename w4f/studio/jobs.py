@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import glob
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict
 from itertools import islice
@@ -11,24 +12,32 @@ from pathlib import Path
 from typing import Any
 
 from ..compiler.names import unused
-from ..crawl import Job, JobError
+from ..crawl import Job, JobError, Status
 from ..export import Results, flat_table, list_fields
+from ..hel.diagnostics import Source, SpecError
 from ..nsl.schema import ListOf, Record
+from ..runtime.document import Document
+from ..runtime.session import Session
 from . import results
+from .credentials import Credentials
 from .draft import draft_of
-from .errors import Refusal
+from .errors import Refusal, without_flags
 from .folder import Folder
+from .workbench import Payload
 
-Given = Mapping[str, Any]
 ENDINGS = (".job", ".db", ".sqlite", ".sqlite3")
 PREVIEW_ROWS = 100
 _PAUSE_SECONDS = 10
+# How many failures are read for a cause that the user can do something about.
+_FAILURES_READ = 20
+_EMPTY_LIST = re.compile(r"(\S+) (?:\(spec line \d+\) )?needs at least one item")
 
 
 class Jobs:
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: Folder, credentials: Credentials) -> None:
         self.folder = folder
-        # Those made or started here: only such an object knows the password of a start address, or its thread.
+        self._credentials = credentials
+        # Those started here: only such an object knows its thread.
         self._own: dict[Path, Job] = {}
 
     def job(self, name: str) -> Job:
@@ -36,34 +45,33 @@ class Jobs:
 
     def listed(self) -> list[dict[str, Any]]:
         found: list[dict[str, Any]] = []
+        specs = self.folder.listed(".w4f")
         for name in self.folder.listed(*ENDINGS):
             try:
-                job = self.job(name)
-                status = job.status()
+                found.append(self._summary(name, specs))
             except (JobError, OSError, Refusal) as error:
-                # A database need not be a job.
-                found += [{"name": name, "problem": str(error)}] * name.lower().endswith(".job")
-            else:
-                facts = {"name": name, "cancelled": status.reason == "cancelled", "settings": asdict(job.settings)}
-                found.append(asdict(status) | facts | {"spec": job.spec.name})
+                if name.lower().endswith(".job"):  # A database need not be a job.
+                    found.append({"name": name, "problem": str(error)})
         return found
 
-    def outline(self, spec: str) -> dict[str, Any]:
-        """What a crawl of a saved spec could start from, and a free name for it."""
+    def outline(self, spec: str, like: str | None = None) -> dict[str, Any]:
+        """What a crawl of a saved spec could start from, a free name for it, and the start of the job `like`."""
         draft = draft_of(self.folder.read_spec(spec)[0])
         draft.complete()
         used = {name.rpartition(".")[0] for name in self.folder.listed(*ENDINGS)}
-        return results.outline(draft) | {"name": unused(spec.rpartition(".")[0], used)}
+        start = self.job(like).start_arguments() if like else None
+        return results.outline(draft) | {"name": unused(spec.rpartition(".")[0], used), "start": start}
 
-    def create(self, given: Given) -> str:
-        path = self._path(given["name"] + ".job" * (not given["name"].lower().endswith(ENDINGS)))
+    def create(self, payload: Payload) -> str:
+        name, start = payload["name"], payload["start"]
+        path = self._path(name if name.lower().endswith(ENDINGS) else f"{name}.job")
         if path.exists():
             raise Refusal(f"{self.folder.name(path)} exists already; choose another name.", 409)
-        self._own[path] = Job.create(
-            path, self.folder.path(given["spec"], ".w4f"), **given["start"], **given["settings"]
-        )
+        Job.create(path, self.folder.path(payload["spec"], ".w4f"), **start, **payload["settings"])
+        for text in (*start.get("urls", ()), *start.get("arguments", {}).values()):
+            self._credentials.remember(str(text))
         name = self.folder.name(path)
-        if given.get("run"):
+        if payload.get("run"):
             try:
                 self.start(name)
             except JobError:
@@ -73,9 +81,19 @@ class Jobs:
 
     def start(self, name: str) -> None:
         job = self.job(name)
-        if (own := self._own.get(job.path)) is None or own.spec != job.spec:
-            own = self._own[job.path] = job
-        own.start()
+        job.start(session=self._session(job))
+        self._own[job.path] = job
+
+    def unauthorized(self, name: str) -> str | None:
+        """The address of a failed page that asked for a user and a password, if there is one."""
+        job = self.job(name)
+        if draft_of(job.spec.text).wrapper.login:
+            return None
+        return next((each.url for each in islice(job.failures(), _FAILURES_READ) if "answered 401" in each.cause), None)
+
+    def fetch_failure(self, name: str, position: int) -> Document:
+        job = self.job(name)
+        return job.fetch_failure(position, session=self._session(job))
 
     def delete(self, name: str) -> None:
         job = self.job(name)
@@ -92,32 +110,72 @@ class Jobs:
             with suppress(JobError, OSError):
                 job.wait(_PAUSE_SECONDS)
 
-    def details(self, given: Given) -> dict[str, Any]:
+    def details(self, payload: Payload) -> dict[str, Any]:
         """One table of a job. At first that is the rows of the kind that lies deepest, where the details are."""
-        job = self.job(given["name"])
+        job = self.job(payload["name"])
         spec = draft_of(job.spec.text).complete()
         kinds, done = [kind.schema.name for kind in spec.kinds], job.status().kinds
-        kind = given.get("kind") or next((each for each in reversed(kinds) if done.get(each)), kinds[0])
+        kind = payload.get("kind") or next((each for each in reversed(kinds) if done.get(each)), kinds[0])
         lists = list_fields(job.schema(kind))
         records = [name for name in lists if _holds_records(job.schema(kind), name)]
-        chosen = given.get("list", next(iter(records), ""))
+        chosen = payload.get("list", next(iter(records), ""))
         rows: Iterable[Iterable[Any]]
-        if given["tab"] == "rows":
-            layout = Results(job.schema(kind, with_parents=given["with_parents"]))
-            columns, rows = flat_table(layout, job.rows(kind, with_parents=given["with_parents"]), chosen or None)
+        if payload["tab"] == "rows":
+            layout = Results(job.schema(kind, with_parents=payload["with_parents"]))
+            columns, rows = flat_table(layout, job.rows(kind, with_parents=payload["with_parents"]), chosen or None)
         else:
-            problems = job.failures() if given["tab"] == "failures" else job.skipped()
-            columns, rows = ["Page", "Kind", "Cause"], ((each.url, each.kind, each.cause) for each in problems)
-        limit = None if given["tab"] != "rows" else results.MAX_CELL
+            problems = job.failures() if payload["tab"] == "failures" else job.skipped()
+            columns = ["Page", "Kind", "Cause"]
+            rows = ((each.url, each.kind, without_flags(each.cause)) for each in problems)
+        limit = None if payload["tab"] != "rows" else results.MAX_CELL
         first = [[results.cell(value, limit) for value in row] for row in islice(rows, PREVIEW_ROWS + 1)]
         table = {"columns": columns, "rows": first[:PREVIEW_ROWS], "more": len(first) > PREVIEW_ROWS}
         return {"kinds": kinds, "kind": kind, "lists": lists, "list": chosen, "table": table}
+
+    def _summary(self, name: str, specs: list[str]) -> dict[str, Any]:
+        job = self.job(name)
+        status = job.status()
+        return asdict(status) | {
+            "name": name,
+            "reason": without_flags(status.reason),
+            "notes": [without_flags(note) for note in status.notes],
+            "hint": _hint(job, status),
+            "cancelled": status.reason == "cancelled",
+            "settings": asdict(job.settings),
+            "spec": job.spec.name,
+            "changed_spec": self._changed_spec(job, specs),
+        }
+
+    def _changed_spec(self, job: Job, specs: list[str]) -> str | None:
+        """The job's spec file, if it has changed since the job was made. A job knows it by its name alone."""
+        texts = {}
+        for name in specs:
+            if Path(name).name == job.spec.name:
+                with suppress(OSError, Refusal, SpecError):
+                    texts[name] = Source(self.folder.read_spec(name)[0]).text
+        return None if job.spec.text in texts.values() else next(iter(texts), None)
+
+    def _session(self, job: Job) -> Session:
+        return self._credentials.session(draft_of(job.spec.text).wrapper)
 
     def _path(self, name: str) -> Path:
         path = self.folder.path(name, *ENDINGS)
         for beside in path.parent.glob(f"{glob.escape(path.name)}?*"):  # SQLite's journal, and the lock.
             self.folder.path(self.folder.name(beside))
         return path
+
+
+def _hint(job: Job, status: Status) -> str | None:
+    """What the user can do about a crawl that has stopped short."""
+    if status.cut_short and status.state == "failed":
+        return "If these pages are all wanted, raise “Similar pages allowed” under Edit, and resume."
+    for failure in islice(job.failures(), _FAILURES_READ):
+        if found := _EMPTY_LIST.search(failure.cause):
+            return (
+                f"If a page may have no items, as a search without hits has none, make “{found[1]}” optional: "
+                "turn off its Required on the workbench, save the spec, and make a new crawl."
+            )
+    return None
 
 
 def _holds_records(record: Record, name: str) -> bool:

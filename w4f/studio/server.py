@@ -19,6 +19,7 @@ from ..export import OutputError
 from ..hel.diagnostics import SpecError
 from ..nsl.errors import ExtractionError
 from ..proof.saved import SavedPagesError
+from .api.input_routes import input_routes
 from .api.job_routes import job_routes
 from .api.spec_routes import spec_routes
 from .errors import Refusal, without_flags
@@ -47,8 +48,8 @@ class Studio:
     def __init__(self, folder: Path, port: int = 0) -> None:
         self.token = secrets.token_urlsafe(24)
         self.folder = Folder(folder)
-        self.jobs = Jobs(self.folder)
         self.bench = Workbench(self.folder)
+        self.jobs = Jobs(self.folder, self.bench.credentials)
         self.app = self._app()
         # Werkzeug would answer a port that is taken by ending the process.
         with socket.create_server((HOST, port)) as listening:
@@ -62,7 +63,7 @@ class Studio:
             self._server.serve_forever(poll_interval=0.1)
         finally:
             self.jobs.pause_all()
-            self.bench.session.close()
+            self.bench.credentials.close()
 
     def stop(self) -> None:
         self._server.shutdown()
@@ -77,7 +78,8 @@ class Studio:
         app.add_url_rule("/", "index", lambda: app.send_static_file("index.html"))
         app.add_url_rule("/frame", "frame", lambda: "<!doctype html>")
         app.register_blueprint(spec_routes(self.bench))
-        app.register_blueprint(job_routes(self.jobs))
+        app.register_blueprint(job_routes(self.jobs, self.bench))
+        app.register_blueprint(input_routes(self.bench, self.jobs))
         return app
 
     def _guard(self) -> None:

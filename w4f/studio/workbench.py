@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import threading
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -12,16 +13,18 @@ from urllib.parse import quote, urlsplit
 from ..archives.unpacking import PAGE_ENDINGS, read_page
 from ..compiler.names import unused
 from ..compiler.package import package_name
+from ..nsl.errors import ExtractionError, RetrievalError
 from ..nsl.links import Request
 from ..proof.glimpses import shorten
 from ..proof.saved import SavedPage, folder_of
 from ..runtime.document import Document
 from ..runtime.forms.clicks import click
-from ..runtime.session import Session
 from ..runtime.wrapper import Wrapper
 from . import locators, results
+from .choices import Choice, choices_of, form_step
+from .credentials import Credentials
 from .draft import Draft, draft_of, renamed_kinds
-from .editing import fields, selections
+from .editing import browser_steps, fields, selections
 from .editing.actions import ACTIONS
 from .editing.context import EditContext, MarkedNode
 from .errors import Refusal
@@ -41,7 +44,7 @@ class Workbench:
         self.folder = folder
         self.samples = Samples()
         self.lock = threading.RLock()
-        self.session = Session()
+        self.credentials = Credentials()
         self._fetchers: dict[object, Wrapper] = {}
 
     def edit_context(self, payload: Payload) -> EditContext:
@@ -88,6 +91,7 @@ class Workbench:
             "part": end and [before, shorten(text[start:end], 80), shorten(text[end:], _AROUND_PART)],
             "within": within,
             "clickable": control is not None and click(tree.page, control) is not None,
+            "scripted": control is not None and browser_steps.needs_script(tree.page, control),
             "form": any(dom.tag(each) == "form" for each in tree.around(node)),
             "refusal": context.draft.fault,
         }
@@ -99,22 +103,44 @@ class Workbench:
     def open(self, payload: Payload) -> dict[str, Any]:
         """A page from a file, an address, a retrieval rule or a link. Others may use the workbench meanwhile."""
         draft, kind, file = draft_of(payload["text"]), None, payload.get("file")
+        fetcher, session = self._fetcher(draft), self.credentials.session(draft.wrapper)
         if file:
             document, kind = self._read(draft, payload)
         elif "url" in payload:
             kind = draft.kind_name(payload["kind"]) if draft.spec.kinds else None
-            document = self._fetcher(draft).get(Request(_with_scheme(payload["url"])), self.session, kind)
+            self.credentials.remember(url := _with_scheme(payload["url"]))
+            # A spec may have steps for its first kind before that has a rule.
+            document = fetcher.get(Request(url), session, kind or fetcher.default.schema.name)
         elif "rule" in payload:
             kind = draft.sound().wrapper.rules[payload["rule"]].kind
+            for argument in payload["arguments"].values():
+                self.credentials.remember(str(argument))
             try:
-                document = self._fetcher(draft).retrieve(payload["rule"], payload["arguments"], self.session)
+                document = fetcher.retrieve(payload["rule"], payload["arguments"], session)
             except ValueError as error:
                 raise Refusal(str(error)) from None
         else:
             with self.lock:
                 request, kind = self._link(payload)
-            document = self._fetcher(draft).fetch(request, self.session, kind)
+            document = fetcher.fetch(request, session, kind)
         return self.add(Sample(document, file), draft) | {"kind": kind}
+
+    def choices(self, draft: Draft, name: str, pages: list[str]) -> dict[str, list[Choice]]:
+        """What a rule's form offers for its parameters. The form's page is fetched unless it is among `pages`."""
+        rule = draft.wrapper.rules[name]
+        if (step := form_step(rule)) is None:
+            return {}
+        url = rule.address({}) if all(isinstance(part, str) for part in rule.url) else None
+        with self.lock:
+            for page in (self.samples[key].tree(draft.wrapper).page for key in pages if key in self.samples):
+                if url in (None, page.url) and (found := choices_of(step, page)):
+                    return found
+        if url and rule.method == "GET":
+            # Without the form's page the arguments are typed, and sending them will tell what is wrong with it.
+            with suppress(RetrievalError, ExtractionError):
+                document = self._fetcher(draft).get(Request(url), self.credentials.session(draft.wrapper))
+                return choices_of(step, draft.wrapper.open(document, tidy=True))
+        return {}
 
     def add(self, sample: Sample, draft: Draft) -> dict[str, Any]:
         with self.lock:

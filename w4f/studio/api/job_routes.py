@@ -10,20 +10,26 @@ from typing import Any
 from flask import Blueprint, Response, request
 
 from .. import downloads
-from ..jobs import Given, Jobs
+from ..draft import draft_of
+from ..jobs import Jobs
+from ..samples import Sample
+from ..workbench import Payload, Workbench
 
 
-def job_routes(jobs: Jobs) -> Blueprint:
-    calls: dict[str, Callable[[Given], Any]] = {
-        "list": lambda given: {"jobs": jobs.listed()},
+def job_routes(jobs: Jobs, bench: Workbench) -> Blueprint:
+    calls: dict[str, Callable[[Payload], Any]] = {
+        "list": lambda payload: {"jobs": jobs.listed()},
         "details": jobs.details,
-        "outline": lambda given: jobs.outline(given["spec"]),
-        "create": lambda given: {"name": jobs.create(given)},
-        "change": lambda given: jobs.job(given["name"]).configure(**given["settings"]),
-        "start": lambda given: jobs.start(given["name"]),
-        "pause": lambda given: jobs.job(given["name"]).pause(),
-        "cancel": lambda given: jobs.job(given["name"]).cancel(),
-        "delete": lambda given: jobs.delete(given["name"]),
+        "outline": lambda payload: jobs.outline(payload["spec"], payload.get("like")),
+        "create": lambda payload: {"name": jobs.create(payload)},
+        "change": lambda payload: jobs.job(payload["name"]).configure(**payload["settings"]),
+        "start": lambda payload: jobs.start(payload["name"]),
+        "pause": lambda payload: jobs.job(payload["name"]).pause(),
+        "cancel": lambda payload: jobs.job(payload["name"]).cancel(),
+        "delete": lambda payload: jobs.delete(payload["name"]),
+        "unauthorized": lambda payload: {"url": jobs.unauthorized(payload["name"])},
+        "failure": lambda payload: {"sends_form": jobs.job(payload["name"]).failure_sends_form(payload["failure"])},
+        "open": partial(_open_failure, jobs, bench),
         "export": partial(_export, jobs),
     }
     routes = Blueprint("jobs", __name__)
@@ -32,14 +38,19 @@ def job_routes(jobs: Jobs) -> Blueprint:
     return routes
 
 
-def _answer(call: Callable[[Given], Any]) -> Any:
-    given = request.get_json()
-    return call(given) or {"name": given["name"]}
+def _answer(call: Callable[[Payload], Any]) -> Any:
+    payload = request.get_json()
+    return call(payload) or {"name": payload["name"]}
 
 
-def _export(jobs: Jobs, given: Given) -> Response:
-    job, format_ = jobs.job(given["name"]), given["format"]
+def _open_failure(jobs: Jobs, bench: Workbench, payload: Payload) -> dict[str, Any]:
+    document = jobs.fetch_failure(payload["job"], payload["failure"])
+    return bench.add(Sample(document), draft_of(payload["text"])) | {"kind": payload["kind"]}
+
+
+def _export(jobs: Jobs, payload: Payload) -> Response:
+    job, format_ = jobs.job(payload["name"]), payload["format"]
     # An NSL has no names, and so no other rows or columns than its page's.
-    rows, with_parents = (None, False) if format_ == "nsl" else (given.get("list") or None, given["with_parents"])
-    write = partial(job.export, format=format_, kind=given["kind"], rows=rows, with_parents=with_parents)
-    return downloads.written(jobs.folder, f"{Path(given['name']).stem}-{rows or given['kind']}", format_, write)
+    rows, with_parents = (None, False) if format_ == "nsl" else (payload.get("list") or None, payload["with_parents"])
+    write = partial(job.export, format=format_, kind=payload["kind"], rows=rows, with_parents=with_parents)
+    return downloads.written(jobs.folder, f"{Path(payload['name']).stem}-{rows or payload['kind']}", format_, write)

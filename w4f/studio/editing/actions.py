@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...compiler.names import unused
-from ...crawl.forms import forms_of
+from ...form_wizard import forms_of
 from ...hel import edits
 from ...hel import nodes as n
 from ...hel.printer import show
@@ -15,7 +15,7 @@ from ...learn import clicks
 from ...runtime.engines import Node
 from ..draft import FIRST_RULE, Names, choice_of
 from ..errors import Refusal
-from . import examples, fields, learning, selections
+from . import browser_steps, examples, fields, learning, selections
 from .context import EditContext
 from .patterns import PatternBuilder, Role
 
@@ -110,21 +110,27 @@ def rename_kind(context: EditContext, params: Params) -> ActionResult:
 
 def next_page(context: EditContext, params: Params) -> ActionResult:
     """Adds the link to the next page, or replaces it. The field is optional, since the last page has no such link."""
-    rules = [
-        paths
-        for rule in clicks.next_page_rules(context.tree.page, _node(context, params))
-        if (paths := learning.paths_of(rule))
-    ]
-    if not rules:
-        raise Refusal("No rule finds this link. You can still write one in the spec.")
+    page, control = context.tree.page, fields.clickable(context.tree, _node(context, params))
+    if control is None:
+        raise Refusal("This is no link and no button.")
+    rules = [paths for rule in clicks.next_page_rules(page, control) if (paths := learning.paths_of(rule))]
+    paths = rules[0] if rules else (replace(browser_steps.path_to(context, control), value=fields.CLICK),)
+    extra: dict[str, Any] = {"note": "A crawl will now go on from page to page."}
+    if browser_steps.needs_script(page, control) and not context.draft.wrapper.options.browser:
+        context = use_browser(context, params).context
+        extra = {"note": "This works by script, so a crawl will go from page to page in a browser.", "reopen": True}
     type_ = n.Type("Link", (n.Type(context.title),), optional=True)
     if (old := context.entries.get(("next",))) and old.field.type == type_ and old.paths:
-        return ActionResult(learning.with_paths(context, old, rules[0]), old.names)
+        return ActionResult(learning.with_paths(context, old, paths), old.names, extra)
     name = unused("next", context.siblings(()))
-    note = "A crawl will now go on from page to page."
-    return ActionResult(
-        context.with_field((), n.Field(n.Name(name), type_, choice_of(rules[0]))), (name,), {"note": note}
-    )
+    return ActionResult(context.with_field((), n.Field(n.Name(name), type_, choice_of(paths))), (name,), extra)
+
+
+def add_step(context: EditContext, params: Params) -> ActionResult:
+    """Has a browser click a node or scroll until nothing more comes, or wait for the node."""
+    step = browser_steps.step_for(context, params["step"], _node(context, params))
+    note = f"Pages of the kind {context.title} are now fetched in a browser, with {show(step)}"
+    return ActionResult(browser_steps.with_step(context, step), None, {"note": note, "reopen": True})
 
 
 def follow(context: EditContext, params: Params) -> ActionResult:
@@ -148,7 +154,7 @@ def form(context: EditContext, params: Params) -> ActionResult:
         raise Refusal("This form goes to no web address: it works only by its scripts.")
     name, bracket, rest = found.rule.partition("(")
     if name.startswith("LOGIN"):
-        note = "LOGIN takes the user and the password from environment variables. Check its EXPECT."
+        note = "The user and the password are asked for when a page needs them. Check the EXPECT of LOGIN."
     else:
         name = unused(name, {each.name for each in context.draft.wrapper.rules.values()})
         note = f"The retrieval rule {name} sends this form. Try it from the folder button above the page."
@@ -198,6 +204,7 @@ ACTIONS: dict[str, Callable[[EditContext, Params], ActionResult]] = {
     "remove": remove,
     "rename-kind": rename_kind,
     "next": next_page,
+    "step": add_step,
     "follow": follow,
     "form": form,
     "pattern": pattern,

@@ -141,6 +141,9 @@ class EditContext:
             return self.edited([edits.add_rule(self.draft, self.kind, field)])
         context = self.edited([edits.add_kind(self.draft, self.title, field)])
         if (url := self.tree.page.url) and not context.draft.broken and not context.draft.wrapper.rules:
-            clause = n.Clause(n.Name("URL"), n.Text(url.replace("$", "$$")))
-            context = context.edited([edits.add_retrieval(context.draft, f"start() {{ {show(clause)} }}")])
+            address = n.Clause(n.Name("URL"), n.Text(url.replace("$", "$$")))
+            # The page in view has had the steps of its FOLLOW, which a rule does not take by itself.
+            steps = [step for each in self.draft.spec.retrieval if isinstance(each, n.Follow) for step in each.clauses]
+            clauses = " ".join(map(show, [address, *steps]))
+            context = context.edited([edits.add_retrieval(context.draft, f"start() {{ {clauses} }}")])
         return context

@@ -89,8 +89,15 @@ def source_node(tree: Tree, node: Node, take: str) -> Node | None:
 
 
 def clickable(tree: Tree, node: Node) -> Node | None:
-    """The link or the button at or around a node."""
-    return next((each for each in tree.around(node) if tree.page.dom.tag(each) in ("a", "button", "input")), None)
+    """The link, the button, or the element that acts as one, at or around a node."""
+    dom = tree.page.dom
+    for each in tree.around(node):
+        tag = dom.tag(each)
+        if tag in ("a", "button", "input"):
+            return each
+        if tag[0] != "#" and (dom.attr(each, "role") in ("button", "link") or dom.attr(each, "onclick")):
+            return each
+    return None
 
 
 def value_of(tree: Tree, node: Node, take: str) -> str:

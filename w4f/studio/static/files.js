@@ -88,14 +88,14 @@ async function openSpec(name) {
 }
 
 /** Shows a page that failed in a crawl, beside the spec as it is now. A job knows its spec by the file's name only. */
-async function openFailed({ spec, url, kind }) {
+async function openFailed({ spec, source }) {
   await loadFolder();
   const name = [state.name, ...state.folder.specs].find((each) => each?.split("/").at(-1) === spec);
   if (!name) throw new Error(`${spec} is not in this folder.`);
   if (name !== state.name) await openSpec(name);
   if (name !== state.name) return;
   location.hash = "#workbench";
-  await open({ url, kind });
+  await open(source);
 }
 
 /** Under another name, the spec takes a copy of its saved tests along. */

@@ -1,8 +1,9 @@
 // The dialog in which a crawl is set up or changed.
 
 import { call } from "./api.js";
+import { argumentInputs } from "./arguments.js";
+import { askSecrets } from "./credentials.js";
 import { ask, checkbox, fill, h, labelled, select } from "./dom.js";
-import { argumentInputs } from "./opener.js";
 import { loadFolder, state } from "./store.js";
 
 const ADDRESSES = "";
@@ -13,29 +14,36 @@ const NUMBERS = [
   ["concurrency", "Requests at once", "default", 1, 1],
 ];
 
-/** Edits `job`, or without one makes a new crawl, of the spec `chosen` at first. */
-export async function editJob(job, chosen) {
+// The guards against endless pagination. They are shown once a job is there to be stopped by them.
+const GUARDS = [
+  ["max_similar", "Similar pages allowed", "Pages of a series that differ only in numbers"],
+  ["max_empty", "Empty pages allowed", "Pages in a row whose lists are empty"],
+];
+
+/** Edits `job`, or without one makes a new crawl, of the spec `chosen` at first, that starts as the job `like`. */
+export async function editJob(job, chosen, like) {
   await loadFolder();
   const { specs } = state.folder;
   if (!job && !specs.length)
     throw new Error("There is no spec in this folder yet. Make one on the workbench, and save it.");
-  const settings = job?.settings ?? {};
+  const settings = (job ?? like)?.settings ?? {};
   const name = h("input", { required: true, oninput: () => (name.dataset.own = "true") });
   const start = h(".start");
   let spec;
   let readStart = () => ({});
   const takeSpec = async (file) => {
-    const outline = await call("job/outline", { spec: file }).catch((error) => ({ error }));
+    const outline = await call("job/outline", { spec: file, like: like?.name }).catch((error) => ({ error }));
     spec = file;
     if (!name.dataset.own) name.value = outline.name ?? "";
     if (outline.error) fill(start, h("p.problem", null, outline.error.message));
-    readStart = outline.error ? () => ({}) : startInputs(start, outline, file === state.name);
+    readStart = outline.error ? () => ({}) : await startInputs(start, outline, file);
   };
   if (!job) await takeSpec(chosen ?? (specs.includes(state.name) ? state.name : specs[0]));
 
   const numbers = NUMBERS.map(([key, , placeholder, min, step]) =>
     h("input", { type: "number", name: key, value: settings[key] ?? "", placeholder, min, step }),
   );
+  const guards = GUARDS.map(([key]) => h("input", { type: "number", name: key, value: settings[key] ?? "", min: 1 }));
   const hosts = h("input", { value: settings.allow_hosts?.join(", ") ?? "", placeholder: "none", spellcheck: false });
   const skips = checkbox("Skip a value that does not fit, instead of failing its page", settings.errors === "skip");
   const body = [
@@ -64,6 +72,12 @@ export async function editJob(job, chosen) {
       numbers.map((input, at) => labelled(NUMBERS[at][1], input)),
     ),
     labelled("Other hosts to allow", hosts, "A crawl stays on the hosts that it starts from, and on these."),
+    job &&
+      h(
+        ".line",
+        null,
+        guards.map((input, at) => labelled(GUARDS[at][1], input, GUARDS[at][2])),
+      ),
     skips,
   ];
   const save = async (run) => {
@@ -72,6 +86,8 @@ export async function editJob(job, chosen) {
     );
     const errors = skips.control.checked ? "skip" : "raise";
     const changed = { ...values, errors, allow_hosts: hosts.value.split(/[\s,]+/).filter(Boolean) };
+    if (run) await askSecrets({ spec });
+    for (const input of guards) if (input.value) changed[input.name] = input.valueAsNumber;
     const saved = job
       ? await call("job/change", { name: job.name, settings: changed })
       : await call("job/create", { name: name.value.trim(), spec, start: readStart(), settings: changed, run });
@@ -87,22 +103,26 @@ export async function editJob(job, chosen) {
 }
 
 /** Fills `place` with the choice of a start, and gives a function that reads it. */
-function startInputs(place, { rules, kinds }, isOnBench) {
+async function startInputs(place, { rules, kinds, start: preset }, spec) {
   const details = h(".start");
   let read;
-  const choose = (chosen) => {
+  let wanted;
+  const choose = async (chosen) => {
+    wanted = chosen;
     const rule = rules.find((each) => each.name === chosen);
     if (rule) {
-      const [controls, readArguments] = argumentInputs(rule);
+      const [controls, readArguments] = await argumentInputs(rule, { spec }, preset?.arguments);
+      if (chosen !== wanted) return;
       read = () => ({ rule: rule.name, arguments: readArguments() });
       return fill(details, controls);
     }
-    const first = isOnBench && state.pages.find((page) => page.url && page.kind === kinds[0]);
-    const urls = h("textarea", { rows: 3, required: true, value: first?.url ?? "", spellcheck: false });
+    const first = spec === state.name && state.pages.find((page) => page.url && page.kind === kinds[0]);
+    const value = preset?.urls?.join("\n") ?? first?.url ?? "";
+    const urls = h("textarea", { rows: 3, required: true, value, spellcheck: false });
     const kind = select(
       "Kind of these pages",
       kinds.map((each) => [each, each]),
-      kinds[0],
+      preset?.kind ?? kinds[0],
     );
     read = () => ({ urls: urls.value.split(/\s+/).filter(Boolean), kind: kind.value });
     fill(details, labelled("Addresses, one a line", urls), kinds.length > 1 && labelled("Their kind", kind));
@@ -114,7 +134,8 @@ function startInputs(place, { rules, kinds }, isOnBench) {
     ]),
     [ADDRESSES, "Addresses"],
   ];
-  choose(options[0][0]);
-  fill(place, labelled("Start from", select("Start from", options, options[0][0], choose)), details);
+  const [initial] = options.find(([name]) => name === (preset?.urls ? ADDRESSES : preset?.rule)) ?? options[0];
+  await choose(initial);
+  fill(place, labelled("Start from", select("Start from", options, initial, choose)), details);
   return () => read();
 }

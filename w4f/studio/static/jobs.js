@@ -1,6 +1,7 @@
 // The jobs page. It keeps nothing of its own: what it shows is read from the job files, again and again.
 
 import { call, download } from "./api.js";
+import { askPassword, askSecrets, isLoginFailure } from "./credentials.js";
 import {
   $,
   ask,
@@ -13,6 +14,7 @@ import {
   h,
   icon,
   menu,
+  onEnter,
   redraw,
   segments,
   select,
@@ -32,6 +34,7 @@ const parts = {
 };
 const drawn = new Map();
 let view = {}; // The job in view, and which of its tables.
+let known = []; // The jobs as the studio last told of them.
 let timer;
 let latest = 0;
 
@@ -43,8 +46,10 @@ export function startJobs() {
 const poll = guarded(async () => {
   clearTimeout(timer);
   const mine = ++latest;
-  const { jobs } = await call("job/list");
+  const { jobs, error } = await call("job/list").catch((error) => ({ error }));
   if (mine !== latest) return;
+  if (error) return showSilence(error);
+  known = jobs;
   const name = decodeURIComponent(location.hash.slice("#jobs/".length));
   const job = jobs.find((each) => each.name === name) ?? jobs.find((each) => each.name === view.name) ?? jobs[0];
   if (job?.name !== view.name) view = { name: job?.name, tab: "rows", with_parents: true };
@@ -57,6 +62,22 @@ const poll = guarded(async () => {
   if (isInView || running) timer = setTimeout(poll, running && isInView ? LIVELY : IDLE);
 });
 
+/** Without an answer from the studio, nothing may go on saying that a crawl runs. */
+function showSilence(error) {
+  const silence = `${error.message} A studio pauses its crawls when it stops; start it again to resume them.`;
+  const jobs = known.map((job) => ({
+    ...job,
+    state: job.state === "running" ? "disconnected" : job.state,
+    waiting: [],
+    silence,
+  }));
+  const job = jobs.find((each) => each.name === view.name);
+  $("running").hidden = true;
+  if (job) whenReleased($("jobs"), () => drawStatus(jobs, job));
+  else update(parts.rows, silence, () => h(".scroll", null, empty("warning", "No answer", error.message)));
+  timer = setTimeout(poll, IDLE);
+}
+
 /** A part is drawn again only if its facts have changed, so that no button goes away under the pointer. */
 function update(part, facts, content) {
   const key = JSON.stringify(facts);
@@ -64,16 +85,20 @@ function update(part, facts, content) {
   drawn.set(part, key);
 }
 
-function draw(jobs, job, details) {
-  const isRead = Boolean(details && !details.error);
+function drawStatus(jobs, job) {
   update(parts.list, [jobs.map((each) => each.name), job?.name], () => list(jobs, job));
   parts.list.querySelectorAll("a").forEach((link, at) => fill(link, summary(jobs[at])));
   update(
     parts.head,
-    [job?.name, job?.state, job?.cancelled, job?.failed > 0, job?.queued > 0, job?.settings],
+    [job?.name, job?.state, job?.cancelled, job?.failed > 0, job?.queued > 0, job?.settings, job?.silence],
     () => job && head(job),
   );
   update(parts.counts, job, () => job && !job.problem && counts(job));
+}
+
+function draw(jobs, job, details) {
+  const isRead = Boolean(details && !details.error);
+  drawStatus(jobs, job);
   update(
     parts.controls,
     isRead && [view, details.kind, details.lists, details.list, job.failed, job.skipped, job.done > 0],
@@ -108,6 +133,31 @@ function progress({ done, failed, queued }) {
   return h(".progress", { ariaHidden: true }, share("done", done), share("failed", failed));
 }
 
+async function startLike(job) {
+  await editJob(null, job.changed_spec, job);
+  poll();
+}
+
+/** Starts or resumes a job, once the user knows which spec it runs and has given what the site asks for. */
+async function run(name, label) {
+  const job = (await call("job/list")).jobs.find((each) => each.name === name);
+  if (job.changed_spec) {
+    const text = `${job.changed_spec} has changed since ${name} was made. A job keeps its spec, so that its rows never mix two.`;
+    const choice = await ask("The spec has changed", h("p", null, text), [
+      { label: `${label} with the old spec`, action: () => "old" },
+      { label: "New crawl with the new spec", action: () => "new" },
+    ]);
+    if (choice === "new") await startLike(job);
+    if (choice !== "old") return;
+  }
+  const again = isLoginFailure(job.reason);
+  await askSecrets({ job: name }, { again, problem: again && job.reason });
+  const { url } = await call("job/unauthorized", { name });
+  if (url) await askPassword(url);
+  await call("job/start", { name });
+  poll();
+}
+
 function head(job) {
   const order = (verb) => async () => (await call(`job/${verb}`, { name: job.name }), poll());
   const confirmed = (verb, title, text, label) => () =>
@@ -126,7 +176,8 @@ function head(job) {
   );
   const isRunning = job.state === "running";
   const isOver = job.state === "done" && !job.failed && !job.queued;
-  const go = job.state === "ready" ? "Start" : job.queued || job.cancelled ? "Resume" : "Retry the failed";
+  const isRetry = job.state === "failed" && job.failed > 0 && !job.queued && !job.cancelled;
+  const go = job.state === "ready" ? "Start" : isRetry ? "Retry the failed" : "Resume";
   return [
     h(
       ".title",
@@ -134,10 +185,10 @@ function head(job) {
       h(".line", null, h("h1", null, job.name), badge(job)),
       h("small", null, job.spec && `${job.spec} · from ${/^https?:/.test(job.start) ? "" : "the rule "}${job.start}`),
     ),
-    !job.problem && [
+    !job.problem && !job.silence && [
       isRunning
         ? button("Pause", order("pause"), { icon: "pause" })
-        : !isOver && button(go, order("start"), { icon: "play", class: "primary" }),
+        : !isOver && button(go, () => run(job.name, go), { icon: "play", class: "primary" }),
       (isRunning || job.state === "paused") && button("Cancel", cancel, { icon: "stop" }),
       button("Edit", async () => (await editJob(job), poll()), { icon: "edit", disabled: isRunning }),
       button("Delete", remove, { icon: "trash", disabled: isRunning }),
@@ -148,7 +199,14 @@ function head(job) {
 function counts(job) {
   const tile = (label, number, kind = "") =>
     h(".tile", { class: kind, "data-count": label }, h("b", null, number), h("small", null, label));
-  const remarks = [!job.cancelled && job.reason, ...job.notes].filter(Boolean);
+  const remarks = [
+    job.silence,
+    ...job.waiting.map(([url, seconds]) => `Waiting for ${url}… ${Math.round(seconds)} s`),
+    !job.cancelled && job.reason,
+    job.hint,
+    job.changed_spec && `${job.changed_spec} has changed. This job still uses the old spec, as it was when the job was made.`,
+    ...job.notes,
+  ].filter(Boolean);
   return [
     h(
       ".tiles",
@@ -232,8 +290,17 @@ function table(job, details) {
   if (view.tab === "rows") return dataTable(columns, rows, { caption });
   const rowProperties = (at) => {
     const [url, kind] = rows[at].map((each) => each.text);
-    const onclick = () => getSelection().isCollapsed && emit("open-failed", { spec: job.spec, url, kind });
-    return view.tab === "failures" ? { title: "Open this page on the workbench", class: "opens", onclick } : null;
+    const open = guarded(() => openFailed(job, url, kind, at));
+    const onclick = () => getSelection().isCollapsed && open();
+    return { title: "Open this page on the workbench", class: "opens", tabIndex: 0, onclick, onkeydown: onEnter(open) };
   };
-  return dataTable(columns, rows, { caption, className: "causes", rowProperties });
+  return dataTable(columns, rows, { caption, className: "causes", rowProperties: view.tab === "failures" ? rowProperties : null });
+}
+
+/** Asks for the page as the crawl did. A POST may change something on the site, so the user decides. */
+async function openFailed(job, url, kind, failure) {
+  const { sends_form: sendsForm } = await call("job/failure", { name: job.name, failure });
+  const text = `This page is the answer to a form. Opening it sends that form to ${url} once more.`;
+  if (sendsForm && !(await ask("Send the form again?", h("p", null, text), [{ label: "Send it again" }]))) return;
+  emit("open-failed", { spec: job.spec, source: { job: job.name, failure, url, kind } });
 }

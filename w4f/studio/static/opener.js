@@ -1,9 +1,11 @@
 // Sample pages: their tabs, the address bar, and the ways to open one.
 
 import { call } from "./api.js";
-import { $, ask, bringIntoView, button, fill, guarded, h, icon, labelled, menu, onEnter, redraw } from "./dom.js";
+import { argumentInputs } from "./arguments.js";
+import { $, ask, bringIntoView, button, fill, guarded, h, icon, menu, onEnter, redraw } from "./dom.js";
+import { changeSecrets, fetchPage } from "./fetching.js";
 import { rebuild, resize, view } from "./page.js";
-import { context, currentPage, edit, emit, loadFolder, on, state, turnTo } from "./store.js";
+import { currentPage, edit, emit, loadFolder, on, state, turnTo } from "./store.js";
 import { forgetTyping } from "./typing.js";
 
 const address = h("input", {
@@ -52,7 +54,7 @@ async function arrive(request) {
   }
 }
 
-export const open = (source) => arrive(call("open", context(source)));
+export const open = (source) => arrive(fetchPage(source));
 
 /** Opens the page that a node leads to: as the kind that its field names, or else as this page's. */
 export const openLink = (node) => open({ link: node });
@@ -67,20 +69,9 @@ function chooseFiles() {
   input.click();
 }
 
-/** Inputs for the parameters of a retrieval rule, and a function that reads them. */
-export function argumentInputs(rule, given = {}) {
-  const inputs = rule.parameters.map(({ name, default: preset }) =>
-    h("input", { name, value: given[name] ?? preset ?? "" }),
-  );
-  const controls = rule.parameters.map(({ name, type }, at) =>
-    labelled([name, " ", h("small", null, type)], inputs[at]),
-  );
-  return [controls, () => Object.fromEntries(inputs.map((input) => [input.name, input.value]))];
-}
-
-function openRule(rule) {
+async function openRule(rule) {
   if (!rule.parameters.length) return open({ rule: rule.name, arguments: {} });
-  const [controls, read] = argumentInputs(rule);
+  const [controls, read] = await argumentInputs(rule, { text: state.text });
   return ask(`Open ${rule.name}(…)`, controls, [
     { label: "Open", action: () => open({ rule: rule.name, arguments: read() }) },
   ]);
@@ -122,6 +113,7 @@ async function offerSources({ currentTarget }) {
       icon: "globe",
       action: openInBrowser,
     },
+    /\benv\s*\(/.test(state.text) && { label: "Secrets…", icon: "edit", action: changeSecrets },
     rules.length && "Retrieval rules",
     ...rules,
     files.length && "In this folder",

@@ -1,11 +1,12 @@
 // What can be done with a clicked node: the card that opens beside it.
 
 import { call } from "./api.js";
-import { $, button, checkbox, fill, guarded, h, onEnter, segments, toast } from "./dom.js";
+import { $, button, checkbox, fill, guarded, h, onEnter, refill, segments, toast } from "./dom.js";
+import { sourceOf } from "./fetching.js";
 import { around, childrenOf, labelOf, parentOf, tagOf } from "./nodes.js";
-import { openLink } from "./opener.js";
+import { closePages, open as openPage, openLink } from "./opener.js";
 import { placeOf } from "./page.js";
-import { context, edit, emit, fieldAt, hover, on, selectedField, state } from "./store.js";
+import { context, currentPage, edit, emit, fieldAt, hover, on, selectedField, state } from "./store.js";
 
 export const TAKES = [
   ["text", "Text"],
@@ -82,7 +83,7 @@ function draw(picked, facts, choice) {
   name.oninput = () => (choice.name = name.value);
   name.onkeydown = onEnter(() => add.click());
   const takes = TAKES.map(([each, label]) => [each, label, !facts.takes[each]]);
-  fill(
+  refill(
     $("picker"),
     top,
     teaching.length > 0 && h(".teach", null, teaching),
@@ -95,6 +96,7 @@ function draw(picked, facts, choice) {
         checkbox(["From each of the ", h("b", null, facts.within.at(-1))], choice.within, (on) => (choice.within = on)),
     ),
     h("footer", null, others(node, facts, choice)),
+    h("footer.steps", { role: "group", ariaLabel: "Steps in a browser" }, browserSteps(node)),
   );
 }
 
@@ -118,7 +120,16 @@ async function act(action, details) {
   const answer = await edit(action, details);
   close();
   if (answer.note) toast(answer.note);
+  if (answer.reopen) await reopen(currentPage());
   return answer;
+}
+
+/** Replaces a page with what the spec now fetches for it. A file stays as it is. */
+async function reopen(page) {
+  const source = sourceOf(page);
+  if (!source) return;
+  await openPage(source);
+  await closePages([page]);
 }
 
 const hitAround = (field, node) => around(node).find((each) => field.hits.some(([hit]) => hit === each));
@@ -172,14 +183,26 @@ function isAlike(field, node) {
   return field.hits.slice(0, 50).some(([hit]) => shape(hit) + column(hit) === own);
 }
 
+const small = (label, icon, title, action) => button(label, action, { icon, title, class: "quiet" });
+
+/** A script can make a control of any element, so these are offered for all. */
+function browserSteps(node) {
+  const add = (step) => () => act("step", { node, step });
+  return [
+    small("Click for more", null, "In a browser, click this until nothing more comes", add("CLICK")),
+    small("Scroll for more", null, "In a browser, scroll down until nothing more comes", add("SCROLL")),
+    small("Wait for this", null, "In a browser, wait until this is on the page", add("WAIT")),
+  ];
+}
+
 function others(node, facts, choice) {
-  const small = (label, icon, title, action) => button(label, action, { icon, title, class: "quiet" });
   const follow = async () => {
     await act("follow", { node, within: choice.within ? facts.within : null });
     await openLink(node);
   };
   return [
-    facts.clickable && small("Next page", "next", "A crawl goes on through this link", () => act("next", { node })),
+    (facts.clickable || facts.scripted) &&
+      small("Next page", "next", "A crawl goes on through this link", () => act("next", { node })),
     facts.clickable && small("Detail link", "link", "Open this link, and take fields from its page too", follow),
     facts.form && small("Form", "form", "Write a retrieval rule that sends this form", () => act("form", { node })),
     small("Pattern", "pattern", "Find all that has the shape of this element", () =>
