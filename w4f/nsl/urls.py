@@ -68,9 +68,18 @@ def resolve(reference: str, base: str | None = None) -> str | None:
 
 def normalize(url: str) -> str:
     """The URL as a browser writes it. What is no URL stays as it is."""
-    return url if is_normal(url) else resolve(url) or url
+    return _normal(url) or url
 
 
+def _normal(url: str) -> str | None:
+    if is_normal(url):
+        return url
+    site, credentials, rest = split(url)
+    is_simple = site and not credentials and rest.startswith("/") and _SIMPLE_REFERENCE.fullmatch(rest)
+    return site + rest if is_simple else resolve(url)
+
+
+@lru_cache(maxsize=512)  # A fetch asks about its URL again and again.
 def split(url: str) -> tuple[str, str, str]:
     """The origin, the `user:password` and the rest. The origin is empty unless this is an http or https address."""
     found = _AUTHORITY.match(url)
@@ -130,7 +139,7 @@ class Base:
         self._origin = self._folder = self._path = ""
         if href and not href.lstrip().lower().startswith(("javascript:", "data:")):
             self.address = self._join(href) or self.address  # A browser passes over a <base> that it cannot read.
-        if self.address.startswith(_WEB) and (is_normal(self.address) or resolve(self.address)):
+        if self.address.startswith(_WEB) and _normal(self.address):
             path = self._path = self.address.partition("#")[0].partition("?")[0]
             self._origin = path[: path.index("/", len("https://"))]
             self._folder = path[: path.rindex("/") + 1]

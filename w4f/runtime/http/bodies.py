@@ -22,6 +22,8 @@ _MAX_CODINGS = 5
 def unpack(pieces: Iterable[bytes], content_encodings: Sequence[str], limit: int, url: str) -> bytes:
     """The body, of at most `limit` bytes. A coding that nobody knows, such as "utf-8", is passed over."""
     body = _joined(pieces, limit, url)
+    if not content_encodings:
+        return body
     codings = [each.strip().lower().removeprefix("x-") for header in content_encodings for each in header.split(",")]
     if len(codings) > _MAX_CODINGS:
         raise RetrievalError(f"{url}: the answer is packed more than {_MAX_CODINGS} times", url)

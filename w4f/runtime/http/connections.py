@@ -12,10 +12,12 @@ import ssl
 import time
 from contextlib import closing, suppress
 from contextvars import ContextVar
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib.util import find_spec
+from string import punctuation
 from threading import Lock, Thread
-from typing import Any
+from typing import Any, cast
+from urllib.parse import quote
 from urllib.request import getproxies, proxy_bypass
 
 import httpx2  # type: ignore[import-not-found, unused-ignore]
@@ -28,6 +30,8 @@ from .errors import TransientError
 
 # Idle connections are kept for this many sites: twice as many as a crawl works on at once.
 _SITES_KEPT = 32
+# Longer ones are left to httpx2, which decides what is too long.
+_SHORT_URL = 2048
 # In seconds: how late a response that drips may be given up.
 _WATCH_INTERVAL = 0.1
 # The library's debug log quotes each response's headers, cookies and echoed keys among them. Ours stay out of it.
@@ -38,7 +42,8 @@ logging.getLogger("httpcore2.http11").addFilter(lambda record: not _SENDING.get(
 class _Connection:
     """A transport that serves one request at a time to one site, so that its socket is known."""
 
-    def __init__(self, transport: httpx2.HTTPTransport) -> None:
+    def __init__(self, transport: httpx2.HTTPTransport, *, is_proxied: bool) -> None:
+        self.is_proxied = is_proxied
         self.transport = transport
         self.is_new = True
         self._socket: socket.socket | None = None
@@ -94,7 +99,7 @@ class Connections:
         except RetrievalError:
             raise
         except Exception as error:
-            failure = _failure(error, action, is_late=time.monotonic() > deadline, proxied=bool(self.proxy(origin)))
+            failure = _failure(error, action, is_late=time.monotonic() > deadline, proxied=connection.is_proxied)
             if failure is None:
                 raise
             raise failure from None
@@ -115,7 +120,7 @@ class Connections:
         with self._lock:
             idle = self._idle.get(origin)
             connection = idle.pop() if idle else None
-        connection = connection or _Connection(self._transport(origin))
+        connection = connection or _Connection(self._transport(origin), is_proxied=bool(self.proxy(origin)))
         with self._lock:
             self._deadlines[connection] = deadline
             if not self._is_watching:
@@ -164,6 +169,11 @@ def _close(connections: list[_Connection]) -> None:
         each.transport.close()
 
 
+@lru_cache(maxsize=_SITES_KEPT)
+def _parsed_origin(origin: str) -> httpx2.URL:
+    return httpx2.URL(origin)
+
+
 def _exchange(connection: _Connection, action: Send, deadline: float) -> Response:
     request = action.request
     body = request.body.encode("latin-1", "replace")
@@ -171,12 +181,19 @@ def _exchange(connection: _Connection, action: Send, deadline: float) -> Respons
     if request.method == "POST" and "transfer-encoding" not in headers:
         headers["content-length"] = str(len(body))
     timeouts = dict.fromkeys(("connect", "read", "write", "pool"), action.timeout)
+    extensions: dict[str, Any] = {"timeout": timeouts, "trace": connection.trace}
+    address = request.url.partition("#")[0]
+    if connection.is_proxied or len(address) > _SHORT_URL:
+        url = httpx2.URL(address)
+    else:  # It is as a browser writes it already, and parsing it again is slow.
+        origin, _, target = urls.split(address)
+        url, extensions["target"] = _parsed_origin(origin), quote(target or "/", safe=punctuation).encode()
     sent = httpx2.Request(
         request.method,
-        request.url.partition("#")[0],
+        url,
         headers=[(name.encode(), value.encode("latin-1")) for name, value in headers.items()],
         stream=httpx2.ByteStream(body),
-        extensions={"timeout": timeouts, "trace": connection.trace},
+        extensions=extensions,
     )
     connection.is_new = False
     try:
@@ -192,7 +209,7 @@ def _exchange(connection: _Connection, action: Send, deadline: float) -> Respons
         if response.status >= 400:
             return response
         codings = response.values("content-encoding")
-        return response._replace(body=unpack(received.iter_raw(), codings, action.max_bytes, request.url))
+        return response._replace(body=unpack(cast(httpx2.SyncByteStream, received.stream), codings, action.max_bytes, request.url))
 
 
 def _failure(error: Exception, action: Send, *, is_late: bool, proxied: bool) -> RetrievalError | None:

@@ -113,6 +113,8 @@ class Secrets:
         return _PLACEHOLDER.sub(restored, text)
 
     def are_in(self, text: str) -> bool:
+        if not self._sent:
+            return False
         values = [self.environment.get(variable.name, "") for _, variable in self._sent]
         spellings = [each for value in values if len(value) >= _UNMISTAKABLE for each in _spellings(value)]
         return any(each in text for each in spellings) or self.hide(text) != text
