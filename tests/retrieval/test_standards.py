@@ -187,3 +187,9 @@ def test_a_refresh_is_followed_between_steps_and_not_for_ever(site):
     with pytest.raises(w4f.RetrievalError, match="more than 20 redirects"):
         wrapper.get(site.page("/", '<meta http-equiv="refresh" content="0;url=/form">'))
     assert site.targets[:4] == ["/", "/form", "/a?", "/b"]
+
+
+@pytest.mark.parametrize("content", ["", " \r\n", "\ufeff"])
+def test_an_empty_file_is_no_page(content, fetch, write):
+    result = fetch(write("page.html", content))
+    assert result.refused and "page.html: it is empty" in result.err

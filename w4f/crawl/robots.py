@@ -27,13 +27,14 @@ class Robots:
         token = product_token(user_agent).lower()
         # Protego would also take a group whose name only begins our token, so the names are compared here.
         text = _GROUP_NAME.sub(lambda line: line[1] + (_US if line[2].lower() == token else _OTHERS), text)
+        self._is_empty = not text.strip()  # Protego takes its time even without rules.
         self._rules = Protego.parse(text)
         rate = self._rules.request_rate(_US)
         by_rate = rate.seconds / rate.requests if rate and rate.requests else 0
         self.delay: float = max(self._rules.crawl_delay(_US) or 0, by_rate)
 
     def allows(self, url: str) -> bool:
-        return self._rules.can_fetch(url.partition("#")[0], _US)
+        return self._is_empty or self._rules.can_fetch(url.partition("#")[0], _US)
 
 
 def product_token(user_agent: str) -> str:

@@ -54,6 +54,8 @@ class _Connection:
             self.is_new = True
         elif event.endswith(("connect_tcp.complete", "start_tls.complete")):
             self._socket = info["return_value"].get_extra_info("socket")
+        elif event.endswith("send_request_headers.started") and not self.is_proxied:
+            del info["request"].extensions["trace"]  # The socket is settled, and each further event would cost time.
 
     def interrupt(self) -> None:
         if self._socket is not None:
@@ -202,6 +204,7 @@ def _exchange(connection: _Connection, action: Send, deadline: float) -> Respons
         # A server may close an idle connection just as a request sets out. Browsers then send a GET again.
         if connection.is_new or request.method != "GET" or time.monotonic() > deadline:
             raise
+        sent.extensions["trace"] = connection.trace
         received = connection.transport.handle_request(sent)
     with closing(received):
         lines = [(name.decode("latin-1").lower(), value.decode("latin-1")) for name, value in received.headers.raw]
@@ -209,7 +212,9 @@ def _exchange(connection: _Connection, action: Send, deadline: float) -> Respons
         if response.status >= 400:
             return response
         codings = response.values("content-encoding")
-        return response._replace(body=unpack(cast(httpx2.SyncByteStream, received.stream), codings, action.max_bytes, request.url))
+        return response._replace(
+            body=unpack(cast(httpx2.SyncByteStream, received.stream), codings, action.max_bytes, request.url)
+        )
 
 
 def _failure(error: Exception, action: Send, *, is_late: bool, proxied: bool) -> RetrievalError | None:

@@ -26,7 +26,7 @@ MHTML_START = re.compile(rb"(?i)(?:(?:[\w-]+:|[ \t]).{0,999}\n){0,40}Content-Typ
 _CONTROLS = bytes([*range(9), 11, *range(14, 27), *range(28, 32)])
 
 
-class Response(Protocol):
+class LibraryResponse(Protocol):
     """A response from httpx, requests or Scrapy."""
 
     @property
@@ -63,7 +63,7 @@ class Document(NamedTuple):
     browser_steps: BrowserSteps | None = None
 
 
-Html: TypeAlias = str | bytes | os.PathLike[str] | Response | Document
+Html: TypeAlias = str | bytes | os.PathLike[str] | LibraryResponse | Document
 
 
 def served(body: bytes, url: str | None, content_type: str | None, fetched_at: datetime | None = None) -> Document:

@@ -51,11 +51,14 @@ class Opener:
         """Parses a page. Tools that look at its texts themselves ask for it to be `tidy`."""
         document = Document(html) if type(html) is bytes else read(html, self._limit)
         data, own_url, encoding, name, media_type, _, browser_steps = document
-        if name and not media_type:
+        is_file = bool(name and not media_type)
+        if name and is_file:
             media_type = _TYPES_OF_FILES.get(name.lower().removesuffix(".gz").rpartition(".")[2])
         options = self._options
         tidy = tidy or browser_steps is not None
         url = str(url) if url else own_url
+        if is_file and (not data or data.isspace() or data == BOM_UTF8):
+            raise ExtractionError(f"{name}: it is empty, not an HTML page")
         name = name or url or "the page"
         encoding = options.encoding or encoding
         try:
