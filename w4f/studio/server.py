@@ -22,6 +22,7 @@ from ..proof.saved import SavedPagesError
 from .api.input_routes import input_routes
 from .api.job_routes import job_routes
 from .api.spec_routes import spec_routes
+from .api.vocabulary import vocabulary_script
 from .errors import Refusal, without_flags
 from .folder import Folder
 from .jobs import Jobs
@@ -39,7 +40,7 @@ _PAGE_POLICY = (
     "style-src http: https: data: 'unsafe-inline'; form-action 'none'; frame-ancestors 'self'"
 )
 # These hold nothing of the user's, but for the pictures beside a saved page, whose address has a key of its own.
-_WITHOUT_TOKEN = ("static", "frame", "specs.beside")
+_WITHOUT_TOKEN = ("static", "frame", "specs.beside", "vocabulary")
 
 
 class Studio:
@@ -76,6 +77,7 @@ class Studio:
         app.after_request(_headers)
         app.register_error_handler(Exception, _refused)
         app.add_url_rule("/", "index", lambda: app.send_static_file("index.html"))
+        app.add_url_rule("/static/vocabulary.js", "vocabulary", vocabulary_script)
         app.add_url_rule("/frame", "frame", lambda: "<!doctype html>")
         app.register_blueprint(spec_routes(self.bench))
         app.register_blueprint(job_routes(self.jobs, self.bench))

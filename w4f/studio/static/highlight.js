@@ -1,9 +1,11 @@
 // Cuts a spec, JSON, XML or a DTD into tokens for colouring. What is right or wrong is for the compiler to say.
 
 import { h } from "./dom.js";
+import words from "./vocabulary.js";
 
 const STRING = /"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?/;
 const NAME = /[\p{L}_][\p{L}\p{M}\p{N}_]*(?:-[\p{L}\p{N}_]+)*/u;
+const TYPES = words.types.map(({ name }) => name).join("|");
 
 const LANGUAGES = {
   w4f: {
@@ -12,9 +14,9 @@ const LANGUAGES = {
     regex: /\/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^\/\\\n\[])+\/[a-z]*/,
     keyword: /\b(?:[A-Z]+_(?:RULES|MAPPING)|OPTIONS|WHERE|AND|OR|NOT|WITH|PATTERN|FOLLOW|LOGIN)\b|\b[A-Z]{3,}(?=:)/,
     name: new RegExp(String.raw`(?<![.\[]|[:|] ?)${NAME.source}(?= *(?::|=(?![=~])))`, "u"),
-    type: /(?<![.(\w-])(?:str|int|float|bool|date|datetime|list|tuple|\p{Lu}[\p{L}\p{N}_]*)(?![\w-])/u,
-    call: /\b(?:css|xpath|after|parent|next|prev|cell|until|tag|jsonld|env|getAttr|numberOf|getUrl|click)(?=\()/,
-    value: /(?<=\.)(?:txt|visible|restOfLine|lines|raw|src)\b|\b(?:match|split|replace|plain|json|flatten|join)\b/,
+    type: new RegExp(String.raw`(?<![.(\w-])(?:${TYPES}|\p{Lu}[\p{L}\p{N}_]*)(?![\w-])`, "u"),
+    call: new RegExp(String.raw`\b(?:${words.calls.join("|")}|env)(?=\()`),
+    value: new RegExp(String.raw`(?<=\.)(?:${words.values.join("|")})\b|\b(?:${words.operators.join("|")})\b`),
     plain: NAME,
     number: /\d+(?:\.\d+)?/,
     mark: /->|\[\*\]|[#|?]/,

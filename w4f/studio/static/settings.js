@@ -8,18 +8,11 @@ import { openLink } from "./opener.js";
 import { patternSettings } from "./pattern.js";
 import { TAKES } from "./picker.js";
 import { context, edit, emit, keyOf, state } from "./store.js";
+import words from "./vocabulary.js";
 
-const TYPES = [
-  ["str", "Text"],
-  ["int", "Whole number"],
-  ["Decimal", "Decimal"],
-  ["float", "Float"],
-  ["date", "Date"],
-  ["datetime", "Date and time"],
-  ["bool", "Yes or no"],
-  ["Url", "Address"],
-];
-const DETAILS = { int: "Locale", Decimal: "Locale", float: "Locale", date: "Format", datetime: "Format" };
+const TYPES = words.types.filter(({ label }) => label).map(({ name, label }) => [name, label]);
+const DETAIL_LABELS = { locale: "Locale", format: "Format" };
+const DETAILS = Object.fromEntries(words.types.map(({ name, detail }) => [name, DETAIL_LABELS[detail]]));
 
 let candidates = { key: null };
 let regexProblem = "";

@@ -1,0 +1,20 @@
+"""The words of the language, for the editor's colours and the list of types."""
+
+from __future__ import annotations
+
+import json
+
+from flask import Response
+
+from ...hel.vocabulary import CALLS, CONTAINERS, OPERATORS, TYPES, VALUES
+
+
+def vocabulary_script() -> Response:
+    """The vocabulary as a JavaScript module."""
+    words = {
+        "calls": list(CALLS),
+        "values": [name for name, word in VALUES.items() if not word.is_call],
+        "operators": list(OPERATORS),
+        "types": [{"name": w.name, "label": w.label, "detail": w.detail} for w in (TYPES | CONTAINERS).values()],
+    }
+    return Response(f"export default {json.dumps(words)};\n", mimetype="text/javascript")
