@@ -4,7 +4,7 @@ from datetime import date, datetime
 from decimal import Decimal
 
 from w4f.export import Output, Results, Writer
-from w4f.nsl.schema import Field, ListOf, Record, Scalar, TupleOf
+from w4f.nsl.schema import ListOf, Record, RecordField, Scalar, TupleOf
 
 TEXTS = [
     "=1+1", "007", "-5", "@SUM(A1)", 'say "hi", it\'s', "one\ntwo", "one\r\ntwo", "one\rtwo", "a\tb", " padded ",
@@ -16,7 +16,7 @@ TEXTS = [
 
 def record(title, /, **types):
     fields = {name: Scalar(type_, optional=True) if isinstance(type_, str) else type_ for name, type_ in types.items()}
-    return Record(title, tuple(Field(name, name, type_) for name, type_ in fields.items()), optional=True)
+    return Record(title, tuple(RecordField(name, name, type_) for name, type_ in fields.items()), optional=True)
 
 
 TEXT = record("Item", title="str")

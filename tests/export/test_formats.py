@@ -23,7 +23,7 @@ from tests.support import exact_json, valid_xml
 from w4f import ExtractionError
 from w4f.export import FORMATS, Output, OutputError, Results, Writer, flat_table, xlsx
 from w4f.nsl.plain import to_json
-from w4f.nsl.schema import Field, ListOf, Scalar
+from w4f.nsl.schema import ListOf, RecordField, Scalar
 
 
 def delimited(path):
@@ -322,7 +322,9 @@ def test_no_page_steers_a_terminal(name):
 
 @pytest.mark.parametrize("name", ["csv", "xml", "nsl"])
 def test_the_caller_s_fields_stand_around_the_page_s(tmp_path, name):
-    results = Results(TEXT, leading=(Field("parent", "", TEXT),), trailing=(Field("_source", "", Scalar("str")),))
+    results = Results(
+        TEXT, leading=(RecordField("parent", "", TEXT),), trailing=(RecordField("_source", "", Scalar("str")),)
+    )
     with Writer(results, Output(path := tmp_path / f"out.{name}")) as writer:
         writer.write(["a"] if writer.takes_nsl else {"title": "a"}, {"_source": "here", "parent": {"title": "up"}})
     if name == "csv":

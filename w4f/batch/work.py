@@ -16,7 +16,7 @@ from ..hel.diagnostics import Source
 from ..nsl.errors import ExtractionError
 from ..nsl.links import Errors
 from ..nsl.plain import to_plain
-from ..nsl.schema import Field, Scalar
+from ..nsl.schema import RecordField, Scalar
 from ..runtime.document import Document
 from ..runtime.page import Page
 from ..runtime.wrapper import Kind, Wrapper
@@ -25,7 +25,7 @@ from .reading import Reader
 from .results import PageResult, ShardResult
 from .stats import Tally
 
-SOURCE = Field("_source", "_source", Scalar("str"))
+SOURCE = RecordField("_source", "_source", Scalar("str"))
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ..nsl.schema import Field, ListOf, Record, Scalar, TupleOf, Type, members, walk
+from ..nsl.schema import ListOf, Record, RecordField, Scalar, TupleOf, Type, members, walk
 from .growth import only_new
 from .model import damaged
 from .store import Store
@@ -36,9 +36,9 @@ class Result(NamedTuple):
     parents: dict[str, Any]
 
 
-def parent_fields(schemas: Mapping[str, Record], kind: str) -> tuple[Field, ...]:
+def parent_fields(schemas: Mapping[str, Record], kind: str) -> tuple[RecordField, ...]:
     """A column `Record.field` for each single value of each record that can lead to the kind, the farthest first."""
-    found: dict[str, Field] = {}
+    found: dict[str, RecordField] = {}
     seen = {kind}
 
     def collect(type_: Type, own: str, target: str, around: tuple[Record, ...], listed: bool) -> None:
@@ -60,7 +60,7 @@ def parent_fields(schemas: Mapping[str, Record], kind: str) -> tuple[Field, ...]
     return tuple(found.values())
 
 
-def _singles(record: Record) -> list[tuple[Field, str]]:
+def _singles(record: Record) -> list[tuple[RecordField, str]]:
     """The record's fields that hold no list and no link, as columns, each with its own name."""
     return [
         (replace(field, name=f"{record.name}.{field.name}", type=replace(field.type, optional=True)), field.name)

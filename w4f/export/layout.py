@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeAlias
 
-from ..nsl.schema import Field, ListOf, Record, Scalar, TupleOf, Type, walk
+from ..nsl.schema import ListOf, Record, RecordField, Scalar, TupleOf, Type, walk
 from ..nsl.xml import XmlLayout
 
 Row: TypeAlias = dict[str, Any]
@@ -28,8 +28,8 @@ class Results:
 
     schema: Record
     xml: XmlLayout | None = None
-    leading: tuple[Field, ...] = ()
-    trailing: tuple[Field, ...] = ()
+    leading: tuple[RecordField, ...] = ()
+    trailing: tuple[RecordField, ...] = ()
     single: bool = False
 
     @property
@@ -132,12 +132,12 @@ def _opened(record: Record, name: str) -> tuple[Record, Callable[[Row], list[Row
     at, field = next((at, each) for at, each in enumerate(record.fields) if each.name == name)
     is_list = isinstance(field.type, ListOf)
     item = field.type.item if isinstance(field.type, ListOf) else field.type
-    inner: tuple[Field, ...] = (replace(field, type=item),)
+    inner: tuple[RecordField, ...] = (replace(field, type=item),)
     if isinstance(item, Record):
         inner = tuple(_optional(each) if item.optional else each for each in item.fields)
     taken = {each.name for each in inner}
 
-    def kept(fields: Sequence[Field]) -> dict[str, Field]:
+    def kept(fields: Sequence[RecordField]) -> dict[str, RecordField]:
         singles = [each for each in fields if not any(isinstance(part, ListOf) for part in walk(each.type))]
         return {
             each.name: replace(each, name=f"{record.name}.{each.name}") if each.name in taken else each
@@ -157,6 +157,6 @@ def _opened(record: Record, name: str) -> tuple[Record, Callable[[Row], list[Row
     return Record(name, (*before.values(), *inner, *after.values())), opening
 
 
-def _optional(field: Field) -> Field:
+def _optional(field: RecordField) -> RecordField:
     type_ = field.type
     return replace(field, type=ListOf(type_.item) if isinstance(type_, ListOf) else replace(type_, optional=True))

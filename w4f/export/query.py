@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from ..nsl.errors import ExtractionError
-from ..nsl.schema import Field, Record, Scalar, ScalarName
+from ..nsl.schema import Record, RecordField, Scalar, ScalarName
 from .base import Format, Put
 from .destination import Destination
 from .layout import OutputError, Results, distinct
@@ -78,7 +78,9 @@ class Query(Database):
 
     def _answer(self, types: Sequence[ScalarName]) -> Results:
         pairs = zip(self._declared, types, strict=True)
-        return Results(Record(self.main.name, tuple(Field(name, name, Scalar(type_, True)) for name, type_ in pairs)))
+        return Results(
+            Record(self.main.name, tuple(RecordField(name, name, Scalar(type_, True)) for name, type_ in pairs))
+        )
 
     def check(self, old: Path) -> None:
         self._format_of(self.outline).check(old)

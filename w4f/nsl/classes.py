@@ -14,7 +14,7 @@ from .dates import Dates
 from .links import Errors
 from .mapping import Mapper
 from .numbers import Numbers
-from .schema import Field, ListOf, Record, Scalar, TupleOf, Type
+from .schema import ListOf, Record, RecordField, Scalar, TupleOf, Type
 from .urls import Base
 
 _T = TypeVar("_T")
@@ -61,6 +61,6 @@ def _schema(hint: Any, classes: dict[str, Any], around: tuple[object, ...]) -> T
         known = ", ".join(scalar.name for scalar in _SCALARS.values())
         raise TypeError(f"cannot map text onto {hint!r}: use {known}, list[…], tuple[…], a dataclass or a NamedTuple")
     hints = typing.get_type_hints(hint)
-    fields = tuple(Field(name, name, _schema(hints.get(name, str), classes, (*around, hint))) for name in names)
+    fields = tuple(RecordField(name, name, _schema(hints.get(name, str), classes, (*around, hint))) for name in names)
     classes[key := str(len(classes))] = hint
     return Record(key, fields)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from .errors import BadValue, ExtractionError
 from .links import Errors
-from .schema import READERS, Field, ListOf, Record, Scalar, TupleOf, Type, members
+from .schema import READERS, ListOf, Record, RecordField, Scalar, TupleOf, Type, members
 from .strings import boolean
 
 _NAMED_ITEMS = 2  # Of a long list's items with one fault, a message names no more than these besides the first.
@@ -25,7 +25,7 @@ class Place(NamedTuple):
     def item(self, at: int) -> Place:
         return Place(f"{self.path}[{at}]", (*self.position, at), self.line)
 
-    def field(self, at: int, field: Field) -> Place:
+    def field(self, at: int, field: RecordField) -> Place:
         return Place(f"{self.path}.{field.name}".removeprefix("."), (*self.position, at), field.line)
 
 

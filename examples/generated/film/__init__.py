@@ -188,18 +188,18 @@ _FILM_KIND = _Kind(
     _schema.Record(
         "Film",
         (
-            _schema.Field("title", "title", _schema.Scalar("str"), line=3),
-            _schema.Field("year", "year", _schema.Scalar("int", notation=_NUMBERS), line=4),
-            _schema.Field("genres", "genres", _schema.ListOf(_schema.Scalar("str")), line=5),
-            _schema.Field(
+            _schema.RecordField("title", "title", _schema.Scalar("str"), line=3),
+            _schema.RecordField("year", "year", _schema.Scalar("int", notation=_NUMBERS), line=4),
+            _schema.RecordField("genres", "genres", _schema.ListOf(_schema.Scalar("str")), line=5),
+            _schema.RecordField(
                 "cast",
                 "cast",
                 _schema.ListOf(
                     _schema.Record(
                         "Role",
                         (
-                            _schema.Field("actor", "actor", _schema.Scalar("str"), line=7),
-                            _schema.Field("role", "role", _schema.Scalar("str", optional=True), line=8),
+                            _schema.RecordField("actor", "actor", _schema.Scalar("str"), line=7),
+                            _schema.RecordField("role", "role", _schema.Scalar("str", optional=True), line=8),
                         ),
                     ),
                     nonempty=True,

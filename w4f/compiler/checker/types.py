@@ -27,7 +27,7 @@ def signature(type_: schema.Type) -> schema.Type:
     """The type as Python sees it: without lines, notations and the need for an item."""
     match type_:
         case schema.Record(_, fields):
-            bare = (schema.Field(each.name, each.attribute, signature(each.type)) for each in fields)
+            bare = (schema.RecordField(each.name, each.attribute, signature(each.type)) for each in fields)
             return replace(type_, fields=tuple(bare))
         case schema.ListOf(item):
             return schema.ListOf(signature(item))
@@ -72,7 +72,7 @@ class TypeChecker:
     def kind(self, kind: n.Kind, members: Sequence[Member]) -> schema.Record:
         return self._declare(kind.name or kind, schema.Record(names.python_name(kind.title), self._fields(members)))
 
-    def _fields(self, members: Sequence[Member]) -> tuple[schema.Field, ...]:
+    def _fields(self, members: Sequence[Member]) -> tuple[schema.RecordField, ...]:
         named = [(member.name, member) for member in members if member.name]
         # A name that is Python's as it stands keeps it.
         taken = {name.text for name, _ in named if names.python_name(name.text) == name.text}
@@ -81,7 +81,7 @@ class TypeChecker:
             if (attribute := names.python_name(name.text)) != name.text:
                 taken.add(attribute := names.unused(attribute, taken))
             type_ = self._fit(member.type, member.shape, name)
-            fields.append(schema.Field(name.text, attribute, type_, self.report.line(name)))
+            fields.append(schema.RecordField(name.text, attribute, type_, self.report.line(name)))
         return tuple(fields)
 
     def _fit(self, written: n.Type | None, shape: Shape, field: n.Name) -> schema.Type:

@@ -37,7 +37,7 @@ class TupleOf:
 
 
 @dataclass(frozen=True)
-class Field:
+class RecordField:
     """`name` is the spec's, `attribute` is Python's, and `line` is where the spec has it."""
 
     name: str
@@ -49,7 +49,7 @@ class Field:
 @dataclass(frozen=True)
 class Record:
     name: str
-    fields: tuple[Field, ...]
+    fields: tuple[RecordField, ...]
     optional: bool = False
 
 
