@@ -12,11 +12,14 @@ from ..page import Page
 from . import steps
 from .tables import Table, cell_text, name_key, table_of
 
+# Each header row costs one search of the table's text. With more of them, reading every row once is quicker.
+_FEW_ROWS = 8
+
 
 def data_rows(page: Page, rows: list[Node], *, by_name: bool) -> list[Node]:
     """The rows but for second and repeated header rows. `by_name` tells that a column is asked for by its header."""
     dom = page.dom
-    present = list(filter(None, rows))
+    present = dict.fromkeys(filter(None, rows))
     one_of_each_group = dict(zip(map(dom.parent, present), present, strict=True)).values()
     further: dict[Node, bool] = {}
     for table in dict.fromkeys(table_of(page, row) for row in one_of_each_group):
@@ -56,7 +59,8 @@ def _further_headers(page: Page, table: Table, by_name: bool) -> dict[Node, bool
 
 def _rows_of_th(page: Page, table: Table, header: list[Node], by_name: bool) -> Iterator[tuple[Node, bool]]:
     """The header rows among the body's rows of `th` alone. Others, such as a total, are data."""
-    body = [row for row in table.rows() if row not in header]
+    in_header = set(header)
+    body = [row for row in table.rows() if row not in in_header]
     leading = list(takewhile(lambda row: steps.has_only_headers(page, row), body))
     if len(leading) == len(body):
         leading = []
@@ -89,6 +93,8 @@ def _repeats(page: Page, table: Table, header: list[Node]) -> Iterator[Node]:
 
 def _may_repeat(page: Page, table: Table, header: list[Node]) -> bool:
     """Whether the longest word of a header row stands anywhere else in the table. This spares reading every row."""
+    if len(header) > _FEW_ROWS:
+        return True
     dom = page.dom
     whole = _ascii_letters(dom.raw(table.node))
     own = b" ".join(_ascii_letters(dom.raw(row)) for row in header)
