@@ -77,11 +77,12 @@ def test_empty_pages_end_pagination_only_in_a_row(site, crawl):
     assert Job("site.job").status().done == 12
 
 
-def test_a_failed_post_can_be_looked_up(site, crawl):
+def test_a_failed_post_can_be_sent_again(site, crawl):
     crawl(FORM, site.page("/", '<form method="post" action="/gone"><input name="q" value="tea"></form>'))
     job = Job("site.job")
-    request = job.failed_request(next(job.failures()))
-    assert (request.method, request.body) == ("POST", "q=tea")
+    assert job.failure_sends_form(0)
+    with pytest.raises(OSError, match="/gone: the server answered 404"):
+        job.fetch_failure(0)
 
 
 def test_a_read_only_job_is_exported_and_nothing_is_made_beside_it(site, crawl, w4fc, monkeypatch):
