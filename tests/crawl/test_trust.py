@@ -85,6 +85,18 @@ def test_a_failed_post_can_be_sent_again(site, crawl):
         job.fetch_failure(0)
 
 
+def test_a_job_of_format_1_goes_on_where_its_guard_stopped(site, crawl):
+    start = serve_days(site, 4, lambda day: f"<h1>Day {day}</h1><li>Harbour</li>")
+    crawl(DAYS, start, "--max-similar", 2)
+    with closing(sqlite3.connect("site.job")) as connection:
+        connection.executescript("""
+            ALTER TABLE fingerprints RENAME TO marks; ALTER TABLE pages DROP COLUMN source; PRAGMA user_version = 1;
+            UPDATE pages SET state = 'repeat' WHERE id = 3; INSERT INTO links VALUES (3, 0, 1, 2, '[]');
+            UPDATE notes SET text = 'pagination stops at /3: 200 pages from /1 on have had nothing new';""")
+    assert crawl(DAYS, start).status == 0
+    assert [row["day"][-1] for row in Job("site.job").rows()] == [*"1234"]
+
+
 def test_a_read_only_job_is_exported_and_nothing_is_made_beside_it(site, crawl, w4fc, monkeypatch):
     assert crawl(TITLE, site.page("/", "<h1>Teapot</h1>")).status == 0
     monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)  # Permissions do not hold for root.

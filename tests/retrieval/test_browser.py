@@ -128,7 +128,7 @@ def test_a_click_that_a_page_made_up_is_refused(serve):
     server = serve()
     body = json.dumps([["", server.url, []], "0", "a"])
     wrapper = w4f.loads("EXTRACTION_RULES { a: Link[Page] = p.txt; }")
-    with pytest.raises(w4f.RetrievalError, match="only http and https"):
+    with pytest.raises(w4f.ExtractionError, match="not an address"):
         wrapper.parse(f"<p>CLICK {json.dumps([server.url, body, ''])}").a.fetch()
     assert not server.log
 
