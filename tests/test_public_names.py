@@ -14,7 +14,7 @@ PUBLIC = {
         *("Example", "ExamplesError", "Finding", "Learned", "Mend", "Problem", "Repair", "SavedPagesError"),
         *("drift", "learn", "read_examples", "repair"),
     ],
-    "w4f.nsl": ["NSL", "ExtractionError", "Link", "RetrievalError", "Url", "flatten", "map_to"],
+    "w4f.nsl": ["NSL", "ExtractionError", "File", "Link", "Money", "RetrievalError", "Url", "flatten", "map_to"],
 }
 
 

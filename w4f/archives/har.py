@@ -7,7 +7,7 @@ import json
 from typing import Any
 
 from ..nsl.errors import ExtractionError
-from ..runtime.document import served
+from ..runtime.document import recorded_time, served
 from .entries import PAGE_STATUSES, Entry, Failed, is_page
 
 _NOT_MODIFIED = 304
@@ -37,7 +37,8 @@ def _page(entry: dict[str, Any], name: str, takes_text: bool) -> Entry | None:
     if response.get("status") not in PAGE_STATUSES and not (response.get("status") == _NOT_MODIFIED and text):
         return None
     types = [each["value"] for each in response.get("headers") or () if each["name"].lower() == "content-type"]
-    page = served(b"", url, ", ".join([content.get("mimeType") or "", *types]))._replace(name=url)
+    content_type = ", ".join([content.get("mimeType") or "", *types])
+    page = served(b"", url, content_type, recorded_time(entry.get("startedDateTime")))._replace(name=url)
     if not is_page(page, takes_text=takes_text) or entry["request"].get("method") in ("HEAD", "OPTIONS"):
         return None
     if not text:

@@ -11,13 +11,14 @@ import os
 import re
 import zlib
 from collections.abc import Callable, Iterator
+from datetime import datetime
 from itertools import islice
 from typing import IO, Any, TypeVar
 
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecordLoader
 
-from ..runtime.document import Document, served
+from ..runtime.document import Document, recorded_time, served
 from .bodies import CutBody, UnreadableBody, decompressed, unchunked
 from .entries import PAGE_STATUSES, Entry, Failed, is_page
 from .revisits import Original, Originals
@@ -151,7 +152,7 @@ class Warc:
             content_type = record.content_type
         else:
             return None
-        page = served(b"", _url(record), content_type)._replace(name=_url(record) or self._name)
+        page = served(b"", _url(record), content_type, _date(record))._replace(name=_url(record) or self._name)
         return page if is_page(page, takes_text=self._takes_text) else None
 
     def _failed(self, record: Any, what: str) -> Failed:
@@ -177,7 +178,7 @@ class Warc:
             self.position = position
         if isinstance(original, Document):
             encoding = (described and described.encoding) or original.encoding
-            return original._replace(url=_url(record), name=_url(record), encoding=encoding)
+            return original._replace(url=_url(record), name=_url(record), encoding=encoding, fetched_at=_date(record))
         if original is None and described is None:
             return None
         return self._failed(record, "this page as a revisit of a record that is no whole page")
@@ -203,6 +204,10 @@ class Warc:
                 yield from filter(None, self._block(at, describe))
             except _DAMAGE:  # `pages` reports it.
                 self.position = self.find(at + 1, self.size)
+
+
+def _date(record: Any) -> datetime | None:
+    return recorded_time(record.rec_headers.get_header("WARC-Date"))
 
 
 def _url(record: Any) -> str | None:

@@ -6,7 +6,7 @@ from operator import add
 from time import perf_counter
 from typing import Any
 
-from ..nsl.schema import ListOf, Record, Type, members
+from ..nsl.schema import DictOf, ListOf, Record, Type, members
 from .results import PageResult
 
 
@@ -19,12 +19,12 @@ class Tally:
         if name:
             self.names.append(name)
         self._depth = 0
-        while isinstance(type_, ListOf):
+        while type(type_) is ListOf:
             type_, self._depth = type_.item, self._depth + 1
         titles = [field.name for field in type_.fields] if isinstance(type_, Record) else None
         self._inner = [
             Tally(member, f"{name}.{titles[at] if titles else at + 1}".removeprefix("."), self.names)
-            for at, member in enumerate(members(type_))
+            for at, member in enumerate(() if isinstance(type_, DictOf) else members(type_))
         ]
 
     def count(self, page: Any) -> list[int]:
@@ -40,7 +40,7 @@ class Tally:
         elif value is not None:
             for tally, member in zip(self._inner, value.values() if isinstance(value, dict) else value, strict=True):
                 counts[tally._at] += 1
-                counts[tally._at + 1] += member not in (None, "", [])
+                counts[tally._at + 1] += member not in (None, "", [], {})
                 if tally._inner:
                     tally._members(member, tally._depth, counts)
 

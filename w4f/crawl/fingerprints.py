@@ -84,7 +84,7 @@ def content(type_: Type, value: Any, own: str, lists: list[tuple[ListOf, Any]]) 
         return [each for member, part in parts for each in content(member, part, own, lists)]
     if _is_pagination(type_, own):
         return []
-    if isinstance(type_, ListOf):
+    if type(type_) is ListOf:  # A dictionary counts as one value.
         lists.append((type_, value))
         return []
     return [value]

@@ -14,7 +14,8 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ..nsl.schema import ListOf, Record, RecordField, Scalar, TupleOf, Type, members, walk
+from ..nsl.durations import Durations
+from ..nsl.schema import DictOf, ListOf, Record, RecordField, Scalar, TupleOf, Type, as_written, members, walk
 from .growth import only_new
 from .model import damaged
 from .store import Store
@@ -26,6 +27,8 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "Decimal": Decimal,
     "date": date.fromisoformat,
     "datetime": datetime.fromisoformat,
+    "timedelta": Durations().duration,
+    "bool": lambda value: value in (True, "true"),  # A key is text in JSON.
 }
 
 
@@ -101,7 +104,7 @@ def _in_order(store: Store, schemas: Mapping[str, Record], kind: str, with_paren
                     type_ = {field.name: field.type for field in type_.fields}[step]
                 else:
                     type_ = type_.item if isinstance(type_, ListOf) else members(type_)[step]
-                value = value[step]
+                value = list(value.items())[step] if isinstance(value, dict) and isinstance(step, int) else value[step]
         return {name: values.get(name) for name in blank}
 
     level = array("q", store.get("start_pages"))
@@ -134,6 +137,10 @@ def _typed(schema: Record, text: str) -> Any:
 def _restored(type_: Type, value: Any) -> Any:
     if value is None:
         return None
+    if isinstance(type_, Scalar) and type_.name == "Money":
+        return _restored(as_written(type_), value)
+    if isinstance(type_, DictOf):
+        return dict(_restored(type_.item, entry) for entry in value.items())
     if isinstance(type_, Scalar):
         return _READERS[type_.name](value) if type_.name in _READERS else value
     if isinstance(type_, Record):

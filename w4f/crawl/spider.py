@@ -10,7 +10,7 @@ from ..nsl import urls
 from ..nsl.errors import glimpse
 from ..nsl.links import Errors, Request
 from ..nsl.plain import to_json, to_plain
-from ..nsl.schema import ListOf, Record, Scalar, TupleOf, Type, walk
+from ..nsl.schema import ListOf, Record, Scalar, TupleOf, Type, items_of, walk
 from ..runtime.document import Document
 from ..runtime.forms.anchors import SCRIPTED
 from ..runtime.http.actions import Steps
@@ -121,5 +121,5 @@ class Spider:
                 for at, item in enumerate(items):
                     yield from self._links(own, item, value[at], (*place, at), role)
             case ListOf(item):
-                for at, each in enumerate(value):
+                for at, each in enumerate(items_of(value)):
                     yield from self._links(own, item, each, (*place, at), Role.DOWN if holds_records(type_) else role)

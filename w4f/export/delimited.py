@@ -38,7 +38,7 @@ class Csv(TextFormat):
 
     def _text(self, name: str, value: Any) -> str:
         if not isinstance(value, str):
-            return "" if value is None else to_json(value) if isinstance(value, list) else to_text(value)
+            return "" if value is None else to_json(value) if isinstance(value, list | dict) else to_text(value)
         if self.escape_formulas is False or not begins_as_formula(value):
             return value
         if self.escape_formulas is None:

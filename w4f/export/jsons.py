@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from ..nsl.plain import to_json, to_text
-from ..nsl.schema import ListOf, Record, Scalar, Type
+from ..nsl.schema import DictOf, ListOf, Record, Scalar, Type
 from .base import TextFormat, beginning, copy_to_tail, find_tail
 from .layout import OutputError, Results, Row, other_columns
 
@@ -118,12 +118,12 @@ def _writer(type_: Type) -> Callable[[Any], str]:
         form = "{" + ", ".join(to_json(field.name).replace("%", "%%") + ": %s" for field in type_.fields) + "}"
         fields = [(field.name, _writer(field.type)) for field in type_.fields]
         return lambda row: "null" if row is None else form % tuple([each(row[name]) for name, each in fields])
-    if isinstance(type_, ListOf):
+    if type(type_) is ListOf:
         item = _writer(type_.item)
         return lambda items: "null" if items is None else f"[{', '.join(map(item, items))}]"
-    if isinstance(type_, Scalar) and type_.name in ("str", "Url", "Link"):
+    if isinstance(type_, Scalar) and type_.name in ("str", "Url", "Link", "File"):
         write = json.encoder.encode_basestring
-    elif isinstance(type_, Scalar) and not type_.name.startswith("date"):
+    elif isinstance(type_, Scalar) and type_.name in ("int", "float", "Decimal", "bool"):
         write = to_text
     return lambda value: "null" if value is None else write(value)
 
@@ -139,7 +139,9 @@ def _compare(type_: Type, value: Any, prefix: str) -> None:
             raise other_columns([prefix + name for name in has], [prefix + name for name in names])
         for field in type_.fields:
             _compare(field.type, value[field.name], f"{prefix}{field.name}.")
-    elif isinstance(value, dict) or isinstance(value, list) == isinstance(type_, Scalar):
+    elif isinstance(type_, DictOf) and isinstance(value, dict):
+        _compare(type_.item.items[1], next(iter(value.values()), None), prefix)
+    elif isinstance(type_, DictOf) or isinstance(value, dict) or isinstance(value, list) == isinstance(type_, Scalar):
         raise OutputError(f"its column {prefix[:-1]} has another shape than in these results")
     elif isinstance(type_, ListOf) and value:
         _compare(type_.item, value[0], prefix)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeAlias
 
-from ..nsl.schema import ListOf, Record, RecordField, Scalar, TupleOf, Type, walk
+from ..nsl.schema import DictOf, ListOf, Record, RecordField, Scalar, TupleOf, Type, as_written, items_of, walk
 from ..nsl.xml import XmlLayout
 
 Row: TypeAlias = dict[str, Any]
@@ -34,7 +34,8 @@ class Results:
 
     @property
     def record(self) -> Record:
-        return Record(self.schema.name, (*self.leading, *self.schema.fields, *self.trailing))
+        fields = (*self.leading, *self.schema.fields, *self.trailing)
+        return Record(self.schema.name, tuple(replace(field, type=as_written(field.type)) for field in fields))
 
 
 class Column(NamedTuple):
@@ -56,7 +57,7 @@ def _columns(type_: Type, name: str, steps: Steps) -> list[Column]:
     if isinstance(type_, Record):
         parts = [(field.name, field.name, field.type) for field in type_.fields]
     elif isinstance(type_, TupleOf):
-        parts = [(str(at + 1), at, item) for at, item in enumerate(type_.items)]
+        parts = [(type_.titles[at] if type_.titles else str(at + 1), at, item) for at, item in enumerate(type_.items)]
     else:
         return [Column(name, type_, steps)]
     prefix = f"{name}." if name else ""
@@ -145,11 +146,11 @@ def _opened(record: Record, name: str) -> tuple[Record, Callable[[Row], list[Row
         }
 
     before, after = kept(record.fields[:at]), kept(record.fields[at + 1 :])
-    absent: Row = {each.name: [] if isinstance(each.type, ListOf) else None for each in inner}
+    absent: Row = {each.name: _nothing(each.type) for each in inner}
 
     def opening(row: Row) -> list[Row]:
         first, last = ({new.name: row[old] for old, new in side.items()} for side in (before, after))
-        items = row[name] if is_list else [row[name]]
+        items = items_of(row[name]) if is_list else [row[name]]
         if isinstance(item, Record):
             return [{**first, **(each or absent), **last} for each in items]
         return [{**first, name: each, **last} for each in items]
@@ -157,6 +158,14 @@ def _opened(record: Record, name: str) -> tuple[Record, Callable[[Row], list[Row
     return Record(name, (*before.values(), *inner, *after.values())), opening
 
 
+def _nothing(type_: Type) -> Any:
+    if isinstance(type_, ListOf):
+        return {} if isinstance(type_, DictOf) else []
+    return None
+
+
 def _optional(field: RecordField) -> RecordField:
     type_ = field.type
-    return replace(field, type=ListOf(type_.item) if isinstance(type_, ListOf) else replace(type_, optional=True))
+    if isinstance(type_, ListOf):
+        return replace(field, type=replace(type_, nonempty=False))
+    return replace(field, type=replace(type_, optional=True))

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from ..nsl.errors import ExtractionError
-from ..nsl.schema import ListOf, Scalar, Type
+from ..nsl.schema import DictOf, ListOf, Scalar, Type
 from .base import Format, Put
 from .destination import Destination
 from .layout import Column, OutputError, Results, Row, cell, columns, other_columns, well_formed
@@ -41,6 +41,9 @@ class Parquet(Format):
             return None
         if isinstance(type_, Scalar):
             return self._scalar(name, value)
+        if isinstance(type_, DictOf):
+            key_type, value_type = type_.item.items
+            return [(self._value(name, key_type, key), self._value(name, value_type, value[key])) for key in value]
         if isinstance(type_, ListOf):
             return [self._value(name, type_.item, item) for item in value]
         if id(type_) not in self._inner:
@@ -60,6 +63,8 @@ class Parquet(Format):
                 limit = f"decimal({_DIGITS}, {_PLACES})"
                 raise ExtractionError(f"{name} is {value:f}, which does not fit {limit}; make it a float or a str")
             return Decimal(f"{whole}.{places}")
+        if isinstance(value, timedelta):
+            int64(f"{name} in microseconds", value // timedelta(microseconds=1))
         if isinstance(value, datetime) and value.tzinfo:
             self.notes.add(f"the column {name} has times with an offset; Parquet gets them in UTC")
             try:
@@ -123,6 +128,8 @@ class Parquet(Format):
 def _arrow(type_: Type) -> Any:
     import pyarrow
 
+    if isinstance(type_, DictOf):
+        return pyarrow.map_(*map(_arrow, type_.item.items))
     if isinstance(type_, ListOf):
         return pyarrow.list_(_arrow(type_.item))
     if not isinstance(type_, Scalar):
@@ -134,5 +141,6 @@ def _arrow(type_: Type) -> Any:
         "bool": pyarrow.bool_(),
         "date": pyarrow.date32(),
         "datetime": pyarrow.timestamp("us"),
+        "timedelta": pyarrow.duration("us"),
     }
     return types.get(type_.name, pyarrow.string())

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from ..nsl.errors import ExtractionError
-from ..nsl.schema import ListOf, Record, Scalar, Type
+from ..nsl.schema import ListOf, Record, Scalar, Type, items_of
 from .layout import Column, Steps, cell, columns
 from .sql_names import SqliteNames
 
@@ -63,7 +63,7 @@ class Relation:
         cells = [convert(column, cell(value, column.steps)) for column in self.columns]
         if not self.children:
             return cells, []
-        return cells, [[child.nest(each, convert) for each in cell(value, at) or ()] for at, child in self.children]
+        return cells, [[child.nest(each, convert) for each in items_of(cell(value, at))] for at, child in self.children]
 
     def numbered(self, nests: Sequence[Nest], parent: int | None = None) -> Iterator[tuple[str, list[Any]]]:
         """Each row with its keys and its table's name, parents first."""
@@ -81,7 +81,7 @@ def relations(record: Record, naming: SqliteNames) -> Relation:
     """The main table, with those of its lists below it."""
 
     def relation(name: str, parent: str | None, type_: Type) -> Relation:
-        found = columns(type_, "" if isinstance(type_, Record) else "value")
+        found = columns(type_, "" if isinstance(type_, Record) or getattr(type_, "titles", None) else "value")
         has_lists = any(isinstance(each.type, ListOf) for each in found)
         table = Relation(naming.table(name, has_key=has_lists), parent)
         for each in found:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from datetime import date
+from datetime import date, timedelta
 from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -65,7 +65,7 @@ class Script(TextFormat):
 def _literal(column: Column, value: Any) -> str:
     if value is None:
         return "NULL"
-    if isinstance(value, str | date):
+    if isinstance(value, str | date | timedelta):
         return _string(to_text(value))
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"

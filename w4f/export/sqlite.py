@@ -6,12 +6,13 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 from ..nsl.errors import ExtractionError
+from ..nsl.plain import to_text
 from .base import Format, Put
 from .destination import Destination
 from .layout import Column, OutputError, Results, Row, other_columns, well_formed
@@ -132,7 +133,7 @@ def _stored(column: Column, value: Any) -> Any:
         return number
     if isinstance(value, int):
         return int64(column.name, value)
-    return value.isoformat() if isinstance(value, date) else value
+    return to_text(value) if isinstance(value, date | timedelta) else value
 
 
 def _index(database: sqlite3.Connection, table: Relation) -> None:

@@ -16,7 +16,7 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from ..nsl.plain import to_text
-from ..nsl.schema import ListOf, Scalar
+from ..nsl.schema import DictOf, ListOf, Scalar, items_of
 from ..terminal import harmless
 from .base import Put, TextFormat
 from .destination import Destination
@@ -78,14 +78,14 @@ class Table(TextFormat):
         for column in shown:
             value = cell(row, column.steps)
             if isinstance(column.type, ListOf) and _holds_records(column) and value:
-                inner = columns(column.type.item)
+                inner, value = columns(column.type.item), list(items_of(value))
                 lists.append(Text(harmless(f"{column.name} ({len(value)})")))
                 if self._fits(inner):
                     lists.append(_grid(inner, value))
                 else:
                     lists += [part for item in value for part in ("", *self._block(inner, item))]
             else:
-                fields.add_row(_text(column.name), _text(value))
+                fields.add_row(_text(column.name), _cell_text(column, row))
         return [fields, *lists] if fields.row_count else lists
 
     def _render(self, parts: list[RenderableType]) -> str:
@@ -106,8 +106,15 @@ def _grid(shown: Sequence[Column], rows: Sequence[Any]) -> Grid:
         is_number = isinstance(column.type, Scalar) and column.type.name in ("int", "float", "Decimal")
         grid.add_column(_text(column.name), justify="right" if is_number else "left", overflow="fold")
     for row in rows:
-        grid.add_row(*(_text(cell(row, column.steps)) for column in shown))
+        grid.add_row(*(_cell_text(column, row) for column in shown))
     return grid
+
+
+def _cell_text(column: Column, row: Any) -> Text:
+    value = cell(row, column.steps)
+    if isinstance(column.type, DictOf) and value:
+        value = [f"{to_text(key)}: {_shown(each)}" for key, each in value.items()]
+    return _text(value)
 
 
 def _text(value: Any) -> Text:

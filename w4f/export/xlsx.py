@@ -49,12 +49,14 @@ class Workbook(Format):
         return [self._cell(column.name, cell(row, column.steps)) for column in self._columns]
 
     def _cell(self, name: str, value: Any) -> Any:
-        if isinstance(value, str | list):
+        if isinstance(value, str | list | dict):
             text = well_formed(value if isinstance(value, str) else to_json(value))
             if len(text) > MAX_CELL // 2 and (size := len(text.encode("utf-16-le")) // 2) > MAX_CELL:
-                hint = f"add --rows {name}" if isinstance(value, list) else "choose another format"
+                hint = f"add --rows {name}" if not isinstance(value, str) else "choose another format"
                 raise ExtractionError(f"{name} has {size:,} characters, and a cell holds {MAX_CELL:,}; {hint}")
             return text
+        if isinstance(value, timedelta):
+            return to_text(value)
         if _is_exact(value):
             return float(value) if isinstance(value, Decimal) else value
         self.notes.add(f"the column {name} has numbers or dates that a sheet cannot hold exactly; those are text")

@@ -89,6 +89,8 @@ class Function(Word):
     constants: Mapping[str, str] = field(default_factory=dict)
     # For an operator that is called like a tag: a regex for what must follow it, so that the tag can still be written.
     followed_by: str = ""
+    # What the spec's locale gives to do it with, which the code calls `locale`.
+    notation: Literal["multiples", "relative_times"] | None = None
     # What generated code calls the result.
     variable: str = "text"
 
@@ -106,13 +108,15 @@ class TypeWord(Word):
     # Where wrappers import it from, unless Python has it built in. A module of ours begins with a dot.
     module: str = ""
     # What the locale gives to read it with. The code's `read` is the method of that which `nsl.schema.READERS` names.
-    notation: Literal["numbers", "dates"] | None = None
+    notation: Literal["numbers", "prices", "dates", "durations"] | None = None
     # What a string in parentheses after it names.
     detail: Literal["locale", "format"] | None = None
     # Whether it takes types in square brackets.
     generic: bool = False
     # Whether a value that is there can be false in Python, as 0 is.
     may_be_false: bool = False
+    # Whether a spec's own kind, class or rule of this name takes its place.
+    gives_way: bool = False
 
 
 _W = TypeVar("_W", bound=Word)
@@ -320,6 +324,20 @@ OPERATORS = _by_name(
         variable="data",
     ),
     Function(
+        "expand",
+        "expand",
+        "The text with compact numbers, such as 1.2K, written out.",
+        "locale.expand(text)",
+        notation="multiples",
+    ),
+    Function(
+        "ago",
+        "ago",
+        "The time that a phrase such as 3 days ago meant when the page was fetched, in ISO 8601.",
+        "locale.ago(text, page.fetched_at)",
+        notation="relative_times",
+    ),
+    Function(
         "flatten",
         "flatten",
         "All the strings before it as one list, without the empty ones.",
@@ -374,6 +392,17 @@ TYPES = _by_name(
         may_be_false=True,
     ),
     TypeWord(
+        "Money",
+        "Money",
+        "A price: its amount as a Decimal, and its currency.",
+        "read(text)",
+        label="Money",
+        module=".nsl.money",
+        notation="prices",
+        detail="locale",
+        gives_way=True,
+    ),
+    TypeWord(
         "date",
         'date("%d/%m/%Y")',
         "A day: in ISO 8601, with its month's name, or in the given format.",
@@ -386,15 +415,36 @@ TYPES = _by_name(
     TypeWord(
         "datetime",
         "datetime",
-        "A day with its time: in ISO 8601, with its month's name, or in the given format.",
+        'A day with its time: in ISO 8601, with its month\'s name, in the given format, or as "epoch".',
         "read(text)",
         label="Date and time",
         module="datetime",
         notation="dates",
         detail="format",
     ),
+    TypeWord(
+        "timedelta",
+        "timedelta",
+        "A length of time: in ISO 8601, in words, as 1:02:03, or in the given format.",
+        "read(text)",
+        label="Duration",
+        module="datetime",
+        notation="durations",
+        detail="format",
+        may_be_false=True,
+        gives_way=True,
+    ),
     TypeWord("bool", "bool", "True, false, yes, no, 1 or 0.", "_boolean(text)", label="Yes or no", may_be_false=True),
     TypeWord("Url", "Url", "An address, made absolute.", "page.absolute(text)", label="Address", module=".nsl.links"),
+    TypeWord(
+        "File",
+        "File",
+        "The address of a file, which can be saved.",
+        "page.base.file(text, __name__)",
+        label="File",
+        module=".nsl.files",
+        gives_way=True,
+    ),
     TypeWord(
         "Link",
         "Link[Page]",
@@ -408,6 +458,7 @@ TYPES = _by_name(
 # The types that hold others.
 CONTAINERS = _by_name(
     TypeWord("list", "list[str]", "A list, which is never None. With + after it, it needs an item.", generic=True),
+    TypeWord("dict", "dict[str, int]", "A dictionary, made of a list of records of a key and a value.", generic=True),
     TypeWord("tuple", "tuple[str, int]", "A record whose branches have no names.", generic=True),
 )
 

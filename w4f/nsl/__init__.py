@@ -2,7 +2,9 @@
 
 from .classes import map_to
 from .errors import ExtractionError, RetrievalError
+from .files import File
 from .links import Link, Url
+from .money import Money
 from .strings import NSL, flatten
 
-__all__ = ["NSL", "ExtractionError", "Link", "RetrievalError", "Url", "flatten", "map_to"]
+__all__ = ["NSL", "ExtractionError", "File", "Link", "Money", "RetrievalError", "Url", "flatten", "map_to"]

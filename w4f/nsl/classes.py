@@ -6,15 +6,18 @@ import dataclasses
 import types
 import typing
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any, TypeVar
 
 from .dates import Dates
+from .durations import Durations
+from .files import File
 from .links import Errors
 from .mapping import Mapper
+from .money import Money, Prices
 from .numbers import Numbers
-from .schema import ListOf, Record, RecordField, Scalar, TupleOf, Type
+from .schema import ListOf, Record, RecordField, Scalar, TupleOf, Type, dict_of
 from .urls import Base
 
 _T = TypeVar("_T")
@@ -26,6 +29,9 @@ _SCALARS: dict[object, Scalar] = {
     Decimal: Scalar("Decimal", notation=Numbers()),
     date: Scalar("date", notation=Dates()),
     datetime: Scalar("datetime", notation=Dates()),
+    timedelta: Scalar("timedelta", notation=Durations()),
+    Money: Scalar("Money", notation=Prices()),
+    File: Scalar("File"),
 }
 
 
@@ -47,8 +53,14 @@ def _schema(hint: Any, classes: dict[str, Any], around: tuple[object, ...]) -> T
         return inner if isinstance(inner, ListOf) else replace(inner, optional=True)
     if origin is list and arguments:
         return ListOf(_schema(arguments[0], classes, around))
+    if origin is dict and len(arguments) == 2:
+        if arguments[0] not in _SCALARS or arguments[0] in (Money, File):
+            raise TypeError(f"{arguments[0]!r} cannot be a dictionary's key: use str, a number, a date or bool")
+        return dict_of(_SCALARS[arguments[0]], _schema(arguments[1], classes, around))
     if origin is tuple and arguments and ... not in arguments:
         return TupleOf(tuple(_schema(each, classes, around) for each in arguments))
+    if getattr(hint, "__module__", "").endswith(("._w4f.nsl.money", "._w4f.nsl.files")):
+        raise TypeError(f"map_to takes the {hint.__name__} of w4f.nsl, and not a compiled wrapper's own")
     if hint in _SCALARS:
         return _SCALARS[hint]
     if hint in around:
@@ -59,7 +71,7 @@ def _schema(hint: Any, classes: dict[str, Any], around: tuple[object, ...]) -> T
         names = list(hint._fields)
     else:
         known = ", ".join(scalar.name for scalar in _SCALARS.values())
-        raise TypeError(f"cannot map text onto {hint!r}: use {known}, list[…], tuple[…], a dataclass or a NamedTuple")
+        raise TypeError(f"cannot map text onto {hint!r}: use {known}, list, tuple, dict, a dataclass or a NamedTuple")
     hints = typing.get_type_hints(hint)
     fields = tuple(RecordField(name, name, _schema(hints.get(name, str), classes, (*around, hint))) for name in names)
     classes[key := str(len(classes))] = hint

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import re
-import unicodedata
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, timezone
 from functools import cached_property
@@ -12,6 +10,7 @@ from functools import cached_property
 from .errors import BadValue, glimpse
 from .strings import is_missing
 from .times import ZONES, Times, is_offset
+from .words import any_of, fold
 
 _MONTHS = (
     "january|jan", "february|feb", "march|mar", "april|apr", "may", "june|jun", "july|jul", "august|aug",
@@ -39,8 +38,6 @@ _MAX_LENGTH = 200
 # The years that, in these languages, are far likelier to be another calendar's than ours.
 _BUDDHIST, _HIJRI = range(2301, 10000), range(1300, 1500)
 _PUNCTUATION = str.maketrans(dict.fromkeys(",.-/()'–—|·•@،、，־", " "))
-# Letters that pages write for one another, and marks that nobody sees.
-_VARIANTS = str.maketrans("ıيىكأإآ’׳−άέήίόύώ", "iییکااا''-αεηιουω", "\u0307\u200c\u200e\u200f\u061c")
 
 
 @dataclass(frozen=True)
@@ -174,32 +171,24 @@ class Dates:
 
     @cached_property
     def _month(self) -> re.Pattern[str]:
-        return _any_of(self._months)
+        return any_of(self._months)
 
     @cached_property
     def _weekday(self) -> re.Pattern[str]:
-        return _any_of(self.weekdays.split("|"))
+        return any_of(self.weekdays.split("|"))
 
     @cached_property
     def _count(self) -> re.Pattern[str]:
         """Finds a number that stands where no day does: "2nd Tuesday of May 2024", "May 2024 - 7" or "(7) May 2024"."""
         month = self._month.pattern
-        weekday = _any_of(set(self.weekdays.split("|")) - self._months.keys()).pattern
+        weekday = any_of(set(self.weekdays.split("|")) - self._months.keys()).pattern
         return re.compile(
             rf"^\D*[1-5](?:[^\W\d]{{1,2}}|\.)? {weekday} \D*{month}|^\D*{month}\D*\d{{4}}\D+\d\d?\D*$|\(\d\d?\)"
         )
 
     @cached_property
     def _name(self) -> re.Pattern[str]:
-        return _any_of([*self._months, *self.weekdays.split("|"), *self.connectors.split("|")])
-
-
-def fold(text: str) -> str:
-    """`text` in the one spelling in which names are compared: in lower case, and with ASCII digits."""
-    if text.isascii():
-        return text.lower()
-    folded = unicodedata.normalize("NFC", text.casefold()).translate(_VARIANTS)
-    return re.sub(r"\d", lambda digit: str(int(digit[0])), re.sub(r"\s", " ", folded))
+        return any_of([*self._months, *self.weekdays.split("|"), *self.connectors.split("|")])
 
 
 def _mail_date(text: str) -> datetime:
@@ -207,14 +196,3 @@ def _mail_date(text: str) -> datetime:
 
     # To the library, -0000 is no zone at all. In the RFC it is UTC from a sender who does not tell where it is.
     return parsedate_to_datetime(text.replace(",", ", ", 1).replace(" -0000", " +0000"))
-
-
-def _any_of(names: Iterable[str]) -> re.Pattern[str]:
-    """Finds whole names. Scripts that are written without spaces have no word edges to ask for."""
-
-    def edge(character: str, look: str) -> str:
-        return rf"(?{look}\d)" if character.isdigit() else rf"(?{look}[^\W\d])" if character < "\u0e00" else ""
-
-    ordered = sorted(filter(None, names), key=len, reverse=True)
-    choices = "|".join(edge(name[0], "<!") + re.escape(name) + edge(name[-1], "!") for name in ordered)
-    return re.compile(f"({choices or '(?!)'})")

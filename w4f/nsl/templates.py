@@ -48,7 +48,9 @@ def derive(record: schema.Record) -> xml.XmlLayout:
 
     def parts(type_: schema.Type) -> tuple[tuple[xml.Template, ...], Model]:
         members = schema.members(type_)
-        titles = [each.name for each in type_.fields] if isinstance(type_, schema.Record) else []
+        titles = type_.titles if isinstance(type_, schema.TupleOf) else ()
+        if isinstance(type_, schema.Record):
+            titles = tuple(each.name for each in type_.fields)
         found: list[xml.Template] = []
         for at, member in enumerate(members):
             found.append(element(titles[at] if titles else f"item{at + 1}", member, {each.name for each in found}))
@@ -73,7 +75,7 @@ def derive(record: schema.Record) -> xml.XmlLayout:
             return xml.Leaf(name)
         return xml.Many(name, inner[0]) if isinstance(type_, schema.ListOf) else xml.Group(name, inner)
 
-    inner, models[root] = parts(record)
+    inner, models[root] = parts(schema.as_written(record))
     template = xml.Group(root, inner)
     return xml.XmlLayout(template, dtd(template, models))
 

@@ -9,6 +9,7 @@ from typing import TypeVar
 from urllib.parse import quote, urljoin
 
 from .errors import BadValue
+from .files import File
 from .links import Link, RequestText
 from .strings import JsonText, is_missing
 
@@ -186,6 +187,11 @@ class Base:
         while text.startswith("../"):
             text, folder = text[3:], folder[: max(folder.rindex("/", 0, -1), len(self._origin)) + 1]
         return folder + text
+
+    def file(self, text: str | None, module: str) -> File | None:
+        """The value of a `File`, which the wrapper in `module` downloads."""
+        url = self.web_url(text)
+        return File(url, self._page_url, module) if url else None
 
     def _join(self, text: str) -> str | None:
         if not text.isascii() and (encoding := output_encoding(self._encoding)) != "UTF-8":

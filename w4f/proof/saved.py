@@ -1,7 +1,7 @@
 """A spec's saved pages with their results: the folder `<spec name>.pages`.
 
-`x.html` is a page and `x.json` its result, as a line of `jsonl` has it. `x.source` may give the address, charset and
-media type that the page came with. The pages of any kind but the first are in a folder of the kind's name. The file
+`x.html` is a page and `x.json` its result, as a line of `jsonl` has it. `x.source` may give the address, charset, time
+and media type that the page came with. The pages of any kind but the first are in a folder of the kind's name. The file
 `FORMAT` holds the version of this layout; without it the version is 1.
 """
 
@@ -18,7 +18,7 @@ from ..archives.unpacking import PAGE_ENDINGS, read_page
 from ..files import write_file
 from ..hel.diagnostics import suggest
 from ..nsl.plain import to_json
-from ..runtime.document import Document
+from ..runtime.document import Document, recorded_time
 from ..runtime.opening import TEXT_TYPE
 from ..runtime.page import Page
 from ..runtime.wrapper import Kind, Wrapper
@@ -45,7 +45,7 @@ class SavedPage:
         told: dict[str, Any] = {key: str(source[key]) for key in ("url", "encoding", "media_type") if source.get(key)}
         limit = wrapper.options.max_page_bytes
         page = read_page(self.path, limit, told.get("url"), takes_text=not self.kind.needs_markup)
-        return page._replace(name=str(self.path), **told)
+        return page._replace(name=str(self.path), **told, fetched_at=recorded_time(source.get("fetched")))
 
     def expected(self) -> dict[str, Any] | None:
         """The saved result, with fractions as `Decimal`; `None` if there is none yet."""
@@ -95,6 +95,8 @@ def save_page(spec: Path, wrapper: Wrapper, kind: Kind, name: str, markup: Docum
     stamp(spec)
     write_file(page.path, markup.data)
     source = {"url": markup.url, "encoding": markup.encoding}
+    if markup.fetched_at:
+        source["fetched"] = markup.fetched_at.isoformat()
     if text_type := opened.memo.get(TEXT_TYPE):
         source["media_type"] = text_type
     write_file(page.path.with_suffix(".source"), to_json(source) + "\n")

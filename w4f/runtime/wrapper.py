@@ -72,6 +72,11 @@ class Wrapper(Extractor):
         driver = self.driver(session)
         return driver.run(driver.fetcher.follow(request, kind))
 
+    def download(self, request: Request, session: Session | None = None) -> Document:
+        """The bytes of a `File`."""
+        driver = self.driver(session)
+        return driver.run(driver.fetcher.download(request))
+
     def retrieve(self, name: str, arguments: Mapping[str, object], session: Session | None = None) -> Document:
         """The page that a retrieval rule leads to. An argument that does not fit raises `ValueError`."""
         driver = self.driver(session)

@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING, Literal
 
-from ...nsl.dates import Dates, fold
+from ...nsl.dates import Dates
 from ...nsl.numbers import Numbers
 from ...nsl.times import Times
+from ...nsl.words import fold
 
 if TYPE_CHECKING:
     from babel import Locale
@@ -18,7 +19,8 @@ _CONTEXTS: tuple[Literal["format", "stand-alone"], ...] = ("format", "stand-alon
 
 
 @cache
-def _locale(name: str) -> Locale:
+def find(name: str) -> Locale:
+    """Raises `LookupError` for an unknown locale."""
     from babel import Locale, UnknownLocaleError
 
     try:
@@ -34,7 +36,7 @@ def numbers(name: str | None) -> Numbers:
         return Numbers(named=name is not None)
     from babel.numbers import get_decimal_symbol, get_group_symbol
 
-    locale = _locale(name)
+    locale = find(name)
     lakhs = locale.decimal_formats[None].grouping == (3, 2)
     # A symbol made of letters, such as Norway's "kr", is a currency only where the locale says so.
     money = own_currencies(name)
@@ -48,7 +50,7 @@ def own_currencies(name: str) -> list[str]:
     """The codes of the money that is used in the locale's country, or else in its language's likeliest country."""
     from babel.core import get_global, parse_locale
 
-    locale = _locale(name)
+    locale = find(name)
     likely = get_global("likely_subtags").get(locale.language, locale.language)
     territory = locale.territory or parse_locale(likely)[1] or ""
     return [
@@ -60,7 +62,7 @@ def own_currencies(name: str) -> list[str]:
 def dates(name: str | None) -> Dates:
     if name is None or name == "en":
         return Dates()
-    locale = _locale(name)
+    locale = find(name)
     if locale.language == "en":
         return Dates(str(locale), times=Times(dotted=_times(locale).dotted))
     widths = [(context, width) for context in _CONTEXTS for width in ("wide", "abbreviated")]

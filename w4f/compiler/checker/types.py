@@ -12,15 +12,17 @@ from ...hel.diagnostics import Report, nearest, suggest
 from ...hel.printer import quote, show
 from ...hel.vocabulary import CONTAINERS, TYPES
 from ...nsl import schema
-from ...nsl.dates import Dates
-from ...nsl.numbers import Numbers
+from ...nsl.durations import is_format
+from ...nsl.epochs import EPOCHS, Epoch
 from .. import names, shapes
 from ..shapes import Member, Shape, describe
-from . import embedded, locales
+from . import embedded, locale_words, locales
 
 _GENERIC = [name for name, word in (CONTAINERS | TYPES).items() if word.generic]
 _ANYTHING = schema.Scalar("str", optional=True)
 _OTHER_WORDS = {"string": "str", "text": "str", "integer": "int", "number": "Decimal", "boolean": "bool"}
+_OTHER_WORDS |= {"price": "Money", "currency": "Money", "duration": "timedelta", "timestamp": 'datetime("epoch")'}
+_KEY_TYPES = ("str", "int", "float", "Decimal", "date", "datetime", "timedelta", "bool", "Url")
 
 
 def signature(type_: schema.Type) -> schema.Type:
@@ -30,7 +32,7 @@ def signature(type_: schema.Type) -> schema.Type:
             bare = (schema.RecordField(each.name, each.attribute, signature(each.type)) for each in fields)
             return replace(type_, fields=tuple(bare))
         case schema.ListOf(item):
-            return schema.ListOf(signature(item))
+            return replace(type_, item=signature(item), nonempty=False)
         case schema.TupleOf(items):
             return replace(type_, items=tuple(map(signature, items)))
     return replace(type_, notation=None)
@@ -41,6 +43,8 @@ def _generic_hint(written: n.Type) -> str | None:
     name, inner = written.name.lower(), show(written.arguments[0])
     if name in ("optional", "union"):
         return f"write {inner} | None"
+    if name in ("map", "mapping"):
+        return "write dict[str, str], with the types of its keys and values"
     if name in ("sequence", "iterable", "set", "array"):
         return f"write list[{inner}]"
     return suggest(written.name, _GENERIC)
@@ -64,13 +68,23 @@ class TypeChecker:
         self.kinds = [kind.title for kind in spec.kinds]
         self.classes: dict[str, schema.Record] = {}
         self._places: dict[str, n.Node] = {}
+        # The spec's own names, which take the place of a type that gives way.
+        self._own = {*self.kinds, *(each.name.text for each in spec.retrieval if isinstance(each, n.RetrievalRule))}
+        self._giving_way: list[n.Type] = []
         self._rules = {node.name.span: node for node in n.walk(spec) if isinstance(node, n.Field) and node.name}
         written = [node.name for node in n.walk(spec) if isinstance(node, n.Type)]
         written += [each.name.text for each in spec.retrieval if isinstance(each, n.RetrievalRule)]
         self._written = {names.python_name(name) for name in (*self.kinds, *written)}
 
     def kind(self, kind: n.Kind, members: Sequence[Member]) -> schema.Record:
-        return self._declare(kind.name or kind, schema.Record(names.python_name(kind.title), self._fields(members)))
+        record = self._declare(kind.name or kind, schema.Record(names.python_name(kind.title), self._fields(members)))
+        for written in [each for each in self._giving_way if each.name in self._own or each.name in self.classes]:
+            self._giving_way.remove(written)
+            hint = f"for the language's type {written.name}, give the spec's own another name"
+            if written.name in self.kinds:
+                hint += f"; a link to such a page is Link[{written.name}]"
+            self.report.error(written, f"{written.name} is this spec's own name, and not a type for a string", hint)
+        return record
 
     def _fields(self, members: Sequence[Member]) -> tuple[schema.RecordField, ...]:
         named = [(member.name, member) for member in members if member.name]
@@ -87,8 +101,10 @@ class TypeChecker:
     def _fit(self, written: n.Type | None, shape: Shape, field: n.Name) -> schema.Type:
         if written is None:
             return self._derived(shape, field)
-        if written.nonempty and written.name != "list":
-            self.report.error(written, "only a list takes +", "a typed value is required unless it says | None")
+        if written.nonempty and written.name not in ("list", "dict"):
+            self.report.error(
+                written, "only a list or a dict takes +", "a typed value is required unless it says | None"
+            )
         if written.detail and not (written.name in TYPES and TYPES[written.name].detail):
             self.report.error(written.detail, f"{written.name} takes no locale or format")
         if written.arguments and written.name not in _GENERIC:
@@ -96,7 +112,10 @@ class TypeChecker:
             return _ANYTHING
         if written.name == "list":
             return self._list(written, shape, field)
-        if written.name in TYPES:
+        if written.name == "dict":
+            return self._dict(written, shape, field)
+        is_class = isinstance(shape, shapes.RecordShape) and shape.names
+        if written.name in TYPES and not (is_class and TYPES[written.name].gives_way):
             if isinstance(shape, shapes.List | shapes.RecordShape):
                 self._misfit(written, shape, field)
             return self._scalar(written)
@@ -132,6 +151,29 @@ class TypeChecker:
         fitted = [self._fit(written.arguments[0], item, field) for item in items]
         return schema.ListOf(fitted[0], written.nonempty)
 
+    def _dict(self, written: n.Type, shape: Shape, field: n.Name) -> schema.Type:
+        if len(written.arguments) != 2:
+            self.report.error(written, "dict needs the types of its keys and values", "write dict[str, str]")
+            return _ANYTHING
+        key, value = written.arguments
+        if written.optional:
+            self.report.error(written, "a dict is never None", "leave | None out: a missing dict is empty")
+        if key.optional:
+            self.report.error(key, "a key is never None", "leave | None out: an entry without a key is left out")
+        elif key.name not in _KEY_TYPES:
+            self.report.error(key, f"{key.name} cannot be the type of a key", suggest(key.name, _KEY_TYPES))
+            return _ANYTHING
+        entry = shape.item if isinstance(shape, shapes.List) else None
+        if not (isinstance(entry, shapes.RecordShape) and len(entry.members) == 2):
+            if shape is not shapes.FAULTY and entry is not shapes.FAULTY:
+                message = f"the type {show(written)} does not fit {field.text}: it is {describe(shape)}"
+                self.report.error(written, message, "a dict takes a list of pairs, as in tr[*] ( .th.txt # .td.txt )")
+            return _ANYTHING
+        for typed in filter(None, (member.type for member in entry.members)):
+            self.report.error(typed, "the dict gives this branch its type", "leave the branch's own type out")
+        first, second = (member.shape for member in entry.members)
+        return schema.dict_of(self._fit(key, first, field), self._fit(value, second, field), written.nonempty)
+
     def _misfit(self, written: n.Type, shape: Shape, field: n.Name) -> None:
         if isinstance(shape, shapes.List):
             hint = f"write list[{show(written)}], or pick one item with an index"
@@ -155,23 +197,40 @@ class TypeChecker:
         return "put [*] on the step that repeats"
 
     def _scalar(self, written: n.Type) -> schema.Scalar:
-        notation: Numbers | Dates | None = None
-        word, kind, detail = TYPES[written.name], None, written.detail
-        if word.notation == "numbers":
-            notation = locales.numbers(self.locale)
-            if detail and check_locale(self.report, detail):
-                notation = replace(locales.numbers(detail.value), trusts_json=False)
-        elif word.notation == "dates":
-            notation = replace(locales.dates(self.locale), format=self._format(detail) if detail else None)
-        elif written.name == "Link":
-            kind = self._link(written)
-        return schema.Scalar(cast("schema.ScalarName", written.name), written.optional, notation, kind)
+        if TYPES[written.name].gives_way:
+            self._giving_way.append(written)
+        kind = self._link(written) if written.name == "Link" else None
+        return schema.Scalar(cast("schema.ScalarName", written.name), written.optional, self._notation(written), kind)
+
+    def _notation(self, written: n.Type) -> object:
+        """What reads the type, in the field's locale or format, or else in the spec's locale."""
+        word, detail = TYPES[written.name], written.detail
+        locale, numbers = self.locale, locales.numbers(self.locale)
+        if word.detail == "locale" and detail and check_locale(self.report, detail):
+            locale, numbers = detail.value, replace(locales.numbers(detail.value), trusts_json=False)
+        match word.notation:
+            case "numbers":
+                return numbers
+            case "prices":
+                return replace(locale_words.prices(locale), numbers=numbers)
+            case "dates" if detail and detail.value in EPOCHS:
+                return Epoch(detail.value)
+            case "dates":
+                return replace(locales.dates(locale), format=self._format(detail) if detail else None)
+            case "durations":
+                if detail and not is_format(detail.value):
+                    hint = 'it has some of %d, %H, %M and %S, in that order, as in "%H:%M"'
+                    self.report.error(detail, f"{show(detail)} is not the format of a duration", hint)
+                return replace(locale_words.durations(locale), format=detail.value if detail else None)
+        return None
 
     def _format(self, written: n.Text) -> str:
         used = [found for found in re.findall("%(.?)", written.value) if found != "%"]
         has = set(used)
         hint = 'a format is written like "%d/%m/%Y"'
-        if unknown := [each for each in used if not each or each not in "aAbBdfHIjmMpSyYz"]:
+        if not used or used == ["s"]:
+            self.report.error(written, f"{show(written)} is not a date's format", f'{hint}, "epoch" or "epoch_ms"')
+        elif unknown := [each for each in used if not each or each not in "aAbBdfHIjmMpSyYz"]:
             self.report.error(written, f"%{unknown[0]} is not a directive that dates are read with", hint)
         elif not has & set("yY"):
             self.report.error(written, "this format has no year", "add %Y; nothing is taken from today's clock")

@@ -49,7 +49,7 @@ def _target(report: Report, spec: n.Spec, binding: n.Binding) -> tuple[int, int 
 
 def _describe(type_: schema.Type) -> str:
     if isinstance(type_, schema.ListOf):
-        return "a list"
+        return "a dict" if isinstance(type_, schema.DictOf) else "a list"
     return "a string" if isinstance(type_, schema.Scalar) else f"a record of {len(schema.members(type_))}"
 
 
@@ -102,8 +102,13 @@ class _Binder:
         return xml.Many(written.name.text, self.bind(item, type_), depth)
 
     def _group(self, written: n.Template, type_: schema.Type, present: bool) -> tuple[xml.Template, Model]:
-        by_position = isinstance(type_, schema.ListOf)
+        if isinstance(type_, schema.Scalar) and type_.name == "Money":
+            type_ = schema.money_parts(type_.optional)
+        by_position = type(type_) is schema.ListOf
         members = schema.members(type_) * (len(written.parts) if by_position else 1)
+        if isinstance(type_, schema.DictOf):
+            self._misfit(written, "a record", type_, f"write .{written.name.text}*.Entry ( .Key # .Value )")
+            return xml.Leaf(written.name.text), Model("EMPTY")
         if len(members) != len(written.parts):
             self._misfit(written, f"a record of {len(written.parts)}", type_, "templates bind by position")
             return xml.Leaf(written.name.text), Model("EMPTY")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ...hel.vocabulary import TYPES
 from ...nsl import schema
-from ...nsl.schema import ListOf, Record, Scalar, TupleOf, Type
+from ...nsl.schema import DictOf, ListOf, Record, Scalar, TupleOf, Type
 from .. import names
 from . import python
 from .block import ANY, PAGE
@@ -38,6 +38,8 @@ def declaration(module: Module, record: Record, aliases: dict[str, str]) -> Clas
 
     def annotation(type_: Type) -> Expression:
         match type_:
+            case DictOf(TupleOf(items)):
+                written = python.subscript(named("dict"), *map(annotation, items))
             case ListOf(item):
                 written = python.subscript(named("list"), annotation(item))
             case TupleOf(items):
@@ -95,12 +97,32 @@ class Builders:
                 return python.call(self.function(type_), PAGE, _required(text))
             return code("None if text is None else build(page, text)", build=self.function(type_), text=text)
         item = python.name(names.unused("item", taken))
+        if isinstance(type_, DictOf):
+            entries = self._dictionary(type_, text, item, {*taken, item.text})
+            return _required(entries) if type_.nonempty else entries
         if isinstance(type_.item, Scalar) and not type_.item.optional:
             template = '[value for item in text or () if item != ""]'
         else:
             template = "[value for item in text or ()]"
         items = code(template, value=self._value(type_.item, item, {*taken, item.text}), item=item, text=text)
         return _required(items) if type_.nonempty else items
+
+    def _dictionary(self, type_: DictOf, text: Expression, item: Expression, taken: set[str]) -> Expression:
+        key_type, value_type = type_.item.items
+        assert isinstance(key_type, Scalar)
+        label = python.name(names.unused("key", taken))
+        pairs = "(key, value) for label, item in _dictionaries.entries(text)"
+        if key_type.name != "str":
+            pairs += " if present is not None"  # Text such as N/A is no key either.
+        return code(
+            f"_dictionaries.dictionary([{pairs}])",
+            text=text,
+            label=label,
+            item=item,
+            key=self._scalar(key_type, label),
+            present=self._scalar(replace(key_type, optional=True), label),
+            value=self._value(value_type, item, {*taken, label.text}),
+        )
 
     def _scalar(self, type_: Scalar, text: Expression) -> Expression:
         if type_.name == "str":

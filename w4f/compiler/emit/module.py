@@ -9,7 +9,7 @@ from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
-from ...hel.vocabulary import TYPES
+from ...hel.vocabulary import TYPES, TypeWord
 from ...nsl.numbers import Numbers
 from ...nsl.schema import Scalar
 from ...runtime.extract.regexes import TimedRegex
@@ -21,6 +21,7 @@ from .python import Assign, Definition, Expression, Statement
 # wrapper imports for its own use begins with an underscore, so that no name of a spec's can hide it.
 _MEMBERS = {
     "dataclasses": "_dataclass",
+    "datetime": "_datetime",
     "operator": "_attrgetter",
     "typing": "Any _TypeVar _cast _overload",
     ".nsl.dates": "_Dates",
@@ -58,7 +59,8 @@ def _origins() -> dict[str, Origin]:
             origins[f"_{each.name}"] = Origin(package, each.name)
     for module, aliases in _MEMBERS.items():
         origins |= {alias: Origin(module, alias.lstrip("_")) for alias in aliases.split()}
-    return origins | {word.name: Origin(word.module, word.name) for word in TYPES.values() if word.module}
+    always = (word for word in TYPES.values() if word.module and not word.gives_way)
+    return origins | {word.name: Origin(word.module, word.name) for word in always}
 
 
 class Module:
@@ -81,6 +83,10 @@ class Module:
         name = names.unused("_" + hint.lstrip("_"), self._taken)
         self._taken.add(name)
         return python.name(name)
+
+    def use_type(self, word: TypeWord) -> None:
+        """Makes a type's name the language's own. Until then, one that gives way is free for the spec."""
+        self._origins[word.name] = Origin(word.module, word.name)
 
     def constant(self, hint: str, value: Expression, *, late: bool = False) -> Expression:
         """The name of a module-level constant; equal code has one name. A `late` one may refer to functions."""

@@ -5,11 +5,13 @@ from __future__ import annotations
 from ...hel import nodes as n
 from ...hel.vocabulary import Gives
 from .. import shapes
-from ..checker import embedded
+from ..checker import embedded, locale_words
 from ..plan.operations import Apply
 from . import steps
 from .block import Block, Operand, pick
 from .python import Expression, code
+
+_NOTATIONS = {"multiples": locale_words.multiples, "relative_times": locale_words.relative_times}
 
 
 def apply(block: Block, operation: Apply, subject: Operand) -> Operand:
@@ -42,6 +44,10 @@ def apply(block: Block, operation: Apply, subject: Operand) -> Operand:
 
     for name, argument in zip(word.takes, arguments, strict=False):
         placeholders[name] = steps.argument(block, argument)
+    if word.notation:
+        numbers = block.module.numbers
+        notation = _NOTATIONS[word.notation](numbers.locale if numbers.named else None)
+        placeholders["locale"] = block.module.shared_data(notation)
     for name, constant in word.constants.items():
         placeholders[name] = block.module.constant(f"{block.field}_{name}", code(constant, **placeholders))
 

@@ -7,6 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
+from ...hel.vocabulary import TYPES
 from ...nsl.schema import Scalar, walk
 from ...runtime.options import Options
 from .. import names
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from jinja2 import Template
 
 # The names that the template's own text uses.
-_FRAME = ("Any", "_Errors", "_Html", "_NSL", "_TypeVar", "_dataclass", "_overload", *names.PUBLIC)
+_FRAME = ("Any", "_datetime", "_Errors", "_Html", "_NSL", "_TypeVar", "_dataclass", "_overload", *names.PUBLIC)
 
 
 @cache
@@ -40,6 +41,10 @@ def main_module(checked: Checked, prefix: str, title: str, *, fetches: bool = Tr
     """
     module = Module(prefix, ENGINES[checked.engine].module, checked.numbers)
     plan = plan_spec(kind.rules for kind in checked.kinds)
+    scalars = {each.name for kind in checked.kinds for each in walk(kind.schema) if isinstance(each, Scalar)}
+    types = [word for word in TYPES.values() if word.gives_way and word.name in scalars]
+    for word in types:
+        module.use_type(word)
     aliases: dict[str, str] = {}
     declared = [classes.declaration(module, each, aliases) for each in checked.classes]
     class_names = [each.name for each in checked.classes]
@@ -64,7 +69,8 @@ def main_module(checked: Checked, prefix: str, title: str, *, fetches: bool = Tr
 
     requests = retrieval.functions(checked)
     annotations = python.names_in(*(annotation for each in declared for annotation in each.fields.values()))
-    exported = sorted([*names.PUBLIC, *class_names, *(each.name for each in requests)], key=_export_order)
+    own_types = [word.name for word in types if word.module.startswith(".")]
+    exported = sorted([*names.PUBLIC, *own_types, *class_names, *(each.name for each in requests)], key=_export_order)
     return template("wrapper.py").render(
         doc=printer.docstring(f"Compiled by w4fc from {title}. Change the spec, not this file."),
         imports=module.imports([*_FRAME, *aliases, *annotations, *names_of(requests)]),
@@ -104,7 +110,7 @@ def _kind(
     keywords: dict[str, Argument] = {}
     if plan.needs_markup:
         keywords["needs_markup"] = True
-    if any(isinstance(each, Scalar) and each.name in ("Url", "Link") for each in walk(kind.schema)):
+    if any(isinstance(each, Scalar) and each.name in ("Url", "Link", "File") for each in walk(kind.schema)):
         keywords["addresses"] = module.constant("base_of", python.code('_attrgetter("base")'))
     value = python.call(
         python.name("_Kind"), python.name(name), module.data(kind.schema), extract, build, xml, **keywords

@@ -37,6 +37,7 @@ class Visit:
     posted: bool = False
     is_login: bool = False
     is_robots_txt: bool = False
+    is_file: bool = False
 
 
 class Response(NamedTuple):

@@ -55,6 +55,10 @@ class Fetcher:
             return self._visit(self._click_visit(request, kind or ""))
         return self._visit(replace(self._link_visit(request, kind or ""), on_redirect=on_redirect))
 
+    def download(self, request: Request) -> Steps[Document]:
+        """A file that a page links to. It comes by HTTP, behind the login if there is one."""
+        return self._visit(Visit(_PLAIN_FOLLOW, self._ready(request), is_file=True))
+
     def uses_browser(self, rule: Rule | None) -> bool:
         return self.extractor.options.browser or (rule is not None and rule.needs_browser)
 
@@ -105,6 +109,8 @@ class Fetcher:
 
     def _travel(self, visit: Visit) -> Steps[Document]:
         """Makes the visit, logged in or not."""
+        if visit.is_file:
+            return (yield from self.client.get(visit, visit.request))
         if self.uses_browser(visit.rule):
             document = yield from self._render(visit)
         else:

@@ -100,7 +100,7 @@ class Logins:
         finally:
             self._under_way.discard(done)
             done.set_result(None)
-        if self._is_logged_in(document, url):
+        if (visit.is_file and document.media_type != "text/html") or self._is_logged_in(document, url):
             return document
         cause = f"LOGIN's {self._expect} finds nothing" if self._expect else "it leads to the login"
         failure = RetrievalError(f"{visit.request.url}: the page is not logged in: {cause}", visit.request.url)
