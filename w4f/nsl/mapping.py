@@ -10,7 +10,17 @@ from typing import Any, NamedTuple, cast
 from .errors import BadValue, ExtractionError, glimpse
 from .links import Errors
 from .plain import to_text
-from .schema import READERS, DictOf, ListOf, Record, RecordField, Scalar, TupleOf, Type, members
+from .schema import (
+    READERS,
+    DictOf,
+    ListOf,
+    Record,
+    RecordField,
+    Scalar,
+    TupleOf,
+    Type,
+    members,
+)
 from .strings import boolean
 
 _NAMED_ITEMS = 2  # Of a long list's items with one fault, a message names no more than these besides the first.

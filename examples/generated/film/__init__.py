@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass as _dataclass
+from datetime import datetime as _datetime
 from typing import Any
 from typing import TypeVar as _TypeVar
 from typing import overload as _overload
@@ -62,21 +63,52 @@ _K = _TypeVar("_K")
 
 
 @_overload
-def parse(html: _Html, kind: None = None, *, url: str | None = None, errors: _Errors = "raise") -> Film: ...
+def parse(
+    html: _Html,
+    kind: None = None,
+    *,
+    url: str | None = None,
+    errors: _Errors = "raise",
+    fetched: _datetime | None = None,
+) -> Film: ...
 
 
 @_overload
-def parse(html: _Html, kind: type[_K], *, url: str | None = None, errors: _Errors = "raise") -> _K: ...
+def parse(
+    html: _Html,
+    kind: type[_K],
+    *,
+    url: str | None = None,
+    errors: _Errors = "raise",
+    fetched: _datetime | None = None,
+) -> _K: ...
 
 
-def parse(html: _Html, kind: type | None = None, *, url: str | None = None, errors: _Errors = "raise") -> object:
-    """A page as the dataclass of its kind. `html` is str, bytes, a Path or an HTTP response."""
-    return _WRAPPER.parse(html, kind, url, errors)
+def parse(
+    html: _Html,
+    kind: type | None = None,
+    *,
+    url: str | None = None,
+    errors: _Errors = "raise",
+    fetched: _datetime | None = None,
+) -> object:
+    """A page as the dataclass of its kind. `html` is str, bytes, a Path or an HTTP response.
+
+    `fetched` is when the page was fetched, which the operator `ago` counts from.
+    """
+    return _WRAPPER.parse(html, kind, url, errors, fetched)
 
 
-def extract(html: _Html, kind: type | None = None, *, url: str | None = None, errors: _Errors = "raise") -> list[_NSL]:
+def extract(
+    html: _Html,
+    kind: type | None = None,
+    *,
+    url: str | None = None,
+    errors: _Errors = "raise",
+    fetched: _datetime | None = None,
+) -> list[_NSL]:
     """A page as a Nested String List, with one item for each rule. Strings have no types, so `errors` has no effect."""
-    return _WRAPPER.extract(html, kind, url)
+    return _WRAPPER.extract(html, kind, url, fetched)
 
 
 def to_dict(record: object) -> dict[str, Any]:

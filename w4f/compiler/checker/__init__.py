@@ -53,9 +53,10 @@ class Checked:
 
     @property
     def fetches(self) -> bool:
-        """Whether the wrapper offers a way to fetch a page: a retrieval rule or a link."""
+        """Whether the wrapper offers a way to fetch a page: a retrieval rule, a link or a file."""
         types = (each for kind in self.kinds for each in schema.walk(kind.schema))
-        return bool(self.requests) or any(isinstance(each, schema.Scalar) and each.name == "Link" for each in types)
+        scalars = {each.name for each in types if isinstance(each, schema.Scalar)}
+        return bool(self.requests or scalars & {"Link", "File"})
 
 
 def check(source: Source, engine: str = engines.DEFAULT_ENGINE, spec: n.Spec | None = None) -> Checked:

@@ -5,11 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-from .errors import BadValue, ExtractionError
+from .errors import BadValue, ExtractionError, glimpse
 from .links import Errors
-from .schema import READERS, ListOf, Record, RecordField, Scalar, TupleOf, Type, members
+from .plain import to_text
+from .schema import (
+    READERS,
+    DictOf,
+    ListOf,
+    Record,
+    RecordField,
+    Scalar,
+    TupleOf,
+    Type,
+    members,
+)
 from .strings import boolean
 
 _NAMED_ITEMS = 2  # Of a long list's items with one fault, a message names no more than these besides the first.
@@ -22,8 +33,9 @@ class Place(NamedTuple):
     position: tuple[int, ...] = ()
     line: int = 0
 
-    def item(self, at: int) -> Place:
-        return Place(f"{self.path}[{at}]", (*self.position, at), self.line)
+    def item(self, at: int, step: str = "") -> Place:
+        """`step` is how the path goes on, unless that is by the item's number."""
+        return Place(self.path + (step or f"[{at}]"), (*self.position, at), self.line)
 
     def field(self, at: int, field: RecordField) -> Place:
         return Place(f"{self.path}.{field.name}".removeprefix("."), (*self.position, at), field.line)
@@ -42,10 +54,11 @@ class Mapper:
     """`why_missing` tells, for a position in the NSL, which step found nothing."""
 
     classes: Mapping[str, Any]
-    addresses: Any  # A `urls.Base`, if any type is a Url or a Link.
+    addresses: Any  # A `urls.Base`, if any type is an address.
     errors: Errors = "raise"
     page: str = ""
     why_missing: Callable[[tuple[int, ...]], str | None] = lambda _: None
+    module: str = ""  # The wrapper that downloads a `File`.
 
     def map(self, type_: Type, value: Any, place: Place | None = None) -> Any:
         """The typed value. If there is none, one `ExtractionError` names every field that is at fault."""
@@ -60,7 +73,10 @@ class Mapper:
             found = "a string" if isinstance(value, str) else "a list"
             faults.append(Fault(place, f"{_describe(type_)}, but the NSL has {found} there", ""))
         elif isinstance(type_, ListOf):
-            return self._list(type_, value, place, faults)
+            items = self._list(type_, value, place, faults)
+            if type_.nonempty and not items:
+                faults.append(Fault(place, "needs at least one item", "no item has a usable value" if value else None))
+            return items
         elif value is None or value == "":
             if not type_.optional:
                 faults.append(Fault(place, "is missing"))
@@ -81,7 +97,7 @@ class Mapper:
                 faults.append(fault)
             return None
         if result is None and not type_.optional:
-            reason = "is not an http or https address" if type_.name == "Link" else "stands for no value"
+            reason = "is not an http or https address" if type_.name in ("Link", "File") else "stands for no value"
             faults.append(Fault(place, "is missing", str(BadValue(text, reason))))
         return result
 
@@ -94,30 +110,48 @@ class Mapper:
             return self.addresses.url(text)
         if type_.name == "Link":
             return self.addresses.link(text, self.classes[type_.kind or ""])
-        return str(text)
+        return self.addresses.file(text, self.module) if type_.name == "File" else str(text)
 
-    def _list(self, type_: ListOf, value: Any, place: Place, faults: list[Fault]) -> list[Any]:
+    def _list(self, type_: ListOf, value: Any, place: Place, faults: list[Fault]) -> Any:
         items = []
         for at, item in enumerate(value or ()):
-            if item == "" and not type_.item.optional:
+            if (item == "" and not type_.item.optional) or (isinstance(type_, DictOf) and self._lacks_key(type_, item)):
                 continue
             own: list[Fault] = []
-            result = self._value(type_.item, item, place.item(at), own)
+            here = place.item(at, f"[{glimpse(str(item[0]))}]" if isinstance(type_, DictOf) else "")
+            result = self._value(type_.item, item, here, own)
             if own and self.errors == "skip":
-                warn(f"{self._report(own)}; {place.item(at).path} is left out")
+                warn(f"{self._report(own)}; {here.path} is left out")
             else:
-                items.append(result)
+                items.append(None if own else result)
                 faults += own
-        if type_.nonempty and not items:
-            faults.append(Fault(place, "needs at least one item", "no item has a usable value" if value else None))
-        return items
+        return self._dict(items, place, faults) if isinstance(type_, DictOf) else items
+
+    def _lacks_key(self, type_: DictOf, entry: Any) -> bool:
+        try:
+            return not (entry and entry[0]) or self._read(cast("Scalar", type_.item.items[0]), entry[0]) is None
+        except (BadValue, TypeError, AttributeError):
+            return False  # Mapping the entry tells what is wrong with it.
+
+    def _dict(self, entries: list[Any], place: Place, faults: list[Fault]) -> dict[Any, Any]:
+        result: dict[Any, Any] = {}
+        clashes = {key: value for key, value in filter(None, entries) if result.setdefault(key, value) != value}
+        for key, value in clashes.items():
+            shown = [glimpse(to_text(each)) for each in (key, result.pop(key), value)]
+            fault = Fault(place, f"has two values for the key {shown[0]}", " and ".join(shown[1:]))
+            if self.errors == "skip":
+                warn(f"{self._report([fault])}; that key is left out")
+            else:
+                faults.append(fault)
+        return result
 
     def _record(self, type_: Record | TupleOf, value: Any, place: Place, faults: list[Fault]) -> Any:
         if len(value) != len(members(type_)):
             faults.append(Fault(place, f"{_describe(type_)}, but the NSL has {len(value)} items there", ""))
             return None
         if isinstance(type_, TupleOf):
-            return tuple(self._value(item, value[at], place.item(at), faults) for at, item in enumerate(type_.items))
+            places = [place.item(at, f".{type_.titles[at]}" if type_.titles else "") for at in range(len(value))]
+            return tuple(self._value(item, value[at], places[at], faults) for at, item in enumerate(type_.items))
         earlier = len(faults)
         arguments = {
             field.attribute: self._value(field.type, value[at], place.field(at, field), faults)
@@ -129,7 +163,7 @@ class Mapper:
         """One line, which tells of each field's first fault in full and names the other items that have it."""
         by_field: dict[tuple[str, str], list[Fault]] = {}
         for fault in faults:
-            by_field.setdefault((re.sub(r"\[\d+\]", "", fault.place.path), fault.what), []).append(fault)
+            by_field.setdefault((re.sub(r"\[.*?\]", "", fault.place.path), fault.what), []).append(fault)
         sentences = []
         for (place, what, cause), *others in by_field.values():
             line = f" (spec line {place.line})" if place.line else ""

@@ -2,29 +2,45 @@
 
 from __future__ import annotations
 
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any
 
-from .links import Link
-from .schema import ListOf, Record, Scalar, Type, members
+from .schema import DictOf, ListOf, Record, Scalar, Type, members
 
 
 def to_plain(type_: Type, value: Any) -> Any:
-    """Records as dictionaries under the spec's own names, tuples as lists, and links as URLs."""
-    if type(type_) is Scalar or value is None:
-        return value.url if type(value) is Link else value
+    """Records as dictionaries under the spec's own names, tuples as lists, and links and files as URLs."""
+    if value is None:
+        return None
+    if type(type_) is Scalar:
+        if type_.name == "Money":
+            return {"amount": value.amount, "currency": value.currency}
+        return value.url if type_.name in ("Link", "File") else value
     if type(type_) is Record:
         return {field.name: to_plain(field.type, getattr(value, field.attribute)) for field in type_.fields}
     if type(type_) is ListOf:
         return [to_plain(type_.item, each) for each in value]
+    if type(type_) is DictOf:
+        return {key: to_plain(type_.item.items[1], each) for key, each in value.items()}
     return list(map(to_plain, members(type_), value))
 
 
 def to_text(value: object) -> str:
-    """One value as XML and JSON write it: numbers with their digits kept, dates in ISO 8601."""
+    """One value as XML and JSON write it: numbers with their digits kept, dates and durations in ISO 8601."""
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, Decimal):
         return format(value, "f")
+    if isinstance(value, timedelta):
+        return _iso_duration(value)
     return value.isoformat() if isinstance(value, date) else str(value)
+
+
+def _iso_duration(value: timedelta) -> str:
+    if value < timedelta():
+        return f"-{_iso_duration(-value)}"
+    seconds = Decimal(value.seconds % 60) + Decimal(value.microseconds) / 1_000_000
+    counts = {"H": value.seconds // 3600, "M": value.seconds // 60 % 60, "S": seconds}
+    time = "".join(f"{count}{unit}" for unit, count in counts.items() if count)
+    return f"P{value.days}DT{time}".removesuffix("T") if value.days else f"PT{time or '0S'}"

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-ScalarName: TypeAlias = Literal["str", "int", "float", "Decimal", "date", "datetime", "bool", "Url", "Link"]
+ScalarName: TypeAlias = Literal[
+    "str", "int", "float", "Decimal", "Money", "date", "datetime", "timedelta", "bool", "Url", "Link", "File"
+]
 # For each type that has a notation, the notation's method that reads it.
 READERS = {"int": "integer", "float": "real", "Decimal": "decimal", "date": "day", "datetime": "moment"}
+READERS |= {"Money": "money", "timedelta": "duration"}
 
 
 @dataclass(frozen=True)
@@ -31,9 +35,19 @@ class ListOf:
 
 
 @dataclass(frozen=True)
+class DictOf(ListOf):
+    """A dictionary. In the NSL it is a list, whose `item` is a tuple of a key and a value."""
+
+    item: TupleOf
+
+
+@dataclass(frozen=True)
 class TupleOf:
+    """`titles` are what columns and XML call the items, in place of their numbers."""
+
     items: tuple[Type, ...]
     optional: bool = False
+    titles: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -71,3 +85,8 @@ def members(type_: Type) -> tuple[Type, ...]:
 def walk(type_: Type) -> list[Type]:
     """Every type inside `type_`, inner ones first, and then `type_`."""
     return [*(inner for member in members(type_) for inner in walk(member)), type_]
+
+
+def items_of(value: Any) -> Iterable[Any]:
+    """The items of a list, or those of a dictionary as pairs."""
+    return value.items() if isinstance(value, dict) else value or ()

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 from .errors import ExtractionError
 from .plain import to_text
+from .schema import items_of
 
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -72,6 +73,8 @@ def prolog(root: str, dtd: str) -> str:
 
 
 def xml_text(value: object) -> str:
+    if isinstance(value, dict):  # `Money` in one text, as `str` gives it.
+        return " ".join(xml_text(part) for part in value.values() if part is not None)
     return _FORBIDDEN.sub("\ufffd", to_text(value))
 
 
@@ -90,7 +93,7 @@ def _fill(element: Any, template: Template, value: Any) -> None:
         case Many(_, item, depth):
             items = [value]
             for _ in range(depth):
-                items = [inner for outer in items for inner in _items(outer)]
+                items = [inner for outer in items for inner in items_of(outer)]
             for each in items:
                 _add(element, item, each)
         case Group(name, parts):

@@ -96,12 +96,28 @@ def read(html: Html, limit: int) -> Document:
             url = str(response.url) if response.url else None
         except RuntimeError:  # An httpx response that was built by hand has no address.
             url = None
-        return served(response.content, url, response.headers.get("content-type"))
+        return served(response.content, url, response.headers.get("content-type"), _date(response))
     if hasattr(response, "body") and hasattr(response, "url"):
         content_type = getattr(response, "headers", {}).get("content-type") or b""
         described = served(b"", response.url, content_type.decode("latin-1") if type(content_type) is bytes else None)
-        return Document(getattr(response, "text", response.body), response.url, media_type=described.media_type)
+        return Document(
+            getattr(response, "text", response.body),
+            response.url,
+            media_type=described.media_type,
+            fetched_at=_date(response),
+        )
     raise TypeError(f"a page is str, bytes, a Path or an HTTP response, not {type(html).__name__}")
+
+
+def _date(response: Any) -> datetime | None:
+    """When the server made a response, which is what its relative times count from."""
+    from email.utils import parsedate_to_datetime
+
+    header = getattr(response, "headers", {}).get("date") or ""
+    try:
+        return parsedate_to_datetime(header.decode("latin-1") if isinstance(header, bytes) else header)
+    except (ValueError, OverflowError):
+        return None
 
 
 def refuse_unfit(data: str | bytes, limit: int, encoding: str | None) -> None:

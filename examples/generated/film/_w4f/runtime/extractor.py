@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -109,17 +110,24 @@ class Extractor:
         # Only now is it worth finding out which value failed, and at which step.
         trace = cache(lambda: self.trace(page, kind)[1])
         mapper = Mapper(self.classes, kind.addresses(page), errors, page.name, lambda at: trace().why_missing(at))
+        mapper.module = kind.cls.__module__
         return mapper.map(kind.schema, strings)
 
     def trace(self, page: Page, kind: Kind) -> tuple[list[NSL], Trace]:
         traced = replace(kind, rules=self.traced()[kind.schema.name])
         return run_traced(lambda page: self.strings(page, traced), page)
 
-    def parse(self, html: Html, kind: type | str | None, url: str | None, errors: Errors) -> Any:
-        return self.typed(self.open(html, url), self.default if kind is None else self.kind(kind), errors)
+    def parse(
+        self, html: Html, kind: type | str | None, url: str | None, errors: Errors, fetched: datetime | None = None
+    ) -> Any:
+        return self.typed(
+            self.open(html, url, fetched=fetched), self.default if kind is None else self.kind(kind), errors
+        )
 
-    def extract(self, html: Html, kind: type | str | None, url: str | None) -> list[NSL]:
-        return [to_lists(value) for value in self.strings(self.open(html, url), self.kind(kind))]
+    def extract(
+        self, html: Html, kind: type | str | None, url: str | None, fetched: datetime | None = None
+    ) -> list[NSL]:
+        return [to_lists(value) for value in self.strings(self.open(html, url, fetched=fetched), self.kind(kind))]
 
     def to_dict(self, record: object) -> dict[str, Any]:
         name = type(record).__name__

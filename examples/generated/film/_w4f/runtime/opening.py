@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from datetime import datetime
 from typing import Any
 
 from ..nsl.errors import ExtractionError
@@ -47,10 +48,12 @@ class Opener:
         self._tidies = reads_texts or bool(options.drop or options.ignore)
         self._lazy = lazy and not self._tidies
 
-    def open(self, html: Html, url: str | None = None, *, tidy: bool = False) -> Page:
+    def open(self, html: Html, url: str | None = None, *, tidy: bool = False, fetched: datetime | None = None) -> Page:
         """Parses a page. Tools that look at its texts themselves ask for it to be `tidy`."""
         document = Document(html) if type(html) is bytes else read(html, self._limit)
-        data, own_url, encoding, name, media_type, _, browser_steps = document
+        data, own_url, encoding, name, media_type, fetched_at, browser_steps = document
+        if fetched is not None and not isinstance(fetched, datetime):
+            raise TypeError(f"fetched is a datetime, not {type(fetched).__name__}")
         is_file = bool(name and not media_type)
         if name and is_file:
             media_type = _TYPES_OF_FILES.get(name.lower().removesuffix(".gz").rpartition(".")[2])
@@ -67,14 +70,16 @@ class Opener:
             if text_type:
                 data, encoding = _as_one_text(data, encoding or ("utf-8" if "json" in text_type else None))
             elif self._lazy and not tidy:
-                return _LazyPage(self._dom, data, encoding, url, name)
+                page: Page = _LazyPage(self._dom, data, encoding, url, name)
+                page.fetched_at = fetched or fetched_at
+                return page
             top, root, encoding = self._dom.parse(data, encoding)
         except ExtractionError as error:
             raise ExtractionError(f"{name}: {error}") from None
         if tidy or self._tidies:
             self._dom.tidy(root, options.drop, options.ignore)
         page = Page(self._dom, top, root, encoding, url, name)
-        page.markup = data
+        page.markup, page.fetched_at = data, fetched or fetched_at
         if text_type:
             page.memo[TEXT_TYPE] = text_type
         if browser_steps:

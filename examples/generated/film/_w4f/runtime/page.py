@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any, TypeVar
 
 from .engines import Engine, Node
@@ -15,7 +16,10 @@ SPARE_NODES = "spare nodes"  # Their key in `Page.memo`.
 class Page:
     """`top` is the document and `root` its `html`. `name` is what errors call the page."""
 
-    __slots__ = ("__weakref__", "_base", "dom", "encoding", "markup", "memo", "name", "root", "top", "trace", "url")
+    __slots__ = (
+        "__weakref__", "_base", "dom", "encoding", "fetched_at", "markup", "memo", "name", "root", "top", "trace",
+        "url",
+    )  # fmt: skip
     markup: str | bytes
     trace: Trace
 
@@ -26,6 +30,7 @@ class Page:
         self.encoding = encoding
         self.url = url
         self.name = name
+        self.fetched_at: datetime | None = None
         self.memo: dict[object, Any] = {}
         self._base: Any = None
 
