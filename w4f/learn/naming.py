@@ -11,7 +11,7 @@ from ..compiler.names import class_name, is_reserved, unused
 from ..runtime.engines import Node
 from ..runtime.extract import labels, steps
 from .pages.page_index import PageIndex, Scope
-from .pages.paths import column_names
+from .pages.paths import column_names, has_heading
 from .pages.selectors import is_presentational, looks_generated
 
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
@@ -68,7 +68,10 @@ def _descriptions(scope: Scope, node: Node) -> Iterator[str]:
     index, dom = scope.index, scope.index.dom
     around = list(takewhile(lambda each: each is not scope.node, index.ancestors_or_self(index.element(node))))
     for cell in (each for each in around if dom.tag(each) in ("td", "th")):
-        yield from reversed(column_names(scope, cell))
+        row = dom.parent(cell)
+        # In a table of labels and values, the cell above is another value and no header.
+        if has_heading(scope, row) or dom.child(row, "th") is None:
+            yield from reversed(column_names(scope, cell))
     before = steps.at(index.texts, index.text_range(node).start - 1) if index.text_range(node).start else None
     if before is not None and index.text(before).endswith(labels.COLONS):
         yield index.text(before)
