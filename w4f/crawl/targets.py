@@ -10,17 +10,14 @@ from urllib.parse import quote
 from ..nsl import urls
 from ..nsl.links import Request
 from ..runtime.http.fetcher import Fetcher
+from ..runtime.retrieval import FORM
 from .model import damaged
+from .parameters import SESSION_ID as SESSION_ID
+from .parameters import without_ignored
 from .store.records import Role, Target
 
 # Begins a stored call of a retrieval rule. Any other stored request is as `Request.encode` writes it.
 RULE = "RULE "
-# The ids that servers' frameworks put into links for a visitor without cookies. Names such as "sid" are left out,
-# since they may as well tell pages apart.
-SESSION_ID = re.compile(
-    r"[;?&](?:phpsessid|jsessionid|aspsessionid[a-z]*|cfid|cftoken|oscsid|zenid)=[\w.,%!:-]*|/\(S\(\w+\)\)",
-    re.IGNORECASE | re.ASCII,
-)
 _KEY_LENGTH = 200
 _UNRESERVED = re.compile(r"[\w~-]", re.ASCII)
 _SAFE = "!#$%&'()*+,/:;=?@[]"
@@ -33,9 +30,13 @@ def link_target(fetcher: Fetcher, kind: str, request: Request, role: Role = Role
     if credentials:
         request = request._replace(url=origin + rest)
     rest, _, fragment = rest.partition("#")
+    ignored, body = fetcher.client.options.ignore_params, request.body
+    rest = without_ignored(rest, ignored)
+    if request.content_type == FORM:
+        body = without_ignored(f"?{body}", ignored).removeprefix("?")
     if fragment.startswith(("/", "!")) and fetcher.uses_browser(fetcher.retrieval.follows.get(kind)):
         rest += f"#{fragment}"  # A script's own address for a page.
-    same = secrets.hide(f"{kind} {request.method} {origin}{_spelt_one_way(rest)} {request.body}")
+    same = secrets.hide(f"{kind} {request.method} {origin}{_spelt_one_way(rest)} {body}")
     stored = secrets.to_stored(storable(request.encode()))
     return Target(_key(same), kind, stored, origin.partition("://")[2], role, place)
 
@@ -86,10 +87,7 @@ def _key(text: str) -> str:
 
 def _spelt_one_way(path_and_query: str) -> str:
     """Browsers leave percent-escapes as they are written, but servers take all spellings alike."""
-    text = SESSION_ID.sub("", path_and_query)
-    if "?" in path_and_query and "?" not in text:  # The session id was the query's first field.
-        text = text.replace("&", "?", 1)
-    text = quote(text, _SAFE, errors="replace")
+    text = quote(path_and_query, _SAFE, errors="replace")
     return re.sub("%([0-9a-fA-F]{2})", _unescaped, text) if "%" in text else text
 
 

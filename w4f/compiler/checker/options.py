@@ -22,6 +22,7 @@ _NUMBERS = {
     "delay": (0, False),
     "timeout": (0.001, False),
     "max_page_mb": (0.001, False),
+    "max_file_mb": (0.001, False),
     "concurrency": (1, True),
     "retries": (0, True),
 }
@@ -41,6 +42,8 @@ def check_options(report: Report, queries: Queries, options: Sequence[n.Option])
             report.twice(option.name, first[name], f"the option {name}")
         elif name == "ignore":
             values[name] = tuple(dict.fromkeys(_tag(report, value) for value in option.values))
+        elif name == "ignore_params":
+            values[name] = tuple(dict.fromkeys(_parameter(report, value) for value in option.values))
         elif len(option.values) > 1:
             report.error(option.values[1], f"the option {name} takes one value")
         elif (value := _value(report, queries, name, option.values[0])) is not None:
@@ -54,6 +57,13 @@ def _tag(report: Report, value: n.Text | n.Number | n.Name) -> str:
     if tag == "html" or not (is_known_tag(tag) or (isinstance(value, n.Text) and tag.replace(":", "").isalnum())):
         report.error(value, "ignore takes tags other than html", 'write ignore: b, font, tag("o:p");')
     return tag
+
+
+def _parameter(report: Report, value: n.Text | n.Number | n.Name) -> str:
+    name = value.value if isinstance(value, n.Text) else value.text
+    if not name or any(mark in name for mark in "=&, "):
+        report.error(value, "ignore_params takes the names of parameters", 'write ignore_params: "sid", "ref_*";')
+    return name
 
 
 def _value(report: Report, queries: Queries, name: str, value: n.Text | n.Number | n.Name) -> object:

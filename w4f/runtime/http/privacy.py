@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from base64 import b64encode
+from base64 import b64decode, b64encode
 from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from typing import cast
@@ -72,12 +72,21 @@ class Secrets:
         for _, variable in self._sent:
             variable.read(self.environment)
 
+    def values(self, url: str) -> list[str]:
+        """Every secret that a fetch of this address may send."""
+        variables = sorted({variable.name for _, variable in self._sent})
+        values = [self.environment.get(name, "") for name in variables]
+        if authorization := self.authorization(urls.origin(url)):
+            token = authorization.removeprefix("Basic ")
+            values += [token, b64decode(token).decode().partition(":")[2]]
+        return [*filter(None, values)]
+
     def hide(self, text: str) -> str:
         """Puts `{env:NAME}` in place of each secret that is the value of a query's or a form's field."""
         for name, variable in self._sent:
             value = self.environment.get(variable.name, "")
             before = "=" if len(value) >= _UNMISTAKABLE else f"{quote_plus(name)}="
-            for spelling in _spellings(value):
+            for spelling in spellings(value):
                 if before + spelling in text:
                     whole = re.escape(before + spelling) + r"(?![\w%+.~-])"
                     text = re.sub(whole, f"{before}{{env:{variable.name}}}", text)
@@ -116,12 +125,12 @@ class Secrets:
         if not self._sent:
             return False
         values = [self.environment.get(variable.name, "") for _, variable in self._sent]
-        spellings = [each for value in values if len(value) >= _UNMISTAKABLE for each in _spellings(value)]
-        return any(each in text for each in spellings) or self.hide(text) != text
+        written = [each for value in values if len(value) >= _UNMISTAKABLE for each in spellings(value)]
+        return any(each in text for each in written) or self.hide(text) != text
 
     def redact(self, message: str) -> str:
         for _, variable in self._sent:
-            for spelling in _spellings(self.environment.get(variable.name, "")):
+            for spelling in spellings(self.environment.get(variable.name, "")):
                 whole = rf"(?:(?<!\w)|(?<=%\w\w)){re.escape(spelling)}(?!\w)"
                 message = re.sub(whole, f"{{env:{variable.name}}}", message)
         return message
@@ -131,7 +140,8 @@ def _secure(origin: str) -> str:
     return origin.replace("http://", "https://", 1)
 
 
-def _spellings(value: str) -> list[str]:
+def spellings(value: str) -> list[str]:
+    """The ways in which a secret may stand in an address."""
     if not value:
         return []
     twice = quote_plus(quote_plus(value))  # As in the address to come back to after a login.
