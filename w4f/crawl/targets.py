@@ -11,13 +11,14 @@ from ..nsl import urls
 from ..nsl.links import Request
 from ..runtime.http.fetcher import Fetcher
 from ..runtime.retrieval import FORM
+from . import parameters
 from .model import damaged
-from .parameters import SESSION_ID as SESSION_ID
 from .parameters import without_ignored
 from .store.records import Role, Target
 
 # Begins a stored call of a retrieval rule. Any other stored request is as `Request.encode` writes it.
 RULE = "RULE "
+SESSION_ID = parameters.SESSION_ID
 _KEY_LENGTH = 200
 _UNRESERVED = re.compile(r"[\w~-]", re.ASCII)
 _SAFE = "!#$%&'()*+,/:;=?@[]"

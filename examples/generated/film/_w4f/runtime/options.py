@@ -19,6 +19,8 @@ class Options:
     robots: bool = True
     user_agent: str = "w4f (a compiled web wrapper)"
     browser: bool = False
+    ignore_params: tuple[str, ...] = ()
+    max_file_mb: float = 4096
 
     @property
     def max_page_bytes(self) -> int:
