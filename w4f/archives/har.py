@@ -8,6 +8,7 @@ from typing import Any
 
 from ..nsl.errors import ExtractionError
 from ..runtime.document import recorded_time, served
+from ..runtime.extractor import Takes
 from .entries import PAGE_STATUSES, Entry, Failed, is_page
 
 _NOT_MODIFIED = 304
@@ -15,11 +16,11 @@ _NOT_MODIFIED = 304
 _KEPT_BYTES = 2**20
 
 
-def pages_of(data: bytes, name: str, *, takes_text: bool) -> list[Entry]:
+def pages_of(data: bytes, name: str, *, takes: Takes) -> list[Entry]:
     """The pages in the order in which they were fetched. `name` is what errors call the file."""
     try:
         entries = json.loads(data)["log"]["entries"]
-        found = [page for entry in entries if (page := _page(entry, name, takes_text))]
+        found = [page for entry in entries if (page := _page(entry, name, takes))]
     except json.JSONDecodeError as error:
         raise ExtractionError(f"this is not a whole HAR file: {error}") from None
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
@@ -29,7 +30,7 @@ def pages_of(data: bytes, name: str, *, takes_text: bool) -> list[Entry]:
     return found
 
 
-def _page(entry: dict[str, Any], name: str, takes_text: bool) -> Entry | None:
+def _page(entry: dict[str, Any], name: str, takes: Takes) -> Entry | None:
     response, url = entry.get("response") or {}, str(entry["request"]["url"])
     content = response.get("content") or {}
     text = content.get("text")
@@ -39,7 +40,7 @@ def _page(entry: dict[str, Any], name: str, takes_text: bool) -> Entry | None:
     types = [each["value"] for each in response.get("headers") or () if each["name"].lower() == "content-type"]
     content_type = ", ".join([content.get("mimeType") or "", *types])
     page = served(b"", url, content_type, recorded_time(entry.get("startedDateTime")))._replace(name=url)
-    if not is_page(page, takes_text=takes_text) or entry["request"].get("method") in ("HEAD", "OPTIONS"):
+    if not is_page(page, takes=takes) or entry["request"].get("method") in ("HEAD", "OPTIONS"):
         return None
     if not text:
         return Failed(url, f"{url}: {name} was saved without the content of this page")

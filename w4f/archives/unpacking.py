@@ -8,6 +8,7 @@ from codecs import BOM_UTF8
 
 from ..nsl.errors import ExtractionError
 from ..nsl.mapping import warn
+from ..runtime.extractor import Takes
 from ..runtime.document import MHTML_START, Document, Html, read
 from .entries import Entry, Failed
 
@@ -28,14 +29,14 @@ def largest_file(name: str, page_limit: int) -> int:
     return MAX_ARCHIVE_BYTES if name.lower().endswith(_MHTML_ENDINGS + _HAR_ENDINGS) else page_limit
 
 
-def unpacked(file: Document, *, takes_text: bool = False) -> list[Entry]:
+def unpacked(file: Document, *, takes: Takes = "html") -> list[Entry]:
     """The pages in a file's content. Its `url` is for a page that has none of its own."""
     name, data = file.name or "the page", file.data
     # What has a media type is a page already: it was fetched, or taken out of an archive.
     if file.media_type or not isinstance(data, bytes):
         return [file]
     if not (name.lower().endswith(_MHTML_ENDINGS + _HAR_ENDINGS) or MHTML_START.match(data)):
-        if not takes_text and _HAR_START.match(data):
+        if takes == "html" and _HAR_START.match(data):
             return [Failed(name, f"{name}: this is a HAR file, so its name must end in .har")]
         return [file]
     from . import har, mhtml
@@ -44,20 +45,20 @@ def unpacked(file: Document, *, takes_text: bool = False) -> list[Entry]:
         if len(data) > MAX_ARCHIVE_BYTES:
             raise ExtractionError(f"the file is larger than the limit of {MAX_ARCHIVE_BYTES // 2**20} MB")
         if is_har(name):
-            return har.pages_of(data, name, takes_text=takes_text)
+            return har.pages_of(data, name, takes=takes)
         page = mhtml.page_of(data.removeprefix(BOM_UTF8).lstrip())
     except ExtractionError as error:
         return [Failed(name, f"{name}: {error}")]
     return [page._replace(url=page.url or file.url, name=file.name)]
 
 
-def read_page(html: Html, limit: int, url: str | None = None, *, takes_text: bool = False) -> Document:
+def read_page(html: Html, limit: int, url: str | None = None, *, takes: Takes = "html") -> Document:
     """The one page that a tool looks at. Of several in a HAR file it is the one at `url`, else the first.
 
     `limit` is the size of the largest page. Raises `ExtractionError`.
     """
     file = read(html, largest_file(os.fspath(html), limit) if isinstance(html, os.PathLike) else limit)
-    entries = unpacked(file, takes_text=takes_text)
+    entries = unpacked(file, takes=takes)
     addresses = [each.source if isinstance(each, Failed) else each.url for each in entries]
     page = entries[addresses.index(url) if url in addresses else 0]
     if isinstance(page, Failed):

@@ -19,6 +19,7 @@ from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecordLoader
 
 from ..runtime.document import Document, recorded_time, served
+from ..runtime.extractor import Takes
 from .bodies import CutBody, UnreadableBody, decompressed, unchunked
 from .entries import PAGE_STATUSES, Entry, Failed, is_page
 from .revisits import Original, Originals
@@ -63,12 +64,12 @@ class Warc:
     revisit record is met, and serves again when the same file is opened for another range.
     """
 
-    def __init__(self, file: IO[bytes], name: str, limit: int, originals: Originals, *, takes_text: bool) -> None:
+    def __init__(self, file: IO[bytes], name: str, limit: int, originals: Originals, *, takes: Takes) -> None:
         self._file = file
         self._name = name
         self._limit = limit
         self._originals = originals
-        self._takes_text = takes_text
+        self._takes = takes
         self._loader = ArcWarcRecordLoader(verify_http=False, arc2warc=False)
         self._zipped = file.read(len(_GZIP)) == _GZIP
         self.size = file.seek(0, os.SEEK_END)
@@ -153,7 +154,7 @@ class Warc:
         else:
             return None
         page = served(b"", _url(record), content_type, _date(record))._replace(name=_url(record) or self._name)
-        return page if is_page(page, takes_text=self._takes_text) else None
+        return page if is_page(page, takes=self._takes) else None
 
     def _failed(self, record: Any, what: str) -> Failed:
         name = _url(record) or self._name

@@ -9,16 +9,18 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
-from ..archives.entries import Failed
+from ..archives.entries import FILE_ENDINGS, Failed
 from ..archives.unpacking import is_har
 from ..nsl.mapping import warn
+from ..runtime.extractor import Takes
 from ..runtime.document import Document
 from .listing import files_in, is_pattern, matching
 
 Input: TypeAlias = "str | os.PathLike[str]"
 STDIN = "standard input"
 # wget keeps an address's query in the file's name.
-_PAGE = re.compile(r"\.(?:[sx]?html?|php|aspx?|jsp|cfm|mht(?:ml)?|har|warc)(?:[?@][^/]*)?(?:\.gz)?\Z", re.IGNORECASE)
+_PAGE = re.compile(r"\.(?:[sx]?html?|php|aspx?|jsp|cfm|mht(?:ml)?)(?:[?@][^/]*)?(?:\.gz)?\Z", re.IGNORECASE)
+_ARCHIVE = re.compile(r"\.(?:har|warc)(?:[?@][^/]*)?(?:\.gz)?\Z", re.IGNORECASE)
 _NOT_A_PAGE = re.compile(
     r"\.(?:w4f|jsonl?|[ct]sv|xlsx|sql|sqlite|db|parquet|rss|txt|md|py|toml|log|cdx|css|js|pdf|zip|png|jpe?g|gif|svg"
     r"|webp|avif|ico|woff2?|ttf|mp[34])(?:[?@][^/]*)?\Z|[/\\](?:FORMAT|LICENSE|README)\Z",
@@ -84,30 +86,30 @@ def path_of(item: Item | Note) -> str | None:
     return item if isinstance(item, str) and not is_url(item) else None
 
 
-def expand(inputs: Iterable[Input], limit: int) -> Iterator[Item]:
-    """`limit` is the size of the largest page. A `Path` is always a path."""
-    for item in survey(inputs, limit):
+def expand(inputs: Iterable[Input], limit: int, takes: Takes = "html") -> Iterator[Item]:
+    """`limit` is the size of the largest page. A `Path` is always a path. `takes` picks a folder's files."""
+    for item in survey(inputs, limit, takes):
         if isinstance(item, Note):
             warn(item.message)
         else:
             yield item
 
 
-def survey(inputs: Iterable[Input], limit: int) -> Iterator[Item | Note]:
+def survey(inputs: Iterable[Input], limit: int, takes: Takes = "html") -> Iterator[Item | Note]:
     for each in inputs:
         text = os.fspath(each)
         if not isinstance(each, str):
-            yield from _path(os.path.join(os.curdir, text) if is_url(text) else text)
+            yield from _path(os.path.join(os.curdir, text) if is_url(text) else text, takes)
         elif text == "-":
             yield Document(sys.stdin.buffer.read(limit + 1), name=STDIN)
         elif is_url(text):
             yield text
         elif os.path.lexists(text):
-            yield from _path(text)
+            yield from _path(text, takes)
         elif text.startswith("@"):
-            yield from _listed(text[1:])
+            yield from _listed(text[1:], takes)
         else:
-            yield from _pattern(os.path.expanduser(text))
+            yield from _pattern(os.path.expanduser(text), takes)
 
 
 def unreadable(path: str, error: OSError) -> Failed:
@@ -120,39 +122,40 @@ def _file(path: str | OSError) -> Item:
     return Archive(path) if is_archive(path) else path
 
 
-def _path(path: str) -> Iterator[Item | Note]:
+def _path(path: str, takes: Takes) -> Iterator[Item | Note]:
     if not os.path.isdir(path):
         yield _file(path)
         return
     found, strays, stray = False, 0, ""
     for each in files_in(path):
-        if isinstance(each, OSError) or _PAGE.search(each):
+        if isinstance(each, OSError) or FILE_ENDINGS.get(takes, _PAGE).search(each) or _ARCHIVE.search(each):
             found = True
             yield _file(each)
         elif not _NOT_A_PAGE.search(each):
             strays, stray = strays + 1, stray or each
     hint = f"to read files of any name, give a pattern such as '{os.path.join(path, '*')}'"
     if not found:
-        message = f"{path}: this folder has no .html, .htm, .mhtml, .har or .warc files"
+        endings = f".{takes}" if takes in FILE_ENDINGS else ".html, .htm, .mhtml"
+        message = f"{path}: this folder has no {endings}, .har or .warc files"
         yield Failed(path, f"{message}; {hint}" if strays else message)
     elif strays:
         others = f" and {strays - 1:,} more" if strays > 1 else ""
         yield Note(f"{stray}{others}: not named as a page, so passed over; {hint}")
 
 
-def _pattern(text: str) -> Iterator[Item | Note]:
+def _pattern(text: str, takes: Takes) -> Iterator[Item | Note]:
     if not is_pattern(text) or os.path.lexists(text):
-        yield from _path(text)
+        yield from _path(text, takes)
         return
     found = False
     for each in matching(text):
         found = True
-        yield from [_file(each)] if isinstance(each, OSError) else _path(each)
+        yield from [_file(each)] if isinstance(each, OSError) else _path(each, takes)
     if not found:
         yield Failed(text, f"{text}: no file matches")
 
 
-def _listed(name: str) -> Iterator[Item | Note]:
+def _listed(name: str, takes: Takes) -> Iterator[Item | Note]:
     """One path or URL a line. Paths are relative to the working folder, as `find` prints them."""
     try:
         with open(sys.stdin.fileno() if name == "-" else name, "rb", closefd=name != "-") as file:
@@ -168,6 +171,6 @@ def _listed(name: str) -> Iterator[Item | Note]:
                 if is_url(text):
                     yield text
                 elif text and not text.startswith("#"):
-                    yield from _pattern(text)
+                    yield from _pattern(text, takes)
     except OSError as error:
         yield unreadable(name, error)

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from time import monotonic
 from typing import Any
 
+from ..runtime.extractor import Takes
 from .inputs import Archive, Note, can_be_read_twice, survey
 from .stats import Stats
 
@@ -20,12 +21,12 @@ _COUNTING = 0.01
 class Progress:
     """It has no thread of its own, which would keep a run from forking its workers."""
 
-    def __init__(self, inputs: Sequence[str] = (), limit: int | None = None) -> None:
+    def __init__(self, inputs: Sequence[str] = (), limit: int | None = None, takes: Takes = "html") -> None:
         self._limit = limit
         self._due = float("inf")
         self._bar: Any = None
         self._start = monotonic()
-        self._ahead = survey(inputs, 0) if all(map(can_be_read_twice, inputs)) else None
+        self._ahead = survey(inputs, 0, takes) if all(map(can_be_read_twice, inputs)) else None
         self._counted = 0
         self._total = limit
 

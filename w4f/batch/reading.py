@@ -27,7 +27,7 @@ def pages(
 ) -> Iterator[Entry]:
     """Each page that `w4fc run` would read, for `Wrapper.open`. One that was fetched has a `url` and no `name`."""
     with closing(Reader(wrapper, kind or wrapper.default, url)) as reader:
-        for item in expand(inputs, reader.limit):
+        for item in expand(inputs, reader.limit, reader.takes):
             yield from reader.read(item)
 
 
@@ -41,7 +41,7 @@ class Reader:
         self._folder = folder
         self._session = Session()
         self.limit = wrapper.options.max_page_bytes
-        self._takes_text = not kind.needs_markup
+        self.takes = kind.takes
         # For the WARC file that was opened last, since a worker gets several ranges of it.
         self._originals: dict[str, Originals] = {}
 
@@ -61,7 +61,7 @@ class Reader:
         if isinstance(item, Call):
             return [self._called(item)]
         if isinstance(item, Document) and item.name == STDIN:
-            return unpacked(item._replace(url=self._url), takes_text=self._takes_text)
+            return unpacked(item._replace(url=self._url), takes=self.takes)
         return [item]
 
     def fetches_in_turn(self, workers: int) -> bool:
@@ -79,7 +79,7 @@ class Reader:
             self._forget_originals()
             self._originals[path] = Originals()
         with open(os.path.join(self._folder, path), "rb") as file:
-            yield Warc(file, path, self.limit, self._originals[path], takes_text=self._takes_text)
+            yield Warc(file, path, self.limit, self._originals[path], takes=self.takes)
 
     def _archived(self, item: Archive) -> Iterator[Entry]:
         try:
@@ -101,7 +101,7 @@ class Reader:
             return [unreadable(path, error)]
         if data.startswith(b"WARC/"):
             return [Failed(path, f"{path}: this is a WARC archive, so its name must end in .warc or .warc.gz")]
-        return unpacked(Document(data, self._url, None, path), takes_text=self._takes_text)
+        return unpacked(Document(data, self._url, None, path), takes=self.takes)
 
     def _fetched(self, url: str) -> Entry:
         try:

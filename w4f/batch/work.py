@@ -120,7 +120,7 @@ class Worker:
         value = filled = error = parsed = None
         read = perf_counter()
         try:
-            page = self.wrapper.open(document)
+            page = self.wrapper.open(document, kind=self._kind)
             parsed = perf_counter()
             value, filled = self._extract(page, source)
         except ExtractionError as fault:

@@ -68,17 +68,17 @@ def kind_of(wrapper: Wrapper, name: str | None) -> Kind:
     return wrapper.kind(name)
 
 
-def open_page(wrapper: Wrapper, place: str, url: str | None = None, *, tidy: bool = False) -> Page:
+def open_page(wrapper: Wrapper, place: str, url: str | None = None, *, kind: Kind | None = None, tidy: bool = False) -> Page:
     """The one page that an `Input` names."""
     html: Html = Path(place)
+    kind = kind or wrapper.default
     try:
         if place == "-":
             html = Document(sys.stdin.buffer.read(wrapper.options.max_page_bytes + 1), name="standard input")
         elif place.lower().startswith(("http://", "https://")):
-            html = wrapper.get(Request(place))
-        takes_text = not any(kind.needs_markup for kind in wrapper.kinds.values())
-        page = read_page(html, wrapper.options.max_page_bytes, url, takes_text=takes_text)
-        return wrapper.open(page, url, tidy=tidy)
+            html = wrapper.get(Request(place), kind=kind.schema.name if kind.format else None)
+        page = read_page(html, wrapper.options.max_page_bytes, url, takes=kind.takes)
+        return wrapper.open(page, url, kind=kind, tidy=tidy)
     except (ExtractionError, RetrievalError) as error:
         raise Failure(str(error), 1) from None
 

@@ -13,7 +13,8 @@ def command(
     """Show each rule step by step on a page: what it found, and where it ran dry."""
     checked = checked_spec(spec, engine)
     wrapper = wrapper_of(load_module(checked))
-    explanation = explain(checked, wrapper, kind_of(wrapper, kind), open_page(wrapper, page, url, tidy=True))
+    chosen = kind_of(wrapper, kind)
+    explanation = explain(checked, wrapper, chosen, open_page(wrapper, page, url, kind=chosen, tidy=True))
     print(explanation.text)
     if explanation.failed:
         raise typer.Exit(1)

@@ -17,6 +17,7 @@ from ..batch.inputs import Item, can_be_read_twice, path_of, survey
 from ..export import FORMATS, Output, OutputError, Results, Writer
 from ..files import is_stream
 from ..nsl.errors import ExtractionError
+from ..runtime.extractor import Takes
 from .common import Failure
 
 _FORMAT = f"{', '.join(FORMATS)}. By default the file's ending, else table on a terminal and jsonl in a pipe."
@@ -42,7 +43,7 @@ EscapeFormulas = Annotated[
 ]
 
 
-def keep_from(output: Path | None, inputs: Iterable[str | Path]) -> None:
+def keep_from(output: Path | None, inputs: Iterable[str | Path], takes: Takes = "html") -> None:
     """Refuses an output file that is one of the inputs, also where a folder, a pattern or a list names it."""
     if output is None or not output.is_file():
         return
@@ -52,7 +53,7 @@ def keep_from(output: Path | None, inputs: Iterable[str | Path]) -> None:
                 _refuse_same(output, sys.stdin.fileno())
         elif isinstance(each, Path) or can_be_read_twice(each):
             _refuse_same(output, os.fspath(each).removeprefix("@"))
-            for item in survey([each], 0):
+            for item in survey([each], 0, takes):
                 _refuse_same(output, path_of(item))
 
 

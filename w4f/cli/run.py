@@ -98,10 +98,10 @@ def command(
         single=len(inputs) == 1 and is_one_page(inputs[0]),
         counts_fields=stats,
     )
-    items = expand(inputs, wrapper.options.max_page_bytes)
+    items = expand(inputs, wrapper.options.max_page_bytes, takes)
     if not all(map(can_be_read_twice, inputs)):
         items = kept_from(output, items)
-    write_pages(task, wrapper, items, Progress(inputs, limit), limit=limit, jobs=jobs, scheduler=scheduler)
+    write_pages(task, wrapper, items, Progress(inputs, limit, takes), limit=limit, jobs=jobs, scheduler=scheduler)
 
 
 def write_pages(task: Task, wrapper: Wrapper, items: Iterable[Item], progress: Progress, **how: Any) -> None:

@@ -19,6 +19,7 @@ from . import names
 from .checker import Checked
 from .emit import main_module, template, trace_module
 from .engines import ENGINES
+from .formats import format_of
 from .reach import Reach
 
 _RUNTIME = "_w4f"
@@ -91,7 +92,8 @@ def _dependencies(checked: Checked, reach: Reach) -> tuple[list[str], list[str]]
     """What the wrapper needs, and what `to_xml` needs besides."""
     from importlib.metadata import requires
 
-    used = set(ENGINES[checked.engine].distributions)
+    used = set(ENGINES[checked.engine].distributions if checked.parses_html or checked.fetches else ())
+    xml_rules = [rule for kind in checked.kinds if format_of(kind.rules) == "xml" for rule in kind.rules]
     operators = (node for node in n.walk(checked.spec) if isinstance(node, n.Operator) and node.name == "json")
     clicks = any(isinstance(node, n.Value) and node.name == "click" for node in n.walk(checked.spec))
     types = (type_ for kind in checked.kinds for type_ in walk(kind.schema))
@@ -101,7 +103,9 @@ def _dependencies(checked: Checked, reach: Reach) -> tuple[list[str], list[str]]
         "httpx2": checked.fetches,
         "ada-url": checked.fetches or clicks or any(isinstance(each, Scalar) and each.name == "Url" for each in types),
         "playwright": _needs_browser(checked),
-        "lxml": bool(checked.spec.bindings),
+        "lxml": bool(checked.spec.bindings or xml_rules),
+        "webencodings": bool(xml_rules),
+        "cssselect": any(isinstance(node, n.Css) for rule in xml_rules for node in n.walk(rule)),
     }
     used.update(name for name, is_used in uses.items() if is_used)
     ours = {re.split(r"[^\w-]", each)[0]: each.partition(";")[0].strip() for each in reversed(requires("w4fc") or [])}

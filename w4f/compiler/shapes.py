@@ -26,10 +26,11 @@ class String(Shape):
 @dataclass(frozen=True)
 class TreeNode(Shape):
     """`tag` is a tag, `*` for some element or `pcdata`; `None` if it may be either. A `labelled` node is a value of
-    `after`."""
+    `after`, and one that `is_xml` is in an XML page."""
 
     tag: str | None = None
     labelled: bool = False
+    is_xml: bool = False
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,8 @@ def found_by(axis: str, argument: n.Node | None) -> TreeNode:
     """What is known of a step's candidates."""
     if axis == "html":
         return TreeNode("html", optional=False)
+    if axis == "xml":
+        return TreeNode("*", optional=False)
     if axis in STEPS and STEPS[axis].finds != "elements":
         return TreeNode(labelled=STEPS[axis].finds == "labelled", optional=False)
     return node_of(argument) if isinstance(argument, n.Tag) else TreeNode("*", optional=False)

@@ -91,7 +91,7 @@ class Spider:
 
     def parse(self, task: Task, fetched: Fetched) -> PageResult:
         extractor, kind, hide = self._extractor, self._extractor.kinds[task.kind], self._fetcher.secrets.hide
-        page = extractor.open(fetched.document)
+        page = extractor.open(fetched.document, kind=kind)
         strings = extractor.strings(page, kind)
         record = extractor.build(page, kind, strings, self._errors)
         data = to_plain(kind.schema, record)

@@ -154,8 +154,8 @@ class Builder(Transformer[Token, Any]):
             return self._value(piece, name)
         axis = _AXES.get(piece.mark, "descendant")
         argument: Any = None
-        if isinstance(target, n.Name) and not piece.mark and name.lower() == "html":
-            axis = "html"
+        if isinstance(target, n.Name) and not piece.mark and name.lower() in ("html", "xml"):
+            axis = name.lower()
         elif isinstance(target, n.Name) or name in ("css", "tag"):
             argument = self._test(target)
             axis = "descendant" if name == "css" and isinstance(argument, n.Css) and axis == "child" else axis
@@ -219,10 +219,25 @@ class Builder(Transformer[Token, Any]):
             self.report.error(index, f"{name} takes no index")
         return n.Operator(str(name), tuple(arguments), index if word.indexed else None, span=_span(meta))
 
+    def fragment(self, meta: Meta, pieces: list[_Piece]) -> n.Fragment:
+        path = self.path(meta, pieces) if pieces else n.Path(span=_span(meta))
+        return n.Fragment(n.Chain(path, span=_span(meta)), span=_span(meta))
+
+    def fragment_pattern(self, meta: Meta, children: list[Any]) -> n.Fragment:
+        pattern = self.pattern(meta, [children[0].chain.head, children[1]])
+        return n.Fragment(n.Chain(pattern, span=_span(meta)), span=_span(meta))
+
     def chain(self, meta: Meta, children: list[Any]) -> n.Chain:
-        if isinstance(children[0], n.Operator):
-            return n.Chain(None, tuple(children), span=_span(meta))
-        return n.Chain(children[0], tuple(children[1:]), span=_span(meta))
+        head = None if isinstance(children[0], n.Operator) else children.pop(0)
+        tail: list[n.Stage] = []
+        for part in children:
+            last = tail[-1] if tail else None
+            if isinstance(part, n.Fork) and isinstance(last, n.Fragment):
+                span = n.Span(last.span.start, part.span.end)
+                tail[-1] = n.Fragment(n.Chain(last.chain.head, (part,), span=span), span=span)
+            else:
+                tail.append(part)
+        return n.Chain(head, tuple(tail), span=_span(meta))
 
     operand = chain
 

@@ -78,7 +78,7 @@ EVERY = Index((Range(0, None),))
 
 @dataclass(frozen=True)
 class Step(Node):
-    """One step of a path. Its `axis` is `html`, `child`, `descendant`, `flow`, or the name of a step such as `next`.
+    """One step of a path. Its `axis` is `html`, `xml`, `child`, `descendant`, `flow`, or a step's name, as `next`.
 
     `.css("a")` is the axis `descendant` with a `Css` argument.
     """
@@ -185,7 +185,17 @@ class Chain(Node):
     """A head and the operators and forks that follow it. With no head, the tail applies to the current string."""
 
     head: Path | JsonLd | Text | Test | Choice | Pattern | None
-    tail: tuple[Operator | Fork, ...] = ()
+    tail: tuple[Stage, ...] = ()
+
+
+@dataclass(frozen=True)
+class Fragment(Node):
+    """`html` after a comma. `chain` is the path or pattern that goes on from the string's HTML, with its fork."""
+
+    chain: Chain
+
+
+Stage: TypeAlias = Operator | Fork | Fragment
 
 
 @dataclass(frozen=True)

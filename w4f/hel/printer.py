@@ -65,6 +65,8 @@ def show(node: n.Node) -> str:
             start = f"( {show(head)} )" if isinstance(head, n.Choice) else _maybe(head)
             text = start + "".join((" " if isinstance(part, n.Fork) else ", ") + show(part) for part in tail)
             return text if head else text.removeprefix(", ")
+        case n.Fragment(chain):
+            return "html" + show(chain)
         case n.Choice(chains):
             return _join(chains, " | ")
         case n.Comparison(operand, relation, literal):
@@ -80,8 +82,8 @@ def show(node: n.Node) -> str:
 
 def show_step(step: n.Step, first: bool = False) -> str:
     """A step, without its leading mark if it is the `first` of a path that starts at the page."""
-    if step.axis == "html":
-        text = "html"
+    if step.axis in ("html", "xml"):
+        text = step.axis
     elif step.axis in _MARKS:
         mark = "." if step.axis == "descendant" and isinstance(step.argument, n.Css) else _MARKS[step.axis]
         text = ("" if first else mark) + _maybe(step.argument)

@@ -58,7 +58,7 @@ def explain(report: Report, text: str, offset: int, seen: list[Token], accepted:
         report.error(here, f"expected a section, found {word!r}", hint)
     elif "SEMICOLON" in accepted and word != "" and _NEW_STATEMENT.match(text, offset):
         report.error(Span(last_end, last_end), "a ';' is missing here")
-    elif accepted == {"OPERATOR"}:
+    elif accepted == {"OPERATOR", "_HTML"}:
         hint = _after_comma(text, offset, word, seen)
         report.error(here, f"expected an operator after the comma, found {_name(word)}", hint)
     else:
@@ -98,6 +98,9 @@ def _still_open(seen: list[Token]) -> Token | None:
 def _hint(report: Report, text: str, offset: int, word: str, seen: list[Token], accepted: set[str]) -> str | None:
     if word == "#" or text.startswith("/*", offset):
         return "a comment starts with //; # separates the branches of a fork"
+    if word == ":" and [token.value for token in seen[-2:-1]] in (["."], [".."], ["->"]):
+        name = re.match(r":[\w-]*", text[offset:])
+        return f'a name with a prefix is written tag("{seen[-1]}{name[0] if name else ""}")'
     if word in OPERATORS and "COMMA" in accepted:
         return f"an operator follows a comma: , {OPERATORS[word].example}"
     if "HASH" in accepted and (word == "." or _NEW_STATEMENT.match(text, offset)) and word not in ("", "}"):

@@ -256,6 +256,14 @@ VALUES = _by_name(
     Function("raw", ".raw", "All the text below the node, exactly as the page has it.", "_dom.raw(content)"),
     Function("src", ".src", "The node's HTML, with its own tags.", "_dom.source(content)", sees_comments=True),
     Function(
+        "comments",
+        ".comments",
+        "The text of each comment below the node.",
+        "_comments.below(page, node)",
+        gives=Gives.EVERY_ITEM,
+        variable="comments",
+    ),
+    Function(
         "getAttr",
         ".getAttr(href)",
         "The value of an attribute, as it is written.",
@@ -313,8 +321,9 @@ OPERATORS = _by_name(
     Function(
         "json",
         'json "offers.price"',
-        "What a JMESPath query finds in JSON text.",
+        "What a JMESPath query finds in JSON text. First in a rule, it reads the page as JSON.",
         "query.items(page, text)",
+        first_code="query.first(page, text)",
         constants={"query": "_jsons.Query(expression)"},
         takes={"expression": Text},
         gives=Gives.FIRST_ITEM,

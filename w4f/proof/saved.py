@@ -3,6 +3,8 @@
 `x.html` is a page and `x.json` its result, as a line of `jsonl` has it. `x.source` may give the address, charset, time
 and media type that the page came with. The pages of any kind but the first are in a folder of the kind's name. The file
 `FORMAT` holds the version of this layout; without it the version is 1.
+
+A page of XML is `x.xml`, and one of JSON is `x.page.json`.
 """
 
 from __future__ import annotations
@@ -24,6 +26,7 @@ from ..runtime.page import Page
 from ..runtime.wrapper import Kind, Wrapper
 
 FORMAT = 1
+_ENDINGS = {"json": ".page.json", "xml": ".xml"}
 
 
 class SavedPagesError(ValueError):
@@ -37,14 +40,22 @@ class SavedPage:
 
     @property
     def result_path(self) -> Path:
-        return self.path.with_suffix(".json")
+        return self._beside(".json")
+
+    @property
+    def source_path(self) -> Path:
+        return self._beside(".source")
+
+    def _beside(self, ending: str) -> Path:
+        is_json = self.path.name.lower().endswith(_ENDINGS["json"])
+        return (self.path.with_suffix("") if is_json else self.path).with_suffix(ending)
 
     def markup(self, wrapper: Wrapper) -> Document:
         """The page as it came, for `Wrapper.open`."""
-        source = _read_object(self.path.with_suffix(".source")) or {}
+        source = _read_object(self.source_path) or {}
         told: dict[str, Any] = {key: str(source[key]) for key in ("url", "encoding", "media_type") if source.get(key)}
         limit = wrapper.options.max_page_bytes
-        page = read_page(self.path, limit, told.get("url"), takes_text=not self.kind.needs_markup)
+        page = read_page(self.path, limit, told.get("url"), takes=self.kind.takes)
         return page._replace(name=str(self.path), **told, fetched_at=recorded_time(source.get("fetched")))
 
     def expected(self) -> dict[str, Any] | None:
@@ -53,7 +64,7 @@ class SavedPage:
 
     def actual(self, wrapper: Wrapper) -> dict[str, Any]:
         """What the wrapper gives now, in the same form. Raises `ExtractionError`."""
-        return _result(wrapper, self.kind, wrapper.open(self.markup(wrapper)))
+        return _result(wrapper, self.kind, wrapper.open(self.markup(wrapper), kind=self.kind))
 
     def record(self, result: dict[str, Any]) -> None:
         write_file(self.result_path, indented(result) + "\n")
@@ -81,16 +92,17 @@ def saved_pages(spec: Path, wrapper: Wrapper) -> list[SavedPage]:
 
 
 def save_page(spec: Path, wrapper: Wrapper, kind: Kind, name: str, markup: Document) -> SavedPage:
-    """Adds the page `name.html` with its present result. A page that fails raises, and nothing is written."""
+    """Adds the page `name` with its present result. A page that fails raises, and nothing is written."""
     if not name or Path(name).name != name or name.startswith(".") or "\\" in name or not name.isprintable():
         raise SavedPagesError(f"{name!r} cannot be the name of a saved page")
     if isinstance(markup.data, str):
         markup = markup._replace(data=markup.data.encode("utf-8", "replace"), encoding="utf-8")
     assert isinstance(markup.data, bytes)
-    opened = wrapper.open(markup)
+    opened = wrapper.open(markup, kind=kind)
     result = _result(wrapper, kind, opened)
     folder = folder_of(spec)
-    page = SavedPage(folder / ("" if kind is wrapper.default else kind.schema.name) / f"{name}.html", kind)
+    ending = _ENDINGS.get(kind.takes, ".html")
+    page = SavedPage(folder / ("" if kind is wrapper.default else kind.schema.name) / f"{name}{ending}", kind)
     page.path.parent.mkdir(parents=True, exist_ok=True)
     stamp(spec)
     write_file(page.path, markup.data)
@@ -99,7 +111,7 @@ def save_page(spec: Path, wrapper: Wrapper, kind: Kind, name: str, markup: Docum
         source["fetched"] = markup.fetched_at.isoformat()
     if text_type := opened.memo.get(TEXT_TYPE):
         source["media_type"] = text_type
-    write_file(page.path.with_suffix(".source"), to_json(source) + "\n")
+    write_file(page.source_path, to_json(source) + "\n")
     page.record(result)
     return page
 
@@ -122,12 +134,16 @@ def _is_passed_over(folder: Path) -> bool:
 
 
 def _pages_in(folder: Path, kind: Kind) -> list[SavedPage]:
-    paths = (path for path in folder.iterdir() if path.suffix.lower() in PAGE_ENDINGS and not path.name.startswith("."))
-    pages = [SavedPage(path, kind) for path in sorted(paths) if path.is_file()]
+    endings = (*PAGE_ENDINGS, _ENDINGS.get(kind.takes, ".html"))
+    paths = [path for path in sorted(folder.iterdir()) if path.is_file() and not path.name.startswith(".")]
+    pages = [SavedPage(path, kind) for path in paths if path.name.lower().endswith(endings)]
     first: dict[Path, SavedPage] = {}
     for page in pages:
         if (other := first.setdefault(page.result_path, page)) is not page:
             raise SavedPagesError(f"{other.path} and {page.path} would share {page.result_path.name}; rename one")
+    for path in paths if kind.takes == "json" else ():
+        if path.suffix == ".json" and not path.name.lower().endswith(endings) and path not in first:
+            raise SavedPagesError(f"{path} is a result without its page; a page of JSON is named {path.stem}.page.json")
     return pages
 
 

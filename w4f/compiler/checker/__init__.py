@@ -13,9 +13,11 @@ from ...nsl.xml import XmlLayout
 from ...runtime.options import Options
 from ...runtime.retrieval import Rule
 from .. import engines, names
+from ..formats import format_of
 from ..shapes import Member
 from . import locales
 from .embedded import Queries
+from .formats import check_format
 from .options import check_options
 from .retrieval import CheckedRetrieval, check_retrieval
 from .rules import RuleChecker
@@ -52,6 +54,15 @@ class Checked:
         return self.retrieval.rules
 
     @property
+    def parses_html(self) -> bool:
+        """Whether some page, or some string of one, is read as HTML."""
+        in_strings = any(
+            isinstance(node, n.Fragment) or (isinstance(node, n.Operator) and node.name == "plain")
+            for node in n.walk(self.spec)
+        )
+        return in_strings or any(format_of(kind.rules) == "html" for kind in self.kinds)
+
+    @property
     def fetches(self) -> bool:
         """Whether the wrapper offers a way to fetch a page: a retrieval rule, a link or a file."""
         types = (each for kind in self.kinds for each in schema.walk(kind.schema))
@@ -82,6 +93,7 @@ def check(source: Source, engine: str = engines.DEFAULT_ENGINE, spec: n.Spec | N
             report.error(kind.name or kind, f"the kind {kind.title} has no rules", "add one, as in title = h1.txt;")
         rules.append(tuple(without_where(rule, report) for rule in kind.rules))
         members = [Member(rule_checker.rule(rule), rule.name, rule.type) for rule in rules[-1]]
+        check_format(report, rules[-1])
         rule_checker.record(kind.rules, members)
         if (other := first.setdefault(names.python_name(kind.title), kind)) is not kind:
             report.twice(kind.name or kind, other, f"the kind {kind.title}")

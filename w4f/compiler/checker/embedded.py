@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 
 from ...hel import nodes as n
 from ...hel.diagnostics import Report
 from ...hel.printer import quote, show
-from ...runtime.engines import Engine
+from ...runtime.document import Document
+from ...runtime.engines import Engine, Node
 from ...runtime.extract.jsons import is_keys
 from ...runtime.extract.regexes import TimedRegex
 
@@ -27,10 +29,18 @@ def _too_long(report: Report, at: n.Node, text: str) -> bool:
 class Queries:
     """Tries selectors and XPath on the engine that will run them."""
 
-    def __init__(self, report: Report, dom: Engine) -> None:
+    def __init__(self, report: Report, dom: Engine, xml_root: Node = None) -> None:
         self._report = report
         self._dom = dom
-        self._root = dom.parse("<p>text</p>", None)[1]
+        self.is_xml = xml_root is not None
+        self._root = xml_root if self.is_xml else dom.parse("<p>text</p>", None)[1]
+
+    @cached_property
+    def for_xml(self) -> Queries:
+        from ...runtime.formats.xml_pages import XmlFormat
+
+        page = XmlFormat().parse(Document("<p>text</p>"), self._dom)
+        return Queries(self._report, page.dom, page.root)
 
     def selector(self, at: n.Node, selector: str) -> None:
         if _too_long(self._report, at, selector):
@@ -48,7 +58,7 @@ class Queries:
             except (ValueError, RecursionError) as error:
                 cause = str(error).replace(repr(selector), "").replace(" :", ":")
                 self._report.error(at, f"{quote(selector)} is not a selector that the engine knows", cause)
-        if re.search(r"(?i)(?<![\w.#-])table[^\s>,]*\s*>\s*tr\b(?!-)", bare):
+        if not self.is_xml and re.search(r"(?i)(?<![\w.#-])table[^\s>,]*\s*>\s*tr\b(?!-)", bare):
             self._report.warn(at, "table > tr finds nothing, since the tree has a tbody", "write table > tbody > tr")
 
     def xpath(self, at: n.Text, relative: bool) -> None:

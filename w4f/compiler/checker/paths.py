@@ -27,7 +27,7 @@ def check_path(report: Report, queries: Queries, path: n.Path, start: TreeNode |
             case _, n.Tag() | n.Css() as test:
                 check_test(report, queries, test, before if step.axis == "child" else None, first)
             case "xpath", n.Text() as expression:
-                queries.xpath(expression, relative=not first)
+                queries.xpath(expression, relative=not (first or before == n.Step("xml")))
             case _, n.Regex() as pattern:
                 embedded.regex(report, pattern)
             case _, n.Number(text) as number if "." in text:
@@ -54,9 +54,9 @@ def check_test(
     if isinstance(test, n.Css):
         queries.selector(test, test.selector)
     elif test.quoted:
-        if not test.name[:1].isalpha() or any(c.isspace() or c in "/>" for c in test.name):
+        if not (test.name[:1].isalpha() or (queries.is_xml and test.name[:1] == "_")) or any(c.isspace() or c in "/>" for c in test.name):
             report.error(test, f"{quote(test.name)} cannot be the name of a tag")
-    elif test.name not in ("*", "pcdata") and not is_known_tag(test.name):
+    elif not queries.is_xml and test.name not in ("*", "pcdata") and not is_known_tag(test.name):
         written = report.source.quote(test) or test.name
         tag = show(before.argument) if before and isinstance(before.argument, n.Tag) else ""
         hints = [f"for a class write css({quote(f'{tag}.{written}')})", f"for such a tag, tag({quote(test.name)})"]
@@ -107,7 +107,7 @@ def _check_value(report: Report, queries: Queries, value: n.Value, node: TreeNod
         check_test(report, queries, value.argument)
     elif isinstance(value.argument, n.Css):
         report.error(value.argument, ".numberOf(…) counts children by their tag", "write .numberOf(td)")
-    if value.name == "src" and tag in _HAVE_SRC:
+    if value.name == "src" and tag in _HAVE_SRC and not queries.is_xml:
         report.warn(value, f".src is the HTML of the {tag}, not its address", "write .getAttr(src)")
     if value.name == "getAttr" and tag == "pcdata":
         report.warn(value, "pcdata has no attributes", "write .parent().getAttr(…)")

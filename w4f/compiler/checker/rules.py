@@ -58,14 +58,14 @@ class RuleChecker:
         match chain.head:
             case n.Path(value=None) as path:
                 node = self.path(path, at)
-                if paths.misspelt_call(chain) and _opens_at_once(path, tail):
+                if not node.is_xml and paths.misspelt_call(chain) and _opens_at_once(path, tail):
                     return FAULTY
                 if tail and isinstance(tail[0], n.Fork):
                     shape, tail = self.fork(tail[0].branches, At(node, "branch")), tail[1:]
                 elif ends_at_node and not tail:
                     shape = node
                 else:
-                    return self._no_value(chain)
+                    return self._no_value(chain, node)
                 shape = _along(path, shape)
             case n.Path(value=n.Value(name, _, index)) as path:
                 self.path(path, at)
@@ -79,6 +79,8 @@ class RuleChecker:
                 shape = self.choice(group, at)
             case n.Pattern() as pattern:
                 shape = self.pattern(pattern, at)
+            case None if at.current is None and isinstance(tail[0], n.Operator) and tail[0].name == "json":
+                shape = String(optional=False)
             case None if not isinstance(at.current, String):
                 hint = f"write .txt, {show(tail[0])}"
                 self.report.error(tail[0], "an operator needs a value before it", hint)
@@ -92,21 +94,23 @@ class RuleChecker:
                 return FAULTY
         return shape
 
-    def _no_value(self, chain: n.Chain) -> Shape:
+    def _no_value(self, chain: n.Chain, node: TreeNode) -> Shape:
         steps = chain.head.steps if isinstance(chain.head, n.Path) else ()
         last = steps[-1].argument if steps and steps[-1].axis == "child" else None
         meant = MISTAKEN_VALUES.get(last.name) if isinstance(last, n.Tag) else None
         if chain.tail and isinstance(operator := chain.tail[0], n.Operator):
             hint = meant or f"end the path with .txt, or another value, before {operator.name}"
             self.report.error(operator, f"{operator.name} needs text, and the path ends at a node", hint)
-        elif not paths.misspelt_call(chain):
+        elif chain.tail:
+            self.report.error(chain.tail[0], "html needs text, and the path ends at a node", "end the path with .raw")
+        elif node.is_xml or not paths.misspelt_call(chain):
             hint = meant or "end it with a value such as .txt or .getAttr(href), or with a fork"
             self.report.error(chain, "this path ends at a node, and a rule gives text", hint)
         return FAULTY
 
     def path(self, path: n.Path, at: At) -> TreeNode:
         if path.rooted:
-            if at.current is not None and path.steps[0].axis != "html":
+            if at.current is not None and path.steps[0].axis not in ("html", "xml"):
                 paths.bare_start(self.report, path, at.place)
         elif at.current is None:
             hint = 'start at html, at a tag or at css("…"), with no dot before it'
@@ -115,11 +119,16 @@ class RuleChecker:
             hint = "start with an operator, or with .txt for the string itself"
             self.report.error(path, "this fork is on a string, which has no tree below it", hint)
         start = at.current if isinstance(at.current, TreeNode) and not path.anchor else None
-        node = paths.check_path(self.report, self.queries, path, start)
+        is_xml = path.steps[0].axis == "xml" if path.rooted else _is_xml(at.current)
+        node = paths.check_path(self.report, self._queries_for(is_xml), path, start)
         for step in path.steps:
             if step.filter:
-                self.condition(step.filter, At(shapes.found_by(step.axis, step.argument), "filter"))
-        return node or TreeNode()
+                candidate = replace(shapes.found_by(step.axis, step.argument), is_xml=is_xml)
+                self.condition(step.filter, At(candidate, "filter"))
+        return replace(node or TreeNode(), is_xml=is_xml)
+
+    def _queries_for(self, is_xml: bool) -> Queries:
+        return self.queries.for_xml if is_xml else self.queries
 
     def fork(self, branches: Sequence[n.Field], at: At) -> RecordShape:
         members = [Member(self.choice(each.choice, at), each.name, each.type) for each in branches]
@@ -136,9 +145,8 @@ class RuleChecker:
         return RecordShape(tuple(members), optional=False)
 
     def pattern(self, pattern: n.Pattern, at: At) -> Shape:
-        if pattern.context:
-            self.path(pattern.context, at)
-        elif isinstance(at.current, String):
+        is_xml = _is_xml(self.path(pattern.context, at) if pattern.context else at.current)
+        if not pattern.context and isinstance(at.current, String):
             self.report.error(pattern, "this fork is on a string, which has no tree to search")
         if pattern.root.optional:
             self.report.error(pattern.root, "a pattern's first node cannot be optional", "leave the last ? out")
@@ -150,8 +158,8 @@ class RuleChecker:
             pending += reversed(item.children)
             if isinstance(item, n.PatternGroup):
                 continue
-            paths.check_test(self.report, self.queries, item.test, first=True)
-            node = shapes.node_of(item.test)
+            paths.check_test(self.report, self._queries_for(is_xml), item.test, first=True)
+            node = replace(shapes.node_of(item.test), is_xml=is_xml)
             if item.filter:
                 self.condition(item.filter, At(node, "filter"))
             for branch in item.fork.branches if item.fork else ():
@@ -164,7 +172,10 @@ class RuleChecker:
         found = List(self.record(branches, members), optional=False)
         return _along(pattern.context, found) if pattern.context else found
 
-    def apply(self, shape: Shape, part: n.Operator | n.Fork) -> Shape:
+    def apply(self, shape: Shape, part: n.Stage) -> Shape:
+        if isinstance(part, n.Fragment):
+            found = self.chain(part.chain, At(TreeNode("*", optional=False), "fragment"))
+            return _each_string(shape, lambda string: replace(found, optional=string.optional or found.optional))
         if isinstance(part, n.Fork):
             if _holds_record(shape):
                 hint = "name the groups of the regex, or put each operator in its branch"
@@ -222,9 +233,13 @@ class RuleChecker:
             self.report.error(literal, f"{relation} does not take a regex", "write =~ or !~")
 
 
+def _is_xml(shape: Shape | None) -> bool:
+    return isinstance(shape, TreeNode) and shape.is_xml
+
+
 def _along(path: n.Path, shape: Shape) -> Shape:
     for step in reversed(path.steps):
-        if step.axis != "until" and step != n.Step("html"):
+        if step.axis != "until" and step not in (n.Step("html"), n.Step("xml")):
             shape = shapes.picked(step.index, shape)
     return shape
 

@@ -18,6 +18,7 @@ from .module import Module
 from .python import Assign, Expression, For, Guard, If, Return, Statement, code
 
 PAGE = python.name("page")
+_DOM = python.name("_dom")
 NONE = python.literal(None)
 ANY = python.name("Any")
 
@@ -52,13 +53,16 @@ class Block:
 
     `writer` adds the statements for any operation. It is handed in, since every kind of operation can hold every
     other. `field` is the name of the rule or branch, `anchors` are the nodes of index variables, and `shared` is what
-    the kind works out for several rules.
+    the kind works out for several rules. `is_xml` tells that the page is XML, and `in_fragment` that `page` is HTML
+    from one of its strings.
     """
 
     module: Module
     writer: Callable[[Block, Operation], Operand]
     field: str
     traced: bool = False
+    is_xml: bool = False
+    in_fragment: bool = False
     focus: Focus = Focus(TOP)  # noqa: RUF009 - it is immutable
     anchors: Mapping[str, Focus] = dataclasses.field(default_factory=dict)
     shared: Sequence[Operand] = ()
@@ -85,7 +89,7 @@ class Block:
 
     def helper(self) -> Block:
         """The body of a function of its own, which is not traced."""
-        return Block(self.module, self.writer, self.field)
+        return Block(self.module, self.writer, self.field, is_xml=self.is_xml, in_fragment=self.in_fragment)
 
     def uses(self, variable: Expression, result: Expression) -> bool:
         """Whether the block's statements or its `result` use the variable."""
@@ -95,7 +99,10 @@ class Block:
         self, hint: str, parameters: Iterable[Expression], returns: Expression, result: Expression, doc: str = ""
     ) -> Expression:
         """Makes this block a function of the page and the `parameters`, and gives its name."""
-        return self.module.define(hint, parameters, returns, _returning(self.statements, result), doc)
+        body = _returning(self.statements, result)
+        if self.is_xml and not self.in_fragment and self.uses(_DOM, result):
+            body.insert(0, Assign(_DOM, code("page.dom")))  # Each page of XML has an engine of its own.
+        return self.module.define(hint, parameters, returns, body, doc)
 
     def store(self, value: Expression, hint: str) -> Expression:
         """The variable that holds the expression."""

@@ -34,6 +34,8 @@ _MEMBERS = {
     ".runtime.extract.steps": "_CssSelector _at",
     ".runtime.extract.trace": "_Site",
     ".runtime.extractor": "_Extractor _Kind",
+    ".runtime.formats.json_pages": "_JsonFormat",
+    ".runtime.formats.xml_pages": "_XmlFormat",
     ".runtime.options": "_Options",
     ".runtime.page": "_Page",
     ".runtime.session": "Session",

@@ -15,7 +15,7 @@ from .python import code
 _LONGEST_NESTED = 60
 
 
-def run(block: Block, value: Operand, stages: tuple[op.Apply | op.MakeRecord, ...]) -> Operand:
+def run(block: Block, value: Operand, stages: tuple[op.Stage, ...]) -> Operand:
     """The value after these stages, with all of its strings as text."""
     while True:
         each, rest = op.split_stages(stages)
@@ -59,9 +59,11 @@ def _each_member(block: Block, value: Operand, change: Callable[[Block, Operand]
     return block.guard(value, members)
 
 
-def _on_string(block: Block, value: Operand, stage: op.Apply | op.MakeRecord) -> Operand:
+def _on_string(block: Block, value: Operand, stage: op.Stage) -> Operand:
     if isinstance(stage, op.MakeRecord):
         return block.guard(value, lambda inner, text: inner.at(inner.bind(text)).write(stage))
+    if isinstance(stage, op.ReadHtml):
+        return block.guard(_as_text(block, value), lambda inner, text: inner.at(text).write(stage))
     if not stage.word.reads_json:
         value = _as_text(block, value)
     # Text from the tree gets a variable, so that other operators on the same node can use it too.

@@ -21,8 +21,9 @@ _TEXT = shapes.String(optional=False)
 def kind_function(module: Module, name: str, kind: KindPlan, source: Source, *, traced: bool) -> Expression:
     """Writes a function for each rule and one for them all, and gives the name of that."""
     title = names.local_name(name)
+    is_xml = kind.format == "xml"
     shared: list[Operand] = []
-    block = Block(module, write, title, traced=traced, shared=shared)
+    block = Block(module, write, title, traced=traced, is_xml=is_xml, shared=shared)
     if kind.joins_texts:
         block.statements.append(code("_steps.join_texts(page)"))
     for operation in kind.shared:
@@ -30,7 +31,7 @@ def kind_function(module: Module, name: str, kind: KindPlan, source: Source, *, 
 
     def call(rule: op.Branch) -> Operand:
         field = names.local_name(rule.name or "")
-        inner = Block(module, write, field, traced=traced, shared=shared)
+        inner = Block(module, write, field, traced=traced, is_xml=is_xml, shared=shared)
         inner.taken.update(each.code.text for each in shared)
         value = inner.write(rule.value)
         used = python.names_in(*inner.statements, value.code)
@@ -61,6 +62,10 @@ def write(block: Block, operation: op.Operation) -> Operand:
             return ROOT
         case op.Top():
             return TOP
+        case op.PageData():
+            return Operand(code("page.data"), shapes.String(parsed=True, optional=False), "data")
+        case op.ReadHtml():
+            return _in_fragment(block, operation)
         case op.Shared(position):
             return block.shared[position]
         case op.Constant(text):
@@ -93,7 +98,18 @@ def _first_of(block: Block, operation: op.FirstOf) -> Operand:
 
 
 def _once(block: Block, operation: op.Once) -> Operand:
-    inner = block.helper()
+    inner = replace(block.helper(), in_fragment=False)
     value = write(inner, operation.value)
     function = inner.define(f"{block.field}_of_page", [], annotation(value.shape), value.code, show(operation.origin))
-    return block.note(operation, NONE, replace(value, code=code("page.once(function)", function=function)))
+    template = "page.whole.once(function)" if block.in_fragment else "page.once(function)"
+    return block.note(operation, NONE, replace(value, code=code(template, function=function)))
+
+
+def _in_fragment(block: Block, operation: op.ReadHtml) -> Operand:
+    """A function of its own, whose `page` is the fragment."""
+    root = Operand(code("_fragments.container(page)"), shapes.TreeNode("*", optional=False), "fragment")
+    inner = replace(block.helper(), traced=block.traced, in_fragment=True)
+    value = write(inner.at(inner.bind(root)), operation.value)
+    function = inner.define(f"{block.field}_html", [], annotation(value.shape), value.code)
+    fragment = code("function(_fragments.Fragment(page, text))", function=function, text=block.focus.value.code)
+    return block.bind(replace(value, code=fragment))

@@ -90,6 +90,8 @@ def candidates(
     match step.axis, step.argument:
         case "html", _:
             return _ways("[page.root]", "page.root")
+        case "xml", _:
+            return _ways("[page.top]", "page.top")
         case "child", n.Tag() as tag:
             return children(node, tag)
         case "descendant", n.Tag() | n.Css() as test:

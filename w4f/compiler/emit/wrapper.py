@@ -8,7 +8,9 @@ from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from ...hel.vocabulary import TYPES
+from ...hel import nodes as n
 from ...nsl.schema import Scalar, walk
+from ...runtime.formats import ERROR_PAGE_ROOTS
 from ...runtime.options import Options
 from .. import names
 from ..checker import Checked, CheckedKind
@@ -63,8 +65,11 @@ def main_module(checked: Checked, prefix: str, title: str, *, fetches: bool = Tr
         keywords["reads_texts"] = True
     if plan.only_jsonld:
         keywords["lazy"] = True
+    if any(isinstance(node, n.Value) and node.name == "comments" for node in n.walk(checked.spec)):
+        keywords["gather_comments"] = python.code("_comments.gather")
+    dom = python.name("_dom") if fetches or checked.parses_html else python.literal(None)
     constructor = python.name("_Wrapper" if fetches else "_Extractor")
-    wrapper = python.call(constructor, python.name("__name__"), python.name("_dom"), python.list_of(kinds), **keywords)
+    wrapper = python.call(constructor, python.name("__name__"), dom, python.list_of(kinds), **keywords)
     module.tables[wrapper] = python.name("_WRAPPER")
 
     requests = retrieval.functions(checked)
@@ -110,6 +115,11 @@ def _kind(
     keywords: dict[str, Argument] = {}
     if plan.needs_markup:
         keywords["needs_markup"] = True
+    if plan.format == "json":
+        keywords["format"] = python.code("_JsonFormat()")
+    elif plan.format == "xml":
+        named = {node.name for rule in kind.rules for node in n.walk(rule) if isinstance(node, n.Tag)}
+        keywords["format"] = python.call(python.name("_XmlFormat"), *sorted(named.intersection(ERROR_PAGE_ROOTS)))
     if any(isinstance(each, Scalar) and each.name in ("Url", "Link", "File") for each in walk(kind.schema)):
         keywords["addresses"] = module.constant("base_of", python.code('_attrgetter("base")'))
     value = python.call(

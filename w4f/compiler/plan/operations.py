@@ -8,10 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar
 
 from ...hel import nodes as n
 from ...hel.vocabulary import Function
+from ...runtime.page import FormatName
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,11 @@ class Top(Operation):
 @dataclass(frozen=True)
 class Root(Operation):
     """The `html` element."""
+
+
+@dataclass(frozen=True)
+class PageData(Operation):
+    """What a page of JSON holds."""
 
 
 @dataclass(frozen=True)
@@ -117,11 +123,21 @@ class MakeRecord(Operation):
 
 
 @dataclass(frozen=True)
+class ReadHtml(Operation):
+    """Reads the focus, a string, as HTML. `value` is worked out at the parent of its topmost nodes."""
+
+    value: Operation
+
+
+Stage: TypeAlias = Apply | MakeRecord | ReadHtml
+
+
+@dataclass(frozen=True)
 class Pipe(Operation):
     """The value of `source` after each stage in turn. A stage is done at each string, unless its word takes all."""
 
     source: Operation
-    stages: tuple[Apply | MakeRecord, ...] = ()
+    stages: tuple[Stage, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -206,6 +222,7 @@ class KindPlan:
     shared: tuple[Operation, ...] = ()
     joins_texts: bool = False
     needs_markup: bool = True
+    format: FormatName = "html"
 
 
 @dataclass(frozen=True)
@@ -275,7 +292,7 @@ def rewrite(operation: Operation, *rules: Callable[[Operation], Operation]) -> O
     return operation
 
 
-def split_stages(stages: tuple[Apply | MakeRecord, ...]) -> tuple[tuple[Apply | MakeRecord, ...], ...]:
+def split_stages(stages: tuple[Stage, ...]) -> tuple[tuple[Stage, ...], ...]:
     """The leading stages, which can be done to each string as it is found, and the rest."""
     for at, stage in enumerate(stages):
         if isinstance(stage, Apply) and stage.word.takes_all:

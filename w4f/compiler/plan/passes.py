@@ -6,10 +6,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import takewhile
 
 from ...hel import nodes as n
 from ...hel.vocabulary import HTML_TAGS, STEPS, VALUES
+from ..formats import format_of
 from . import addresses, planner
 from . import operations as op
 from .table_rows import mark_row_steps
@@ -26,9 +28,13 @@ def plan_spec(kinds: Iterable[Sequence[n.Field]], *, traced: bool = False) -> op
         branches = (
             op.map_children(addresses.with_marks(field, planner.branch(field)), mark_row_steps) for field in fields
         )
-        rules = tuple(op.map_children(branch, _optimised) for branch in branches)
+        page_format = format_of(fields)
+        rules = tuple(op.map_children(branch, partial(_optimised, is_xml=page_format == "xml")) for branch in branches)
         joins_texts = _reads_texts(list(op.walk(*rules)))
-        kind = op.KindPlan(rules, joins_texts=joins_texts, needs_markup=any(map(_needs_markup, rules)))
+        if page_format == "html":
+            kind = op.KindPlan(rules, joins_texts=joins_texts, needs_markup=any(map(_needs_markup, rules)))
+        else:
+            kind = op.KindPlan(rules, needs_markup=False, format=page_format)
         plans.append(kind if traced else share_prefixes(kind))
     return settle_parsing(op.Plan(tuple(plans)))
 
@@ -38,21 +44,24 @@ def plan_path(path: n.Path) -> op.Operation:
     return _optimised(planner.path(path))
 
 
-def _optimised(operation: op.Operation) -> op.Operation:
-    return hoist_page_values(op.rewrite(operation, start_at_root, fuse_selector, search_plain_text))
+def _optimised(operation: op.Operation, is_xml: bool = False) -> op.Operation:
+    operation = op.rewrite(operation, start_at_root, search_plain_text)
+    # The engine for XML is slower with a selector than without.
+    return hoist_page_values(operation if is_xml else op.rewrite(operation, fuse_selector))
 
 
 # Passes that look at one operation at a time
 
 
 def start_at_root(operation: op.Operation) -> op.Operation:
-    """A plain `html` needs no search."""
+    """A plain `html` or `xml` needs no search."""
     if not isinstance(operation, op.Walk) or not operation.steps:
         return operation
     first, *rest = operation.steps
-    if first.axis != "html" or first.filter or first.variable or (first.index or n.Index()).picks not in ((0,), (-1,)):
+    is_plain = not (first.filter or first.variable) and (first.index or n.Index()).picks in ((0,), (-1,))
+    if first.axis not in ("html", "xml") or not is_plain:
         return operation
-    return replace(operation, start=op.Root(), steps=tuple(rest))
+    return replace(operation, start=op.Root() if first.axis == "html" else op.Top(), steps=tuple(rest))
 
 
 def fuse_selector(operation: op.Operation) -> op.Operation:
@@ -168,7 +177,7 @@ def _leads_to_one_node(step: op.Find) -> bool:
 
 def _using(positions: dict[op.Operation, int], operation: op.Operation) -> op.Operation:
     """The operation with its shared beginnings looked up, except in what becomes a function of its own."""
-    if isinstance(operation, op.Once | op.Find):
+    if isinstance(operation, op.Once | op.Find | op.ReadHtml):
         return operation
     for prefix in reversed(_prefixes(operation)):
         if prefix in positions:
@@ -187,8 +196,9 @@ def _using(positions: dict[op.Operation, int], operation: op.Operation) -> op.Op
 
 def settle_parsing(plan: op.Plan) -> op.Plan:
     """Notes how much of a page must be parsed, and whether its comments may stay in the tree."""
-    everything = plan.operations
-    return replace(plan, sees_comments=_sees_comments(everything), only_jsonld=_needs_only_jsonld(everything))
+    on_html = op.Plan(tuple(kind for kind in plan.kinds if kind.format == "html")).operations
+    only_jsonld = bool(on_html) and _needs_only_jsonld(on_html)
+    return replace(plan, sees_comments=_sees_comments(on_html), only_jsonld=only_jsonld)
 
 
 def _needs_markup(operation: op.Operation) -> bool:
@@ -202,6 +212,8 @@ def _needs_markup(operation: op.Operation) -> bool:
             return True
         case op.Apply(word) if word.starts_path:
             return True
+        case op.ReadHtml():
+            return False
     return any(map(_needs_markup, op.children(operation)))
 
 

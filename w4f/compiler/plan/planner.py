@@ -7,6 +7,7 @@ from enum import Enum, auto
 
 from ...hel import nodes as n
 from ...hel.vocabulary import OPERATORS, SOURCES, VALUES
+from ..formats import is_page_address
 from ..selectors import as_in_a_browser
 from . import operations as op
 
@@ -52,6 +53,8 @@ def _choice(choice: n.Choice, focus: FocusKind) -> op.Operation:
 
 def _chain(chain: n.Chain, focus: FocusKind) -> op.Pipe:
     head, tail = chain.head, chain.tail
+    if isinstance(head, n.Path) and is_page_address(head):
+        return op.Pipe(op.Apply(VALUES["getUrl"], origin=head.value or head), tuple(map(_stage, tail)), origin=chain)
     if isinstance(head, n.Path) and (head.rooted or focus is not FocusKind.STRING):
         walk = path(head)
         if head.value:
@@ -82,10 +85,14 @@ def _head(head: n.Node | None, focus: FocusKind) -> op.Operation:
             if context:
                 return replace(path(context), then=matches)
             return op.Walk(op.Top(), then=matches) if focus is FocusKind.PAGE else matches
+        case None if focus is FocusKind.PAGE:
+            return op.PageData()
     return op.Current()
 
 
-def _stage(part: n.Operator | n.Fork) -> op.Apply | op.MakeRecord:
+def _stage(part: n.Stage) -> op.Stage:
+    if isinstance(part, n.Fragment):
+        return op.ReadHtml(_chain(part.chain, FocusKind.NODE))
     if isinstance(part, n.Fork):
         return _record(part, FocusKind.STRING)
     return op.Apply(OPERATORS[part.name], part.arguments, part.index, origin=part)

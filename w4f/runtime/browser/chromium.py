@@ -187,7 +187,7 @@ class Browser:
         deadline = time.monotonic() + timeout
         while True:
             document = self._document(tab, stamped=True)
-            page = self._extractor.open(document, tidy=True)
+            page = self._extractor.open_html(document, tidy=True)
             if (node := find(page)) is not None:
                 return page, node
             if time.monotonic() > deadline:
@@ -234,7 +234,7 @@ class Browser:
         """A control that is missing, hidden or disabled may only be waiting for the items that are on their way."""
         deadline = time.monotonic() + min(_REACTION, self._extractor.options.timeout)
         while True:
-            page = self._extractor.open(self._document(tab, stamped=True), tidy=True)
+            page = self._extractor.open_html(self._document(tab, stamped=True), tidy=True)
             if (node := step.node(page)) is not None:
                 stamp = _stamp(page, node)
                 if self._do(tab, tab.is_clickable(stamp)) and self._do(tab, tab.click(stamp)):

@@ -51,7 +51,7 @@ def _refuse(constant: str) -> None:
     raise ValueError(f"{constant} is not JSON")
 
 
-_decode = json.JSONDecoder(parse_float=_written, parse_constant=_refuse, strict=False).decode
+decode = json.JSONDecoder(parse_float=_written, parse_constant=_refuse, strict=False).decode
 
 
 class Query:
@@ -68,6 +68,13 @@ class Query:
 
     def items(self, page: Page, source: object) -> list[Any]:
         """The query's items in `source`, which is JSON text or an item of an earlier query."""
+        return as_items(self._search(page, source))
+
+    def first(self, page: Page, source: object) -> Any:
+        value = self._search(page, source)
+        return (value[0] if value else None) if type(value) is list else value
+
+    def _search(self, page: Page, source: object) -> Any:
         value = page.once(_parse, source) if isinstance(source, str) else source
         if self._compiled is None:
             for key in self._keys:
@@ -75,10 +82,17 @@ class Query:
         elif value is not None:
             try:
                 value = self._compiled.search(value)
+            except RecursionError:
+                raise ExtractionError("a JSON value is nested too deeply") from None
             except (ValueError, TypeError, ArithmeticError) as error:
                 cause = glimpse(str(error), 160)
                 raise ExtractionError(f"the query json {self._expression!r} failed: {cause}") from None
-        return value if isinstance(value, list) else [] if value is None else [value]
+        return value
+
+
+
+def as_items(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def is_keys(expression: str) -> bool:
@@ -87,6 +101,10 @@ def is_keys(expression: str) -> bool:
 
 def text(page: Page, item: object) -> str:
     """An item as a string of an NSL."""
+    if type(item) is int:
+        return JsonNumber(item)
+    if type(item) is _Written:
+        return JsonNumber(item.digits)
     try:
         written = item if isinstance(item, str) else _dump(item)
     except RecursionError:
@@ -154,14 +172,14 @@ def repaired(script: str) -> str:
 
 def _parse_script(page: Page, source: str) -> Any:
     try:
-        return _decode(source)
+        return decode(source)
     except (ValueError, RecursionError):
         return _parse(page, repaired(source))
 
 
 def _parse(page: Page, source: str) -> Any:
     try:
-        return _decode(source)
+        return decode(source)
     except RecursionError:
         raise ExtractionError("a JSON value is nested too deeply") from None
     except ValueError as error:

@@ -38,6 +38,7 @@ class Visit:
     is_login: bool = False
     is_robots_txt: bool = False
     is_file: bool = False
+    accept: str = "text/html,application/xhtml+xml,*/*;q=0.8"
 
 
 class Response(NamedTuple):

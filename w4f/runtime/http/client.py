@@ -21,7 +21,7 @@ from .throttle import Host, Throttle
 MAX_REDIRECTS = 20
 _MAX_REFERER_LENGTH = 4096
 _REDIRECTS = (301, 302, 303, 307, 308)
-_USUAL_HEADERS = {"accept": "text/html,application/xhtml+xml,*/*;q=0.8", "accept-encoding": "gzip, deflate"}
+_USUAL_HEADERS = {"accept-encoding": "gzip, deflate"}
 _CREDENTIALS = ("authorization", "cookie", "proxy-authorization")
 _UNLIMITED = 1000
 
@@ -102,7 +102,8 @@ class Client:
         return response
 
     def _headers(self, visit: Visit, request: Request) -> dict[str, str]:
-        headers = {**_USUAL_HEADERS, "user-agent": self.options.user_agent, **provenance(request)}
+        headers = {"accept": visit.accept, **_USUAL_HEADERS, "user-agent": self.options.user_agent}
+        headers |= provenance(request)
         if request.method == "POST":
             headers["content-type"] = request.content_type
         headers |= self.own_headers(visit, request.url)

@@ -97,6 +97,9 @@ class Fetcher:
         return request._replace(url=self.secrets.restore_own(url, request.referer))
 
     def _visit(self, visit: Visit) -> Steps[Document]:
+        kind = self.extractor.kinds.get(visit.kind, self.extractor.default)
+        if kind.format and not visit.rule.steps:
+            visit = replace(visit, accept=kind.format.accept)
         try:
             return (yield from self._logins.visit(visit) if self._logins else self._travel(visit))
         except RetrievalError as error:
@@ -147,10 +150,10 @@ class Fetcher:
 
     def _step(self, visit: Visit, step: RetrievalStep, document: Document) -> Steps[Document]:
         def has_node(candidate: Document) -> bool:
-            return step.node(self.extractor.open(candidate, tidy=True)) is not None
+            return step.node(self.extractor.open_html(candidate, tidy=True)) is not None
 
         document = yield from self._refreshed(visit, document, has_node)
-        page = self.extractor.open(document, tidy=True)
+        page = self.extractor.open_html(document, tidy=True)
         if (node := step.node(page)) is None:
             raise NodeNotFound.of(step, document)
         if step.action == "EXPECT":

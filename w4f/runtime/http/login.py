@@ -29,7 +29,7 @@ class Logins:
         self, rule: Rule, extractor: Extractor, client: Client, travel: Callable[[Visit], Steps[Document]]
     ) -> None:
         self._rule = rule
-        self._open = extractor.open
+        self._open = extractor.open_html
         self._client = client
         self._secrets = client.secrets
         self._travel = travel

@@ -25,7 +25,7 @@ def refresh_target(extractor: Extractor, document: Document) -> str | None:
     if not _may_refresh(document.data):
         return None
     try:
-        page = extractor.open(document)
+        page = extractor.open_html(document)
         meta = page.dom.select_one(page.top, 'meta[http-equiv="refresh" i][content]:not(noscript *)')
         found = None if meta is None else _CONTENT.match(page.dom.attr(meta, "content") or "")
         url = found and page.base.web_url(found[1] or found[2] or found[3])
@@ -38,7 +38,7 @@ def gives_values(extractor: Extractor, document: Document, kind_name: str) -> bo
     """Whether the page is one of its kind. Its own address and a count of 0 are what any page gives."""
     kind = extractor.kind(kind_name or None)
     try:
-        page = extractor.open(document)
+        page = extractor.open(document, kind=kind)
         strings = extractor.strings(page, kind)
         if all(text in (page.url, "0") for text in flatten(strings)):
             return False
