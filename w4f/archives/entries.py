@@ -11,7 +11,10 @@ from ..runtime.extractor import Takes
 # The statuses of a response that holds a whole page.
 PAGE_STATUSES = (200, 203)
 _DATA = re.compile(r"text/(?:plain|csv|tab-separated-values)|\w+/(?:.*[+-])?(?:json|ndjson|jsonl|csv)")
-_FORMATS = {"json": re.compile(r"\w+/(?:.*[+-])?json"), "xml": re.compile(r"(?:text|application)/(?!xhtml)(?:.*\+)?xml")}
+_FORMATS = {
+    "json": re.compile(r"\w+/(?:.*[+-])?json"),
+    "xml": re.compile(r"(?:text|application)/(?!xhtml)(?:.*\+)?xml"),
+}
 _VAGUE = re.compile(r"text/plain|\w+/(?:octet-stream|(?:x-)?gzip)")
 # The names of files and addresses of each format. wget keeps an address's query in the file's name.
 FILE_ENDINGS = {

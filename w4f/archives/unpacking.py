@@ -8,8 +8,8 @@ from codecs import BOM_UTF8
 
 from ..nsl.errors import ExtractionError
 from ..nsl.mapping import warn
-from ..runtime.extractor import Takes
 from ..runtime.document import MHTML_START, Document, Html, read
+from ..runtime.extractor import Takes
 from .entries import Entry, Failed
 
 PAGE_ENDINGS = (".html", ".htm", ".xhtml", ".mhtml", ".mht", ".har")

@@ -54,7 +54,9 @@ def run(
         warn(warning.render(checked.source))
     wrapper = wrapper_of(load_module(checked))
     worker = Worker(Task(checked.source, engine, wrapper.kind(kind).schema.name, url, errors), wrapper)
-    items = expand([inputs] if isinstance(inputs, str | os.PathLike) else inputs, worker.reader.limit, worker.reader.takes)
+    items = expand(
+        [inputs] if isinstance(inputs, str | os.PathLike) else inputs, worker.reader.limit, worker.reader.takes
+    )
     return _results(page_results(worker, items, limit=limit, jobs=jobs, scheduler=scheduler))
 
 

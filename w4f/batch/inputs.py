@@ -12,8 +12,8 @@ from typing import NamedTuple, TypeAlias
 from ..archives.entries import FILE_ENDINGS, Failed
 from ..archives.unpacking import is_har
 from ..nsl.mapping import warn
-from ..runtime.extractor import Takes
 from ..runtime.document import Document
+from ..runtime.extractor import Takes
 from .listing import files_in, is_pattern, matching
 
 Input: TypeAlias = "str | os.PathLike[str]"

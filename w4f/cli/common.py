@@ -68,7 +68,9 @@ def kind_of(wrapper: Wrapper, name: str | None) -> Kind:
     return wrapper.kind(name)
 
 
-def open_page(wrapper: Wrapper, place: str, url: str | None = None, *, kind: Kind | None = None, tidy: bool = False) -> Page:
+def open_page(
+    wrapper: Wrapper, place: str, url: str | None = None, *, kind: Kind | None = None, tidy: bool = False
+) -> Page:
     """The one page that an `Input` names."""
     html: Html = Path(place)
     kind = kind or wrapper.default

@@ -84,9 +84,10 @@ def command(
         raise Failure(f"--url takes a whole address that begins with http:// or https://, not {url}")
     if inputs.count("-") + inputs.count("@-") > 1:
         raise Failure("standard input can be read only once")
-    keep_from(output, [spec, *inputs])
     checked = checked_spec(spec, engine)
     wrapper = wrapper_of(load_module(checked))
+    takes = kind_of(wrapper, kind).takes
+    keep_from(output, [spec, *inputs], takes)
     task = Task(
         checked.source,
         str(engine),

@@ -99,8 +99,8 @@ def _hint(report: Report, text: str, offset: int, word: str, seen: list[Token], 
     if word == "#" or text.startswith("/*", offset):
         return "a comment starts with //; # separates the branches of a fork"
     if word == ":" and [token.value for token in seen[-2:-1]] in (["."], [".."], ["->"]):
-        name = re.match(r":[\w-]*", text[offset:])
-        return f'a name with a prefix is written tag("{seen[-1]}{name[0] if name else ""}")'
+        local = re.match(r":[\w-]*", text[offset:])
+        return f'a name with a prefix is written tag("{seen[-1]}{local[0] if local else ""}")'
     if word in OPERATORS and "COMMA" in accepted:
         return f"an operator follows a comma: , {OPERATORS[word].example}"
     if "HASH" in accepted and (word == "." or _NEW_STATEMENT.match(text, offset)) and word not in ("", "}"):

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
 from importlib import import_module
-import re
 from typing import Any, Literal, TypeAlias, cast
 
 from ..nsl.errors import BadValue, ExtractionError

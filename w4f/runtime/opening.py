@@ -42,7 +42,14 @@ class Opener:
     """
 
     def __init__(
-        self, dom: Engine, options: Options, *, reads_texts: bool = False, lazy: bool = False, needs_markup: bool = True, gather_comments: Callable[[Page, str | None], None] | None = None
+        self,
+        dom: Engine,
+        options: Options,
+        *,
+        reads_texts: bool = False,
+        lazy: bool = False,
+        needs_markup: bool = True,
+        gather_comments: Callable[[Page, str | None], None] | None = None,
     ) -> None:
         self._needs_markup = needs_markup
         self._gather_comments = gather_comments

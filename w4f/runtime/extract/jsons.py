@@ -90,7 +90,6 @@ class Query:
         return value
 
 
-
 def as_items(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 

@@ -43,7 +43,7 @@ def _selected(page: Page, selector: str) -> frozenset[Node]:
 def rows(page: Page, node: Node) -> list[Node]:
     """`.tr`, which in a table looks through the row groups."""
     dom = page.dom
-    if dom.tag(node) != "table":
+    if dom.tag(node) != "table" or page.format == "xml":
         return dom.children(node, "tr")
     found = []
     for child in dom.children(node, None):
@@ -56,7 +56,7 @@ def rows(page: Page, node: Node) -> list[Node]:
 
 def first_row(page: Page, node: Node) -> Node | None:
     dom = page.dom
-    if dom.tag(node) != "table":
+    if dom.tag(node) != "table" or page.format == "xml":
         return dom.child(node, "tr")
     for child in dom.children(node, None):
         if (tag := dom.tag(child)) == "tr":
@@ -104,7 +104,8 @@ def own_texts(page: Page, node: Node) -> list[Node]:
 def texts(page: Page, node: Node) -> list[Node]:
     """`..pcdata`"""
     dom = page.dom
-    return [text for text in dom.texts(node) if dom.raw(text).strip() and dom.tag(dom.parent(text)) not in CODE_TAGS]
+    code_tags = () if page.format == "xml" else CODE_TAGS
+    return [text for text in dom.texts(node) if dom.raw(text).strip() and dom.tag(dom.parent(text)) not in code_tags]
 
 
 def below(page: Page, node: Node, test: str) -> list[Node]:
@@ -186,7 +187,7 @@ def lines(page: Page, node: Node) -> list[Any]:
 def plain(page: Page, text: str) -> str:
     if "<" not in text and "&" not in text and "\0" not in text:
         return fold(text)
-    return page.dom.text(page.dom.parse("<body>" + text, None)[1])
+    return page.html.text(page.html.parse("<body>" + text, None)[1])
 
 
 def at(items: Sequence[_T], position: int) -> _T | None:

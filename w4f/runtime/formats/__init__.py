@@ -13,7 +13,9 @@ from ..page import FormatName, Page
 # The roots of a server's error pages, which can happen to be well-formed XML.
 ERROR_PAGE_ROOTS = ("html", "body", "center", "h1", "h2")
 _GZIP = b"\x1f\x8b"
-_HTML_START = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype\s+html|html|head|body|title|h[1-3]|center)[\s>]", re.IGNORECASE)
+_HTML_START = re.compile(
+    r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype\s+html|html|head|body|title|h[1-3]|center)[\s>]", re.IGNORECASE
+)
 _HEADING = re.compile(r"<(?:title|h1)[^<>]*>([^<]+)", re.IGNORECASE)
 # How much of a page is searched for what an error can say about it.
 _START_LENGTH = 4096
@@ -52,5 +54,7 @@ def wrong_format(wanted: str, text: str, fault: str) -> ExtractionError:
         return ExtractionError(f"the page is empty, and so is not {wanted}")
     if _HTML_START.match(start):
         heading = _HEADING.search(start)
-        return ExtractionError(f"this is an HTML page, not {wanted}: {glimpse((heading[1] if heading else start).strip())}")
+        return ExtractionError(
+            f"this is an HTML page, not {wanted}: {glimpse((heading[1] if heading else start).strip())}"
+        )
     return ExtractionError(f"this is not {wanted}: {fault}; it begins {glimpse(start.strip())}")

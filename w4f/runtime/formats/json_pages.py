@@ -67,7 +67,7 @@ def _text(document: Document) -> str:
     if isinstance(data, str):
         text = data if data.isascii() else _SURROGATE.sub("\ufffd", data)
     else:
-        encoding = json.detect_encoding(data)
+        encoding: str = json.detect_encoding(data)
         try:
             if encoding == "utf-8" and document.encoding:
                 encoding = codecs.lookup(document.encoding).name

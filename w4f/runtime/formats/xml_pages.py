@@ -22,6 +22,7 @@ _UNKNOWN_ENTITY = {_ERRORS.ERR_UNDECLARED_ENTITY, _ERRORS.WAR_UNDECLARED_ENTITY}
 _SLOPPY_NAMESPACE = {_ERRORS.NS_ERR_UNDEFINED_NAMESPACE, _ERRORS.WAR_NS_URI}
 _LIMITS = re.compile(r"(?i)excessive depth|amplification|entity (?:reference loop|nesting)|XML_PARSE_HUGE")
 _CDATA_OR_ENTITY = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|&(\w{2,32});", re.DOTALL)
+_ROOT_TAG = re.compile(r"(?:\s|<[?!][^<>]*>)*+<(?!html)([\w:.-]+)", re.IGNORECASE)
 _DECLARED_ENTITY = re.compile(r"<!ENTITY\s+(\w+)")
 
 
@@ -110,7 +111,6 @@ def _refusal(text: str, fault: Any, blank_lines: int) -> ExtractionError:
         return ExtractionError(f"this XML goes beyond a limit on nesting, entities or length: {said.partition(',')[0]}")
     if fault.type in _UNKNOWN_ENTITY:
         said += " (outside entities and DTDs are never loaded)"
-    elif root := re.match(r"(?:\s|<[?!][^<>]*>)*+<(?!html)([\w:.-]+)", text, re.IGNORECASE):
-        if f"</{root[1]}" not in text and fault.type != _ERRORS.ERR_DOCUMENT_END:
-            return ExtractionError(f"this XML is cut short: <{root[1]}> is never closed")
+    elif (root := _ROOT_TAG.match(text)) and f"</{root[1]}>" not in text and fault.type != _ERRORS.ERR_DOCUMENT_END:
+        return ExtractionError(f"this XML is cut short: <{root[1]}> is never closed")
     return wrong_format("XML", text, f"{said} at {place}")

@@ -42,6 +42,10 @@ def tidy(root: Node, drop: str | None, ignore: tuple[str, ...], /) -> None:
     root.document.settle()
 
 
+def comments(top: Node, /) -> Iterable[tuple[Node, str]]:
+    return [(node.parent, node.data) for node in top.below() if isinstance(node, Comment)]
+
+
 def splits_text(root: Node, /) -> bool:
     """Tidying costs little beside html5lib's parsing, so it is never spared."""
     return True

@@ -84,14 +84,16 @@ _handles("inColumnGroup", end="template")(PHASES["inColumnGroup"].endTagCol)
 
 @_handles("inHead inBody inTable inColumnGroup", start="template")
 def _template(phase: Any, token: Token) -> None:
-    _insert_void(phase, token)
-    phase.parser.enter_template()
+    template = phase.tree.insertElement(token)
+    phase.tree.openElements.pop()
+    phase.parser.enter_template(template)
 
 
 @_handles("afterHead", start="template")
 def _template_after_head(phase: Any, token: Token) -> None:
-    phase.tree.headPointer.appendChild(phase.tree.createElement(token))
-    phase.parser.enter_template()
+    template = phase.tree.createElement(token)
+    phase.tree.headPointer.appendChild(template)
+    phase.parser.enter_template(template)
 
 
 @_handles("inBody", start="rb rp rt rtc")

@@ -9,7 +9,7 @@ from html5lib import HTMLParser
 from html5lib.constants import _ReparseException, adjustSVGAttributes, tokenTypes
 from html5lib.treebuilders import base
 
-from .. import MAX_DEPTH, too_deep
+from .. import MAX_DEPTH, is_shadow_root, too_deep
 from .corrections import PHASES, Token, is_html_point, is_text_point
 from .decoding import Tokenizer
 from .nodes import HTML, MATHML, Comment, Doctype, DocumentNode, Element, Item, TextNode
@@ -59,6 +59,8 @@ class _Parser(HTMLParser):
         super().reset()
         self.phases["inTableText"].characterTokens = []
         self.drops_newline = False
+        # Each template that declares a shadow root, with the body in which its content is built.
+        self.shadow_roots: list[tuple[Element, Element]] = []
         self._outside_templates: list[tuple[Any, ...]] = []
 
     def mainLoop(self) -> None:
@@ -87,11 +89,13 @@ class _Parser(HTMLParser):
         while self.phase.processEOF() or (self._outside_templates and self._leave_template(at_end=True)):
             pass
 
-    def enter_template(self) -> None:
-        """A template's content is not in the tree, so it is built in a body of its own, which is thrown away."""
+    def enter_template(self, template: Element) -> None:
+        """A template's content is built in a body of its own, and only a shadow root's comes into the tree."""
         tree = self.tree
         self._outside_templates.append((tree.openElements, tree.activeFormattingElements, tree.formPointer, self.phase))
         tree.openElements = [Element("html", HTML), Element("body", HTML)]
+        if is_shadow_root(template.attr("shadowrootmode")):
+            self.shadow_roots.append((template, tree.openElements[-1]))
         tree.activeFormattingElements = base.ActiveFormattingElements()
         self.phase, self.framesetOK = self.phases["inBody"], False
 
@@ -147,6 +151,11 @@ def build(markup: str | bytes, encoding: str | None) -> tuple[DocumentNode, str]
             parser.mainLoop()
             break
     document: DocumentNode = parser.tree.document
+    for template, content in parser.shadow_roots:
+        if host := template.parent:
+            host.removeChild(template)
+            for node in content.contents:
+                host.appendChild(node)
     document.quirks = parser.compatMode == "quirks"
     document.settle()
     if "selectedcontent" in document.by_tag:
