@@ -57,20 +57,20 @@ class Entry:
         return heads if len(heads) == len(chains) else ()
 
     @property
-    def tail(self) -> tuple[n.Operator | n.Fork, ...]:
+    def tail(self) -> tuple[n.Stage, ...]:
         return self.field.choice.chains[0].tail
 
     @property
     def many(self) -> bool:
         return any(step.many for path in self.paths for step in path.steps)
 
-    def changed(self, paths: Sequence[n.Path] = (), tail: Sequence[n.Operator | n.Fork] | None = None) -> n.Field:
+    def changed(self, paths: Sequence[n.Path] = (), tail: Sequence[n.Stage] | None = None) -> n.Field:
         """The field with other paths or other operators."""
         paths, tail = paths or self.paths, tuple(self.tail if tail is None else tail)
         return replace(self.field, choice=choice_of(paths, tail))
 
 
-def choice_of(paths: Sequence[n.Path], tail: tuple[n.Operator | n.Fork, ...] = ()) -> n.Choice:
+def choice_of(paths: Sequence[n.Path], tail: tuple[n.Stage, ...] = ()) -> n.Choice:
     either = n.Choice(tuple(n.Chain(path) for path in paths))
     return n.Choice((n.Chain(paths[0] if len(paths) == 1 else either, tail),)) if tail else either
 

@@ -52,7 +52,7 @@ def definition_of(rules: Sequence[n.Field], name: str) -> FieldDefinition:
     return definition
 
 
-def value_path(choice: n.Choice, start: int | None = None) -> tuple[n.Path, tuple[n.Operator | n.Fork, ...]] | None:
+def value_path(choice: n.Choice, start: int | None = None) -> tuple[n.Path, tuple[n.Stage, ...]] | None:
     """The path whose value is written at `start`, or else the first that has one, with all that is applied to it."""
     for chain in choice.chains:
         if isinstance(chain.head, n.Choice) and (inner := value_path(chain.head, start)):
@@ -62,7 +62,7 @@ def value_path(choice: n.Choice, start: int | None = None) -> tuple[n.Path, tupl
     return None
 
 
-def written_tail(tail: Sequence[n.Operator | n.Fork]) -> str:
+def written_tail(tail: Sequence[n.Stage]) -> str:
     return "".join((" " if isinstance(part, n.Fork) else ", ") + show(part) for part in tail)
 
 
