@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 from statistics import geometric_mean, median
 
+from .formats import ITEMS, JOBS
 from .workloads import NAMES, SPECS, has_real_pages, workload
 
 PEERS = {
@@ -50,6 +51,10 @@ def verify(load):
 def timings(load, rounds):
     """The median CPU time of each contender for one page."""
     functions = {name: function for name in CONTENDERS if (function := contender(name, load.name))}
+    return interleaved(functions, load.pages, load.url, rounds)
+
+
+def interleaved(functions, pages, url, rounds):
     times = {name: [] for name in functions}
     for _ in range(rounds):
         for name, function in functions.items():
@@ -57,10 +62,39 @@ def timings(load, rounds):
             passes, start = 0, time.process_time()
             while (spent := time.process_time() - start) < 0.02:
                 passes += 1
-                for data in load.pages:
-                    function(data, load.url)
-            times[name].append(spent / passes / len(load.pages))
+                for data in pages:
+                    function(data, url)
+            times[name].append(spent / passes / len(pages))
     return {name: median(each) for name, each in times.items()}
+
+
+def time_format_job(name, rounds):
+    """A row of the table for JSON and XML."""
+    job, wrapper = JOBS[name], importlib.import_module(name)
+    data = job.page()
+    (ours,) = wrapper.to_dict(wrapper.parse(data)).values()
+    if ours != list(map(dataclasses.asdict, job.peer(data))):
+        sys.exit(f"{job.peer_name} differs on {name}")
+    times = interleaved({"W4F": contender("W4F", name), "peer": lambda data, url: job.peer(data)}, [data], None, rounds)
+    return [name, f"{times['W4F'] * 1e3:.1f} ms", job.peer_name, f"{times['peer'] / times['W4F']:.2f}"]
+
+
+def time_html(names, rounds):
+    loads = list(map(workload, names))
+    for load in loads:
+        verify(load)
+    times = {load.name: timings(load, rounds) for load in loads}
+
+    print(f"CPU time as a multiple of W4F's, on {'saved' if has_real_pages() else 'generated'} pages\n")
+    ratios = {job: {name: each / row["W4F"] for name, each in row.items()} for job, row in times.items()}
+    complete = [name for name in CONTENDERS if all(name in row for row in ratios.values())]
+    ratios["geometric mean"] = {name: geometric_mean(row[name] for row in ratios.values()) for name in complete}
+    rows = [
+        [job, f"{times[job]['W4F'] * 1e6:,.0f} µs" if job in times else ""]
+        + [f"{row[name]:.2f}" if name in row else "–" for name in CONTENDERS[1:]]
+        for job, row in ratios.items()
+    ]
+    table(["workload", "W4F, a page", *CONTENDERS[1:]], rows)
 
 
 def peak_memory(name, job):
@@ -107,28 +141,19 @@ def table(heading, rows):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=15)
-    parser.add_argument("--only", nargs="+", choices=NAMES, help="time these workloads, and nothing else")
+    parser.add_argument("--only", nargs="+", choices=[*NAMES, *JOBS], help="time these workloads, and nothing else")
     options = parser.parse_args()
-    names = options.only or NAMES
+    chosen = options.only or [*NAMES, *JOBS]
+    names = [name for name in chosen if name in NAMES]
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        python(folder, "-m", "w4f.cli", "compile", *(SPECS / f"{name}.w4f" for name in NAMES), "-o", folder)
+        python(folder, "-m", "w4f.cli", "compile", *(SPECS / f"{name}.w4f" for name in {*chosen, "imdb"}), "-o", folder)
         sys.path.insert(0, temporary)
-        loads = list(map(workload, names))
-        for load in loads:
-            verify(load)
-        times = {load.name: timings(load, options.rounds) for load in loads}
-
-        print(f"CPU time as a multiple of W4F's, on {'saved' if has_real_pages() else 'generated'} pages\n")
-        ratios = {job: {name: each / row["W4F"] for name, each in row.items()} for job, row in times.items()}
-        complete = [name for name in CONTENDERS if all(name in row for row in ratios.values())]
-        ratios["geometric mean"] = {name: geometric_mean(row[name] for row in ratios.values()) for name in complete}
-        rows = [
-            [job, f"{times[job]['W4F'] * 1e6:,.0f} µs" if job in times else ""]
-            + [f"{row[name]:.2f}" if name in row else "–" for name in CONTENDERS[1:]]
-            for job, row in ratios.items()
-        ]
-        table(["workload", "W4F, a page", *CONTENDERS[1:]], rows)
+        if names:
+            time_html(names, options.rounds)
+        if rows := [time_format_job(name, options.rounds) for name in chosen if name in JOBS]:
+            print(f"JSON and XML: CPU time for {ITEMS:,} items\n")
+            table(["workload", "W4F", "peer", "its time as a multiple of W4F's"], rows)
         if options.only:
             return
 

@@ -1,9 +1,11 @@
-"""The example shop's pages, as HTML."""
+"""The example shop's pages, as HTML, with its feed and its sitemap."""
 
+from datetime import UTC, datetime
+from email.utils import format_datetime
 from html import escape
 from urllib.parse import urlencode
 
-from stock import CATEGORIES, PRODUCTS, STOCKISTS, Product
+from stock import CATEGORIES, NEWS, PRODUCTS, STOCKISTS, Product
 
 PER_PAGE = 6
 STOCKISTS_PER_PAGE = 4
@@ -32,6 +34,27 @@ def picture(product: Product) -> str:
         f'fill="hsl({hue} 38% 91%)"/><ellipse cx="80" cy="93" rx="38" ry="4" opacity=".1"/>'
         f'<g fill="hsl({hue} 34% 46%)">{_SHAPES[product.category]}</g></svg>'
     )
+
+
+def feed() -> str:
+    items = "".join(
+        f"<item><title>{escape(title)}</title><link>/news#{day}</link>"
+        f"<pubDate>{format_datetime(datetime.fromisoformat(day).replace(hour=9, tzinfo=UTC), usegmt=True)}</pubDate>"
+        "<dc:creator>Fernhill Supply</dc:creator>"
+        f'<description><![CDATA[<p>{escape(title)}. See <a href="/shop/tea/">the shop</a>.</p>]]></description></item>\n'
+        for day, title in NEWS
+    )
+    return f"""<?xml version="1.0" encoding="UTF-8"?>
+<rss version="2.0" xmlns:dc="http://purl.org/dc/elements/1.1/">
+<channel><title>Fernhill Supply</title><link>/news</link><description>News from the shop</description>
+{items}</channel>
+</rss>
+"""
+
+
+def sitemap(site: str) -> str:
+    entries = "".join(f"<url><loc>{escape(site)}/product/{each.slug}/</loc></url>\n" for each in PRODUCTS)
+    return f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">\n{entries}</urlset>\n'
 
 
 def layout(title: str, content: str, user: str | None) -> str:

@@ -43,6 +43,10 @@ class Shop(BaseHTTPRequestHandler):
                 self.page("Stockists", pages.stockists(1))
             case ["news"]:
                 self.page("News", pages.NEWS_PAGE)
+            case ["news.xml"]:
+                self.answer(pages.feed(), "application/rss+xml")
+            case ["sitemap.xml"]:
+                self.answer(pages.sitemap(f"http://{self.headers.get('Host', '')}"), "application/xml")
             case ["api", "news"]:
                 answer = {"stories": NEWS[page * 3 - 3 : page * 3], "more": page * 3 < len(NEWS)}
                 self.answer(json.dumps(answer), "application/json")

@@ -13,6 +13,7 @@ from ..runtime.extractor import Takes
 from .entries import Entry, Failed
 
 PAGE_ENDINGS = (".html", ".htm", ".xhtml", ".mhtml", ".mht", ".har")
+DATA_ENDINGS = (".json", ".xml", ".rss", ".atom")
 # Such a file holds pictures too, so it may be larger than a page. It is read into memory whole.
 MAX_ARCHIVE_BYTES = 512 * 2**20
 _MHTML_ENDINGS = (".mhtml", ".mht", ".mhtml.gz", ".mht.gz")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
@@ -49,7 +50,7 @@ class Kind:
     `rules` gives a page's strings, and `build` makes the dataclass of them or raises `BadValue`. A kind that
     `needs_markup` reads elements, so it refuses CSV, JSON and plain text. `addresses` gives what a page's `Url` and
     `Link` values are resolved with; a kind that has none does not refer to that code. Without a `format` it
-    reads HTML.
+    reads HTML. `read_data` is a short cut from a JSON page's data to the dataclass, which may raise `BadValue`.
     """
 
     cls: type
@@ -60,6 +61,7 @@ class Kind:
     needs_markup: bool = False
     addresses: Callable[[Page], Any] = _no_addresses
     format: PageFormat | None = None
+    read_data: Callable[[Page, Any], Any] | None = None
 
     @property
     def takes(self) -> Takes:
@@ -118,7 +120,7 @@ class Extractor:
 
     def strings(self, page: Page, kind: Kind) -> Any:
         if (wanted := kind.format.name if kind.format else "html") != page.format:
-            raise ExtractionError(f"{page.name}: this is {page.format.upper()}, not {wanted.upper()}")
+            raise ExtractionError(f"{page.name}: this is not {wanted.upper()}")
         if wanted == "html":
             self._warn_of_feed(page, kind)
         if kind.needs_markup and TEXT_TYPE in page.memo:
@@ -142,6 +144,11 @@ class Extractor:
     def typed(self, page: Page, kind: Kind, errors: Errors = "raise") -> Any:
         if errors not in ("raise", "skip"):
             raise ValueError(f'errors is "raise" or "skip", not {errors!r}')
+        if kind.read_data and page.format == "json":
+            with suppress(BadValue, ExtractionError):
+                result = kind.read_data(page, page.data)
+                if JsonText not in page.memo:  # Else there may be something to warn of.
+                    return result
         return self.build(page, kind, self.strings(page, kind), errors)
 
     def build(self, page: Page, kind: Kind, strings: Any, errors: Errors) -> Any:

@@ -10,9 +10,10 @@ import secrets
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..nsl.errors import ExtractionError
 from ..runtime.document import Document
 from ..runtime.engines import CODE_TAGS, TEXT, Node
-from ..runtime.wrapper import Wrapper
+from ..runtime.wrapper import Kind, Wrapper
 from .errors import Refusal
 
 MAX_NODES = 200_000
@@ -22,10 +23,14 @@ MAX_OPEN = 100
 class Tree:
     """A page's elements and texts in document order; the root is number 0."""
 
-    def __init__(self, wrapper: Wrapper, document: Document) -> None:
-        self.page = page = wrapper.open(document, tidy=True)
+    def __init__(self, wrapper: Wrapper, document: Document, kind: Kind) -> None:
+        try:
+            page = wrapper.open(document, kind=kind, tidy=True)
+        except ExtractionError:  # It may be a page of another kind.
+            page = wrapper.open_html(document, tidy=True)
+        self.page = page
         self.key = secrets.token_urlsafe(9)
-        self.options = _tree_options(wrapper)
+        self.options = _tree_options(wrapper, kind)
         tag = page.dom.tag
         self.nodes = [page.root]
         for node in page.dom.walk(page.root):
@@ -76,9 +81,11 @@ class Sample:
     file: str | None = None
     last: Tree | None = None
 
-    def tree(self, wrapper: Wrapper) -> Tree:
-        if self.last is None or self.last.options != _tree_options(wrapper):
-            self.last = Tree(wrapper, self.document)
+    def tree(self, wrapper: Wrapper, kind_name: str | None = None) -> Tree:
+        """The page's tree, in the format that this kind reads."""
+        kind = wrapper.kinds.get(kind_name or "", wrapper.default)
+        if self.last is None or self.last.options != _tree_options(wrapper, kind):
+            self.last = Tree(wrapper, self.document, kind)
         return self.last
 
 
@@ -109,6 +116,7 @@ class Samples:
         return self._open[key]
 
 
-def _tree_options(wrapper: Wrapper) -> str:
+def _tree_options(wrapper: Wrapper, kind: Kind) -> str:
     """The options of a spec that change the tree, and with it the numbers of the nodes."""
-    return repr((wrapper.options.encoding, wrapper.options.drop, wrapper.options.ignore))
+    options = wrapper.options
+    return repr((options.encoding, options.drop, options.ignore, kind.format and kind.format.name))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-from ..archives.unpacking import PAGE_ENDINGS, read_page
+from ..archives.unpacking import DATA_ENDINGS, PAGE_ENDINGS, read_page
 from ..compiler.names import unused
 from ..compiler.package import package_name
 from ..nsl.errors import ExtractionError, RetrievalError
@@ -35,6 +35,7 @@ from .samples import Sample, Samples
 Payload = Mapping[str, Any]
 # How many characters the card shows on either side of a selected part.
 _AROUND_PART = 30
+_NO_CLICKS = "The rules for a page of JSON or XML are written in the editor."
 
 
 class Workbench:
@@ -52,7 +53,8 @@ class Workbench:
         keys = [key for key in (page, *payload.get("pages", ())) if key and (key == page or key in self.samples)]
         samples = {key: self.samples[key] for key in keys}
         # While the spec is being typed its options are unknown, so the trees stay as they were.
-        trees = {key: (draft.broken and each.last) or each.tree(draft.wrapper) for key, each in samples.items()}
+        kind = draft.kind_name(payload.get("kind")) if draft.spec.kinds and not draft.broken else None
+        trees = {key: (draft.broken and each.last) or each.tree(draft.wrapper, kind) for key, each in samples.items()}
         marks = {key: [MarkedNode(*each) for each in own] for key, own in payload.get("marks", {}).items()}
         return EditContext(draft, payload.get("kind"), page, trees, marks)
 
@@ -93,7 +95,7 @@ class Workbench:
             "clickable": control is not None and click(tree.page, control) is not None,
             "scripted": control is not None and browser_steps.needs_script(tree.page, control),
             "form": any(dom.tag(each) == "form" for each in tree.around(node)),
-            "refusal": context.draft.fault,
+            "refusal": context.draft.fault if tree.page.format == "html" else _NO_CLICKS,
         }
 
     def candidates(self, payload: Payload) -> dict[str, Any]:
@@ -139,7 +141,7 @@ class Workbench:
             # Without the form's page the arguments are typed, and sending them will tell what is wrong with it.
             with suppress(RetrievalError, ExtractionError):
                 document = self._fetcher(draft).get(Request(url), self.credentials.session(draft.wrapper))
-                return choices_of(step, draft.wrapper.open(document, tidy=True))
+                return choices_of(step, draft.wrapper.open_html(document, tidy=True))
         return {}
 
     def add(self, sample: Sample, draft: Draft) -> dict[str, Any]:
@@ -177,8 +179,8 @@ class Workbench:
 
     def _read(self, draft: Draft, payload: Payload) -> tuple[Document, str | None]:
         """One of the spec's saved pages brings its address and its kind."""
-        path, wrapper = self.folder.path(payload["file"], *PAGE_ENDINGS), draft.wrapper
-        self.folder.path(self.folder.name(path.with_suffix(".source")))
+        path, wrapper = self.folder.path(payload["file"], *PAGE_ENDINGS, *DATA_ENDINGS), draft.wrapper
+        self.folder.path(self.folder.name(SavedPage(path, wrapper.default).source_path))
         if not any(each.suffix == ".pages" for each in path.parents[:2]):
             return read_page(path, wrapper.options.max_page_bytes)._replace(name=payload["file"]), None
         document = SavedPage(path, wrapper.default).markup(wrapper)._replace(name=payload["file"])

@@ -16,7 +16,7 @@ from .. import names
 from ..checker import Checked, CheckedKind
 from ..engines import ENGINES
 from ..plan import KindPlan, plan_spec
-from . import classes, printer, python, retrieval, rules
+from . import classes, lookups, printer, python, retrieval, rules
 from .module import Module, assignments, names_of, sorting_group
 from .python import Argument, Brackets, Expression
 
@@ -117,6 +117,8 @@ def _kind(
         keywords["needs_markup"] = True
     if plan.format == "json":
         keywords["format"] = python.code("_JsonFormat()")
+        if read_data := lookups.reader(module, builders, kind.schema, plan):
+            keywords["read_data"] = read_data
     elif plan.format == "xml":
         named = {node.name for rule in kind.rules for node in n.walk(rule) if isinstance(node, n.Tag)}
         keywords["format"] = python.call(python.name("_XmlFormat"), *sorted(named.intersection(ERROR_PAGE_ROOTS)))

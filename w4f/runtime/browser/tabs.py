@@ -26,14 +26,24 @@ STAMP = "data-w4f-element"
 _PATIENCE = 5
 _AWAITED = ("document", "script", "xhr", "fetch")
 # A copy is taken, so that the page's scripts see no stamps. With scripts on, noscript is no part of the page.
+# Each open shadow root is written as a declared one.
 _SNAPSHOT = f"""stamped => {{
-  const root = document.documentElement;
-  const copy = document.implementation.createHTMLDocument("").importNode(root, true);
-  if (stamped) {{
-    window[Symbol.for("w4f")] = [root, ...root.querySelectorAll("*")];
-    [copy, ...copy.querySelectorAll("*")].forEach((each, at) => each.setAttribute("{STAMP}", at));
+  const root = document.documentElement, inert = document.implementation.createHTMLDocument("");
+  const copy = inert.importNode(root, true);
+  const elements = [root, ...root.querySelectorAll("*")], copies = [copy, ...copy.querySelectorAll("*")];
+  for (const [at, {{shadowRoot}}] of elements.entries()) {{
+    if (!(shadowRoot instanceof ShadowRoot)) continue;
+    const template = copies[at].appendChild(inert.createElement("template"));
+    template.setAttribute("shadowrootmode", "open");
+    for (const each of shadowRoot.childNodes) template.content.append(inert.importNode(each, true));
+    for (const each of shadowRoot.querySelectorAll("*")) elements.push(each);
+    for (const each of template.content.querySelectorAll("*")) copies.push(each);
   }}
-  copy.querySelectorAll("noscript").forEach(each => each.remove());
+  if (stamped) {{
+    window[Symbol.for("w4f")] = elements;
+    copies.forEach((each, at) => each.setAttribute("{STAMP}", at));
+  }}
+  copies.filter(each => each.localName === "noscript").forEach(each => each.remove());
   return [(document.compatMode === "CSS1Compat" ? "<!DOCTYPE html>" : "") + copy.outerHTML, location.href];
 }}"""
 _STILL = """() => new Promise(resolve => {
@@ -71,13 +81,17 @@ _SWEEP = """async () => {
   if (!scrollY) document.dispatchEvent(new Event("scroll", {bubbles: true}));
 }"""
 _CONTENTS = """() => {
-  const texts = document.createTreeWalker(document.body ?? document, NodeFilter.SHOW_TEXT), found = [];
-  while (texts.nextNode()) {
-    const {data, parentElement} = texts.currentNode;
-    if (data.trim() && parentElement.checkVisibility()) found.push(data.trim());
-  }
-  for (const each of document.querySelectorAll("a[href], img[src]")) {
-    if (!each.textContent.trim() && each.checkVisibility()) found.push(String(each.href ?? each.src));
+  const roots = [document.body ?? document], found = [];
+  for (const root of roots) {
+    const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+    while (texts.nextNode()) {
+      const {data, parentElement} = texts.currentNode;
+      if (data.trim() && (parentElement ?? root.host).checkVisibility()) found.push(data.trim());
+    }
+    for (const each of root.querySelectorAll("a[href], img[src]")) {
+      if (!each.textContent.trim() && each.checkVisibility()) found.push(String(each.href ?? each.src));
+    }
+    for (const {shadowRoot} of root.querySelectorAll("*")) if (shadowRoot instanceof ShadowRoot) roots.push(shadowRoot);
   }
   return found;
 }"""

@@ -59,7 +59,7 @@ class Query:
 
     def __init__(self, expression: str) -> None:
         self._expression = expression
-        self._keys = expression.split(".")
+        self._keys = [] if expression == "@" else expression.split(".")
         self._compiled: Any = None
         if not is_keys(expression):
             import jmespath  # type: ignore[import-untyped, unused-ignore]
@@ -71,8 +71,7 @@ class Query:
         return as_items(self._search(page, source))
 
     def first(self, page: Page, source: object) -> Any:
-        value = self._search(page, source)
-        return (value[0] if value else None) if type(value) is list else value
+        return first_item(self._search(page, source))
 
     def _search(self, page: Page, source: object) -> Any:
         value = page.once(_parse, source) if isinstance(source, str) else source
@@ -94,8 +93,36 @@ def as_items(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
+def first_item(value: Any) -> Any:
+    return (value[0] if value else None) if type(value) is list else value
+
+
+def first_text(page: Page, value: Any) -> str | None:
+    """The text of the first item of what a query found in a JSON page."""
+    if type(value) is _Written:
+        return JsonNumber(value.digits)
+    if type(value) is str and not value[-1:].isdecimal():  # It is no number, and the page has no half surrogate pair.
+        return value
+    item = first_item(value)
+    return None if item is None else text(page, item)
+
+
+def texts(page: Page, value: Any) -> list[str | None]:
+    return [None if item is None else text(page, item) for item in as_items(value)]
+
+
+def is_filled_with_text(value: object) -> bool:
+    """Whether this is a list of some strings, none of them empty."""
+    if type(value) is not list:
+        return False
+    for item in value:
+        if type(item) is not str or not item:
+            return False
+    return bool(value)
+
+
 def is_keys(expression: str) -> bool:
-    return _KEYS.fullmatch(expression) is not None
+    return expression == "@" or _KEYS.fullmatch(expression) is not None
 
 
 def text(page: Page, item: object) -> str:

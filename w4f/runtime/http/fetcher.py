@@ -11,6 +11,7 @@ from ...nsl.errors import RetrievalError
 from ...nsl.links import Request
 from ..document import BrowserSteps, Document
 from ..extractor import Extractor
+from ..formats import PageFormat
 from ..forms.submission import FormError
 from ..forms.submits import submitted
 from ..retrieval import Retrieval, RetrievalStep, Rule, filled, is_secret
@@ -97,9 +98,8 @@ class Fetcher:
         return request._replace(url=self.secrets.restore_own(url, request.referer))
 
     def _visit(self, visit: Visit) -> Steps[Document]:
-        kind = self.extractor.kinds.get(visit.kind, self.extractor.default)
-        if kind.format and not visit.rule.steps:
-            visit = replace(visit, accept=kind.format.accept)
+        if page_format := self._format_of(visit):
+            visit = replace(visit, accept=page_format.accept)
         try:
             return (yield from self._logins.visit(visit) if self._logins else self._travel(visit))
         except RetrievalError as error:
@@ -110,11 +110,18 @@ class Fetcher:
             error.__suppress_context__, error.__cause__ = True, None
             raise
 
+    def _format_of(self, visit: Visit) -> PageFormat | None:
+        """The format, other than HTML, of a page that is asked for with no steps on the way."""
+        if visit.rule.steps or visit.is_login or visit.is_file:
+            return None
+        return self.extractor.kinds.get(visit.kind, self.extractor.default).format
+
     def _travel(self, visit: Visit) -> Steps[Document]:
         """Makes the visit, logged in or not."""
         if visit.is_file:
             return (yield from self.client.get(visit, visit.request))
-        if self.uses_browser(visit.rule):
+        # A browser would give its own view of JSON or XML, and not the page.
+        if self.uses_browser(visit.rule) and not self._format_of(visit):
             document = yield from self._render(visit)
         else:
             has_secret = any(is_secret(value) for _, value in visit.rule.params)

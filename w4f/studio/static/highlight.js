@@ -16,7 +16,7 @@ const LANGUAGES = {
     name: new RegExp(String.raw`(?<![.\[]|[:|] ?)${NAME.source}(?= *(?::|=(?![=~])))`, "u"),
     type: new RegExp(String.raw`(?<![.(\w-])(?:${TYPES}|\p{Lu}[\p{L}\p{N}_]*)(?![\w-])`, "u"),
     call: new RegExp(String.raw`\b(?:${words.calls.join("|")}|env)(?=\()`),
-    value: new RegExp(String.raw`(?<=\.)(?:${words.values.join("|")})\b|\b(?:${words.operators.join("|")})\b`),
+    value: new RegExp(String.raw`(?<=\.)(?:${words.values.join("|")})\b|\b(?:${words.operators.join("|")})\b|(?<=, ?)html\b`),
     plain: NAME,
     number: /\d+(?:\.\d+)?/,
     mark: /->|\[\*\]|[#|?]/,

@@ -64,7 +64,7 @@ async function upload(files) {
 }
 
 function chooseFiles() {
-  const input = h("input", { type: "file", accept: ".html,.htm,.xhtml,.mhtml,.mht,.har", multiple: true });
+  const input = h("input", { type: "file", accept: ".html,.htm,.xhtml,.mhtml,.mht,.har,.json,.xml,.rss,.atom", multiple: true });
   input.onchange = guarded(() => upload(input.files));
   input.click();
 }
