@@ -53,7 +53,7 @@ def feed() -> str:
 
 
 def sitemap(site: str) -> str:
-    entries = "".join(f"<url><loc>{escape(site)}/product/{each.slug}/</loc></url>\n" for each in PRODUCTS)
+    entries = "".join(f"<url><loc>{escape(site)}/product/{each.slug}</loc></url>\n" for each in PRODUCTS)
     return f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">\n{entries}</urlset>\n'
 
 

@@ -47,7 +47,7 @@ def run(folder: Folder, name: str, text: str) -> list[dict[str, Any]]:
         tests.append(
             {
                 "file": folder.name(check.path),
-                "name": check.path.relative_to(folder_of(spec)).with_suffix("").as_posix(),
+                "name": pages[check.path].result_path.relative_to(folder_of(spec)).with_suffix("").as_posix(),
                 "problems": problems,
                 "canUpdate": bool(problems) and _has_result(pages[check.path], wrapper),
             }
@@ -65,7 +65,7 @@ def update(folder: Folder, payload: Payload) -> dict[str, Any]:
 
 def delete(folder: Folder, payload: Payload) -> dict[str, Any]:
     page = _saved_page(folder, payload, _wrapper(payload["text"]))
-    for path in (page.path, page.result_path, page.path.with_suffix(".source")):
+    for path in (page.path, page.result_path, page.source_path):
         path.unlink(missing_ok=True)
     return {}
 
