@@ -7,6 +7,7 @@ import sys
 import tomllib
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import feedparser
@@ -16,6 +17,7 @@ from hypothesis import strategies as st
 
 import w4f
 from benchmarks.formats import feed_page
+from tests.retrieval import chromium
 from tests.support import ROOT
 from w4f.compiler import check, wrapper_of
 from w4f.compiler.package import package_files
@@ -34,17 +36,55 @@ SEEDED = settings(max_examples=150, derandomize=True, deadline=None, database=No
 
 
 @FORMATS
-def test_run_takes_a_folders_files_and_records_of_the_format(spec, page, ending, w4fc, empty_folder, warc_record):
+def test_run_takes_a_folders_files_and_records_of_the_format(spec, page, ending, w4fc, empty_folder, warc_record, site):
     Path("s.w4f").write_text(spec)
     Path("pages").mkdir()
     Path(f"pages/a.{ending}").write_bytes(page)
     Path(f"pages/b.{ending.upper()}.gz").write_bytes(gzip.compress(page))
     records = [("text/html", b"<p>other"), (f"application/x+{ending}", page), ("image/svg+xml", b"<svg/>")]
     Path("pages/c.warc").write_bytes(
-        b"".join(warc_record("https://a.example/", body, content_type=type_) for type_, body in records)
+        b"".join(warc_record("response", site.url, site.reply(body, type=type_)) for type_, body in records)
     )
     done = w4fc("run", "s.w4f", "pages", "--format", "jsonl")
     assert (done.status, done.rows) == (0, [NAMES] * 3)
+
+
+def test_a_crawl_goes_through_all_three_formats(site, crawl, w4fc):
+    spec = """
+      EXTRACTION_RULES Sitemap { lists: list[Link[Api]] = xml..loc[*].txt; }
+      EXTRACTION_RULES Api { teas: list[Link[Tea]] = json[*] "teas"; next: Link[Api] | None = json "next"; }
+      EXTRACTION_RULES Tea { name: str = h1.txt; }
+    """
+    first = site.page("/1", '{"teas": ["/a"], "next": "/2"}', type="application/json")
+    site.page("/2", '{"teas": ["/b"], "next": "/3"}')
+    site.page("/3", "<h1>Too many requests</h1>")
+    site.page("/a", "<h1>Assam</h1>")
+    site.page("/b", "<h1>Bancha</h1>")
+    sitemap = gzip.compress(f"<urlset><url><loc>{first}</loc></url></urlset>".encode())
+    crawl(spec, site.page("/sitemap.xml.gz", sitemap, type="application/gzip"))
+    assert sorted(row["name"] for row in w4fc("export", "site.job", "--kind", "Tea").rows) == ["Assam", "Bancha"]
+    assert "an HTML page, not JSON" in w4fc("status", "site.job").out
+    accepted = {each.target: each.headers["accept"].partition(",")[0] for each in site.requests}
+    assert (accepted["/1"], accepted["/a"]) == ("application/json", "text/html")
+
+
+@pytest.mark.slow
+def test_the_browser_gives_open_shadow_roots_and_leaves_json_to_http(site):
+    chromium.program()
+    script = """const outer = document.querySelector("x-a").attachShadow({mode: "open"});
+      outer.innerHTML = "<x-b></x-b><button>More</button><a href=/api>API</a>";
+      const inner = outer.firstChild.attachShadow({mode: "open"});
+      outer.children[1].onclick = () => inner.innerHTML = "<b>4.20</b>";"""
+    site.page("/api", JSON_PAGE, type="application/json")
+    module = w4f.loads("""
+      OPTIONS { browser: true; }
+      RETRIEVAL_RULES { get(url: Url) { URL: "$url$"; CLICK: button; WAIT: b; } }
+      EXTRACTION_RULES { price = css("x-a x-b").txt; first = css("x-a").*.txt; api: Link[Api] = a.getAttr(href); }
+      EXTRACTION_RULES Api { names: list[str] = json[*] "names"; }
+    """)
+    with module.Session() as session:
+        page = module.get(site.page("/", f"<x-a><i>own</i></x-a><script>{script}</script>"), session=session)
+        assert (page.price, page.first, page.api.fetch(session=session).names) == ("4.20", "own", NAMES["names"])
 
 
 @FORMATS
@@ -178,6 +218,7 @@ def test_every_page_that_is_cut_short_fails(spec, page, ending):
             module.parse(page[:length])
 
 
+_load = cache(w4f.loads)
 _DAMAGE = st.sampled_from([b"<", b"&", b'"', b"\\u", b"\0", b"\xff", b"<!--", b"<![CDATA[", b"&nbsp;", b"x:", b"[", b"1e"])
 
 
@@ -192,7 +233,7 @@ _DAMAGE = st.sampled_from([b"<", b"&", b'"', b"\\u", b"\0", b"\xff", b"<!--", b"
 @SEEDED
 @given(edits=st.lists(st.tuples(st.integers(0, 500), st.integers(0, 3), _DAMAGE | st.binary(max_size=3)), max_size=3))
 def test_a_damaged_page_gives_values_or_an_extraction_error(rules, page, edits):
-    module = _MODULES.get(rules) or _MODULES.setdefault(rules, w4f.loads(f"EXTRACTION_RULES {{ {rules} }}"))
+    module = _load(f"EXTRACTION_RULES {{ {rules} }}")
     for at, length, insert in edits:
         at %= len(page) + 1
         page = page[:at] + insert + page[at + length :]
@@ -200,7 +241,6 @@ def test_a_damaged_page_gives_values_or_an_extraction_error(rules, page, edits):
         json.dumps(module.extract(page), ensure_ascii=False).encode()
 
 
-_MODULES = {}
 _SCALARS = st.sampled_from([None, True, 0, 7, 4.5, 2.0, "", "7", "1,5", "yes", "N/A", "tea", '{"a": 3}', "\ud83d"])
 _VALUES = st.recursive(_SCALARS, lambda each: st.lists(each, max_size=2) | st.dictionaries(st.sampled_from("ab"), each))
 
