@@ -41,7 +41,8 @@ def feed() -> str:
         f"<item><title>{escape(title)}</title><link>/news#{day}</link>"
         f"<pubDate>{format_datetime(datetime.fromisoformat(day).replace(hour=9, tzinfo=UTC), usegmt=True)}</pubDate>"
         "<dc:creator>Fernhill Supply</dc:creator>"
-        f'<description><![CDATA[<p>{escape(title)}. See <a href="/shop/tea/">the shop</a>.</p>]]></description></item>\n'
+        f'<description><![CDATA[<p>{escape(title)}. See <a href="/shop/tea/">the shop</a>.</p>]]></description>'
+        "</item>\n"
         for day, title in NEWS
     )
     return f"""<?xml version="1.0" encoding="UTF-8"?>

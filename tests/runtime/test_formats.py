@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import subprocess
 import sys
 import tomllib
@@ -136,7 +137,8 @@ def test_a_feed_that_is_read_as_html_keeps_its_result_and_warns_once(caplog):
 
 
 @pytest.mark.parametrize(
-    "rule", ['json "a", html..li[*] ( .txt # .b.txt )', 'json "a", html PATTERN p ( .txt )', 'xml.a.tag("b:c").comments[0]']
+    "rule",
+    ['json "a", html..li[*] ( .txt # .b.txt )', 'json "a", html PATTERN p ( .txt )', 'xml.a.tag("b:c").comments[0]'],
 )
 def test_the_printer_gives_the_rule_back(rule):
     assert f"a = {rule};" in show(parse(f"EXTRACTION_RULES {{ a = {rule}; }}"))
@@ -152,17 +154,18 @@ def test_the_printer_gives_the_rule_back(rule):
 )
 def test_a_package_has_only_what_its_formats_need(spec, needed, absent):
 
-
     files = package_files(check(Source(spec)), "wrapper", project=True)
     dependencies = tomllib.loads(files["pyproject.toml"].decode())["project"]["dependencies"]
-    assert [each.partition(">")[0] for each in dependencies] == needed
+    assert [re.split("[<>]", each)[0] for each in dependencies] == needed
     assert [path for path in files if any(name in path for name in absent)] == []
 
 
 def test_a_feed_is_read_as_feedparser_reads_it():
     module = w4f.load(ROOT / "benchmarks" / "specs" / "feed.w4f")
     ours = [(post.title, post.link, post.author, post.summary) for post in module.parse(feed_page(5)).posts]
-    assert ours == [(each.title, each.link, each.author, each.summary) for each in feedparser.parse(feed_page(5)).entries]
+    assert ours == [
+        (each.title, each.link, each.author, each.summary) for each in feedparser.parse(feed_page(5)).entries
+    ]
 
 
 def test_undeclared_prefixes_do_not_hide_that_a_page_is_cut_short():
@@ -219,7 +222,9 @@ def test_every_page_that_is_cut_short_fails(spec, page, ending):
 
 
 _load = cache(w4f.loads)
-_DAMAGE = st.sampled_from([b"<", b"&", b'"', b"\\u", b"\0", b"\xff", b"<!--", b"<![CDATA[", b"&nbsp;", b"x:", b"[", b"1e"])
+_DAMAGE = st.sampled_from(
+    [b"<", b"&", b'"', b"\\u", b"\0", b"\xff", b"<!--", b"<![CDATA[", b"&nbsp;", b"x:", b"[", b"1e"]
+)
 
 
 @pytest.mark.parametrize(

@@ -100,7 +100,15 @@ class Extractor:
         # For the pages on the way to another, such as a form's, whatever the kinds read.
         self.open_html = self._opener.open
 
-    def open(self, html: Html, url: str | None = None, *, kind: Kind | None = None, tidy: bool = False, fetched: datetime | None = None) -> Page:
+    def open(
+        self,
+        html: Html,
+        url: str | None = None,
+        *,
+        kind: Kind | None = None,
+        tidy: bool = False,
+        fetched: datetime | None = None,
+    ) -> Page:
         """Parses a page in the format of the kind, which is by default the first."""
         if fetched is not None and not isinstance(fetched, datetime):
             raise TypeError(f"fetched is a datetime, not {type(fetched).__name__}")

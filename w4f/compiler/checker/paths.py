@@ -54,9 +54,8 @@ def check_test(
     if isinstance(test, n.Css):
         queries.selector(test, test.selector)
     elif test.quoted:
-        if not (test.name[:1].isalpha() or (queries.is_xml and test.name[:1] == "_")) or any(
-            c.isspace() or c in "/>" for c in test.name
-        ):
+        starts_well = test.name[:1].isalpha() or (queries.is_xml and test.name.startswith("_"))
+        if not starts_well or any(c.isspace() or c in "/>" for c in test.name):
             report.error(test, f"{quote(test.name)} cannot be the name of a tag")
     elif not queries.is_xml and test.name not in ("*", "pcdata") and not is_known_tag(test.name):
         written = report.source.quote(test) or test.name

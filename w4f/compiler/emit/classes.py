@@ -61,7 +61,7 @@ class Builders:
 
     def __init__(self, module: Module, classes: set[str], from_json: bool) -> None:
         self._module = module
-        self._classes = classes
+        self.classes = classes
         self._from_json = from_json
         self._built: dict[Type, Expression] = {}
 
@@ -73,13 +73,13 @@ class Builders:
         return self._built[key]
 
     def _define(self, type_: Record | TupleOf) -> Expression:
-        taken = {"page", "strings", *names.BORROWED, *self._classes}
+        taken = {"page", "strings", *names.BORROWED, *self.classes}
         members = schema.members(type_)
         variables = []
         for hint in [each.name for each in type_.fields] if isinstance(type_, Record) else ["item"] * len(members):
             variables.append(python.name(names.unused(names.local_name(hint), taken)))
             taken.add(variables[-1].text)
-        values = [self._value(member, variable, taken) for member, variable in zip(members, variables, strict=True)]
+        values = [self.value(member, variable, taken) for member, variable in zip(members, variables, strict=True)]
         if isinstance(type_, Record):
             hint, returns = type_.name, python.name(type_.name)
             result = python.call(returns, *values)
@@ -89,7 +89,8 @@ class Builders:
         body = (Assign(python.unpacking(variables), strings), Return(result))
         return self._module.define(f"build_{names.local_name(hint)}", [python.parameter(strings, ANY)], returns, body)
 
-    def _value(self, type_: Type, text: Expression, taken: set[str]) -> Expression:
+    def value(self, type_: Type, text: Expression, taken: set[str]) -> Expression:
+        """The value of this type that the strings in `text` give. `taken` are the names in use."""
         if isinstance(type_, Scalar):
             return self._scalar(type_, text)
         if not isinstance(type_, ListOf):
@@ -104,7 +105,7 @@ class Builders:
             template = '[value for item in text or () if item != ""]'
         else:
             template = "[value for item in text or ()]"
-        items = code(template, value=self._value(type_.item, item, {*taken, item.text}), item=item, text=text)
+        items = code(template, value=self.value(type_.item, item, {*taken, item.text}), item=item, text=text)
         return _required(items) if type_.nonempty else items
 
     def _dictionary(self, type_: DictOf, text: Expression, item: Expression, taken: set[str]) -> Expression:
@@ -121,7 +122,7 @@ class Builders:
             item=item,
             key=self._scalar(key_type, label),
             present=self._scalar(replace(key_type, optional=True), label),
-            value=self._value(value_type, item, {*taken, label.text}),
+            value=self.value(value_type, item, {*taken, label.text}),
         )
 
     def _scalar(self, type_: Scalar, text: Expression) -> Expression:

@@ -22,7 +22,11 @@ from .module import Module
 from .python import Assign, Expression, If, Return, Statement, code
 
 _DATA = python.name("data")
-_UNLIKE = {"str": "type(value) is not str or not value", "int": "type(value) is not int", "bool": "type(value) is not bool"}
+_UNLIKE = {
+    "str": "type(value) is not str or not value",
+    "int": "type(value) is not int",
+    "bool": "type(value) is not bool",
+}
 
 
 class Lookup(NamedTuple):
@@ -79,7 +83,9 @@ def _function(module: Module, builders: Builders, record: Record, lookups: Seque
         first, *others = lookup.keys or (None,)
         body.append(Assign(variable, _DATA if first is None else code("data.get(key)", key=first), ANY))
         for key in others:
-            body.append(Assign(variable, code("value.get(key) if type(value) is dict else None", value=variable, key=key)))
+            body.append(
+                Assign(variable, code("value.get(key) if type(value) is dict else None", value=variable, key=key))
+            )
         if not lookup.keys:  # A query takes a string for JSON text.
             body.append(If(code("type(data) is str"), [code("_missing()")]))
         if lookup.members is None:
@@ -111,7 +117,9 @@ def _from_records(
     # A null among the items is left to the rules.
     if isinstance(type_, ListOf):
         template = "[read(page, _need(item)) for item in _jsons.as_items(value)]"
-        return [Assign(value, code(f"{template} or _missing()" if type_.nonempty else template, read=read, value=value))]
+        return [
+            Assign(value, code(f"{template} or _missing()" if type_.nonempty else template, read=read, value=value))
+        ]
     template = "None if value is None else read(page, value)" if type_.optional else "read(page, _need(value))"
     first = code("_jsons.first_item(value)", value=value)
     return [Assign(value, first), Assign(value, code(template, read=read, value=value))]

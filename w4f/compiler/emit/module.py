@@ -43,7 +43,7 @@ _MEMBERS = {
 }
 # Generated code may also use any module of these packages, as `_steps` for `steps`.
 _PACKAGES = (".nsl", ".runtime", ".runtime.forms", ".runtime.extract")
-_OWN = ("_K", "_WRAPPER", "_trace", "_w4f")
+_OWN = ("_K", "_WRAPPER", "_dom", "_trace", "_w4f")
 
 
 class Origin(NamedTuple):
@@ -69,15 +69,18 @@ class Module:
     """One generated file. `prefix` is the package that holds `nsl` and `runtime`, and `numbers` is for conditions.
 
     `constants` stand before the functions. `tables` are constants that stand after them, and may refer to them.
+    `engine` is the HTML engine's module, if the file needs one.
     """
 
-    def __init__(self, prefix: str, engine: str, numbers: Numbers) -> None:
+    def __init__(self, prefix: str, engine: str | None, numbers: Numbers) -> None:
         self.numbers = numbers
         self.functions: list[Definition] = []
         self.constants: dict[Expression, Expression] = {}
         self.tables: dict[Expression, Expression] = {}
         self._prefix = prefix
-        self._origins = {**_origins(), "_dom": Origin(".runtime.engines", engine)}
+        self._origins = dict(_origins())
+        if engine:
+            self._origins["_dom"] = Origin(".runtime.engines", engine)
         self._taken = {*_OWN, *self._origins}
 
     def name(self, hint: str) -> Expression:

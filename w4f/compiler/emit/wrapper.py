@@ -7,8 +7,8 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from ...hel.vocabulary import TYPES
 from ...hel import nodes as n
+from ...hel.vocabulary import TYPES
 from ...nsl.schema import Scalar, walk
 from ...runtime.formats import ERROR_PAGE_ROOTS
 from ...runtime.options import Options
@@ -41,7 +41,8 @@ def main_module(checked: Checked, prefix: str, title: str, *, fetches: bool = Tr
     `prefix` is the package with the runtime, and `title` the spec's file name. Only a wrapper that `fetches` refers
     to any code for that.
     """
-    module = Module(prefix, ENGINES[checked.engine].module, checked.numbers)
+    engine = ENGINES[checked.engine].module if fetches or checked.parses_html else None
+    module = Module(prefix, engine, checked.numbers)
     plan = plan_spec(kind.rules for kind in checked.kinds)
     scalars = {each.name for kind in checked.kinds for each in walk(kind.schema) if isinstance(each, Scalar)}
     types = [word for word in TYPES.values() if word.gives_way and word.name in scalars]
@@ -67,7 +68,7 @@ def main_module(checked: Checked, prefix: str, title: str, *, fetches: bool = Tr
         keywords["lazy"] = True
     if any(isinstance(node, n.Value) and node.name == "comments" for node in n.walk(checked.spec)):
         keywords["gather_comments"] = python.code("_comments.gather")
-    dom = python.name("_dom") if fetches or checked.parses_html else python.literal(None)
+    dom = python.name("_dom") if engine else python.literal(None)
     constructor = python.name("_Wrapper" if fetches else "_Extractor")
     wrapper = python.call(constructor, python.name("__name__"), dom, python.list_of(kinds), **keywords)
     module.tables[wrapper] = python.name("_WRAPPER")
@@ -90,7 +91,7 @@ def main_module(checked: Checked, prefix: str, title: str, *, fetches: bool = Tr
 
 def trace_module(checked: Checked, prefix: str) -> str:
     """The text of `_trace.py`."""
-    module = Module(prefix, ENGINES[checked.engine].module, checked.numbers)
+    module = Module(prefix, ENGINES[checked.engine].module if checked.parses_html else None, checked.numbers)
     plan = plan_spec((kind.rules for kind in checked.kinds), traced=True)
     functions = {
         kind.schema.name: rules.kind_function(module, kind.schema.name, planned, checked.source, traced=True)

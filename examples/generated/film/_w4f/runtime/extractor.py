@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import Any, cast
 
 from ..nsl.errors import BadValue, ExtractionError
 from ..nsl.links import Errors
@@ -19,9 +21,20 @@ from ..nsl.xml import XmlLayout
 from .document import Html
 from .engines import Engine
 from .extract.trace import Trace, run_traced
+from .formats import PageFormat
 from .opening import TEXT_TYPE, Opener
 from .options import Options
 from .page import Page
+
+_FEED_START = re.compile(r"\W{0,9}(?:<[?!][^<>]*>\s*)*+<(rss|feed|rdf:RDF|urlset|sitemapindex)[\s>]")
+_FEED_START_LENGTH = 512
+_FEED_RULES = {
+    "rss": "xml.rss.channel.item[*] ( .title.txt # .link.txt )",
+    "feed": "xml.feed.entry[*] ( .title.txt # .link.getAttr(href) )",
+    "rdf:RDF": "xml..item[*] ( .title.txt # .link.txt )",
+    "urlset": "xml.urlset.url[*].loc.txt",
+    "sitemapindex": "xml.sitemapindex.sitemap[*].loc.txt",
+}
 
 
 def _no_addresses(page: Page) -> None:
@@ -34,7 +47,8 @@ class Kind:
 
     `rules` gives a page's strings, and `build` makes the dataclass of them or raises `BadValue`. A kind that
     `needs_markup` reads elements, so it refuses CSV, JSON and plain text. `addresses` gives what a page's `Url` and
-    `Link` values are resolved with; a kind that has none does not refer to that code.
+    `Link` values are resolved with; a kind that has none does not refer to that code. Without a `format` it
+    reads HTML. `read_data` is a short cut from a JSON page's data to the dataclass, which may raise `BadValue`.
     """
 
     cls: type
@@ -44,23 +58,27 @@ class Kind:
     xml: XmlLayout
     needs_markup: bool = False
     addresses: Callable[[Page], Any] = _no_addresses
+    format: PageFormat | None = None
+    read_data: Callable[[Page, Any], Any] | None = None
 
 
 class Extractor:
-    """What stands behind `parse`, `extract` and `to_xml`. `reads_texts` and `lazy` are for the `Opener`."""
+    """What stands behind `parse`, `extract` and `to_xml`. `opening` is for the `Opener`.
+
+    A wrapper that never parses HTML has no `dom`.
+    """
 
     def __init__(
         self,
         module: str,
-        dom: Engine,
+        dom: Engine | None,
         kinds: Sequence[Kind],
         *,
         records: Sequence[type] = (),
         options: Options | None = None,
-        reads_texts: bool = False,
-        lazy: bool = False,
+        **opening: Any,
     ) -> None:
-        self.dom = dom
+        self.dom = cast("Engine", dom)
         self.kinds = {kind.schema.name: kind for kind in kinds}
         self.default = kinds[0]
         self.options = options or Options()
@@ -70,7 +88,25 @@ class Extractor:
         self._warned: set[str] = set()
         self._by_class = {kind.cls: kind for kind in kinds}
         needs_markup = any(kind.needs_markup for kind in kinds)
-        self.open = Opener(dom, self.options, reads_texts=reads_texts, lazy=lazy, needs_markup=needs_markup).open
+        self._opener = Opener(self.dom, self.options, needs_markup=needs_markup, **opening)
+        # For the pages on the way to another, such as a form's, whatever the kinds read.
+        self.open_html = self._opener.open
+
+    def open(
+        self,
+        html: Html,
+        url: str | None = None,
+        *,
+        kind: Kind | None = None,
+        tidy: bool = False,
+        fetched: datetime | None = None,
+    ) -> Page:
+        """Parses a page in the format of the kind, which is by default the first."""
+        if fetched is not None and not isinstance(fetched, datetime):
+            raise TypeError(f"fetched is a datetime, not {type(fetched).__name__}")
+        if page_format := (kind or self.default).format:
+            return self._opener.open_as(page_format, html, url, fetched)
+        return self.open_html(html, url, tidy=tidy, fetched=fetched)
 
     def kind(self, which: type | str | None = None) -> Kind:
         """A kind by its class or its name; the default kind for `None`."""
@@ -83,6 +119,10 @@ class Extractor:
         return kind
 
     def strings(self, page: Page, kind: Kind) -> Any:
+        if (wanted := kind.format.name if kind.format else "html") != page.format:
+            raise ExtractionError(f"{page.name}: this is not {wanted.upper()}")
+        if wanted == "html":
+            self._warn_of_feed(page, kind)
         if kind.needs_markup and TEXT_TYPE in page.memo:
             raise ExtractionError(f"{page.name}: this is {page.memo[TEXT_TYPE]}, not an HTML page")
         try:
@@ -93,9 +133,22 @@ class Extractor:
             page.once(_warn_of_charset, page.markup)
         return strings
 
+    def _warn_of_feed(self, page: Page, kind: Kind) -> None:
+        start = page.markup[:_FEED_START_LENGTH]
+        found = _FEED_START.match(start if isinstance(start, str) else start.decode("ascii", "ignore"))
+        if found and kind.schema.name not in self._warned:
+            self._warned.add(kind.schema.name)
+            message = f"{kind.schema.name} reads this XML as HTML, which loses each link and CDATA"
+            warn(f"{page.name}: {message}; start each rule at xml, as in {_FEED_RULES[found[1]]}")
+
     def typed(self, page: Page, kind: Kind, errors: Errors = "raise") -> Any:
         if errors not in ("raise", "skip"):
             raise ValueError(f'errors is "raise" or "skip", not {errors!r}')
+        if kind.read_data and page.format == "json":
+            with suppress(BadValue, ExtractionError):
+                result = kind.read_data(page, page.data)
+                if JsonText not in page.memo:  # Else there may be something to warn of.
+                    return result
         return self.build(page, kind, self.strings(page, kind), errors)
 
     def build(self, page: Page, kind: Kind, strings: Any, errors: Errors) -> Any:
@@ -120,14 +173,15 @@ class Extractor:
     def parse(
         self, html: Html, kind: type | str | None, url: str | None, errors: Errors, fetched: datetime | None = None
     ) -> Any:
-        return self.typed(
-            self.open(html, url, fetched=fetched), self.default if kind is None else self.kind(kind), errors
-        )
+        chosen = self.kind(kind)
+        return self.typed(self.open(html, url, kind=chosen, fetched=fetched), chosen, errors)
 
     def extract(
         self, html: Html, kind: type | str | None, url: str | None, fetched: datetime | None = None
     ) -> list[NSL]:
-        return [to_lists(value) for value in self.strings(self.open(html, url, fetched=fetched), self.kind(kind))]
+        chosen = self.kind(kind)
+        page = self.open(html, url, kind=chosen, fetched=fetched)
+        return [to_lists(value) for value in self.strings(page, chosen)]
 
     def to_dict(self, record: object) -> dict[str, Any]:
         name = type(record).__name__

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
 from ..nsl.errors import ExtractionError
 from .document import BrowserSteps, Document, Html, read, refuse_unfit
 from .engines import Engine, Node
+from .formats import PageFormat, unzipped
 from .options import Options
 from .page import SPARE_NODES, Page
 
@@ -36,12 +38,21 @@ class Opener:
 
     `reads_texts` tells that a rule could see a comment in a text, so that the tree must be tidied. `lazy` tells that
     no rule needs more than the first JSON-LD object of a type. `needs_markup` tells that some rule reads elements.
+    `gather_comments` keeps a page's comments for the rules that ask for them.
     """
 
     def __init__(
-        self, dom: Engine, options: Options, *, reads_texts: bool = False, lazy: bool = False, needs_markup: bool = True
+        self,
+        dom: Engine,
+        options: Options,
+        *,
+        reads_texts: bool = False,
+        lazy: bool = False,
+        needs_markup: bool = True,
+        gather_comments: Callable[[Page, str | None], None] | None = None,
     ) -> None:
         self._needs_markup = needs_markup
+        self._gather_comments = gather_comments
         self._dom = dom
         self._options = options
         self._limit = options.max_page_bytes
@@ -49,11 +60,9 @@ class Opener:
         self._lazy = lazy and not self._tidies
 
     def open(self, html: Html, url: str | None = None, *, tidy: bool = False, fetched: datetime | None = None) -> Page:
-        """Parses a page. Tools that look at its texts themselves ask for it to be `tidy`."""
+        """Parses an HTML page. Tools that look at its texts themselves ask for it to be `tidy`."""
         document = Document(html) if type(html) is bytes else read(html, self._limit)
         data, own_url, encoding, name, media_type, fetched_at, browser_steps = document
-        if fetched is not None and not isinstance(fetched, datetime):
-            raise TypeError(f"fetched is a datetime, not {type(fetched).__name__}")
         is_file = bool(name and not media_type)
         if name and is_file:
             media_type = _TYPES_OF_FILES.get(name.lower().removesuffix(".gz").rpartition(".")[2])
@@ -76,9 +85,11 @@ class Opener:
             top, root, encoding = self._dom.parse(data, encoding)
         except ExtractionError as error:
             raise ExtractionError(f"{name}: {error}") from None
+        page = Page(self._dom, top, root, encoding, url, name)
+        if self._gather_comments:
+            self._gather_comments(page, options.drop)
         if tidy or self._tidies:
             self._dom.tidy(root, options.drop, options.ignore)
-        page = Page(self._dom, top, root, encoding, url, name)
         page.markup, page.fetched_at = data, fetched or fetched_at
         if text_type:
             page.memo[TEXT_TYPE] = text_type
@@ -87,6 +98,24 @@ class Opener:
         if len(data) > _LARGE:
             # `flow.Order` lets them go. It cannot take them itself: by then a rule's nodes may fill all the room.
             page.memo[SPARE_NODES] = self._dom.spare_nodes(top)
+        return page
+
+    def open_as(self, page_format: PageFormat, html: Html, url: str | None, fetched: datetime | None) -> Page:
+        """Parses a page of another format than HTML, whatever its server called it."""
+        document = read(html, self._limit)
+        url = str(url) if url else document.url
+        name = document.name or url or "the page"
+        encoding = self._options.encoding or document.encoding
+        try:
+            data = unzipped(document.data, self._limit)
+            page = page_format.parse(document._replace(data=data, url=url, name=name, encoding=encoding), self._dom)
+        except ExtractionError as error:
+            raise ExtractionError(f"{name}: {error}") from None
+        page.fetched_at = fetched or document.fetched_at
+        if page.format == "xml":
+            if self._gather_comments:
+                self._gather_comments(page, None)
+            page.dom.tidy(page.root, None, ())
         return page
 
     def _text_type(self, data: str | bytes, media_type: str) -> str | None:

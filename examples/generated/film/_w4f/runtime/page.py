@@ -4,22 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Any, ClassVar, Literal, TypeAlias, TypeVar
 
 from .engines import Engine, Node
 from .extract.trace import Trace
 
 _T = TypeVar("_T")
+FormatName: TypeAlias = Literal["html", "json", "xml"]
 SPARE_NODES = "spare nodes"  # Their key in `Page.memo`.
 
 
 class Page:
-    """`top` is the document and `root` its `html`. `name` is what errors call the page."""
+    """`top` is the document and `root` its element. `name` is what errors call the page. A JSON page has `data`."""
 
     __slots__ = (
-        "__weakref__", "_base", "dom", "encoding", "fetched_at", "markup", "memo", "name", "root", "top", "trace",
-        "url",
+        "__weakref__", "_base", "data", "dom", "encoding", "fetched_at", "markup", "memo", "name", "root", "top",
+        "trace", "url",
     )  # fmt: skip
+    format: ClassVar[FormatName] = "html"
+    data: Any
     markup: str | bytes
     trace: Trace
 
@@ -33,6 +36,11 @@ class Page:
         self.fetched_at: datetime | None = None
         self.memo: dict[object, Any] = {}
         self._base: Any = None
+
+    @property
+    def html(self) -> Engine:
+        """The engine for HTML that a string of this page holds."""
+        return self.dom
 
     def once(self, work: Callable[..., _T], *arguments: object) -> _T:
         """`work(page, *arguments)`, worked out at the first call only."""

@@ -38,6 +38,11 @@ def too_deep() -> ExtractionError:
     return ExtractionError(f"the page nests its elements beyond the limit of {MAX_DEPTH} levels")
 
 
+def is_shadow_root(mode: str | None) -> bool:
+    """Whether a template with this `shadowrootmode` declares a shadow root."""
+    return mode is not None and mode.lower() in ("open", "closed")
+
+
 def xml_encoding(markup: bytes) -> str | None:
     """The charset that an XML declaration at the page's start names. One that can be read as ASCII is not UTF-16."""
     found = _XML_DECLARATION.match(markup)
@@ -52,7 +57,10 @@ class Engine(Protocol):
         """The `readable.TextReader` for this engine's nodes."""
 
     def parse(self, markup: str | bytes, encoding: str | None, /) -> tuple[Node, Node, str]:
-        """The document, its root and its encoding. Templates are empty. An unknown `encoding` is passed over."""
+        """The document, its root and its encoding. An unknown `encoding` is passed over.
+
+        Templates are empty, but what a declared shadow root holds follows its host's own children.
+        """
 
     def tidy(self, root: Node, drop: str | None, ignore: tuple[str, ...], /) -> None:
         """Removes comments and what `drop` selects, unwraps the `ignore` tags, and joins neighbouring texts."""

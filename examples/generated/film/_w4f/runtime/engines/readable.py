@@ -15,17 +15,17 @@ NodeTest: TypeAlias = Callable[[Node], bool]
 INVISIBLE = "\xad\u200b\u2060\ufeff\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 # Marks for the edges of elements. No text is taken for one, since the parser leaves no NUL in a tree.
 LINE_BREAK = "\0L"
-_DIGIT_BREAK = "\0D"
+DIGIT_BREAK = "\0D"
 
 LEFT_OUT = CODE_TAGS | {"rp", "rt", "rtc"}
 LEFT_OUT_OF_SVG = frozenset({"desc", "metadata", "title"})
 # Digits on the two sides of these are two numbers: they are raised, struck or small, a link, or drawn as a box.
 _PARTS_DIGITS = "sup sub small del ins s strike a button img input mn select svg text textarea"
-_EDGES = dict.fromkeys(_PARTS_DIGITS.split(), _DIGIT_BREAK) | dict.fromkeys(BLOCKS, LINE_BREAK)
+_EDGES = dict.fromkeys(_PARTS_DIGITS.split(), DIGIT_BREAK) | dict.fromkeys(BLOCKS, LINE_BREAK)
 _BLOCK_DISPLAYS = ("block", "flex", "grid", "list-item", "table", "table-cell", "table-row")
 _CENTS_CLASS = re.compile(r"(?<![a-z])(?:cents?|pence|dec|sup|super(?:script)?)(?![a-z])|decimal|fraction")
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
-_BETWEEN_DIGITS = re.compile(rf"{_DIGIT_BREAK}(?<=\d{_DIGIT_BREAK})(?:{_DIGIT_BREAK})*+(?=\d)")
+_BETWEEN_DIGITS = re.compile(rf"{DIGIT_BREAK}(?<=\d{DIGIT_BREAK})(?:{DIGIT_BREAK})*+(?=\d)")
 
 
 def fold(text: str) -> str:
@@ -42,11 +42,11 @@ def to_text(pieces: list[str]) -> str:
 
 def _joined(pieces: list[str]) -> str:
     text = "".join(pieces)
-    if _DIGIT_BREAK not in text:
+    if DIGIT_BREAK not in text:
         return text
     if not text.isascii():
         text = _INVISIBLE.sub("", text)
-    return _BETWEEN_DIGITS.sub(" ", text).replace(_DIGIT_BREAK, "")
+    return _BETWEEN_DIGITS.sub(" ", text).replace(DIGIT_BREAK, "")
 
 
 @lru_cache(maxsize=1024)
@@ -70,7 +70,7 @@ def _styled_edge(style: str) -> str:
         return " "
     is_boxed = declared.get("display", "inline") != "inline"
     is_raised = declared.get("vertical-align", "baseline") not in ("baseline", "inherit")
-    return _DIGIT_BREAK if is_boxed or is_raised or "line-through" in style.lower() else ""
+    return DIGIT_BREAK if is_boxed or is_raised or "line-through" in style.lower() else ""
 
 
 def edge_of(element: Node) -> str:
@@ -125,7 +125,7 @@ class TextReader:
                 if edge := edge_of(node):
                     pieces.append(edge)
                 elif pieces and _may_end_in_a_digit(pieces[-1]) and _begins_a_number(node, neighbour):
-                    pieces.append(_DIGIT_BREAK)
+                    pieces.append(DIGIT_BREAK)
                 if self.collect(node, pieces, omit, stop):
                     return True
                 if edge:

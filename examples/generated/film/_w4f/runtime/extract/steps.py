@@ -23,7 +23,7 @@ class CssSelector(str):
 def rows(page: Page, node: Node) -> list[Node]:
     """`.tr`, which in a table looks through the row groups."""
     dom = page.dom
-    if dom.tag(node) != "table":
+    if dom.tag(node) != "table" or page.format == "xml":
         return dom.children(node, "tr")
     found = []
     for child in dom.children(node, None):
@@ -62,7 +62,8 @@ def join_texts(page: Page) -> None:
 def texts(page: Page, node: Node) -> list[Node]:
     """`..pcdata`"""
     dom = page.dom
-    return [text for text in dom.texts(node) if dom.raw(text).strip() and dom.tag(dom.parent(text)) not in CODE_TAGS]
+    code_tags = () if page.format == "xml" else CODE_TAGS
+    return [text for text in dom.texts(node) if dom.raw(text).strip() and dom.tag(dom.parent(text)) not in code_tags]
 
 
 def below(page: Page, node: Node, test: str) -> list[Node]:

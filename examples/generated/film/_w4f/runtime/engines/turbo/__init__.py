@@ -9,7 +9,7 @@ from operator import attrgetter
 import turbohtml
 from turbohtml import Axis, Element, NodeFilter, NodeIterator, Text, XPath
 
-from .. import MAX_DEPTH, TEXT, Node, too_deep, xml_encoding
+from .. import MAX_DEPTH, TEXT, Node, is_shadow_root, too_deep, xml_encoding
 from ..readable import LEFT_OUT, LEFT_OUT_OF_SVG, TextReader, fold, to_text
 
 _CHILDREN = Axis.CHILDREN
@@ -42,9 +42,19 @@ def parse(markup: str | bytes, encoding: str | None, /) -> tuple[Node, Node, str
             document = _parse_as(markup, declared) or document
     if len(markup) > MAX_DEPTH and _DEEP(document) and _TOO_DEEP(document):
         raise too_deep()
+    has_shadow_roots = False
     for template in document.find_all("template"):
-        if template.namespace is turbohtml.Namespace.HTML:
+        if template.namespace is not turbohtml.Namespace.HTML:
+            continue
+        host = template.parent
+        if is_shadow_root(template.attr("shadowrootmode")) and type(host) is Element:
+            host.extend([node for content in template for node in content])
+            template.extract()
+            has_shadow_roots = True
+        else:
             template.clear()
+    if has_shadow_roots:
+        document.root.normalize()
     return document, document.root, document.encoding or "utf-8"
 
 
