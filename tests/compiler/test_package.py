@@ -7,6 +7,7 @@ import tomllib
 import pytest
 
 import w4f
+from tests.nsl.test_more_types import RULES as MORE_TYPES
 from tests.support import ENGINES, EXAMPLES, w4fc
 from tests.test_cases import CASES, spec_of
 from w4f.compiler import check
@@ -77,6 +78,8 @@ def test_wrappers_pass_ruff_and_mypy(tmp_path):
     rules = "\n".join(f"x{at} = {case['rule']};" for at, case in enumerate(sound))
     names = next(spec_of(each.values[0]) for each in CASES if "called like types" in each.id)
     write_package(tmp_path, "sample", files(f"{names} EXTRACTION_RULES All {{ {rules} }}"))
+    more = f"{MORE_TYPES} count: int = b.txt, expand; at: datetime = u.txt, ago;"
+    write_package(tmp_path, "typed", files(f'OPTIONS {{ locale: "de"; }} EXTRACTION_RULES {{ {more} }}'))
     python("-m", "ruff", "check", "--isolated", "--no-cache", ".", cwd=tmp_path)
     python("-m", "mypy", "--strict", "--cache-dir", os.devnull, ".", cwd=tmp_path)
 

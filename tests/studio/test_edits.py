@@ -1,5 +1,6 @@
 """A click changes what it must of the text, and nothing else."""
 
+import json
 import re
 
 import pytest
@@ -48,11 +49,20 @@ def calls(calls):
         ({"names": ["books"], "required": True}, "books =", "books: list[Books]+ ="),
         ({"names": ["books", "count"], "required": False}, "count: int", "count: int | None"),
         ({"names": ["books", "count"], "type": "Decimal", "detail": "de"}, "count: int", 'count: Decimal("de")'),
+        ({"names": ["books", "count"], "type": "Money"}, "count: int", "count: Money"),
+        ({"names": ["books", "count"], "type": "timedelta", "detail": "%M"}, "count: int", 'count: timedelta("%M")'),
     ],
 )
 def test_a_setting_changes_only_its_own_place(calls, given, old, new):
     calls.edit("set", **given)
     assert calls.text == SPEC.replace(old, new)
+
+
+def test_a_dictionary_is_shown_and_can_be_required(calls):
+    text = "EXTRACTION_RULES { prices: dict[str, Money] = li[0-1] ( .b.txt # .u.txt ); }"
+    assert '{\\"Alder\\": {\\"amount\\": 1, ' in json.dumps(calls.show(text=text))
+    calls.edit("set", names=["prices"], required=True)
+    assert calls.text == text.replace("Money]", "Money]+")
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ def durations(name: str | None) -> Durations:
         for forms in _data(name, "unit_patterns").get(f"duration-{unit}", {}).values():
             after_number = [form[3:] for plural, form in forms.items() if plural != "per" and form.startswith("{0}")]
             pairs += [(fold(form).strip().rstrip("."), unit) for form in after_number]
-    units = _SYMBOLS_OF_TIME | _unambiguous(pairs)
+    units = _with_borrowed(pairs, _SYMBOLS_OF_TIME)
     connectors = fold(re.sub(r"\{\d\}|[,、،]", " ", locale.list_patterns["standard"]["2"])).split()
     names = tuple("|".join(each for each in units if units[each] == unit) for unit in _durations.UNITS)
     return Durations(numbers(name), names, "|".join(connectors))
@@ -74,14 +74,12 @@ def multiples(name: str | None) -> Multiples:
             if found := re.fullmatch(r"(0+)([^0]+)", form.pattern.partition(";")[0]):
                 word = " ".join(found[2].replace("'", "").split()).rstrip(".")
                 pairs.append((word if len(word) == 1 else word.casefold(), len(size) - len(found[1])))
-    # Sites in any language write K and M.
-    borrowed = {"K": 3, "k": 3, "M": 6}
+    borrowed = {"K": 3, "k": 3, "M": 6}  # Sites in any language write these.
     if locale.language == "en":
         borrowed = {word: power for power, words in _multiples.ENGLISH for word in words.split("|")}
-    else:
-        own = {word.casefold() for word, _ in pairs}
-        borrowed = {word: power for word, power in borrowed.items() if word.casefold() not in own or power == 3}
-    return Multiples(numbers(name), tuple(sorted(_grouped(borrowed | _unambiguous(pairs)))))
+    elif any(word == "m" and power != 6 for word, power in pairs):
+        del borrowed["M"]
+    return Multiples(numbers(name), tuple(sorted(_grouped(_with_borrowed(pairs, borrowed)))))
 
 
 @cache
@@ -131,6 +129,12 @@ def _unambiguous(pairs: Iterable[tuple[str, _Meaning]]) -> dict[str, _Meaning]:
     for word, meaning in pairs:
         meanings.setdefault(word, set()).add(meaning)
     return {word: found.pop() for word, found in meanings.items() if word and len(found) == 1}
+
+
+def _with_borrowed(pairs: list[tuple[str, _Meaning]], borrowed: dict[str, _Meaning]) -> dict[str, _Meaning]:
+    """The locale's words that have one meaning, and the borrowed ones that it has no use of its own for."""
+    own = {word for word, _ in pairs}
+    return _unambiguous([*pairs, *(pair for pair in borrowed.items() if pair[0] not in own)])
 
 
 def _grouped(meanings: dict[str, _Meaning]) -> list[tuple[_Meaning, str]]:

@@ -137,7 +137,7 @@ def set_type(
 def set_required(draft: Draft, kind: str, entry: Entry, is_required: bool) -> list[edits.Edit]:
     """Edits that make a field required or optional. A required list needs at least one item."""
     written = _type(draft, kind, entry)
-    if written.name == "list":
+    if written.name in ("list", "dict"):
         return _typed(entry, replace(written, nonempty=is_required))
     return _typed(entry, replace(written, optional=not is_required))
 

@@ -66,7 +66,7 @@ function valueSettings(field) {
   const own = [...TYPES, ...links].some(([type]) => type === current) ? [] : [[current, current]];
   const retype = (chosen) => change(field, { type: chosen.split(" ")[0], target: chosen.split(" ")[1] });
   const detail = DETAILS[field.type];
-  const placeholder = detail === "Locale" ? "en" : "%d/%m/%Y";
+  const placeholder = detail === "Locale" ? "en" : field.type === "timedelta" ? "%H:%M" : "%d/%m/%Y";
   return [
     h(
       ".line",
