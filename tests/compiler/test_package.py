@@ -79,7 +79,8 @@ def test_wrappers_pass_ruff_and_mypy(tmp_path):
     names = next(spec_of(each.values[0]) for each in CASES if "called like types" in each.id)
     write_package(tmp_path, "sample", files(f"{names} EXTRACTION_RULES All {{ {rules} }}"))
     more = f"{MORE_TYPES} count: int = b.txt, expand; at: datetime = u.txt, ago;"
-    write_package(tmp_path, "typed", files(f'OPTIONS {{ locale: "de"; }} EXTRACTION_RULES {{ {more} }}'))
+    typed = check(Source(f'OPTIONS {{ locale: "de"; }} EXTRACTION_RULES {{ {more} }}'))
+    write_package(tmp_path, "typed", package_files(typed, "typed"))
     python("-m", "ruff", "check", "--isolated", "--no-cache", ".", cwd=tmp_path)
     python("-m", "mypy", "--strict", "--cache-dir", os.devnull, ".", cwd=tmp_path)
 

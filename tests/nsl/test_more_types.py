@@ -137,7 +137,8 @@ def test_a_wrapper_has_the_types_that_its_spec_uses():
 def test_skip_leaves_out_a_bad_entry_and_a_key_with_two_values(caplog):
     wrapper = rules(r"x: dict[str, int] = p.txt, match[*] /(\w)=(\w)/;")
     assert wrapper.parse("<p>a=1 b=x c=3 c=4 a=1", errors="skip").x == {"a": 1}
-    assert "x['b'] is left out" in caplog.messages[0] and "key 'c': '3' and '4'" in caplog.messages[1]
+    assert "x['b'] (spec line 1) is not a valid int" in caplog.messages[0]
+    assert "key 'c': '3' and '4'; that key is left out" in caplog.messages[1]
 
 
 @dataclass

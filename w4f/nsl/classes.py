@@ -11,13 +11,14 @@ from decimal import Decimal
 from typing import Any, TypeVar
 
 from .dates import Dates
+from .dictionaries import dict_of
 from .durations import Durations
 from .files import File
 from .links import Errors
 from .mapping import Mapper
 from .money import Money, Prices
 from .numbers import Numbers
-from .schema import ListOf, Record, RecordField, Scalar, TupleOf, Type, dict_of
+from .schema import ListOf, Record, RecordField, Scalar, TupleOf, Type
 from .urls import Base
 
 _T = TypeVar("_T")

@@ -28,6 +28,7 @@ class Scalar:
 class ListOf:
     item: Type
     nonempty: bool = False
+    notation: Any = None  # What maps the items, if they do not stay a list.
 
     @property
     def optional(self) -> bool:
@@ -85,10 +86,6 @@ def members(type_: Type) -> tuple[Type, ...]:
 def walk(type_: Type) -> list[Type]:
     """Every type inside `type_`, inner ones first, and then `type_`."""
     return [*(inner for member in members(type_) for inner in walk(member)), type_]
-
-
-def dict_of(key: Type, value: Type, nonempty: bool = False) -> DictOf:
-    return DictOf(TupleOf((key, value), titles=("key", "value")), nonempty)
 
 
 def items_of(value: Any) -> Iterable[Any]:

@@ -116,7 +116,7 @@ def _field(context: EditContext, entry: Entry, hits: list[Hit]) -> dict[str, Any
     field = entry.field
     is_pattern = isinstance(field.choice.chains[0].head, n.Pattern)
     is_record = any(isinstance(node, n.Fork) for node in n.walk(field.choice))
-    is_list = field.type.name == "list" if field.type else entry.many or is_pattern
+    is_list = field.type.name in ("list", "dict") if field.type else entry.many or is_pattern
     leaf, part = leaf_type(field.type), match_of(entry)
     starts_at_node = bool(entry.paths) and all(path.value != n.Value("getUrl") for path in entry.paths)
     return {

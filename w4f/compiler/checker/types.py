@@ -12,6 +12,7 @@ from ...hel.diagnostics import Report, nearest, suggest
 from ...hel.printer import quote, show
 from ...hel.vocabulary import CONTAINERS, TYPES
 from ...nsl import schema
+from ...nsl.dictionaries import dict_of
 from ...nsl.durations import is_format
 from ...nsl.epochs import EPOCHS, Epoch
 from .. import names, shapes
@@ -172,7 +173,7 @@ class TypeChecker:
         for typed in filter(None, (member.type for member in entry.members)):
             self.report.error(typed, "the dict gives this branch its type", "leave the branch's own type out")
         first, second = (member.shape for member in entry.members)
-        return schema.dict_of(self._fit(key, first, field), self._fit(value, second, field), written.nonempty)
+        return dict_of(self._fit(key, first, field), self._fit(value, second, field), written.nonempty)
 
     def _misfit(self, written: n.Type, shape: Shape, field: n.Name) -> None:
         if isinstance(shape, shapes.List):

@@ -5,22 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
-from .errors import BadValue, ExtractionError, glimpse
+from .errors import BadValue, ExtractionError
 from .links import Errors
-from .plain import to_text
-from .schema import (
-    READERS,
-    DictOf,
-    ListOf,
-    Record,
-    RecordField,
-    Scalar,
-    TupleOf,
-    Type,
-    members,
-)
+from .schema import READERS, ListOf, Record, RecordField, Scalar, TupleOf, Type, members
 from .strings import boolean
 
 _NAMED_ITEMS = 2  # Of a long list's items with one fault, a message names no more than these besides the first.
@@ -33,9 +22,8 @@ class Place(NamedTuple):
     position: tuple[int, ...] = ()
     line: int = 0
 
-    def item(self, at: int, step: str = "") -> Place:
-        """`step` is how the path goes on, unless that is by the item's number."""
-        return Place(self.path + (step or f"[{at}]"), (*self.position, at), self.line)
+    def item(self, at: int) -> Place:
+        return Place(f"{self.path}[{at}]", (*self.position, at), self.line)
 
     def field(self, at: int, field: RecordField) -> Place:
         return Place(f"{self.path}.{field.name}".removeprefix("."), (*self.position, at), field.line)
@@ -63,17 +51,21 @@ class Mapper:
     def map(self, type_: Type, value: Any, place: Place | None = None) -> Any:
         """The typed value. If there is none, one `ExtractionError` names every field that is at fault."""
         faults: list[Fault] = []
-        result = self._value(type_, value, place or Place(), faults)
+        result = self.value(type_, value, place or Place(), faults)
         if faults:
-            raise ExtractionError(self._report(faults))
+            raise ExtractionError(self.report(faults))
         return result
 
-    def _value(self, type_: Type, value: Any, place: Place, faults: list[Fault]) -> Any:
+    def value(self, type_: Type, value: Any, place: Place, faults: list[Fault]) -> Any:
+        """As `map`, but what does not fit is added to `faults`."""
         if value is not None and isinstance(value, str) != isinstance(type_, Scalar):
             found = "a string" if isinstance(value, str) else "a list"
             faults.append(Fault(place, f"{_describe(type_)}, but the NSL has {found} there", ""))
         elif isinstance(type_, ListOf):
-            items = self._list(type_, value, place, faults)
+            if type_.notation:
+                items = type_.notation.map(self, type_, value, place, faults)
+            else:
+                items = self._list(type_, value, place, faults)
             if type_.nonempty and not items:
                 faults.append(Fault(place, "needs at least one item", "no item has a usable value" if value else None))
             return items
@@ -92,7 +84,7 @@ class Mapper:
         except BadValue as bad:
             fault = Fault(place, f"is not a valid {type_.name}", str(bad))
             if self.errors == "skip" and type_.optional:
-                warn(f"{self._report([fault])}; it is left empty")
+                warn(f"{self.report([fault])}; it is left empty")
             else:
                 faults.append(fault)
             return None
@@ -115,51 +107,31 @@ class Mapper:
     def _list(self, type_: ListOf, value: Any, place: Place, faults: list[Fault]) -> Any:
         items = []
         for at, item in enumerate(value or ()):
-            if (item == "" and not type_.item.optional) or (isinstance(type_, DictOf) and self._lacks_key(type_, item)):
+            if item == "" and not type_.item.optional:
                 continue
             own: list[Fault] = []
-            here = place.item(at, f"[{glimpse(str(item[0]))}]" if isinstance(type_, DictOf) else "")
-            result = self._value(type_.item, item, here, own)
+            result = self.value(type_.item, item, place.item(at), own)
             if own and self.errors == "skip":
-                warn(f"{self._report(own)}; {here.path} is left out")
+                warn(f"{self.report(own)}; {place.item(at).path} is left out")
             else:
-                items.append(None if own else result)
+                items.append(result)
                 faults += own
-        return self._dict(items, place, faults) if isinstance(type_, DictOf) else items
-
-    def _lacks_key(self, type_: DictOf, entry: Any) -> bool:
-        try:
-            return not (entry and entry[0]) or self._read(cast("Scalar", type_.item.items[0]), entry[0]) is None
-        except (BadValue, TypeError, AttributeError):
-            return False  # Mapping the entry tells what is wrong with it.
-
-    def _dict(self, entries: list[Any], place: Place, faults: list[Fault]) -> dict[Any, Any]:
-        result: dict[Any, Any] = {}
-        clashes = {key: value for key, value in filter(None, entries) if result.setdefault(key, value) != value}
-        for key, value in clashes.items():
-            shown = [glimpse(to_text(each)) for each in (key, result.pop(key), value)]
-            fault = Fault(place, f"has two values for the key {shown[0]}", " and ".join(shown[1:]))
-            if self.errors == "skip":
-                warn(f"{self._report([fault])}; that key is left out")
-            else:
-                faults.append(fault)
-        return result
+        return items
 
     def _record(self, type_: Record | TupleOf, value: Any, place: Place, faults: list[Fault]) -> Any:
         if len(value) != len(members(type_)):
             faults.append(Fault(place, f"{_describe(type_)}, but the NSL has {len(value)} items there", ""))
             return None
         if isinstance(type_, TupleOf):
-            places = [place.item(at, f".{type_.titles[at]}" if type_.titles else "") for at in range(len(value))]
-            return tuple(self._value(item, value[at], places[at], faults) for at, item in enumerate(type_.items))
+            return tuple(self.value(item, value[at], place.item(at), faults) for at, item in enumerate(type_.items))
         earlier = len(faults)
         arguments = {
-            field.attribute: self._value(field.type, value[at], place.field(at, field), faults)
+            field.attribute: self.value(field.type, value[at], place.field(at, field), faults)
             for at, field in enumerate(type_.fields)
         }
         return self.classes[type_.name](**arguments) if len(faults) == earlier else None
 
-    def _report(self, faults: list[Fault]) -> str:
+    def report(self, faults: list[Fault]) -> str:
         """One line, which tells of each field's first fault in full and names the other items that have it."""
         by_field: dict[tuple[str, str], list[Fault]] = {}
         for fault in faults:

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any
 
-from .schema import DictOf, ListOf, Record, Scalar, Type, members
+from .schema import ListOf, Record, Scalar, Type, members
 
 
 def to_plain(type_: Type, value: Any) -> Any:
@@ -21,8 +21,8 @@ def to_plain(type_: Type, value: Any) -> Any:
         return {field.name: to_plain(field.type, getattr(value, field.attribute)) for field in type_.fields}
     if type(type_) is ListOf:
         return [to_plain(type_.item, each) for each in value]
-    if type(type_) is DictOf:
-        return {key: to_plain(type_.item.items[1], each) for key, each in value.items()}
+    if isinstance(type_, ListOf):  # A dictionary.
+        return {key: to_plain(members(type_.item)[1], each) for key, each in value.items()}
     return list(map(to_plain, members(type_), value))
 
 

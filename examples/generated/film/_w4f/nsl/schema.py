@@ -28,17 +28,11 @@ class Scalar:
 class ListOf:
     item: Type
     nonempty: bool = False
+    notation: Any = None  # What maps the items, if they do not stay a list.
 
     @property
     def optional(self) -> bool:
         return False
-
-
-@dataclass(frozen=True)
-class DictOf(ListOf):
-    """A dictionary. In the NSL it is a list, whose `item` is a tuple of a key and a value."""
-
-    item: TupleOf
 
 
 @dataclass(frozen=True)
