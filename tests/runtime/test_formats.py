@@ -246,7 +246,7 @@ def test_a_damaged_page_gives_values_or_an_extraction_error(rules, page, edits):
         json.dumps(module.extract(page), ensure_ascii=False).encode()
 
 
-_SCALARS = st.sampled_from([None, True, 0, 7, 4.5, 2.0, "", "7", "1,5", "yes", "N/A", "tea", '{"a": 3}', "\ud83d"])
+_SCALARS = st.sampled_from([None, True, 0, 7, 1e-7, 4.5, 2.0, "", "7", "1,5", "yes", "N/A", "tea", '{"a": 3}', "\ud83d"])
 _VALUES = st.recursive(_SCALARS, lambda each: st.lists(each, max_size=2) | st.dictionaries(st.sampled_from("ab"), each))
 
 
@@ -257,6 +257,8 @@ _VALUES = st.recursive(_SCALARS, lambda each: st.lists(each, max_size=2) | st.di
         'int = json "a.b"',
         'bool | None = json "@"',
         'Decimal | None = json "a"',
+        'Url | None = json "a"',
+        'datetime("epoch") | None = json "a"',
         'list[str] = json[*] "a"',
         'list[int("de") | None]+ = json[*] "a"',
         'list[R] = json[*] "a" ( a: int | None = json "a" # b: str | None = json "@" )',
@@ -270,7 +272,7 @@ def test_the_short_cut_for_json_agrees_with_the_rules(rule):
 
     def outcome(page, kind):
         try:
-            return repr(wrapper.typed(wrapper.open(page), kind))
+            return repr(wrapper.typed(wrapper.open(page, "https://a.example/"), kind))
         except module.ExtractionError as error:
             return str(error)
 

@@ -29,6 +29,16 @@ _MAIL = re.compile(
     r" \d\d:\d\d(?::\d\d)? (?:[+-]\d{4}|utc?|gmt|z|[ecmp][sd]t)(?: \([^()]*\))?",
     re.IGNORECASE | re.ASCII,
 )
+# The forms that APIs and feeds nearly always have, in years and zones about which no locale has a doubt.
+_USUAL_ISO = re.compile(
+    r"(?:19|20)\d\d-\d\d-\d\d(?:T\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-](?:0\d|1[01]):[03]0)?)?", re.ASCII
+)
+_MAIL_MONTHS = {names[:3].title(): f"{number:02}" for number, names in enumerate(_MONTHS, 1)}
+_USUAL_MAIL = re.compile(
+    rf"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun), (\d\d) ({'|'.join(_MAIL_MONTHS)}) ((?:19|20)\d\d) (\d\d:\d\d:\d\d)"
+    r" (?:GMT|([+-](?:0\d|1[01])[03]0))",
+    re.ASCII,
+)
 # From one time to another, in which the second would pass for an offset from UTC, or is left open.
 _RANGE = re.compile(r"(?<![\d:Tt])\d\d?[:h]\d\d(?: ?[ap]\.?m\.?)?-\d\d?:\d\d| \d\d-\d\d$|:.* -$", re.IGNORECASE)
 _DAY_OR_YEAR = re.compile(r"(\d+)(?:(?:st|nd|rd|th|er|e|o|º|ª|:e|:a)\b|\.º|°)?")
@@ -54,6 +64,8 @@ class Dates:
     def day(self, text: str | None) -> date | None:
         if text is None:
             return None
+        if text[4:5] == "-" and self.format is None and (usual := _usual_moment(text)):
+            return usual.date()
         words = text.lower().split()
         if len(words) == 3 and self.format is None:
             # The short path for "March 4, 2024" and "4 March 2024".
@@ -70,6 +82,8 @@ class Dates:
     def moment(self, text: str | None) -> datetime | None:
         if text is None:
             return None
+        if self.format is None and (usual := _usual_moment(text)):
+            return usual
         if self.format is not None or text[10:11] == "T":
             return self._read(text)
         if not _RANGE.search(text[:_MAX_LENGTH]):
@@ -189,6 +203,19 @@ class Dates:
     @cached_property
     def _name(self) -> re.Pattern[str]:
         return any_of([*self._months, *self.weekdays.split("|"), *self.connectors.split("|")])
+
+
+def _usual_moment(text: str) -> datetime | None:
+    """A short cut for what machines write. `None` is always right."""
+    if not _USUAL_ISO.fullmatch(text):
+        if (found := _USUAL_MAIL.fullmatch(text)) is None:
+            return None
+        day, month, year, clock, offset = found.groups()
+        text = f"{year}-{_MAIL_MONTHS[month]}-{day}T{clock}{offset or 'Z'}"
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        return None
 
 
 def _mail_date(text: str) -> datetime:

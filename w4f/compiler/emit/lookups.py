@@ -22,11 +22,17 @@ from .module import Module
 from .python import Assign, Expression, If, Return, Statement, code
 
 _DATA = python.name("data")
+# For each type that JSON has too, the test that a value must go through its text after all.
 _UNLIKE = {
     "str": "type(value) is not str or not value",
     "int": "type(value) is not int",
     "bool": "type(value) is not bool",
+    "float": "type(value) is not float",
+    "Decimal": "type(value) is not Decimal",
 }
+_FROM_NUMBER = {"float": "_jsons.as_float(value)", "Decimal": "_jsons.as_decimal(value)"}
+# The types that read a string alike whether or not it is marked as a number.
+_FROM_ANY_STRING = ("date", "datetime", "Url")
 
 
 class Lookup(NamedTuple):
@@ -102,7 +108,10 @@ def _from_texts(builders: Builders, type_: Type, value: Expression, every: bool,
     converted: list[Statement] = [Assign(value, texts), Assign(value, builders.value(type_, value, taken))]
     match type_:
         case Scalar(name, notation=notation) if name in _UNLIKE and (notation is None or notation.trusts_json):
-            return [If(code(_UNLIKE[name], value=value), converted)]
+            number = [Assign(value, code(_FROM_NUMBER[name], value=value))] if name in _FROM_NUMBER else []
+            return [*number, If(code(_UNLIKE[name], value=value), converted)]
+        case Scalar(name) if name in _FROM_ANY_STRING:
+            return [If(code("type(value) is not str", value=value), converted[:1]), *converted[1:]]
         case ListOf(Scalar("str")):
             return [If(code("not _jsons.is_filled_with_text(value)", value=value), converted)]
     return converted

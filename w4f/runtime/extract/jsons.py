@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
@@ -27,6 +28,8 @@ _WRAPPERS = r"(?://\s*+)?(?:<!\[CDATA\[|\]\]>|<!--(?:[^<{\[]*?-->)?|-->)|\ufeff"
 _COMMENTS = r"//[^\r\n]*|/\*.*?(?:\*/|\Z)"
 _WRAPPING = re.compile(f"{_STRING}|{_WRAPPERS}|{_COMMENTS}", re.DOTALL)
 _TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*+[]}])", re.DOTALL)
+# Between these, a number is within the limits of every type.
+_SMALLEST, _LARGEST = 1e-300, 1e300
 _quote = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -99,12 +102,20 @@ def first_item(value: Any) -> Any:
 
 def first_text(page: Page, value: Any) -> str | None:
     """The text of the first item of what a query found in a JSON page."""
-    if type(value) is _Written:
-        return JsonNumber(value.digits)
-    if type(value) is str and not value[-1:].isdecimal():  # It is no number, and the page has no half surrogate pair.
-        return value
     item = first_item(value)
     return None if item is None else text(page, item)
+
+
+def as_decimal(value: Any) -> Any:
+    """A number of ordinary size as a `Decimal`, and any other value as it is."""
+    if type(value) is _Written:
+        return Decimal(value.digits) if _SMALLEST < abs(value) < _LARGEST else value
+    return Decimal(value) if type(value) is int and abs(value) < _LARGEST else value
+
+
+def as_float(value: Any) -> Any:
+    """A number of ordinary size as a plain `float`, and any other value as it is."""
+    return float(value) if type(value) in (_Written, int) and -_LARGEST < value < _LARGEST else value
 
 
 def texts(page: Page, value: Any) -> list[str | None]:

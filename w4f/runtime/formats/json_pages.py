@@ -15,7 +15,6 @@ from ..extract.jsons import decode
 from ..page import FormatName, Page
 from . import wrong_format
 
-_HAS_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 # An escaped backslash and a whole pair are matched only to be kept, in the first group.
 _HALF_A_PAIR = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -80,7 +79,7 @@ def _text(document: Document) -> str:
                 raise ExtractionError("this JSON is cut short, in the middle of a character") from None
             fault = f'some bytes are not {encoding} (name a charset as in OPTIONS {{ encoding: "windows-1252"; }})'
             raise wrong_format("JSON", data.decode("utf-8", "replace"), fault) from None
-    if _HAS_SURROGATE_ESCAPE.search(text):
+    if "\\ud" in text or "\\uD" in text:
         return _HALF_A_PAIR.sub(lambda found: found[1] or "\ufffd", text)
     return text
 

@@ -23,6 +23,7 @@ _XML_NAMESPACE = "http://www.w3.org/XML/1998/namespace"
 _XML_BASE = f"{{{_XML_NAMESPACE}}}base"
 _ADDRESS_ATTRIBUTES = ("href", "src")
 _ELEMENT: Any = etree.Element
+_ELEMENT_TYPE = type(etree.Element("a"))
 
 
 class XmlText:
@@ -54,6 +55,12 @@ class XmlEngine:
         spellings = Counter(lxml_tag for lxml_tag, _ in self._names)
         # Atom's `link` and `atom:link` can be the same to lxml.
         self._ambiguous = {name for (lxml_tag, _), name in self._names.items() if spellings[lxml_tag] > 1}
+        self._one_tag = {
+            name: tags[0] for name, tags in self._lxml_tags.items() if len(tags) == 1 and name not in self._ambiguous
+        }
+        # lxml looks past the first child that it finds. In the parent of many records, that is done only once.
+        self._revisited: set[Node] = set()
+        self._first_children: dict[tuple[Node, str], Node | None] = {}
 
     def tidy(self, root: Node, drop: str | None, ignore: tuple[str, ...], /) -> None:
         """Removes comments. The options `drop` and `ignore` are about HTML."""
@@ -111,7 +118,9 @@ class XmlEngine:
             return node.parent
         if node is self.top:
             return None
-        return self.top if node is self.root else node.getparent()
+        parent = self.top if node is self.root else node.getparent()
+        self._revisited.add(parent)
+        return parent
 
     def next_sibling(self, node: Node, /) -> Node | None:
         if type(node) is not XmlText:
@@ -150,6 +159,12 @@ class XmlEngine:
         return [each for each in found if each is not None]
 
     def child(self, node: Node, tag: str, /) -> Node | None:
+        if node in self._revisited:
+            if (node, tag) not in self._first_children:
+                self._first_children[node, tag] = next(self._children(node, tag), None)
+            return self._first_children[node, tag]
+        if tag in self._one_tag and type(node) is _ELEMENT_TYPE:
+            return next(node.iterchildren(self._one_tag[tag]), None)
         return next(self._children(node, tag), None)
 
     def children(self, node: Node, tag: str | None, /) -> list[Node]:
@@ -228,6 +243,8 @@ class XmlEngine:
     def raw(self, node: Node, /) -> str:
         if type(node) is XmlText:
             return node.data
+        if node is not self.top and not len(node):
+            return node.text or ""
         return etree.tostring(self.root if node is self.top else node, method="text", encoding=str, with_tail=False)
 
     def source(self, node: Node, /) -> str:
