@@ -246,7 +246,9 @@ def test_a_damaged_page_gives_values_or_an_extraction_error(rules, page, edits):
         json.dumps(module.extract(page), ensure_ascii=False).encode()
 
 
-_SCALARS = st.sampled_from([None, True, 0, 7, 1e-7, 4.5, 2.0, "", "7", "1,5", "yes", "N/A", "tea", '{"a": 3}', "\ud83d"])
+_SCALARS = st.sampled_from(
+    [None, True, 0, 7, 1e-7, 4.5, 2.0, "", "7", "1,5", "yes", "N/A", "tea", '{"a": 3}', "\ud83d"]
+)
 _VALUES = st.recursive(_SCALARS, lambda each: st.lists(each, max_size=2) | st.dictionaries(st.sampled_from("ab"), each))
 
 

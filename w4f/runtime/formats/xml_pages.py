@@ -17,6 +17,7 @@ from ..engines.xml_tree import XmlEngine
 from ..page import FormatName, Page
 from . import ERROR_PAGE_ROOTS, wrong_format
 
+_UTF16_STARTS = {b"<\0": "utf-16le", b"\0<": "utf-16be"}
 _ERRORS = etree.ErrorTypes
 _UNKNOWN_ENTITY = {_ERRORS.ERR_UNDECLARED_ENTITY, _ERRORS.WAR_UNDECLARED_ENTITY}
 _SLOPPY_NAMESPACE = {_ERRORS.NS_ERR_UNDEFINED_NAMESPACE, _ERRORS.WAR_NS_URI}
@@ -40,7 +41,7 @@ class XmlFormat:
         if isinstance(data, str):
             text, encoding = data, "utf-8"
         else:
-            labels = filter(None, [document.encoding, xml_encoding(data)])
+            labels = filter(None, [_UTF16_STARTS.get(data[:2]), document.encoding, xml_encoding(data)])
             text, found = webencodings.decode(data, next(filter(webencodings.lookup, labels), "utf-8"))
             encoding = found.codec_info.name
         dom = XmlEngine(_root(text))
