@@ -16,6 +16,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 from ...nsl.links import Request
 from ..document import BrowserSteps
 from ..retrieval import Rule
+from .validators import Revalidation
 
 _T = TypeVar("_T")
 
@@ -38,6 +39,7 @@ class Visit:
     is_login: bool = False
     is_robots_txt: bool = False
     is_file: bool = False
+    revalidation: Revalidation | None = None
     accept: str = "text/html,application/xhtml+xml,*/*;q=0.8"
 
 

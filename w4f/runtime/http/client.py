@@ -16,6 +16,7 @@ from .cookies import CookieJar
 from .errors import NO_CONTENT, RedirectError, TransientError, status_error
 from .privacy import Secrets
 from .throttle import Host, Throttle
+from .validators import NotModified, Validators
 
 # As many as browsers follow.
 MAX_REDIRECTS = 20
@@ -52,8 +53,13 @@ class Client:
             visit.posted |= request.method == "POST"
             response = yield from self._send(visit, request)
             if response.status not in _REDIRECTS:
-                content_type = ", ".join(response.values("content-type"))
-                return served(response.body, self.secrets.page_address(url), content_type, datetime.now(UTC))
+                address, content_type = self.secrets.page_address(url), ", ".join(response.values("content-type"))
+                if visit.revalidation:
+                    etag, last_modified = (
+                        next(iter(response.values(name)), None) for name in ("etag", "last-modified")
+                    )
+                    visit.revalidation.received = Validators(address, etag, last_modified)
+                return served(response.body, address, content_type, datetime.now(UTC))
             request, status = _redirected(request, response), response.status
         raise too_many_redirects(visit, request.url)
 
@@ -88,18 +94,30 @@ class Client:
         """One try, which gives a page or a redirect."""
         yield from self.throttle.wait(host)
         url, headers = request.url, self._headers(visit, request)
+        conditions = self._conditions(visit, request)
+        headers |= conditions
         try:
             response: Response = yield Send(
                 request._replace(headers=tuple(headers.items())), self.options.timeout, self.options.max_page_bytes
             )
             for each in response.values("set-cookie"):
                 self.cookies.receive(url, each)
+            if conditions and response.status == 304:
+                raise NotModified
             if not _is_usable(response, visit, asked_for_part="range" in headers):
                 raise status_error(url, response.status, next(iter(response.values("retry-after")), None))
         except TransientError as error:
             error.posted = request.method == "POST" and not error.unreachable
             raise
         return response
+
+    def _conditions(self, visit: Visit, request: Request) -> dict[str, str]:
+        """The headers that ask for the page only if it has changed. They go to no other address than the page's own."""
+        known = visit.revalidation and visit.revalidation.known
+        if not known or request.method != "GET" or known.url != self.secrets.page_address(request.url):
+            return {}
+        # A form's page and its answer may have one address.
+        return {} if any(step.action == "SUBMIT" for step in visit.rule.steps) else known.headers()
 
     def _headers(self, visit: Visit, request: Request) -> dict[str, str]:
         headers = {"accept": visit.accept, **_USUAL_HEADERS, "user-agent": self.options.user_agent}

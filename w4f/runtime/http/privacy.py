@@ -18,7 +18,7 @@ from ..session import Auth
 # A secret's placeholder; or, with two colons, stored text that only looked like one.
 _PLACEHOLDER = re.compile(r"\{env:(?::|(\w+)\})")
 # A shorter value may well stand in an address by chance, so it is a secret only under the name it is sent by.
-_UNMISTAKABLE = 8
+UNMISTAKABLE = 8
 
 
 class Secrets:
@@ -85,7 +85,7 @@ class Secrets:
         """Puts `{env:NAME}` in place of each secret that is the value of a query's or a form's field."""
         for name, variable in self._sent:
             value = self.environment.get(variable.name, "")
-            before = "=" if len(value) >= _UNMISTAKABLE else f"{quote_plus(name)}="
+            before = "=" if len(value) >= UNMISTAKABLE else f"{quote_plus(name)}="
             for spelling in spellings(value):
                 if before + spelling in text:
                     whole = re.escape(before + spelling) + r"(?![\w%+.~-])"
@@ -125,7 +125,7 @@ class Secrets:
         if not self._sent:
             return False
         values = [self.environment.get(variable.name, "") for _, variable in self._sent]
-        written = [each for value in values if len(value) >= _UNMISTAKABLE for each in spellings(value)]
+        written = [each for value in values if len(value) >= UNMISTAKABLE for each in spellings(value)]
         return any(each in text for each in written) or self.hide(text) != text
 
     def redact(self, message: str) -> str:
