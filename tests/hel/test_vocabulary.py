@@ -21,7 +21,7 @@ RULES = [
 @pytest.mark.parametrize("rule", RULES)
 def test_each_example_compiles_and_is_printed_as_it_is_written(rule):
     text = f"EXTRACTION_RULES {{\n  {rule}\n}}\n"
-    assert len(compile_wrapper(Source(text)).extract("<p>1<table><tr><td>2", None, None)) == 1
+    assert len(compile_wrapper(Source(text)).extract("<p>2024<table><tr><td>2", None, None)) == 1
     assert show(parser.parse(text)) == text
 
 

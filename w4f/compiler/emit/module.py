@@ -183,7 +183,7 @@ def sorting_group(name: str) -> int:
 
 def _import_lines(module: str, members: list[tuple[str, str]]) -> list[str]:
     """One line for each name that has an alias, and one for all the others."""
-    members = sorted(members, key=lambda pair: (sorting_group(pair[0]), pair[0].lower(), pair[1]))
+    members = sorted(members, key=lambda pair: (sorting_group(pair[0]), pair[0].lower(), pair[0] != pair[1]))
     plain = [name for name, alias in members if name == alias]
     lines = []
     for name, alias in members:
