@@ -8,7 +8,7 @@ from w4f.hel.diagnostics import Source
 
 
 def plan(rules, **options):
-    return plan_spec([kind.rules for kind in check(Source(f"EXTRACTION_RULES {{ {rules} }}")).kinds], **options)
+    return plan_spec([kind.rules for kind in check(Source(f"EXTRACTION_RULES {{ {rules} }}")).kinds], {}, **options)
 
 
 def found(kind, rules):

@@ -7,12 +7,13 @@ import linecache
 import sys
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 from types import ModuleType
 
 from ..hel import nodes as n
 from ..hel.diagnostics import Source
-from ..hel.parser import parse_query
+from ..hel.parser import parse, parse_query
 from ..nsl.strings import NSL
 from ..runtime.extract.trace import Trace, run_traced
 from ..runtime.page import Page
@@ -53,12 +54,21 @@ def compile_tracer(source: Source) -> Callable[[Page], tuple[list[NSL], Trace]]:
     return partial(run_traced, rules)
 
 
-def compile_expression(text: str, engine: str = DEFAULT_ENGINE) -> Wrapper:
-    """One HEL expression as the rule `value`."""
+def compile_expression(
+    text: str, engine: str = DEFAULT_ENGINE, within: Checked | None = None, kind: str | None = None
+) -> Wrapper:
+    """One HEL expression as the rule `value`. `within` a spec, it takes the place of the rules of a `kind`."""
     source = Source(text.rstrip().removesuffix(";"), "<expression>")
     query = parse_query(source)
     rule = n.Field(n.Name("value"), None, query.choice, query.where, span=query.span)
-    return compile_wrapper(source, engine, n.Spec(kinds=(n.Kind(None, (rule,)),)))
+    if within is None:
+        return compile_wrapper(source, engine, n.Spec(kinds=(n.Kind(None, (rule,)),)))
+    # The spec is read as if it stood below the expression, so that the two have one source.
+    below = "\n" + within.source.text
+    spec = parse(" " * len(source.text) + below)
+    chosen = [each.schema.name for each in within.kinds].index(kind) if kind else 0
+    kinds = tuple(replace(each, rules=(rule,)) if at == chosen else each for at, each in enumerate(spec.kinds))
+    return compile_wrapper(Source(source.text + below, source.name), engine, replace(spec, kinds=kinds, bindings=()))
 
 
 def _name(checked: Checked) -> str:

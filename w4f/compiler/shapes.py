@@ -18,9 +18,10 @@ class Shape:
 
 @dataclass(frozen=True)
 class String(Shape):
-    """A `parsed` string is still held as JSON data."""
+    """A `parsed` string is still held as JSON data. The request of a `call` `leads_to` a kind."""
 
     parsed: bool = False
+    leads_to: str | None = None
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,9 @@ def leaves(shape: Shape) -> list[Shape]:
 def either(first: Shape, second: Shape) -> Shape:
     """The shape of two alternatives that agree. A branch's type may stand in either."""
     shape = first
-    if isinstance(first, List) and isinstance(second, List):
+    if isinstance(second, String) and second.leads_to:
+        shape = second
+    elif isinstance(first, List) and isinstance(second, List):
         shape = List(either(first.item, second.item))
     elif (
         isinstance(first, RecordShape) and isinstance(second, RecordShape) and len(first.members) == len(second.members)

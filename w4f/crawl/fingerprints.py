@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote
 
+from ..nsl.pagination import content, holds_records
 from ..nsl.plain import to_json
-from ..nsl.schema import ListOf, Record, Scalar, TupleOf, Type, members, walk
+from ..nsl.schema import ListOf, Record, Scalar, Type, walk
 from ..runtime.page import Page
 from .store.records import Role, Target, Task
 from .targets import SESSION_ID, digest
@@ -24,11 +25,11 @@ class Fingerprint(NamedTuple):
     """A digest of a page, and the `state` that a page gets when too many of its series have had it.
 
     A repeat ends pagination at once. But a filter may leave pages empty, and pages that differ only in a number may
-    be different things, so several of those are allowed.
+    be different things, so several of those are allowed. A cursor that is stuck has failed.
     """
 
     digest: bytes
-    state: Literal["repeat", "empty", "similar"]
+    state: Literal["repeat", "empty", "similar", "failed"]
 
 
 def fingerprints(
@@ -52,6 +53,23 @@ def fingerprints(
     return found
 
 
+def cursor_fingerprints(schema: Record, data: dict[str, Any], cursor: Target | None) -> tuple[list[Fingerprint], bool]:
+    """The fingerprints of a page of a cursor's series, and whether it has items.
+
+    Only the server knows where such a series ends, so neither equal nor empty pages are taken for its end.
+    """
+    if cursor is None:
+        return [], False
+    lists: list[tuple[ListOf, Any]] = []
+    singles = content(schema, data, schema.name, lists)
+    values = [value for _, value in lists] if lists else singles
+    items = to_json(values)
+    found = [Fingerprint(digest(f"~{items}"), "similar"), Fingerprint(digest(f">{cursor.key}"), "similar")]
+    if any(values):
+        found.insert(0, Fingerprint(digest(f"={cursor.key} {items}"), "failed"))
+    return found, any(values)
+
+
 def _without_session(text: str, links: Sequence[Target]) -> str:
     """A session's id has a well-known name, or is a long field that the pagination carries too."""
     fields = {field for each in links if each.role is Role.NEXT for field in _TOKEN_FIELD.findall(each.request)}
@@ -61,30 +79,3 @@ def _without_session(text: str, links: Sequence[Target]) -> str:
 
 def has_links(type_: Type) -> bool:
     return any(isinstance(each, Scalar) and each.name == "Link" for each in walk(type_))
-
-
-def holds_records(type_: Type) -> bool:
-    return isinstance(type_, ListOf) and any(isinstance(each, Record | TupleOf) for each in walk(type_))
-
-
-def _is_pagination(type_: Type, own: str) -> bool:
-    return not holds_records(type_) and any(isinstance(each, Scalar) and each.kind == own for each in walk(type_))
-
-
-def paginates(schema: Record) -> bool:
-    return any(_is_pagination(field.type, schema.name) for field in schema.fields)
-
-
-def content(type_: Type, value: Any, own: str, lists: list[tuple[ListOf, Any]]) -> list[Any]:
-    """The single values of a page's data or NSL, without its pagination. Its lists are added to `lists`."""
-    if value is None:
-        return []
-    if isinstance(type_, Record | TupleOf):
-        parts = zip(members(type_), value.values() if isinstance(value, dict) else value, strict=True)
-        return [each for member, part in parts for each in content(member, part, own, lists)]
-    if _is_pagination(type_, own):
-        return []
-    if type(type_) is ListOf:  # A dictionary counts as one value.
-        lists.append((type_, value))
-        return []
-    return [value]

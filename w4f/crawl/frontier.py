@@ -6,12 +6,12 @@ import json
 from collections import deque
 from collections.abc import Sequence
 
-from .fingerprints import EMPTY_PREFIX, Fingerprint
+from .fingerprints import EMPTY_PREFIX
 from .model import Settings
 from .spider import PageResult
 from .store import Store
 from .store.records import PageState, Role, Target, Task
-from .targets import address, storable
+from .targets import address, asked_again, storable
 
 _NO_DEPTH_LIMIT = 2**62
 
@@ -69,16 +69,19 @@ class Frontier:
             store.change_state(page, ["failed", "skipped"], "queued")
         if not store.change_state(page, ["queued"], "done"):
             return  # It was reached under its other address meanwhile.
-        if result.fingerprints and self._ends_pagination(page, task, result.fingerprints):
+        if result.fingerprints and self._ends_pagination(page, task, result):
             return
         store.add_result(page, result.url, result.data, result.nsl)
         if result.note:
             store.add_note(page, result.note)
         if links := result.links:
             depth = store.page(page).depth
-            for each in links:
-                if each.role is Role.NEXT:
-                    self._note_loop(page, task, each, result.url)
+            if result.cursor is None:
+                for each in links:
+                    if each.role is Role.NEXT:
+                        self._note_loop(page, task, each, result.url)
+            elif result.has_items and self._is_used(result.cursor, task):
+                links = [asked_again(each, page) if each == result.cursor else each for each in links]
             new = self._add(links, depth + 1, task.series, source=page)
             store.add_links(page, links)
             if new < len(links):
@@ -104,20 +107,26 @@ class Frontier:
                 self.hosts[target.host] = None
                 lifted.append((target.id, target.depth))
 
-    def _ends_pagination(self, page: int, task: Task, fingerprints: Sequence[Fingerprint]) -> bool:
+    def _ends_pagination(self, page: int, task: Task, result: PageResult) -> bool:
         """Whether the page repeats one of its series, or is like too many of them. If so, it is marked."""
-        store = self._store
-        allowed = {"repeat": 1, "empty": self._settings.max_empty, "similar": self._settings.max_similar}
+        store, fingerprints = self._store, result.fingerprints
+        allowed = {"repeat": 1, "failed": 1, "empty": self._settings.max_empty, "similar": self._settings.max_similar}
         for digest, state in fingerprints:
             first, times = store.fingerprint(task.series, digest) or (page, 0)
             if times < allowed[state] or (original := store.result(first)) is None:
                 continue
+            if state == "failed":
+                cause = "it repeats the items and the cursor of an earlier page, so the list may be incomplete"
+                store.change_state(page, ["done"], state, cause)
+                return True
             if state == "repeat":
                 self._alias(page, first, state)
                 cause = f"it repeats {original.url}"
             else:
                 store.change_state(page, ["done"], state)
                 how = "are empty" if state == "empty" else "differ only in numbers outside their lists"
+                if result.cursor:
+                    how = "have the same items, or none, or the same cursor"
                 cause = f"{times:,} pages from {original.url} on {how} (--max-{state} allows more)"
             store.add_note(page, f"pagination stops at {address(task.request)}: {cause}")
             return True
@@ -125,6 +134,11 @@ class Frontier:
             store.forget_fingerprints(task.series, EMPTY_PREFIX)
         store.add_fingerprints(task.series, page, [each.digest for each in fingerprints])
         return False
+
+    def _is_used(self, cursor: Target, task: Task) -> bool:
+        """Whether the series has had this cursor. Asked again, the server goes on, ends the list or proves stuck."""
+        known = self._store.find(cursor.key)
+        return known is not None and known.series == task.series
 
     def _note_loop(self, page: int, task: Task, link: Target, url: str) -> None:
         """A "previous" always leads back; it is worth a word when the field that led here does."""

@@ -6,9 +6,9 @@ import json
 import re
 from typing import Any
 
+from ..nsl.pagination import content
 from ..nsl.plain import to_json
 from ..nsl.schema import ListOf, Record
-from .fingerprints import content
 from .store.records import StoredResult
 
 _NUMBER = re.compile(r"\d+")

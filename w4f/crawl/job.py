@@ -17,7 +17,7 @@ from ..hel.diagnostics import Source, suggest
 from ..nsl.errors import RetrievalError
 from ..nsl.links import Request
 from ..nsl.schema import Record
-from ..nsl.urls import origin
+from ..nsl.urls import host, origin
 from ..runtime.session import Session
 from .frontier import Frontier
 from .model import JobError, Problem, Settings, Status, damaged
@@ -78,7 +78,7 @@ class Job:
             if store.is_blank:
                 store.migrate()
                 store.set(spec=source.text, spec_name=Path(source.name).name, engine=engine, state="ready")
-                store.set(start=start, title=title, start_hosts=sorted({each.host for each in starts}))
+                store.set(start=start, title=title, start_hosts=_own_hosts(wrapper, starts))
                 store.set(start_pages=Frontier(store, Settings()).begin(starts))
             elif (before := store.get("spec")) != source.text:
                 line = os.path.commonprefix([before, source.text]).count("\n") + 1
@@ -338,6 +338,12 @@ def _kind(wrapper: Wrapper, name: str | None) -> str:
     if name is not None and name not in wrapper.kinds:
         raise JobError(f"the spec has no page kind {name}; {suggest(name, wrapper.kinds)}")
     return wrapper.kind(name).schema.name
+
+
+def _own_hosts(wrapper: Wrapper, starts: Sequence[Target]) -> list[str]:
+    """The hosts of the start, and those that the spec names in the rules that its links call."""
+    named = (host(rule.named_site) for rule in wrapper.rules.values() if rule.is_called and rule.named_site)
+    return sorted({*(each.host for each in starts), *named})
 
 
 def _starts(

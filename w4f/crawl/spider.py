@@ -7,15 +7,16 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from ..nsl import urls
-from ..nsl.errors import glimpse
-from ..nsl.links import Errors, Request
+from ..nsl.errors import BadValue, ExtractionError, glimpse
+from ..nsl.links import BadArgument, Errors, Request
+from ..nsl.pagination import holds_records, pagination_links
 from ..nsl.plain import to_json, to_plain
 from ..nsl.schema import ListOf, Record, Scalar, TupleOf, Type, items_of, walk
 from ..runtime.document import Document
 from ..runtime.forms.anchors import SCRIPTED
 from ..runtime.http.actions import Steps
 from ..runtime.http.fetcher import Fetcher
-from .fingerprints import Fingerprint, fingerprints, has_links, holds_records, paginates
+from .fingerprints import Fingerprint, cursor_fingerprints, fingerprints, has_links
 from .store.records import Role, Target, Task
 from .targets import RULE, link_target, storable
 
@@ -30,7 +31,10 @@ class Fetched(NamedTuple):
 
 
 class PageResult(NamedTuple):
-    """What the job keeps of a page. `data` and `nsl` are JSON."""
+    """What the job keeps of a page. `data` and `nsl` are JSON.
+
+    If its kind pages by a cursor, `cursor` is that one of its `links`, and `has_items` tells that it is not empty.
+    """
 
     url: str
     data: str
@@ -39,6 +43,8 @@ class PageResult(NamedTuple):
     fingerprints: list[Fingerprint]
     moved: Target | None
     note: str | None = None
+    cursor: Target | None = None
+    has_items: bool = False
 
 
 class Moved(Exception):
@@ -61,7 +67,7 @@ class Spider:
         self._is_known = is_known
         kinds = fetcher.extractor.kinds
         self._linking = {id(each) for kind in kinds.values() for each in walk(kind.schema) if has_links(each)}
-        self._paginated = {name for name, kind in kinds.items() if paginates(kind.schema)}
+        self._paginated = {name for name, kind in kinds.items() if pagination_links(kind.schema, name)}
 
     def fetch(self, task: Task) -> Steps[Fetched]:
         fetcher = self._fetcher
@@ -73,9 +79,12 @@ class Spider:
                 raise Moved(target)
 
         if task.request.startswith(RULE):
-            url, name, texts = json.loads(task.request.removeprefix(RULE))
+            url, name, texts, *is_linked = json.loads(task.request.removeprefix(RULE))
             rule = fetcher.retrieval.rules[name]
-            is_plain = rule.method == "GET" and not (rule.steps or rule.params)
+            sends_more = rule.steps or rule.params or rule.has_header_arguments
+            is_plain = rule.method == "GET" and not (sends_more or is_linked)
+            if is_linked:
+                texts = {parameter: fetcher.secrets.from_stored(text, url) for parameter, text in texts.items()}
             document = yield from fetcher.call(name, texts)
         else:
             text = fetcher.secrets.from_stored(task.request, Request.decode(task.request).url)
@@ -96,13 +105,19 @@ class Spider:
         record = extractor.build(page, kind, strings, self._errors)
         data = to_plain(kind.schema, record)
         links = [*self._links(task.kind, kind.schema, record, (), Role.NEXT)]
-        url, found, note = storable(page.url or ""), [], None
-        if task.kind in self._paginated:
+        url, note, cursor, has_items = storable(page.url or ""), None, None, False
+        found: list[Fingerprint] = []
+        if kind.paging:
+            _require_pagination(kind.schema, strings)
+        if kind.paging and kind.paging.by_cursor:
+            cursor = next((each for each in links if each.role is Role.NEXT), None)
+            found, has_items = cursor_fingerprints(kind.schema, data, cursor)
+        elif task.kind in self._paginated:
             found = fingerprints(page, kind.schema, data, task, links)
             if SCRIPTED in page.memo and all(each.role is Role.DOWN for each in links):
                 note = hide(f"pagination may stop early at {url}: {glimpse(page.memo[SCRIPTED])} needs a browser")
         nsl = json.dumps(strings, separators=(",", ":"))
-        return PageResult(url, hide(to_json(data)), hide(nsl), links, found, fetched.moved, note)
+        return PageResult(url, hide(to_json(data)), hide(nsl), links, found, fetched.moved, note, cursor, has_items)
 
     def _links(self, own: str, type_: Type, value: Any, place: tuple[str | int, ...], role: Role) -> Iterator[Target]:
         if value is None or id(type_) not in self._linking:
@@ -111,7 +126,7 @@ class Spider:
             case Scalar(kind=kind):
                 role = role if kind == own else Role.DOWN
                 request = value.request
-                if "{env:" in request.url:
+                if "{env:" in request.url and not request.call:
                     request = request._replace(url=self._fetcher.secrets.restore_own(request.url, request.referer))
                 yield link_target(self._fetcher, kind or "", request, role, json.dumps(place))
             case Record(_, fields):
@@ -123,3 +138,10 @@ class Spider:
             case ListOf(item):
                 for at, each in enumerate(items_of(value)):
                     yield from self._links(own, item, each, (*place, at), Role.DOWN if holds_records(type_) else role)
+
+
+def _require_pagination(schema: Record, strings: Any) -> None:
+    """A bad value may be skipped, but not if the rest of the list would go with it."""
+    for field, text in zip(schema.fields, strings, strict=True):
+        if type(text) is BadArgument and pagination_links(field.type, schema.name):
+            raise ExtractionError(f"{field.name} leads nowhere: {BadValue(text, text.reason)}")

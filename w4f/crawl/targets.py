@@ -8,15 +8,16 @@ from hashlib import blake2b
 from urllib.parse import quote
 
 from ..nsl import urls
-from ..nsl.links import Request
+from ..nsl.links import Request, RuleCall
 from ..runtime.http.fetcher import Fetcher
-from ..runtime.retrieval import FORM
+from ..runtime.retrieval import FORM, Rule
 from . import parameters
 from .model import damaged
 from .parameters import without_ignored
 from .store.records import Role, Target
 
-# Begins a stored call of a retrieval rule. Any other stored request is as `Request.encode` writes it.
+# Begins a stored call of a retrieval rule: its address, name and arguments, and `true` if a page gave those. Any other
+# stored request is as `Request.encode` writes it.
 RULE = "RULE "
 SESSION_ID = parameters.SESSION_ID
 _KEY_LENGTH = 200
@@ -26,6 +27,8 @@ _SAFE = "!#$%&'()*+,/:;=?@[]"
 
 def link_target(fetcher: Fetcher, kind: str, request: Request, role: Role = Role.DOWN, place: str = "[]") -> Target:
     """The page of a request whose URL is as a browser writes it."""
+    if request.call:
+        return _linked_call_target(fetcher, request.call)._replace(role=role, place=place)
     secrets = fetcher.secrets
     origin, credentials, rest = urls.split(request.url)
     if credentials:
@@ -53,15 +56,34 @@ def call_target(fetcher: Fetcher, name: str, texts: dict[str, str]) -> Target:
     rule = fetcher.retrieval.rules[name]
     url = urls.bare(rule.address(texts))
     stored = RULE + json.dumps([url, name, texts])
-    if rule.method == "GET" and not rule.secrets and all(step.action in ("WAIT", "EXPECT") for step in rule.steps):
+    if _is_like_a_link(rule) and not ("#" in url and fetcher.uses_browser(rule)):
         return link_target(fetcher, rule.kind, rule.request(texts, {}))._replace(request=stored)
     return Target(_key(stored), rule.kind, stored, urls.host(url))
+
+
+def _linked_call_target(fetcher: Fetcher, call: RuleCall) -> Target:
+    """A page may echo a secret, as in the address of its next page."""
+    target = call_target(fetcher, call.rule, dict(call.arguments))
+    hidden = {name: fetcher.secrets.to_stored(text) for name, text in call.arguments}
+    url = urls.bare(fetcher.retrieval.rules[call.rule].address(hidden))
+    key = _key(fetcher.secrets.hide(target.key))
+    return target._replace(key=key, request=RULE + json.dumps([url, call.rule, hidden, True]))
+
+
+def _is_like_a_link(rule: Rule) -> bool:
+    only_waits = all(step.action in ("WAIT", "EXPECT") for step in rule.steps)
+    return rule.method == "GET" and only_waits and not (rule.secrets or rule.has_header_arguments)
+
+
+def asked_again(target: Target, page: int) -> Target:
+    """The same request as a page of its own, since `page` gave a cursor that was used before."""
+    return target._replace(key=_key(f"{target.key} after {page}"))
 
 
 def stored_call(stored: str) -> tuple[str, dict[str, str]]:
     """The name and the arguments of a stored call of a retrieval rule."""
     with damaged("a page's request"):
-        _, name, texts = json.loads(stored.removeprefix(RULE))
+        _, name, texts, *_ = json.loads(stored.removeprefix(RULE))
     return name, texts
 
 

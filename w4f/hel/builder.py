@@ -58,7 +58,7 @@ class Builder(Transformer[Token, Any]):
             self.report.error(_span(token), f"{token} is not a name", "a name is made of letters, digits and _")
         return n.Name(str(token), span=_span(token))
 
-    FIELD = NAME
+    FIELD = COUNTED = NAME
 
     def INTEGER(self, token: Token) -> int:
         if len(token) > _MAX_DIGITS:
@@ -249,6 +249,19 @@ class Builder(Transformer[Token, Any]):
 
     def test(self, meta: Meta, children: list[n.Condition]) -> n.Test:
         return n.Test(children[0], span=_span(meta))
+
+    def call_expression(self, meta: Meta, children: list[Any]) -> n.CallExpression:
+        return n.CallExpression(children[0], tuple(children[1:]), span=_span(meta))
+
+    def call_argument(self, meta: Meta, children: list[Any]) -> n.CallArgument:
+        name, value = children
+        match value:
+            case n.Choice((n.Chain(n.Text() as constant, ()),)):
+                value = constant
+        return n.CallArgument(name, value, span=_span(meta))
+
+    def count(self, meta: Meta, children: list[Any]) -> n.Count:
+        return n.Count(children[0], children[2], span=_span(meta))
 
     def fork(self, meta: Meta, children: list[n.Field]) -> n.Fork:
         return n.Fork(tuple(children), span=_span(meta))

@@ -181,10 +181,32 @@ class Pattern(Node):
 
 
 @dataclass(frozen=True)
+class Count(Node):
+    """`page + 1`: this page's value of a parameter, and the number or the parameter that is added to it."""
+
+    start: Name
+    step: Number | Name
+
+
+@dataclass(frozen=True)
+class CallArgument(Node):
+    name: Name
+    value: Choice | Text | Number | Count
+
+
+@dataclass(frozen=True)
+class CallExpression(Node):
+    """`call rule( name = branch # … )`: the request of a retrieval rule."""
+
+    rule: Name
+    arguments: tuple[CallArgument, ...] = ()
+
+
+@dataclass(frozen=True)
 class Chain(Node):
     """A head and the operators and forks that follow it. With no head, the tail applies to the current string."""
 
-    head: Path | JsonLd | Text | Test | Choice | Pattern | None
+    head: Path | JsonLd | Text | Test | Choice | Pattern | CallExpression | None
     tail: tuple[Stage, ...] = ()
 
 

@@ -54,6 +54,12 @@ def show(node: n.Node) -> str:
             return _heading(node) + show(choice) + _maybe(where, " WHERE ")
         case n.Fork(branches):
             return f"( {_join(branches, ' # ')} )"
+        case n.CallExpression(rule, arguments):
+            return f"call {rule.text}( {_join(arguments, ' # ')} )" if arguments else f"call {rule.text}()"
+        case n.CallArgument(name, value):
+            return f"{name.text} = {show(value)}"
+        case n.Count(parameter, step):
+            return f"{parameter.text} + {show(step)}"
         case n.Pattern(context, root):
             return f"{show(context) + ' ' if context else ''}PATTERN {show(root)}"
         case n.PatternNode(test, filter_, fork, children, optional):

@@ -36,6 +36,7 @@ _EXPECTED = {
 }
 # What other scrapers call our values. These are tags, so they parse as steps.
 MISTAKEN_VALUES = {"text": "did you mean .txt?", "html": "did you mean .src, which gives the node's HTML?"}
+_CALL_EXAMPLE = 'a call is written like call feed( after = json "cursor" )'
 _CLOSERS = {"LPAR": "RPAR", "CALL": "RPAR", "_ENV": "RPAR", "LSQB": "RSQB", "LBRACE": "RBRACE"}
 _WORD = re.compile(r"""\w+|"[^"\n]*"|'[^'\n]*'|->|.""", re.DOTALL)
 _NEW_STATEMENT = re.compile(r"\w+\s*[:=]|\}|$")
@@ -95,7 +96,27 @@ def _still_open(seen: list[Token]) -> Token | None:
     return opened[-1] if opened else None
 
 
+def _call_hint(word: str, seen: list[Token]) -> str | None:
+    """The hint for a fault in a `call`, outside its branches."""
+    types = [token.type for token in seen]
+    if "_CALL" in types[-2:] or (types[-3:-2] == ["_CALL"] and types[-1] == "LPAR"):
+        return _CALL_EXAMPLE
+    opener = _still_open(seen)
+    start = next((at for at, token in enumerate(seen) if token is opener), 0)
+    if start < 2 or types[start - 2] != "_CALL":
+        return None
+    if word == ",":
+        return "the arguments of a call are separated by #"
+    if types[-1] == "NAME" and types[-2] in ("LPAR", "HASH"):
+        return f"each argument has its name; {_CALL_EXAMPLE}"
+    if word in ("+", "-", "*") or "COUNTED" in types[-3:]:
+        return "only a parameter counts, and only upward, as in page = page + 1"
+    return None
+
+
 def _hint(report: Report, text: str, offset: int, word: str, seen: list[Token], accepted: set[str]) -> str | None:
+    if hint := _call_hint(word, seen):
+        return hint
     if word == "#" or text.startswith("/*", offset):
         return "a comment starts with //; # separates the branches of a fork"
     if word == ":" and [token.value for token in seen[-2:-1]] in (["."], [".."], ["->"]):

@@ -11,10 +11,18 @@ Errors: TypeAlias = Literal["raise", "skip"]
 _Kind = TypeVar("_Kind")
 
 
+class RuleCall(NamedTuple):
+    """A retrieval rule by its name, with the name and the text of each argument."""
+
+    rule: str
+    arguments: tuple[tuple[str, str], ...]
+
+
 class Request(NamedTuple):
     """An HTTP request. `body` holds one character for each byte, and `referer` is the page that it came from.
 
     A click that only a script understands has the method CLICK, and its body tells a browser how to repeat it.
+    A request with a `call` is sent by that rule, and its other parts only show what will be sent.
     """
 
     url: str
@@ -23,6 +31,7 @@ class Request(NamedTuple):
     content_type: str = ""
     referer: str = ""
     headers: tuple[tuple[str, str], ...] = ()
+    call: RuleCall | None = None
 
     def encode(self) -> str:
         """The request as `extract()` shows it: for a GET, its URL."""
@@ -41,17 +50,27 @@ class Request(NamedTuple):
 
 
 class RequestText(str):
-    """A click's request as a string of an NSL. Its type is what makes it a request, so no page can forge one."""
+    """The request of a click or a `call` as a string of an NSL. Only its type makes it one, so no page can forge it.
+
+    It `counts` if it is the next by number, which there is after every page.
+    """
 
     request: Request
+    counts = False
 
     @classmethod
-    def of(cls, request: Request) -> str:
-        if request.method == "GET":
+    def of(cls, request: Request, *, counts: bool = False) -> str:
+        if request.method == "GET" and not request.call:
             return request.url
         text = cls(request.encode())
-        text.request = request
+        text.request, text.counts = request, counts
         return text
+
+
+class BadArgument(str):
+    """Text from a page that a `call` cannot pass on. It stands in the NSL in place of the request."""
+
+    reason: str
 
 
 class Link(Generic[_Kind]):
@@ -72,7 +91,7 @@ class Link(Generic[_Kind]):
     def request(self) -> Request:
         if isinstance(self._target, str):
             return Request(self._target, referer=self._referer)
-        return self._target._replace(referer=self._referer)
+        return self._target if self._target.call else self._target._replace(referer=self._referer)
 
     @property
     def kind(self) -> type[_Kind]:

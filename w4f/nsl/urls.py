@@ -10,7 +10,7 @@ from urllib.parse import quote, urljoin
 
 from .errors import BadValue
 from .files import File
-from .links import Link, RequestText
+from .links import BadArgument, Link, RequestText
 from .strings import JsonText, is_missing
 
 _Kind = TypeVar("_Kind")
@@ -173,7 +173,7 @@ class Base:
         return url if url is None or url.startswith(_WEB) or not _SCHEME.match(url) else None
 
     def link(self, text: str | None, kind: type[_Kind]) -> Link[_Kind] | None:
-        """The value of a `Link`. Only a click gives another request than a GET; a page's text never does."""
+        """The value of a `Link`. Only a click or a call gives another request than a GET; a page's text never does."""
         if type(text) is RequestText:
             return Link(text.request, kind, self._page_url)
         url = self.web_url(text)
@@ -209,6 +209,8 @@ class Base:
 
 def _means_an_address(text: str) -> bool:
     """`False` for a node's text that says that there is none. Raises for what only passes for a relative address."""
+    if type(text) is BadArgument:
+        raise BadValue(text, text.reason)
     if type(text) is JsonText:
         raise BadValue(text, _IS_JSON)
     if type(text) is not NodeText:

@@ -10,6 +10,7 @@ from ..hel import nodes as n
 from ..hel.diagnostics import printable
 from ..hel.printer import show
 from ..nsl.errors import ExtractionError
+from ..nsl.links import RequestText
 from ..nsl.mapping import Mapper, Place
 from ..nsl.plain import to_json
 from ..nsl.strings import NSL, flatten
@@ -46,6 +47,8 @@ def explain(checked: Checked, wrapper: Wrapper, kind: Kind, page: Page) -> Expla
     for at, (rule, field) in enumerate(zip(rules, kind.schema.fields, strict=True)):
         lines += [f"{field.name} (line {field.line})", *_steps(page, rule, by_rule.get(at, {}))]
         if stopped is None:
+            if nsl[at] is None and any(map(_counts_on, by_rule.get(at, {}).values())):
+                lines.append("  the page's lists are empty, so the counting ends here")
             lines.append(f"  = {shorten(to_json(nsl[at]), 110)}")
             try:
                 mapper.map(field.type, nsl[at], Place(field.name, (at,), field.line))
@@ -57,6 +60,10 @@ def explain(checked: Checked, wrapper: Wrapper, kind: Kind, page: Page) -> Expla
             break
         lines.append("")
     return Explanation("\n".join(map(printable, lines)).rstrip(), failed)
+
+
+def _counts_on(events: list[Event]) -> bool:
+    return any(isinstance(event.result, RequestText) and event.result.counts for event in events)
 
 
 def _steps(page: Page, rule: n.Field, sites: dict[Site, list[Event]]) -> Iterator[str]:
@@ -100,6 +107,11 @@ def _outline(node: n.Node, depth: int) -> Iterator[tuple[int, n.Node]]:
         for at, branch in enumerate(node.branches):
             yield depth, n.Name(f"# {branch.name.text if branch.name else at}")
             yield from _outline(branch.choice, depth + 1)
+    elif isinstance(node, n.CallExpression):
+        for argument in node.arguments:
+            yield depth, n.Name(f"# {argument.name.text}")
+            yield from _outline(argument.value, depth + 1)
+        yield depth, node
     elif isinstance(node, n.Pattern):
         yield from _outline(node.context, depth) if node.context else ()
         yield depth, node.root

@@ -19,7 +19,8 @@ from ..archives.assets import holds_assets
 from ..archives.unpacking import PAGE_ENDINGS, read_page
 from ..files import write_file
 from ..hel.diagnostics import suggest
-from ..nsl.plain import to_json
+from ..nsl.links import RuleCall
+from ..nsl.plain import to_json, to_text
 from ..runtime.document import Document, recorded_time
 from ..runtime.opening import TEXT_TYPE
 from ..runtime.page import Page
@@ -56,6 +57,9 @@ class SavedPage:
         told: dict[str, Any] = {key: str(source[key]) for key in ("url", "encoding", "media_type") if source.get(key)}
         limit = wrapper.options.max_page_bytes
         page = read_page(self.path, limit, told.get("url"), takes=self.kind.takes)
+        match source.get("call"):
+            case {"rule": str(rule), "arguments": dict(arguments)}:
+                told["call"] = RuleCall(rule, tuple((name, to_text(value)) for name, value in arguments.items()))
         return page._replace(name=str(self.path), **told, fetched_at=recorded_time(source.get("fetched")))
 
     def expected(self) -> dict[str, Any] | None:
@@ -106,9 +110,11 @@ def save_page(spec: Path, wrapper: Wrapper, kind: Kind, name: str, markup: Docum
     page.path.parent.mkdir(parents=True, exist_ok=True)
     stamp(spec)
     write_file(page.path, markup.data)
-    source = {"url": markup.url, "encoding": markup.encoding}
+    source: dict[str, Any] = {"url": markup.url, "encoding": markup.encoding}
     if markup.fetched_at:
         source["fetched"] = markup.fetched_at.isoformat()
+    if markup.call:
+        source["call"] = {"rule": markup.call.rule, "arguments": dict(markup.call.arguments)}
     if text_type := opened.memo.get(TEXT_TYPE):
         source["media_type"] = text_type
     write_file(page.source_path, to_json(source) + "\n")

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
 from importlib import import_module
-from typing import Any, Literal, TypeAlias, cast
+from typing import Any, Literal, Protocol, TypeAlias, cast
 
 from ..nsl.errors import BadValue, ExtractionError
 from ..nsl.links import Errors
@@ -43,6 +43,15 @@ def _no_addresses(page: Page) -> None:
     return None
 
 
+class PagingRules(Protocol):
+    """What is known of `extract.paging.Paging` here, so that only a wrapper that pages carries it."""
+
+    @property
+    def by_cursor(self) -> bool: ...
+
+    def settle(self, page: Page, schema: Record, strings: Any) -> Any: ...
+
+
 @dataclass(frozen=True)
 class Kind:
     """A kind of page, as it is compiled.
@@ -51,6 +60,7 @@ class Kind:
     `needs_markup` reads elements, so it refuses CSV, JSON and plain text. `addresses` gives what a page's `Url` and
     `Link` values are resolved with; a kind that has none does not refer to that code. Without a `format` it
     reads HTML. `read_data` is a short cut from a JSON page's data to the dataclass, which may raise `BadValue`.
+    A kind has `paging` if it pages by calls, or is JSON and pages at all.
     """
 
     cls: type
@@ -62,6 +72,7 @@ class Kind:
     addresses: Callable[[Page], Any] = _no_addresses
     format: PageFormat | None = None
     read_data: Callable[[Page, Any], Any] | None = None
+    paging: PagingRules | None = None
 
     @property
     def takes(self) -> Takes:
@@ -135,6 +146,8 @@ class Extractor:
             raise ExtractionError(f"{page.name}: this is {page.memo[TEXT_TYPE]}, not an HTML page")
         try:
             strings = kind.rules(page)
+            if kind.paging:
+                strings = kind.paging.settle(page, kind.schema, strings)
         except ExtractionError as error:
             raise ExtractionError(f"{page.name}: {error}") from None
         if isinstance(page.markup, bytes) and not page.markup.isascii() and has_lost_characters(strings):

@@ -62,7 +62,7 @@ class Opener:
     def open(self, html: Html, url: str | None = None, *, tidy: bool = False, fetched: datetime | None = None) -> Page:
         """Parses an HTML page. Tools that look at its texts themselves ask for it to be `tidy`."""
         document = Document(html) if type(html) is bytes else read(html, self._limit)
-        data, own_url, encoding, name, media_type, fetched_at, browser_steps = document
+        data, own_url, encoding, name, media_type, fetched_at, browser_steps, call = document
         is_file = bool(name and not media_type)
         if name and is_file:
             media_type = _TYPES_OF_FILES.get(name.lower().removesuffix(".gz").rpartition(".")[2])
@@ -80,7 +80,7 @@ class Opener:
                 data, encoding = _as_one_text(data, encoding or ("utf-8" if "json" in text_type else None))
             elif self._lazy and not tidy:
                 page: Page = _LazyPage(self._dom, data, encoding, url, name)
-                page.fetched_at = fetched or fetched_at
+                page.fetched_at, page.call = fetched or fetched_at, call
                 return page
             top, root, encoding = self._dom.parse(data, encoding)
         except ExtractionError as error:
@@ -90,7 +90,7 @@ class Opener:
             self._gather_comments(page, options.drop)
         if tidy or self._tidies:
             self._dom.tidy(root, options.drop, options.ignore)
-        page.markup, page.fetched_at = data, fetched or fetched_at
+        page.markup, page.fetched_at, page.call = data, fetched or fetched_at, call
         if text_type:
             page.memo[TEXT_TYPE] = text_type
         if browser_steps:
@@ -111,7 +111,7 @@ class Opener:
             page = page_format.parse(document._replace(data=data, url=url, name=name, encoding=encoding), self._dom)
         except ExtractionError as error:
             raise ExtractionError(f"{name}: {error}") from None
-        page.fetched_at = fetched or document.fetched_at
+        page.fetched_at, page.call = fetched or document.fetched_at, document.call
         if page.format == "xml":
             if self._gather_comments:
                 self._gather_comments(page, None)

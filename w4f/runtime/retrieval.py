@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import TYPE_CHECKING, TypeAlias
 from urllib.parse import quote, urlencode
 
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from .page import Page
 
 FORM = "application/x-www-form-urlencoded"
+JSON = "application/json"
 BROWSER_STEPS = ("WAIT", "CLICK", "SCROLL")
 _ESCAPED_DOT_SEGMENT = re.compile(r"/(?:%2E|%2E%2E|\.%2E|%2E\.)(?:/|#|$)")
 _NUMBER = (r"[-+]?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:e[-+]?[0-9]{1,2})?", "a number")
@@ -54,6 +57,12 @@ class Parameter:
         if self.pattern and not self.pattern.fits(text):
             raise ValueError(f"the argument {self.name} must match {self.pattern}, and {text!r} does not")
         return text
+
+    def json_value(self, text: str) -> str:
+        """An argument as JSON, which has no "+1", "007" or ".5"."""
+        if self.type in ("str", "Url"):
+            return json.dumps(text)
+        return text if self.type == "bool" else str(Decimal(text))
 
 
 @dataclass(frozen=True)
@@ -103,7 +112,10 @@ class RetrievalStep:
 
 @dataclass(frozen=True)
 class Rule:
-    """A retrieval rule, a FOLLOW (which has no `url`) or the LOGIN (which has no `kind`)."""
+    """A retrieval rule, a FOLLOW (which has no `url`) or the LOGIN (which has no `kind`).
+
+    `body` is its JSON clause. It `is_called` if some link of the spec calls it.
+    """
 
     name: str
     kind: str = ""
@@ -114,6 +126,8 @@ class Rule:
     headers: Pairs = ()
     steps: tuple[RetrievalStep, ...] = ()
     basic: Pairs = ()
+    body: Template = ()
+    is_called: bool = False
 
     @property
     def needs_browser(self) -> bool:
@@ -124,6 +138,16 @@ class Rule:
         """Each secret, with the name that it is sent under."""
         pairs = (*self.params, *self.headers, *self.basic, *(pair for step in self.steps for pair in step.values))
         return [(name, part) for name, value in pairs for part in value if isinstance(part, Env)]
+
+    @property
+    def named_site(self) -> str:
+        """The start of the URL, if that names its site whatever the arguments are."""
+        start = self.url[0] if self.url else None
+        return start if isinstance(start, str) and (len(self.url) == 1 or urls.split(start)[2]) else ""
+
+    @property
+    def has_header_arguments(self) -> bool:
+        return any(isinstance(part, Argument) for _, value in self.headers for part in value)
 
     def texts(self, arguments: Mapping[str, object]) -> dict[str, str]:
         """Every argument as it is sent. One that does not fit raises `ValueError`."""
@@ -154,13 +178,18 @@ class Rule:
         url, query = urls.bare(self.address(texts)), urlencode(filled(self.params, texts, environment))
         if not has_dot_argument(url, texts):
             url = urls.normalize(url)
-        if self.method == "POST":
+        if self.method == "POST" and not self.body:
             return Request(url, "POST", query, FORM)
         if query:
             address, mark, fragment = url.partition("#")
             path, _, own_query = address.partition("?")
             url = f"{path}?{'&'.join(filter(None, [own_query, query]))}{mark}{fragment}"
-        return Request(url)
+        return Request(url, "POST", self._json_body(texts), JSON) if self.body else Request(url)
+
+    def _json_body(self, texts: Mapping[str, str]) -> str:
+        values = {each.name: each.json_value(texts[each.name]) for each in self.parameters}
+        body = "".join(part if isinstance(part, str) else values[part.name] for part in self.body)
+        return body.encode().decode("latin-1")
 
 
 class Retrieval:

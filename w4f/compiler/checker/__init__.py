@@ -16,10 +16,11 @@ from .. import engines, names
 from ..formats import format_of
 from ..shapes import Member
 from . import locales
+from .calls import CheckedCalls, check_calls
 from .embedded import Queries
 from .formats import check_format
 from .options import check_options
-from .retrieval import CheckedRetrieval, check_retrieval
+from .retrieval import CheckedRetrieval, callable_rules, check_retrieval
 from .rules import RuleChecker
 from .types import TypeChecker
 from .where import without_where
@@ -45,6 +46,7 @@ class Checked:
     kinds: tuple[CheckedKind, ...]
     classes: tuple[schema.Record, ...]
     retrieval: CheckedRetrieval
+    calls: CheckedCalls
     options: Options
     numbers: Numbers
     warnings: tuple[Diagnostic, ...]
@@ -85,7 +87,7 @@ def check(source: Source, engine: str = engines.DEFAULT_ENGINE, spec: n.Spec | N
     assert spec is not None
 
     options, locale = check_options(report, queries, spec.options)
-    rule_checker, types = RuleChecker(report, queries), TypeChecker(report, spec, locale)
+    rule_checker, types = RuleChecker(report, queries, callable_rules(spec)), TypeChecker(report, spec, locale)
     rules, schemas = [], []
     first: dict[str, n.Kind] = {}
     for kind in spec.kinds:
@@ -102,7 +104,10 @@ def check(source: Source, engine: str = engines.DEFAULT_ENGINE, spec: n.Spec | N
     # A template cannot be held against a rule whose shape is in doubt.
     documents = [] if report.errors else check_xml(report, spec, schemas)
     retrieval = check_retrieval(rule_checker, spec, types.classes) if complete else CheckedRetrieval()
+    if len(schemas) < len(rules):  # A kind stands twice, so rules and schemas do not pair up.
+        report.raise_errors()
+    calls = check_calls(report, rules, schemas, retrieval.rules)
     report.raise_errors()
     kinds = tuple(map(CheckedKind, rules, schemas, documents))
     classes, warnings = tuple(types.classes.values()), tuple(report.diagnostics)
-    return Checked(source, spec, engine, kinds, classes, retrieval, options, locales.numbers(locale), warnings)
+    return Checked(source, spec, engine, kinds, classes, retrieval, calls, options, locales.numbers(locale), warnings)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,17 +10,19 @@ from dataclasses import dataclass, field, replace
 from ...hel import nodes as n
 from ...hel.diagnostics import Report, suggest
 from ...hel.printer import show
+from ...nsl.errors import glimpse
 from ...runtime.retrieval import PARAMETER_TYPES, Argument, Env, Pairs, Parameter, RetrievalStep, Rule, Template
 from .. import names
 from . import embedded
 from .rules import At, RuleChecker
 
 _STEPS = ("SUBMIT", "WAIT", "CLICK", "SCROLL", "EXPECT")
-_CLAUSES = ("URL", "METHOD", "PARAM", "HEADER", "BASIC", *_STEPS)
+_CLAUSES = ("URL", "METHOD", "PARAM", "JSON", "HEADER", "BASIC", *_STEPS)
 _MAX_TIMES = 10_000
 # Enough for a few thousand items, while a page that never ends is given up within minutes.
 _DEFAULT_LIMIT = 200
 _HOLE = re.compile(r"\$([^\W\d][\w-]*)?\$|\$")
+_JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
@@ -42,6 +45,7 @@ def check_retrieval(checker: RuleChecker, spec: n.Spec, classes: Collection[str]
     rules, follows, login = [], [], None
     paths: dict[str, n.Path] = {}
     first: dict[str, n.Node] = {}
+    called = {node.rule.text for node in n.walk(spec) if isinstance(node, n.CallExpression)}
     for block in spec.retrieval:
         at: n.Node = block
         if isinstance(block, n.Login):
@@ -56,10 +60,17 @@ def check_retrieval(checker: RuleChecker, spec: n.Spec, classes: Collection[str]
             if names.is_reserved(name) or name in classes:
                 report.error(block.name, f"the wrapper itself uses the name {name}", "choose another")
             rule = Rule(block.name.text, _kind(report, block.kind, kinds), parameters=_parameters(report, block))
+            rule = replace(rule, is_called=rule.name in called)
             rules.append(_clauses(checker, block, rule, [each for each in _CLAUSES if each != "BASIC"], paths))
         if first.setdefault(title, at) is not at:
             report.twice(at, first[title], title)
     return CheckedRetrieval(tuple(rules), tuple(follows), login, paths)
+
+
+def callable_rules(spec: n.Spec) -> dict[str, str]:
+    """The kind that each retrieval rule gives, as the spec writes it."""
+    rules = (each for each in spec.retrieval if isinstance(each, n.RetrievalRule))
+    return {rule.name.text: rule.kind.text if rule.kind else spec.kinds[0].title for rule in rules}
 
 
 def _kind(report: Report, name: n.Name | None, kinds: list[str]) -> str:
@@ -127,7 +138,8 @@ def _clauses(
     return replace(
         rule,
         url=() if isinstance(block, n.Follow) else _url(report, block, rule, single.get("URL")),
-        method=_method(report, single.get("METHOD")),
+        method=_method(report, single.get("METHOD"), has_body="JSON" in single),
+        body=_json_body(report, single["JSON"], rule) if "JSON" in single else (),
         params=pairs["PARAM"],
         headers=pairs["HEADER"],
         basic=pairs["BASIC"],
@@ -226,13 +238,49 @@ def _url(report: Report, block: n.RetrievalRule | n.Login, rule: Rule, clause: n
     return url
 
 
-def _method(report: Report, clause: n.Clause | None) -> str:
+def _method(report: Report, clause: n.Clause | None, *, has_body: bool) -> str:
     if clause is None:
-        return "GET"
+        return "POST" if has_body else "GET"
     method = (show(clause.value) if clause.value else "").strip("\"'").upper()
     if method not in ("GET", "POST"):
         report.error(clause.value or clause, "METHOD is GET or POST")
+    elif has_body and method == "GET":
+        report.error(clause, "JSON is the body of a POST, and a GET has none", "leave METHOD out")
     return method
+
+
+def _json_body(report: Report, clause: n.Clause, rule: Rule) -> Template:
+    if not isinstance(clause.value, n.Text):
+        report.error(clause, "JSON takes the body as a string", """write JSON: '{"page": $page$}';""")
+        return ()
+    errors = report.errors
+    body = _template(report, clause.value, [parameter.name for parameter in rule.parameters])
+    if report.errors > errors:
+        return ()
+    # The spaces keep an argument from passing for a part of a number or a word.
+    samples = {each.name: ' "" ' if each.type in ("str", "Url") else " 0 " for each in rule.parameters}
+    sample = ""
+    for part in body:
+        if not isinstance(part, str) and '"' in _JSON_STRING.sub("", sample):
+            hint = f"${part.name}$ is a whole value and brings its own quotes; pass it to a GraphQL query as a variable"
+            report.error(clause.value, f"${part.name}$ stands inside a string of the JSON", hint)
+            return ()
+        sample += part if isinstance(part, str) else samples[part.name]
+    try:
+        json.loads(sample, parse_constant=_refuse_constant, parse_int=str)
+    except json.JSONDecodeError as error:
+        place = f"at {glimpse(rest)}" if (rest := sample[error.pos :].strip()) else "at its end"
+        hint = r"""JSON has "double quotes" and no comma before a } or ]; a line break in its strings is written \\n"""
+        report.error(clause.value, f"this is not JSON: {error.msg.lower().removesuffix(' at')} {place}", hint)
+    except ValueError as error:
+        report.error(clause.value, str(error))
+    except RecursionError:
+        report.error(clause.value, "this JSON is nested too deeply")
+    return body
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"this is not JSON, which has no {name}")
 
 
 def _value(report: Report, value: n.Text | n.Number | n.Name | n.EnvCall, known: list[str]) -> Template:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ...hel import nodes as n
-from ...hel.diagnostics import Report
+from ...hel.diagnostics import Report, suggest
 from ...hel.printer import show
 from ...hel.syntax_errors import MISTAKEN_VALUES
 from ...hel.vocabulary import OPERATORS, SOURCES, VALUES, Gives
@@ -30,8 +30,11 @@ class At:
 
 
 class RuleChecker:
-    def __init__(self, report: Report, queries: Queries) -> None:
+    """`callable_rules` has the kind that each retrieval rule gives."""
+
+    def __init__(self, report: Report, queries: Queries, callable_rules: Mapping[str, str]) -> None:
         self.report = report
+        self.callable_rules = callable_rules
         self.queries = queries
 
     def rule(self, rule: n.Field) -> Shape:
@@ -77,6 +80,8 @@ class RuleChecker:
                 shape = String(optional=False)
             case n.Choice() as group:
                 shape = self.choice(group, at)
+            case n.CallExpression() as call:
+                shape = self.call(call, at)
             case n.Pattern() as pattern:
                 shape = self.pattern(pattern, at)
             case None if at.current is None and isinstance(tail[0], n.Operator) and tail[0].name == "json":
@@ -88,11 +93,38 @@ class RuleChecker:
             case _:
                 shape = String(optional=False)
         for part in tail:
+            if any(isinstance(leaf, String) and leaf.leads_to for leaf in shapes.leaves(shape)):
+                hint = "put it in the argument or the branch that it is meant for"
+                self.report.error(part, "this would make text of the request that call gives", hint)
+                return FAULTY
             shape = self.apply(shape, part)
             if len(shapes.leaves(shape)) > MAX_VALUES:
                 self.report.error(part, f"this makes a record of more values than the limit of {MAX_VALUES:,}")
                 return FAULTY
         return shape
+
+    def call(self, call: n.CallExpression, at: At) -> Shape:
+        """Checks the branches. What the retrieval rule makes of them is checked once the rules are known."""
+        for argument in call.arguments:
+            name, value = argument.name.text, argument.value
+            if not isinstance(value, n.Choice):
+                continue
+            if _is_one_word(value):
+                hint = f'leave {name} out to keep this page\'s value, or write a constant in quotes, as in "true"'
+                self.report.error(value, f"the argument {name} is a bare word", hint)
+                continue
+            shape = self.choice(value, at)
+            if isinstance(shape, List | RecordShape):
+                hint = "for a link to each item, put the call in a fork, as in ( page = call … )"
+                self.report.error(value, f"the argument {name} is {describe(shape)}, and must be one string", hint)
+        if call.rule.text not in self.callable_rules:
+            hint = (
+                suggest(call.rule.text, self.callable_rules)
+                or "declare it in RETRIEVAL_RULES; eval takes those of --spec"
+            )
+            self.report.error(call.rule, f"there is no retrieval rule {call.rule.text}", hint)
+            return FAULTY
+        return String(leads_to=self.callable_rules[call.rule.text])
 
     def _no_value(self, chain: n.Chain, node: TreeNode) -> Shape:
         steps = chain.head.steps if isinstance(chain.head, n.Path) else ()
@@ -237,6 +269,13 @@ def _is_xml(shape: Shape | None) -> bool:
     return isinstance(shape, TreeNode) and shape.is_xml
 
 
+def _is_one_word(choice: n.Choice) -> bool:
+    match choice.chains:
+        case (n.Chain(n.Path((n.Step("descendant", n.Tag(), None, None),), None, True), ()),):
+            return True
+    return False
+
+
 def _along(path: n.Path, shape: Shape) -> Shape:
     for step in reversed(path.steps):
         if step.axis != "until" and step not in (n.Step("html"), n.Step("xml")):
@@ -266,12 +305,12 @@ def _lists(node: n.Node) -> int:
     if isinstance(node, n.Comparison):
         return 0
     inner = [_lists(part) for part in n.parts(node)]
-    if isinstance(node, n.Choice | n.Fork | n.PatternNode | n.PatternGroup):
+    if isinstance(node, n.Choice | n.Fork | n.CallExpression | n.PatternNode | n.PatternGroup):
         return max(inner, default=0)
-    return sum(inner) + 1 if _makes_list(node) else sum(inner)
+    return sum(inner) + 1 if makes_list(node) else sum(inner)
 
 
-def _makes_list(node: n.Node) -> bool:
+def makes_list(node: n.Node) -> bool:
     if isinstance(node, n.Operator | n.Value):
         words = OPERATORS if isinstance(node, n.Operator) else VALUES
         return words[node.name].gives is Gives.EVERY_ITEM and node.index is None
@@ -295,6 +334,8 @@ def _difference(first: Shape, other: Shape) -> tuple[str, str] | None:
                 return difference
         return None
     if isinstance(first, String) and isinstance(other, String):
+        if first.leads_to and other.leads_to not in (None, first.leads_to):
+            return f"this alternative leads to {other.leads_to}, and the first to {first.leads_to}", "give each a field"
         return None
     message = f"this alternative has {describe(other)} where the first has {describe(first)}"
     return message, "all alternatives have one shape; an index such as [0] or [*] changes it"

@@ -102,6 +102,14 @@ class TypeChecker:
     def _fit(self, written: n.Type | None, shape: Shape, field: n.Name) -> schema.Type:
         if written is None:
             return self._derived(shape, field)
+        if isinstance(shape, shapes.String) and shape.leads_to:
+            link = n.Type("Link", (n.Type(shape.leads_to),), optional=written.optional)
+            if written != link:
+                message = (
+                    f"the type {show(written)} does not fit {field.text}: it calls a rule that gives {shape.leads_to}"
+                )
+                self.report.error(written, message, f"write {show(link)}")
+                return _ANYTHING
         if written.nonempty and written.name not in ("list", "dict"):
             self.report.error(
                 written, "only a list or a dict takes +", "a typed value is required unless it says | None"
@@ -256,6 +264,8 @@ class TypeChecker:
     def _derived(self, shape: Shape, field: n.Name) -> schema.Type:
         if isinstance(shape, shapes.List):
             return schema.ListOf(self._derived(shape.item, field))
+        if isinstance(shape, shapes.String) and shape.leads_to:
+            return schema.Scalar("Link", optional=True, kind=names.python_name(shape.leads_to))
         if not isinstance(shape, shapes.RecordShape):
             return _ANYTHING
         if not shape.names:

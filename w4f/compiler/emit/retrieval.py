@@ -30,7 +30,8 @@ def wrapper_arguments(module: Module, checked: Checked) -> dict[str, Expression]
                 node = block.write(plan_path(retrieval.paths[step.written]))
                 finders[step.written] = block.define(hint, [], ANY, node.code, str(step))
         steps = tuple(replace(step, find=finders[step.written]) for step in rule.steps)
-        return module.data(replace(rule, steps=steps))
+        written = module.data(replace(rule, steps=steps))
+        return module.constants.get(written, written)  # A rule that links call has a name already.
 
     lists = {"rules": retrieval.rules, "follows": retrieval.follows}
     arguments = {name: python.list_of(list(map(data, each))) for name, each in lists.items() if each}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial, reduce
+from typing import Any
 
 from ...hel.diagnostics import Source
 from ...hel.printer import show
@@ -72,6 +73,8 @@ def write(block: Block, operation: op.Operation) -> Operand:
             return Operand(python.literal(text), _TEXT)
         case op.MakeRecord():
             return records.fork(block, operation)
+        case op.MakeCall():
+            return _call(block, operation)
         case op.MatchPattern():
             return records.matches(block, operation)
         case op.FirstOf():
@@ -82,6 +85,19 @@ def write(block: Block, operation: op.Operation) -> Operand:
             truth = code('"true" if holds else "false"', holds=conditions.holds(block, condition))
             return block.note(operation, NONE, block.bind(Operand(truth, _TEXT, block.field)))
     raise TypeError(f"{operation!r} has no value")
+
+
+def _call(block: Block, operation: op.MakeCall) -> Operand:
+    template, module = operation.template, block.module
+    assert template is not None
+    rules: dict[str, Any] = {
+        "rule": module.constant(f"{template.rule.name}_rule", module.data(template.rule)),
+        "own_rules": tuple(module.constant(f"{each.name}_rule", module.data(each)) for each in template.own_rules),
+    }
+    constant = module.constant(f"{block.field}_call", module.data(replace(template, **rules)))
+    values = [block.bind(block.write(each.value), each.name).code for each in operation.arguments]
+    request = python.call(python.attribute(constant, "request"), PAGE, *values)
+    return block.note(operation, NONE, Operand(request, shapes.String(), block.field))
 
 
 def _first_of(block: Block, operation: op.FirstOf) -> Operand:

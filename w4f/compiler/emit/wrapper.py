@@ -43,7 +43,7 @@ def main_module(checked: Checked, prefix: str, title: str, *, fetches: bool = Tr
     """
     engine = ENGINES[checked.engine].module if fetches or checked.parses_html else None
     module = Module(prefix, engine, checked.numbers)
-    plan = plan_spec(kind.rules for kind in checked.kinds)
+    plan = plan_spec((kind.rules for kind in checked.kinds), checked.calls.templates)
     scalars = {each.name for kind in checked.kinds for each in walk(kind.schema) if isinstance(each, Scalar)}
     types = [word for word in TYPES.values() if word.gives_way and word.name in scalars]
     for word in types:
@@ -92,7 +92,7 @@ def main_module(checked: Checked, prefix: str, title: str, *, fetches: bool = Tr
 def trace_module(checked: Checked, prefix: str) -> str:
     """The text of `_trace.py`."""
     module = Module(prefix, ENGINES[checked.engine].module if checked.parses_html else None, checked.numbers)
-    plan = plan_spec((kind.rules for kind in checked.kinds), traced=True)
+    plan = plan_spec((kind.rules for kind in checked.kinds), checked.calls.templates, traced=True)
     functions = {
         kind.schema.name: rules.kind_function(module, kind.schema.name, planned, checked.source, traced=True)
         for kind, planned in zip(checked.kinds, plan.kinds, strict=True)
@@ -116,9 +116,11 @@ def _kind(
     keywords: dict[str, Argument] = {}
     if plan.needs_markup:
         keywords["needs_markup"] = True
+    if paging := checked.calls.paging.get(name):
+        keywords["paging"] = module.data(paging)
     if plan.format == "json":
         keywords["format"] = python.code("_JsonFormat()")
-        if read_data := lookups.reader(module, builders, kind.schema, plan):
+        if not paging and (read_data := lookups.reader(module, builders, kind.schema, plan)):
             keywords["read_data"] = read_data
     elif plan.format == "xml":
         named = {node.name for rule in kind.rules for node in n.walk(rule) if isinstance(node, n.Tag)}

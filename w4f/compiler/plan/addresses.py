@@ -60,7 +60,7 @@ def _gives_text(chain: n.Chain, is_text: bool | None) -> bool | None:
             is_text = name in _TEXT_VALUES and all(map(_is_shown, steps[-1:]))
         case n.Choice(chains):
             is_text = all(_gives_text(each, is_text) for each in chains)
-        case n.JsonLd() | n.Text() | n.Test():
+        case n.JsonLd() | n.Text() | n.Test() | n.CallExpression():
             is_text = False
     return is_text and not any(isinstance(part, n.Operator) and OPERATORS[part.name].gives_json for part in chain.tail)
 

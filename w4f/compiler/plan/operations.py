@@ -12,6 +12,7 @@ from typing import Any, Literal, TypeAlias, TypeVar
 
 from ...hel import nodes as n
 from ...hel.vocabulary import Function
+from ...runtime.calls import CallTemplate
 from ...runtime.page import FormatName
 
 
@@ -120,6 +121,14 @@ class Branch(Operation):
 @dataclass(frozen=True)
 class MakeRecord(Operation):
     branches: tuple[Branch, ...]
+
+
+@dataclass(frozen=True)
+class MakeCall(Operation):
+    """The request of a retrieval rule, for the `arguments` that are read from the page."""
+
+    arguments: tuple[Branch, ...]
+    template: CallTemplate | None = None
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 
 from ...hel import nodes as n
 from ...hel.vocabulary import HTML_TAGS, STEPS, VALUES
+from ...runtime.calls import CallTemplate
 from ..formats import format_of
 from . import addresses, planner
 from . import operations as op
@@ -21,8 +22,16 @@ _PLAIN_TEXT = re.compile(r"[\w :,;!@%=<>'-]+")
 _AROUND_PLAIN_TEXT = (n.Tag("body"), n.Tag("plaintext"), n.Tag("pcdata"), n.Css("body"))
 
 
-def plan_spec(kinds: Iterable[Sequence[n.Field]], *, traced: bool = False) -> op.Plan:
+def plan_spec(
+    kinds: Iterable[Sequence[n.Field]], calls: Mapping[int, CallTemplate], *, traced: bool = False
+) -> op.Plan:
     """The plan for each kind's rules. A `traced` plan shares nothing, so that each rule shows all of its steps."""
+
+    def with_template(operation: op.Operation) -> op.Operation:
+        if isinstance(operation, op.MakeCall):
+            return replace(operation, template=calls[id(operation.origin)])
+        return operation
+
     plans = []
     for fields in kinds:
         branches = (
@@ -30,6 +39,8 @@ def plan_spec(kinds: Iterable[Sequence[n.Field]], *, traced: bool = False) -> op
         )
         page_format = format_of(fields)
         rules = tuple(op.map_children(branch, partial(_optimised, is_xml=page_format == "xml")) for branch in branches)
+        if calls:
+            rules = tuple(replace(rule, value=op.rewrite(rule.value, with_template)) for rule in rules)
         joins_texts = _reads_texts(list(op.walk(*rules)))
         if page_format == "html":
             kind = op.KindPlan(rules, joins_texts=joins_texts, needs_markup=any(map(_needs_markup, rules)))

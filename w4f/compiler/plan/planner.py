@@ -80,6 +80,9 @@ def _head(head: n.Node | None, focus: FocusKind) -> op.Operation:
             return op.Truth(_condition(condition, focus), origin=head)
         case n.Choice():
             return _choice(head, focus)
+        case n.CallExpression(_, arguments):
+            read = ((each.name.text, each.value) for each in arguments if isinstance(each.value, n.Choice))
+            return op.MakeCall(tuple(op.Branch(name, _choice(value, focus)) for name, value in read), origin=head)
         case n.Pattern(context, root):
             matches = op.MatchPattern(_pattern_part(root))
             if context:

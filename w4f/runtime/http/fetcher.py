@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from ...nsl import urls
 from ...nsl.errors import RetrievalError
-from ...nsl.links import Request
+from ...nsl.links import Request, RuleCall
 from ..document import BrowserSteps, Document
 from ..extractor import Extractor
 from ..formats import PageFormat
@@ -45,13 +45,16 @@ class Fetcher:
         return texts | {name: urls.bare(texts[name]) for name in addresses}
 
     def call(self, name: str, texts: dict[str, str]) -> Steps[Document]:
-        """The page of a retrieval rule, for arguments that `accept` gave."""
-        return self._visit(self._call_visit(name, texts))
+        """The page of a retrieval rule. Only arguments that went through `accept` can name a site for secrets."""
+        document = yield from self._visit(self._call_visit(name, texts))
+        return document._replace(call=RuleCall(name, tuple(texts.items())))
 
     def follow(
         self, request: Request, kind: str | None, on_redirect: Callable[[str, int], None] | None = None
     ) -> Steps[Document]:
-        """The page of a link. `kind` chooses a FOLLOW."""
+        """The page of a link. `kind` chooses a FOLLOW, unless the link calls a rule."""
+        if request.call:
+            return self.call(request.call.rule, dict(request.call.arguments))
         if request.method == "CLICK":
             return self._visit(self._click_visit(request, kind or ""))
         return self._visit(replace(self._link_visit(request, kind or ""), on_redirect=on_redirect))

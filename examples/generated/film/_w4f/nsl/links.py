@@ -11,10 +11,18 @@ Errors: TypeAlias = Literal["raise", "skip"]
 _Kind = TypeVar("_Kind")
 
 
+class RuleCall(NamedTuple):
+    """A retrieval rule by its name, with the name and the text of each argument."""
+
+    rule: str
+    arguments: tuple[tuple[str, str], ...]
+
+
 class Request(NamedTuple):
     """An HTTP request. `body` holds one character for each byte, and `referer` is the page that it came from.
 
     A click that only a script understands has the method CLICK, and its body tells a browser how to repeat it.
+    A request with a `call` is sent by that rule, and its other parts only show what will be sent.
     """
 
     url: str
@@ -23,6 +31,7 @@ class Request(NamedTuple):
     content_type: str = ""
     referer: str = ""
     headers: tuple[tuple[str, str], ...] = ()
+    call: RuleCall | None = None
 
     def encode(self) -> str:
         """The request as `extract()` shows it: for a GET, its URL."""
@@ -58,7 +67,7 @@ class Link(Generic[_Kind]):
     def request(self) -> Request:
         if isinstance(self._target, str):
             return Request(self._target, referer=self._referer)
-        return self._target._replace(referer=self._referer)
+        return self._target if self._target.call else self._target._replace(referer=self._referer)
 
     @property
     def kind(self) -> type[_Kind]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from ..nsl.errors import ExtractionError
+from ..nsl.links import RuleCall
 
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE)
 _CONTENT_TYPE = re.compile(r"""(?:^|,)\s*([\w*.+-]+/[\w*.+-]+)((?:[^,"]|"[^"]*")*+)""")
@@ -51,7 +52,7 @@ class Document(NamedTuple):
     """A page as it came, not yet parsed.
 
     `encoding` and `media_type` are what the server said. `name` is what errors call the page, such as its file's path.
-    A page from the browser has the `browser_steps` that led to it.
+    A page from the browser has the `browser_steps` that led to it, and one from a retrieval rule has that `call`.
     """
 
     data: str | bytes
@@ -61,6 +62,7 @@ class Document(NamedTuple):
     media_type: str | None = None
     fetched_at: datetime | None = None
     browser_steps: BrowserSteps | None = None
+    call: RuleCall | None = None
 
 
 Html: TypeAlias = str | bytes | os.PathLike[str] | LibraryResponse | Document

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
 from importlib import import_module
-from typing import Any, cast
+from typing import Any, Protocol, cast
 
 from ..nsl.errors import BadValue, ExtractionError
 from ..nsl.links import Errors
@@ -41,6 +41,12 @@ def _no_addresses(page: Page) -> None:
     return None
 
 
+class PagingRules(Protocol):
+    """What is known of `extract.paging.Paging` here, so that only a wrapper that pages carries it."""
+
+    def settle(self, page: Page, schema: Record, strings: Any) -> Any: ...
+
+
 @dataclass(frozen=True)
 class Kind:
     """A kind of page, as it is compiled.
@@ -49,6 +55,7 @@ class Kind:
     `needs_markup` reads elements, so it refuses CSV, JSON and plain text. `addresses` gives what a page's `Url` and
     `Link` values are resolved with; a kind that has none does not refer to that code. Without a `format` it
     reads HTML. `read_data` is a short cut from a JSON page's data to the dataclass, which may raise `BadValue`.
+    A kind has `paging` if it pages by calls, or is JSON and pages at all.
     """
 
     cls: type
@@ -60,6 +67,7 @@ class Kind:
     addresses: Callable[[Page], Any] = _no_addresses
     format: PageFormat | None = None
     read_data: Callable[[Page, Any], Any] | None = None
+    paging: PagingRules | None = None
 
 
 class Extractor:
@@ -127,6 +135,8 @@ class Extractor:
             raise ExtractionError(f"{page.name}: this is {page.memo[TEXT_TYPE]}, not an HTML page")
         try:
             strings = kind.rules(page)
+            if kind.paging:
+                strings = kind.paging.settle(page, kind.schema, strings)
         except ExtractionError as error:
             raise ExtractionError(f"{page.name}: {error}") from None
         if isinstance(page.markup, bytes) and not page.markup.isascii() and has_lost_characters(strings):

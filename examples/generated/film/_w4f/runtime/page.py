@@ -6,6 +6,7 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any, ClassVar, Literal, TypeAlias, TypeVar
 
+from ..nsl.links import RuleCall
 from .engines import Engine, Node
 from .extract.trace import Trace
 
@@ -18,8 +19,8 @@ class Page:
     """`top` is the document and `root` its element. `name` is what errors call the page. A JSON page has `data`."""
 
     __slots__ = (
-        "__weakref__", "_base", "data", "dom", "encoding", "fetched_at", "markup", "memo", "name", "root", "top",
-        "trace", "url",
+        "__weakref__", "_base", "call", "data", "dom", "encoding", "fetched_at", "markup", "memo", "name", "root",
+        "top", "trace", "url",
     )  # fmt: skip
     format: ClassVar[FormatName] = "html"
     data: Any
@@ -34,6 +35,7 @@ class Page:
         self.url = url
         self.name = name
         self.fetched_at: datetime | None = None
+        self.call: RuleCall | None = None
         self.memo: dict[object, Any] = {}
         self._base: Any = None
 
