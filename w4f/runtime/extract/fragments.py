@@ -34,7 +34,7 @@ class Fragment(Page):
         self.markup, self.fetched_at = text, outer.fetched_at
         self._outer = outer
         if hasattr(outer, "trace"):
-            self.trace = outer.trace
+            self.trace = outer.trace.within(self)
         if "<!" in text or "<?" in text:
             comments.gather(self)
             dom.tidy(html, None, ())

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from flask import Blueprint, Response, request, send_file
 
-from ...archives.unpacking import PAGE_ENDINGS, read_page
+from ...archives.unpacking import DATA_ENDINGS, PAGE_ENDINGS, read_page
 from ...runtime.document import Document
 from .. import downloads, page_export, repair, saved_tests, spec_files
 from ..draft import draft_of
@@ -17,6 +18,8 @@ from ..samples import Sample
 from ..workbench import Payload, Workbench
 
 _LOOKS = (".css", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg", ".ico", ".woff", ".woff2", ".ttf")
+
+_SAVED_RESULT = re.compile(r"\.pages/.*(?<!\.page)\.json\Z")
 
 
 def spec_routes(bench: Workbench) -> Blueprint:
@@ -44,7 +47,7 @@ def spec_routes(bench: Workbench) -> Blueprint:
             "name": folder.root.name,
             "path": str(folder.root),
             "specs": folder.listed(".w4f"),
-            "pages": folder.listed(*PAGE_ENDINGS),
+            "pages": [name for name in folder.listed(*PAGE_ENDINGS, *DATA_ENDINGS) if not _SAVED_RESULT.search(name)],
             "open": [key for key in request.get_json().get("pages", ()) if key in bench.samples],
             "formats": downloads.formats(),
         }

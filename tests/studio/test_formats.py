@@ -1,0 +1,31 @@
+"""Pages of JSON and XML in the studio."""
+
+import pytest
+from playwright.sync_api import expect
+
+FEED = 'EXTRACTION_RULES { links = xml..item[0-1].description.raw, html..a.txt; by = xml..tag("dc:creator").txt; }'
+
+
+@pytest.mark.parametrize(
+    ("file", "page", "rule"),
+    [
+        ("api.json", '{"a": "<b>Tea</b>"}', 'json "a", html..b.txt'),
+        ("feed.xml", "<rss><link>Tea</link></rss>", "xml.rss.link.txt"),
+    ],
+)
+def test_a_page_is_opened_run_and_saved_in_its_kinds_format(calls, file, page, rule):
+    (calls.studio.folder.root / file).write_text(page)
+    calls.open(file=file)
+    calls.show(text=f"EXTRACTION_RULES {{ name = {rule}; }}")
+    assert calls.result == {"name": "Tea"}
+    assert "editor" in calls("pick", node=0)["refusal"]
+    saved = calls("test/save", name="s.w4f", **{"as": "first"})["file"]
+    assert [(each["name"], each["problems"]) for each in calls("test/list", name="s.w4f")["tests"]] == [("first", [])]
+    assert sorted(calls("folder")["pages"]) == sorted([file, saved])
+
+
+def test_the_editor_runs_rules_on_a_feed(ui, site):
+    ui.open(f"{site}/news.xml")
+    ui.write(FEED)
+    expect(ui.tab.locator("#results")).to_contain_text("Fernhill Supply")
+    expect(ui.tab.locator("#results")).to_contain_text("the shop")
