@@ -96,6 +96,15 @@ def test_explain_and_eval(spec, page, ending, w4fc, empty_folder):
     assert json.loads(w4fc("eval", spec.partition("=")[2].partition(";")[0], "page.gz").out) == NAMES["names"]
 
 
+def test_explain_follows_a_path_into_a_fragment(w4fc, empty_folder):
+    rules = "a = xml.a.raw, html.p.i.txt; b = xml.a.raw, html PATTERN p < u ( .txt ) >;"
+    Path("s.w4f").write_text(f"EXTRACTION_RULES {{ {rules} }}")
+    Path("a.xml").write_text("<a><![CDATA[<p><b>Tea</b>]]></a>")
+    shown = w4fc("explain", "s.w4f", "a.xml").out
+    assert 'p "Tea" has b' in shown
+    assert "none of 1 fits the pattern" in shown
+
+
 @FORMATS
 def test_saved_pages(spec, page, ending, w4fc, empty_folder):
     Path("s.w4f").write_text(spec)

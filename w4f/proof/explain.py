@@ -86,13 +86,15 @@ def _steps(page: Page, rule: n.Field, sites: dict[Site, list[Event]]) -> Iterato
         if len(title) > width:
             yield title
             title = ""
-        yield f"{title:<{width}}  {_outcome(page, events)}"
+        fragment = events[0].fragment
+        yield f"{title:<{width}}  {_outcome(fragment or page, events)}"
         if events[0].pattern:
-            notes = instead.near_misses(page, events)
+            notes = instead.near_misses(fragment or page, [event for event in events if event.fragment is fragment])
         else:
             # Of many records the first is often a heading, and the one in the middle more like the rest.
             dry = [event for event in events if event.dry]
-            notes = instead.stands_there(page, part, dry[len(dry) // 2]) if dry else []
+            middle = dry[len(dry) // 2] if dry else None
+            notes = instead.stands_there(middle.fragment or page, part, middle) if middle else []
         yield from ("  " * (depth + 2) + note for note in notes)
 
 
@@ -112,6 +114,9 @@ def _outline(node: n.Node, depth: int) -> Iterator[tuple[int, n.Node]]:
             yield depth, n.Name(f"# {argument.name.text}")
             yield from _outline(argument.value, depth + 1)
         yield depth, node
+    elif isinstance(node, n.Fragment):
+        yield depth, n.Name("html")
+        yield from _outline(node.chain, depth + 1)
     elif isinstance(node, n.Pattern):
         yield from _outline(node.context, depth) if node.context else ()
         yield depth, node.root

@@ -18,7 +18,7 @@ from ..shapes import Member
 from . import locales
 from .calls import CheckedCalls, check_calls
 from .embedded import Queries
-from .formats import check_format
+from .formats import check_format, check_steps_read_html
 from .options import check_options
 from .retrieval import CheckedRetrieval, callable_rules, check_retrieval
 from .rules import RuleChecker
@@ -103,6 +103,7 @@ def check(source: Source, engine: str = engines.DEFAULT_ENGINE, spec: n.Spec | N
             schemas.append(types.kind(kind, members))
     # A template cannot be held against a rule whose shape is in doubt.
     documents = [] if report.errors else check_xml(report, spec, schemas)
+    check_steps_read_html(report, spec)
     retrieval = check_retrieval(rule_checker, spec, types.classes) if complete else CheckedRetrieval()
     if len(schemas) < len(rules):  # A kind stands twice, so rules and schemas do not pair up.
         report.raise_errors()

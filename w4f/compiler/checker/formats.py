@@ -38,6 +38,12 @@ def check_format(report: Report, rules: Sequence[n.Field]) -> None:
         report.warn(chain.head or chain, message, f"start each rule at xml, as in {show(_from_xml(chain))}")
 
 
+def check_steps_read_html(report: Report, spec: n.Spec) -> None:
+    for read in (read for rule in spec.retrieval for read in page_reads(rule)):
+        if read.format == "xml":
+            report.error(read.at, "a retrieval step works on HTML", "follow a link in XML with a field of type Link")
+
+
 def _reads_json_as_html(chain: n.Chain) -> bool:
     match chain:
         case n.Chain(n.Path(steps, n.Value("txt" | "raw"), True), (n.Operator("json"), *_)):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -29,7 +30,8 @@ class Event:
     """One use of a site. `position` is the place in the page's NSL that the work was for.
 
     For a step or a pattern, `given` is a node and `result` the list of the nodes that it picked. `offered` is read
-    only on demand, since a step that stopped at its first hit may have the rest of the page to offer.
+    only on demand, since a step that stopped at its first hit may have the rest of the page to offer. Nodes are the
+    page's, unless the event has the `fragment` that they are in.
     """
 
     site: Site
@@ -38,6 +40,7 @@ class Event:
     result: Any
     offered: Iterable[Any] | None = None
     pattern: Any = None
+    fragment: Any = None
 
     @cached_property
     def candidates(self) -> list[Any] | None:
@@ -68,6 +71,13 @@ class Trace:
         self.events: list[Event] = []
         self.position: tuple[int, ...] = ()
         self._dry: dict[tuple[int, ...], list[Event]] = {}
+        self._fragment: Any = None
+
+    def within(self, fragment: object) -> Trace:
+        """The trace for a fragment of HTML, whose events go to this one."""
+        inner = copy(self)
+        inner._fragment = fragment
+        return inner
 
     def enter(self, at: int) -> None:
         self.position += (at,)
@@ -94,6 +104,7 @@ class Trace:
         self._add(Event(site, self.position, given, result))
 
     def _add(self, event: Event) -> None:
+        event.fragment = self._fragment
         self.events.append(event)
         if event.dry:
             self._dry.setdefault(event.position, []).append(event)
