@@ -10,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
+import api
 import pages
 from stock import CATEGORIES, NEWS, PRODUCTS
 
@@ -50,6 +51,10 @@ class Shop(BaseHTTPRequestHandler):
             case ["api", "news"]:
                 answer = {"stories": NEWS[page * 3 - 3 : page * 3], "more": page * 3 < len(NEWS)}
                 self.answer(json.dumps(answer), "application/json")
+            case ["api", "products"]:
+                self.answer(json.dumps(api.products(query)), "application/json")
+            case ["api", "products", key] if key in api.BY_ID:
+                self.answer(json.dumps(api.details(api.BY_ID[key])), "application/json")
             case ["login"]:
                 self.page("Log in", pages.login(FORM_TOKEN, refused=False))
             case ["logout"]:
@@ -69,8 +74,11 @@ class Shop(BaseHTTPRequestHandler):
                 self.page("", None)
 
     def do_POST(self) -> None:
-        form = dict(parse_qsl(self.rfile.read(number(self.headers.get("Content-Length", ""))).decode("latin-1")))
-        if self.path == "/stockists" and form.get("__EVENTARGUMENT") == "Page$Next":
+        body = self.rfile.read(number(self.headers.get("Content-Length", "")))
+        form = dict(parse_qsl(body.decode("latin-1")))
+        if self.path == "/api/products":
+            self.answer(json.dumps(api.products(parsed(body))), "application/json")
+        elif self.path == "/stockists" and form.get("__EVENTARGUMENT") == "Page$Next":
             self.page("Stockists", pages.stockists(number(form.get("__VIEWSTATE", "")) + 1))
         elif self.path != "/login":
             self.page("", None)
@@ -116,6 +124,13 @@ class Server(ThreadingHTTPServer):
 
 def number(text: str) -> int:
     return int(text) if text.isdecimal() and len(text) < 10 else 0
+
+
+def parsed(body: bytes) -> object:
+    try:
+        return json.loads(body)
+    except ValueError:
+        return None
 
 
 def main() -> None:

@@ -34,9 +34,7 @@ class Secrets:
         self._auth = auth
         self._basic: dict[str, tuple[str, str]] = {}
         for rule in rules:
-            start = rule.url[0] if rule.url else None
-            if isinstance(start, str) and (len(rule.url) == 1 or urls.split(start)[2]):
-                self.trust(start)
+            self.trust(rule.named_site)
 
     def trust(self, url: str) -> str:
         """Makes the address's site a home site, and gives the address without its user and password."""
