@@ -1,0 +1,30 @@
+"""`map`: a table from texts to values."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from .errors import ExtractionError, glimpse
+from .strings import JsonNumber
+
+# In a table, this key stands for the `*` of a spec.
+OTHER = None
+
+
+def key(text: str) -> str:
+    """A text in the form that is compared, in which neither case nor spacing counts."""
+    return " ".join(text.split()).casefold()
+
+
+def number(digits: str) -> str:
+    """A number that the spec gives, to which no locale applies."""
+    return JsonNumber(digits)
+
+
+def look_up(table: Mapping[str | None, str | None], text: str, field: str) -> str | None:
+    sought = key(text)
+    if sought in table:
+        return table[sought]
+    if OTHER in table or not sought:
+        return table.get(OTHER)
+    raise ExtractionError(f"{field}: the map has no value for {glimpse(text)}; add that text, or * for all others")

@@ -1,0 +1,57 @@
+"""`.markdown`: picks what a node shows, and has it written as CommonMark."""
+
+from __future__ import annotations
+
+from ...nsl.errors import BadValue
+from ..engines import TEXT, Node
+from ..engines.commonmark import Draft
+from ..engines.readable import LEFT_OUT
+from ..page import Page
+from .images import largest
+
+# These have no text for a reader, or only text for a browser that cannot show them.
+_SKIPPED = LEFT_OUT | {"head", "svg", "iframe", "noframes", "noembed", "template"}
+_KEPT_ATTRIBUTES = {"alt", "title", "start", "colspan", "rowspan", "align", "type", "checked"}
+# Markdown has no form for these outside their table or list, so their content is written.
+_PARTS = {"td", "th", "li", "dd", "dt", "caption"}
+
+
+def markdown(page: Page, node: Node) -> str:
+    dom = page.dom
+    draft = Draft()
+    tag = dom.tag(node)
+    top = draft.add_element(draft.root, "table", {}) if tag in ("tr", "thead", "tbody", "tfoot") else draft.root
+    starts = dom.contents(node) if tag in _PARTS or tag in _SKIPPED else [node]
+    pending = [(top, each) for each in reversed(starts)]
+    while pending:
+        parent, node = pending.pop()
+        tag = dom.tag(node)
+        if tag == TEXT:
+            draft.add_text(parent, dom.raw(node))
+        elif tag[0] != "#" and tag not in _SKIPPED:
+            attributes = _attributes(page, node, tag)
+            if tag != "img" or "src" in attributes:
+                element = draft.add_element(parent, tag, attributes)
+                pending += [(element, child) for child in reversed(dom.contents(node))]
+    return draft.markdown()
+
+
+def _attributes(page: Page, element: Node, tag: str) -> dict[str, str]:
+    written = page.dom.attributes(element)
+    kept = {name: value for name, value in written.items() if name in _KEPT_ATTRIBUTES}
+    if tag in ("pre", "code") and "class" in written:  # It may name the language.
+        kept["class"] = written["class"]
+    elif tag == "a" and (address := _absolute(page, written.get("href"))):
+        kept["href"] = address
+    elif tag == "img" and (address := _absolute(page, largest(page, element))):
+        kept["src"] = address
+    return kept
+
+
+def _absolute(page: Page, reference: str | None) -> str | None:
+    """The address, or `None` for one that is broken or is code."""
+    try:
+        address = page.absolute(reference)
+    except BadValue:
+        return None
+    return None if address is None or address.lower().startswith(("javascript:", "vbscript:", "data:")) else address
