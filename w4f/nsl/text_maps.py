@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from .errors import ExtractionError, glimpse
-from .strings import JsonNumber
 
 # In a table, this key stands for the `*` of a spec.
 OTHER = None
@@ -14,11 +13,6 @@ OTHER = None
 def key(text: str) -> str:
     """A text in the form that is compared, in which neither case nor spacing counts."""
     return " ".join(text.split()).casefold()
-
-
-def number(digits: str) -> str:
-    """A number that the spec gives, to which no locale applies."""
-    return JsonNumber(digits)
 
 
 def look_up(table: Mapping[str | None, str | None], text: str, field: str) -> str | None:
