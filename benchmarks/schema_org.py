@@ -71,7 +71,8 @@ def member(node, name):
 def first_product(nodes):
     """The outermost product, or an empty object."""
     for node in nodes:
-        if isinstance(node, dict) and any(str(name).split("/")[-1] == "Product" for name in member(node, "@type")):
+        types = member(node, "@type") if isinstance(node, dict) else ()
+        if "product" in (str(name).split("/")[-1].lower() for name in types):
             return node
         if isinstance(node, dict | list):
             nodes += node.values() if isinstance(node, dict) else node

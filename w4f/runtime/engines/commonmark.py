@@ -1,4 +1,4 @@
-"""Writes a tree as CommonMark with turbohtml. Every engine's nodes are copied into such a tree, so all give one text."""
+"""Writes a tree as CommonMark with turbohtml. Any engine's nodes are copied into that tree, so all give one text."""
 
 from __future__ import annotations
 
@@ -24,4 +24,8 @@ class Draft:
         parent.append(Text(text))
 
     def markdown(self) -> str:
+        # Icons leave links and items of lists with nothing in them.
+        for element in reversed(self.root.select("a, li")):
+            if next(element.stripped_strings, None) is None and element.select_one("img, input") is None:
+                element.unwrap()
         return self.root.to_markdown()

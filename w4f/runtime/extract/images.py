@@ -9,7 +9,7 @@ from ..engines import Engine, Node
 from ..page import Page
 
 # The attributes that scripts for lazy loading read. Those for a full-size picture come first.
-_ZOOM = ("data-zoom-image", "data-large_image", "data-old-hires")
+_ZOOM = ("data-zoom-image", "data-large_image", "data-old-hires", "data-a-hires", "data-full-src", "data-src-large")
 _LAZY_SETS = ("data-srcset", "data-lazy-srcset", "data-original-set")
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-original-src", "data-echo")
 # An address may hold commas, but not end in one.
@@ -49,6 +49,7 @@ def _candidates(dom: Engine, element: Node, attribute: str) -> Iterator[tuple[tu
     """Each address in an attribute, after its size: whether that is a width, and the width or the density."""
     written = (dom.attr(element, attribute) or "").strip()
     for address, descriptors in _CANDIDATE.findall(written) if attribute.endswith("set") else [(written, "")]:
-        if address and not _PLACEHOLDER.match(address):
+        is_flag = attribute.startswith("data-") and address.isalnum()  # As in data-lazy="true".
+        if address and not is_flag and not _PLACEHOLDER.match(address):
             size = _DESCRIPTOR.match(descriptors.strip())
             yield (size[2] == "w", float(size[1])) if size else (False, 1), address.rstrip(",")

@@ -8,6 +8,7 @@ from ..engines.commonmark import Draft
 from ..engines.readable import LEFT_OUT
 from ..page import Page
 from .images import largest
+from .steps import siblings
 
 # These have no text for a reader, or only text for a browser that cannot show them.
 _SKIPPED = LEFT_OUT | {"head", "svg", "iframe", "noframes", "noembed", "template"}
@@ -23,17 +24,28 @@ def markdown(page: Page, node: Node) -> str:
     top = draft.add_element(draft.root, "table", {}) if tag in ("tr", "thead", "tbody", "tfoot") else draft.root
     starts = dom.contents(node) if tag in _PARTS or tag in _SKIPPED else [node]
     pending = [(top, each) for each in reversed(starts)]
+    last_picture = None
     while pending:
         parent, node = pending.pop()
         tag = dom.tag(node)
         if tag == TEXT:
             draft.add_text(parent, dom.raw(node))
+        elif tag == "img":
+            # A picture that loads lazily is often repeated for browsers without scripts.
+            is_repeat = last_picture is not None and _is_stand_in(page, node, last_picture)
+            if not is_repeat and "src" in (attributes := _attributes(page, node, tag)):
+                draft.add_element(parent, tag, attributes)
+                last_picture = node
         elif tag[0] != "#" and tag not in _SKIPPED:
-            attributes = _attributes(page, node, tag)
-            if tag != "img" or "src" in attributes:
-                element = draft.add_element(parent, tag, attributes)
-                pending += [(element, child) for child in reversed(dom.contents(node))]
+            element = draft.add_element(parent, tag, _attributes(page, node, tag))
+            pending += [(element, child) for child in reversed(dom.contents(node))]
     return draft.markdown()
+
+
+def _is_stand_in(page: Page, picture: Node, earlier: Node) -> bool:
+    """Whether the picture lies in a `noscript` that comes straight after the earlier one."""
+    noscript = page.dom.parent(picture)
+    return page.dom.tag(noscript) == "noscript" and next(siblings(page, noscript, "*", forward=False), None) is earlier
 
 
 def _attributes(page: Page, element: Node, tag: str) -> dict[str, str]:

@@ -130,8 +130,9 @@ def _values(root: Node, places: list[int], name: str) -> Iterator[Node]:
             continue
         if value.type == "arguments":
             yield from parts(value)
-        elif value.type == "binary_expression" and _is_default(value, name):
-            yield parts(value)[-1]
+        elif _is_fallback(value):
+            preferred, *_, fallback = parts(value)
+            yield fallback if _is_named(preferred, name) else preferred
         else:
             yield value
 
@@ -140,7 +141,7 @@ def _is_named(node: Node | None, name: str) -> bool:
     return node is not None and node.end_byte - node.start_byte <= _LONGEST_NAME and plain_name(source_of(node)) == name
 
 
-def _is_default(value: Node, name: str) -> bool:
-    """Whether the value is written as in `name = name || {…}`."""
+def _is_fallback(value: Node) -> bool:
+    """Whether the value is written as in `name = name || {…}` or `name = {…} || {}`."""
     operator = value.child_by_field_name("operator")
-    return operator is not None and operator.type in ("||", "??") and _is_named(parts(value)[0], name)
+    return operator is not None and operator.type in ("||", "??")
