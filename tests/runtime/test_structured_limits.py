@@ -53,7 +53,9 @@ def test_microdata_that_repeats_its_text_is_refused():
 
 def test_a_wrapper_carries_only_what_its_words_need():
     plain, article = package('jsonld("Book"), json "name"'), package('schema("Article"), prop "name"')
-    assert [word for word in ("tree_sitter", "tree-sitter", "itemscope", "to_markdown", "srcset") if word in plain] == []
+    assert [
+        word for word in ("tree_sitter", "tree-sitter", "itemscope", "to_markdown", "srcset") if word in plain
+    ] == []
     assert '"newsarticle"' in article
     assert [word for word in ('"recipe"', "tree_sitter", "to_markdown", "ada-url") if word in article] == []
     assert "tree-sitter-javascript>=" in package('script.raw, js "data"')

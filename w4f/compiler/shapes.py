@@ -124,6 +124,12 @@ def leaves(shape: Shape) -> list[Shape]:
     return [shape]
 
 
+def has_list(shape: Shape) -> bool:
+    if isinstance(shape, RecordShape):
+        return any(has_list(member.shape) for member in shape.members)
+    return isinstance(shape, List)
+
+
 def either(first: Shape, second: Shape) -> Shape:
     """The shape of two alternatives that agree. A branch's type may stand in either."""
     shape = first

@@ -227,6 +227,13 @@ class Builder(Transformer[Token, Any]):
         pattern = self.pattern(meta, [children[0].chain.head, children[1]])
         return n.Fragment(n.Chain(pattern, span=_span(meta)), span=_span(meta))
 
+    def text_map(self, meta: Meta, children: list[n.MapEntry]) -> n.TextMap:
+        return n.TextMap(tuple(children), span=_span(meta))
+
+    def map_entry(self, meta: Meta, children: list[Any]) -> n.MapEntry:
+        key, value = children
+        return n.MapEntry(key if isinstance(key, n.Text) else None, value, span=_span(meta))
+
     def chain(self, meta: Meta, children: list[Any]) -> n.Chain:
         head = None if isinstance(children[0], n.Operator) else children.pop(0)
         tail: list[n.Stage] = []

@@ -129,9 +129,24 @@ class Test(Node):
 
 
 @dataclass(frozen=True)
+class MapEntry(Node):
+    """The key `*` is `None`. A value that is a name is `null`, `true` or `false`."""
+
+    key: Text | None
+    value: Text | Number | Name
+
+
+@dataclass(frozen=True)
+class TextMap(Node):
+    """The braces of `map`."""
+
+    entries: tuple[MapEntry, ...]
+
+
+@dataclass(frozen=True)
 class Operator(Node):
     name: str
-    arguments: tuple[Regex | Text, ...] = ()
+    arguments: tuple[Regex | Text | TextMap, ...] = ()
     index: Index | None = None
 
 

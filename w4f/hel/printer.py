@@ -48,6 +48,10 @@ def show(node: n.Node) -> str:
             return f"{{ {show(condition)} }}"
         case n.Operator(name, arguments, index):
             return " ".join([name + _maybe(index), *map(show, arguments)])
+        case n.TextMap(entries):
+            return f"{{ {_join(entries)} }}"
+        case n.MapEntry(key, value):
+            return f"{show(key) if key else '*'}: {show(value)}"
         case n.Type():
             return _type(node)
         case n.Field(_, _, choice, where):

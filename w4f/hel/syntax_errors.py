@@ -76,6 +76,8 @@ def _name(word: str) -> str:
 def _after_comma(text: str, offset: int, word: str, seen: list[Token]) -> str | None:
     """The hint for what stands after a comma and is no operator."""
     starts_field = word.isidentifier() and _NEW_STATEMENT.match(text, offset)
+    if word in OPERATORS and not starts_field:
+        return f"it is written like {OPERATORS[word].example}"
     if word.isidentifier() and not starts_field and nearest(word, OPERATORS):
         return suggest(word, OPERATORS)
     if (opener := _still_open(seen)) and opener.type == "LPAR" and word != ")":
@@ -122,6 +124,8 @@ def _hint(report: Report, text: str, offset: int, word: str, seen: list[Token], 
     if word == ":" and [token.value for token in seen[-2:-1]] in (["."], [".."], ["->"]):
         local = re.match(r":[\w-]*", text[offset:])
         return f'a name with a prefix is written tag("{seen[-1]}{local[0] if local else ""}")'
+    if "STRING" in accepted and "STAR" in accepted and "NAME" not in accepted:
+        return f"a key of a map stands in quotes: {OPERATORS['map'].example}"
     if word in OPERATORS and "COMMA" in accepted:
         return f"an operator follows a comma: , {OPERATORS[word].example}"
     if "HASH" in accepted and (word == "." or _NEW_STATEMENT.match(text, offset)) and word not in ("", "}"):

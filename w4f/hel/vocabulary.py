@@ -13,7 +13,7 @@ from enum import Enum, auto
 from types import UnionType
 from typing import Literal, TypeVar
 
-from .nodes import Css, Node, Number, Regex, Tag, Text
+from .nodes import Css, Node, Number, Regex, Tag, Text, TextMap
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +85,8 @@ class Function(Word):
     reads_json: bool = False
     # Whether an operator takes all that came before it, as `value`, and not each string.
     takes_all: bool = False
+    # Whether what it takes in that way is each innermost list, so that the shape stays as it is.
+    takes_lists: bool = False
     # Constants that the code uses. Each is made from the arguments when the wrapper is imported.
     constants: Mapping[str, str] = field(default_factory=dict)
     # For an operator that is called like a tag: a regex for what must follow it, so that the tag can still be written.
@@ -219,6 +221,17 @@ SOURCES = _by_name(
         gives_json=True,
         starts_path=True,
     ),
+    Function(
+        "schema",
+        'schema("Product")',
+        "Each schema.org item of this type or a subtype, from JSON-LD, microdata or RDFa, as JSON text.",
+        "list(_schema_org.items(page, types))",
+        first_code="next(_schema_org.items(page, types), None)",
+        takes={"type": Text},
+        gives=Gives.FIRST_ITEM,
+        gives_json=True,
+        starts_path=True,
+    ),
 )
 
 VALUES = _by_name(
@@ -270,6 +283,20 @@ VALUES = _by_name(
         "_steps.attr(page, node, name)",
         takes={"name": Text},
         optional=True,
+    ),
+    Function(
+        "getImage",
+        ".getImage()",
+        "The address of the largest picture of this img or picture, or of the first below the node.",
+        "_images.largest(page, node)",
+        optional=True,
+        variable="image",
+    ),
+    Function(
+        "markdown",
+        ".markdown",
+        "The node as CommonMark with tables, in which links and pictures are absolute.",
+        "_markdown.markdown(page, content)",
     ),
     Function(
         "numberOf",
@@ -345,6 +372,49 @@ OPERATORS = _by_name(
         "The time that a phrase such as 3 days ago meant when the page was fetched, in ISO 8601.",
         "locale.ago(text, page.fetched_at)",
         notation="relative_times",
+    ),
+    Function(
+        "prop",
+        'prop "offers.price"',
+        "The values of a schema.org property, through lists. A thing stands for its name.",
+        "_schema_org.values(page, text, path)",
+        takes={"path": Text},
+        gives=Gives.FIRST_ITEM,
+        gives_json=True,
+        reads_json=True,
+        variable="value",
+    ),
+    Function(
+        "js",
+        'js "window.STATE"',
+        "The object or array that a script assigns to this name or passes to this function, as JSON text.",
+        "_scripts.every(page, text, name)",
+        first_code="_scripts.first(page, text, name)",
+        takes={"name": Text},
+        gives=Gives.FIRST_ITEM,
+        gives_json=True,
+        variable="data",
+    ),
+    Function(
+        "map",
+        'map { "One": 1, "None": null, *: 0 }',
+        "The value for the text, in any case. Without *, another text fails the page.",
+        "_text_maps.look_up(table, text, field)",
+        takes={"table": TextMap},
+        optional=True,
+        # A filter never begins with a string, or with a word and a colon.
+        followed_by=r"""(?:\s|\/\/.*+)*+\{(?:\s|\/\/.*+)*+(?:["'}]|[\w*]+\s*:)""",
+    ),
+    Function("lower", "lower", "The text in lower case.", "text.lower()"),
+    Function("upper", "upper", "The text in upper case.", "text.upper()"),
+    Function(
+        "unique",
+        "unique",
+        "Each innermost list without its repeats.",
+        "list(dict.fromkeys(value))",
+        takes_all=True,
+        takes_lists=True,
+        variable="distinct",
     ),
     Function(
         "flatten",

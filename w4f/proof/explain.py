@@ -14,6 +14,7 @@ from ..nsl.links import RequestText
 from ..nsl.mapping import Mapper, Place
 from ..nsl.plain import to_json
 from ..nsl.strings import NSL, flatten
+from ..runtime.extract.jsons import Deferred
 from ..runtime.extract.trace import Event, Site
 from ..runtime.page import Page
 from ..runtime.wrapper import Kind, Wrapper
@@ -151,6 +152,8 @@ def _outcome(page: Page, events: list[Event]) -> str:
 
 def _texts(result: object) -> list[str]:
     """An operator's result, which after `json` may still be data."""
+    if isinstance(result, Deferred):
+        result = result.shown()
     if isinstance(result, list | tuple):
         return [text for item in result for text in _texts(item)]
     return flatten(result) if result is None or isinstance(result, str) else [to_json(result)]

@@ -10,7 +10,9 @@ from difflib import get_close_matches
 from ..hel import nodes as n
 from ..hel.printer import quote
 from ..runtime.engines import Node
-from ..runtime.extract import labels, patterns, steps, tables
+from ..runtime.extract import labels, patterns, schema_org, steps, tables
+from ..runtime.extract.jsons import SCRIPTS
+from ..runtime.extract.schema_org.items import Item
 from ..runtime.extract.trace import Event
 from ..runtime.page import Page
 from .glimpses import count, glimpse, glimpses, selector, shorten
@@ -18,6 +20,7 @@ from .glimpses import count, glimpse, glimpses, selector, shorten
 _SHOWN = 8
 _MISSES = 3
 _TRIED = 2000
+_GIVEN_A_LITERAL = re.compile(r"(?<![\w$.])([\w$.]++)\s*+[=(]\s*+(?:[{\[]|JSON\.parse)")
 
 
 def stands_there(page: Page, part: n.Node, event: Event) -> list[str]:
@@ -53,11 +56,38 @@ def stands_there(page: Page, part: n.Node, event: Event) -> list[str]:
             return [f"{glimpse(page, node)} has the attributes {_listed(dom.attributes(node)) or '(none)'}"]
         case n.Operator("json") if isinstance(node, dict):
             return [f"the keys are {_listed(node, 20) or '(none)'}"]
+        case n.Value("getImage") if dom.tag(node)[0] != "#":
+            image = node if dom.tag(node) == "img" else dom.descendant(node, "img")
+            if image is None:
+                return [f"{glimpse(page, node)} has no img"]
+            return [f"{glimpse(page, image)} has the attributes {_listed(dom.attributes(image), 20) or '(none)'}"]
+        case n.Operator("json") if isinstance(node, Item):
+            return [f"the keys are {_listed(node.thing, 20)}"]
+        case n.Operator("prop", (n.Text(path),)):
+            return [_properties(page, node, path)]
+        case n.Operator("js") if isinstance(node, str):
+            names = dict.fromkeys(_GIVEN_A_LITERAL.findall(node))
+            return [f"the script seems to have literals for {_listed(names)}" if names else "the script has no literal"]
+        case n.JsonLd(word="schema"):
+            names = dict.fromkeys(schema_org.type_names(page))
+            return [f"the page's items have the types {_listed(names, 20)}" if names else "the page has no items"]
         case n.JsonLd():
-            scripts = " ".join(map(dom.raw, dom.select(page.top, 'script[type*="ld+json" i]')))
+            scripts = " ".join(map(dom.raw, dom.select(page.top, SCRIPTS)))
             types = dict.fromkeys(re.findall(r'"@type"\s*:\s*\[?\s*"([^"]*)"', scripts))
             return [f"the page's JSON-LD has the types {_listed(types)}" if types else "the page has no JSON-LD"]
     return []
+
+
+def _properties(page: Page, source: object, path: str) -> str:
+    """The properties of the last thing that a path of `prop` reaches."""
+    while path := path.rpartition(".")[0]:
+        if found := schema_org.values(page, source, path):
+            source = found[0]
+            break
+    thing = source.thing if isinstance(source, Item) else source
+    if not isinstance(thing, dict):
+        return f"{path or 'this'} is no thing with properties"
+    return f"{path or 'the item'} has the properties {_listed((name for name in thing if name[:1] != '@'), 30)}"
 
 
 def _listed(names: Iterable[str], shown: int = _SHOWN) -> str:

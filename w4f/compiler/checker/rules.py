@@ -13,7 +13,7 @@ from ...hel.syntax_errors import MISTAKEN_VALUES
 from ...hel.vocabulary import OPERATORS, SOURCES, VALUES, Gives
 from .. import shapes
 from ..shapes import FAULTY, List, Member, RecordShape, Shape, String, TreeNode, describe
-from . import embedded, paths
+from . import arguments, embedded, paths
 from .embedded import Queries
 
 MAX_LISTS = 12
@@ -73,7 +73,9 @@ class RuleChecker:
             case n.Path(value=n.Value(name, _, index)) as path:
                 self.path(path, at)
                 shape = _along(path, shapes.result_of(VALUES[name], index, String()))
-            case n.JsonLd(_, index, name):
+            case n.JsonLd(_, index, name) as source:
+                if name == "schema":
+                    arguments.schema_type(self.report, source)
                 shape = shapes.result_of(SOURCES[name], index, shapes.item_of(SOURCES[name]))
             case n.Test(condition):
                 self.condition(condition, at if at.current is None else replace(at, place="condition"))
@@ -215,6 +217,11 @@ class RuleChecker:
                 return FAULTY
             record = self.fork(part.branches, At(String(), "branch"))
             return _each_string(shape, lambda string: replace(record, optional=string.optional))
+        if OPERATORS[part.name].takes_lists:
+            if FAULTY not in shapes.leaves(shape) and not shapes.has_list(shape):
+                hint = "an index such as [*] makes a list; in a fork, put the operator after the closing parenthesis"
+                self.report.error(part, f"{part.name} needs a list, and this is {describe(shape)}", hint)
+            return shape
         result = self.operator(part)
         if OPERATORS[part.name].takes_all:
             return result
@@ -232,6 +239,12 @@ class RuleChecker:
                 if operator.index is None and "[*]" in query.value and not re.search(r"[|(]", query.value):
                     hint = f"write {embedded.for_every_item(query)} for all of them, or json[0] for the first"
                     self.report.warn(operator, "json gives only the first item of what its query finds", hint)
+            case "prop", (n.Text() as path,):
+                arguments.property_path(self.report, path)
+            case "js", (n.Text() as name,):
+                arguments.script_name(self.report, name)
+            case "map", (n.TextMap() as table,):
+                arguments.text_map(self.report, table)
             case "match", (n.Regex() as regex,):
                 item = shapes.match_shape(regex, embedded.group_names(regex))
             case "replace", (n.Regex() as regex, n.Text() as new):

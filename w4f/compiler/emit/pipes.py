@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from .. import shapes
@@ -27,7 +28,8 @@ def run(block: Block, value: Operand, stages: tuple[op.Stage, ...]) -> Operand:
             else:
                 value = _as_text(block, value)
         elif rest and isinstance(stage := rest[0], op.Apply):
-            value, stages = block.note(stage, NONE, words.apply(block, stage, value)), rest[1:]
+            result = _on_lists(block, value, stage) if stage.word.takes_lists else words.apply(block, stage, value)
+            value, stages = block.note(stage, NONE, result), rest[1:]
         else:
             return value
 
@@ -57,6 +59,15 @@ def _each_member(block: Block, value: Operand, change: Callable[[Block, Operand]
         return record(changed)
 
     return block.guard(value, members)
+
+
+def _on_lists(block: Block, value: Operand, stage: op.Apply) -> Operand:
+    """The value with the operator applied to each innermost list."""
+    if not shapes.has_list(value.shape):
+        return value
+    if isinstance(value.shape, shapes.List) and not shapes.has_list(value.shape.item):
+        return block.guard(value, lambda inner, items: replace(words.apply(inner, stage, items), shape=items.shape))
+    return _each_member(block, value, partial(_on_lists, stage=stage))
 
 
 def _on_string(block: Block, value: Operand, stage: op.Stage) -> Operand:

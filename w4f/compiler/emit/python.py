@@ -177,7 +177,7 @@ def list_of(items: Sequence[Expression]) -> Expression:
     return joined(Brackets("[", items, "]"))
 
 
-def dict_of(pairs: Iterable[tuple[str, Expression]]) -> Expression:
+def dict_of(pairs: Iterable[tuple[str | None, Expression]]) -> Expression:
     return joined(Brackets("{", [joined(literal(key), ": ", value) for key, value in pairs], "}"))
 
 

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from decimal import Decimal
+
 from ...hel import nodes as n
 from ...hel.vocabulary import Gives
-from .. import shapes
+from ...nsl import text_maps
+from .. import schema_org, shapes
 from ..checker import embedded, locale_words
 from ..plan.operations import Apply
-from . import steps
+from . import python, steps
 from .block import Block, Operand, pick
 from .python import Expression, code
 
@@ -35,6 +38,14 @@ def apply(block: Block, operation: Apply, subject: Operand) -> Operand:
             placeholders["children"] = steps.children(subject, tag).listed
         case "jsonld", (n.Text(type_),):
             hint = type_
+        case "schema", (n.Text(type_),):
+            hint, arguments = type_, ()
+            names = python.list_of([python.literal(name) for name in schema_org.with_subtypes(type_)])
+            placeholders["types"] = block.module.constant(f"{type_}_types", code("frozenset(names)", names=names))
+        case "map", (n.TextMap() as table,):
+            arguments = ()
+            placeholders["table"] = block.module.constant(f"{block.field}_map", _table(table))
+            placeholders["field"] = python.literal(block.field)
         case "match", (n.Regex() as regex,):
             item = shapes.match_shape(regex, embedded.group_names(regex))
             if isinstance(item, shapes.RecordShape):
@@ -57,6 +68,21 @@ def apply(block: Block, operation: Apply, subject: Operand) -> Operand:
     if first_template and index.picks == (0,):
         return Operand(code(first_template, **placeholders), shapes.optional(item), hint)
     return pick(block, code(template, **placeholders), index, item, hint)
+
+
+def _table(table: n.TextMap) -> Expression:
+    return python.dict_of(
+        (text_maps.key(entry.key.value) if entry.key else text_maps.OTHER, _table_value(entry.value))
+        for entry in table.entries
+    )
+
+
+def _table_value(value: n.Text | n.Number | n.Name) -> Expression:
+    if isinstance(value, n.Number):  # No locale applies to a number that the spec gives.
+        return code("_strings.JsonNumber(digits)", digits=f"{Decimal(value.text):f}")
+    if isinstance(value, n.Text):
+        return python.literal(value.value)
+    return python.literal(None if value.text == "null" else value.text)
 
 
 def _is_labelled(subject: Operand) -> bool:

@@ -62,7 +62,11 @@ def _gives_text(chain: n.Chain, is_text: bool | None) -> bool | None:
             is_text = all(_gives_text(each, is_text) for each in chains)
         case n.JsonLd() | n.Text() | n.Test() | n.CallExpression():
             is_text = False
-    return is_text and not any(isinstance(part, n.Operator) and OPERATORS[part.name].gives_json for part in chain.tail)
+    return is_text and not any(isinstance(part, n.Operator) and _replaces_text(part) for part in chain.tail)
+
+
+def _replaces_text(operator: n.Operator) -> bool:
+    return OPERATORS[operator.name].gives_json or operator.name == "map"
 
 
 def _is_shown(step: n.Step) -> bool:

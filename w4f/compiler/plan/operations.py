@@ -107,7 +107,9 @@ class Apply(Operation):
     @property
     def is_for_machines(self) -> bool:
         """Whether a number that it gives is in JSON's notation, whatever the page's locale."""
-        return self.word.gives_json or (self.word.name == "getAttr" and self.arguments == (n.Text("content"),))
+        if self.word.name == "getAttr":
+            return self.arguments == (n.Text("content"),)
+        return self.word.gives_json or self.word.name == "map"
 
 
 @dataclass(frozen=True)

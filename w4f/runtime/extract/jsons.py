@@ -20,8 +20,9 @@ _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
 _KEYS = re.compile(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*", re.ASCII)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CONTAINERS = (dict, list)
-_OWN_KEYS = ("@graph", "mainEntity")
-_REFERENCE_KEYS = {"@context", "@id", "@type"}
+SCRIPTS = 'script[type*="ld+json" i]'
+OWN_KEYS = ("@graph", "mainEntity")
+REFERENCE_KEYS = {"@context", "@id", "@type"}
 # The patterns that begin with this keep a string as it is, in their first group.
 _STRING = r'("(?:[^"\\]++|\\.)*+"?)'
 _WRAPPERS = r"(?://\s*+)?(?:<!\[CDATA\[|\]\]>|<!--(?:[^<{\[]*?-->)?|-->)|\ufeff"
@@ -54,7 +55,21 @@ def _refuse(constant: str) -> None:
     raise ValueError(f"{constant} is not JSON")
 
 
-decode = json.JSONDecoder(parse_float=_written, parse_constant=_refuse, strict=False).decode
+DECODER = json.JSONDecoder(parse_float=_written, parse_constant=_refuse, strict=False)
+decode = DECODER.decode
+
+
+class Deferred:
+    """An item whose JSON data is made only when a query or a field needs it."""
+
+    __slots__ = ()
+
+    def data(self) -> Any:
+        raise NotImplementedError
+
+    def shown(self) -> Any:
+        """The data that its text is made of."""
+        return self.data()
 
 
 class Query:
@@ -77,7 +92,9 @@ class Query:
         return first_item(self._search(page, source))
 
     def _search(self, page: Page, source: object) -> Any:
-        value = page.once(_parse, source) if isinstance(source, str) else source
+        value = page.once(parse, source) if isinstance(source, str) else source
+        if isinstance(value, Deferred):
+            value = value.data()
         if self._compiled is None:
             for key in self._keys:
                 value = value.get(key) if isinstance(value, dict) else None
@@ -142,6 +159,8 @@ def text(page: Page, item: object) -> str:
         return JsonNumber(item)
     if type(item) is _Written:
         return JsonNumber(item.digits)
+    if isinstance(item, Deferred):
+        item = item.shown()
     try:
         written = item if isinstance(item, str) else _dump(item)
     except RecursionError:
@@ -180,20 +199,20 @@ def jsonld(page: Page, type_: str) -> Iterator[Any]:
 
 def _objects(page: Page, top: Node, type_: str) -> Iterator[tuple[Any, bool]]:
     """Each object of that type in document order, and whether it is the page's own."""
-    for script in page.dom.select(top, 'script[type*="ld+json" i]'):
+    for script in page.dom.select(top, SCRIPTS):
         source = page.dom.raw(script)
         if type_ not in source and "\\" not in source:
             continue
-        pending = [(page.once(_parse_script, source), True)]
+        pending = [(page.once(parse_script, source), True)]
         while pending:
             value, is_own = pending.pop()
             if type(value) is list:
                 pending += [(item, is_own) for item in reversed(value) if type(item) in _CONTAINERS]
             elif type(value) is dict:
-                if _has_type(value.get("@type"), type_) and not value.keys() <= _REFERENCE_KEYS:
+                if _has_type(value.get("@type"), type_) and not value.keys() <= REFERENCE_KEYS:
                     yield value, is_own
                 members = reversed(value.items())
-                pending += [(item, is_own and key in _OWN_KEYS) for key, item in members if type(item) in _CONTAINERS]
+                pending += [(item, is_own and key in OWN_KEYS) for key, item in members if type(item) in _CONTAINERS]
 
 
 def _has_type(declared: object, type_: str) -> bool:
@@ -207,14 +226,14 @@ def repaired(script: str) -> str:
     return _TRAILING_COMMA.sub(r"\1", _WRAPPING.sub(r"\1", script)).strip().removesuffix(";")
 
 
-def _parse_script(page: Page, source: str) -> Any:
+def parse_script(page: Page, source: str) -> Any:
     try:
         return decode(source)
     except (ValueError, RecursionError):
-        return _parse(page, repaired(source))
+        return parse(page, repaired(source))
 
 
-def _parse(page: Page, source: str) -> Any:
+def parse(page: Page, source: str) -> Any:
     try:
         return decode(source)
     except RecursionError:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from ....nsl.errors import ExtractionError
+from ..jsons import REFERENCE_KEYS
 
 Thing: TypeAlias = dict[str, Any]
 
@@ -18,7 +19,6 @@ MAX_DEPTH = 100
 _MAX_VALUES = 500_000
 _VALUES_PER_THING = 100
 _CHARACTERS_PER_VALUE = 50
-_REFERENCE_KEYS = {"@context", "@id", "@type"}
 
 
 def term(name: str) -> str:
@@ -39,7 +39,7 @@ def types_of(thing: Thing) -> list[str]:
 
 
 def is_reference(thing: Thing) -> bool:
-    return thing.keys() <= _REFERENCE_KEYS
+    return thing.keys() <= REFERENCE_KEYS
 
 
 def too_deep() -> ExtractionError:
@@ -99,5 +99,5 @@ def _agree(first: Thing, second: Thing) -> bool:
     """Whether no type or plain value tells two things apart. Some sites give one `@id` to all of their products."""
     if "@type" in first and "@type" in second and not set(types_of(first)) & set(types_of(second)):
         return False
-    shared = (name for name in second if name in first and name not in _REFERENCE_KEYS)
+    shared = (name for name in second if name in first and name not in REFERENCE_KEYS)
     return all(not isinstance(second[name], dict | list) and first[name] == second[name] for name in shared)
