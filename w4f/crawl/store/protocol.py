@@ -6,11 +6,16 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
-from .records import PageState, StoredLink, StoredPage, StoredProblem, StoredResult, Target, Task
+from .records import (
+    PageState, StoredBody, StoredDocument, StoredLink, StoredPage, StoredProblem, StoredResult, Target, Task,
+)
 
 
 class Store(Protocol):
-    """One connection to a job. It holds no rules of crawling: those are the frontier's."""
+    """One connection to a job, and a view of one of its passes: at first, of the one that the fact `pass` names.
+
+    It holds no rules of crawling: those are the frontier's. A page's id is unique across the passes.
+    """
 
     def transaction(self, *, writes: bool = True) -> AbstractContextManager[object]: ...
 
@@ -27,6 +32,23 @@ class Store(Protocol):
         """A fact about the job, such as its spec; `None` if it was never set."""
 
     def set(self, **facts: object) -> None: ...
+
+    # Passes
+
+    def in_pass(self, number: int) -> Store:
+        """The same connection, as a view of another pass."""
+
+    def set_unconfirmed(self, pages: Collection[int]) -> None:
+        """Makes just these the unconfirmed pages of the pass."""
+
+    def drop_pages(self) -> None:
+        """Deletes the pages of the pass with all that belongs to them, but not its documents.
+
+        Unconfirmed pages stay, and become its starts.
+        """
+
+    def drop_documents(self) -> None:
+        """Deletes the documents that no page of the pass has, and the bodies that no pass needs any more."""
 
     def counts(self) -> list[tuple[str, PageState, int]]:
         """The number of pages of each kind in each state."""
@@ -45,12 +67,19 @@ class Store(Protocol):
     ) -> int:
         """Adds those whose keys are new, and gives their number. `source` is the page that links to them."""
 
+    def mark_starts(self, keys: Collection[str]) -> None: ...
+
+    def starts(self) -> list[tuple[int, Target]]:
+        """The pages that the pass begins with, in the order of their ids."""
+
     def find(self, key: str) -> StoredPage | None: ...
 
     def page(self, page: int) -> StoredPage: ...
 
-    def last_page(self) -> int:
-        """The highest id. Ids begin at 1."""
+    def pages(self, states: Collection[PageState]) -> Iterator[StoredPage]: ...
+
+    def page_ids(self) -> range:
+        """From the lowest id of the pass to its highest."""
 
     def has_other(self, key: str, page: int, *, linked: bool) -> bool:
         """Whether another page than this has the key, and is queued or fetched. If `linked`, a link must lead to it."""
@@ -61,9 +90,10 @@ class Store(Protocol):
     def queued_hosts(self) -> list[str]: ...
 
     def change_state(
-        self, page: int, before: Collection[PageState], after: PageState, cause: str | None = None
+        self, page: int, before: Collection[PageState], after: PageState, cause: str | None = None,
+        document: bytes | None = None,
     ) -> bool:
-        """Whether the page was in one of the states `before`, and so has changed."""
+        """Whether the page was in one of the states `before`, and so has changed. `document` is a document's key."""
 
     def set_depth(self, page: int, depth: int, state: PageState) -> None: ...
 
@@ -77,9 +107,12 @@ class Store(Protocol):
 
     # Results and links
 
-    def add_result(self, page: int, url: str, data: str, nsl: str) -> None: ...
+    def add_result(self, page: int, result: StoredResult) -> None: ...
 
     def result(self, page: int) -> StoredResult | None: ...
+
+    def all_data(self, kind: str) -> Iterator[str]:
+        """The `data` of each result of a kind, in any order."""
 
     def has_other_result(self, key: str, data: str) -> bool:
         """Whether only redirects have led to this key, and it gave other data then."""
@@ -92,10 +125,34 @@ class Store(Protocol):
 
     def links(self, page: int) -> list[StoredLink]: ...
 
+    def link_targets(self, page: int) -> list[Target]:
+        """What `add_links` was given."""
+
     def link_place(self, page: int, position: int) -> str: ...
 
     def nearer_targets(self, page: int, depth: int) -> list[StoredPage]:
         """The pages that are nearer the start by way of this one at `depth`, each with its new depth."""
+
+    # Stored pages
+
+    def put_document(self, document: StoredDocument, body: StoredBody | None) -> None:
+        """Replaces the pass's document of this key. A body that the job has already is not added again."""
+
+    def latest_document(self, key: bytes) -> tuple[int, StoredDocument] | None:
+        """The document of this key in the latest pass that has one, with the number of that pass."""
+
+    def document(self, page: int) -> StoredDocument | None: ...
+
+    def documents(self, kind: str | None) -> Iterator[tuple[PageState, str, StoredDocument]]:
+        """Those of the pages that are done or failed and whose bodies are kept, each with its page's state and kind."""
+
+    def oldest_check(self) -> float | None:
+        """The lowest `checked_at` of the pages that are done."""
+
+    def has_body(self, digest: bytes) -> bool: ...
+
+    def body(self, digest: bytes) -> tuple[bytes, bytes | None] | None:
+        """A packed body, and the digest of its dictionary."""
 
     # Fingerprints of the pages of a series
 

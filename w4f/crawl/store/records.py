@@ -22,7 +22,7 @@ class Target(NamedTuple):
     """A page that a link leads to.
 
     `key` is the same for all spellings of its request. `place` is the keys and positions that lead to the link in its
-    page's data, as JSON.
+    page's data, as JSON. `lastmod` is when a sitemap says that the page was last changed.
     """
 
     key: str
@@ -31,13 +31,15 @@ class Target(NamedTuple):
     host: str
     role: Role = Role.DOWN
     place: str = "[]"
+    lastmod: str | None = None
 
 
 class Task(NamedTuple):
     """A page to fetch.
 
     A series is a page with all that its pagination leads to, and has that page's id. `via` is the place of the link by
-    which this page joined its series. `referer` is the address of the page on which it was first found.
+    which this page joined its series. `referer` is the address of the page on which it was first found. It
+    `is_retry` if an earlier run of this pass has fetched it.
     """
 
     id: int
@@ -47,23 +49,70 @@ class Task(NamedTuple):
     series: int
     via: str | None
     referer: str
+    key: str = ""
+    lastmod: str | None = None
+    is_retry: bool = False
 
 
 class StoredPage(NamedTuple):
+    """A page of an old pass `is_unconfirmed` while failures have kept each later pass from telling if it is there."""
+
     id: int
     state: PageState
     depth: int
     series: int
     host: str
+    key: str
+    is_unconfirmed: bool
 
 
 class StoredResult(NamedTuple):
-    """`data` and `nsl` are JSON."""
+    """`data` and `nsl` are JSON.
+
+    The rest lets a later pass take the result over: the digest of the `body` that it was extracted from, the page's
+    `fingerprints` as JSON, and its `note`.
+    """
 
     kind: str
     url: str
     data: str
     nsl: str
+    body: bytes | None = None
+    fingerprints: str | None = None
+    note: str | None = None
+
+
+class StoredDocument(NamedTuple):
+    """What a request gave in one pass. Its `key` does not hold the page's kind, so a changed spec finds it again.
+
+    `body` is a digest, and is there even if the job keeps no bodies. `moved` is the stored request that it redirects
+    to; if that page was known already, there is no `body`. `checked_at` is when the site last confirmed it, in seconds
+    since 1970. A page from the browser `is_text`. `browser_steps` is JSON, and so is `secrets`, which tells where
+    secrets were taken out of the body.
+    """
+
+    key: bytes
+    url: str
+    body: bytes | None
+    moved: str | None
+    fetched_at: float
+    checked_at: float
+    encoding: str | None = None
+    media_type: str | None = None
+    etag: str | None = None
+    last_modified: str | None = None
+    lastmod: str | None = None
+    is_text: bool = False
+    browser_steps: str | None = None
+    secrets: str | None = None
+
+
+class StoredBody(NamedTuple):
+    """A page's bytes, packed with zstd. Its `dictionary` is another body, which has none."""
+
+    digest: bytes
+    packed: bytes
+    dictionary: StoredBody | None = None
 
 
 class StoredLink(NamedTuple):
@@ -76,3 +125,4 @@ class StoredProblem(NamedTuple):
     request: str
     kind: str
     cause: str
+    page: int
