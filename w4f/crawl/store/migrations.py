@@ -38,7 +38,7 @@ _START_PAGES_1 = "SELECT start.value FROM job, json_each(job.value) AS start WHE
 _DOCUMENTS = """documents (
     key BLOB NOT NULL, pass INTEGER NOT NULL, url TEXT NOT NULL, body BLOB, moved TEXT, fetched_at REAL NOT NULL,
     checked_at REAL NOT NULL, encoding TEXT, media_type TEXT, etag TEXT, last_modified TEXT, lastmod TEXT,
-    is_text INTEGER NOT NULL, browser_steps TEXT, secrets TEXT, UNIQUE (key, pass))"""
+    is_text INTEGER NOT NULL, browser_steps TEXT, call TEXT, secrets TEXT, UNIQUE (key, pass))"""
 _BODIES = "bodies (digest BLOB NOT NULL UNIQUE, dictionary BLOB, packed BLOB NOT NULL)"
 _FORMAT_2 = (
     "ALTER TABLE marks RENAME TO fingerprints",

@@ -87,8 +87,8 @@ class StoredDocument(NamedTuple):
 
     `body` is a digest, and is there even if the job keeps no bodies. `moved` is the stored request that it redirects
     to; if that page was known already, there is no `body`. `checked_at` is when the site last confirmed it, in seconds
-    since 1970. A page from the browser `is_text`. `browser_steps` is JSON, and so is `secrets`, which tells where
-    secrets were taken out of the body.
+    since 1970. A page from the browser `is_text`. `browser_steps` and `call` are JSON, and so is `secrets`, which tells
+    where secrets were taken out of the body.
     """
 
     key: bytes
@@ -104,6 +104,7 @@ class StoredDocument(NamedTuple):
     lastmod: str | None = None
     is_text: bool = False
     browser_steps: str | None = None
+    call: str | None = None
     secrets: str | None = None
 
 
