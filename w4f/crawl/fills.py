@@ -11,8 +11,8 @@ from ..nsl.schema import DictOf, ListOf, Record, Type
 from .model import Alarm, damaged
 from .store import Store
 
-# A field is named if its share has fallen to half or less, and that cannot be put down to one or two odd pages: at least
-# three values are missing, or a field that was mostly filled is now never filled.
+# A field is named if its share has fallen to half or less, and that cannot be put down to one or two odd pages: at
+# least three values are missing, or a field that was mostly filled is now never filled.
 _FALL = 0.5
 _FEWEST_MISSING = 3
 _MOSTLY = 0.5
@@ -26,9 +26,18 @@ def alarms(before: Store, now: Store, schemas: Mapping[str, Record]) -> list[Ala
 def _kind_alarms(before: Store, now: Store, kind: str, schema: Record) -> Iterator[Alarm]:
     was_filled, was_seen = _counts(schema, before.all_data(kind))
     filled, seen = _counts(schema, now.all_data(kind))
+    was, rows = _row_counts(before, kind), _row_counts(now, kind)
+    if was[1] and rows[1] and _has_fallen(was[0] / was[1], *rows):
+        yield Alarm(kind, None, *rows, *was)
     for field in seen:
         if was_seen[field] and _has_fallen(was_filled[field] / was_seen[field], filled[field], seen[field]):
             yield Alarm(kind, field, filled[field], seen[field], was_filled[field], was_seen[field])
+
+
+def _row_counts(view: Store, kind: str) -> tuple[int, int]:
+    """How many of the kind's pages gave a row, and how many were fetched."""
+    done = sum(pages for own, state, pages in view.counts() if (own, state) == (kind, "done"))
+    return done, done + sum(each.kind == kind and bool(view.document(each.page)) for each in view.problems("failed"))
 
 
 def _has_fallen(old_share: float, filled: int, seen: int) -> bool:

@@ -11,7 +11,8 @@ from typing import Literal, NamedTuple, TypeAlias
 from ..nsl.links import Errors
 
 State: TypeAlias = Literal["ready", "running", "paused", "failed", "done"]
-_LEAST = {"depth": 0, "limit": 1, "delay": 0, "concurrency": 1, "retries": 0, "max_similar": 1, "max_empty": 1}
+_LEAST = {"depth": 0, "limit": 1, "delay": 0, "concurrency": 1, "retries": 0, "max_similar": 1, "max_empty": 1,
+"keep_passes": 2}
 MAX_CONCURRENCY = 256
 _MOST = {"delay": 86_400, "concurrency": MAX_CONCURRENCY}
 
@@ -36,7 +37,8 @@ class Settings:
     """What may change from one run of a job to the next. Where one is `None`, the spec's option counts.
 
     `max_similar` and `max_empty` guard against endless pagination: they are how many pages of a series may differ only
-    in numbers outside their lists, and how many in a row may be empty.
+    in numbers outside their lists, and how many in a row may be empty. `keep_pages` stores each page as it was fetched,
+    and `keep_passes` is how many passes a refresh leaves in the job.
     """
 
     depth: int | None = None
@@ -49,6 +51,8 @@ class Settings:
     errors: Errors = "raise"
     max_similar: int = 200
     max_empty: int = 10
+    keep_pages: bool = True
+    keep_passes: int = 2
 
     def __post_init__(self) -> None:
         for name, least in _LEAST.items():
@@ -62,13 +66,34 @@ class Settings:
         object.__setattr__(self, "allow_hosts", tuple(filter(None, names)))
 
 
+@dataclass(frozen=True)
+class Alarm:
+    """A field that is filled much less often than in the pass before: in `filled` of `total` pages or records.
+
+    Without a `field`, it is the kind's fetched pages that give a row much less often.
+    """
+
+    kind: str
+    field: str | None
+    filled: int
+    total: int
+    filled_before: int
+    total_before: int
+
+    def __str__(self) -> str:
+        subject = f"{self.kind}.{self.field} is filled in" if self.field else f"{self.kind} gives a row for"
+        before = f"{self.filled_before:,} of {self.total_before:,}"
+        return f"{subject} {self.filled:,} of {self.total:,}, against {before} in the pass before"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Status:
     """How a job stands.
 
     `rate` is in pages a second, and `kinds` has the pages done of each. `notes` tell where it stopped short, and
     `cut_short` in how many places that was for `max_similar`. `waiting` has the address of each page that is slow to
-    come, with its seconds so far.
+    come, with its seconds so far. All of it is about the last pass, `pass_number`. Once that has ended, `fetched_at` is
+    when its oldest page was last checked, in seconds since 1970.
     """
 
     state: State
@@ -83,6 +108,9 @@ class Status:
     start: str
     cut_short: int = 0
     waiting: list[tuple[str, float]] = field(default_factory=list)
+    pass_number: int = 1
+    fetched_at: float | None = None
+    alarms: list[Alarm] = field(default_factory=list)
 
 
 class Problem(NamedTuple):

@@ -3,40 +3,64 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from ..batch.work import SOURCE
 from ..export import Results, Writer
 from ..nsl.errors import ExtractionError
 from ..nsl.mapping import warn
 from ..runtime.wrapper import Wrapper
-from .model import damaged
+from .model import JobError, damaged
+from .passes import Pass, read_passes, same_spec
 from .results import Result, parent_fields, results
-from .store import open_store
+from .store import Store, open_store
 
 
 class Pages:
-    def __init__(self, job: Path, wrapper: Wrapper, kind: str, with_parents: bool, with_source: bool) -> None:
+    """The pages of one kind in one pass. `wrapper` is of that pass's spec."""
+
+    def __init__(
+        self, job: Path, pass_: Pass, wrapper: Wrapper, kind: str, with_parents: bool, with_source: bool
+    ) -> None:
         self._job = job
+        self.number, self.spec, self.wrapper = pass_.number, pass_.spec, wrapper
         self._schemas = {name: each.schema for name, each in wrapper.kinds.items()}
         parents = parent_fields(self._schemas, kind) if with_parents else ()
         self.layout = Results(self._schemas[kind], wrapper.kinds[kind].xml, (SOURCE,) if with_source else (), parents)
 
     def __iter__(self) -> Iterator[Result]:
         with open_store(self._job) as store, store.transaction(writes=False):
-            yield from results(store, self._schemas, self.layout.schema.name, with_parents=bool(self.layout.trailing))
+            yield from self.read(store)
+
+    def read(self, store: Store) -> Iterator[Result]:
+        """As iterating, in the caller's transaction."""
+        passes = (each for each in read_passes(store) if each.number == self.number and not each.is_trimmed)
+        if not any(same_spec(each.spec, self.spec) for each in passes):
+            raise JobError(f"{self._job} has just been given another spec or pass; try again")
+        view = store.in_pass(self.number)
+        return results(view, self._schemas, self.layout.schema.name, with_parents=bool(self.layout.trailing))
 
     def write(self, writer: Writer, limit: int | None = None) -> int:
         """Gives the number of pages that the format cannot hold; each gets a warning."""
-        unfit = 0
-        for each in islice(self, limit):
-            with damaged(f"the result of {each.url}"):
-                page = json.loads(each.nsl) if writer.takes_nsl else each.data
-            try:
-                writer.write(page, {SOURCE.name: each.url, **each.parents})
-            except ExtractionError as error:
-                unfit += 1
-                warn(f"{each.url} is left out: {error}")
-        return unfit
+
+        def page(result: Result) -> Any:
+            with damaged(f"the result of {result.url}"):
+                return json.loads(result.nsl) if writer.takes_nsl else result.data
+
+        taken = islice(self, limit)
+        return write_all(writer, ((each.url, page(each), {SOURCE.name: each.url, **each.parents}) for each in taken))
+
+
+def write_all(writer: Writer, pages: Iterable[tuple[str, Any, Mapping[str, Any]]]) -> int:
+    """Takes each page's address, its values and its extra fields. Gives the number that the format cannot hold."""
+    unfit = 0
+    for url, page, extras in pages:
+        try:
+            writer.write(page, extras)
+        except ExtractionError as error:
+            unfit += 1
+            warn(f"{url} is left out: {error}")
+    return unfit

@@ -7,12 +7,15 @@ Every function here works in the caller's transaction.
 from __future__ import annotations
 
 import time
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 
 from ..hel.diagnostics import SpecError
 from ..hel.parser import parse
 from ..nsl.mapping import warn
+from ..runtime.extractor import Kind
+from .fills import alarms
 from .model import JobError, Settings, damaged
 from .store import Store
 from .store.records import Target
@@ -88,12 +91,14 @@ def prepare_pass(store: Store, settings: Settings, *, refresh: bool, older_than:
     return starts
 
 
-def end_pass(store: Store) -> None:
-    """Notes that the last pass, of which `store` is the view, has no more to do."""
-    passes = read_passes(store)
-    oldest = min(filter(None, [passes[-1].fetched_at, store.oldest_check()]), default=None)
-    write_passes(store, [*passes[:-1], replace(passes[-1], has_ended=True, fetched_at=oldest)])
-    store.set(is_updating=False)
+def end_pass(store: Store, kinds: Mapping[str, Kind]) -> None:
+    """Notes that the last pass, of which `store` is the view, has no more to do, and compares it with the one before."""
+    *earlier, last = read_passes(store)
+    oldest = min(filter(None, [last.fetched_at, store.oldest_check()]), default=None)
+    write_passes(store, [*earlier, replace(last, has_ended=True, fetched_at=oldest)])
+    schemas = {name: kind.schema for name, kind in kinds.items()}
+    found = alarms(store.in_pass(earlier[-1].number), store, schemas) if earlier else []
+    store.set(is_updating=False, alarms=[asdict(each) for each in found])
 
 
 def _unstored(view: Store) -> int:

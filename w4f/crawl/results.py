@@ -33,10 +33,29 @@ _READERS: dict[str, Callable[[Any], Any]] = {
 
 
 class Result(NamedTuple):
+    """A page's values. `page`, `key` and `is_unconfirmed` are as in its `StoredPage`."""
+
     url: str
     data: dict[str, Any]
     nsl: str
     parents: dict[str, Any]
+    page: int
+    key: str
+    is_unconfirmed: bool
+
+
+class _ByPage:
+    """A number for each page of a pass, in a tenth of the memory that a dictionary would take."""
+
+    def __init__(self, ids: range) -> None:
+        self._ids = ids
+        self._numbers = array("q", [0]) * len(ids)
+
+    def __getitem__(self, page: int) -> int:
+        return self._numbers[self._ids.index(page)]
+
+    def __setitem__(self, page: int, number: int) -> None:
+        self._numbers[self._ids.index(page)] = number
 
 
 def parent_fields(schemas: Mapping[str, Record], kind: str) -> tuple[RecordField, ...]:
@@ -80,9 +99,9 @@ def results(store: Store, schemas: Mapping[str, Record], kind: str, *, with_pare
 
 
 def _in_order(store: Store, schemas: Mapping[str, Record], kind: str, with_parents: bool) -> Iterator[Result]:
-    size = store.last_page() + 1
+    ids = store.page_ids()
     # For each page that has been reached: the page and the link that lead down to its series; -1 for a start.
-    parent, position = array("q", [0]) * size, array("q", [0]) * size
+    parent, position = _ByPage(ids), _ByPage(ids)
     blank = dict.fromkeys(field.name for field in parent_fields(schemas, kind))
     singles = {id(each): _singles(each) for one in schemas.values() for each in walk(one) if isinstance(each, Record)}
 
@@ -107,7 +126,9 @@ def _in_order(store: Store, schemas: Mapping[str, Record], kind: str, with_paren
                 value = list(value.items())[step] if isinstance(value, dict) and isinstance(step, int) else value[step]
         return {name: values.get(name) for name in blank}
 
-    level = array("q", store.get("start_pages"))
+    level = array("q", [page for page, _ in store.starts()])
+    if not level:
+        raise LookupError("a pass has starts")
     for page in level:
         parent[page] = -1
     while level:
@@ -119,7 +140,8 @@ def _in_order(store: Store, schemas: Mapping[str, Record], kind: str, with_paren
                 if (stored := store.result(page)) and stored.kind == kind:
                     own = only_new(schemas[kind], before, stored) if before else stored
                     before, data = stored, _typed(schemas[kind], own.data)
-                    yield Result(own.url, data, own.nsl, parents(page) if with_parents else {})
+                    facts, above = store.page(page), parents(page) if with_parents else {}
+                    yield Result(own.url, data, own.nsl, above, page, facts.key, facts.is_unconfirmed)
                 further: list[int] = []
                 for at, target, role in store.links(page):
                     if not parent[target]:
