@@ -11,8 +11,16 @@ from typing import Literal, NamedTuple, TypeAlias
 from ..nsl.links import Errors
 
 State: TypeAlias = Literal["ready", "running", "paused", "failed", "done"]
-_LEAST = {"depth": 0, "limit": 1, "delay": 0, "concurrency": 1, "retries": 0, "max_similar": 1, "max_empty": 1,
-"keep_passes": 2}
+_LEAST = {
+    "depth": 0,
+    "limit": 1,
+    "delay": 0,
+    "concurrency": 1,
+    "retries": 0,
+    "max_similar": 1,
+    "max_empty": 1,
+    "keep_passes": 2,
+}
 MAX_CONCURRENCY = 256
 _MOST = {"delay": 86_400, "concurrency": MAX_CONCURRENCY}
 

@@ -92,7 +92,7 @@ def prepare_pass(store: Store, settings: Settings, *, refresh: bool, older_than:
 
 
 def end_pass(store: Store, kinds: Mapping[str, Kind]) -> None:
-    """Notes that the last pass, of which `store` is the view, has no more to do, and compares it with the one before."""
+    """Notes that the last pass, of which `store` is the view, has no more to do, and sounds its alarms."""
     *earlier, last = read_passes(store)
     oldest = min(filter(None, [last.fetched_at, store.oldest_check()]), default=None)
     write_passes(store, [*earlier, replace(last, has_ended=True, fetched_at=oldest)])

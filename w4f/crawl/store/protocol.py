@@ -7,7 +7,15 @@ from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
 from .records import (
-    PageState, StoredBody, StoredDocument, StoredLink, StoredPage, StoredProblem, StoredResult, Target, Task,
+    PageState,
+    StoredBody,
+    StoredDocument,
+    StoredLink,
+    StoredPage,
+    StoredProblem,
+    StoredResult,
+    Target,
+    Task,
 )
 
 
@@ -16,6 +24,9 @@ class Store(Protocol):
 
     It holds no rules of crawling: those are the frontier's. A page's id is unique across the passes.
     """
+
+    # Whether its calls wait for a network, and so must stay off an event loop.
+    is_remote: bool
 
     def transaction(self, *, writes: bool = True) -> AbstractContextManager[object]: ...
 
@@ -90,7 +101,11 @@ class Store(Protocol):
     def queued_hosts(self) -> list[str]: ...
 
     def change_state(
-        self, page: int, before: Collection[PageState], after: PageState, cause: str | None = None,
+        self,
+        page: int,
+        before: Collection[PageState],
+        after: PageState,
+        cause: str | None = None,
         document: bytes | None = None,
     ) -> bool:
         """Whether the page was in one of the states `before`, and so has changed. `document` is a document's key."""

@@ -14,7 +14,16 @@ from ..model import JobError, damaged
 from . import migrations
 from .protocol import Store
 from .records import (
-    PageState, Role, StoredBody, StoredDocument, StoredLink, StoredPage, StoredProblem, StoredResult, Target, Task,
+    PageState,
+    Role,
+    StoredBody,
+    StoredDocument,
+    StoredLink,
+    StoredPage,
+    StoredProblem,
+    StoredResult,
+    Target,
+    Task,
 )
 
 # Many rows pass to and from SQLite as one JSON array, since the threads that fetch would take their turn at each row.
@@ -32,6 +41,8 @@ _ENDINGS = ("", "-wal", "-shm")
 
 
 class SqliteStore:
+    is_remote = False
+
     def __init__(self, connection: sqlite3.Connection, path: Path, number: int = 1) -> None:
         self._connection = connection
         self._execute = connection.execute
@@ -152,7 +163,8 @@ class SqliteStore:
             return []
         (rows,) = self._execute(
             f"""SELECT json_group_array(json_array(
-                id, kind, request, host, coalesce(series, id), via, ifnull(url, ''), key, lastmod, document IS NOT NULL))
+                id, kind, request, host, coalesce(series, id), via, ifnull(url, ''),
+                key, lastmod, document IS NOT NULL))
             FROM pages LEFT JOIN results ON page = source WHERE id {_IN_LIST}""",
             [json.dumps(wanted)],
         ).fetchone()
@@ -163,7 +175,11 @@ class SqliteStore:
         return [host for (host,) in self._execute(select, [self._pass])]
 
     def change_state(
-        self, page: int, before: Collection[PageState], after: PageState, cause: str | None = None,
+        self,
+        page: int,
+        before: Collection[PageState],
+        after: PageState,
+        cause: str | None = None,
         document: bytes | None = None,
     ) -> bool:
         update = f"""UPDATE pages SET state = ?, cause = ?, document = coalesce(?, document)
