@@ -39,7 +39,9 @@ def test_a_304_costs_no_extraction(teas, tmp_path, monkeypatch, keep_pages):
     teas.statuses.clear()
     teas.prices["t4"] = "9.00"
     parsed, parse = [], Spider.parse
-    monkeypatch.setattr(Spider, "parse", lambda self, task, page: parsed.append(task.request) or parse(self, task, page))
+    monkeypatch.setattr(
+        Spider, "parse", lambda self, task, page: parsed.append(task.request) or parse(self, task, page)
+    )
     for number in (2, 3, 4):
         assert job.run(refresh=True).pass_number == number
     assert (teas.statuses, parsed) == ({304: 29, 200: 1}, [f"{teas.server.url}/tea/t4"])
@@ -51,7 +53,11 @@ def test_the_date_goes_to_the_end_of_a_redirect_only(serve, tmp_path):
     day = "Mon, 02 Mar 2026 10:00:00 GMT"
 
     def page(seen):
-        return Reply("", 304) if seen.headers.get("if-modified-since") == day else Reply(node("a"), 200, {"Last-Modified": day})
+        return (
+            Reply("", 304)
+            if seen.headers.get("if-modified-since") == day
+            else Reply(node("a"), 200, {"Last-Modified": day})
+        )
 
     server = serve({"/": redirect("/a"), "/a": page})
     job = job_of(tmp_path, LINKS, server.url)
@@ -159,7 +165,7 @@ def test_an_item_that_may_have_moved_to_a_failed_page_is_not_removed(teas, job):
 
 def test_a_change_of_the_spec_is_no_change_of_the_site(teas, job):
     teas.prices["t1"] = "2.00"
-    job.update_spec(Source(TEAS.replace("h1.txt;", "h1.txt, upper; leaf: str = i.txt;")))
+    job.update_spec(Source(TEAS.replace("h1.txt;", 'h1.txt, replace /t/ "T"; leaf: str = i.txt;')))
     job.run(refresh=True)
     assert teas.statuses == {304: 9, 200: 1}
     [row] = job.changes("Tea")

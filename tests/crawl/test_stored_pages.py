@@ -111,9 +111,9 @@ def test_redirects_are_replayed(serve, tmp_path):
     job = job_of(tmp_path, LINKS, server.url, concurrency=1)
     job.run()
     server.log.clear()
-    job.update_spec(Source(LINKS.replace("h1.txt", "h1.txt, upper")))
+    job.update_spec(Source(LINKS.replace("h1.txt", 'h1.txt, replace /c/ "C"')))
     job.run()
-    assert (names(job), server.paths) == (["TOP", "C", "E"], [])
+    assert (names(job), server.paths) == (["top", "C", "e"], [])
 
 
 def test_an_export_that_was_laid_out_for_the_old_spec_does_not_read_the_new(teas, tmp_path):
@@ -123,7 +123,7 @@ def test_an_export_that_was_laid_out_for_the_old_spec_does_not_read_the_new(teas
     job.update_spec(Source(WITH_LEAF))
     job.run()
     with pytest.raises(JobError, match="another spec"):
-        [*pages]
+        list(pages)
 
 
 def test_without_stored_pages_an_update_says_so_and_fetches_them(teas, crawl):

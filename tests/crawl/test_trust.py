@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.crawl.format_1 import to_format_1
 from tests.retrieval.test_standards import FORM, LINKS, TITLE
 from w4f.crawl import Job
 
@@ -88,9 +89,9 @@ def test_a_failed_post_can_be_sent_again(site, crawl):
 def test_a_job_of_format_1_goes_on_where_its_guard_stopped(site, crawl):
     start = serve_days(site, 4, lambda day: f"<h1>Day {day}</h1><li>Harbour</li>")
     crawl(DAYS, start, "--max-similar", 2)
+    to_format_1(Path("site.job"))
     with closing(sqlite3.connect("site.job")) as connection:
         connection.executescript("""
-            ALTER TABLE fingerprints RENAME TO marks; ALTER TABLE pages DROP COLUMN source; PRAGMA user_version = 1;
             UPDATE pages SET state = 'repeat' WHERE id = 3; INSERT INTO links VALUES (3, 0, 1, 2, '[]');
             UPDATE notes SET text = 'pagination stops at /3: 200 pages from /1 on have had nothing new';""")
     assert crawl(DAYS, start).status == 0
@@ -115,7 +116,7 @@ def test_a_read_only_job_is_exported_and_nothing_is_made_beside_it(site, crawl, 
         "INSERT INTO links VALUES (1, 0, 99, 0, '[]')",
         "UPDATE job SET value = '{' WHERE name = 'spec'",
         "UPDATE job SET value = '{\"dxpth\": 1}' WHERE name = 'settings'",
-        "DELETE FROM job WHERE name = 'start_pages'",
+        "UPDATE pages SET is_start = 0",
     ],
 )
 def test_a_damaged_job_is_a_clear_error(damage, site, crawl, w4fc):

@@ -13,11 +13,12 @@ import typer
 from ..crawl import Job, JobError, Settings, Status
 from .common import Engine, EngineName, Failure, Spec, checked_spec, named_arguments, say
 from .run import ErrorsFlag, OnError
-from .status import counts, report
+from .status import age_of, counts, report
 
 _LISTED = 10
 # How often progress is written where it cannot be written over.
 _LOG_EVERY = 10
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 
 def command(
@@ -45,6 +46,17 @@ def command(
     max_empty: Annotated[
         int, typer.Option(metavar="N", help="End pagination after N empty pages in a row.")
     ] = Settings.max_empty,
+    update_spec: Annotated[
+        bool, typer.Option("--update-spec", help="Take a changed spec, and extract the stored pages anew.")
+    ] = False,
+    refresh: Annotated[bool, typer.Option("--refresh", help="Begin a new pass over a finished job.")] = False,
+    older_than: Annotated[
+        str | None, typer.Option(metavar="AGE", help="Refresh only the pages older than this, such as 30m, 6h or 2d.")
+    ] = None,
+    keep_pages: Annotated[bool, typer.Option(help="Store each page as it was fetched.")] = Settings.keep_pages,
+    keep_passes: Annotated[
+        int, typer.Option(metavar="N", help="How many passes a refresh leaves in the job.")
+    ] = Settings.keep_passes,
     errors: ErrorsFlag = OnError.fail,
     engine: Engine = EngineName.turbohtml,
 ) -> None:
@@ -57,7 +69,8 @@ def command(
     urls = start if first and first[1] == "://" else []
     rule = start.pop(0) if first and not first[1] else None
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    job, progress = None, _Progress()
+    age = None if older_than is None else _seconds(older_than)
+    job, progress, before = None, _Progress(), None
     try:
         job = Job.create(
             path,
@@ -77,8 +90,12 @@ def command(
             max_similar=max_similar,
             max_empty=max_empty,
             errors=errors.errors(),
+            keep_pages=keep_pages,
+            keep_passes=keep_passes,
+            update_spec=update_spec,
         )
-        job.run(progress.show)
+        before = job.status()
+        job.run(progress.show, refresh=refresh, older_than=age)
     except JobError as error:
         raise Failure(str(error)) from None
     except KeyboardInterrupt:
@@ -87,11 +104,30 @@ def command(
     finally:
         progress.clear()
     status = job.status()
-    for line in report(job, status, _LISTED):
+    if before and (note := _repeat_note(before, status, refreshes=refresh or age is not None)):
+        say(f"note: {note}")
+    for line in report(job, status, _LISTED, spec):
         say(line)
     if paused := status.state in ("paused", "ready"):
         say("the same command resumes it")
     raise typer.Exit(130 if paused else int(status.state != "done"))
+
+
+def _seconds(age: str) -> float:
+    if not (found := re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+)?) ?([smhdw])", age.strip().lower())):
+        raise Failure(f"--older-than takes a number and a unit, such as 90s, 30m, 6h, 2d or 1w, and not {age!r}")
+    return float(found[1]) * _UNITS[found[2]]
+
+
+def _repeat_note(before: Status, after: Status, *, refreshes: bool) -> str | None:
+    """What a user should know who may take the job's data for new."""
+    if after.pass_number != before.pass_number:
+        return None
+    if refreshes:
+        return "the last pass was not finished, so this run resumed it" if before.state == "paused" else None
+    if before.state in ("done", "failed") and before.done:
+        return f"the job had ended before, and its data is {age_of(after)}; --refresh fetches it anew"
+    return None
 
 
 class _Progress:

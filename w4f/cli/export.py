@@ -5,6 +5,8 @@ from typing import Annotated
 import typer
 
 from ..crawl import Job, JobError
+from ..crawl.changes import Changes
+from ..crawl.pages import Pages
 from ..export import Output
 from ..hel.diagnostics import printable
 from .common import Failure, KindName, say
@@ -20,6 +22,16 @@ def command(
     with_parents: Annotated[
         bool, typer.Option("--with-parents", help="Add the fields of the records that led to each page.")
     ] = False,
+    changes: Annotated[
+        bool, typer.Option("--changes", help="Write only the rows that differ from the pass before.")
+    ] = False,
+    key: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FIELD", help="With --changes: the field that a row is known by; may be repeated."),
+    ] = None,
+    pass_number: Annotated[
+        int | None, typer.Option("--pass", metavar="N", help="Write this pass, not the last.")
+    ] = None,
     format_: FormatName = None,
     output: OutputFile = None,
     rows: Rows = None,
@@ -34,11 +46,24 @@ def command(
     try:
         job = Job(path)
         status = job.status()
-        pages = job.pages(kind, with_parents=with_parents, with_source=with_source)
+        pages: Pages | Changes
+        if changes:
+            fields = [name.strip() for each in key or () for name in each.split(",")]
+            pages = job.changes(
+                kind, key=fields, rows=rows, with_parents=with_parents, with_source=with_source, pass_number=pass_number
+            )
+            rows = None
+        elif key:
+            raise Failure("--key tells rows apart for --changes; give that too")
+        else:
+            pages = job.pages(kind, with_parents=with_parents, with_source=with_source, pass_number=pass_number)
         with writing(pages.layout, Output(output, format_, rows, append, query, escape_formulas)) as writer:
             unfit = pages.write(writer, limit)
-            if not writer.pages and (status.failed or unfit):
+            if not (writer.pages or changes) and (status.failed or unfit):
                 writer.discard()
+        if isinstance(pages, Changes) and pages.unconfirmed:
+            cause = "they may be on or behind pages that were not fetched"
+            say(f"note: {pages.unconfirmed:,} of the missing rows do not count as removed: {cause}")
         for line in listed("failed", job.failures(), status.failed, _LISTED):
             say(line)
     except JobError as error:

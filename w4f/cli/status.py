@@ -1,6 +1,8 @@
 from __future__ import annotations
 
 import json
+import shlex
+import time
 from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import islice
@@ -12,6 +14,8 @@ import typer
 from ..crawl import Job, JobError, Problem, Status
 from ..hel.diagnostics import printable
 from .common import Failure
+
+_UNITS = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1}
 
 JobFile = Annotated[Path, typer.Argument(metavar="JOB", help="A crawl's job file.", show_default=False)]
 
@@ -41,11 +45,27 @@ def counts(status: Status) -> str:
     return f"{status.done:,} done, {status.queued:,} queued, {status.failed:,} failed{skipped}{rate}"
 
 
-def report(job: Job, status: Status, most: int | None = None) -> Iterator[str]:
+def age_of(status: Status) -> str:
+    """How old the job's oldest page is, as in "3 hours old"."""
+    if status.fetched_at is None:
+        return "of an age that an earlier release did not note"
+    seconds = max(time.time() - status.fetched_at, 0)
+    unit = next((name for name, length in _UNITS.items() if seconds >= 2 * length), "second")
+    number = int(seconds // _UNITS[unit])
+    return f"{number:,} {unit} old" if number == 1 else f"{number:,} {unit}s old"
+
+
+def report(job: Job, status: Status, most: int | None = None, spec: Path | None = None) -> Iterator[str]:
     """The lines that tell how a job stands, with at most `most` pages of each list."""
     yield from listed("skipped", job.skipped(), status.skipped, most)
     yield from listed("failed", job.failures(), status.failed, most)
     yield from (f"note: {printable(note)}" for note in status.notes)
+    yield from (f"warning: {printable(str(alarm))}" for alarm in status.alarms)
+    for kind in dict.fromkeys(alarm.kind for alarm in status.alarms):
+        call = shlex.join(["w4fc", "repair", str(spec or job.spec.name), str(job.path), "--kind", kind])
+        yield f"warning: the site may have been redesigned; try: {printable(call)}"
+    if status.pass_number > 1:
+        yield f"pass: {status.pass_number:,}"
     kinds = ", ".join(f"{pages:,} {kind}" for kind, pages in status.kinds.items())
     yield f"pages: {counts(status)}"
     if kinds:

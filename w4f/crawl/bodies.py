@@ -21,7 +21,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-_OPTIONS = {zstd.CompressionParameter.compression_level: 1, zstd.CompressionParameter.checksum_flag: 1}
+_OPTIONS: dict[int, int] = {zstd.CompressionParameter.compression_level: 1, zstd.CompressionParameter.checksum_flag: 1}
 # A dictionary takes the room of one more page, so a site gets one only when it has shown this many of a kind.
 _PAGES_BEFORE_DICTIONARY = 4
 # These keep the memory for dictionaries at some tens of megabytes.

@@ -17,7 +17,7 @@ from ..nsl.schema import ListOf, Record, RecordField, Scalar
 from ..runtime.wrapper import Wrapper
 from .earlier import EarlierResults
 from .model import JobError
-from .pages import SOURCE, Pages, write_all
+from .pages import Pages, write_all
 from .parameters import without_ignored
 from .passes import read_passes
 from .results import Result
@@ -77,6 +77,8 @@ class Changes:
         """Gives the number of rows that the format cannot hold; each gets a warning."""
         if writer.takes_nsl:
             raise JobError("the format nsl has no names, so it cannot show changes")
+        # No changes are a result too, which must replace the file of the day before.
+        writer.put(([], ()))
         return write_all(writer, ((url, row, {}) for url, row in islice(self._changes(), limit)))
 
     def _changes(self) -> Iterator[tuple[str, Row]]:
@@ -121,9 +123,7 @@ class Changes:
                 if result.key in pages:
                     continue
                 pages.add(result.key)
-            page = result.data | result.parents
-            if self._pages.layout.leading:
-                page = {SOURCE.name: result.url} | page
+            page = {source.name: result.url for source in self._pages.layout.leading} | result.data | result.parents
             copies = Counter[bytes]()
             for row in self._rows(page):
                 content = digest(to_json(self._values(row)))

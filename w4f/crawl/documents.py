@@ -31,6 +31,14 @@ class Copy(NamedTuple):
     moved_key: bytes | None = None
 
 
+class KeptPage(NamedTuple):
+    """A stored page, with placeholders for its secrets. It `has_failed` if it gave no result."""
+
+    kind: str
+    has_failed: bool
+    document: Document
+
+
 class Documents:
     """Makes the stored form of a session's documents, and documents of that form."""
 
@@ -67,7 +75,7 @@ class Documents:
             call=document.call and hide(json.dumps(document.call)),
             secrets=secrets,
         )
-        packed = self._packer and self._packer.pack(body, body_key, task.host, task.kind)
+        packed = self._packer.pack(body, body_key, task.host, task.kind) if self._packer else None
         return Copy(stored, packed, moved and self.key(moved))
 
     def rejected(self, task: Task, document: Document) -> Copy:

@@ -6,6 +6,7 @@ import json
 from collections import deque
 from collections.abc import Sequence
 
+from .documents import Copy
 from .fingerprints import EMPTY_PREFIX
 from .model import Settings
 from .spider import PageResult
@@ -25,9 +26,9 @@ class Frontier:
         self._deepest = _NO_DEPTH_LIMIT if settings.depth is None else settings.depth
         self.hosts: dict[str, None] = {}
 
-    def begin(self, starts: Sequence[Target]) -> list[int]:
+    def begin(self, starts: Sequence[Target]) -> None:
         self._add(starts, 0)
-        return [*dict.fromkeys(page.id for each in starts if (page := self._store.find(each.key)))]
+        self._store.mark_starts([each.key for each in starts])
 
     def reopen(self) -> None:
         """Queues what failed and what this run's settings may let in, and sorts the pages to do by its depth."""
@@ -42,8 +43,16 @@ class Frontier:
         store.set(hosts_allowed=settings.allow_hosts, empty_allowed=settings.max_empty)
         self.hosts = dict.fromkeys(store.queued_hosts())
 
-    def give_up(self, task: Task, state: PageState, cause: str) -> None:
-        self._store.change_state(task.id, ["queued"], state, storable(cause))
+    def give_up(self, task: Task, state: PageState, cause: str, copy: Copy | None = None) -> None:
+        self._store.change_state(task.id, ["queued"], state, storable(cause), copy and self.keep(copy))
+
+    def keep(self, copy: Copy) -> bytes:
+        """Stores what a request gave, also under the address that it was redirected to. Gives its document's key."""
+        document = copy.document
+        self._store.put_document(document, copy.body)
+        if copy.moved_key:
+            self._store.put_document(document._replace(key=copy.moved_key, moved=None), None)
+        return document.key
 
     def move(self, task: Task, target: Target) -> int | None:
         """Makes the page a second address of the target, whose id it gives; `None` if they lead in a circle."""
@@ -63,15 +72,16 @@ class Frontier:
     def finish(self, task: Task, result: PageResult) -> None:
         """Keeps a page's result and links, and marks it done."""
         store, page = self._store, task.id
+        document = result.copy and self.keep(result.copy)
         # Redirects may lead to one address for different pages, as where a cookie tells which is meant.
         if result.moved and not store.has_other_result(result.moved.key, result.data):
             page = self.move(task, result.moved) or page
             store.change_state(page, ["failed", "skipped"], "queued")
-        if not store.change_state(page, ["queued"], "done"):
+        if not store.change_state(page, ["queued"], "done", document=document):
             return  # It was reached under its other address meanwhile.
         if result.fingerprints and self._ends_pagination(page, task, result):
             return
-        store.add_result(page, result.url, result.data, result.nsl)
+        store.add_result(page, result.stored(task.kind))
         if result.note:
             store.add_note(page, result.note)
         if links := result.links:
@@ -81,7 +91,8 @@ class Frontier:
                     if each.role is Role.NEXT:
                         self._note_loop(page, task, each, result.url)
             elif result.has_items and self._is_used(result.cursor, task):
-                links = [asked_again(each, page) if each == result.cursor else each for each in links]
+                position = depth - store.page(task.series).depth
+                links = [asked_again(each, position) if each == result.cursor else each for each in links]
             new = self._add(links, depth + 1, task.series, source=page)
             store.add_links(page, links)
             if new < len(links):

@@ -95,8 +95,8 @@ class History:
 def _taken_over(result: StoredResult, links: list[Target], moved: Target | None, copy: Copy) -> PageResult:
     """Undoes `PageResult.stored`."""
     with damaged("a page's result"):
-        marks, cursor, has_items = json.loads(result.fingerprints) if result.fingerprints else ([], None, False)
-        found = [Fingerprint(bytes.fromhex(digest), state) for digest, state in marks]
+        digests, cursor, has_items = json.loads(result.fingerprints) if result.fingerprints else ([], None, False)
+        found = [Fingerprint(bytes.fromhex(digest), state) for digest, state in digests]
         if cursor:
             cursor = Target(*cursor)._replace(role=Role.NEXT)
             links = [cursor if each.place == cursor.place else each for each in links]

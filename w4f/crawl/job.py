@@ -3,39 +3,40 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, replace
-from functools import cached_property
+from datetime import timedelta
 from itertools import islice
 from pathlib import Path
 from threading import Thread
 from typing import TYPE_CHECKING, Any
 
-from ..hel.diagnostics import Source, suggest
+from ..hel.diagnostics import Source
 from ..nsl.errors import RetrievalError
 from ..nsl.links import Request
 from ..nsl.schema import Record
-from ..nsl.urls import host, origin
 from ..runtime.session import Session
+from .bodies import Unpacker
+from .documents import KeptPage, document_of
 from .frontier import Frontier
-from .model import JobError, Problem, Settings, Status, damaged
-from .store import Store, is_locked, locked, open_store, remove_store
-from .store.records import PageState, StoredProblem, Target, Task
-from .targets import RULE, address, call_target, stored_call, url_target
+from .model import JobError, Problem, Settings, Status
+from .passes import prepare_pass, read_passes, same_spec, write_passes
+from .starts import is_same_start, kind_name, own_hosts, start_pages
+from .status import WIDENED, may_let_in, settings_of, status_of
+from .store import Store, locked, open_store, remove_store
+from .store.records import PageState, StoredProblem, Task
+from .targets import RULE, address, stored_call
 
 if TYPE_CHECKING:
     from ..runtime.document import Document
     from ..runtime.http.driver import BlockingDriver
     from ..runtime.wrapper import Wrapper
+    from .changes import Changes
     from .pages import Pages
     from .scheduler import Scheduler
 
-# More notes than this would bury the counts.
-_NOTES = 20
-_WIDENED = "the new settings may let in more pages"
-_FACTS = ("spec", "spec_name", "engine", "state", "start", "title", "start_hosts", "start_pages", "settings")
+_FACTS = ("spec", "spec_name", "engine", "state", "start", "title", "start_hosts", "settings")
 
 
 class Job:
@@ -51,6 +52,7 @@ class Job:
         # The start's addresses as they were given. A password in one is kept nowhere else.
         self._given: list[str] = []
         self._thread: Thread | None = None
+        self._wrappers: dict[str, Wrapper] = {}
 
     @classmethod
     def create(
@@ -63,60 +65,98 @@ class Job:
         urls: Sequence[str] = (),
         kind: str | None = None,
         engine: str = "turbohtml",
+        update_spec: bool = False,
         **settings: Any,
     ) -> Job:
         """Makes a job, or opens the one that has the same spec and start. `settings` are those of `Settings`.
 
         It starts at `urls`, which are pages of `kind`, or else at a retrieval rule: by default the spec's first.
+        With `update_spec`, a job that has another spec takes this one, as by `update_spec()`.
         """
         chosen, path = Settings(**settings), Path(path)
         source = spec if isinstance(spec, Source) else Source.read(spec)
         wrapper = _compiled(source, engine)
-        title, starts, given = _starts(wrapper, rule, arguments or {}, [urls] if isinstance(urls, str) else urls, kind)
-        start = sorted({f"{each.kind} {each.request}" for each in starts})
+        title, starts, given = start_pages(
+            wrapper, rule, arguments or {}, [urls] if isinstance(urls, str) else urls, kind
+        )
+        facts = {
+            "spec": source.text,
+            "spec_name": Path(source.name).name,
+            "start": sorted({f"{each.kind} {each.request}" for each in starts}),
+            "title": title,
+            "start_hosts": own_hosts(wrapper, starts),
+        }
         with open_store(path, create=True) as store, locked(path), store.transaction():
             if store.is_blank:
                 store.migrate()
-                store.set(spec=source.text, spec_name=Path(source.name).name, engine=engine, state="ready")
-                store.set(start=start, title=title, start_hosts=_own_hosts(wrapper, starts))
-                store.set(start_pages=Frontier(store, Settings()).begin(starts))
-            elif (before := store.get("spec")) != source.text:
-                line = os.path.commonprefix([before, source.text]).count("\n") + 1
-                advice = "so that one job never mixes two specs, undo the change or choose another job file"
-                raise JobError(f"the spec has changed since {path} was begun, first on line {line}; {advice}")
-            elif store.get("start") != start or store.get("engine") != engine:
-                was = f"{store.get('title')}, on the engine {store.get('engine')}"
-                raise JobError(f"{path} has another start: {was}; repeat that, or choose another job file")
-            store.set(settings=asdict(chosen))
+                store.set(engine=engine, state="ready")
+                Frontier(store, Settings()).begin(starts)
+            else:
+                is_changed = not same_spec(store.get("spec"), source.text)
+                if is_changed and not update_spec:
+                    raise _changed_spec(path, store.get("spec"), source.text)
+                if store.get("engine") != engine or not is_same_start(store, facts, with_new_spec=is_changed):
+                    was = f"{store.get('title')}, on the engine {store.get('engine')}"
+                    raise JobError(f"{path} has another start: {was}; repeat that, or choose another job file")
+                _migrate(store)
+                if is_changed:
+                    store.set(new_starts=starts, state="paused", reason="its spec has changed")
+            store.set(**facts, settings=asdict(chosen))
         job = cls(path)
-        job._given, job._wrapper = given, wrapper
+        job._given, job._wrappers = given, {source.text: wrapper}
         return job
+
+    def update_spec(self, spec: Source | str | os.PathLike[str]) -> None:
+        """Gives the job a changed spec. The next run extracts the stored pages anew, and fetches what is new.
+
+        Until that run begins, the rows are those of the old spec.
+        """
+        source = spec if isinstance(spec, Source) else Source.read(spec)
+        start = self.start_arguments()
+        if "kind" in start and start["kind"] not in _compiled(source, self._engine).kinds:
+            del start["kind"]  # It has been renamed.
+        job = self.create(self.path, source, **start, engine=self._engine, update_spec=True, **asdict(self.settings))
+        self.spec, self._wrappers = job.spec, job._wrappers
 
     @property
     def settings(self) -> Settings:
         with open_store(self.path) as store:
-            return _settings(store)
+            return settings_of(store)
 
     def configure(self, **settings: Any) -> None:
         """Changes settings for the next run. A job that has ended is paused again if they may let in more pages."""
         with open_store(self.path) as store, locked(self.path), store.transaction():
-            old = _settings(store)
+            _migrate(store)
+            old = settings_of(store)
             new = replace(old, **settings)
             store.set(settings=asdict(new))
-            if store.get("state") in ("done", "failed") and _may_let_in(store, old, new):
-                store.set(state="paused", reason=_WIDENED)
+            if store.get("state") in ("done", "failed") and may_let_in(store, old, new):
+                store.set(state="paused", reason=WIDENED)
 
-    def run(self, progress: Callable[[Status], None] | None = None, *, session: Session | None = None) -> Status:
-        """Crawls what is queued and what failed before. A `session` gives its `auth`, `proxy` and `secrets`."""
+    def run(
+        self,
+        progress: Callable[[Status], None] | None = None,
+        *,
+        session: Session | None = None,
+        refresh: bool = False,
+        older_than: timedelta | float | None = None,
+    ) -> Status:
+        """Crawls what is queued and what failed before. A `session` gives its `auth`, `proxy` and `secrets`.
+
+        With `refresh`, a job whose pass has ended begins a new one. `older_than` means the same, and leaves the pages
+        that are younger alone; a number is seconds.
+        """
         with ExitStack() as stack:
-            store, scheduler = self._begin(stack, session)
-            scheduler.run(lambda: progress(self._status(store, running=True)) if progress else None)
+            store, scheduler = self._begin(stack, session, refresh, _seconds(older_than))
+            scheduler.run(lambda: progress(status_of(store, self.path, running=True)) if progress else None)
         return self.status()
 
-    def start(self, *, session: Session | None = None) -> None:
+    def start(
+        self, *, session: Session | None = None, refresh: bool = False, older_than: timedelta | float | None = None
+    ) -> None:
         """As `run`, in a thread. The job is running when this returns."""
         with ExitStack() as stack:
-            store, scheduler = self._begin(stack, session)
+            store, scheduler = self._begin(stack, session, refresh, _seconds(older_than))
             held = stack.pop_all()
 
         def work() -> None:
@@ -149,7 +189,7 @@ class Job:
     def cancel(self) -> None:
         """As `pause`, but the state becomes failed. The results so far are kept."""
         with open_store(self.path) as store, store.transaction():
-            if (state := self._status(store).state) == "running":
+            if (state := status_of(store, self.path).state) == "running":
                 store.set(wish="cancel")
             elif state in ("ready", "paused"):
                 store.set(state="failed", reason="cancelled")
@@ -160,7 +200,7 @@ class Job:
 
     def status(self) -> Status:
         with open_store(self.path) as store:
-            return self._status(store)
+            return status_of(store, self.path)
 
     def failures(self) -> Iterator[Problem]:
         return self._problems("failed")
@@ -173,20 +213,39 @@ class Job:
         rule = self._wrapper.rules[stored_call(request)[0]]
         return rule.method == "POST" or any(step.action == "SUBMIT" for step in rule.steps)
 
+    def stored_failure(self, position: int) -> Document | None:
+        """The page at this position among the `failures` as it was fetched, if it came and the job has kept it."""
+        page = self._failure(position).page
+        with open_store(self.path) as store:
+            stored = store.document(page)
+            if not (stored and stored.body and store.has_body(stored.body)):
+                return None
+            return document_of(stored, Unpacker(store).unpack(stored.body))
+
+    def documents(self, kind: str | None = None) -> Iterator[KeptPage]:
+        """The stored pages of the last pass, done or failed, in the order in which they were found."""
+        with open_store(self.path) as store, store.transaction(writes=False):
+            view, unpacker = store.in_pass(read_passes(store)[-1].number), Unpacker(store)
+            for state, own_kind, stored in view.documents(kind):
+                assert stored.body is not None
+                yield KeptPage(own_kind, state == "failed", document_of(stored, unpacker.unpack(stored.body)))
+
     def fetch_failure(self, position: int, *, session: Session | None = None) -> Document:
         """Asks once more, as the crawl did, for the page at this position among the `failures`. Nothing is stored."""
         from .spider import Spider
 
-        request, kind, _ = self._failure(position)
+        request, kind, *_ = self._failure(position)
         with open_store(self.path) as store, ExitStack() as stack:
             driver = self._driver(store, stack, session)
-            spider = Spider(driver.fetcher, "raise", lambda *_: False)
+            spider = Spider(driver.fetcher, Settings(), lambda *_: False)
             return driver.run(spider.fetch(Task(0, kind, request, "", 0, None, ""))).document
 
     def start_arguments(self) -> dict[str, Any]:
         """The arguments of `create` that give another job this one's start."""
         with open_store(self.path) as store:
             starts = [each.split(" ", 1) for each in store.get("start")]
+            order = {target.request: page for page, target in store.starts()}
+        starts.sort(key=lambda start: order.get(start[1], 0))
         kind, request = starts[0]
         if request.startswith(RULE):
             rule, arguments = stored_call(request)
@@ -205,6 +264,22 @@ class Job:
         """A dictionary for each page of a kind, in the site's order."""
         return (each.data | each.parents for each in self.pages(kind, with_parents=with_parents))
 
+    def changes(
+        self,
+        kind: str | None = None,
+        *,
+        key: str | Sequence[str] = (),
+        rows: str | None = None,
+        with_parents: bool = False,
+        with_source: bool = False,
+        pass_number: int | None = None,
+    ) -> Changes:
+        """The rows that differ from the pass before, to iterate over. `rows` makes a row of each item of that list."""
+        from .changes import Changes
+
+        pages = self.pages(kind, with_parents=with_parents, with_source=with_source, pass_number=pass_number)
+        return Changes(self.path, pages, self._wrapper_of, rows, [key] if isinstance(key, str) else key)
+
     def export(
         self,
         path: str | os.PathLike[str],
@@ -215,30 +290,58 @@ class Job:
         with_parents: bool = False,
         with_source: bool = False,
         escape_formulas: bool | None = None,
+        changes: bool = False,
+        key: str | Sequence[str] = (),
     ) -> int:
-        """Writes a kind's pages to a file, and gives the number of rows. A wrong call raises `ValueError`."""
+        """Writes a kind's pages or changes, and gives the number of rows. A wrong call raises `ValueError`."""
         from ..export import Output, Writer
 
         if Path(path).exists() and self.path.samefile(path):
             raise JobError(f"{path} is the job itself; choose another file")
-        pages = self.pages(kind, with_parents=with_parents, with_source=with_source)
+        pages: Pages | Changes
+        if changes:
+            pages, rows = (
+                self.changes(kind, key=key, rows=rows, with_parents=with_parents, with_source=with_source),
+                None,
+            )
+        elif key:
+            raise JobError("a key is for comparing passes; ask for the changes too")
+        else:
+            pages = self.pages(kind, with_parents=with_parents, with_source=with_source)
         with Writer(pages.layout, Output(Path(path), format, rows, escape_formulas=escape_formulas)) as writer:
             pages.write(writer)
         return writer.count
 
-    @cached_property
-    def _wrapper(self) -> Wrapper:
-        return _compiled(self.spec, self._engine)
-
-    def pages(self, kind: str | None = None, *, with_parents: bool = False, with_source: bool = False) -> Pages:
-        """A kind's pages, ready for a writer."""
+    def pages(
+        self,
+        kind: str | None = None,
+        *,
+        with_parents: bool = False,
+        with_source: bool = False,
+        pass_number: int | None = None,
+    ) -> Pages:
+        """A kind's pages, ready for a writer: by default those of the last pass."""
         from .pages import Pages
 
-        return Pages(self.path, self._wrapper, _kind(self._wrapper, kind), with_parents, with_source)
+        with open_store(self.path) as store:
+            whole = {each.number: each for each in read_passes(store) if not each.is_trimmed}
+        if (chosen := whole.get(max(whole) if pass_number is None else pass_number)) is None:
+            raise JobError(f"{self.path} has no pass {pass_number}; it has {', '.join(map(str, whole))}")
+        wrapper = self._wrapper_of(chosen.spec)
+        return Pages(self.path, chosen, wrapper, kind_name(wrapper, kind), with_parents, with_source)
+
+    @property
+    def _wrapper(self) -> Wrapper:
+        return self._wrapper_of(self.spec.text)
+
+    def _wrapper_of(self, spec: str) -> Wrapper:
+        if spec not in self._wrappers:
+            self._wrappers[spec] = _compiled(Source(spec, self.spec.name), self._engine)
+        return self._wrappers[spec]
 
     def _problems(self, state: PageState) -> Iterator[Problem]:
         with open_store(self.path) as store:
-            for request, kind, cause in store.problems(state):
+            for request, kind, cause, _ in store.problems(state):
                 yield Problem(address(request), kind, cause)
 
     def _failure(self, position: int) -> StoredProblem:
@@ -261,71 +364,26 @@ class Job:
             driver.fetcher.secrets.trust(url)
         return driver
 
-    def _begin(self, stack: ExitStack, given: Session | None) -> tuple[Store, Scheduler]:
+    def _begin(
+        self, stack: ExitStack, given: Session | None, refresh: bool, older_than: float | None
+    ) -> tuple[Store, Scheduler]:
         from .scheduler import Scheduler
 
         store = stack.enter_context(open_store(self.path))
         stack.enter_context(locked(self.path))
-        reader = stack.enter_context(open_store(self.path))
+        # Another process may have updated the spec since this object was made.
+        self.spec, settings = Source(store.get("spec"), store.get("spec_name")), settings_of(store)
         driver = self._driver(store, stack, given)
-        scheduler = Scheduler(store, reader, driver, _settings(store))
+        with store.transaction():
+            store.migrate()
+            starts = prepare_pass(store, settings, refresh=refresh or older_than is not None, older_than=older_than)
+            store = store.in_pass(store.get("pass"))
+            if starts:
+                Frontier(store, settings).begin(starts)
+                store.set(state="paused", reason="")
+        scheduler = Scheduler(store, stack.enter_context(open_store(self.path)), driver, settings)
         scheduler.prepare()
         return store, scheduler
-
-    def _status(self, store: Store, *, running: bool = False) -> Status:
-        # The lock is looked at before and after the state, so a run that just begins or ends is not taken for dead.
-        running = running or is_locked(self.path)
-        state, reason, rate, waiting = (store.get(name) for name in ("state", "reason", "rate", "waiting"))
-        if state == "running" and not (running or is_locked(self.path)):
-            # A run that has ended well since the first look has written its state by now.
-            state, reason, rate, waiting = store.get("state"), store.get("reason"), 0, []
-            if state == "running":
-                state, reason = "paused", "its process ended without a word"
-        counts = store.counts()
-        pages = Counter[PageState]()
-        for _, page_state, number in counts:
-            pages[page_state] += number
-        return Status(
-            state=state,
-            done=pages["done"],
-            queued=pages["queued"],
-            failed=pages["failed"],
-            skipped=pages["skipped"],
-            rate=rate or 0,
-            reason=reason or "",
-            kinds={kind: number for kind, page_state, number in counts if page_state == "done"},
-            notes=_notes(store, pages),
-            start=store.get("title"),
-            cut_short=pages["similar"],
-            waiting=[(url, seconds) for url, seconds in waiting or ()],
-        )
-
-
-def _settings(store: Store) -> Settings:
-    with damaged("its settings"):
-        return Settings(**store.get("settings"))
-
-
-def _may_let_in(store: Store, old: Settings, new: Settings) -> bool:
-    """Whether a setting is wider than it was, and has kept pages out."""
-    is_wider: dict[PageState, bool] = {
-        "deep": old.depth is not None and (new.depth is None or new.depth > old.depth),
-        "skipped": not set(new.allow_hosts) <= set(old.allow_hosts),
-        "similar": new.max_similar > old.max_similar,
-        "empty": new.max_empty > old.max_empty,
-    }
-    return any(is_wider.get(state) for _, state, _ in store.counts())
-
-
-def _notes(store: Store, pages: Counter[PageState]) -> list[str]:
-    notes, settings = store.notes(_NOTES + 1), _settings(store)
-    if len(notes) > _NOTES:
-        notes[_NOTES] = "pagination stops in more places than these"
-    if pages["deep"] and settings.depth is not None and store.get("reason") != _WIDENED:
-        notes.append(f"the depth of {settings.depth:,} leaves out {pages['deep']:,} of the links found")
-    if pages["queued"] and settings.limit is not None and pages["done"] + pages["failed"] >= settings.limit:
-        notes.append(f"the limit of {settings.limit:,} is reached; the rest stay queued for a run with a higher one")
-    return notes
 
 
 def _compiled(source: Source, engine: str) -> Wrapper:
@@ -334,45 +392,20 @@ def _compiled(source: Source, engine: str) -> Wrapper:
     return wrapper_of(load_module(check(source, engine)))
 
 
-def _kind(wrapper: Wrapper, name: str | None) -> str:
-    if name is not None and name not in wrapper.kinds:
-        raise JobError(f"the spec has no page kind {name}; {suggest(name, wrapper.kinds)}")
-    return wrapper.kind(name).schema.name
+def _migrate(store: Store) -> None:
+    """Brings the job to the present format before it is written to."""
+    store.migrate()
+    write_passes(store, read_passes(store))
 
 
-def _own_hosts(wrapper: Wrapper, starts: Sequence[Target]) -> list[str]:
-    """The hosts of the start, and those that the spec names in the rules that its links call."""
-    named = (host(rule.named_site) for rule in wrapper.rules.values() if rule.is_called and rule.named_site)
-    return sorted({*(each.host for each in starts), *named})
+def _changed_spec(path: Path, before: str, after: str) -> JobError:
+    line = os.path.commonprefix([before, after]).count("\n") + 1
+    advice = "add --update-spec to extract its stored pages anew, or choose another job file"
+    return JobError(f"the spec has changed since {path} was begun, first on line {line}; {advice}")
 
 
-def _starts(
-    wrapper: Wrapper, rule: str | None, arguments: Mapping[str, object], urls: Sequence[str], kind: str | None
-) -> tuple[str, list[Target], list[str]]:
-    """What to call the start, its pages, and their addresses as they were given."""
-    if urls and (rule or arguments):
-        raise JobError("a crawl starts at a retrieval rule or at URLs, not at both")
-    with Session() as session:
-        fetcher = wrapper.fetcher(session)
-        if urls:
-            given = [url.strip() for url in urls]
-            starts = [url_target(fetcher, _kind(wrapper, kind), url) for url in given]
-            title = address(starts[0].request)
-            if len(starts) > 1:
-                title += f" and {len(starts) - 1:,} more"
-        else:
-            if (rule := rule or next(iter(wrapper.rules), None)) not in wrapper.rules or rule is None:
-                hint = suggest(rule or "", wrapper.rules) or "give a URL to start at"
-                raise JobError(f"the spec has no retrieval rule{f' {rule}' if rule else ''}; {hint}")
-            if kind not in (None, wrapper.rules[rule].kind):
-                raise JobError(f"the rule {rule} gives the kind {wrapper.rules[rule].kind}, not {kind}")
-            try:
-                texts = fetcher.accept(rule, arguments)
-            except ValueError as error:
-                raise JobError(str(error)) from None
-            given = [wrapper.rules[rule].address(wrapper.rules[rule].texts(arguments))]
-            starts = [call_target(fetcher, rule, texts)]
-            title = " ".join([rule, *(f"{name}={text}" for name, text in texts.items())])
-    if wrong := [url for url in given if not origin(url)]:
-        raise JobError(f"a crawl starts at an http or https address, and {wrong[0]!r} is not one")
-    return title, starts, given
+def _seconds(age: timedelta | float | None) -> float | None:
+    seconds = age.total_seconds() if isinstance(age, timedelta) else age
+    if seconds is not None and not (isinstance(seconds, int | float) and seconds >= 0):
+        raise JobError(f"older_than is a timedelta or a number of seconds from 0, and {age!r} is not")
+    return seconds

@@ -8,6 +8,7 @@ from __future__ import annotations
 import html
 import json
 import re
+from collections.abc import Callable
 from urllib.parse import quote, quote_plus
 
 from ..runtime.http.fetcher import Fetcher
@@ -16,7 +17,7 @@ from ..runtime.http.privacy import UNMISTAKABLE
 # What stands for the password of HTTP authentication, which has no variable.
 _PASSWORD = "password"
 # A stored place names its spelling by its position here, so new ones go at the end.
-_SPELLINGS = (
+_SPELLINGS: tuple[Callable[[str], str], ...] = (
     str,
     quote_plus,
     quote,

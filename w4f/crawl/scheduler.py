@@ -17,15 +17,20 @@ from typing import TypeAlias
 from ..nsl.errors import ExtractionError, RetrievalError
 from ..runtime.http.driver import BlockingDriver
 from ..runtime.http.errors import LoginError, Refused, Stopped, TransientError
+from ..runtime.http.validators import NotModified
 from .frontier import Frontier
+from .history import History, Revisit
 from .model import Settings, State
+from .passes import end_pass
 from .politeness import CrawlThrottle, off_site
-from .spider import Fetched, Moved, PageResult, Spider
+from .spider import Fetched, Moved, PageFailure, PageResult, Spider
 from .store import Store
 from .store.records import PageState, Task
 from .targets import address
 
-PageOutcome: TypeAlias = PageResult | Exception
+PageOutcome: TypeAlias = PageResult | PageFailure | Exception
+# A `Revisit` is a stored page that is still good.
+Arrival: TypeAlias = Fetched | Revisit | Exception
 # Each host has threads of its own. It is handed this many pages beyond those, so that they never wait for the store.
 _HOSTS_AT_ONCE = 16
 _AHEAD = 64
@@ -48,7 +53,7 @@ _UNREACHABLE = 8
 class _Lane:
     """A host's pages that have been handed out, and its threads. `misses` counts failures to connect, in a row."""
 
-    todo: SimpleQueue[Task | None] = field(default_factory=SimpleQueue)
+    todo: SimpleQueue[tuple[Task, Revisit | None] | None] = field(default_factory=SimpleQueue)
     taken: set[int] = field(default_factory=set)
     threads: int = 0
     misses: int = 0
@@ -67,13 +72,14 @@ class Scheduler:
         self._throttle = CrawlThrottle(driver.fetcher, settings, store.get("start_hosts"))
         driver.fetcher.client.throttle = self._throttle
         self._redact = driver.fetcher.secrets.redact
-        self._spider = Spider(driver.fetcher, settings.errors, self._is_known)
+        self._spider = Spider(driver.fetcher, settings, self._is_known)
+        self._earlier = History(store, self._spider.documents, settings)
         self._frontier = Frontier(store, settings)
         self._under_way: dict[Task, float] = {}
-        self._starts: Collection[int] = set(store.get("start_pages"))
+        self._starts: Collection[int] = {page for page, _ in store.starts()}
         self._lanes: dict[str, _Lane] = {}
         self._dead: dict[str, str] = {}
-        self._arrived: SimpleQueue[tuple[Task, Fetched | Exception]] = SimpleQueue()
+        self._arrived: SimpleQueue[tuple[Task, Arrival]] = SimpleQueue()
         # Extracted and not yet written. They are held here so that Ctrl-C in the middle of a page keeps the others.
         self._outcomes: list[tuple[Task, PageOutcome]] = []
         self._room = Condition()
@@ -85,7 +91,6 @@ class Scheduler:
 
     def prepare(self) -> None:
         with self._store.transaction():
-            self._store.migrate()
             self._frontier.reopen()
             self._store.set(state="running", reason="", wish=None, rate=0, waiting=[])
 
@@ -104,6 +109,8 @@ class Scheduler:
             with self._reading, self._store.transaction():
                 rate = self._finished / max(time.monotonic() - self._began, 0.001)
                 self._store.set(state=state, reason=reason, wish=None, rate=rate, waiting=[])
+                if state != "paused":
+                    end_pass(self._store, self._driver.fetcher.extractor.kinds)
 
     def _work(self, tick: Callable[[], None]) -> tuple[State, str]:
         due = 0.0
@@ -187,7 +194,11 @@ class Scheduler:
     def _start(self, lane: _Lane, tasks: list[Task]) -> None:
         for task in tasks:
             lane.taken.add(task.id)
-            lane.todo.put(task)
+            revisit = self._earlier.recall(task)
+            if revisit and revisit.is_fresh:
+                self._arrived.put((task, revisit))
+            else:
+                lane.todo.put((task, revisit))
         while lane.threads < min(self._throttle.concurrency, len(lane.taken)):
             lane.threads += 1
             Thread(target=self._serve, args=[lane], name="w4f-crawl", daemon=True).start()
@@ -198,10 +209,11 @@ class Scheduler:
 
     def _serve(self, lane: _Lane) -> None:
         stopped = self._driver.stopped
-        while (task := lane.todo.get()) is not None:
-            arrival: Fetched | Exception
+        while (work := lane.todo.get()) is not None:
+            task, revisit = work
+            arrival: Arrival
             try:
-                arrival = self._fetch(task) if lane.is_open and not stopped.is_set() else Stopped()
+                arrival = self._fetch(task, revisit) if lane.is_open and not stopped.is_set() else Stopped()
             except Exception as error:  # noqa: BLE001 - it is dealt with where it can be written down
                 arrival = error
             else:
@@ -210,10 +222,13 @@ class Scheduler:
                     self._backlog += _size(arrival)
             self._arrived.put((task, arrival))
 
-    def _fetch(self, task: Task) -> Fetched:
+    def _fetch(self, task: Task, revisit: Revisit | None) -> Fetched | Revisit:
         self._under_way[task] = time.monotonic()
         try:
-            return self._driver.run(self._spider.fetch(task))
+            return self._driver.run(self._spider.fetch(task, revisit and revisit.validators))
+        except NotModified:
+            assert revisit is not None
+            return revisit
         finally:
             del self._under_way[task]
 
@@ -230,7 +245,7 @@ class Scheduler:
             task, arrival = self._arrived.get(timeout=patience)
             deadline = time.monotonic() + _TICK
             while True:
-                outcome = self._extract(task, arrival) if isinstance(arrival, Fetched) else arrival
+                outcome = self._extract(task, arrival)
                 self._outcomes.append((task, outcome))
                 size += _size(arrival)
                 links += len(outcome.links) if isinstance(outcome, PageResult) else 0
@@ -241,11 +256,9 @@ class Scheduler:
             self._backlog -= size
             self._room.notify_all()
 
-    def _extract(self, task: Task, fetched: Fetched) -> PageOutcome:
-        try:
-            return self._spider.parse(task, fetched)
-        except Exception as error:  # noqa: BLE001 - it is one page's failure
-            return error
+    def _extract(self, task: Task, arrival: Arrival) -> PageOutcome:
+        page = self._earlier.replay(task, arrival) if isinstance(arrival, Revisit) else arrival
+        return self._spider.parse(task, page) if isinstance(page, Fetched) else page
 
     def _keep(self) -> None:
         outcomes, self._outcomes = self._outcomes, []
@@ -255,13 +268,16 @@ class Scheduler:
                     self._record(task, outcome)
 
     def _record(self, task: Task, outcome: PageOutcome) -> None:
-        frontier, lane = self._frontier, self._lanes[task.host]
+        frontier, lane, copy = self._frontier, self._lanes[task.host], None
+        if isinstance(outcome, PageFailure):
+            outcome, copy = outcome
         lane.taken.discard(task.id)
         lane.misses = lane.misses + 1 if isinstance(outcome, TransientError) and outcome.unreachable else 0
         if isinstance(outcome, PageResult):
             self._finished += 1
             frontier.finish(task, outcome)
         elif isinstance(outcome, Moved):
+            frontier.keep(outcome.copy)
             if frontier.move(task, outcome.target) is None:
                 frontier.give_up(task, "failed", "its redirects lead in a circle")
         elif isinstance(outcome, LoginError):
@@ -272,11 +288,11 @@ class Scheduler:
             cause = cause.removeprefix(f"{address(task.request)}: ")
             # A start that is skipped would leave a job that is done and has nothing.
             skips = isinstance(outcome, Refused) and task.id not in self._starts
-            frontier.give_up(task, "skipped" if skips else "failed", cause)
+            frontier.give_up(task, "skipped" if skips else "failed", cause, copy)
             if lane.misses >= _UNREACHABLE:
                 lane.is_open = False
                 self._dead[task.host] = f"{task.host} cannot be reached, so its other pages stay queued"
 
 
-def _size(arrival: Fetched | Exception) -> int:
+def _size(arrival: Arrival) -> int:
     return len(arrival.document.data) if isinstance(arrival, Fetched) else 0

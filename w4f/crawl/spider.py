@@ -8,26 +8,36 @@ from typing import Any, NamedTuple
 
 from ..nsl import urls
 from ..nsl.errors import BadValue, ExtractionError, glimpse
-from ..nsl.links import BadArgument, Errors, Request
+from ..nsl.links import BadArgument, Request
 from ..nsl.pagination import holds_records, pagination_links
 from ..nsl.plain import to_json, to_plain
 from ..nsl.schema import ListOf, Record, Scalar, TupleOf, Type, items_of, walk
 from ..runtime.document import Document
 from ..runtime.forms.anchors import SCRIPTED
 from ..runtime.http.actions import Steps
+from ..runtime.http.errors import NodeNotFound
 from ..runtime.http.fetcher import Fetcher
+from ..runtime.http.validators import Revalidation, Validators
+from .documents import Copy, Documents
 from .fingerprints import Fingerprint, cursor_fingerprints, fingerprints, has_links
-from .store.records import Role, Target, Task
+from .model import Settings
+from .store.records import Role, StoredResult, Target, Task
 from .targets import RULE, link_target, storable
 
 _PERMANENT_REDIRECTS = (301, 308)
 
 
 class Fetched(NamedTuple):
-    """A page as it came. `moved` is where its redirects ended, if that is another address for the same page."""
+    """A page as it came. `moved` is where its redirects ended, if that is another address for the same page.
+
+    One that comes from the job has its `copy` already. `rejection` tells that a step of its rule found nothing in it.
+    """
 
     document: Document
     moved: Target | None
+    validators: Validators | None = None
+    copy: Copy | None = None
+    rejection: NodeNotFound | None = None
 
 
 class PageResult(NamedTuple):
@@ -45,13 +55,31 @@ class PageResult(NamedTuple):
     note: str | None = None
     cursor: Target | None = None
     has_items: bool = False
+    copy: Copy | None = None
+
+    def stored(self, kind: str) -> StoredResult:
+        paging = None
+        if self.fingerprints:
+            found = [(each.digest.hex(), each.state) for each in self.fingerprints]
+            paging = json.dumps([found, self.cursor, self.has_items])
+        return StoredResult(
+            kind, self.url, self.data, self.nsl, self.copy and self.copy.document.body, paging, self.note
+        )
+
+
+class PageFailure(NamedTuple):
+    """A page that came, and gave no result."""
+
+    error: Exception
+    copy: Copy
 
 
 class Moved(Exception):
     """The page redirects to one that the job has already."""
 
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: Target, copy: Copy) -> None:
         self.target = target
+        self.copy = copy
 
 
 class Spider:
@@ -60,23 +88,33 @@ class Spider:
     `is_known` tells whether another page than the one given has a key, and if asked so, one that a link led to.
     """
 
-    def __init__(self, fetcher: Fetcher, errors: Errors, is_known: Callable[[str, int, bool], bool]) -> None:
+    def __init__(self, fetcher: Fetcher, settings: Settings, is_known: Callable[[str, int, bool], bool]) -> None:
         self._fetcher = fetcher
         self._extractor = fetcher.extractor
-        self._errors = errors
+        self._errors = settings.errors
+        self.documents = Documents(fetcher, keep_pages=settings.keep_pages)
         self._is_known = is_known
         kinds = fetcher.extractor.kinds
         self._linking = {id(each) for kind in kinds.values() for each in walk(kind.schema) if has_links(each)}
         self._paginated = {name for name, kind in kinds.items() if pagination_links(kind.schema, name)}
 
-    def fetch(self, task: Task) -> Steps[Fetched]:
+    def fetch(self, task: Task, known: Validators | None = None) -> Steps[Fetched]:
+        """Raises `NotModified` if the page is still the one that came with the `known` validators."""
+        try:
+            return (yield from self._fetch(task, Revalidation(known)))
+        except NodeNotFound as error:
+            if error.document is None:
+                raise
+            return Fetched(error.document, None, rejection=error)
+
+    def _fetch(self, task: Task, revalidation: Revalidation) -> Steps[Fetched]:
         fetcher = self._fetcher
 
         def on_redirect(url: str, status: int) -> None:
             # An address that only passing redirects lead to may show something else each time.
             target = link_target(fetcher, task.kind, Request(url), Role.SAME)
             if self._is_known(target.key, task.id, status not in _PERMANENT_REDIRECTS):
-                raise Moved(target)
+                raise Moved(target, self.documents.redirect(task, target))
 
         if task.request.startswith(RULE):
             url, name, texts, *is_linked = json.loads(task.request.removeprefix(RULE))
@@ -85,20 +123,29 @@ class Spider:
             is_plain = rule.method == "GET" and not (sends_more or is_linked)
             if is_linked:
                 texts = {parameter: fetcher.secrets.from_stored(text, url) for parameter, text in texts.items()}
-            document = yield from fetcher.call(name, texts)
+            document = yield from fetcher.call(name, texts, revalidation)
         else:
             text = fetcher.secrets.from_stored(task.request, Request.decode(task.request).url)
             request = Request.decode(text)._replace(referer=task.referer)
             url, follow = request.url, fetcher.retrieval.follows.get(task.kind)
             is_plain = request.method == "GET" and not (follow and follow.steps)
-            document = yield from fetcher.follow(request, task.kind, on_redirect if is_plain else None)
+            document = yield from fetcher.follow(request, task.kind, on_redirect if is_plain else None, revalidation)
         final = document.url or ""
         if not is_plain or final == url or final == fetcher.secrets.page_address(urls.normalize(url)):
-            return Fetched(document, None)
+            return Fetched(document, None, revalidation.received)
         request = Request(fetcher.secrets.restore_own(final, final))
-        return Fetched(document, link_target(fetcher, task.kind, request, Role.SAME))
+        return Fetched(document, link_target(fetcher, task.kind, request, Role.SAME), revalidation.received)
 
-    def parse(self, task: Task, fetched: Fetched) -> PageResult:
+    def parse(self, task: Task, fetched: Fetched) -> PageResult | PageFailure:
+        if fetched.rejection:
+            return PageFailure(fetched.rejection, self.documents.rejected(task, fetched.document))
+        copy = fetched.copy or self.documents.copy(task, fetched.document, fetched.moved, fetched.validators)
+        try:
+            return self._extract(task, fetched, copy)
+        except Exception as error:  # noqa: BLE001 - it is one page's failure
+            return PageFailure(error, copy)
+
+    def _extract(self, task: Task, fetched: Fetched, copy: Copy) -> PageResult:
         extractor, kind, hide = self._extractor, self._extractor.kinds[task.kind], self._fetcher.secrets.hide
         page = extractor.open(fetched.document, kind=kind)
         strings = extractor.strings(page, kind)
@@ -117,7 +164,9 @@ class Spider:
             if SCRIPTED in page.memo and all(each.role is Role.DOWN for each in links):
                 note = hide(f"pagination may stop early at {url}: {glimpse(page.memo[SCRIPTED])} needs a browser")
         nsl = json.dumps(strings, separators=(",", ":"))
-        return PageResult(url, hide(to_json(data)), hide(nsl), links, found, fetched.moved, note, cursor, has_items)
+        return PageResult(
+            url, hide(to_json(data)), hide(nsl), links, found, fetched.moved, note, cursor, has_items, copy
+        )
 
     def _links(self, own: str, type_: Type, value: Any, place: tuple[str | int, ...], role: Role) -> Iterator[Target]:
         if value is None or id(type_) not in self._linking:

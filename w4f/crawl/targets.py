@@ -75,9 +75,9 @@ def _is_like_a_link(rule: Rule) -> bool:
     return rule.method == "GET" and only_waits and not (rule.secrets or rule.has_header_arguments)
 
 
-def asked_again(target: Target, page: int) -> Target:
-    """The same request as a page of its own, since `page` gave a cursor that was used before."""
-    return target._replace(key=_key(f"{target.key} after {page}"))
+def asked_again(target: Target, position: int) -> Target:
+    """The same request as a page of its own, since the page at this position of its series gave a used cursor."""
+    return target._replace(key=_key(f"{target.key} after {position}"))
 
 
 def stored_call(stored: str) -> tuple[str, dict[str, str]]:

@@ -20,6 +20,7 @@ from .client import MAX_REDIRECTS, Client, too_many_redirects
 from .errors import NodeNotFound
 from .login import Logins
 from .refresh import gives_values, refresh_target
+from .validators import Revalidation
 
 _PLAIN_FOLLOW = Rule("FOLLOW")
 # A refresh counts as a redirect that may lead elsewhere next time.
@@ -44,20 +45,26 @@ class Fetcher:
         addresses = (each.name for each in rule.parameters if each.type == "Url")
         return texts | {name: urls.bare(texts[name]) for name in addresses}
 
-    def call(self, name: str, texts: dict[str, str]) -> Steps[Document]:
+    def call(self, name: str, texts: dict[str, str], revalidation: Revalidation | None = None) -> Steps[Document]:
         """The page of a retrieval rule. Only arguments that went through `accept` can name a site for secrets."""
-        document = yield from self._visit(self._call_visit(name, texts))
+        document = yield from self._visit(replace(self._call_visit(name, texts), revalidation=revalidation))
         return document._replace(call=RuleCall(name, tuple(texts.items())))
 
     def follow(
-        self, request: Request, kind: str | None, on_redirect: Callable[[str, int], None] | None = None
+        self,
+        request: Request,
+        kind: str | None,
+        on_redirect: Callable[[str, int], None] | None = None,
+        revalidation: Revalidation | None = None,
     ) -> Steps[Document]:
         """The page of a link. `kind` chooses a FOLLOW, unless the link calls a rule."""
         if request.call:
             return self.call(request.call.rule, dict(request.call.arguments))
         if request.method == "CLICK":
             return self._visit(self._click_visit(request, kind or ""))
-        return self._visit(replace(self._link_visit(request, kind or ""), on_redirect=on_redirect))
+        return self._visit(
+            replace(self._link_visit(request, kind or ""), on_redirect=on_redirect, revalidation=revalidation)
+        )
 
     def download(self, request: Request) -> Steps[Document]:
         """A file that a page links to. It comes by HTTP, behind the login if there is one."""
