@@ -9,7 +9,7 @@ from tests.support import rules
 PUBLIC = {
     "w4f": ["ExtractionError", "RetrievalError", "SpecError", "assert_pages", "load", "loads"],
     "w4f.batch": ["Result", "Stopped", "run"],
-    "w4f.crawl": ["Job", "JobError", "Problem", "Settings", "Status"],
+    "w4f.crawl": ["Alarm", "Job", "JobError", "Problem", "Settings", "Status"],
     "w4f.learn": [
         *("Example", "ExamplesError", "Finding", "Learned", "Mend", "Problem", "Repair", "SavedPagesError"),
         *("drift", "learn", "read_examples", "repair"),

@@ -113,7 +113,7 @@ def test_redirects_are_replayed(serve, tmp_path):
     server.log.clear()
     job.update_spec(Source(LINKS.replace("h1.txt", 'h1.txt, replace /c/ "C"')))
     job.run()
-    assert (names(job), server.paths) == (["top", "C", "e"], [])
+    assert (names(job), server.paths) == (["top", "e", "C"], [])
 
 
 def test_an_export_that_was_laid_out_for_the_old_spec_does_not_read_the_new(teas, tmp_path):

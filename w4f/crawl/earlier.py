@@ -43,13 +43,13 @@ class EarlierResults:
     def _results(self, pass_: Pass, view: Store, *, is_last: bool) -> Iterator[Result]:
         layout = self._pages.layout
         name, is_same = layout.schema.name, same_spec(pass_.spec, self._pages.spec)
-        schemas = {each: kind.schema for each, kind in self._compiled(pass_.spec).kinds.items()}
-        if name not in schemas and is_last:
+        kinds = self._compiled(pass_.spec).kinds
+        if name not in kinds and is_last:
             raise JobError(f"the spec of the pass before had no kind {name}; the next refresh will show its changes")
-        if name not in schemas:
+        if name not in kinds:
             return
-        for result in results(view, schemas, name, with_parents=bool(layout.trailing) and not pass_.is_trimmed):
-            data = result.data if is_same else self._converted(view, result, schemas[name])
+        for result in results(view, kinds, name, with_parents=bool(layout.trailing) and not pass_.is_trimmed):
+            data = result.data if is_same else self._converted(view, result, kinds[name].schema)
             parents = {field.name: result.parents.get(field.name) if is_same else None for field in layout.trailing}
             yield result._replace(data=data, parents=parents)
 

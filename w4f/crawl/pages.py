@@ -27,9 +27,9 @@ class Pages:
     ) -> None:
         self._job = job
         self.number, self.spec, self.wrapper = pass_.number, pass_.spec, wrapper
-        self._schemas = {name: each.schema for name, each in wrapper.kinds.items()}
-        parents = parent_fields(self._schemas, kind) if with_parents else ()
-        self.layout = Results(self._schemas[kind], wrapper.kinds[kind].xml, (SOURCE,) if with_source else (), parents)
+        schemas = {name: each.schema for name, each in wrapper.kinds.items()}
+        parents = parent_fields(schemas, kind) if with_parents else ()
+        self.layout = Results(schemas[kind], wrapper.kinds[kind].xml, (SOURCE,) if with_source else (), parents)
 
     def __iter__(self) -> Iterator[Result]:
         with open_store(self._job) as store, store.transaction(writes=False):
@@ -41,7 +41,7 @@ class Pages:
         if not any(same_spec(each.spec, self.spec) for each in passes):
             raise JobError(f"{self._job} has just been given another spec or pass; try again")
         view = store.in_pass(self.number)
-        return results(view, self._schemas, self.layout.schema.name, with_parents=bool(self.layout.trailing))
+        return results(view, self.wrapper.kinds, self.layout.schema.name, with_parents=bool(self.layout.trailing))
 
     def write(self, writer: Writer, limit: int | None = None) -> int:
         """Gives the number of pages that the format cannot hold; each gets a warning."""

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 from ..nsl.durations import Durations
 from ..nsl.schema import DictOf, ListOf, Record, RecordField, Scalar, TupleOf, Type, as_written, members, walk
+from ..runtime.extractor import Kind
 from .growth import only_new
 from .model import damaged
 from .store import Store
@@ -92,13 +93,16 @@ def _singles(record: Record) -> list[tuple[RecordField, str]]:
     ]
 
 
-def results(store: Store, schemas: Mapping[str, Record], kind: str, *, with_parents: bool) -> Iterator[Result]:
+def results(store: Store, kinds: Mapping[str, Kind], kind: str, *, with_parents: bool) -> Iterator[Result]:
     """The caller holds a transaction, so that a crawl that is running does not change the job underneath."""
     with damaged("a page's result"):
-        yield from _in_order(store, schemas, kind, with_parents)
+        yield from _in_order(store, kinds, kind, with_parents)
 
 
-def _in_order(store: Store, schemas: Mapping[str, Record], kind: str, with_parents: bool) -> Iterator[Result]:
+def _in_order(store: Store, kinds: Mapping[str, Kind], kind: str, with_parents: bool) -> Iterator[Result]:
+    schemas, paging = {name: each.schema for name, each in kinds.items()}, kinds[kind].paging
+    # The pages behind a cursor may share one address, and items that are equal there are real ones.
+    may_grow = not (paging and paging.by_cursor)
     ids = store.page_ids()
     # For each page that has been reached: the page and the link that lead down to its series; -1 for a start.
     parent, position = _ByPage(ids), _ByPage(ids)
@@ -138,7 +142,7 @@ def _in_order(store: Store, schemas: Mapping[str, Record], kind: str, with_paren
             while series:
                 page = series.pop()
                 if (stored := store.result(page)) and stored.kind == kind:
-                    own = only_new(schemas[kind], before, stored) if before else stored
+                    own = only_new(schemas[kind], before, stored) if before and may_grow else stored
                     before, data = stored, _typed(schemas[kind], own.data)
                     facts, above = store.page(page), parents(page) if with_parents else {}
                     yield Result(own.url, data, own.nsl, above, page, facts.key, facts.is_unconfirmed)
