@@ -19,7 +19,7 @@ _CLASSES = {
     "parquet": "parquet.Parquet",
     "rss": "rss.Feed",
     "list": "delimited.Values",
-    "table": "table.Table",
+    "table": "table.TerminalTable",
 }
 FORMATS = tuple(_CLASSES)
 ENDINGS = {f".{name}": name for name in FORMATS} | {".ndjson": "jsonl", ".db": "sqlite", ".sqlite3": "sqlite"}

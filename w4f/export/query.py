@@ -51,7 +51,7 @@ _DECLARED: dict[str, list[ScalarName]] = {
 }
 
 
-class Query(Database):
+class SqlQuery(Database):
     """`outline` has the answer's columns. Those that are computed get their types from all of their values."""
 
     def __init__(self, results: Results, sql: str, format_of: Callable[[Results], Format]) -> None:

@@ -30,7 +30,7 @@ _NARROWEST = 12
 _UNBOUNDED = 100_000
 
 
-class Table(TextFormat):
+class TerminalTable(TextFormat):
     """A line for each row; or a block for each, if rows hold lists of records or have too many columns to read."""
 
     _width = _UNBOUNDED

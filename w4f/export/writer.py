@@ -54,9 +54,9 @@ class Encoder:
             self.name = _format_name(output, results)
             self.format = _format(self.name, results, output)
         else:
-            from .query import Query
+            from .query import SqlQuery
 
-            self.format = query = Query(results, output.query, lambda answer: _format(self.name, answer, output))
+            self.format = query = SqlQuery(results, output.query, lambda answer: _format(self.name, answer, output))
             self.name = _format_name(output, query.outline)
             _format(self.name, query.outline, output)
         self.takes_nsl = self.name == "nsl"

@@ -14,7 +14,7 @@ _PROSE = 40
 
 
 @dataclass
-class Column:
+class ItemColumn:
     """One field of a list's items: the nodes that each item has for it."""
 
     nodes: dict[Node, list[Node]]
@@ -51,7 +51,7 @@ def _is_prose(index: PageIndex, element: Node) -> bool:
     return own >= _PROSE and not any(dom.tag(child) in BLOCKS for child in dom.children(element, None))
 
 
-def columns(index: PageIndex, found: dict[Node, Sequence[Node]], *, many: bool | None = None) -> list[Column]:
+def columns(index: PageIndex, found: dict[Node, Sequence[Node]], *, many: bool | None = None) -> list[ItemColumn]:
     """Aligns the nodes that were `found` in each item.
 
     Similar siblings form one list-valued column if `many` says so, or by default if their number varies.
@@ -68,7 +68,7 @@ def columns(index: PageIndex, found: dict[Node, Sequence[Node]], *, many: bool |
         fixed = [not varied or name[:2] in ("td", "#t") for name, varied in zip(names, varies, strict=True)]
         key = (names, tuple(at for (_, at, _), is_fixed in zip(way, fixed, strict=True) if is_fixed))
         lined[key].setdefault(item, []).append(node)
-    return list(map(Column, lined.values()))
+    return list(map(ItemColumn, lined.values()))
 
 
 def _steps_to(index: PageIndex, item: Node, node: Node) -> list[tuple[str, int, int]]:

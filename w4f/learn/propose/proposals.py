@@ -18,7 +18,7 @@ from ..induce.runner import RuleRunner
 from ..induce.search import LearnedRule, rules_for
 from ..naming import field_name, list_name, value_name
 from ..pages import repeats
-from ..pages.columns import Column, columns, value_nodes
+from ..pages.columns import ItemColumn, columns, value_nodes
 from ..pages.page_index import PageIndex, Scope
 from ..pages.paths import PathFinder, column_names
 from ..pages.selectors import FieldHints
@@ -163,7 +163,7 @@ def _column_field(name: str, rule: LearnedRule, accessor: str, many: bool) -> Le
     return LearnedField(name, "list[Url]" if is_url else "list[str]", chains)
 
 
-def _columns(index: PageIndex, scopes: dict[Node, Scope], every: list[Node]) -> Iterator[tuple[Column, str, str]]:
+def _columns(index: PageIndex, scopes: dict[Node, Scope], every: list[Node]) -> Iterator[tuple[ItemColumn, str, str]]:
     """Each column that enough records have, with how it is read and what it might be called."""
     dom = index.dom
     regions = records.regions(list(scopes.values()), every)

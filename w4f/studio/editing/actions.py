@@ -17,7 +17,7 @@ from ..draft import FIRST_RULE, Names, choice_of
 from ..errors import Refusal
 from . import browser_steps, examples, fields, learning, selections
 from .context import EditContext
-from .patterns import PatternBuilder, Role
+from .patterns import PatternBuilder, PatternRole
 
 Params = Mapping[str, Any]
 
@@ -176,7 +176,7 @@ def pattern(context: EditContext, params: Params) -> ActionResult:
         raise Refusal("The page that this pattern was drawn from is closed. Edit the pattern in the spec.")
     tree = context.trees[page]
     builder = PatternBuilder(
-        tree, tree.node(params["node"]), {int(at): Role(**role) for at, role in params["roles"].items()}
+        tree, tree.node(params["node"]), {int(at): PatternRole(**role) for at, role in params["roles"].items()}
     )
     choice = n.Choice((n.Chain(builder.pattern()),))
     if params.get("names"):

@@ -21,7 +21,7 @@ MAX_DEPTH = 8
 
 
 @dataclass(frozen=True)
-class Role:
+class PatternRole:
     """What a node does in a pattern. `name`, `take` and `optional` apply only to a captured node."""
 
     role: str
@@ -36,11 +36,11 @@ class PatternBuilder:
     `roles` are the user's choices, by node number. By default each value is captured and its ancestors are required.
     """
 
-    def __init__(self, tree: Tree, root: Node, roles: Mapping[int, Role]) -> None:
+    def __init__(self, tree: Tree, root: Node, roles: Mapping[int, PatternRole]) -> None:
         self.tree, self.dom = tree, tree.page.dom
         self.root = self.dom.parent(root) if self.dom.tag(root) == TEXT else root
         self.nodes = list(self._below(self.root, 0))
-        self.roles: dict[Node, Role] = {}
+        self.roles: dict[Node, PatternRole] = {}
         names: set[str] = set()
         for node, _ in self.nodes:
             role = roles.get(tree.numbers[node]) or self._default_role(node)
@@ -82,15 +82,15 @@ class PatternBuilder:
         for child in self._children(node) if depth < MAX_DEPTH else ():
             yield from self._below(child, depth + 1)
 
-    def _default_role(self, node: Node) -> Role:
+    def _default_role(self, node: Node) -> PatternRole:
         if children := self._children(node):
             needed = node is self.root or any(self._default_role(child).role != "ignored" for child in children)
-            return Role("required" if needed else "ignored")
+            return PatternRole("required" if needed else "ignored")
         if fields.source_node(self.tree, node, "image") is node:
-            return Role("captured", take="image")
+            return PatternRole("captured", take="image")
         text = self.tree.text(node)
         is_value = any(map(str.isalnum, text)) and not text.endswith(":")
-        return Role("captured" if is_value or node is self.root else "ignored")
+        return PatternRole("captured" if is_value or node is self.root else "ignored")
 
     def _node(self, node: Node, test: n.NodeTest) -> n.PatternNode:
         role, fork = self.roles[node], None
