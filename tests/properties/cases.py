@@ -57,7 +57,7 @@ def case(dice):
         options += [n.Option(n.Name("drop"), (n.Text(drop),))] if drop else []
     maker = Rules(dice, document)
     rules = tuple(maker.rule(at) for at in range(dice.roll(1, 4)))
-    return Case(n.Spec(tuple(options), kinds=(n.Kind(None, rules),)), markup, document)
+    return Case(n.Spec(tuple(options), kinds=(n.KindBlock(None, rules),)), markup, document)
 
 
 def _flat(dice, tags):
@@ -173,7 +173,7 @@ def typed_case(dice):
         shapes = {rules[0].name.text: shape_of(rules[0].choice), "Page": tuple(shape_of(rule.choice) for rule in rules)}
         target = dice.pick(shapes)
         bindings = (n.Binding((n.Name(target),), _template(dice, shapes[target], numbers)),)
-    return replace(plain, spec=replace(plain.spec, kinds=(n.Kind(None, rules),), bindings=bindings))
+    return replace(plain, spec=replace(plain.spec, kinds=(n.KindBlock(None, rules),), bindings=bindings))
 
 
 def _typed(dice, field, numbers):

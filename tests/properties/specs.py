@@ -133,7 +133,7 @@ def grafted(dice):
     sample = typed_case(dice)
     spec, stock = sample.spec, [*n.walk(sample.spec), *n.walk(typed_case(dice).spec)]
     for _ in range(dice.roll(1, 2)):
-        old = dice.pick(node for node in n.walk(spec) if not isinstance(node, n.Spec | n.Kind))
+        old = dice.pick(node for node in n.walk(spec) if not isinstance(node, n.Spec | n.KindBlock))
         spec = _with(spec, old, dice.pick(node for node in (old, *stock) if type(node) is type(old)))
     return show(spec), sample.markup
 

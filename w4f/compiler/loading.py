@@ -62,7 +62,7 @@ def compile_expression(
     query = parse_query(source)
     rule = n.Field(n.Name("value"), None, query.choice, query.where, span=query.span)
     if within is None:
-        return compile_wrapper(source, engine, n.Spec(kinds=(n.Kind(None, (rule,)),)))
+        return compile_wrapper(source, engine, n.Spec(kinds=(n.KindBlock(None, (rule,)),)))
     # The spec is read as if it stood below the expression, so that the two have one source.
     below = "\n" + within.source.text
     spec = parse(" " * len(source.text) + below)

@@ -20,7 +20,7 @@ from .model import JobError
 from .pages import Pages, write_all
 from .parameters import without_ignored
 from .passes import read_passes
-from .results import Result
+from .results import CrawledPage
 from .store import Store, open_store
 from .targets import digest
 from .unconfirmed import unconfirmed_pages
@@ -37,7 +37,7 @@ class _Entry(NamedTuple):
     identity: str
     content: bytes
     row: Row
-    result: Result
+    result: CrawledPage
 
 
 class Changes:
@@ -114,7 +114,7 @@ class Changes:
             else:
                 yield each.result.url, {CHANGE.name: "removed", **each.row, OLD: None}
 
-    def _entries(self, results: Iterable[Result], where: str) -> Iterator[_Entry]:
+    def _entries(self, results: Iterable[CrawledPage], where: str) -> Iterator[_Entry]:
         """A row of an unconfirmed page gives way to a newer one of the same identity."""
         seen: dict[str, str] = {}
         pages: set[str] = set()

@@ -15,7 +15,7 @@ from .documents import document_of
 from .model import JobError
 from .pages import Pages
 from .passes import Pass, same_spec
-from .results import Result, results
+from .results import CrawledPage, results
 from .store import Store
 
 
@@ -33,14 +33,14 @@ class EarlierResults:
         self._unpacker = Unpacker(store)
         self.views = [store.in_pass(each.number) for each in self._passes]
 
-    def __iter__(self) -> Iterator[Result]:
+    def __iter__(self) -> Iterator[CrawledPage]:
         for pass_, view in zip(self._passes, self.views, strict=True):
             is_last = pass_ is self._passes[0]
             for result in self._results(pass_, view, is_last=is_last):
                 if is_last or result.is_unconfirmed:
                     yield result._replace(is_unconfirmed=not is_last)
 
-    def _results(self, pass_: Pass, view: Store, *, is_last: bool) -> Iterator[Result]:
+    def _results(self, pass_: Pass, view: Store, *, is_last: bool) -> Iterator[CrawledPage]:
         layout = self._pages.layout
         name, is_same = layout.schema.name, same_spec(pass_.spec, self._pages.spec)
         kinds = self._compiled(pass_.spec).kinds
@@ -53,7 +53,7 @@ class EarlierResults:
             parents = {field.name: result.parents.get(field.name) if is_same else None for field in layout.trailing}
             yield result._replace(data=data, parents=parents)
 
-    def _converted(self, view: Store, result: Result, old: Record) -> Any:
+    def _converted(self, view: Store, result: CrawledPage, old: Record) -> Any:
         wrapper, schema = self._pages.wrapper, self._pages.layout.schema
         stored, anew = view.document(result.page), None
         if stored and stored.body and view.has_body(stored.body):

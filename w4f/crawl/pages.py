@@ -15,7 +15,7 @@ from ..nsl.mapping import warn
 from ..runtime.wrapper import Wrapper
 from .model import JobError, damaged
 from .passes import Pass, read_passes, same_spec
-from .results import Result, parent_fields, results
+from .results import CrawledPage, parent_fields, results
 from .store import Store, open_store
 
 
@@ -31,11 +31,11 @@ class Pages:
         parents = parent_fields(schemas, kind) if with_parents else ()
         self.layout = Results(schemas[kind], wrapper.kinds[kind].xml, (SOURCE,) if with_source else (), parents)
 
-    def __iter__(self) -> Iterator[Result]:
+    def __iter__(self) -> Iterator[CrawledPage]:
         with open_store(self._job) as store, store.transaction(writes=False):
             yield from self.read(store)
 
-    def read(self, store: Store) -> Iterator[Result]:
+    def read(self, store: Store) -> Iterator[CrawledPage]:
         """As iterating, in the caller's transaction."""
         passes = (each for each in read_passes(store) if each.number == self.number and not each.is_trimmed)
         if not any(same_spec(each.spec, self.spec) for each in passes):
@@ -46,7 +46,7 @@ class Pages:
     def write(self, writer: Writer, limit: int | None = None) -> int:
         """Gives the number of pages that the format cannot hold; each gets a warning."""
 
-        def page(result: Result) -> Any:
+        def page(result: CrawledPage) -> Any:
             with damaged(f"the result of {result.url}"):
                 return json.loads(result.nsl) if writer.takes_nsl else result.data
 

@@ -33,7 +33,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
 }
 
 
-class Result(NamedTuple):
+class CrawledPage(NamedTuple):
     """A page's values. `page`, `key` and `is_unconfirmed` are as in its `StoredPage`."""
 
     url: str
@@ -93,13 +93,13 @@ def _singles(record: Record) -> list[tuple[RecordField, str]]:
     ]
 
 
-def results(store: Store, kinds: Mapping[str, Kind], kind: str, *, with_parents: bool) -> Iterator[Result]:
+def results(store: Store, kinds: Mapping[str, Kind], kind: str, *, with_parents: bool) -> Iterator[CrawledPage]:
     """The caller holds a transaction, so that a crawl that is running does not change the job underneath."""
     with damaged("a page's result"):
         yield from _in_order(store, kinds, kind, with_parents)
 
 
-def _in_order(store: Store, kinds: Mapping[str, Kind], kind: str, with_parents: bool) -> Iterator[Result]:
+def _in_order(store: Store, kinds: Mapping[str, Kind], kind: str, with_parents: bool) -> Iterator[CrawledPage]:
     schemas, paging = {name: each.schema for name, each in kinds.items()}, kinds[kind].paging
     # The pages behind a cursor may share one address, and items that are equal there are real ones.
     may_grow = not (paging and paging.by_cursor)
@@ -145,7 +145,7 @@ def _in_order(store: Store, kinds: Mapping[str, Kind], kind: str, with_parents: 
                     own = only_new(schemas[kind], before, stored) if before and may_grow else stored
                     before, data = stored, _typed(schemas[kind], own.data)
                     facts, above = store.page(page), parents(page) if with_parents else {}
-                    yield Result(own.url, data, own.nsl, above, page, facts.key, facts.is_unconfirmed)
+                    yield CrawledPage(own.url, data, own.nsl, above, page, facts.key, facts.is_unconfirmed)
                 further: list[int] = []
                 for at, target, role in store.links(page):
                     if not parent[target]:

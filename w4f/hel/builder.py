@@ -283,8 +283,8 @@ class Builder(Transformer[Token, Any]):
         name, type_, query = children
         return n.Field(name, type_, query.choice, query.where, span=_span(meta))
 
-    def extraction(self, meta: Meta, children: list[Any]) -> n.Kind:
-        return n.Kind(children[0], tuple(children[1:]), span=_span(meta))
+    def extraction(self, meta: Meta, children: list[Any]) -> n.KindBlock:
+        return n.KindBlock(children[0], tuple(children[1:]), span=_span(meta))
 
     def comparison(self, meta: Meta, children: list[Any]) -> n.Comparison:
         operand, relation, literal = children
@@ -403,7 +403,7 @@ class Builder(Transformer[Token, Any]):
         return n.Spec(
             tuple(item for item in items if isinstance(item, n.Option)),
             tuple(item for item in items if isinstance(item, n.RetrievalRule | n.Follow | n.Login)),
-            tuple(item for item in items if isinstance(item, n.Kind)),
+            tuple(item for item in items if isinstance(item, n.KindBlock)),
             tuple(item for item in items if isinstance(item, n.Binding)),
             span=_span(meta),
         )

@@ -41,7 +41,7 @@ def apply(text: str, spec: n.Spec, edits: Iterable[Edit]) -> str:
     return text
 
 
-def add_rule(parsed: ParsedSpec, kind: n.Kind, rule: n.Field) -> Edit:
+def add_rule(parsed: ParsedSpec, kind: n.KindBlock, rule: n.Field) -> Edit:
     """Appends an extraction rule to a page kind."""
     indent = _own_indent(parsed.text, kind.rules[-1].span.start) or "  "
     return _before_closing(parsed.text, kind.span.end - 1, indent + rule_text(rule, indent))
@@ -103,14 +103,14 @@ def replace_rule(parsed: ParsedSpec, old: n.Field, new: n.Field) -> Edit:
     return Edit(*old.span, rule_text(new, _own_indent(parsed.text, old.span.start) or "  "))
 
 
-def rename_bindings(parsed: ParsedSpec, kind: n.Kind, old: str, new: str) -> list[Edit]:
+def rename_bindings(parsed: ParsedSpec, kind: n.KindBlock, old: str, new: str) -> list[Edit]:
     """Renames a rule in the XML templates that refer to it."""
     targets = [(kind.title, old), *([(old,)] if kind is parsed.spec.kinds[0] else [])]
     bound = [each.target for each in parsed.spec.bindings if tuple(name.text for name in each.target) in targets]
     return [Edit(*target[-1].span, new) for target in bound]
 
 
-def rename_kind(parsed: ParsedSpec, kind: n.Kind, new: str) -> list[Edit]:
+def rename_kind(parsed: ParsedSpec, kind: n.KindBlock, new: str) -> list[Edit]:
     """Renames a page kind in its heading, and in every link, retrieval rule and template that refers to it."""
     after_keyword = kind.span.start + len("EXTRACTION_RULES")
     edits = [Edit(*kind.name.span, new) if kind.name else Edit(after_keyword, after_keyword, f" {new}")]

@@ -270,7 +270,7 @@ Condition: TypeAlias = Comparison | Not | And | Or
 
 
 @dataclass(frozen=True)
-class Kind(Node):
+class KindBlock(Node):
     name: Name | None
     rules: tuple[Field, ...]
 
@@ -360,7 +360,7 @@ class Login(Node):
 class Spec(Node):
     options: tuple[Option, ...] = ()
     retrieval: tuple[RetrievalRule | Follow | Login, ...] = ()
-    kinds: tuple[Kind, ...] = ()
+    kinds: tuple[KindBlock, ...] = ()
     bindings: tuple[Binding, ...] = ()
 
 

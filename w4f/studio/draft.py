@@ -23,7 +23,7 @@ from .samples import Tree
 Names = tuple[str, ...]
 # A kind needs a rule, and this one is of use in any table.
 FIRST_RULE = n.Field(n.Name("url"), None, n.Choice((n.Chain(n.Path((n.Step("html"),), n.Value("getUrl"), True)),)))
-_LENT = (n.Kind(None, (FIRST_RULE,)),)
+_LENT = (n.KindBlock(None, (FIRST_RULE,)),)
 
 
 @dataclass(frozen=True)
@@ -149,7 +149,7 @@ class Draft:
     def kind_titles(self) -> list[str]:
         return [kind.title for kind in self.spec.kinds]
 
-    def kind(self, name: str | None) -> n.Kind | None:
+    def kind(self, name: str | None) -> n.KindBlock | None:
         """The kind of that name, else the first."""
         return next((each for each in self.spec.kinds if each.title == name), next(iter(self.spec.kinds), None))
 

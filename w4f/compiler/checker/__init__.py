@@ -89,7 +89,7 @@ def check(source: Source, engine: str = engines.DEFAULT_ENGINE, spec: n.Spec | N
     options, locale = check_options(report, queries, spec.options)
     rule_checker, types = RuleChecker(report, queries, callable_rules(spec)), TypeChecker(report, spec, locale)
     rules, schemas = [], []
-    first: dict[str, n.Kind] = {}
+    first: dict[str, n.KindBlock] = {}
     for kind in spec.kinds:
         if complete and not kind.rules:
             report.error(kind.name or kind, f"the kind {kind.title} has no rules", "add one, as in title = h1.txt;")

@@ -77,7 +77,7 @@ class TypeChecker:
         written += [each.name.text for each in spec.retrieval if isinstance(each, n.RetrievalRule)]
         self._written = {names.python_name(name) for name in (*self.kinds, *written)}
 
-    def kind(self, kind: n.Kind, members: Sequence[Member]) -> schema.Record:
+    def kind(self, kind: n.KindBlock, members: Sequence[Member]) -> schema.Record:
         record = self._declare(kind.name or kind, schema.Record(names.python_name(kind.title), self._fields(members)))
         for written in [each for each in self._giving_way if each.name in self._own or each.name in self.classes]:
             self._giving_way.remove(written)

@@ -44,7 +44,7 @@ class EditContext:
     marks: Mapping[str, Sequence[MarkedNode]]
 
     @property
-    def kind(self) -> n.Kind | None:
+    def kind(self) -> n.KindBlock | None:
         return self.draft.kind(self.kind_name)
 
     @property
@@ -117,7 +117,7 @@ class EditContext:
         field = replace(entry.changed(tail=[own] if entry.fork else None), type=None)
         for length in reversed(range(1, len(entry.names))):
             field = replace(self.entries[entry.names[:length]].changed(tail=[n.Fork((field,))]), type=None)
-        spec = n.Spec(self.draft.spec.options, kinds=(n.Kind(None, (field,)),))
+        spec = n.Spec(self.draft.spec.options, kinds=(n.KindBlock(None, (field,)),))
         return replace(self, draft=draft_of(show(spec)))
 
     def validated(self) -> EditContext:

@@ -107,7 +107,7 @@ def value_of(tree: Tree, node: Node, take: str) -> str:
     return tree.text(node) if take == "text" else tree.page.dom.source(node)
 
 
-def rename(draft: Draft, kind: n.Kind, entry: Entry, name: str, used: set[str]) -> tuple[str, list[edits.Edit]]:
+def rename(draft: Draft, kind: n.KindBlock, entry: Entry, name: str, used: set[str]) -> tuple[str, list[edits.Edit]]:
     old = entry.names[-1]
     new = checked_name(name, used - {old})
     changes = edits.rename_bindings(draft, kind, old, new.text) if len(entry.names) == 1 else []
@@ -160,7 +160,7 @@ def with_match(entry: Entry, pattern: str) -> n.Field:
     return entry.changed(tail=[*new, *(entry.tail[1:] if old else entry.tail)])
 
 
-def remove(draft: Draft, kind: n.Kind, entry: Entry) -> list[edits.Edit]:
+def remove(draft: Draft, kind: n.KindBlock, entry: Entry) -> list[edits.Edit]:
     """Edits that remove a field. A record goes with its last field."""
     if len(entry.names) == 1:
         return [edits.delete(draft.text, kind.span if len(kind.rules) == 1 else entry.field.span)]
