@@ -1,3 +1,8 @@
+from tests.retrieval.drivers import driver, drivers_for
 from tests.retrieval.servers import closed_port, credentials, serve, shop
 
-__all__ = ["closed_port", "credentials", "serve", "shop"]
+__all__ = ["closed_port", "credentials", "driver", "serve", "shop"]
+
+
+def pytest_generate_tests(metafunc):
+    metafunc.parametrize("driver", drivers_for(metafunc.definition.path.stem), indirect=True)

@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from ..crawl import Job, JobError, Settings, Status
+from ..runtime.session import Session
 from .common import Engine, EngineName, Failure, Spec, checked_spec, named_arguments, say
 from .run import ErrorsFlag, OnError
 from .status import age_of, counts, report
@@ -36,7 +37,7 @@ def command(
     allow_host: Annotated[
         list[str] | None, typer.Option(metavar="HOST", help="Also follow links to this host; * is a wildcard.")
     ] = None,
-    delay: Annotated[float | None, typer.Option(metavar="SECONDS", help="Between requests to one host.")] = None,
+    delay: Annotated[str | None, typer.Option(metavar="SECONDS|auto", help="Between requests to one host.")] = None,
     concurrency: Annotated[int | None, typer.Option(metavar="N", help="Requests at once to one host.")] = None,
     retries: Annotated[int | None, typer.Option(metavar="N", help="Further tries of a request that fails.")] = None,
     retry_posts: Annotated[bool, typer.Option("--retry-posts", help="Try a POST again too.")] = False,
@@ -57,6 +58,10 @@ def command(
     keep_passes: Annotated[
         int, typer.Option(metavar="N", help="How many passes a refresh leaves in the job.")
     ] = Settings.keep_passes,
+    proxy: Annotated[
+        list[str] | None, typer.Option(metavar="URL", help="Fetch through this proxy; several take turns.")
+    ] = None,
+    jobs: Annotated[int, typer.Option(metavar="N", min=1, help="Extract in N other processes.")] = 1,
     errors: ErrorsFlag = OnError.fail,
     engine: Engine = EngineName.turbohtml,
 ) -> None:
@@ -83,7 +88,7 @@ def command(
             depth=depth,
             limit=limit,
             allow_hosts=allow_host or (),
-            delay=delay,
+            delay=_delay(delay),
             concurrency=concurrency,
             retries=retries,
             retry_posts=retry_posts,
@@ -95,7 +100,7 @@ def command(
             update_spec=update_spec,
         )
         before = job.status()
-        job.run(progress.show, refresh=refresh, older_than=age)
+        job.run(progress.show, session=Session(proxy=proxy), refresh=refresh, older_than=age, jobs=jobs)
     except JobError as error:
         raise Failure(str(error)) from None
     except KeyboardInterrupt:
@@ -128,6 +133,14 @@ def _repeat_note(before: Status, after: Status, *, refreshes: bool) -> str | Non
     if before.state in ("done", "failed") and before.done:
         return f"the job had ended before, and its data is {age_of(after)}; --refresh fetches it anew"
     return None
+
+
+def _delay(text: str | None) -> float | str | None:
+    """A word is left for the job to judge."""
+    try:
+        return None if text is None else float(text)
+    except ValueError:
+        return str(text).strip().lower()
 
 
 class _Progress:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import asdict, replace
 from datetime import timedelta
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from threading import Thread
@@ -30,11 +31,12 @@ from .targets import RULE, address, stored_call
 
 if TYPE_CHECKING:
     from ..runtime.document import Document
-    from ..runtime.http.driver import BlockingDriver
+    from ..runtime.http.fetcher import Fetcher
     from ..runtime.wrapper import Wrapper
     from .changes import Changes
     from .pages import Pages
     from .scheduler import Scheduler
+    from .spider import Spider
 
 _FACTS = ("spec", "spec_name", "engine", "state", "start", "title", "start_hosts", "settings")
 
@@ -140,29 +142,35 @@ class Job:
         session: Session | None = None,
         refresh: bool = False,
         older_than: timedelta | float | None = None,
+        jobs: int = 1,
     ) -> Status:
         """Crawls what is queued and what failed before. A `session` gives its `auth`, `proxy` and `secrets`.
 
         With `refresh`, a job whose pass has ended begins a new one. `older_than` means the same, and leaves the pages
-        that are younger alone; a number is seconds.
+        that are younger alone; a number is seconds. With more `jobs` than 1, so many other processes extract.
         """
         with ExitStack() as stack:
-            store, scheduler = self._begin(stack, session, refresh, _seconds(older_than))
-            scheduler.run(lambda: progress(status_of(store, self.path, running=True)) if progress else None)
+            store, scheduler = self._begin(stack, session, refresh, _seconds(older_than), jobs)
+            scheduler.run(partial(status_of, store, self.path, running=True), progress)
         return self.status()
 
     def start(
-        self, *, session: Session | None = None, refresh: bool = False, older_than: timedelta | float | None = None
+        self,
+        *,
+        session: Session | None = None,
+        refresh: bool = False,
+        older_than: timedelta | float | None = None,
+        jobs: int = 1,
     ) -> None:
         """As `run`, in a thread. The job is running when this returns."""
         with ExitStack() as stack:
-            store, scheduler = self._begin(stack, session, refresh, _seconds(older_than))
+            store, scheduler = self._begin(stack, session, refresh, _seconds(older_than), jobs)
             held = stack.pop_all()
 
         def work() -> None:
             with held:
                 try:
-                    scheduler.run(lambda: None)
+                    scheduler.run(self.status)
                 except Exception as error:
                     store.set(state="failed", reason=str(error))
                     raise
@@ -232,13 +240,10 @@ class Job:
 
     def fetch_failure(self, position: int, *, session: Session | None = None) -> Document:
         """Asks once more, as the crawl did, for the page at this position among the `failures`. Nothing is stored."""
-        from .spider import Spider
-
         request, kind, *_ = self._failure(position)
-        with open_store(self.path) as store, ExitStack() as stack:
-            driver = self._driver(store, stack, session)
-            spider = Spider(driver.fetcher, Settings(), lambda *_: False)
-            return driver.run(spider.fetch(Task(0, kind, request, "", 0, None, ""))).document
+        with open_store(self.path) as store, _own_session(session) as own:
+            spider = _lone_spider(self._fetcher(store, own), Settings())
+            return self._wrapper.driver(own).run(spider.fetch(Task(0, kind, request, "", 0, None, ""))).document
 
     def start_arguments(self) -> dict[str, Any]:
         """The arguments of `create` that give another job this one's start."""
@@ -351,29 +356,37 @@ class Job:
             raise JobError("this page is no longer among the failures")
         return failure
 
-    def _driver(self, store: Store, stack: ExitStack, given: Session | None) -> BlockingDriver:
-        """What fetches the job's pages, in a session of its own that the stack closes."""
-        given = given or Session()
-        session = stack.enter_context(Session(auth=given.auth, proxy=given.proxy, secrets=given.secrets))
-        driver = self._wrapper.driver(session)
+    def _fetcher(self, store: Store, session: Session) -> Fetcher:
+        fetcher = self._wrapper.fetcher(session)
         try:
-            driver.fetcher.secrets.require_set()
+            fetcher.secrets.require_set()
         except RetrievalError as error:
             raise JobError(str(error)) from None
         for url in (*(address(each.partition(" ")[2]) for each in store.get("start")), *self._given):
-            driver.fetcher.secrets.trust(url)
-        return driver
+            fetcher.secrets.trust(url)
+        return fetcher
+
+    @classmethod
+    def _spider_elsewhere(cls, path: Path, given: list[str], session: dict[str, Any]) -> Spider:
+        """The spider of a process that only extracts. It needs the secrets, to keep them out of what is stored."""
+        job = cls(path)
+        job._given = given
+        with open_store(path) as store:
+            return _lone_spider(job._fetcher(store, Session(**session)), settings_of(store))
 
     def _begin(
-        self, stack: ExitStack, given: Session | None, refresh: bool, older_than: float | None
+        self, stack: ExitStack, given: Session | None, refresh: bool, older_than: float | None, jobs: int
     ) -> tuple[Store, Scheduler]:
         from .scheduler import Scheduler
 
+        if jobs < 1:
+            raise JobError(f"jobs is a number from 1 up, and {jobs} is not")
         store = stack.enter_context(open_store(self.path))
         stack.enter_context(locked(self.path))
         # Another process may have updated the spec since this object was made.
         self.spec, settings = Source(store.get("spec"), store.get("spec_name")), settings_of(store)
-        driver = self._driver(store, stack, given)
+        session = stack.enter_context(_own_session(given))
+        fetcher, processes = self._fetcher(store, session), None
         with store.transaction():
             store.migrate()
             starts = prepare_pass(store, settings, refresh=refresh or older_than is not None, older_than=older_than)
@@ -381,9 +394,28 @@ class Job:
             if starts:
                 Frontier(store, settings).begin(starts)
                 store.set(state="paused", reason="")
-        scheduler = Scheduler(store, stack.enter_context(open_store(self.path)), driver, settings)
+        if jobs > 1:
+            from .processes import Processes
+
+            auth = dict(session.auth) if isinstance(session.auth, Mapping) else session.auth
+            secrets = {"auth": auth, "secrets": dict(session.secrets)}
+            make_spider = partial(self._spider_elsewhere, self.path, self._given, secrets)
+            processes = stack.enter_context(closing(Processes(jobs, make_spider)))
+        scheduler = Scheduler(store, stack.enter_context(open_store(self.path)), fetcher, settings, processes)
         scheduler.prepare()
         return store, scheduler
+
+
+def _own_session(given: Session | None) -> Session:
+    """A job shares no cookies or connections with the session that it is given."""
+    return Session(auth=given.auth, proxy=given.proxy, secrets=given.secrets) if given else Session()
+
+
+def _lone_spider(fetcher: Fetcher, settings: Settings) -> Spider:
+    """A spider that knows of no other pages."""
+    from .spider import Spider
+
+    return Spider(fetcher, settings, lambda *_: False)
 
 
 def _compiled(source: Source, engine: str) -> Wrapper:

@@ -52,7 +52,7 @@ class Settings:
     depth: int | None = None
     limit: int | None = None
     allow_hosts: tuple[str, ...] = ()
-    delay: float | None = None
+    delay: float | Literal["auto"] | None = None
     concurrency: int | None = None
     retries: int | None = None
     retry_posts: bool = False
@@ -64,8 +64,11 @@ class Settings:
 
     def __post_init__(self) -> None:
         for name, least in _LEAST.items():
-            most = _MOST.get(name, 10**12)
-            if (value := getattr(self, name)) is not None and not least <= value <= most:
+            value, most = getattr(self, name), _MOST.get(name, 10**12)
+            if name == "delay" and isinstance(value, str):
+                if value != "auto":
+                    raise JobError(f"delay is a number of seconds or auto, and {value!r} is neither")
+            elif value is not None and not least <= value <= most:
                 raise JobError(f"{name} is a number from {least} to {most:,}, and {value} is not")
         if self.errors not in ("raise", "skip"):
             raise JobError(f'errors is "raise" or "skip", not {self.errors!r}')

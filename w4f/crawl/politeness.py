@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from ..nsl import urls
 from ..nsl.errors import RetrievalError
@@ -35,8 +35,9 @@ class CrawlThrottle(Throttle):
 
     def __init__(self, fetcher: Fetcher, settings: Settings, hosts: Iterable[str]) -> None:
         options, login = fetcher.client.options, fetcher.retrieval.login
+        delay: float | Literal["auto"] = _first(settings.delay, options.delay, DELAY)
         super().__init__(
-            _first(settings.delay, options.delay, DELAY),
+            delay,
             min(_first(settings.concurrency, options.concurrency, CONCURRENCY), MAX_CONCURRENCY),
             _first(settings.retries, options.retries, RETRIES),
             retry_posts=settings.retry_posts or options.retry_posts,
@@ -88,8 +89,8 @@ class CrawlThrottle(Throttle):
             robots = self._robots[origin].robots if origin in self._robots else error
         self._robots[origin] = _Cached(robots, time.monotonic() + _ROBOTS_SECONDS)
         host = self.host(origin)
-        if isinstance(robots, Robots) and robots.delay > host.delay:
-            host.delay = robots.delay
+        if isinstance(robots, Robots) and robots.delay > host.least_delay:
+            host.least_delay = robots.delay
             if robots.delay >= NOTICEABLE_PAUSE:
                 warn(f"{origin}/robots.txt asks for {robots.delay:g} seconds between requests")
 

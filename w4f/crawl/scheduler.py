@@ -1,298 +1,230 @@
-"""One run of a job. Threads fetch; the thread that runs the job extracts, and is the only one to write.
+"""One run of a job, on asyncio: claim pages, fetch them, extract a batch, write it down, and again.
 
-Only one thread can run Python at a time, and pages in a row on one core take less time than in turns on many.
+One thread does it all, since pages in a row on one core take less time than in turns on many. Only a store that is
+reached over the network is called in another, and with `jobs` other processes extract.
 """
 
 from __future__ import annotations
 
+import asyncio
+import math
 import time
 from collections import deque
-from collections.abc import Callable, Collection
-from contextlib import suppress
-from dataclasses import dataclass, field
-from queue import Empty, SimpleQueue
-from threading import Condition, Lock, Thread
-from typing import TypeAlias
+from collections.abc import Awaitable, Callable
+from concurrent.futures import BrokenExecutor
+from contextlib import AsyncExitStack
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
-from ..nsl.errors import ExtractionError, RetrievalError
-from ..runtime.http.driver import BlockingDriver
-from ..runtime.http.errors import LoginError, Refused, Stopped, TransientError
+from ..runtime.http.async_driver import AsyncDriver
+from ..runtime.http.errors import Stopped
+from ..runtime.http.fetcher import Fetcher
 from ..runtime.http.validators import NotModified
-from .frontier import Frontier
-from .history import History, Revisit
-from .model import Settings, State
-from .passes import end_pass
-from .politeness import CrawlThrottle, off_site
-from .spider import Fetched, Moved, PageFailure, PageResult, Spider
+from .connections import CrawlConnections
+from .downloader import Downloader
+from .event_loop import LoopThread, connection_limit
+from .history import Revisit
+from .ledger import Ledger, PageOutcome, cause_of
+from .model import Settings, State, Status
+from .politeness import CrawlThrottle
+from .spider import Fetched, PageResult, Spider
 from .store import Store
-from .store.records import PageState, Task
-from .targets import address
+from .store.records import Task
 
-PageOutcome: TypeAlias = PageResult | PageFailure | Exception
-# A `Revisit` is a stored page that is still good.
-Arrival: TypeAlias = Fetched | Revisit | Exception
-# Each host has threads of its own. It is handed this many pages beyond those, so that they never wait for the store.
-_HOSTS_AT_ONCE = 16
-_AHEAD = 64
-# So that memory does not grow with the site: threads wait while this many bytes of pages are not yet extracted, and
-# results are written when they hold this many links.
-_BACKLOG = 4 * 2**20
+if TYPE_CHECKING:
+    from .processes import Processes
+
+_T = TypeVar("_T")
+# Fewer are crawled at once if the process may not open enough connections for so many.
+_HOSTS_AT_ONCE = 4096
+# So that memory does not grow with the site, results are written when they hold this many links.
 _LINKS_AT_ONCE = 2000
-# In seconds: how often progress is told, over what time its rate is taken, and when a page counts as slow.
+# At most this many pages at a time are given to a process, so that all have work, or are read from the store.
+_PAGES_A_SHARE = 16
+# In seconds: how long a page waits for others to share its transaction, how often progress is told, over what time its
+# rate is taken, and how long a pause waits for the answers that are on their way.
+_LINGER = 0.02
 _TICK = 0.1
 _RATE_WINDOW = 5
-_SLOW = 2
-_SLOW_LISTED = 10
-# How long a pause waits for the answers that are on their way.
 _GRACE = 2
-# After this many failures to connect in a row, a host is taken to be down.
-_UNREACHABLE = 8
-
-
-@dataclass
-class _Lane:
-    """A host's pages that have been handed out, and its threads. `misses` counts failures to connect, in a row."""
-
-    todo: SimpleQueue[tuple[Task, Revisit | None] | None] = field(default_factory=SimpleQueue)
-    taken: set[int] = field(default_factory=set)
-    threads: int = 0
-    misses: int = 0
-    is_open: bool = True
+_PROCESS_DIED = "a process that extracts has died; a script that uses jobs needs `if __name__ == '__main__':`"
 
 
 class Scheduler:
-    """Hands out a job's pages to threads, and writes down what comes back. `reader` is the threads' connection."""
+    """Runs a job once. `reader` is a second connection to its store, for the questions that redirects raise."""
 
-    def __init__(self, store: Store, reader: Store, driver: BlockingDriver, settings: Settings) -> None:
-        self._store = store
-        self._reader = reader
-        self._reading = Lock()
-        self._settings = settings
-        self._driver = driver
-        self._throttle = CrawlThrottle(driver.fetcher, settings, store.get("start_hosts"))
-        driver.fetcher.client.throttle = self._throttle
-        self._redact = driver.fetcher.secrets.redact
-        self._spider = Spider(driver.fetcher, settings, self._is_known)
-        self._earlier = History(store, self._spider.documents, settings)
-        self._frontier = Frontier(store, settings)
-        self._under_way: dict[Task, float] = {}
-        self._starts: Collection[int] = {page for page, _ in store.starts()}
-        self._lanes: dict[str, _Lane] = {}
-        self._dead: dict[str, str] = {}
-        self._arrived: SimpleQueue[tuple[Task, Arrival]] = SimpleQueue()
-        # Extracted and not yet written. They are held here so that Ctrl-C in the middle of a page keeps the others.
+    def __init__(
+        self, store: Store, reader: Store, fetcher: Fetcher, settings: Settings, processes: Processes | None = None
+    ) -> None:
+        throttle = fetcher.client.throttle = CrawlThrottle(fetcher, settings, store.get("start_hosts"))
+        # Half of the connections may be at work, and half idle.
+        connections = connection_limit() // 2
+        hosts = max(1, min(_HOSTS_AT_ONCE, connections // throttle.concurrency))
+        self._store_is_remote = store.is_remote
+        self._spider = Spider(fetcher, settings, lambda key, page, linked: reader.has_other(key, page, linked=linked))
+        self._ledger = Ledger(store, settings, throttle, fetcher, self._spider.documents, hosts)
+        self._connections = CrawlConnections(idle=min(connections, 2 * _HOSTS_AT_ONCE))
+        self._driver = AsyncDriver(fetcher, self._connections)
+        self._downloader = Downloader(self._fetch, self._announce, throttle.concurrency)
+        self._processes = processes
+        self._thread = LoopThread()
+        # The stages of a page, in their order. Only one that the job has had before is in the first two.
+        self._revisits: dict[int, Revisit] = {}
+        self._unchanged: deque[tuple[Task, Revisit]] = deque()
+        self._arrived: deque[tuple[Task, Fetched]] = deque()
+        self._shares: set[asyncio.Task[None]] = set()
         self._outcomes: list[tuple[Task, PageOutcome]] = []
-        self._room = Condition()
-        self._backlog = 0
-        self._fatal = ""
-        self._finished = 0
+        self._news = asyncio.Event()
+        self._linger: asyncio.TimerHandle | None = None
         self._began = time.monotonic()
         self._history = deque([(self._began, 0)])
 
     def prepare(self) -> None:
-        with self._store.transaction():
-            self._frontier.reopen()
-            self._store.set(state="running", reason="", wish=None, rate=0, waiting=[])
+        self._ledger.begin()
 
-    def run(self, tick: Callable[[], None]) -> None:
+    def run(self, status: Callable[[], Status], progress: Callable[[Status], None] | None = None) -> None:
+        """Blocks until the run is over. `progress` is called in this thread, with what `status` reads."""
         state: State = "paused"
         reason = ""
+
+        async def tick() -> None:
+            if progress:
+                await self._thread.call_outside(partial(progress, await self._with_store(status)))
+
+        async def main() -> None:
+            nonlocal state, reason
+            async with AsyncExitStack() as stack:
+                for part in (self._connections, self._driver, self._downloader):
+                    stack.push_async_callback(part.aclose)
+                state, reason = await self._work(tick)
+
         try:
-            state, reason = self._work(tick)
+            self._thread.run(main)
         finally:
-            self._driver.stopped.set()
-            for lane in self._lanes.values():
-                self._close(lane)
-            with self._room:
-                self._room.notify_all()
-            # Once a thread has left the reader, it cannot come back to it.
-            with self._reading, self._store.transaction():
-                rate = self._finished / max(time.monotonic() - self._began, 0.001)
-                self._store.set(state=state, reason=reason, wish=None, rate=rate, waiting=[])
-                if state != "paused":
-                    end_pass(self._store, self._driver.fetcher.extractor.kinds)
+            self._ledger.end(state, reason, self._ledger.finished / max(time.monotonic() - self._began, 0.001))
 
-    def _work(self, tick: Callable[[], None]) -> tuple[State, str]:
-        due = 0.0
-        try:
-            while self._hand_out() and not self._fatal:
-                self._collect(_TICK)
-                self._keep()
-                if (now := time.monotonic()) >= due:
-                    due = now + _TICK
-                    self._store.set(rate=self._rate(now), waiting=self._waiting(now))
-                    tick()
-                    if wish := self._store.get("wish"):
-                        self._wind_down()
-                        return ("paused", "") if wish == "pause" else ("failed", "cancelled")
-        except KeyboardInterrupt:
-            self._driver.stopped.set()
-            self._collect(0)
+    async def _work(self, tick: Callable[[], Awaitable[None]]) -> tuple[State, str]:
+        ledger, due = self._ledger, 0.0
+        await self._settle()
+        while ledger.has_claims and not ledger.fatal:
+            await self._collect()
+            if self._thread.interrupted.is_set():
+                await self._wind_down(0)
+                return "paused", ""
+            if self._outcomes:
+                await self._settle()
+            if (now := time.monotonic()) >= due:
+                due = now + _TICK
+                await tick()
+                if wish := await self._with_store(ledger.report, self._rate(now), self._downloader.slow_pages()):
+                    await self._wind_down(_GRACE)
+                    return ("paused", "") if wish == "pause" else ("failed", "cancelled")
+        return await self._with_store(ledger.verdict)
+
+    async def _wind_down(self, grace: float) -> None:
+        """Keeps what has come, and what comes within so many seconds."""
+        self._driver.stop()
+        if not grace:  # Ctrl-C reaches a browser too, and what fails by that is no fault of the page's.
             self._outcomes = [each for each in self._outcomes if isinstance(each[1], PageResult)]
-            self._keep()
-            raise
-        if reason := self._fatal or "; ".join(self._dead.values()):
-            return "failed", reason
-        reasons = []
-        if failed := self._count("failed"):
-            reasons.append(f"{failed:,} {'page' if failed == 1 else 'pages'} failed")
-        if self._count("similar"):
-            most = self._settings.max_similar
-            reasons.append(f"pagination was cut short after {most:,} similar pages; raise --max-similar to go on")
-        return "failed" if reasons else "done", "; ".join(reasons)
+        deadline = time.monotonic() + grace
+        await self._settle()
+        while self._ledger.has_claims and time.monotonic() < deadline:
+            await self._collect()
+            await self._settle()
 
-    def _count(self, *states: PageState) -> int:
-        return sum(pages for _, state, pages in self._store.counts() if state in states)
+    async def _settle(self) -> None:
+        outcomes, self._outcomes = self._outcomes, []
+        claims = not self._driver.stopped.is_set()
+        for task, revisit in await self._with_store(partial(self._ledger.settle, outcomes, claims=claims)):
+            if revisit and revisit.is_fresh:
+                self._unchanged.append((task, revisit))
+                continue
+            if revisit:
+                self._revisits[task.id] = revisit
+            self._downloader.add(task)
 
-    def _waiting(self, now: float) -> list[tuple[str, float]]:
-        slow = [(task, now - began) for task, began in self._under_way.copy().items() if now - began > _SLOW]
-        return [(address(task.request), round(seconds, 1)) for task, seconds in slow[:_SLOW_LISTED]]
-
-    def _wind_down(self) -> None:
-        self._driver.stopped.set()
-        deadline = time.monotonic() + _GRACE
-        while any(lane.taken for lane in self._lanes.values()) and time.monotonic() < deadline:
-            self._collect(0.02)
-            self._keep()
+    async def _with_store(self, function: Callable[..., _T], *arguments: object) -> _T:
+        if self._store_is_remote:
+            return await asyncio.to_thread(function, *arguments)
+        return function(*arguments)
 
     def _rate(self, now: float) -> float:
-        self._history.append((now, self._finished))
+        self._history.append((now, self._ledger.finished))
         while len(self._history) > 2 and self._history[1][0] < now - _RATE_WINDOW:
             self._history.popleft()
         then, finished = self._history[0]
-        return (self._finished - finished) / max(now - then, 0.001)
+        return (self._ledger.finished - finished) / max(now - then, 0.001)
 
-    def _hand_out(self) -> bool:
-        """Gives each host's threads more to do. False when nothing is left."""
-        frontier, lanes, limit = self._frontier, self._lanes, self._settings.limit
-        ahead = _AHEAD + self._throttle.concurrency
-        for host in list(frontier.hosts):
-            if host in self._dead:
-                del frontier.hosts[host]
-            elif not self._throttle.allows(host):
-                self._store.skip_host(host, off_site(host))
-                del frontier.hosts[host]
-            elif host in lanes or len(lanes) < _HOSTS_AT_ONCE or self._free_lane():
-                lane = lanes.get(host) or lanes.setdefault(host, _Lane())
-                count = 2 * ahead - len(lane.taken) if len(lane.taken) < ahead else 0
-                if limit is not None:
-                    spent = self._count("done", "failed") + sum(len(each.taken) for each in lanes.values())
-                    count = min(count, limit - spent)
-                if count > 0:
-                    tasks = self._store.queued(host, count, lane.taken)
-                    self._start(lane, tasks)
-                    if len(tasks) < count:
-                        del frontier.hosts[host]
-        return any(lane.taken for lane in lanes.values())
-
-    def _free_lane(self) -> bool:
-        idle = next((host for host, lane in self._lanes.items() if not lane.taken), None)
-        if idle is not None:
-            self._close(self._lanes.pop(idle))
-        return idle is not None
-
-    def _start(self, lane: _Lane, tasks: list[Task]) -> None:
-        for task in tasks:
-            lane.taken.add(task.id)
-            revisit = self._earlier.recall(task)
-            if revisit and revisit.is_fresh:
-                self._arrived.put((task, revisit))
-            else:
-                lane.todo.put((task, revisit))
-        while lane.threads < min(self._throttle.concurrency, len(lane.taken)):
-            lane.threads += 1
-            Thread(target=self._serve, args=[lane], name="w4f-crawl", daemon=True).start()
-
-    def _close(self, lane: _Lane) -> None:
-        for _ in range(lane.threads):
-            lane.todo.put(None)
-
-    def _serve(self, lane: _Lane) -> None:
-        stopped = self._driver.stopped
-        while (work := lane.todo.get()) is not None:
-            task, revisit = work
-            arrival: Arrival
-            try:
-                arrival = self._fetch(task, revisit) if lane.is_open and not stopped.is_set() else Stopped()
-            except Exception as error:  # noqa: BLE001 - it is dealt with where it can be written down
-                arrival = error
-            else:
-                with self._room:
-                    self._room.wait_for(lambda: self._backlog < _BACKLOG or stopped.is_set())
-                    self._backlog += _size(arrival)
-            self._arrived.put((task, arrival))
-
-    def _fetch(self, task: Task, revisit: Revisit | None) -> Fetched | Revisit:
-        self._under_way[task] = time.monotonic()
+    async def _fetch(self, task: Task) -> None:
+        revisit = self._revisits.pop(task.id, None)
         try:
-            return self._driver.run(self._spider.fetch(task, revisit and revisit.validators))
+            if task.host in self._ledger.dead:
+                raise Stopped
+            self._receive(task, await self._driver.run(self._spider.fetch(task, revisit and revisit.validators)))
         except NotModified:
             assert revisit is not None
-            return revisit
-        finally:
-            del self._under_way[task]
+            self._unchanged.append((task, revisit))
+        except Exception as error:  # noqa: BLE001 - it is dealt with where it can be written down
+            self._receive(task, error)
 
-    def _is_known(self, key: str, page: int, linked: bool) -> bool:
-        with self._reading:
-            if self._driver.stopped.is_set():
-                raise Stopped
-            return self._reader.has_other(key, page, linked=linked)
+    def _receive(self, task: Task, page: Fetched | PageOutcome) -> None:
+        if isinstance(page, Fetched):
+            self._downloader.hold(page)
+            self._arrived.append((task, page))
+        else:
+            self._outcomes.append((task, page))
 
-    def _collect(self, patience: float) -> None:
-        """Extracts the pages that have arrived, for about a tick at most."""
-        links, size = 0, 0
-        with suppress(Empty):
-            task, arrival = self._arrived.get(timeout=patience)
-            deadline = time.monotonic() + _TICK
-            while True:
-                outcome = self._extract(task, arrival)
+    def _announce(self) -> None:
+        if self._downloader.is_idle:
+            self._news.set()
+        elif self._linger is None:
+            self._linger = asyncio.get_running_loop().call_later(_LINGER, self._news.set)
+
+    async def _collect(self) -> None:
+        """Waits for a batch of pages, for a tick at most, and has them extracted."""
+        can_replay = self._unchanged and not self._downloader.is_backed_up
+        alarm = asyncio.get_running_loop().call_later(0 if self._arrived or can_replay else _TICK, self._news.set)
+        await self._news.wait()
+        self._news.clear()
+        alarm.cancel()
+        if self._linger:
+            self._linger.cancel()
+            self._linger = None
+        if can_replay:
+            pages = [self._unchanged.popleft() for _ in range(min(_PAGES_A_SHARE, len(self._unchanged)))]
+            for task, page in await self._with_store(self._ledger.replay, pages):
+                self._receive(task, page)
+        if self._processes:
+            self._share_out(self._processes)
+        else:
+            self._extract()
+
+    def _extract(self) -> None:
+        """Extracts here, for about a tick at most, since no response is read meanwhile."""
+        links, deadline = 0, time.monotonic() + _TICK
+        while self._arrived and links < _LINKS_AT_ONCE and time.monotonic() < deadline:
+            task, fetched = self._arrived.popleft()
+            outcome = self._spider.parse(task, fetched)
+            self._outcomes.append((task, outcome))
+            self._downloader.release(fetched)
+            if isinstance(outcome, PageResult):
+                links += len(outcome.links)
+
+    def _share_out(self, processes: Processes) -> None:
+        size = min(_PAGES_A_SHARE, math.ceil(len(self._arrived) / processes.size))
+        while self._arrived:
+            pages = [self._arrived.popleft() for _ in range(min(size, len(self._arrived)))]
+            share = asyncio.create_task(self._extract_elsewhere(processes, pages))
+            self._shares.add(share)
+            share.add_done_callback(self._shares.remove)
+
+    async def _extract_elsewhere(self, processes: Processes, pages: list[tuple[Task, Fetched]]) -> None:
+        try:
+            outcomes = await processes.parse(pages)
+        except Exception as error:  # noqa: BLE001 - the run ends with it, and the pages stay queued
+            self._ledger.fatal = _PROCESS_DIED if isinstance(error, BrokenExecutor) else cause_of(error)
+        else:
+            for (task, fetched), outcome in zip(pages, outcomes, strict=True):
                 self._outcomes.append((task, outcome))
-                size += _size(arrival)
-                links += len(outcome.links) if isinstance(outcome, PageResult) else 0
-                if links >= _LINKS_AT_ONCE or time.monotonic() > deadline:
-                    break
-                task, arrival = self._arrived.get_nowait()
-        with self._room:
-            self._backlog -= size
-            self._room.notify_all()
-
-    def _extract(self, task: Task, arrival: Arrival) -> PageOutcome:
-        page = self._earlier.replay(task, arrival) if isinstance(arrival, Revisit) else arrival
-        return self._spider.parse(task, page) if isinstance(page, Fetched) else page
-
-    def _keep(self) -> None:
-        outcomes, self._outcomes = self._outcomes, []
-        if outcomes:
-            with self._store.transaction():
-                for task, outcome in outcomes:
-                    self._record(task, outcome)
-
-    def _record(self, task: Task, outcome: PageOutcome) -> None:
-        frontier, lane, copy = self._frontier, self._lanes[task.host], None
-        if isinstance(outcome, PageFailure):
-            outcome, copy = outcome
-        lane.taken.discard(task.id)
-        lane.misses = lane.misses + 1 if isinstance(outcome, TransientError) and outcome.unreachable else 0
-        if isinstance(outcome, PageResult):
-            self._finished += 1
-            frontier.finish(task, outcome)
-        elif isinstance(outcome, Moved):
-            frontier.keep(outcome.copy)
-            if frontier.move(task, outcome.target) is None:
-                frontier.give_up(task, "failed", "its redirects lead in a circle")
-        elif isinstance(outcome, LoginError):
-            self._fatal = str(outcome)
-        elif not isinstance(outcome, Stopped):
-            known = isinstance(outcome, ExtractionError | RetrievalError)
-            cause = self._redact(str(outcome) if known else f"{type(outcome).__name__}: {outcome}")
-            cause = cause.removeprefix(f"{address(task.request)}: ")
-            # A start that is skipped would leave a job that is done and has nothing.
-            skips = isinstance(outcome, Refused) and task.id not in self._starts
-            frontier.give_up(task, "skipped" if skips else "failed", cause, copy)
-            if lane.misses >= _UNREACHABLE:
-                lane.is_open = False
-                self._dead[task.host] = f"{task.host} cannot be reached, so its other pages stay queued"
-
-
-def _size(arrival: Arrival) -> int:
-    return len(arrival.document.data) if isinstance(arrival, Fetched) else 0
+                self._downloader.release(fetched)
+        self._news.set()

@@ -48,8 +48,19 @@ class File:
 
     def save(self, folder: str | os.PathLike[str], *, session: Any = None) -> Path:
         """Downloads the file into the folder, which is made if need be, and gives its path."""
+        return self._write(folder, self._wrapper().download(self.request, session))
+
+    async def asave(self, folder: str | os.PathLike[str], *, session: Any = None) -> Path:
+        """As `save`, awaited, and in an `AsyncSession`."""
+        from asyncio import to_thread
+
+        return await to_thread(self._write, folder, await self._wrapper().adownload(self.request, session))
+
+    def _wrapper(self) -> Any:
         # A file from `map_to` has no wrapper of its own.
-        document = import_module(self.module or "w4f.default_wrapper")._WRAPPER.download(self.request, session)
+        return import_module(self.module or "w4f.default_wrapper")._WRAPPER
+
+    def _write(self, folder: str | os.PathLike[str], document: Any) -> Path:
         path = Path(folder, self.name(document.media_type))
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_name(f".{os.urandom(8).hex()}.part")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from threading import RLock
 from typing import Any, Self, TypeAlias, TypeVar
 
@@ -15,15 +15,15 @@ class Session:
     """Cookies, logins, connections and a browser, shared by the requests that are given this session.
 
     `auth` is a user and a password for basic authentication, or such a pair for each origin. `proxy` takes the place
-    of the environment's proxies. `secrets` are values for `env(…)` that come before the environment's. `cache` is a
-    folder that keeps each page that is fetched, and gives it from then on.
+    of the environment's proxies; a list of them takes turns. `secrets` are values for `env(…)` that come before the
+    environment's. `cache` is a folder that keeps each page that is fetched, and gives it from then on.
     """
 
     def __init__(
         self,
         *,
         auth: Auth | None = None,
-        proxy: str | None = None,
+        proxy: str | Sequence[str] | None = None,
         secrets: Mapping[str, str] | None = None,
         cache: str | os.PathLike[str] | None = None,
     ) -> None:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, aclosing, nullcontext
 from typing import TYPE_CHECKING, Any
 
 from ..nsl.links import Errors, Link, Request
+from .async_session import AsyncDrivers, AsyncSession
 from .document import Document
 from .engines import Engine
 from .extractor import Extractor, Kind
@@ -13,6 +15,7 @@ from .retrieval import Retrieval, Rule
 from .session import Session
 
 if TYPE_CHECKING:
+    from .http.actions import Steps
     from .http.driver import BlockingDriver
     from .http.fetcher import Fetcher
 
@@ -44,21 +47,26 @@ class Wrapper(Extractor):
         from .http.cookies import CookieJar
         from .http.fetcher import Fetcher
         from .http.privacy import Secrets
+        from .http.proxies import Proxies
 
         def make() -> Fetcher:
             secrets = Secrets(self.retrieval.everything, own.auth, own.secrets)
-            return Fetcher(self, self.retrieval, Client(self.options, own.part(CookieJar, CookieJar), secrets))
+            cookies, proxies = own.part(CookieJar, CookieJar), own.part(Proxies, lambda: Proxies(own.proxy))
+            return Fetcher(self, self.retrieval, Client(self.options, cookies, secrets, proxies))
 
         own = session or self.session
         return own.part((self, Fetcher), make)
 
     def driver(self, session: Session | None = None) -> BlockingDriver:
         """What runs the steps of `fetcher`."""
-        from .http.connections import Connections
         from .http.driver import BlockingDriver
+        from .http.transport.blocking import Connections
+
+        if isinstance(session, AsyncSession | AsyncDrivers):
+            raise TypeError("this call blocks; in an AsyncSession, await session.call(rule, …), afetch or asave")
 
         def make() -> BlockingDriver:
-            return BlockingDriver(self.fetcher(own), own.part(Connections, lambda: Connections(own.proxy)))
+            return BlockingDriver(self.fetcher(own), own.part(Connections, Connections))
 
         own = session or self.session
         return own.part((self, BlockingDriver), make)
@@ -77,13 +85,46 @@ class Wrapper(Extractor):
         driver = self.driver(session)
         return driver.run(driver.fetcher.download(request))
 
+    async def adownload(self, request: Request, session: AsyncSession | Session | None = None) -> Document:
+        async with self._async_drivers(session) as drivers:
+            fetcher = self.fetcher(drivers.session)
+            return await drivers.of(fetcher).run(fetcher.download(request))
+
     def retrieve(self, name: str, arguments: Mapping[str, object], session: Session | None = None) -> Document:
         """The page that a retrieval rule leads to. An argument that does not fit raises `ValueError`."""
         driver = self.driver(session)
         return driver.run(driver.fetcher.call(name, driver.fetcher.accept(name, arguments)))
 
-    def call(self, name: str, arguments: Mapping[str, object], session: Session | None, errors: Errors) -> Any:
-        return self.parse(self.retrieve(name, arguments, session), self.rules[name].kind, None, errors)
+    def call(
+        self, name: str, arguments: Mapping[str, object], session: Session | AsyncDrivers | None, errors: Errors
+    ) -> Any:
+        def steps(fetcher: Fetcher) -> Steps[object]:
+            document = yield from fetcher.call(name, fetcher.accept(name, arguments))
+            return self.parse(document, self.rules[name].kind, None, errors)
 
-    def follow(self, link: Link[Any], session: Session | None, errors: Errors) -> Any:
-        return self.parse(self.fetch(link.request, session, link.kind.__name__), link.kind, None, errors)
+        return self._run(steps, session)
+
+    def follow(self, link: Link[Any], session: Session | AsyncDrivers | None, errors: Errors) -> Any:
+        def steps(fetcher: Fetcher) -> Steps[object]:
+            document = yield from fetcher.follow(link.request, link.kind.__name__)
+            return self.parse(document, link.kind, None, errors)
+
+        return self._run(steps, session)
+
+    async def afollow(self, link: Link[Any], session: AsyncSession | Session | None, errors: Errors) -> Any:
+        async with self._async_drivers(session) as drivers:
+            return await self.follow(link, drivers, errors)
+
+    def _run(self, steps: Callable[[Fetcher], Steps[object]], session: Session | AsyncDrivers | None) -> object:
+        """What the steps give; or with async drivers, an awaitable of that."""
+        if isinstance(session, AsyncDrivers):
+            fetcher = self.fetcher(session.session)
+            return session.of(fetcher).run(steps(fetcher))
+        driver = self.driver(session)
+        return driver.run(steps(driver.fetcher))
+
+    def _async_drivers(self, session: AsyncSession | Session | None) -> AbstractAsyncContextManager[AsyncDrivers]:
+        """A blocking session lends its cookies and logins, and the connections are closed after the one fetch."""
+        if isinstance(session, AsyncSession):
+            return nullcontext(session.drivers)
+        return aclosing(AsyncDrivers(session or self.session))

@@ -67,6 +67,8 @@ def _parameter(report: Report, value: n.Text | n.Number | n.Name) -> str:
 
 
 def _value(report: Report, queries: Queries, name: str, value: n.Text | n.Number | n.Name) -> object:
+    if name == "delay" and isinstance(value, n.Name) and value.text.lower() == "auto":
+        return "auto"
     if name in _NUMBERS:
         least, whole = _NUMBERS[name]
         if isinstance(value, n.Number) and least <= float(value.text) <= _MAX_NUMBER:
@@ -74,7 +76,8 @@ def _value(report: Report, queries: Queries, name: str, value: n.Text | n.Number
                 return int(value.text)
             if not whole:
                 return float(value.text)
-        report.error(value, f"{name} takes a {'whole ' * whole}number from {least} to {_MAX_NUMBER:,}")
+        message = f"{name} takes a {'whole number' if whole else 'number'} from {least} to {_MAX_NUMBER:,}"
+        report.error(value, f"{message}, or auto" if name == "delay" else message)
     elif name in _SWITCHES:
         if isinstance(value, n.Name) and value.text.lower() in ("true", "false"):
             return value.text.lower() == "true"

@@ -29,6 +29,7 @@ _MEMBERS = {
     ".nsl.links": "_Errors",
     ".nsl.numbers": "_Numbers",
     ".nsl.strings": "_NSL _boolean",
+    ".runtime.async_session": "AsyncSession",
     ".runtime.document": "_Html",
     ".runtime.extract.regexes": "_TimedRegex",
     ".runtime.extract.steps": "_CssSelector _at",

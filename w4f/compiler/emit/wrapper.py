@@ -76,10 +76,12 @@ def main_module(checked: Checked, prefix: str, title: str, *, fetches: bool = Tr
     requests = retrieval.functions(checked)
     annotations = python.names_in(*(annotation for each in declared for annotation in each.fields.values()))
     own_types = [word.name for word in types if word.module.startswith(".")]
-    exported = sorted([*names.PUBLIC, *own_types, *class_names, *(each.name for each in requests)], key=_export_order)
+    defined = [*class_names, *(each.name for each in requests)]
+    sessions = ["AsyncSession"] if fetches and "AsyncSession" not in defined else []
+    exported = sorted([*names.PUBLIC, *sessions, *own_types, *defined], key=_export_order)
     return template("wrapper.py").render(
         doc=printer.docstring(f"Compiled by w4fc from {title}. Change the spec, not this file."),
-        imports=module.imports([*_FRAME, *aliases, *annotations, *names_of(requests)]),
+        imports=module.imports([*_FRAME, *sessions, *aliases, *annotations, *names_of(requests)]),
         exported=[python.literal(name).text for name in exported],
         classes=declared,
         aliases=aliases,

@@ -8,6 +8,7 @@ import json
 import time
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import suppress
+from contextvars import ContextVar
 from datetime import UTC, datetime
 from threading import Event, Lock, Thread
 from typing import Any, TypeVar
@@ -46,6 +47,8 @@ _JUMP_REACTION = 1
 _POLL_SECONDS = 0.1
 # How often an element is looked for again when the page replaces it just before the click.
 _CLICK_TRIES = 10
+# It is set when the visit that this thread makes is no longer wanted.
+_CANCELLED: ContextVar[Event | None] = ContextVar("cancelled", default=None)
 
 
 class Browser:
@@ -83,7 +86,9 @@ class Browser:
                 asyncio.run_coroutine_threadsafe(self._quit(), self._loop).result(10)
             self._loop.call_soon_threadsafe(self._loop.stop)
 
-    def visit(self, visit: Visit) -> Document:
+    def visit(self, visit: Visit, cancelled: Event | None = None) -> Document:
+        """Once `cancelled` is set, it closes its tab and raises `Stopped`."""
+        _CANCELLED.set(cancelled)
         url = visit.request.url
         if has_dot_argument(url, visit.texts):
             raise RetrievalError(f'{url}: a browser takes the argument "." or ".." for a step in the path', url)
@@ -93,13 +98,15 @@ class Browser:
         self._loop.run_forever()
         self._loop.close()
 
-    def _run(self, work: Coroutine[Any, Any, _T]) -> _T:
+    def _run(self, work: Coroutine[Any, Any, _T], cancelled: Event | None = None) -> _T:
         future = asyncio.run_coroutine_threadsafe(work, self._loop)
-        while True:
+        while not (cancelled and cancelled.is_set()):
             with suppress(TimeoutError):
                 return future.result(0.2)
             if self._stopped.is_set():
                 raise Stopped
+        future.cancel()
+        raise Stopped
 
     async def _launch(self) -> Any:
         self._playwright = self._playwright or await async_playwright().start()
@@ -166,7 +173,8 @@ class Browser:
         """A request that failed is the cause of whatever else goes wrong."""
         try:
             # A script that never ends would hold up even the calls that have no time-out of their own.
-            result = self._run(asyncio.wait_for(_unless_late(work), 2 * self._extractor.options.timeout + 10))
+            bounded = asyncio.wait_for(_unless_late(work), 2 * self._extractor.options.timeout + 10)
+            result = self._run(bounded, _CANCELLED.get())
         except Error:
             if tab.failure is None:
                 raise

@@ -11,7 +11,7 @@ from collections.abc import Callable, Generator, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from threading import Lock
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from ...nsl.links import Request
 from ..document import BrowserSteps
@@ -39,6 +39,7 @@ class Visit:
     is_login: bool = False
     is_robots_txt: bool = False
     is_file: bool = False
+    sink: Sink | None = None
     revalidation: Revalidation | None = None
     accept: str = "text/html,application/xhtml+xml,*/*;q=0.8"
 
@@ -54,15 +55,31 @@ class Response(NamedTuple):
         return [value for each, value in self.headers if each == name]
 
 
+class Sink(Protocol):
+    """Takes a body as it arrives, in place of memory."""
+
+    def headers(self) -> dict[str, str]:
+        """What each try adds to its request, such as a Range."""
+
+    def begin(self, response: Response) -> bool:
+        """Whether it takes the body of this successful response. It gets that as it was sent, and of any size."""
+
+    def write(self, piece: bytes) -> None: ...
+
+
 class Send(NamedTuple):
     """Sends one request with just its own headers, and gives the `Response`, whatever its status.
 
-    The whole response must come within `timeout` seconds, and its body may unpack to `max_bytes`.
+    The whole response must come within `timeout` seconds, and its body may unpack to `max_bytes`. A body that the
+    `sink` takes has that time for each 64 kB. `on_sent` is called when the request goes out.
     """
 
     request: Request
     timeout: float
     max_bytes: int
+    proxy: str | None = None
+    sink: Sink | None = None
+    on_sent: Callable[[], None] | None = None
 
 
 class Sleep(NamedTuple):
@@ -75,13 +92,19 @@ class Wait(NamedTuple):
     future: Future[None]
 
 
+class Call(NamedTuple):
+    """Calls a function that may block, as for work on the disk, and gives its result."""
+
+    function: Callable[[], object]
+
+
 class Render(NamedTuple):
     """Makes the whole visit in the browser, once, and gives the `Document`."""
 
     visit: Visit
 
 
-Action: TypeAlias = Send | Sleep | Wait | Render
+Action: TypeAlias = Send | Sleep | Wait | Call | Render
 Steps: TypeAlias = Generator[Action, Any, _T]
 
 

@@ -15,6 +15,7 @@ from .actions import Response, Send, Steps, Visit
 from .cookies import CookieJar
 from .errors import NO_CONTENT, RedirectError, TransientError, status_error
 from .privacy import Secrets
+from .proxies import Proxies
 from .throttle import Host, Throttle
 from .validators import NotModified, Validators
 
@@ -30,10 +31,11 @@ _UNLIMITED = 1000
 class Client:
     """The HTTP of one wrapper in one session, as steps."""
 
-    def __init__(self, options: Options, cookies: CookieJar, secrets: Secrets) -> None:
+    def __init__(self, options: Options, cookies: CookieJar, secrets: Secrets, proxies: Proxies) -> None:
         self.options = options
         self.cookies = cookies
         self.secrets = secrets
+        self.proxies = proxies
         self.throttle = Throttle(
             options.delay or 0, options.concurrency or _UNLIMITED, options.retries or 0, retry_posts=options.retry_posts
         )
@@ -84,22 +86,32 @@ class Client:
     def _send(self, visit: Visit, request: Request) -> Steps[Response]:
         host = self.throttle.host(request.url)
 
+        def through(proxy: str | None) -> Steps[Response]:
+            return host.slots.holding(self._exchange(visit, request, host, proxy))
+
         def attempt() -> Steps[Response]:
-            return host.slots.holding(self._exchange(visit, request, host))
+            if self.proxies.is_list:
+                return self.proxies.through_any(through)
+            return through(self.proxies.preferred(urls.origin(request.url)))
 
         # A login is tried again as a whole, since its form's token may be spent.
         return attempt() if visit.is_login else self.throttle.retry(request.url, attempt)
 
-    def _exchange(self, visit: Visit, request: Request, host: Host) -> Steps[Response]:
+    def _exchange(self, visit: Visit, request: Request, host: Host, proxy: str | None) -> Steps[Response]:
         """One try, which gives a page or a redirect."""
-        yield from self.throttle.wait(host)
-        url, headers = request.url, self._headers(visit, request)
-        conditions = self._conditions(visit, request)
-        headers |= conditions
+        url, options, conditions = request.url, self.options, self._conditions(visit, request)
+        headers: dict[str, str] = {}
+
+        def prepare() -> Send:
+            # Not before its turn, since cookies may change while it waits.
+            headers.update(self._headers(visit, request), **conditions)
+            if visit.sink:
+                headers.update(visit.sink.headers())
+            ready = request._replace(headers=tuple(headers.items()))
+            return Send(ready, options.timeout, options.max_page_bytes, proxy, visit.sink)
+
         try:
-            response: Response = yield Send(
-                request._replace(headers=tuple(headers.items())), self.options.timeout, self.options.max_page_bytes
-            )
+            response = yield from self.throttle.send(host, prepare)
             for each in response.values("set-cookie"):
                 self.cookies.receive(url, each)
             if conditions and response.status == 304:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-from importlib import import_module
 from threading import Event, Lock
 from typing import Any, TypeVar
 
-from .actions import Action, Render, Send, Sleep, Steps, Wait
-from .connections import Connections
+from .actions import Action, Call, Render, Send, Sleep, Steps, Wait
 from .errors import Stopped
 from .fetcher import Fetcher
+from .rendering import open_browser
+from .transport.blocking import Connections
 
 _T = TypeVar("_T")
 
@@ -57,13 +57,13 @@ class BlockingDriver:
                 return self.stopped.wait(seconds)
             case Wait(future):
                 return future.result()
+            case Call(function):
+                return function()
             case Render(visit):
                 return self._browser().visit(visit)
 
     def _browser(self) -> Any:
         with self._lock:
             if os.getpid() not in self._browsers:
-                # By name, since only a wrapper that needs a browser is given this module.
-                browser = import_module("..browser.chromium", __package__).Browser
-                self._browsers[os.getpid()] = browser(self.fetcher, self.run, self.stopped, self._connections.proxy)
+                self._browsers[os.getpid()] = open_browser(self.fetcher, self.run, self.stopped)
             return self._browsers[os.getpid()]

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from random import SystemRandom
 from threading import Lock
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from ...nsl import urls
 from ...nsl.mapping import warn
-from .actions import Semaphore, Sleep, Steps, Visit
+from .actions import Response, Semaphore, Send, Sleep, Steps, Visit
 from .errors import TransientError
 
 _T = TypeVar("_T")
@@ -21,22 +21,63 @@ _LONGEST_WAIT = 60
 _LONGEST_RETRY_AFTER = 3600
 # A pause of this many seconds would look like a hang, so the user is told of it.
 NOTICEABLE_PAUSE = 5
+# `delay: auto` begins at this many seconds, and each response then has this weight in the host's usual time.
+_FIRST_AUTO_DELAY = 1.0
+_NEWEST_WEIGHT = 0.3
+# A 429 or a 503 doubles that delay, to at least this many seconds. Each good response takes a fiftieth off again.
+_LEAST_BACKOFF = 0.05
+_RECOVERY = 0.98
+_OVERLOADED = (429, 503)
+
+
+class AutoDelay:
+    """A delay that follows a host: as long as it takes to answer, and longer once it has said that that is too fast."""
+
+    def __init__(self) -> None:
+        self._latency = _FIRST_AUTO_DELAY
+        self._backoff = 0.0
+        self._backed_off_at = float("-inf")
+
+    @property
+    def seconds(self) -> float:
+        return min(max(self._latency, self._backoff), _LONGEST_WAIT)
+
+    def observe(self, sent_at: float, now: float, status: int | None) -> None:
+        """Takes in a response, or with no `status` a failure. Errors come quickly, so they never shorten the delay."""
+        is_good = status is not None and status < 400
+        if is_good or now - sent_at > self._latency:
+            self._latency += _NEWEST_WEIGHT * (now - sent_at - self._latency)
+        if is_good:
+            self._backoff *= _RECOVERY
+        elif status in _OVERLOADED and sent_at > self._backed_off_at:  # Earlier requests went at the earlier pace.
+            self._backoff, self._backed_off_at = max(2 * self.seconds, _LEAST_BACKOFF), now
 
 
 @dataclass
 class Host:
-    """`last` is when its latest request went out."""
+    """The pace of one host.
+
+    `last` is when its latest request went out, and `connecting` is the turn of one that is about to.
+    """
 
     slots: Semaphore
-    delay: float
+    least_delay: float
+    auto: AutoDelay | None = None
     last: float = float("-inf")
     held_until: float = 0
+    connecting: object = None
+
+    @property
+    def delay(self) -> float:
+        return max(self.least_delay, self.auto.seconds) if self.auto else self.least_delay
 
 
 class Throttle:
     """The pace of a session's requests. It admits every address; a crawl has a throttle that does not."""
 
-    def __init__(self, delay: float, concurrency: int, retries: int, *, retry_posts: bool = False) -> None:
+    def __init__(
+        self, delay: float | Literal["auto"], concurrency: int, retries: int, *, retry_posts: bool = False
+    ) -> None:
         self.delay = delay
         self.concurrency = concurrency
         self.retries = retries
@@ -50,18 +91,47 @@ class Throttle:
 
     def host(self, url: str) -> Host:
         name = urls.host(url)
-        return self._hosts.get(name) or self._hosts.setdefault(name, Host(Semaphore(self.concurrency), self.delay))
+        if name not in self._hosts:
+            slots = Semaphore(self.concurrency)
+            host = Host(slots, 0, AutoDelay()) if self.delay == "auto" else Host(slots, self.delay)
+            self._hosts.setdefault(name, host)
+        return self._hosts[name]
 
-    def wait(self, host: Host) -> Steps[None]:
-        """Ends when a request to this host may go out."""
+    def wait(self, host: Host, turn: object = None) -> Steps[None]:
+        """Ends when a request to this host may go out. If that has a `turn`, no other may until it gives that up."""
         while True:
             with self._lock:
                 now = time.monotonic()
-                pause = max(host.last + host.delay, host.held_until) - now
+                pause = host.delay if host.connecting else max(host.last + host.delay, host.held_until) - now
                 if pause <= 0:
-                    host.last = now
+                    host.last, host.connecting = now, turn if host.delay else None
                     return
             yield Sleep(min(pause, _LONGEST_WAIT))
+
+    def send(self, host: Host, prepare: Callable[[], Send]) -> Steps[Response]:
+        """Sends a request in its turn.
+
+        The delay counts from when it really goes out, so that a slow connection does not bring two requests together.
+        """
+        turn = object()
+        yield from self.wait(host, turn)
+        sent_at, status = host.last, None
+
+        def release() -> None:
+            nonlocal sent_at
+            if host.connecting is turn:
+                host.last = sent_at = time.monotonic()
+                host.connecting = None
+
+        try:
+            response: Response = yield prepare()._replace(on_sent=release) if host.connecting is turn else prepare()
+            status = response.status
+            return response
+        finally:
+            if host.connecting is turn:
+                host.connecting = None
+            if host.auto:
+                host.auto.observe(sent_at, time.monotonic(), status)
 
     def retry(self, url: str, attempt: Callable[[], Steps[_T]], *, repeatable: bool = False) -> Steps[_T]:
         """Tries until it works or the retries are spent. `repeatable` tells that even a POST may be sent again."""

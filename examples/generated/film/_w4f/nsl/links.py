@@ -78,6 +78,11 @@ class Link(Generic[_Kind]):
         page: _Kind = sys.modules[self._kind.__module__]._WRAPPER.follow(self, session, errors)
         return page
 
+    async def afetch(self, *, session: Any = None, errors: Errors = "raise") -> _Kind:
+        """As `fetch`, awaited, and in an `AsyncSession`."""
+        page: _Kind = await sys.modules[self._kind.__module__]._WRAPPER.afollow(self, session, errors)
+        return page
+
     def __str__(self) -> str:
         return self.url
 

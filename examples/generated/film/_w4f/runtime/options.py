@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -11,7 +12,7 @@ class Options:
     ignore: tuple[str, ...] = ()
     drop: str | None = None
     max_page_mb: float = 64
-    delay: float | None = None
+    delay: float | Literal["auto"] | None = None
     concurrency: int | None = None
     timeout: float = 30
     retries: int | None = None

@@ -1,0 +1,1 @@
+"""The sites and the crawlers of `benchmarks.crawl` and `benchmarks.broad_crawl`."""

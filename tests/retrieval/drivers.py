@@ -1,0 +1,66 @@
+"""Runs the tests of retrieval on each driver. Their blocking calls are handed to an event loop."""
+
+import asyncio
+import threading
+from functools import partial
+
+import pytest
+
+from w4f.crawl.connections import CrawlConnections
+from w4f.crawl.event_loop import new_loop
+from w4f.runtime.http.async_driver import AsyncDriver
+from w4f.runtime.http.transport.awaited import AsyncConnections
+from w4f.runtime.wrapper import Wrapper
+
+CONNECTIONS = {"async": AsyncConnections, "crawl": partial(CrawlConnections, idle=8)}
+# A crawl differs from an AsyncSession only in its connections, which these files test.
+OF_CONNECTIONS = ("test_cookies", "test_proxies", "test_requests", "test_standards", "test_transport")
+# The first awaits by itself, and the second tests what Chromium does, whoever drives it.
+ON_ONE_DRIVER = ("test_async", "test_browser_loading")
+
+
+def drivers_for(module):
+    if module in ON_ONE_DRIVER:
+        return ["blocking"]
+    return ["blocking", "async", "crawl"] if module in OF_CONNECTIONS else ["blocking", "async"]
+
+
+class Awaiting:
+    """An asyncio driver in a loop of its own, with the face of the blocking one."""
+
+    def __init__(self, fetcher, name):
+        self.fetcher, self._connections = fetcher, CONNECTIONS[name]()
+        self._driver = AsyncDriver(fetcher, self._connections)
+        self._loop = new_loop() if name == "crawl" else asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
+
+    def run(self, steps):
+        return self._awaited(self._driver.run(steps))
+
+    def close(self):
+        if not self._loop.is_closed():
+            self._awaited(self._driver.aclose())
+            self._awaited(self._connections.aclose())
+            self._loop.call_soon_threadsafe(self._loop.stop)
+            self._thread.join()
+            self._loop.close()
+
+    def _awaited(self, work):
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+
+@pytest.fixture(autouse=True)
+def driver(request, monkeypatch):
+    made = {}
+
+    def awaiting(wrapper, session=None):
+        own = session or wrapper.session
+        made[own] = None
+        return own.part((wrapper, Awaiting), lambda: Awaiting(wrapper.fetcher(own), request.param))
+
+    if request.param != "blocking":
+        monkeypatch.setattr(Wrapper, "driver", awaiting)
+    yield request.param
+    for session in made:
+        session.close()

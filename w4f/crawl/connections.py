@@ -1,0 +1,259 @@
+"""The crawler's connections. A plain GET, which is nearly all that it sends, goes straight from asyncio to llhttp.
+
+Anything else is left to the connections that wrappers use: a POST, a proxy, a download, and a server whose responses
+llhttp finds fault with. Those take several times the CPU time.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import re
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, cast
+from urllib.parse import urlsplit
+
+from aiohappyeyeballs import start_connection
+from httptools import HttpParserError, HttpParserUpgrade, HttpResponseParser
+
+from ..nsl import urls
+from ..nsl.errors import RetrievalError
+from ..runtime.http.actions import Response, Send
+from ..runtime.http.bodies import Body
+from ..runtime.http.transport.failures import broke_off, not_connected, timed_out
+from ..runtime.http.transport.pool import IdlePool
+
+if TYPE_CHECKING:
+    import ssl
+
+    from ..runtime.http.transport.awaited import AsyncConnections
+
+_PLAIN_HEAD = re.compile(r"GET /[!-~]{0,2048}+ HTTP/1\.1\r\n(?:[\w-]++: [ -~\x80-\xff]*+\r\n)++\r\n", re.ASCII)
+_CLOSED = "the server closed the connection"
+_FRAMING = frozenset({"content-length", "transfer-encoding"})
+# As much as httpx2 takes of headers, or of anything else that is not the body.
+_MAX_HEAD_BYTES = 100 * 1024
+# In seconds: how long an address has to answer before the host's next one is tried too, as RFC 8305 advises.
+_HEAD_START = 0.25
+# A look-up blocks its thread, so there are enough that names which hang leave room for the others.
+_LOOKUPS_AT_ONCE = 128
+
+
+class _Irregular(Exception):
+    """The response is not strictly HTTP/1."""
+
+
+class _Connection(asyncio.Protocol):
+    """A connection that serves one request at a time. asyncio and the parser call its methods."""
+
+    _transport: asyncio.Transport
+    _action: Send
+    _headers: list[tuple[str, str]]
+    _body: Body | None
+
+    def __init__(self) -> None:
+        self.is_open = True
+        self._parser: HttpResponseParser | None = HttpResponseParser(self)
+        self._answer: asyncio.Future[None] | None = None
+        self._begin()
+
+    async def exchange(self, action: Send, head: bytes, seconds: float) -> Response:
+        loop = asyncio.get_running_loop()
+        self._begin()
+        self._action, self._answer = action, loop.create_future()
+        alarm = loop.call_later(seconds, self._time_out)
+        try:
+            self._transport.write(head)
+            if action.on_sent:
+                action.on_sent()
+            await self._answer
+        except BaseException:
+            self.close()
+            raise
+        finally:
+            alarm.cancel()
+            self._answer = None
+        body, self._body = self._body, None
+        assert body is not None
+        return body.response()
+
+    def close(self) -> None:
+        self.is_open, self._parser = False, None
+        self._transport.abort()
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.is_open, self._parser = False, None
+        if exc is None and self._body and _FRAMING.isdisjoint(name for name, _ in self._headers):
+            self._end(None)
+        elif self._answer:
+            self._end(broke_off(self._action, exc or EOFError(_CLOSED)))
+
+    def data_received(self, data: bytes) -> None:
+        if self._parser is None or self._answer is None or self._answer.done():
+            self.close()  # What nobody has asked for would pass for the next response.
+            return
+        self.has_heard = True
+        self._beside_body += len(data)
+        try:
+            self._parser.feed_data(data)
+        except (HttpParserError, HttpParserUpgrade) as error:
+            self._end(error.__context__ if isinstance(error.__context__, RetrievalError) else _Irregular())
+            self.close()
+            return
+        if self._beside_body > _MAX_HEAD_BYTES and not self._answer.done():
+            self._end(_Irregular())
+        elif self._status >= 400 and not self._answer.done():  # The body of an error is not waited for.
+            self._end(None)
+            self.close()
+
+    def on_message_begin(self) -> None:
+        if self._body:
+            raise _Irregular  # A second response to one request.
+
+    def on_header(self, name: bytes, value: bytes) -> None:
+        if self._body is None:  # Not a trailer.
+            self._headers.append((name.decode("latin-1").lower(), value.decode("latin-1").rstrip(" \t")))
+
+    def on_headers_complete(self) -> None:
+        assert self._parser is not None
+        self._status = self._parser.get_status_code()
+        if self._status < 200:
+            self._headers = []
+        elif any(name == "transfer-encoding" and value.lower() != "chunked" for name, value in self._headers):
+            raise _Irregular
+        else:
+            self._body = Body(self._action, Response(self._status, self._headers, b""))
+
+    def on_body(self, piece: bytes) -> None:
+        self._beside_body = 0
+        if self._body and self._status < 400:
+            self._body.add(piece)
+
+    def on_message_complete(self) -> None:
+        if self._body:
+            assert self._parser is not None
+            self.is_open = self._parser.should_keep_alive()
+            self._end(None)
+
+    def _begin(self) -> None:
+        self.has_heard = self.has_timed_out = False
+        self._status = 0
+        self._headers = []
+        self._body = None
+        self._beside_body = 0
+
+    def _time_out(self) -> None:
+        self.has_timed_out = True
+        self._end(timed_out(self._action, connected=True))
+
+    def _end(self, error: BaseException | None) -> None:
+        if self._answer is None or self._answer.done():
+            return
+        if error is None:
+            self._answer.set_result(None)
+        else:
+            self._answer.set_exception(error)
+
+
+class CrawlConnections:
+    """The connections of one run. At most `idle` of them are kept open between requests."""
+
+    def __init__(self, idle: int) -> None:
+        self._idle: IdlePool[_Connection] = IdlePool(idle)
+        self._irregular: set[str] = set()
+        self._general: AsyncConnections | None = None
+        self._lookups = ThreadPoolExecutor(_LOOKUPS_AT_ONCE, "w4f-lookup")
+
+    async def aclose(self) -> None:
+        for connection in self._idle.drain():
+            connection.close()
+        self._lookups.shutdown(wait=False, cancel_futures=True)
+        if self._general:
+            await self._general.aclose()
+
+    async def send(self, action: Send) -> Response:
+        origin, _, target = urls.split(action.request.url)
+        if origin not in self._irregular and (head := _plain_head(action, origin, target)):
+            try:
+                return await self._get(action, origin, head)
+            except _Irregular:
+                self._irregular.add(origin)
+        if self._general is None:
+            from ..runtime.http.transport.awaited import AsyncConnections
+
+            self._general = AsyncConnections()
+        return await self._general.send(action)
+
+    async def _get(self, action: Send, origin: str, head: bytes) -> Response:
+        loop = asyncio.get_running_loop()
+        deadline = loop.time() + action.timeout
+        while connection := self._idle.take(origin):
+            if connection.is_open:
+                try:
+                    return await self._exchange(connection, action, origin, head, action.timeout)
+                except RetrievalError:
+                    # A server may close an idle connection just as a request sets out. Browsers then send it again.
+                    if connection.has_heard or connection.has_timed_out:
+                        raise
+                    break
+        connection = await self._connect(action, origin, deadline)
+        return await self._exchange(connection, action, origin, head, deadline - loop.time())
+
+    async def _exchange(
+        self, connection: _Connection, action: Send, origin: str, head: bytes, seconds: float
+    ) -> Response:
+        try:
+            return await connection.exchange(action, head, seconds)
+        finally:
+            if spare := self._idle.put(origin, connection) if connection.is_open else connection:
+                spare.close()
+
+    async def _connect(self, action: Send, origin: str, deadline: float) -> _Connection:
+        loop, parts = asyncio.get_running_loop(), urlsplit(origin)
+        host, is_secure = parts.hostname or "", parts.scheme == "https"
+        port = parts.port if parts.port is not None else 443 if is_secure else 80
+        tls: dict[str, Any] = {}
+        if is_secure:
+            tls = {"ssl": self._tls, "server_hostname": host, "ssl_handshake_timeout": 2 * action.timeout}
+        timeout = asyncio.timeout_at(deadline)
+        try:
+            async with timeout:
+                addresses = await self._addresses(host, port)
+                connected = await start_connection(addresses, happy_eyeballs_delay=_HEAD_START)
+                _, connection = await loop.create_connection(_Connection, sock=connected, **tls)
+        except (OSError, UnicodeError) as error:
+            raise timed_out(action, connected=False) if timeout.expired() else not_connected(action, error) from None
+        if not connection.is_open:
+            raise broke_off(action, EOFError(_CLOSED))
+        return connection
+
+    async def _addresses(self, host: str, port: int) -> list[Any]:
+        try:
+            return socket.getaddrinfo(host, port, type=socket.SOCK_STREAM, flags=socket.AI_NUMERICHOST)
+        except socket.gaierror:
+            loop = asyncio.get_running_loop()
+            return await loop.run_in_executor(self._lookups, socket.getaddrinfo, host, port, 0, socket.SOCK_STREAM)
+
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
+        """It trusts what wrappers trust."""
+        import httpx2
+
+        return httpx2.create_ssl_context()
+
+
+def _plain_head(action: Send, origin: str, target: str) -> bytes | None:
+    """The bytes of a GET that has nothing unusual about it."""
+    request = action.request
+    if request.method != "GET" or action.proxy or action.sink:
+        return None
+    headers = {"host": origin.partition("://")[2], **dict(request.headers)}
+    lines = "".join([f"{name}: {value}\r\n" for name, value in headers.items()])
+    head = f"GET {target.partition('#')[0] or '/'} HTTP/1.1\r\n{lines}\r\n"
+    # The line breaks are counted, so that no value can hold a header of its own.
+    is_plain = _PLAIN_HEAD.fullmatch(head) and head.count("\n") == len(headers) + 2 and _FRAMING.isdisjoint(headers)
+    return head.encode("latin-1") if is_plain else None

@@ -1,0 +1,1 @@
+"""Connections: what sends one request and reads its response, blocking or awaited."""
