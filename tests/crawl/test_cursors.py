@@ -178,3 +178,8 @@ def test_a_kill_loses_no_page(site, run, write, tmp_path):
     status, items = run(spec_of(site))
     assert (status.state, items) == ("done", [1, 2, 3, 4, 5])
     assert [cursor_of(each) for each in site.requests if each.body] == ["", "a+b", "c==", "c=="]
+
+
+def test_a_page_that_begins_like_the_one_before_keeps_its_items(site, run):
+    serve_api(site, {"": ([7], "a"), "a": ([7, 8], None)}.get)
+    assert run(spec_of(site))[1] == [7, 7, 8]

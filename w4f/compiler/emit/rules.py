@@ -127,5 +127,5 @@ def _in_fragment(block: Block, operation: op.ReadHtml) -> Operand:
     inner = replace(block.helper(), traced=block.traced, in_fragment=True)
     value = write(inner.at(inner.bind(root)), operation.value)
     function = inner.define(f"{block.field}_html", [], annotation(value.shape), value.code)
-    fragment = code("function(_fragments.Fragment(page, text))", function=function, text=block.focus.value.code)
+    fragment = code("function(_fragments.FragmentPage(page, text))", function=function, text=block.focus.value.code)
     return block.bind(replace(value, code=fragment))

@@ -20,7 +20,7 @@ _TABLE_PARTS = {
 _FIRST_OF_A_TABLE = re.compile(rf"<(table|{'|'.join(_TABLE_PARTS)})[\s/>]", re.IGNORECASE)
 
 
-class Fragment(Page):
+class FragmentPage(Page):
     """HTML that a string of the page `outer` holds. Its `root` is the parent of the string's topmost nodes."""
 
     __slots__ = ("_outer",)
