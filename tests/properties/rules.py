@@ -264,7 +264,9 @@ class Rules:
 
     def operator(self):
         dice = self.dice
-        match dice.pick(["match"] * 4 + ["split"] * 2 + ["replace", "plain", "flatten", "join"]):
+        match dice.pick(
+            ["match"] * 4 + ["split"] * 2 + ["replace", "plain", "flatten", "join", "lower", "upper", "map"]
+        ):
             case "match":
                 pattern = n.Regex(dice.pick(RECORDS if dice.chance(25) else SEARCHES), dice.pick(["", "", "i", "s"]))
                 return n.Operator("match", (pattern,), self.index())
@@ -274,6 +276,9 @@ class Rules:
                 return n.Operator(
                     "replace", (n.Regex(dice.pick([r"(\d)", "(e| )"])), n.Text(dice.pick(["", r" \1\1"])))
                 )
+            case "map":
+                entries = (n.MapEntry(n.Text("Tea"), n.Text("leaf")), n.MapEntry(None, n.Text("other")))
+                return n.Operator("map", (n.TextMap(entries),))
             case "join":
                 return n.Operator("join", (n.Text(dice.pick(["; ", ""])),))
             case name:

@@ -44,6 +44,12 @@ def each_string(value, change):
 def apply(operator, value):
     if operator.name == "flatten":
         return list(filter(None, strings(value)))
+    if operator.name in ("lower", "upper"):
+        return each_string(value, getattr(str, operator.name))
+    if operator.name == "map":
+        *entries, other = operator.arguments[0].entries
+        table = {entry.key.value.lower(): entry.value.value for entry in entries}
+        return each_string(value, lambda text: table.get(" ".join(text.lower().split()), other.value.value))
     if operator.name == "join":
         return operator.arguments[0].value.join(filter(None, strings(value))) or None
     return each_string(value, lambda text: _on_string(operator, text))

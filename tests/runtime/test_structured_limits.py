@@ -29,7 +29,7 @@ def test_a_deep_literal_is_refused(literal):
 
 def test_a_huge_literal_is_refused():
     with pytest.raises(ExtractionError, match="larger than the limit"):
-        rules('x = script.raw, js "data";').extract(f"<script>data = [{'a,' * scripts.MAX_MARKS}];</script>")
+        rules('x = script.raw, js "data";').extract(f"<script>data = [{'a,' * scripts.MAX_TOKENS}];</script>")
 
 
 def test_a_deep_item_is_refused():

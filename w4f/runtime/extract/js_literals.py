@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterator
 from decimal import Decimal
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
@@ -25,9 +26,19 @@ def source_of(node: Node) -> str:
     return (node.text or b"").decode(errors="replace")
 
 
+def _children(node: Node) -> Iterator[Node]:
+    """`node.children`, which would keep each child alive, and so in the end an object for every node of the tree."""
+    cursor = node.walk()
+    has_child = cursor.goto_first_child()
+    while has_child and (child := cursor.node) is not None:
+        if not child.is_extra or child.is_error:
+            yield child
+        has_child = cursor.goto_next_sibling()
+
+
 def parts(node: Node) -> list[Node]:
     """A node's children, without punctuation and comments."""
-    return [child for child in node.named_children if not child.is_extra or child.is_error]
+    return [child for child in _children(node) if child.is_named]
 
 
 def literal(node: Node) -> str | None:
@@ -82,12 +93,12 @@ def _elements(array: Node) -> list[str]:
     """An array's members. A hole, as in `[1,,2]`, is `null`."""
     found = []
     is_filled = False
-    for child in array.children[1:-1]:
+    for child in _children(array):
         if child.type == ",":
             if not is_filled:
                 found.append("null")
             is_filled = False
-        elif not child.is_extra:
+        elif child.is_named:
             found.append(_json(child))
             is_filled = True
     return found

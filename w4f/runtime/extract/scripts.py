@@ -7,6 +7,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from ...nsl.errors import ExtractionError
@@ -18,9 +19,11 @@ if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
 MAX_CHARACTERS = 30_000_000
-# The syntax tree takes some hundred bytes for each of these marks. A literal in JSON's own notation needs no tree.
-MAX_MARKS = 1_500_000
-_MARKS = ",:;.=([{+-*/!?&|<>`"
+# A syntax tree takes about a hundred bytes for each word and sign, and far more for each bracket that is open.
+MAX_TOKENS = 3_000_000
+_MAX_OPEN_BRACKETS = 2_000
+_TOKEN = re.compile(r"\w+|\S")
+_BRACKET = re.compile(r"[\[\]{}()]")
 _GLOBAL = re.compile(r"(?:(?:window|self|globalThis)\.)+")
 _QUOTED_MEMBER = re.compile(r"""\[["']([^"']*)["']\]""")
 # A name that is written longer than this, with its spaces, is not looked at.
@@ -55,6 +58,15 @@ def every(page: Page, script: str, name: str) -> list[Any]:
     return [value for value in found if value] or found
 
 
+def _too_large(name: str) -> ExtractionError:
+    limits = f"{MAX_CHARACTERS:,} characters or {MAX_TOKENS:,} words and signs"
+    return ExtractionError(f"the script with {name} is larger than the limit of {limits}")
+
+
+def _too_deep(name: str) -> ExtractionError:
+    return ExtractionError(f"the script with {name} is nested too deeply")
+
+
 def _last_word(name: str) -> str:
     return plain_name(name).rpartition(".")[2]
 
@@ -65,8 +77,8 @@ def _leading_json(page: Page, script: str, name: str) -> Any:
     start = script.find(word)
     if start < 0:
         return None
-    if len(script) > MAX_CHARACTERS:
-        raise ExtractionError(f"the script with {name} is longer than the limit of {MAX_CHARACTERS:,} characters")
+    if len(script) > MAX_CHARACTERS or sum(map(script.count, ",[{")) > MAX_TOKENS:
+        raise _too_large(name)
     written = re.compile(rf"(?<![\w$.])(?:window\.)?{re.escape(plain_name(name))}\s*=\s*(?=[{{\[])")
     end = start + len(word)
     assignment = written.search(script, max(end - len(f"window.{name}"), 0), end + _LONGEST_NAME)
@@ -77,7 +89,7 @@ def _leading_json(page: Page, script: str, name: str) -> Any:
     try:
         value, end = DECODER.raw_decode(script, assignment.end())
     except RecursionError:
-        raise ExtractionError(f"the literal of {name} is nested too deeply") from None
+        raise _too_deep(name) from None
     except ValueError:
         return None
     return value if _END_OF_VALUE.match(script, end) else None
@@ -95,21 +107,23 @@ def _literals(page: Page, script: str, name: str) -> list[Any]:
     word = _last_word(name)
     if word not in script:
         return []
-    if len(script) > MAX_CHARACTERS or sum(map(script.count, _MARKS)) > MAX_MARKS:
-        limits = f"{MAX_CHARACTERS:,} characters or {MAX_MARKS:,} brackets, commas and operators"
-        raise ExtractionError(f"the script with {name} is larger than the limit of {limits}")
+    if len(script) > MAX_CHARACTERS or _TOKEN.subn("", script, MAX_TOKENS + 1)[1] > MAX_TOKENS:
+        raise _too_large(name)
+    depths = accumulate(1 if bracket in "[{(" else -1 for bracket in _BRACKET.findall(script))
+    if max(depths, default=0) > _MAX_OPEN_BRACKETS:
+        raise _too_deep(name)
     from tree_sitter import Parser
 
     source = script.encode(errors="replace")
     root = Parser(_javascript()).parse(source).root_node
-    places = [found.start() for found in re.finditer(re.escape(word.encode()), source)]
+    places = [found.start() for found in re.finditer(rb"(?<!\w)%b(?!\w)" % re.escape(word.encode()), source)]
     try:
         texts = [text for value in _values(root, places, plain_name(name)) if (text := literal(value))]
         if not texts and root.has_error and re.search(rf"(?<![\w$]){re.escape(word)}\s*[=(]\s*[{{\[]", script):
             raise ValueError("the script is cut short, or is not JavaScript")
         return [DECODER.decode(text) for text in texts]
     except RecursionError:
-        raise ExtractionError(f"the literal of {name} is nested too deeply") from None
+        raise _too_deep(name) from None
     except ValueError as error:
         raise ExtractionError(f"js {json.dumps(name)} cannot read its literal: {error}") from None
 
@@ -122,7 +136,7 @@ def _values(root: Node, places: list[int], name: str) -> Iterator[Node]:
         at = bisect_left(places, node.start_byte)
         if at == len(places) or places[at] >= node.end_byte:
             continue
-        pending += reversed(node.named_children)
+        pending += reversed(parts(node))
         if node.type not in _TARGET_FIELDS:
             continue
         target, value = map(node.child_by_field_name, _TARGET_FIELDS[node.type])
