@@ -28,6 +28,9 @@ _BROWSER = ("w4f.runtime.browser.chromium", "Browser")
 # A package of one of these names would be imported in place of what the wrapper itself needs.
 _TAKEN = {"chardet", "cssselect", "html5lib", "httpx2", "jmespath", "lxml", "playwright", "regex", "turbohtml", "w4f"}
 _TAKEN |= {"ada_url", "httpcore2", "webencodings"}
+_TAKEN |= {"tree_sitter", "tree_sitter_javascript"}
+# The distributions that a value or an operator needs.
+_LIBRARIES = {"js": ("tree-sitter", "tree-sitter-javascript"), "markdown": ("ada-url", "turbohtml")}
 
 
 def package_name(spec: Path) -> str:
@@ -107,6 +110,8 @@ def _dependencies(checked: Checked, reach: Reach) -> tuple[list[str], list[str]]
         "webencodings": bool(xml_rules),
         "cssselect": any(isinstance(node, n.Css) for rule in xml_rules for node in n.walk(rule)),
     }
+    words = {node.name for node in n.walk(checked.spec) if isinstance(node, n.Operator | n.Value)}
+    used.update(name for word in words for name in _LIBRARIES.get(word, ()))
     used.update(name for name, is_used in uses.items() if is_used)
     ours = {re.split(r"[^\w-]", each)[0]: each.partition(";")[0].strip() for each in reversed(requires("w4fc") or [])}
     return [ours[name] for name in sorted(used)], [ours["lxml"]]
