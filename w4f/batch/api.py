@@ -14,7 +14,7 @@ from ..compiler import DEFAULT_ENGINE, check, load_module, wrapper_of
 from ..hel.diagnostics import Source
 from ..nsl.links import Errors
 from ..nsl.mapping import warn
-from .inputs import Archive, Input, Item, expand
+from .inputs import Archive, Input, Item, StoredPages, expand
 from .results import PageResult
 from .shards import Pool, Spread
 from .work import Task, Worker
@@ -40,6 +40,7 @@ def run(
     jobs: int = 1,
     scheduler: str | None = None,
     engine: str = DEFAULT_ENGINE,
+    cache: Input | None = None,
 ) -> Generator[Result, None, None]:
     """What `w4fc run` does with a spec file and its inputs, a page at a time and in their order.
 
@@ -53,7 +54,7 @@ def run(
     for warning in checked.warnings:
         warn(warning.render(checked.source))
     wrapper = wrapper_of(load_module(checked))
-    worker = Worker(Task(checked.source, engine, wrapper.kind(kind).schema.name, url, errors), wrapper)
+    worker = Worker(Task(checked.source, engine, wrapper.kind(kind).schema.name, url, errors, cache=cache), wrapper)
     items = expand(
         [inputs] if isinstance(inputs, str | os.PathLike) else inputs, worker.reader.limit, worker.reader.takes
     )
@@ -90,7 +91,7 @@ def _at_most(items: Iterable[Item], pages: int) -> Iterator[Item]:
     """Keeps workers from fetching ahead what will not be wanted."""
     for item in items:
         yield item
-        pages -= not isinstance(item, Archive)
+        pages -= not isinstance(item, Archive | StoredPages)
         if pages <= 0:
             return
 

@@ -7,6 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
 from ..archives.entries import FILE_ENDINGS, Failed
@@ -27,6 +28,7 @@ _NOT_A_PAGE = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_LINE = 65536
+_SQLITE = b"SQLite format 3\0"
 
 
 class Stopped(RuntimeError):
@@ -48,6 +50,12 @@ class Archive(NamedTuple):
     exact: bool = True
 
 
+class StoredPages(NamedTuple):
+    """The pages that a crawl's job holds."""
+
+    path: str
+
+
 class Call(NamedTuple):
     """The page that a retrieval rule leads to."""
 
@@ -56,7 +64,7 @@ class Call(NamedTuple):
 
 
 # A string is a file's path or a URL.
-Item: TypeAlias = str | Document | Archive | Call | Failed
+Item: TypeAlias = str | Document | Archive | StoredPages | Call | Failed
 
 
 def is_url(text: str) -> bool:
@@ -67,11 +75,20 @@ def is_archive(path: str) -> bool:
     return path[-8:].lower().endswith((".warc", ".warc.gz"))
 
 
+def is_job(path: str) -> bool:
+    """A job may have any name, and is an SQLite file. What is named as a page is not opened to find out."""
+    if _PAGE.search(path) or not os.path.isfile(path):
+        return False
+    with suppress(OSError), open(path, "rb") as file:
+        return file.read(len(_SQLITE)) == _SQLITE
+    return False
+
+
 def is_one_page(text: str) -> bool:
     """Whether an input names one page, whatever the disk holds."""
     if text == "-" or is_url(text):
         return True
-    return os.path.exists(text) and not (os.path.isdir(text) or is_archive(text) or is_har(text))
+    return os.path.exists(text) and not (os.path.isdir(text) or is_archive(text) or is_har(text) or is_job(text))
 
 
 def can_be_read_twice(text: str) -> bool:
@@ -81,7 +98,7 @@ def can_be_read_twice(text: str) -> bool:
 
 def path_of(item: Item | Note) -> str | None:
     """The file that an item is read from."""
-    if isinstance(item, Archive):
+    if isinstance(item, Archive | StoredPages):
         return item.path
     return item if isinstance(item, str) and not is_url(item) else None
 
@@ -124,7 +141,7 @@ def _file(path: str | OSError) -> Item:
 
 def _path(path: str, takes: Takes) -> Iterator[Item | Note]:
     if not os.path.isdir(path):
-        yield _file(path)
+        yield StoredPages(path) if is_job(path) else _file(path)
         return
     found, strays, stray = False, 0, ""
     for each in files_in(path):

@@ -9,7 +9,7 @@ from time import monotonic
 from typing import Any
 
 from ..runtime.extractor import Takes
-from .inputs import Archive, Note, can_be_read_twice, survey
+from .inputs import Archive, Note, StoredPages, can_be_read_twice, survey
 from .stats import Stats
 
 _PATIENCE = 0.5
@@ -63,7 +63,7 @@ class Progress:
             if item is None:
                 self._total = self._counted
             self._counted += 1
-            if item is None or isinstance(item, Archive) or self._counted == self._limit:
+            if item is None or isinstance(item, Archive | StoredPages) or self._counted == self._limit:
                 self._ahead = None
 
 

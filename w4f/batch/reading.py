@@ -15,7 +15,7 @@ from ..nsl.links import Request
 from ..runtime.document import Document
 from ..runtime.session import Session
 from ..runtime.wrapper import Kind, Wrapper
-from .inputs import STDIN, Archive, Call, Input, Item, Stopped, expand, is_url, unreadable
+from .inputs import STDIN, Archive, Call, Input, Item, Stopped, StoredPages, expand, is_url, unreadable
 
 if TYPE_CHECKING:
     from ..archives.revisits import Originals
@@ -23,23 +23,29 @@ if TYPE_CHECKING:
 
 
 def pages(
-    wrapper: Wrapper, inputs: Iterable[Input], url: str | None = None, kind: Kind | None = None
+    wrapper: Wrapper,
+    inputs: Iterable[Input],
+    url: str | None = None,
+    kind: Kind | None = None,
+    cache: Input | None = None,
 ) -> Iterator[Entry]:
     """Each page that `w4fc run` would read, for `Wrapper.open`. One that was fetched has a `url` and no `name`."""
-    with closing(Reader(wrapper, kind or wrapper.default, url)) as reader:
+    with closing(Reader(wrapper, kind or wrapper.default, url, cache=cache)) as reader:
         for item in expand(inputs, reader.limit, reader.takes):
             yield from reader.read(item)
 
 
 class Reader:
-    """`url` is the address of pages that have none of their own. Paths are relative to `folder`."""
+    """`url` is the address of pages that have none of their own. Paths, and the `cache`, are relative to `folder`."""
 
-    def __init__(self, wrapper: Wrapper, kind: Kind, url: str | None, folder: str = "") -> None:
+    def __init__(
+        self, wrapper: Wrapper, kind: Kind, url: str | None, folder: str = "", cache: Input | None = None
+    ) -> None:
         self._wrapper = wrapper
         self._kind = kind
         self._url = url
         self._folder = folder
-        self._session = Session()
+        self._session = Session(cache=None if cache is None else os.path.join(folder, cache))
         self.limit = wrapper.options.max_page_bytes
         self.takes = kind.takes
         # For the WARC file that was opened last, since a worker gets several ranges of it.
@@ -58,6 +64,10 @@ class Reader:
             return [self._fetched(item)] if is_url(item) else self._file(item)
         if isinstance(item, Archive):
             return self._archived(item)
+        if isinstance(item, StoredPages):
+            from .jobs import job_pages
+
+            return job_pages(os.path.join(self._folder, item.path), self._kind.schema.name)
         if isinstance(item, Call):
             return [self._called(item)]
         if isinstance(item, Document) and item.name == STDIN:

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 from ..nsl import urls
 from ..runtime.document import Document
-from .inputs import Archive, Item, Stopped, is_url, unreadable
+from .inputs import STDIN, Archive, Item, Stopped, StoredPages, is_url, unreadable
 from .results import PageResult, ShardResult
 from .work import Worker
 
@@ -67,8 +67,9 @@ class Spread:
     def _shards(self, items: Iterable[Item]) -> Iterator[list[Item]]:
         shard: list[Item] = []
         fetches_here = self._here.reader.fetches_in_turn(self._pool.size)
-        for item in items:
-            if isinstance(item, str) and not (fetches_here and is_url(item)):
+        for item in self._with_jobs_read(items):
+            is_read = isinstance(item, Document) and item.name != STDIN
+            if is_read or (isinstance(item, str) and not (fetches_here and is_url(item))):
                 shard.append(item)
                 if len(shard) >= self._pages:
                     yield shard
@@ -81,6 +82,10 @@ class Spread:
             yield from ([part] for part in parts)
         if shard:
             yield shard
+
+    def _with_jobs_read(self, items: Iterable[Item]) -> Iterator[Item]:
+        for item in items:
+            yield from self._here.reader.read(item) if isinstance(item, StoredPages) else [item]
 
     def _ranges(self, archive: Archive) -> Iterator[Item]:
         try:
@@ -106,7 +111,7 @@ class Spread:
         except Lost:
             yield from self._one_by_one(shard)
             return
-        if isinstance(shard[0], str):
+        if isinstance(shard[0], str | Document):
             self._pages = self._fitted(len(shard), done, _MOST_PAGES)
         yield from _told(done)
 

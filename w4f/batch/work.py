@@ -12,20 +12,18 @@ from typing import Any
 from ..archives.entries import Failed
 from ..compiler import check, load_module, wrapper_of
 from ..export import Encoder, Output, Results
+from ..export.layout import SOURCE
 from ..hel.diagnostics import Source
 from ..nsl.errors import ExtractionError
 from ..nsl.links import Errors
 from ..nsl.plain import to_plain
-from ..nsl.schema import RecordField, Scalar
 from ..runtime.document import Document
 from ..runtime.page import Page
 from ..runtime.wrapper import Kind, Wrapper
-from .inputs import Archive, Item, Stopped, unreadable
+from .inputs import Archive, Input, Item, Stopped, unreadable
 from .reading import Reader
 from .results import PageResult, ShardResult
 from .stats import Tally
-
-SOURCE = RecordField("_source", "_source", Scalar("str"))
 
 
 @dataclass(frozen=True)
@@ -42,6 +40,7 @@ class Task:
     single: bool = False
     counts_fields: bool = False
     folder: str = ""
+    cache: Input | None = None
 
     def results(self, kind: Kind) -> Results:
         leading = (SOURCE,) if self.with_source else ()
@@ -70,7 +69,7 @@ class Worker:
         self.task = task
         self.wrapper = wrapper or wrapper_of(load_module(check(task.spec, task.engine)))
         self._kind = self.wrapper.kind(task.kind)
-        self.reader = Reader(self.wrapper, self._kind, task.url, task.folder)
+        self.reader = Reader(self.wrapper, self._kind, task.url, task.folder, task.cache)
         self._encoder = Encoder(task.results(self._kind), task.output) if task.output else None
         self._tally = Tally(self._kind.schema) if task.counts_fields else None
         logging.getLogger("w4f").addFilter(_HELD)

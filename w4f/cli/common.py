@@ -5,19 +5,24 @@ from __future__ import annotations
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..archives.unpacking import read_page
+from ..batch.inputs import is_job
 from ..compiler import Checked, check, load_module, wrapper_of
 from ..hel.diagnostics import Source, suggest
 from ..nsl.errors import ExtractionError, RetrievalError
 from ..nsl.links import Request
 from ..runtime.document import Document, Html
 from ..runtime.page import Page
+from ..runtime.session import Session
 from ..runtime.wrapper import Kind, Wrapper
 from ..terminal import harmless
+
+if TYPE_CHECKING:
+    from ..crawl.documents import KeptPage
 
 
 class EngineName(StrEnum):
@@ -31,6 +36,10 @@ Input = Annotated[str, typer.Argument(metavar="INPUT", help="A file, a URL, or -
 Engine = Annotated[EngineName, typer.Option("--engine", help="The HTML engine.")]
 KindName = Annotated[str | None, typer.Option("--kind", metavar="K", help="The page kind; by default the first.")]
 Address = Annotated[str | None, typer.Option("--url", metavar="U", help="The address that a saved page came from.")]
+Cache = Annotated[
+    Path | None,
+    typer.Option("--cache", metavar="DIR", file_okay=False, help="Keep fetched pages here, and fetch none twice."),
+]
 
 
 class Failure(Exception):
@@ -69,19 +78,41 @@ def kind_of(wrapper: Wrapper, name: str | None) -> Kind:
 
 
 def open_page(
-    wrapper: Wrapper, place: str, url: str | None = None, *, kind: Kind | None = None, tidy: bool = False
+    wrapper: Wrapper,
+    place: str | Document,
+    url: str | None = None,
+    *,
+    kind: Kind | None = None,
+    tidy: bool = False,
+    cache: Path | None = None,
 ) -> Page:
-    """The one page that an `Input` names."""
-    html: Html = Path(place)
+    """The one page that an `Input` names, or one that has been read."""
     kind = kind or wrapper.default
+    html: Html
     try:
-        if place == "-":
+        if isinstance(place, Document):
+            html = place
+        elif is_job(place):
+            html, url = stored_page(place, url, None).document, None
+        elif place == "-":
             html = Document(sys.stdin.buffer.read(wrapper.options.max_page_bytes + 1), name="standard input")
         elif place.lower().startswith(("http://", "https://")):
-            html = wrapper.get(Request(place), kind=kind.schema.name if kind.format else None)
+            with Session(cache=cache) as session:
+                html = wrapper.get(Request(place), session, kind.schema.name)
+        else:
+            html = Path(place)
         page = read_page(html, wrapper.options.max_page_bytes, url, takes=kind.takes)
         return wrapper.open(page, url, kind=kind, tidy=tidy)
     except (ExtractionError, RetrievalError) as error:
+        raise Failure(str(error), 1) from None
+
+
+def stored_page(job: str, url: str | None, kind: str | None) -> KeptPage:
+    from ..batch.jobs import one_page
+
+    try:
+        return one_page(job, url, kind)
+    except ExtractionError as error:
         raise Failure(str(error), 1) from None
 
 

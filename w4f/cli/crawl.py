@@ -31,7 +31,15 @@ def command(
             metavar="[RULE NAME=VALUE... | URL...]", help="Where to start; by default at the first retrieval rule."
         ),
     ] = None,
-    kind: Annotated[str | None, typer.Option(metavar="K", help="The kind of the URLs; by default the first.")] = None,
+    sitemap: Annotated[
+        list[str] | None,
+        typer.Option(metavar="URL", help="Start from a sitemap, an index or a site's robots.txt; may be repeated."),
+    ] = None,
+    match: Annotated[str | None, typer.Option(metavar="REGEX", help="Take only these addresses of a sitemap.")] = None,
+    files: Annotated[Path | None, typer.Option(metavar="DIR", help="Download File fields into this folder.")] = None,
+    kind: Annotated[
+        str | None, typer.Option(metavar="K", help="The kind of the start's pages; by default the first.")
+    ] = None,
     depth: Annotated[int | None, typer.Option(metavar="N", help="Go at most N links from the start.")] = None,
     limit: Annotated[int | None, typer.Option(metavar="N", help="Stop when the job has N pages.")] = None,
     allow_host: Annotated[
@@ -83,6 +91,9 @@ def command(
             rule=rule,
             arguments={} if urls else named_arguments(start),
             urls=urls,
+            sitemaps=sitemap or (),
+            match=match,
+            files=files,
             kind=kind,
             engine=str(engine),
             depth=depth,

@@ -10,7 +10,7 @@ from ..hel.diagnostics import printable
 from ..nsl.errors import ExtractionError
 from ..nsl.plain import to_json
 from ..nsl.strings import flatten
-from .common import Address, Engine, EngineName, Failure, Input, KindName, checked_spec, kind_of, open_page, say
+from .common import Address, Cache, Engine, EngineName, Failure, Input, KindName, checked_spec, kind_of, open_page, say
 
 
 def command(
@@ -22,6 +22,7 @@ def command(
         Path | None, typer.Option("--spec", metavar="SPEC", help="Use this spec's options and retrieval rules.")
     ] = None,
     kind: KindName = None,
+    cache: Cache = None,
 ) -> None:
     """Try one expression on a page, and print its NSL as JSON."""
     within = checked_spec(spec, engine) if spec else None
@@ -32,7 +33,7 @@ def command(
     wrapper = compile_expression(expression, str(engine), within, kind)
     chosen = wrapper.kind(kind)
     try:
-        nsl, trace = wrapper.trace(open_page(wrapper, page, url, kind=chosen), chosen)
+        nsl, trace = wrapper.trace(open_page(wrapper, page, url, cache=cache, kind=chosen), chosen)
     except ExtractionError as error:
         raise Failure(str(error), 1) from None
     print(to_json(nsl[0]))

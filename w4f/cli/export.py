@@ -1,5 +1,8 @@
 from __future__ import annotations
 
+import sys
+from itertools import islice
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -7,8 +10,9 @@ import typer
 from ..crawl import Job, JobError
 from ..crawl.changes import Changes
 from ..crawl.pages import Pages
+from ..crawl.warc import export_warc, is_warc
 from ..export import Output
-from ..hel.diagnostics import printable
+from ..hel.diagnostics import printable, suggest
 from .common import Failure, KindName, say
 from .output import Append, EscapeFormulas, FormatName, OutputFile, Query, Rows, WithSource, keep_from, writing
 from .status import JobFile, listed
@@ -46,6 +50,12 @@ def command(
     try:
         job = Job(path)
         status = job.status()
+        if is_warc(output, format_):
+            flags = {"--rows": rows, "--append": append, "--query": query, "--with-source": with_source}
+            flags |= {"--with-parents": with_parents, "--changes": changes or bool(key), "--pass": bool(pass_number)}
+            if given := [flag for flag, value in flags.items() if value]:
+                raise Failure(f"a WARC file holds the last pass's whole pages, so {given[0]} does not go with it")
+            return _write_warc(job, kind, output, limit)
         pages: Pages | Changes
         if changes:
             fields = [name.strip() for each in key or () for name in each.split(",")]
@@ -69,9 +79,20 @@ def command(
     except JobError as error:
         raise Failure(str(error)) from None
     name = pages.layout.schema.name
-    if kind is None and (others := [each for each in status.kinds if each != name]):
+    if kind is None and (others := [each for each in status.kinds if each != name and each in job.kinds]):
         say(printable(f"note: these are the pages of the kind {name}; --kind chooses {' or '.join(others)}"))
     if status.state != "done" and (status.queued or status.state != "failed"):
         say(f"warning: the crawl is not finished: its state is {status.state}, with {status.queued:,} queued")
     if status.failed or unfit or writer.discarded:
         raise typer.Exit(1)
+
+
+def _write_warc(job: Job, kind: str | None, output: Path | None, limit: int | None) -> None:
+    if kind is not None and kind not in job.kinds:
+        raise Failure(f"the spec has no page kind {kind}; {suggest(kind, job.kinds)}")
+    path = None if output == Path("-") else output
+    if path is None and sys.stdout.isatty():
+        raise Failure("a WARC file is not for a terminal; name a file with -o")
+    export_warc(islice(job.documents(kind), limit), path)
+    if (status := job.status()).state != "done":
+        say(f"warning: the crawl's state is {status.state}, so pages may be missing")

@@ -10,7 +10,7 @@ from ..batch.work import Task
 from ..compiler import load_module, wrapper_of
 from ..export import Output
 from ..hel.diagnostics import suggest
-from .common import Engine, EngineName, Failure, Spec, checked_spec, named_arguments
+from .common import Cache, Engine, EngineName, Failure, Spec, checked_spec, named_arguments
 from .output import Append, EscapeFormulas, FormatName, OutputFile, Query, Rows, WithSource, keep_from
 from .run import ErrorsFlag, OnError, ShowStats, write_pages
 
@@ -31,6 +31,7 @@ def command(
     errors: ErrorsFlag = OnError.fail,
     engine: Engine = EngineName.turbohtml,
     stats: ShowStats = False,
+    cache: Cache = None,
 ) -> None:
     """Call a retrieval rule, and write what its page gives."""
     keep_from(output, [spec])
@@ -53,5 +54,6 @@ def command(
         with_source=with_source,
         single=True,
         counts_fields=stats,
+        cache=cache,
     )
     write_pages(task, wrapper, [call], Progress())

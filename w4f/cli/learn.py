@@ -21,7 +21,7 @@ from ..proof.saved import folder_of, save_page
 from ..runtime.document import read
 from ..runtime.options import Options
 from ..runtime.wrapper import Wrapper
-from .common import Address, Failure, say
+from .common import Address, Cache, Failure, say
 from .output import keep_from
 
 # A longer run of digits, or one that starts with 0, is a code: as a number another page's would lose its zeros.
@@ -44,12 +44,13 @@ def command(
     save_pages: Annotated[
         bool, typer.Option("--save-pages", help="Keep the pages beside the spec, for test, drift and repair.")
     ] = False,
+    cache: Cache = None,
 ) -> None:
     """Learn a spec from example values. With a page and no values, propose rules for what it holds."""
     if save_pages and output is None:
         raise Failure("--save-pages needs -o, since the pages are kept beside the spec")
     try:
-        examples = _examples(source, values or [], reject or [], url)
+        examples = _examples(source, values or [], reject or [], url, cache)
         keep_from(output, [source, *(each.page for each in examples if isinstance(each.page, Path))])
         examples = [replace(each, page=read_page(each.page, _LARGEST_PAGE)) for each in examples]
         learned = learn(examples, locale=locale)
@@ -77,7 +78,7 @@ def command(
         raise typer.Exit(1)
 
 
-def _examples(source: str, values: list[str], reject: list[str], url: str | None) -> list[Example]:
+def _examples(source: str, values: list[str], reject: list[str], url: str | None, cache: Path | None) -> list[Example]:
     if source.lower().endswith((".jsonl", ".ndjson", ".json")) and "://" not in source:
         if values or reject or url:
             raise Failure("NAME=VALUE, --reject and --url are for one page; an examples file has its own values")
@@ -86,7 +87,7 @@ def _examples(source: str, values: list[str], reject: list[str], url: str | None
     rejected = _pairs(reject)
     if Path(source).suffix.lower() == ".har":
         return [Example(read_page(Path(source), _LARGEST_PAGE, url), want, rejected)]
-    found = pages(compile_expression("h1.txt"), [source], url)
+    found = pages(compile_expression("h1.txt"), [source], url, cache=cache)
     page, more = next(found, None), next(found, None)
     if isinstance(page, Failed):
         raise Failure(page.message, 1 if "://" in source else 2)

@@ -18,7 +18,7 @@ from ..export import Output
 from ..hel.diagnostics import printable
 from ..nsl.links import Errors
 from ..runtime.wrapper import Wrapper
-from .common import Address, Engine, EngineName, Failure, KindName, Spec, checked_spec, kind_of, say
+from .common import Address, Cache, Engine, EngineName, Failure, KindName, Spec, checked_spec, kind_of, say
 from .output import (
     Append,
     EscapeFormulas,
@@ -45,7 +45,7 @@ Inputs = Annotated[
     list[str],
     typer.Argument(
         metavar="INPUT...",
-        help="Files (also .gz), folders, patterns, WARC files, URLs, @LIST of those, or - for standard input.",
+        help="Files (also .gz), folders, patterns, WARC files, jobs, URLs, @LIST of those, or - for standard input.",
         show_default=False,
     ),
 ]
@@ -76,6 +76,7 @@ def command(
     ] = None,
     engine: Engine = EngineName.turbohtml,
     stats: ShowStats = False,
+    cache: Cache = None,
 ) -> None:
     """Extract from pages, and write the results in their order."""
     if scheduler is not None and jobs > 1:
@@ -98,6 +99,7 @@ def command(
         with_source,
         single=len(inputs) == 1 and is_one_page(inputs[0]),
         counts_fields=stats,
+        cache=cache,
     )
     items = expand(inputs, wrapper.options.max_page_bytes, takes)
     if not all(map(can_be_read_twice, inputs)):

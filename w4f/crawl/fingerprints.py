@@ -12,8 +12,9 @@ from ..nsl.pagination import content, holds_records
 from ..nsl.plain import to_json
 from ..nsl.schema import ListOf, Record, Scalar, Type, walk
 from ..runtime.page import Page
+from .parameters import SESSION_ID
 from .store.records import Role, Target, Task
-from .targets import SESSION_ID, digest
+from .targets import digest
 
 EMPTY_PREFIX = b"empty:"
 _NUMBER = re.compile(r"\d+")

@@ -5,16 +5,20 @@ from __future__ import annotations
 import json
 from collections import deque
 from collections.abc import Sequence
+from itertools import groupby
 
 from .documents import Copy
+from .downloads import prepare_files
 from .fingerprints import EMPTY_PREFIX
 from .model import Settings
 from .spider import PageResult
 from .store import Store
-from .store.records import PageState, Role, Target, Task
+from .store.records import BUILT_IN_KINDS, FILE, SITEMAP, PageState, Role, Target, Task
 from .targets import address, asked_again, storable
 
 _NO_DEPTH_LIMIT = 2**62
+# No limit of depth keeps these out, and the pages of a sitemap have the depth 0, as starts have.
+_DEPTHS = {SITEMAP: -1, FILE: 0}
 
 
 class Frontier:
@@ -39,6 +43,7 @@ class Frontier:
         if store.get("empty_allowed") != settings.max_empty:
             states.append("empty")
         store.requeue(states)
+        prepare_files(store, settings.files)
         store.limit_depth(self._deepest)
         store.set(hosts_allowed=settings.allow_hosts, empty_allowed=settings.max_empty)
         self.hosts = dict.fromkeys(store.queued_hosts())
@@ -101,7 +106,14 @@ class Frontier:
     def _add(self, targets: Sequence[Target], depth: int, series: int | None = None, source: int | None = None) -> int:
         """Gives the number of pages that are new."""
         self.hosts |= dict.fromkeys(each.host for each in targets)
-        return self._store.add_pages(targets, "queued" if depth <= self._deepest else "deep", depth, series, source)
+        new = 0
+        for kind, group in groupby(sorted(targets, key=_built_in_kind), _built_in_kind):
+            own_depth = _DEPTHS.get(kind, depth)
+            state: PageState = "queued" if own_depth <= self._deepest else "deep"
+            if kind == FILE and self._settings.files is None:
+                state = "unasked"
+            new += self._store.add_pages([*group], state, own_depth, series, source)
+        return new
 
     def _alias(self, page: int, other: int, state: PageState) -> None:
         self._store.change_state(page, ["queued", "done"], state)
@@ -163,3 +175,7 @@ class Frontier:
         else:
             return
         self._store.add_note(page, f"pagination stops at {url}: its {field} loops back to {back}")
+
+
+def _built_in_kind(target: Target) -> str:
+    return target.kind if target.kind in BUILT_IN_KINDS else ""

@@ -20,13 +20,15 @@ from ..nsl.schema import Record
 from ..runtime.session import Session
 from .bodies import Unpacker
 from .documents import KeptPage, document_of
+from .downloads import has_files
 from .frontier import Frontier
 from .model import JobError, Problem, Settings, Status
 from .passes import prepare_pass, read_passes, same_spec, write_passes
-from .starts import is_same_start, kind_name, own_hosts, start_pages
+from .sitemaps import SitemapRequest
+from .starts import is_same_start, kind_name, own_hosts, start_pages, start_sitemaps
 from .status import WIDENED, may_let_in, settings_of, status_of
 from .store import Store, locked, open_store, remove_store
-from .store.records import PageState, StoredProblem, Task
+from .store.records import BUILT_IN_KINDS, SITEMAP, PageState, StoredProblem, Task
 from .targets import RULE, address, stored_call
 
 if TYPE_CHECKING:
@@ -65,6 +67,8 @@ class Job:
         rule: str | None = None,
         arguments: Mapping[str, object] | None = None,
         urls: Sequence[str] = (),
+        sitemaps: Sequence[str] = (),
+        match: str | None = None,
         kind: str | None = None,
         engine: str = "turbohtml",
         update_spec: bool = False,
@@ -72,15 +76,22 @@ class Job:
     ) -> Job:
         """Makes a job, or opens the one that has the same spec and start. `settings` are those of `Settings`.
 
-        It starts at `urls`, which are pages of `kind`, or else at a retrieval rule: by default the spec's first.
+        It starts at `urls`, which are pages of `kind`; or at `sitemaps`, whose pages of `kind` the regex `match` picks;
+        or else at a retrieval rule, by default the spec's first.
         With `update_spec`, a job that has another spec takes this one, as by `update_spec()`.
         """
         chosen, path = Settings(**settings), Path(path)
         source = spec if isinstance(spec, Source) else Source.read(spec)
         wrapper = _compiled(source, engine)
-        title, starts, given = start_pages(
-            wrapper, rule, arguments or {}, [urls] if isinstance(urls, str) else urls, kind
-        )
+        _require_files(wrapper, chosen)
+        if sitemaps and (urls or rule or arguments):
+            raise JobError("a crawl starts at sitemaps or at pages, not at both")
+        if match and not sitemaps:
+            raise JobError("a pattern to match picks among a sitemap's addresses, and no sitemap is given")
+        if sitemaps:
+            title, starts, given = start_sitemaps(wrapper, _listed(sitemaps), match, kind)
+        else:
+            title, starts, given = start_pages(wrapper, rule, arguments or {}, _listed(urls), kind)
         facts = {
             "spec": source.text,
             "spec_name": Path(source.name).name,
@@ -131,6 +142,8 @@ class Job:
             _migrate(store)
             old = settings_of(store)
             new = replace(old, **settings)
+            if new.files != old.files:
+                _require_files(self._wrapper, new)
             store.set(settings=asdict(new))
             if store.get("state") in ("done", "failed") and may_let_in(store, old, new):
                 store.set(state="paused", reason=WIDENED)
@@ -236,7 +249,8 @@ class Job:
             view, unpacker = store.in_pass(read_passes(store)[-1].number), Unpacker(store)
             for state, own_kind, stored in view.documents(kind):
                 assert stored.body is not None
-                yield KeptPage(own_kind, state == "failed", document_of(stored, unpacker.unpack(stored.body)))
+                if own_kind not in BUILT_IN_KINDS:
+                    yield KeptPage(own_kind, state == "failed", document_of(stored, unpacker.unpack(stored.body)))
 
     def fetch_failure(self, position: int, *, session: Session | None = None) -> Document:
         """Asks once more, as the crawl did, for the page at this position among the `failures`. Nothing is stored."""
@@ -252,10 +266,18 @@ class Job:
             order = {target.request: page for page, target in store.starts()}
         starts.sort(key=lambda start: order.get(start[1], 0))
         kind, request = starts[0]
+        if kind == SITEMAP:
+            _, kind, match = SitemapRequest.decode(request)
+            return {"sitemaps": [address(request) for _, request in starts], "match": match, "kind": kind}
         if request.startswith(RULE):
             rule, arguments = stored_call(request)
             return {"rule": rule, "arguments": arguments}
         return {"urls": [address(request) for _, request in starts], "kind": kind}
+
+    @property
+    def kinds(self) -> list[str]:
+        """The names of the spec's kinds."""
+        return [*self._wrapper.kinds]
 
     def skipped(self) -> Iterator[Problem]:
         """The pages on other hosts, and those that robots.txt forbids."""
@@ -282,7 +304,9 @@ class Job:
         """The rows that differ from the pass before, to iterate over. `rows` makes a row of each item of that list."""
         from .changes import Changes
 
-        pages = self.pages(kind, with_parents=with_parents, with_source=with_source, pass_number=pass_number)
+        pages = self.pages(
+            kind, with_parents=with_parents, with_source=with_source, pass_number=pass_number, with_paths=False
+        )
         return Changes(self.path, pages, self._wrapper_of, rows, [key] if isinstance(key, str) else key)
 
     def export(
@@ -300,9 +324,14 @@ class Job:
     ) -> int:
         """Writes a kind's pages or changes, and gives the number of rows. A wrong call raises `ValueError`."""
         from ..export import Output, Writer
+        from .warc import export_warc, is_warc
 
         if Path(path).exists() and self.path.samefile(path):
             raise JobError(f"{path} is the job itself; choose another file")
+        if is_warc(Path(path), format):
+            if rows or with_parents or with_source or changes or key:
+                raise JobError("a WARC file holds whole pages, so it has no rows, parents, sources or changes")
+            return export_warc(self.documents(kind and kind_name(self._wrapper, kind)), Path(path))
         pages: Pages | Changes
         if changes:
             pages, rows = (
@@ -324,16 +353,18 @@ class Job:
         with_parents: bool = False,
         with_source: bool = False,
         pass_number: int | None = None,
+        with_paths: bool = True,
     ) -> Pages:
         """A kind's pages, ready for a writer: by default those of the last pass."""
         from .pages import Pages
 
         with open_store(self.path) as store:
             whole = {each.number: each for each in read_passes(store) if not each.is_trimmed}
+            files = store.get("files") if with_paths else None
         if (chosen := whole.get(max(whole) if pass_number is None else pass_number)) is None:
             raise JobError(f"{self.path} has no pass {pass_number}; it has {', '.join(map(str, whole))}")
         wrapper = self._wrapper_of(chosen.spec)
-        return Pages(self.path, chosen, wrapper, kind_name(wrapper, kind), with_parents, with_source)
+        return Pages(self.path, chosen, wrapper, kind_name(wrapper, kind), with_parents, with_source, files)
 
     @property
     def _wrapper(self) -> Wrapper:
@@ -422,6 +453,15 @@ def _compiled(source: Source, engine: str) -> Wrapper:
     from ..compiler import check, load_module, wrapper_of
 
     return wrapper_of(load_module(check(source, engine)))
+
+
+def _listed(urls: Sequence[str]) -> Sequence[str]:
+    return [urls] if isinstance(urls, str) else urls
+
+
+def _require_files(wrapper: Wrapper, settings: Settings) -> None:
+    if settings.files and not any(has_files(kind.schema) for kind in wrapper.kinds.values()):
+        raise JobError("the spec has no File field, so there is nothing to download; give a field the type File")
 
 
 def _migrate(store: Store) -> None:

@@ -17,8 +17,9 @@ from .model import Settings, State
 from .passes import end_pass
 from .politeness import CrawlThrottle, off_site
 from .spider import Fetched, Moved, PageFailure, PageResult
+from .status import spent
 from .store import Store
-from .store.records import PageState, Task
+from .store.records import FILE, PageState, Task
 from .targets import address
 
 PageOutcome: TypeAlias = PageResult | PageFailure | Exception
@@ -144,15 +145,18 @@ class Ledger:
         return tasks
 
     def _room(self) -> int:
-        """How many more pages the job's limit lets us claim."""
-        if self._settings.limit is None:
+        """How many more pages the job's limit lets us claim. Once it is reached, only files are claimed, and all."""
+        if self._settings.limit is None or self._is_at_limit():
             return sys.maxsize
-        return self._settings.limit - self._count("done", "failed") - sum(map(len, self._claimed.values()))
+        return self._settings.limit - spent(self._store) - sum(map(len, self._claimed.values()))
+
+    def _is_at_limit(self) -> bool:
+        return self._settings.limit is not None and spent(self._store) >= self._settings.limit
 
     def _claim_of(self, host: str, count: int) -> list[Task]:
         if count <= 0 or host in self.dead:
             return []
-        tasks = self._store.queued(host, count, self._claimed.get(host, ()))
+        tasks = self._store.queued(host, count, self._claimed.get(host, ()), FILE if self._is_at_limit() else None)
         if tasks:
             self._claimed.setdefault(host, set()).update(task.id for task in tasks)
         if len(tasks) < count:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -46,7 +47,8 @@ class Settings:
 
     `max_similar` and `max_empty` guard against endless pagination: they are how many pages of a series may differ only
     in numbers outside their lists, and how many in a row may be empty. `keep_pages` stores each page as it was fetched,
-    and `keep_passes` is how many passes a refresh leaves in the job.
+    and `keep_passes` is how many passes a refresh leaves in the job. `files` is the folder that `File` fields are
+    downloaded into.
     """
 
     depth: int | None = None
@@ -61,6 +63,7 @@ class Settings:
     max_empty: int = 10
     keep_pages: bool = True
     keep_passes: int = 2
+    files: str | None = None
 
     def __post_init__(self) -> None:
         for name, least in _LEAST.items():
@@ -72,6 +75,10 @@ class Settings:
                 raise JobError(f"{name} is a number from {least} to {most:,}, and {value} is not")
         if self.errors not in ("raise", "skip"):
             raise JobError(f'errors is "raise" or "skip", not {self.errors!r}')
+        if self.files is not None:
+            object.__setattr__(self, "files", os.path.abspath(self.files))
+            if os.path.lexists(self.files) and not os.path.isdir(self.files):
+                raise JobError(f"{self.files} is no folder, so files cannot be saved in it")
         hosts = [self.allow_hosts] if isinstance(self.allow_hosts, str) else self.allow_hosts
         names = (re.sub(r"^\w+://|/.*", "", each.strip().lower()) for each in hosts)
         object.__setattr__(self, "allow_hosts", tuple(filter(None, names)))

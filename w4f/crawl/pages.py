@@ -8,11 +8,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ..batch.work import SOURCE
 from ..export import Results, Writer
+from ..export.layout import SOURCE
 from ..nsl.errors import ExtractionError
 from ..nsl.mapping import warn
 from ..runtime.wrapper import Wrapper
+from .file_paths import FilePaths
 from .model import JobError, damaged
 from .passes import Pass, read_passes, same_spec
 from .results import CrawledPage, parent_fields, results
@@ -20,16 +21,26 @@ from .store import Store, open_store
 
 
 class Pages:
-    """The pages of one kind in one pass. `wrapper` is of that pass's spec."""
+    """The pages of one kind in one pass. `wrapper` is of that pass's spec, and `files` the folder of its files."""
 
     def __init__(
-        self, job: Path, pass_: Pass, wrapper: Wrapper, kind: str, with_parents: bool, with_source: bool
+        self,
+        job: Path,
+        pass_: Pass,
+        wrapper: Wrapper,
+        kind: str,
+        with_parents: bool,
+        with_source: bool,
+        files: str | None,
     ) -> None:
         self._job = job
         self.number, self.spec, self.wrapper = pass_.number, pass_.spec, wrapper
         schemas = {name: each.schema for name, each in wrapper.kinds.items()}
         parents = parent_fields(schemas, kind) if with_parents else ()
         self.layout = Results(schemas[kind], wrapper.kinds[kind].xml, (SOURCE,) if with_source else (), parents)
+        self._paths = FilePaths(self.layout, files, wrapper.options.ignore_params) if files else None
+        if self._paths:
+            self.layout = self._paths.layout
 
     def __iter__(self) -> Iterator[CrawledPage]:
         with open_store(self._job) as store, store.transaction(writes=False):
@@ -41,7 +52,8 @@ class Pages:
         if not any(same_spec(each.spec, self.spec) for each in passes):
             raise JobError(f"{self._job} has just been given another spec or pass; try again")
         view = store.in_pass(self.number)
-        return results(view, self.wrapper.kinds, self.layout.schema.name, with_parents=bool(self.layout.trailing))
+        found = results(view, self.wrapper.kinds, self.layout.schema.name, with_parents=bool(self.layout.trailing))
+        return self._paths.added(view, found) if self._paths else found
 
     def write(self, writer: Writer, limit: int | None = None) -> int:
         """Gives the number of pages that the format cannot hold; each gets a warning."""

@@ -20,7 +20,7 @@ from ..runtime.extractor import Kind
 from .growth import only_new
 from .model import damaged
 from .store import Store
-from .store.records import Role
+from .store.records import SITEMAP, Role
 
 _READERS: dict[str, Callable[[Any], Any]] = {
     "int": int,
@@ -115,10 +115,17 @@ def _in_order(store: Store, kinds: Mapping[str, Kind], kind: str, with_parents: 
             raise LookupError(page)
         return schemas[stored.kind], _typed(schemas[stored.kind], stored.data)
 
+    @lru_cache(maxsize=64)
+    def is_sitemap(page: int) -> bool:
+        stored = store.result(page)
+        return stored is not None and stored.kind == SITEMAP
+
     def parents(page: int) -> dict[str, Any]:
         values: dict[str, Any] = {}
         while parent[page] > 0 and len(values) < len(blank):
             page, link = parent[page], position[page]
+            if is_sitemap(page):
+                break
             type_, value = data_of(page)
             for step in json.loads(store.link_place(page, link)):
                 if isinstance(type_, Record):

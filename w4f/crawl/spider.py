@@ -19,10 +19,12 @@ from ..runtime.http.errors import NodeNotFound
 from ..runtime.http.fetcher import Fetcher
 from ..runtime.http.validators import Revalidation, Validators
 from .documents import Copy, Documents
+from .downloads import fetch_file, file_data, has_files
 from .fingerprints import Fingerprint, cursor_fingerprints, fingerprints, has_links
 from .model import Settings
-from .store.records import Role, StoredResult, Target, Task
-from .targets import RULE, link_target, storable
+from .sitemaps import fetch_sitemap, sitemap_links
+from .store.records import FILE, SITEMAP, Role, StoredResult, Target, Task
+from .targets import RULE, file_target, link_target, storable
 
 _PERMANENT_REDIRECTS = (301, 308)
 
@@ -94,8 +96,11 @@ class Spider:
         self._errors = settings.errors
         self.documents = Documents(fetcher, keep_pages=settings.keep_pages)
         self._is_known = is_known
+        self._files = settings.files
         kinds = fetcher.extractor.kinds
-        self._linking = {id(each) for kind in kinds.values() for each in walk(kind.schema) if has_links(each)}
+        self._linking = {
+            id(each) for kind in kinds.values() for each in walk(kind.schema) if has_links(each) or has_files(each)
+        }
         self._paginated = {name for name, kind in kinds.items() if pagination_links(kind.schema, name)}
 
     def fetch(self, task: Task, known: Validators | None = None) -> Steps[Fetched]:
@@ -109,6 +114,12 @@ class Spider:
 
     def _fetch(self, task: Task, revalidation: Revalidation) -> Steps[Fetched]:
         fetcher = self._fetcher
+        if task.kind == SITEMAP:
+            document = yield from fetch_sitemap(fetcher, task.request, revalidation)
+            return Fetched(document, None, revalidation.received)
+        if task.kind == FILE:
+            document = yield from fetch_file(fetcher, task, self._files, revalidation)
+            return Fetched(document, None, revalidation.received)
 
         def on_redirect(url: str, status: int) -> None:
             # An address that only passing redirects lead to may show something else each time.
@@ -146,6 +157,15 @@ class Spider:
             return PageFailure(error, copy)
 
     def _extract(self, task: Task, fetched: Fetched, copy: Copy) -> PageResult:
+        url = storable(fetched.document.url or "")
+        if task.kind == SITEMAP:
+            links, note = sitemap_links(self._fetcher, task.request, fetched.document)
+            return PageResult(url, "{}", "[]", links, [], None, note, copy=copy)
+        if task.kind == FILE:
+            return PageResult(url, file_data(fetched.document), "[]", [], [], None, copy=copy)
+        return self._page_result(task, fetched, copy)
+
+    def _page_result(self, task: Task, fetched: Fetched, copy: Copy) -> PageResult:
         extractor, kind, hide = self._extractor, self._extractor.kinds[task.kind], self._fetcher.secrets.hide
         page = extractor.open(fetched.document, kind=kind)
         strings = extractor.strings(page, kind)
@@ -172,6 +192,8 @@ class Spider:
         if value is None or id(type_) not in self._linking:
             return
         match type_:
+            case Scalar("File"):
+                yield file_target(self._fetcher, value.request, json.dumps(place))
             case Scalar(kind=kind):
                 role = role if kind == own else Role.DOWN
                 request = value.request

@@ -1,4 +1,4 @@
-"""Where a crawl starts: at a retrieval rule, or at addresses."""
+"""Where a crawl starts: at a retrieval rule, at addresses or at sitemaps."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from ..hel.diagnostics import suggest
 from ..nsl.urls import host, origin
 from ..runtime.session import Session
 from .model import JobError
+from .sitemaps import sitemap_start
 from .store import Store
 from .store.records import Target
 from .targets import address, call_target, url_target
@@ -40,9 +41,7 @@ def start_pages(
         if urls:
             given = [url.strip() for url in urls]
             starts = [url_target(fetcher, kind_name(wrapper, kind), url) for url in given]
-            title = address(starts[0].request)
-            if len(starts) > 1:
-                title += f" and {len(starts) - 1:,} more"
+            title = _title(starts)
         else:
             if (rule := rule or next(iter(wrapper.rules), None)) not in wrapper.rules or rule is None:
                 hint = suggest(rule or "", wrapper.rules) or "give a URL to start at"
@@ -56,9 +55,30 @@ def start_pages(
             given = [wrapper.rules[rule].address(wrapper.rules[rule].texts(arguments))]
             starts = [call_target(fetcher, rule, texts)]
             title = " ".join([rule, *(f"{name}={text}" for name, text in texts.items())])
-    if wrong := [url for url in given if not origin(url)]:
-        raise JobError(f"a crawl starts at an http or https address, and {wrong[0]!r} is not one")
+    _require_addresses(given)
     return title, starts, given
+
+
+def start_sitemaps(
+    wrapper: Wrapper, sitemaps: Sequence[str], match: str | None, kind: str | None
+) -> tuple[str, list[Target], list[str]]:
+    """As `start_pages`."""
+    given, kind = [url.strip() for url in sitemaps], kind_name(wrapper, kind)
+    _require_addresses(given)
+    with Session() as session:
+        starts = [sitemap_start(wrapper.fetcher(session), url, kind, match) for url in given]
+    picked = f" that match {match}" if match else ""
+    return f"the {kind} pages{picked} of the sitemap {_title(starts)}", starts, given
+
+
+def _title(starts: Sequence[Target]) -> str:
+    first = address(starts[0].request)
+    return f"{first} and {len(starts) - 1:,} more" if len(starts) > 1 else first
+
+
+def _require_addresses(urls: Sequence[str]) -> None:
+    if wrong := [url for url in urls if not origin(url)]:
+        raise JobError(f"a crawl starts at an http or https address, and {wrong[0]!r} is not one")
 
 
 def is_same_start(store: Store, facts: Mapping[str, Any], *, with_new_spec: bool) -> bool:

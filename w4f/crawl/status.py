@@ -8,7 +8,7 @@ from pathlib import Path
 from .model import Alarm, Settings, Status, damaged
 from .passes import read_passes
 from .store import Store, is_locked
-from .store.records import PageState
+from .store.records import BUILT_IN_KINDS, SITEMAP, PageState
 
 # More notes than this would bury the counts.
 _NOTES = 20
@@ -53,6 +53,12 @@ def settings_of(store: Store) -> Settings:
         return Settings(**store.get("settings"))
 
 
+def spent(store: Store) -> int:
+    """The number of pages that count for the limit."""
+    counts = store.counts()
+    return sum(pages for kind, state, pages in counts if state in ("done", "failed") and kind not in BUILT_IN_KINDS)
+
+
 def may_let_in(store: Store, old: Settings, new: Settings) -> bool:
     """Whether a setting is wider than it was, and has kept pages out."""
     is_wider: dict[PageState, bool] = {
@@ -61,6 +67,8 @@ def may_let_in(store: Store, old: Settings, new: Settings) -> bool:
         "similar": new.max_similar > old.max_similar,
         "empty": new.max_empty > old.max_empty,
     }
+    if new.files not in (None, old.files):
+        return True
     return any(is_wider.get(state) for _, state, _ in store.counts())
 
 
@@ -70,6 +78,8 @@ def _notes(store: Store, pages: Counter[PageState]) -> list[str]:
         notes[_NOTES] = "pagination stops in more places than these"
     if pages["deep"] and settings.depth is not None and store.get("reason") != WIDENED:
         notes.append(f"the depth of {settings.depth:,} leaves out {pages['deep']:,} of the links found")
-    if pages["queued"] and settings.limit is not None and pages["done"] + pages["failed"] >= settings.limit:
+    if pages["queued"] and settings.limit is not None and spent(store) >= settings.limit:
         notes.append(f"the limit of {settings.limit:,} is reached; the rest stay queued for a run with a higher one")
+    if store.get("state") == "done" and {kind for kind, _, _ in store.counts()} == {SITEMAP}:
+        notes.append("none of the sitemaps' addresses was picked, so the job has no pages")
     return notes

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Sequence
 from hashlib import blake2b
 from urllib.parse import quote
 
@@ -11,15 +12,15 @@ from ..nsl import urls
 from ..nsl.links import Request, RuleCall
 from ..runtime.http.fetcher import Fetcher
 from ..runtime.retrieval import FORM, Rule
-from . import parameters
 from .model import damaged
 from .parameters import without_ignored
-from .store.records import Role, Target
+from .store.records import FILE, Role, Target
 
 # Begins a stored call of a retrieval rule: its address, name and arguments, and `true` if a page gave those. Any other
 # stored request is as `Request.encode` writes it.
 RULE = "RULE "
-SESSION_ID = parameters.SESSION_ID
+# Begins a stored sitemap.
+SITEMAP_REQUEST = "SITEMAP "
 _KEY_LENGTH = 200
 _UNRESERVED = re.compile(r"[\w~-]", re.ASCII)
 _SAFE = "!#$%&'()*+,/:;=?@[]"
@@ -43,6 +44,17 @@ def link_target(fetcher: Fetcher, kind: str, request: Request, role: Role = Role
     same = secrets.hide(f"{kind} {request.method} {origin}{_spelt_one_way(rest)} {body}")
     stored = secrets.to_stored(storable(request.encode()))
     return Target(_key(same), kind, stored, origin.partition("://")[2], role, place)
+
+
+def file_target(fetcher: Fetcher, request: Request, place: str) -> Target:
+    key = file_key(fetcher.secrets.hide(request.url), fetcher.client.options.ignore_params)
+    return link_target(fetcher, FILE, request, place=place)._replace(key=key)
+
+
+def file_key(url: str, ignored: Sequence[str]) -> str:
+    """The key of a file, from its address as a result has it: with its secrets hidden."""
+    origin, _, rest = urls.split(url.partition("#")[0])
+    return _key(f"{FILE} {origin}{_spelt_one_way(without_ignored(rest, ignored))}")
 
 
 def url_target(fetcher: Fetcher, kind: str, url: str) -> Target:
@@ -90,7 +102,8 @@ def stored_call(stored: str) -> tuple[str, dict[str, str]]:
 def address(stored: str) -> str:
     """The address of a stored request, with its secrets hidden."""
     with damaged("a page's request"):
-        url = json.loads(stored.removeprefix(RULE))[0] if stored.startswith(RULE) else Request.decode(stored).url
+        is_list = stored.startswith((RULE, SITEMAP_REQUEST))
+        url = json.loads(stored.partition(" ")[2])[0] if is_list else Request.decode(stored).url
         return str(url).replace("{env::", "{env:")
 
 

@@ -12,6 +12,8 @@ from ..nsl.xml import XmlLayout
 
 Row: TypeAlias = dict[str, Any]
 Steps: TypeAlias = tuple[str | int, ...]
+# The field with a page's address or path.
+SOURCE = RecordField("_source", "_source", Scalar("str"))
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 

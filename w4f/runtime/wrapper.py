@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, aclosing, nullcontext
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..nsl.links import Errors, Link, Request
@@ -52,7 +53,8 @@ class Wrapper(Extractor):
         def make() -> Fetcher:
             secrets = Secrets(self.retrieval.everything, own.auth, own.secrets)
             cookies, proxies = own.part(CookieJar, CookieJar), own.part(Proxies, lambda: Proxies(own.proxy))
-            return Fetcher(self, self.retrieval, Client(self.options, cookies, secrets, proxies))
+            cache = None if own.cache is None else Path(own.cache)
+            return Fetcher(self, self.retrieval, Client(self.options, cookies, secrets, proxies), cache)
 
         own = session or self.session
         return own.part((self, Fetcher), make)

@@ -95,8 +95,8 @@ class Store(Protocol):
     def has_other(self, key: str, page: int, *, linked: bool) -> bool:
         """Whether another page than this has the key, and is queued or fetched. If `linked`, a link must lead to it."""
 
-    def queued(self, host: str, count: int, taken: Collection[int]) -> list[Task]:
-        """The host's next pages, but for those that are taken."""
+    def queued(self, host: str, count: int, taken: Collection[int], kind: str | None = None) -> list[Task]:
+        """The host's next pages, but for those that are taken; with a `kind`, only of that."""
 
     def queued_hosts(self) -> list[str]: ...
 
@@ -118,6 +118,9 @@ class Store(Protocol):
     def limit_depth(self, depth: int) -> None:
         """Makes the pages to do "queued" within this depth, and "deep" beyond it."""
 
+    def set_aside_files(self) -> None:
+        """Makes the queued files "unasked"."""
+
     def skip_host(self, host: str, cause: str) -> None: ...
 
     # Results and links
@@ -125,6 +128,9 @@ class Store(Protocol):
     def add_result(self, page: int, result: StoredResult) -> None: ...
 
     def result(self, page: int) -> StoredResult | None: ...
+
+    def saved_files(self) -> Iterator[tuple[int, str]]:
+        """The id and the `data` of each file that is done."""
 
     def all_data(self, kind: str) -> Iterator[str]:
         """The `data` of each result of a kind, in any order."""

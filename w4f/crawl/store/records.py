@@ -7,7 +7,13 @@ from typing import Literal, NamedTuple, TypeAlias
 
 # A page is "deep" if it is beyond the depth, "moved" if it redirects to another, and a "repeat" of another of its
 # series. It is "similar" or "empty" if the guard of that name has stopped its pagination there.
-PageState: TypeAlias = Literal["queued", "deep", "done", "failed", "skipped", "moved", "repeat", "similar", "empty"]
+# A file is "unasked" while the job has no folder for files.
+PageState: TypeAlias = Literal[
+    "queued", "deep", "done", "failed", "skipped", "moved", "repeat", "similar", "empty", "unasked"
+]
+# Sitemaps and files are pages of these kinds, which no spec can have.
+SITEMAP, FILE = "(sitemap)", "(file)"
+BUILT_IN_KINDS = (SITEMAP, FILE)
 
 
 class Role(IntEnum):

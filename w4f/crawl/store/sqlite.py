@@ -14,6 +14,7 @@ from ..model import JobError, damaged
 from . import migrations
 from .protocol import Store
 from .records import (
+    FILE,
     PageState,
     Role,
     StoredBody,
@@ -154,9 +155,10 @@ class SqliteStore:
             WHERE pass = ? AND key = ? AND id != ? AND linked >= ? AND state IN ('queued', 'done', 'repeat')"""
         return self._execute(select, [self._pass, key, page, linked]).fetchone() is not None
 
-    def queued(self, host: str, count: int, taken: Collection[int]) -> list[Task]:
-        first = "SELECT id FROM pages WHERE pass = ? AND state = 'queued' AND host = ? ORDER BY id LIMIT ?"
-        values = [self._pass, host, count + len(taken)]
+    def queued(self, host: str, count: int, taken: Collection[int], kind: str | None = None) -> list[Task]:
+        first = """SELECT id FROM pages
+            WHERE pass = ? AND state = 'queued' AND host = ? AND kind = coalesce(?, kind) ORDER BY id LIMIT ?"""
+        values = [self._pass, host, kind, count + len(taken)]
         (listed,) = self._execute(f"SELECT json_group_array(id) FROM ({first})", values).fetchone()
         wanted = [each for each in json.loads(listed) if each not in taken][:count]
         if not wanted:
@@ -199,17 +201,25 @@ class SqliteStore:
         self._execute("UPDATE pages SET state = 'deep' WHERE pass = ? AND state = 'queued' AND depth > ?", values)
         self._execute("UPDATE pages SET state = 'queued' WHERE pass = ? AND state = 'deep' AND depth <= ?", values)
 
+    def set_aside_files(self) -> None:
+        update = "UPDATE pages SET state = 'unasked' WHERE pass = ? AND state = 'queued' AND kind = ?"
+        self._execute(update, [self._pass, FILE])
+
     def skip_host(self, host: str, cause: str) -> None:
         update = "UPDATE pages SET state = 'skipped', cause = ? WHERE pass = ? AND state = 'queued' AND host = ?"
         self._execute(update, [cause, self._pass, host])
 
     def add_result(self, page: int, result: StoredResult) -> None:
-        self._execute("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?)", [page, *result[1:]])
+        self._execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?)", [page, *result[1:]])
 
     def result(self, page: int) -> StoredResult | None:
         select = f"SELECT {', '.join(StoredResult._fields)} FROM pages JOIN results ON page = id WHERE id = ?"
         row = self._execute(select, [page]).fetchone()
         return StoredResult(*row) if row else None
+
+    def saved_files(self) -> Iterator[tuple[int, str]]:
+        select = "SELECT id, data FROM pages JOIN results ON page = id WHERE pass = ? AND kind = ? AND state = 'done'"
+        return self._execute(select, [self._pass, FILE])
 
     def all_data(self, kind: str) -> Iterator[str]:
         select = "SELECT data FROM pages JOIN results ON page = id WHERE pass = ? AND kind = ?"

@@ -40,6 +40,7 @@ class Visit:
     is_robots_txt: bool = False
     is_file: bool = False
     sink: Sink | None = None
+    max_bytes: int | None = None
     revalidation: Revalidation | None = None
     accept: str = "text/html,application/xhtml+xml,*/*;q=0.8"
 

@@ -14,7 +14,7 @@ import re
 import zlib
 from collections.abc import Sequence
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from hashlib import scrypt, sha256
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -22,10 +22,38 @@ from tempfile import NamedTemporaryFile
 from ...nsl.errors import RetrievalError
 from ...nsl.mapping import warn
 from ..document import BrowserSteps, Document
+from ..retrieval import filled
+from .actions import Call, Steps, Visit
+from .client import Client
 from .privacy import spellings
 
 _FORMAT = 1
 _FIRST_LINE = re.compile(rb"w4f page cache (\d{1,9})\n")
+
+
+def cached(folder: Path, visit: Visit, client: Client, steps: Steps[Document]) -> Steps[Document]:
+    """The visit's page from the folder, or else from `steps`."""
+    entry = CacheEntry(folder, _description(visit, client), client.secrets.values(visit.request.url))
+    document: Document | None = yield Call(entry.read)
+    if document is None:
+        document = yield from steps
+        yield Call(partial(entry.write, document))
+    return document
+
+
+def _description(visit: Visit, client: Client) -> str:
+    """All that decides what a visit brings. The names of its rule and kind do not, so specs share their pages."""
+    request, rule, options = visit.request, visit.rule, client.options
+    environment = client.secrets.environment
+    in_browser = options.browser or rule.needs_browser
+    return json.dumps(
+        [
+            request._replace(url=request.url if in_browser else request.url.partition("#")[0], referer=""),
+            [visit.accept, options.user_agent, filled(rule.headers, visit.texts, environment)],
+            [(str(step), step.limit, filled(step.values, visit.texts, environment)) for step in rule.steps],
+            in_browser and [visit.browser_steps],
+        ]
+    )
 
 
 class CacheEntry:

@@ -108,7 +108,7 @@ class Client:
             if visit.sink:
                 headers.update(visit.sink.headers())
             ready = request._replace(headers=tuple(headers.items()))
-            return Send(ready, options.timeout, options.max_page_bytes, proxy, visit.sink)
+            return Send(ready, options.timeout, visit.max_bytes or options.max_page_bytes, proxy, visit.sink)
 
         try:
             response = yield from self.throttle.send(host, prepare)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from pathlib import Path
 
 from ...nsl import urls
 from ...nsl.errors import RetrievalError
@@ -15,7 +16,8 @@ from ..formats import PageFormat
 from ..forms.submission import FormError
 from ..forms.submits import submitted
 from ..retrieval import Retrieval, RetrievalStep, Rule, filled, is_secret
-from .actions import Render, Steps, Visit
+from .actions import Render, Sink, Steps, Visit
+from .cache import cached
 from .client import MAX_REDIRECTS, Client, too_many_redirects
 from .errors import NodeNotFound
 from .login import Logins
@@ -30,7 +32,8 @@ _REFRESH_STATUS = 302
 class Fetcher:
     """The fetching of one wrapper in one session. `call` and `follow` give steps, for a driver to run."""
 
-    def __init__(self, extractor: Extractor, retrieval: Retrieval, client: Client) -> None:
+    def __init__(self, extractor: Extractor, retrieval: Retrieval, client: Client, cache: Path | None = None) -> None:
+        self._cache = cache
         self.extractor = extractor
         self.retrieval = retrieval
         self.client = client
@@ -66,9 +69,25 @@ class Fetcher:
             replace(self._link_visit(request, kind or ""), on_redirect=on_redirect, revalidation=revalidation)
         )
 
-    def download(self, request: Request) -> Steps[Document]:
+    def download(
+        self,
+        request: Request,
+        *,
+        sink: Sink | None = None,
+        max_bytes: int | None = None,
+        revalidation: Revalidation | None = None,
+    ) -> Steps[Document]:
         """A file that a page links to. It comes by HTTP, behind the login if there is one."""
-        return self._visit(Visit(_PLAIN_FOLLOW, self._ready(request), is_file=True))
+        return self._visit(
+            Visit(
+                _PLAIN_FOLLOW,
+                self._ready(request),
+                is_file=True,
+                sink=sink,
+                max_bytes=max_bytes,
+                revalidation=revalidation,
+            )
+        )
 
     def uses_browser(self, rule: Rule | None) -> bool:
         return self.extractor.options.browser or (rule is not None and rule.needs_browser)
@@ -111,7 +130,10 @@ class Fetcher:
         if page_format := self._format_of(visit):
             visit = replace(visit, accept=page_format.accept)
         try:
-            return (yield from self._logins.visit(visit) if self._logins else self._travel(visit))
+            steps = self._logins.visit(visit) if self._logins else self._travel(visit)
+            if self._cache is not None and not visit.is_file:
+                steps = cached(self._cache, visit, self.client, steps)
+            return (yield from steps)
         except RetrievalError as error:
             message, url = str(error), error.url or visit.request.url
             if error.status in (401, 403) and visit.rule.secrets and not self.secrets.is_home(url):
