@@ -15,9 +15,9 @@ from ..hel.diagnostics import Source
 from ..nsl.links import Errors
 from ..nsl.mapping import warn
 from .inputs import Archive, Input, Item, StoredPages, expand
-from .results import PageResult
+from .results import WorkerResult
 from .shards import Pool, Spread
-from .work import Task, Worker
+from .work import Worker, WorkerSetup
 
 
 @dataclass(frozen=True)
@@ -54,14 +54,16 @@ def run(
     for warning in checked.warnings:
         warn(warning.render(checked.source))
     wrapper = wrapper_of(load_module(checked))
-    worker = Worker(Task(checked.source, engine, wrapper.kind(kind).schema.name, url, errors, cache=cache), wrapper)
+    worker = Worker(
+        WorkerSetup(checked.source, engine, wrapper.kind(kind).schema.name, url, errors, cache=cache), wrapper
+    )
     items = expand(
         [inputs] if isinstance(inputs, str | os.PathLike) else inputs, worker.reader.limit, worker.reader.takes
     )
     return _results(page_results(worker, items, limit=limit, jobs=jobs, scheduler=scheduler))
 
 
-def _results(found: Generator[PageResult, None, None]) -> Generator[Result, None, None]:
+def _results(found: Generator[WorkerResult, None, None]) -> Generator[Result, None, None]:
     with closing(found):
         for result in found:
             yield Result(result.source, result.value, result.error)
@@ -69,7 +71,7 @@ def _results(found: Generator[PageResult, None, None]) -> Generator[Result, None
 
 def page_results(
     worker: Worker, items: Iterable[Item], *, limit: int | None = None, jobs: int = 1, scheduler: str | None = None
-) -> Generator[PageResult, None, None]:
+) -> Generator[WorkerResult, None, None]:
     """`worker` does the work itself unless there are more jobs or a scheduler. Closing the generator ends them."""
     with ExitStack() as stack:
         stack.callback(worker.reader.close)

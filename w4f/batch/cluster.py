@@ -16,7 +16,7 @@ from typing import Any, cast
 from .inputs import Item, Stopped
 from .results import ShardResult
 from .shards import Lost
-from .work import Task, Worker
+from .work import Worker, WorkerSetup
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 2
@@ -29,7 +29,7 @@ _here = threading.local()
 class _Shard:
     """An object of its own, so that Dask does not search its lists for keys."""
 
-    task: Task
+    task: WorkerSetup
     items: list[Item]
 
 
@@ -38,7 +38,7 @@ class Cluster:
 
     shard_seconds = 0.5
 
-    def __init__(self, task: Task, address: str) -> None:
+    def __init__(self, task: WorkerSetup, address: str) -> None:
         try:
             from distributed import Client
             from distributed.comm.addressing import get_address_host_port

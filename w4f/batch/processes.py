@@ -17,7 +17,7 @@ from ..runtime.wrapper import Wrapper
 from .inputs import Item, Stopped
 from .results import ShardResult
 from .shards import Lost
-from .work import Task, Worker
+from .work import Worker, WorkerSetup
 
 _GRACE_SECONDS = 2
 
@@ -118,7 +118,7 @@ class Processes:
             process.ticket.result = Lost(cause)
 
 
-def _serve(task: Task, pipe: Connection, wrapper: Wrapper | None, inherited: list[Connection]) -> None:
+def _serve(task: WorkerSetup, pipe: Connection, wrapper: Wrapper | None, inherited: list[Connection]) -> None:
     # Ctrl-C is for the main process to answer. If that is killed, the pipe ends, since no worker holds its other end.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())

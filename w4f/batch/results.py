@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 
-class PageResult(NamedTuple):
+class WorkerResult(NamedTuple):
     """What one page gave, or why it gave nothing.
 
     `value` is the page as `Encoder` gives it, or its dataclass. `seconds` are for reading, parsing and extracting.
@@ -24,7 +24,7 @@ class PageResult(NamedTuple):
 class ShardResult:
     """A shard's results. `span` is where a WARC's first record was found, and where the next one begins."""
 
-    page_results: list[PageResult]
+    page_results: list[WorkerResult]
     seconds: float = 0
     span: tuple[int, int] | None = None
     stopped: str | None = None

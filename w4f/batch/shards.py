@@ -10,7 +10,7 @@ from typing import Any, Protocol
 from ..nsl import urls
 from ..runtime.document import Document
 from .inputs import STDIN, Archive, Item, Stopped, StoredPages, is_url, unreadable
-from .results import PageResult, ShardResult
+from .results import ShardResult, WorkerResult
 from .work import Worker
 
 _MOST_PAGES = 2000
@@ -48,7 +48,7 @@ class Spread:
         # Where the next record of the current WARC file begins.
         self._position = 0
 
-    def page_results(self, items: Iterable[Item]) -> Iterator[PageResult]:
+    def page_results(self, items: Iterable[Item]) -> Iterator[WorkerResult]:
         window: deque[tuple[list[Item], Any]] = deque()
         shards = self._shards(items)
         stopped = None
@@ -102,7 +102,7 @@ class Spread:
             yield Archive(archive.path, start, end, exact=not start)
             start = end
 
-    def _collect(self, shard: list[Item], ticket: Any) -> Iterator[PageResult]:
+    def _collect(self, shard: list[Item], ticket: Any) -> Iterator[WorkerResult]:
         if isinstance(shard[0], Archive):
             yield from self._collect_range(shard[0], ticket)
             return
@@ -115,7 +115,7 @@ class Spread:
             self._pages = self._fitted(len(shard), done, _MOST_PAGES)
         yield from _told(done)
 
-    def _collect_range(self, part: Archive, ticket: Any) -> Iterator[PageResult]:
+    def _collect_range(self, part: Archive, ticket: Any) -> Iterator[WorkerResult]:
         """A worker can only guess where a range's first record begins; the range before it knows."""
         assert part.end is not None
         start = part.start if part.exact else self._position
@@ -135,13 +135,13 @@ class Spread:
         self._bytes = max(_FIRST_BYTES, self._fitted(part.end - part.start, done, _MOST_BYTES))
         yield from _told(done)
 
-    def _one_by_one(self, items: Iterable[Item]) -> Iterator[PageResult]:
+    def _one_by_one(self, items: Iterable[Item]) -> Iterator[WorkerResult]:
         """Finds the page that killed a worker, if it was a page that did."""
         for item in items:
             try:
                 yield from _told(self._pool.result(self._pool.submit([item])))
             except Lost as error:
-                yield PageResult(source := _source(item), error=f"{source}: this page killed its worker ({error})")
+                yield WorkerResult(source := _source(item), error=f"{source}: this page killed its worker ({error})")
 
     def _fitted(self, size: int, done: ShardResult, most: int) -> int:
         """The size of the next shards, by how long one took."""
@@ -154,7 +154,7 @@ def _source(item: Item) -> str:
     return urls.bare(item if isinstance(item, str) else item[0])
 
 
-def _told(done: ShardResult) -> Iterator[PageResult]:
+def _told(done: ShardResult) -> Iterator[WorkerResult]:
     yield from done.page_results
     if done.stopped:
         raise Stopped(done.stopped)

@@ -7,7 +7,7 @@ from time import perf_counter
 from typing import Any
 
 from ..nsl.schema import DictOf, ListOf, Record, Type, members
-from .results import PageResult
+from .results import WorkerResult
 
 
 class Tally:
@@ -54,7 +54,7 @@ class Stats:
         self._seconds = [0.0] * 3
         self._start = perf_counter()
 
-    def add(self, result: PageResult) -> None:
+    def add(self, result: WorkerResult) -> None:
         self.pages += 1
         self.failures += result.error is not None
         self._seconds = list(map(add, self._seconds, result.seconds))

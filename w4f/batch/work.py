@@ -22,12 +22,12 @@ from ..runtime.page import Page
 from ..runtime.wrapper import Kind, Wrapper
 from .inputs import Archive, Input, Item, Stopped, unreadable
 from .reading import Reader
-from .results import PageResult, ShardResult
+from .results import ShardResult, WorkerResult
 from .stats import Tally
 
 
 @dataclass(frozen=True)
-class Task:
+class WorkerSetup:
     """All that a worker needs, as data: it compiles the spec itself. Without an `output` it gives dataclasses."""
 
     spec: Source
@@ -65,7 +65,7 @@ _HELD = _Held()
 
 
 class Worker:
-    def __init__(self, task: Task, wrapper: Wrapper | None = None) -> None:
+    def __init__(self, task: WorkerSetup, wrapper: Wrapper | None = None) -> None:
         self.task = task
         self.wrapper = wrapper or wrapper_of(load_module(check(task.spec, task.engine)))
         self._kind = self.wrapper.kind(task.kind)
@@ -74,12 +74,12 @@ class Worker:
         self._tally = Tally(self._kind.schema) if task.counts_fields else None
         logging.getLogger("w4f").addFilter(_HELD)
 
-    def page_results(self, items: Iterable[Item]) -> Iterator[PageResult]:
+    def page_results(self, items: Iterable[Item]) -> Iterator[WorkerResult]:
         for item in items:
             start = perf_counter()
             for page in self.reader.read(item):
                 if isinstance(page, Failed):
-                    yield PageResult(page.source, None, page.message, (), (perf_counter() - start, 0, 0))
+                    yield WorkerResult(page.source, None, page.message, (), (perf_counter() - start, 0, 0))
                 else:
                     yield self._page_result(page, start)
                 start = perf_counter()
@@ -113,7 +113,7 @@ class Worker:
         except OSError as error:
             done.page_results += self.page_results([unreadable(part.path, error)])
 
-    def _page_result(self, document: Document, start: float) -> PageResult:
+    def _page_result(self, document: Document, start: float) -> WorkerResult:
         source = document.name or document.url or ""
         warnings = _HELD.here.warnings = []
         value = filled = error = parsed = None
@@ -130,7 +130,7 @@ class Worker:
             _HELD.here.warnings = None
         end = perf_counter()
         parsed = parsed or end
-        return PageResult(source, value, error, tuple(warnings), (read - start, parsed - read, end - parsed), filled)
+        return WorkerResult(source, value, error, tuple(warnings), (read - start, parsed - read, end - parsed), filled)
 
     def _extract(self, page: Page, source: str) -> tuple[Any, list[int] | None]:
         wrapper, kind, encoder = self.wrapper, self._kind, self._encoder

@@ -6,7 +6,7 @@ import typer
 
 from ..batch.inputs import Call
 from ..batch.progress import Progress
-from ..batch.work import Task
+from ..batch.work import WorkerSetup
 from ..compiler import load_module, wrapper_of
 from ..export import Output
 from ..hel.diagnostics import suggest
@@ -45,7 +45,7 @@ def command(
         wrapper.rules[rule].texts(call.arguments)
     except ValueError as error:
         raise Failure(str(error)) from None
-    task = Task(
+    task = WorkerSetup(
         checked.source,
         str(engine),
         wrapper.rules[rule].kind,

@@ -12,7 +12,7 @@ from ..batch.api import page_results
 from ..batch.inputs import Item, Stopped, can_be_read_twice, expand, is_one_page, is_url
 from ..batch.progress import Progress
 from ..batch.stats import Stats
-from ..batch.work import Task, Worker
+from ..batch.work import Worker, WorkerSetup
 from ..compiler import load_module, wrapper_of
 from ..export import Output
 from ..hel.diagnostics import printable
@@ -89,7 +89,7 @@ def command(
     wrapper = wrapper_of(load_module(checked))
     takes = kind_of(wrapper, kind).takes
     keep_from(output, [spec, *inputs], takes)
-    task = Task(
+    task = WorkerSetup(
         checked.source,
         str(engine),
         kind_of(wrapper, kind).schema.name,
@@ -107,7 +107,7 @@ def command(
     write_pages(task, wrapper, items, Progress(inputs, limit, takes), limit=limit, jobs=jobs, scheduler=scheduler)
 
 
-def write_pages(task: Task, wrapper: Wrapper, items: Iterable[Item], progress: Progress, **how: Any) -> None:
+def write_pages(task: WorkerSetup, wrapper: Wrapper, items: Iterable[Item], progress: Progress, **how: Any) -> None:
     """Runs a task to its end. A run that gives no page leaves the output file alone."""
     assert task.output is not None
     kind = wrapper.kind(task.kind)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from typing import TypeAlias
 
 from ..nsl.errors import ExtractionError, RetrievalError
-from ..runtime.http.errors import LoginError, Refused, Stopped, TransientError
+from ..runtime.http.errors import FetchStopped, LoginError, Refused, TransientError
 from ..runtime.http.fetcher import Fetcher
 from .documents import Documents
 from .frontier import Frontier
@@ -180,7 +180,7 @@ class Ledger:
                 frontier.give_up(task, "failed", "its redirects lead in a circle")
         elif isinstance(outcome, LoginError):
             self.fatal = str(outcome)
-        elif not isinstance(outcome, Stopped):
+        elif not isinstance(outcome, FetchStopped):
             cause = self._redact(cause_of(outcome)).removeprefix(f"{address(task.request)}: ")
             # A start that is skipped would leave a job that is done and has nothing.
             skips = isinstance(outcome, Refused) and task.id not in self._starts

@@ -17,7 +17,7 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from ..runtime.http.async_driver import AsyncDriver
-from ..runtime.http.errors import Stopped
+from ..runtime.http.errors import FetchStopped
 from ..runtime.http.fetcher import Fetcher
 from ..runtime.http.validators import NotModified
 from .connections import CrawlConnections
@@ -159,7 +159,7 @@ class Scheduler:
         revisit = self._revisits.pop(task.id, None)
         try:
             if task.host in self._ledger.dead:
-                raise Stopped
+                raise FetchStopped
             self._receive(task, await self._driver.run(self._spider.fetch(task, revisit and revisit.validators)))
         except NotModified:
             assert revisit is not None

@@ -19,7 +19,7 @@ from ..engines import Node
 from ..forms import submission, submits
 from ..forms.controls import controls_by_form
 from ..http.actions import Steps, Visit
-from ..http.errors import NodeNotFound, Stopped, TransientError
+from ..http.errors import FetchStopped, NodeNotFound, TransientError
 from ..http.fetcher import Fetcher
 from ..page import Page
 from ..retrieval import RetrievalStep, filled, has_dot_argument, is_secret
@@ -104,9 +104,9 @@ class Browser:
             with suppress(TimeoutError):
                 return future.result(0.2)
             if self._stopped.is_set():
-                raise Stopped
+                raise FetchStopped
         future.cancel()
-        raise Stopped
+        raise FetchStopped
 
     async def _launch(self) -> Any:
         self._playwright = self._playwright or await async_playwright().start()

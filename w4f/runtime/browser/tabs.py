@@ -16,7 +16,7 @@ from ...nsl import urls
 from ...nsl.errors import RetrievalError
 from ..http.actions import Steps, Visit
 from ..http.client import provenance
-from ..http.errors import LOGGED_OUT, NO_CONTENT, Stopped, TransientError, status_error
+from ..http.errors import LOGGED_OUT, NO_CONTENT, FetchStopped, TransientError, status_error
 from ..http.fetcher import Fetcher
 from ..opening import NOT_A_PAGE
 
@@ -302,7 +302,7 @@ class Tab:
             if client.secrets.are_in(f"{url} {request.get('postData', '')}"):
                 client.secrets.require_home(url)
             headers |= client.own_headers(visit, url)
-        except (RetrievalError, Stopped) as error:
+        except (RetrievalError, FetchStopped) as error:
             if is_page:
                 self._fail(error)
             command, reply = "Fetch.failRequest", {"requestId": event["requestId"], "errorReason": "Aborted"}

@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeVar
 
 from ..document import Document
 from .actions import Action, Call, Render, Response, Send, Sleep, Steps, Visit, Wait
-from .errors import Stopped
+from .errors import FetchStopped
 from .fetcher import Fetcher
 from .rendering import open_browser
 
@@ -64,7 +64,7 @@ class AsyncDriver:
 
     async def _perform(self, action: Action) -> object:
         if self.stopped.is_set():
-            raise Stopped
+            raise FetchStopped
         match action:
             case Send():
                 return await self._connections.send(action)

@@ -7,7 +7,7 @@ from threading import Event, Lock
 from typing import Any, TypeVar
 
 from .actions import Action, Call, Render, Send, Sleep, Steps, Wait
-from .errors import Stopped
+from .errors import FetchStopped
 from .fetcher import Fetcher
 from .rendering import open_browser
 from .transport.blocking import Connections
@@ -49,7 +49,7 @@ class BlockingDriver:
 
     def _perform(self, action: Action) -> object:
         if self.stopped.is_set():
-            raise Stopped
+            raise FetchStopped
         match action:
             case Send():
                 return self._connections.send(action)

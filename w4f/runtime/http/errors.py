@@ -50,7 +50,7 @@ class NodeNotFound(RetrievalError):
         return error
 
 
-class Stopped(Exception):
+class FetchStopped(Exception):
     """The session was closed, or the crawl paused, while a request waited."""
 
 
