@@ -87,7 +87,7 @@ class Browser:
             self._loop.call_soon_threadsafe(self._loop.stop)
 
     def visit(self, visit: Visit, cancelled: Event | None = None) -> Document:
-        """Once `cancelled` is set, it closes its tab and raises `Stopped`."""
+        """Once `cancelled` is set, it closes its tab and raises `FetchStopped`."""
         _CANCELLED.set(cancelled)
         url = visit.request.url
         if has_dot_argument(url, visit.texts):

@@ -35,7 +35,7 @@ class AsyncDriver:
         self._tabs = ThreadPoolExecutor(_TABS, "w4f-tab")
 
     def stop(self) -> None:
-        """From now on, the next action of any steps raises `Stopped`. Responses that are on their way still come."""
+        """From now on, the next action of any steps raises `FetchStopped`. Responses on their way still come."""
         self.stopped.set()
         for sleeper in self._sleepers:
             _wake(sleeper)

@@ -16,7 +16,7 @@ _T = TypeVar("_T")
 
 
 class BlockingDriver:
-    """Runs a fetcher's steps, for any number of threads. Once `stopped` is set, their next action raises `Stopped`."""
+    """Runs a fetcher's steps, for any number of threads. Once `stopped` is set, they raise `FetchStopped`."""
 
     def __init__(self, fetcher: Fetcher, connections: Connections) -> None:
         self.fetcher = fetcher
