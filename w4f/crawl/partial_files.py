@@ -141,6 +141,8 @@ class PartialFile:
     def _on_disk(self) -> Iterator[None]:
         try:
             yield
+        except RetrievalError:  # It is an OSError too.
+            raise
         except OSError as error:
             message = f"{self._url}: it cannot be saved in {self._path.parent}: {error.strerror}"
             raise RetrievalError(message, self._url) from None
