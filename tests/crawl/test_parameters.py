@@ -1,7 +1,12 @@
 """Session ids and tracking parameters make no new page, and nothing else is taken for one."""
 
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
 import pytest
 
+from tests.crawl.format_1 import to_format_1
 from w4f.crawl.parameters import without_ignored
 
 SPEC = """
@@ -61,3 +66,16 @@ def test_the_option_takes_names(w4fc, write):
     result = w4fc("check", write("a.w4f", SPEC % 'ignore_params: "a, b";'))
     assert result.status != 0
     assert "takes the names of parameters" in result.err
+
+
+def test_a_job_of_format_1_still_knows_its_pages(site, crawl, w4fc):
+    site.page("/i", "<h1>Tea</h1>")
+    starts = [site.page(path, '<a href="/i?utm_source=a">x</a>') for path in ("/one", "/two")]
+    good, site.routes["/two"] = site.routes["/two"], site.reply("", status="404 Not Found")
+    crawl(SPEC % "delay: 0;", *starts)
+    to_format_1(Path("site.job"))
+    with closing(sqlite3.connect("site.job", isolation_level=None)) as job:
+        job.execute("UPDATE pages SET key = 'Item GET ' || request || ' ' WHERE kind = 'Item'")
+    site.routes["/two"] = good
+    assert crawl(SPEC % "delay: 0;", *starts).status == 0
+    assert len(w4fc("export", "site.job", "--kind", "Item").rows) == 1

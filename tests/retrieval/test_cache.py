@@ -130,3 +130,14 @@ def test_sessions_fill_one_folder_side_by_side(write, site):
     with ThreadPoolExecutor(6) as pool:
         assert set(pool.map(title, range(12))) == {"Tea"}
     assert len(entries()) == 1
+
+
+def test_pages_behind_a_login_need_none_again_and_are_that_users(w4fc, write, site, monkeypatch):
+    monkeypatch.setenv("TEA_PASSWORD", "open-s3same")
+    site.routes["*"] = lambda request: site.reply(f"<h1>{request.headers['Authorization'][6:10]}</h1>")
+    spec = """RETRIEVAL_RULES { LOGIN { URL: "/"; BASIC: "user" = "%s", "password" = env("TEA_PASSWORD"); } }
+    EXTRACTION_RULES { title: str = h1.txt; }"""
+    for user, title in [("ann", "YW5u"), ("bob", "Ym9i")] * 2:
+        result = w4fc("run", write("a.w4f", spec % user), f"{site.url}/a", f"{site.url}/b", "--cache", "cache")
+        assert result.rows == [{"title": title}] * 2, result.err
+    assert site.targets == ["/a", "/b"] * 2

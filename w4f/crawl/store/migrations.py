@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import sqlite3
 
+from ..parameters import without_ignored
+
 APPLICATION_ID = int.from_bytes(b"W4FJ")
 # `records` explains the states, `series` and `via`. A page is not `linked` if a redirect made it known.
 _FORMAT_1 = (
@@ -50,6 +52,7 @@ _FORMAT_2 = (
         is_unconfirmed INTEGER NOT NULL DEFAULT 0, UNIQUE (pass, key))""",
     f"INSERT INTO pages SELECT *, 1, id IN ({_START_PAGES_1}), NULL, NULL, NULL, 0 FROM pages_1",
     "DROP TABLE pages_1",
+    "UPDATE OR IGNORE pages SET key = without_trackers(key) WHERE key GLOB '* GET *=* '",
     "DELETE FROM job WHERE name = 'start_pages'",
     """UPDATE pages SET source = first.page FROM (SELECT target, min(page) AS page FROM links GROUP BY target) AS first
         WHERE id = first.target AND state != 'done' AND depth > 0""",
@@ -109,7 +112,14 @@ def read_as_present(connection: sqlite3.Connection) -> None:
 def migrate(connection: sqlite3.Connection) -> None:
     for type_, name in connection.execute("SELECT type, name FROM sqlite_temp_master WHERE sql NOT NULL").fetchall():
         connection.execute(f"DROP {type_} temp.{name}")
+    connection.create_function("without_trackers", 1, _without_trackers)
     for statements in _FORMATS[version_of(connection) :]:
         for statement in statements:
             connection.execute(statement)
         connection.execute(f"PRAGMA user_version = {VERSION}")
+
+
+def _without_trackers(key: str) -> str:
+    """Format 1 had tracking parameters in its keys. With them, a known page would be taken for a new one."""
+    kind, method, url, body = key.split(" ", 3)
+    return f"{kind} {method} {without_ignored(url, ())} {body}"

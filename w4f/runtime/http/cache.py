@@ -22,7 +22,7 @@ from tempfile import NamedTemporaryFile
 from ...nsl.errors import RetrievalError
 from ...nsl.mapping import warn
 from ..document import BrowserSteps, Document
-from ..retrieval import filled
+from ..retrieval import Rule, filled
 from .actions import Call, Steps, Visit
 from .client import Client
 from .privacy import spellings
@@ -31,9 +31,9 @@ _FORMAT = 1
 _FIRST_LINE = re.compile(rb"w4f page cache (\d{1,9})\n")
 
 
-def cached(folder: Path, visit: Visit, client: Client, steps: Steps[Document]) -> Steps[Document]:
+def cached(folder: Path, visit: Visit, login: Rule | None, client: Client, steps: Steps[Document]) -> Steps[Document]:
     """The visit's page from the folder, or else from `steps`."""
-    entry = CacheEntry(folder, _description(visit, client), client.secrets.values(visit.request.url))
+    entry = CacheEntry(folder, _description(visit, login, client), client.secrets.values(visit.request.url))
     document: Document | None = yield Call(entry.read)
     if document is None:
         document = yield from steps
@@ -41,7 +41,7 @@ def cached(folder: Path, visit: Visit, client: Client, steps: Steps[Document]) -
     return document
 
 
-def _description(visit: Visit, client: Client) -> str:
+def _description(visit: Visit, login: Rule | None, client: Client) -> str:
     """All that decides what a visit brings. The names of its rule and kind do not, so specs share their pages."""
     request, rule, options = visit.request, visit.rule, client.options
     environment = client.secrets.environment
@@ -52,6 +52,8 @@ def _description(visit: Visit, client: Client) -> str:
             [visit.accept, options.user_agent, filled(rule.headers, visit.texts, environment)],
             [(str(step), step.limit, filled(step.values, visit.texts, environment)) for step in rule.steps],
             in_browser and [visit.browser_steps],
+            # As it is written, since a user's name need not be a secret.
+            login and repr([login.url, login.params, login.basic, [step.values for step in login.steps]]),
         ]
     )
 

@@ -132,7 +132,7 @@ class Fetcher:
         try:
             steps = self._logins.visit(visit) if self._logins else self._travel(visit)
             if self._cache is not None and not visit.is_file:
-                steps = cached(self._cache, visit, self.client, steps)
+                steps = cached(self._cache, visit, self.retrieval.login, self.client, steps)
             return (yield from steps)
         except RetrievalError as error:
             message, url = str(error), error.url or visit.request.url

@@ -32,6 +32,7 @@ class Secrets:
         self._sent = [pair for rule in rules for pair in rule.secrets]
         self._home: set[str] = set()
         self._auth = auth
+        self._has_basic_login = any(rule.basic for rule in rules)
         self._basic: dict[str, tuple[str, str]] = {}
         for rule in rules:
             self.trust(rule.named_site)
@@ -74,7 +75,8 @@ class Secrets:
         """Every secret that a fetch of this address may send."""
         variables = sorted({variable.name for _, variable in self._sent})
         values = [self.environment.get(name, "") for name in variables]
-        if authorization := self.authorization(urls.origin(url)):
+        # What LOGIN adds on the way is among the variables already, and must not change the answer.
+        if not self._has_basic_login and (authorization := self.authorization(urls.origin(url))):
             token = authorization.removeprefix("Basic ")
             values += [token, b64decode(token).decode().partition(":")[2]]
         return [*filter(None, values)]
