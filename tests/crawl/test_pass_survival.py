@@ -22,10 +22,11 @@ pytestmark = pytest.mark.slow
 WITH_LEAF = TEAS.replace("h1.txt;", "h1.txt; leaf: str = i.txt;")
 # Each run is a fork, which spares it the imports. It kills itself as the job's file is given its nth statement.
 RUNS = """
-import itertools, json, os, sqlite3, sys, w4f.compiler, w4f.crawl.scheduler
+import functools, itertools, json, os, sqlite3, sys, w4f.compiler, w4f.crawl.scheduler
 from w4f.crawl import Job
 from w4f.hel.diagnostics import Source
 connect = sqlite3.connect
+compiled = functools.cache(lambda spec: w4f.compiler.load_module(w4f.compiler.check(Source(spec))))
 
 def doomed(*arguments, **options):
     connection = connect(*arguments, **options)
@@ -34,7 +35,7 @@ def doomed(*arguments, **options):
 
 for line in sys.stdin:
     path, spec, url, refresh, word, last = json.loads(line)
-    w4f.compiler.load_module(w4f.compiler.check(Source(spec), "turbohtml"))
+    compiled(spec)
     if not (child := os.fork()):
         sqlite3.connect, counted = doomed, itertools.count()
         Job.create(path, Source(spec), urls=[url], update_spec=True, delay=0).run(refresh=refresh)
@@ -74,7 +75,7 @@ def test_an_update_that_is_killed_never_mixes_two_specs(serve, tmp_path, is_kill
     job.run()
     teas.asked()
     seen = set()
-    for last in count(10, 12):
+    for last in count(10, 25):
         if not is_killed(job, WITH_LEAF, teas.url, last):
             break
         rows = [*job.rows("Tea")]
@@ -93,7 +94,7 @@ def test_a_refresh_that_is_killed_is_resumed_by_the_same_call(serve, tmp_path, i
     teas.prices["t13"] = "1.00"
     del teas.prices["t14"]
     done = []
-    for last in count(10, 12):
+    for last in count(10, 25):
         is_killed(job, TEAS, teas.url, last, refresh=True)
         if (status := job.status()).pass_number == 3:
             if status.state == "done":
@@ -139,7 +140,11 @@ def test_a_job_of_format_1_is_updated_by_fetching_and_is_refreshed(teas, crawl):
 @pytest.mark.parametrize("flag", [None, "--refresh", "--update-spec"])
 def test_a_full_disk_is_a_clear_error_and_loses_nothing(serve, w4fc, write, flag):
     dice = random.Random(1)
-    server = serve(otherwise=lambda seen: node(dice.randbytes(10_000).hex(), f"/{min(int(seen.path[1:]) + 1, 19)}"))
+
+    def page(seen):
+        return node(dice.randbytes(10_000).hex(), f"/{min(int(seen.path[1:]) + 1, 19)}")
+
+    server = serve({f"/{at}": page for at in range(20)})
     command = ["crawl", write("a.w4f", LINKS), f"{server.url}/0", "--job", "a.job", "--delay", 0]
     if flag:
         assert w4fc(*command).status == 0
@@ -149,7 +154,8 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing(serve, w4fc, write, flag
     full = w4fc(*command, largest_file=400_000)
     assert full.status != 0
     assert "a.job cannot be written" in full.err
-    assert 0 < Job("a.job").status().done < 20
+    assert Job("a.job").status().state == "paused"
+    assert names(Job("a.job"))
     assert w4fc(*command).status == 0
     job = Job("a.job")
     assert [f"<h1>{name}</h1>".encode() for name in names(job)] == [

@@ -190,19 +190,30 @@ def test_a_search_without_hits_has_a_hint_and_a_retry_tells_of_the_old_spec(ui, 
     expect_job(ui, "done", 1)
 
 
-@pytest.mark.parametrize("start", ["link", "rule"])
-def test_a_failed_post_opens_as_its_answer(ui, serve, folder, start):
+@pytest.mark.parametrize(("start", "is_kept"), [("link", False), ("rule", False), ("link", True)])
+def test_a_failed_post_opens_as_its_answer(ui, serve, folder, start, is_kept):
     form = "<h1>Form</h1><form method=post><input name=q value=tea><button>Go</button></form>"
     server = serve({"/": lambda seen: f"<p>Found {seen.form['q']}" if seen.method == "POST" else form})
     if start == "link":
-        make_job(folder, TITLE.replace("}", "next: Link[Page] | None = button.click(); }"), urls=[server.url])
+        make_job(
+            folder,
+            TITLE.replace("}", "next: Link[Page] | None = button.click(); }"),
+            urls=[server.url],
+            keep_pages=is_kept,
+        )
     else:
-        make_job(folder, f'RETRIEVAL_RULES {{ find() {{ URL: "{server.url}/"; SUBMIT: form; }} }} {TITLE}')
+        make_job(
+            folder,
+            f'RETRIEVAL_RULES {{ find() {{ URL: "{server.url}/"; SUBMIT: form; }} }} {TITLE}',
+            keep_pages=is_kept,
+        )
     show_jobs(ui)
     ui.press("Failures · 1")
     ui.tab.locator("#jobs .opens").press("Enter")
-    ui.confirm("Send it again")
+    if not is_kept:
+        ui.confirm("Send it again")
     expect(ui.page.locator("p")).to_have_text("Found tea")
+    assert sum(seen.method == "POST" for seen in server.log) == (1 if is_kept else 2)
 
 
 def test_a_page_that_hangs_is_named_and_a_stopped_studio_is_not_running(ui, studio, serve, folder):

@@ -34,7 +34,6 @@ def test_refresh_and_the_changes(ui, serve, folder):
     rows = ui.tab.locator("#jobs .changes tbody tr")
     expect(rows).to_have_text(["1changedt11.50 2.50", "2addedt99.50", "3removedt33.50"])
     expect(rows.locator("del")).to_have_text(["1.50"])
-    ui.tab.screenshot(path="/tmp/scratch/store/changes.png")
 
     ui.tab.get_by_label("A row is known by").press("p")
     expect(ui.tab.locator("#jobs .rows")).to_contain_text("the key repeats in this pass")
@@ -49,11 +48,9 @@ def test_refresh_and_the_changes(ui, serve, folder):
 
     teas.price_class = "cost"
     ui.enter(ui.button("Refresh"))
-    ui.tab.screenshot(path="/tmp/scratch/store/dialog.png")
     ui.tab.keyboard.press("Enter")
     expect(ui.tab.locator("#jobs .remarks")).to_contain_text("Tea.price is filled in 0 of 4, against 4 of 4")
     expect(ui.tab.locator("#jobs")).not_to_contain_text("--")
-    ui.tab.screenshot(path="/tmp/scratch/store/alarm.png")
 
 
 def test_the_changes_are_downloaded(calls, serve, folder):

@@ -9,6 +9,7 @@ _REMEDIES = {
     r"rename one, or use --query with AS": "rename one in the spec",
     r"pick one with --query": "choose a format that has columns",
     r"--allow-host lets it in": "add it to “Other hosts to allow” under Edit",
+    r"resume it first, without --refresh": "resume it first",
     r"--update writes it": "accept the new result to write it",
     r"put some in [^;]* --update": "save a page as a test first",
 }

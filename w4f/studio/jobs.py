@@ -13,6 +13,7 @@ from typing import Any
 
 from ..compiler.names import unused
 from ..crawl import Job, JobError, Status
+from ..crawl.passes import same_spec
 from ..export import Results, flat_table, list_fields
 from ..hel.diagnostics import Source, SpecError
 from ..nsl.schema import ListOf, Record
@@ -23,6 +24,7 @@ from .credentials import Credentials
 from .draft import draft_of
 from .errors import Refusal, without_flags
 from .folder import Folder
+from .job_changes import changes_table
 from .workbench import Payload
 
 ENDINGS = (".job", ".db", ".sqlite", ".sqlite3")
@@ -39,6 +41,8 @@ class Jobs:
         self._credentials = credentials
         # Those started here: only such an object knows its thread.
         self._own: dict[Path, Job] = {}
+        # The page asks again and again, and a comparison reads two whole passes. So the last one is kept.
+        self._compared: tuple[object, dict[str, Any]] = (None, {})
 
     def job(self, name: str) -> Job:
         return Job(self._path(name))
@@ -79,10 +83,13 @@ class Jobs:
                 raise
         return name
 
-    def start(self, name: str) -> None:
+    def start(self, name: str, *, refresh: bool = False, older_than: float | None = None) -> None:
         job = self.job(name)
-        job.start(session=self._session(job))
+        job.start(session=self._session(job), refresh=refresh, older_than=older_than)
         self._own[job.path] = job
+
+    def update_spec(self, name: str, spec: str) -> None:
+        self.job(name).update_spec(self.folder.path(spec, ".w4f"))
 
     def unauthorized(self, name: str) -> str | None:
         """The address of a failed page that asked for a user and a password, if there is one."""
@@ -92,8 +99,13 @@ class Jobs:
         return next((each.url for each in islice(job.failures(), _FAILURES_READ) if "answered 401" in each.cause), None)
 
     def fetch_failure(self, name: str, position: int) -> Document:
+        """The page as the job has stored it, or else as the site gives it now."""
         job = self.job(name)
-        return job.fetch_failure(position, session=self._session(job))
+        return job.stored_failure(position) or job.fetch_failure(position, session=self._session(job))
+
+    def failure_sends_form(self, name: str, position: int) -> bool:
+        job = self.job(name)
+        return job.stored_failure(position) is None and job.failure_sends_form(position)
 
     def delete(self, name: str) -> None:
         job = self.job(name)
@@ -113,12 +125,16 @@ class Jobs:
     def details(self, payload: Payload) -> dict[str, Any]:
         """One table of a job. At first that is the rows of the kind that lies deepest, where the details are."""
         job = self.job(payload["name"])
-        spec = draft_of(job.spec.text).complete()
-        kinds, done = [kind.schema.name for kind in spec.kinds], job.status().kinds
-        kind = payload.get("kind") or next((each for each in reversed(kinds) if done.get(each)), kinds[0])
+        kinds, status = [*job.pages().wrapper.kinds], job.status()
+        # What the page has chosen may be gone from an updated spec.
+        deepest = next((each for each in reversed(kinds) if status.kinds.get(each)), kinds[0])
+        kind = payload["kind"] if payload.get("kind") in kinds else deepest
         lists = list_fields(job.schema(kind))
         records = [name for name in lists if _holds_records(job.schema(kind), name)]
-        chosen = payload.get("list", next(iter(records), ""))
+        chosen = payload["list"] if payload.get("list") in ("", *lists) else next(iter(records), "")
+        choices = {"kinds": kinds, "kind": kind, "lists": lists, "list": chosen}
+        if payload["tab"] == "changes":
+            return choices | {"table": self._changes(job, status, kind, chosen or None, payload.get("key"))}
         rows: Iterable[Iterable[Any]]
         if payload["tab"] == "rows":
             layout = Results(job.schema(kind, with_parents=payload["with_parents"]))
@@ -130,7 +146,16 @@ class Jobs:
         limit = None if payload["tab"] != "rows" else results.MAX_CELL
         first = [[results.cell(value, limit) for value in row] for row in islice(rows, PREVIEW_ROWS + 1)]
         table = {"columns": columns, "rows": first[:PREVIEW_ROWS], "more": len(first) > PREVIEW_ROWS}
-        return {"kinds": kinds, "kind": kind, "lists": lists, "list": chosen, "table": table}
+        return choices | {"table": table}
+
+    def _changes(self, job: Job, status: Status, kind: str, rows: str | None, key: str | None) -> dict[str, Any]:
+        if status.state == "running":
+            return {"keys": [], "is_pending": True}
+        asked = (job.path, job.spec.text, status, kind, rows, key)
+        compared = self._compared
+        if compared[0] != asked:
+            compared = self._compared = (asked, changes_table(job, kind, rows, key, PREVIEW_ROWS))
+        return compared[1]
 
     def _summary(self, name: str, specs: list[str]) -> dict[str, Any]:
         job = self.job(name)
@@ -139,6 +164,7 @@ class Jobs:
             "name": name,
             "reason": without_flags(status.reason),
             "notes": [without_flags(note) for note in status.notes],
+            "alarms": [str(alarm) for alarm in status.alarms],
             "hint": _hint(job, status),
             "cancelled": status.reason == "cancelled",
             "settings": asdict(job.settings),
@@ -153,7 +179,7 @@ class Jobs:
             if Path(name).name == job.spec.name:
                 with suppress(OSError, Refusal, SpecError):
                     texts[name] = Source(self.folder.read_spec(name)[0]).text
-        return None if job.spec.text in texts.values() else next(iter(texts), None)
+        return None if any(same_spec(job.spec.text, text) for text in texts.values()) else next(iter(texts), None)
 
     def _session(self, job: Job) -> Session:
         return self._credentials.session(draft_of(job.spec.text).wrapper)
@@ -173,7 +199,7 @@ def _hint(job: Job, status: Status) -> str | None:
         if found := _EMPTY_LIST.search(failure.cause):
             return (
                 f"If a page may have no items, as a search without hits has none, make “{found[1]}” optional: "
-                "turn off its Required on the workbench, save the spec, and make a new crawl."
+                "turn off its Required on the workbench, save the spec, and press “Update the spec”."
             )
     return None
 

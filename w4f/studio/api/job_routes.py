@@ -23,12 +23,15 @@ def job_routes(jobs: Jobs, bench: Workbench) -> Blueprint:
         "outline": lambda payload: jobs.outline(payload["spec"], payload.get("like")),
         "create": lambda payload: {"name": jobs.create(payload)},
         "change": lambda payload: jobs.job(payload["name"]).configure(**payload["settings"]),
-        "start": lambda payload: jobs.start(payload["name"]),
+        "start": lambda payload: jobs.start(
+            payload["name"], refresh=payload.get("refresh", False), older_than=payload.get("older_than")
+        ),
+        "update": lambda payload: jobs.update_spec(payload["name"], payload["spec"]),
         "pause": lambda payload: jobs.job(payload["name"]).pause(),
         "cancel": lambda payload: jobs.job(payload["name"]).cancel(),
         "delete": lambda payload: jobs.delete(payload["name"]),
         "unauthorized": lambda payload: {"url": jobs.unauthorized(payload["name"])},
-        "failure": lambda payload: {"sends_form": jobs.job(payload["name"]).failure_sends_form(payload["failure"])},
+        "failure": lambda payload: {"sends_form": jobs.failure_sends_form(payload["name"], payload["failure"])},
         "open": partial(_open_failure, jobs, bench),
         "export": partial(_export, jobs),
     }
@@ -53,4 +56,7 @@ def _export(jobs: Jobs, payload: Payload) -> Response:
     # An NSL has no names, and so no other rows or columns than its page's.
     rows, with_parents = (None, False) if format_ == "nsl" else (payload.get("list") or None, payload["with_parents"])
     write = partial(job.export, format=format_, kind=payload["kind"], rows=rows, with_parents=with_parents)
-    return downloads.written(jobs.folder, f"{Path(payload['name']).stem}-{rows or payload['kind']}", format_, write)
+    name = f"{Path(payload['name']).stem}-{rows or payload['kind']}"
+    if payload.get("tab") == "changes":
+        write, name = partial(write, changes=True, key=payload.get("key") or (), with_parents=False), f"{name}-changes"
+    return downloads.written(jobs.folder, name, format_, write)

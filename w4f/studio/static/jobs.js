@@ -13,6 +13,7 @@ import {
   guarded,
   h,
   icon,
+  labelled,
   menu,
   onEnter,
   redraw,
@@ -25,6 +26,7 @@ import { emit, on, state } from "./store.js";
 import { dataTable } from "./table.js";
 
 const [LIVELY, IDLE] = [600, 3000];
+const SECONDS_AN_HOUR = 3600;
 const parts = {
   list: h("aside"),
   head: h("header"),
@@ -90,7 +92,7 @@ function drawStatus(jobs, job) {
   parts.list.querySelectorAll("a").forEach((link, at) => fill(link, summary(jobs[at])));
   update(
     parts.head,
-    [job?.name, job?.state, job?.cancelled, job?.failed > 0, job?.queued > 0, job?.settings, job?.silence],
+    [job?.name, job?.state, job?.cancelled, job?.failed > 0, job?.queued > 0, job?.settings, job?.silence, job?.changed_spec, job?.fetched_at],
     () => job && head(job),
   );
   update(parts.counts, job, () => job && !job.problem && counts(job));
@@ -101,7 +103,10 @@ function draw(jobs, job, details) {
   drawStatus(jobs, job);
   update(
     parts.controls,
-    isRead && [view, details.kind, details.lists, details.list, job.failed, job.skipped, job.done > 0],
+    isRead && [
+      [view, details.kinds, details.kind, details.lists, details.list, details.table.keys],
+      [job.failed, job.skipped, job.done > 0, job.pass_number > 1],
+    ],
     () => isRead && controls(job, details),
   );
   update(parts.rows, [view, details?.error?.message ?? details, job?.problem], () =>
@@ -139,23 +144,50 @@ async function startLike(job) {
 }
 
 /** Starts or resumes a job, once the user knows which spec it runs and has given what the site asks for. */
-async function run(name, label) {
+async function run(name, label, how = {}) {
   const job = (await call("job/list")).jobs.find((each) => each.name === name);
   if (job.changed_spec) {
-    const text = `${job.changed_spec} has changed since ${name} was made. A job keeps its spec, so that its rows never mix two.`;
+    const text = `${job.changed_spec} has changed since ${name} was made. A job’s rows never mix two specs.`;
     const choice = await ask("The spec has changed", h("p", null, text), [
       { label: `${label} with the old spec`, action: () => "old" },
       { label: "New crawl with the new spec", action: () => "new" },
+      { label: "Update the spec", action: () => updateSpec(job).then(() => "updated") },
     ]);
     if (choice === "new") await startLike(job);
-    if (choice !== "old") return;
+    if (choice !== "old" && choice !== "updated") return;
   }
   const again = isLoginFailure(job.reason);
   await askSecrets({ job: name }, { again, problem: again && job.reason });
   const { url } = await call("job/unauthorized", { name });
   if (url) await askPassword(url);
-  await call("job/start", { name });
+  await call("job/start", { name, ...how });
   poll();
+}
+
+const updateSpec = (job) => call("job/update", { name: job.name, spec: job.changed_spec });
+
+async function offerUpdate(job) {
+  const text =
+    `The stored pages are extracted anew with ${job.changed_spec}, and only what it newly links to is fetched. ` +
+    "Rows that it no longer reaches are dropped.";
+  const update = { label: "Update the spec", action: () => updateSpec(job) };
+  if (await ask(`Update the spec of ${job.name}?`, h("p", null, text), [update])) await run(job.name, "Resume");
+}
+
+async function offerRefresh(job) {
+  const hours = h("input", { type: "number", min: 0, step: "any", placeholder: "all pages" });
+  const body = [
+    h("p", null, "The site is crawled again from the start. Afterwards, Changes shows the rows that differ."),
+    labelled("Only pages older than, hours", hours),
+  ];
+  if (!(await ask(`Refresh ${job.name}?`, body, [{ label: "Refresh" }]))) return;
+  await run(job.name, "Refresh", { refresh: true, older_than: hours.value ? hours.value * SECONDS_AN_HOUR : null });
+}
+
+function origin(job) {
+  const start = `${job.spec} · from ${/^https?:/.test(job.start) ? "" : "the rule "}${job.start}`;
+  const style = { dateStyle: "medium", timeStyle: "short" };
+  return job.fetched_at ? `${start} · fetched ${new Date(job.fetched_at * 1000).toLocaleString("en", style)}` : start;
 }
 
 function head(job) {
@@ -183,12 +215,14 @@ function head(job) {
       ".title",
       null,
       h(".line", null, h("h1", null, job.name), badge(job)),
-      h("small", null, job.spec && `${job.spec} · from ${/^https?:/.test(job.start) ? "" : "the rule "}${job.start}`),
+      h("small", null, job.spec && origin(job)),
     ),
     !job.problem && !job.silence && [
       isRunning
         ? button("Pause", order("pause"), { icon: "pause" })
         : !isOver && button(go, () => run(job.name, go), { icon: "play", class: "primary" }),
+      !isRunning && job.changed_spec && button("Update the spec", () => offerUpdate(job), { icon: "file" }),
+      ["done", "failed"].includes(job.state) && button("Refresh", () => offerRefresh(job), { icon: "refresh" }),
       (isRunning || job.state === "paused") && button("Cancel", cancel, { icon: "stop" }),
       button("Edit", async () => (await editJob(job), poll()), { icon: "edit", disabled: isRunning }),
       button("Delete", remove, { icon: "trash", disabled: isRunning }),
@@ -204,6 +238,8 @@ function counts(job) {
     ...job.waiting.map(([url, seconds]) => `Waiting for ${url}… ${Math.round(seconds)} s`),
     !job.cancelled && job.reason,
     job.hint,
+    ...job.alarms.map((alarm) => `${alarm}.`),
+    job.alarms.length > 0 && "The site may have been redesigned. Mend the spec on the workbench, and update it here.",
     job.changed_spec && `${job.changed_spec} has changed. This job still uses the old spec, as it was when the job was made.`,
     ...job.notes,
   ].filter(Boolean);
@@ -230,21 +266,28 @@ function controls(job, details) {
   const set = (changed) => ((view = { ...view, ...changed }), poll());
   const tabs = [
     ["rows", "Rows"],
+    ...(job.pass_number > 1 ? [["changes", "Changes"]] : []),
     ["failures", `Failures · ${job.failed}`],
     ["skipped", `Skipped · ${job.skipped}`],
   ];
   const lists = [["", "page"], ...details.lists.map((name) => [name, `item of ${name}`])];
+  const isChanges = view.tab === "changes";
+  const { keys = [], key } = details.table;
+  const keyOptions = [["", "its page"], ...keys.map((name) => [name, name])];
   const item = ({ name, label }) => ({
     label,
     detail: name,
-    action: () => download("job/export", { ...view, kind: details.kind, list: details.list, format: name }),
+    action: () => download("job/export", { ...view, kind: details.kind, list: details.list, key, format: name }),
   });
   const offer = (event) =>
-    menu(event.currentTarget, [`All rows of ${details.kind}`, ...state.folder.formats.map(item)]);
+    menu(event.currentTarget, [
+      `All ${isChanges ? "changes" : "rows"} of ${details.kind}`,
+      ...state.folder.formats.filter(({ name }) => !(isChanges && name === "nsl")).map(item),
+    ]);
   return [
     segments("Table", tabs, view.tab, (tab) => set({ tab })),
     h("span.grow"),
-    view.tab === "rows" && [
+    (view.tab === "rows" || isChanges) && [
       h(
         "label",
         null,
@@ -263,7 +306,14 @@ function controls(job, details) {
           "A row for each",
           select("A row for each", lists, details.list, (list) => set({ list })),
         ),
-      checkbox("With the records that led here", view.with_parents, (with_parents) => set({ with_parents })),
+      isChanges
+        ? h(
+            "label",
+            null,
+            "A row is known by",
+            select("A row is known by", keyOptions, key ?? "", (key) => set({ key })),
+          )
+        : checkbox("With the records that led here", view.with_parents, (with_parents) => set({ with_parents })),
       button("Download", offer, { icon: "download", disabled: !job.done }),
     ],
   ];
@@ -279,6 +329,7 @@ function table(job, details) {
     );
   if (job.problem || details.error)
     return empty("warning", "This job cannot be read", job.problem ?? details.error.message);
+  if (view.tab === "changes") return changes(details.table);
   const { columns, rows, more } = details.table;
   const nothing = {
     rows: ["rows", "No rows yet"],
@@ -297,7 +348,16 @@ function table(job, details) {
   return dataTable(columns, rows, { caption, className: "causes", rowProperties: view.tab === "failures" ? rowProperties : null });
 }
 
-/** Asks for the page as the crawl did. A POST may change something on the site, so the user decides. */
+function changes({ columns, rows, more, unconfirmed, problem, is_pending: isPending }) {
+  if (isPending) return empty("refresh", "The pass is under way", "Its changes are shown when it stops.");
+  if (problem) return empty("warning", "The passes cannot be compared", problem);
+  const withheld = `${count(unconfirmed, "missing row")} may lie behind pages that were not fetched, and so cannot count as removed.`;
+  const caption = [more && `The first ${rows.length} are shown.`, unconfirmed && withheld].filter(Boolean).join(" ");
+  if (!rows.length) return empty("check", "No row has changed since the pass before", caption);
+  return dataTable(columns, rows, { caption, className: "changes", rowProperties: (at) => ({ class: rows[at][0].text }) });
+}
+
+/** Opens the stored page, or else asks for it as the crawl did. A POST may change something on the site, so the user decides. */
 async function openFailed(job, url, kind, failure) {
   const { sends_form: sendsForm } = await call("job/failure", { name: job.name, failure });
   const text = `This page is the answer to a form. Opening it sends that form to ${url} once more.`;

@@ -1,4 +1,4 @@
-// Tables of values, for a page's results and a job's rows. A cell is `{text, number, error}`.
+// Tables of values, for a page's results and a job's rows. A cell is `{text, number, error, was}`.
 
 import { h, icon } from "./dom.js";
 
@@ -19,7 +19,11 @@ export function dataTable(headings, rows, { caption, className, rowProperties } 
   );
 }
 
-export function cell({ text, error }, isNumber) {
+export function cell({ text, error, was }, isNumber) {
   if (error) return h("td.bad", { title: error }, icon("warning"), text || "missing");
+  if (was) {
+    const both = [h("del", null, was), " ", h("ins", null, text ?? "none")];
+    return h("td", { class: isNumber ? "number" : "", title: `${was} → ${text ?? "none"}` }, both);
+  }
   return h("td", { class: `${isNumber ? "number" : ""} ${text === null ? "none" : ""}`, title: text }, text ?? "none");
 }
