@@ -9,8 +9,10 @@ from __future__ import annotations
 import sys
 from collections import Counter
 from functools import lru_cache
-from hashlib import sha256
+from hashlib import blake2b
 from typing import NamedTuple
+
+from xxhash import xxh3_128_digest
 
 from .model import damaged
 from .store import Store
@@ -34,8 +36,12 @@ class _Dictionary(NamedTuple):
     compressor: zstd.ZstdCompressor
 
 
-def body_digest(data: bytes) -> bytes:
-    return sha256(data).digest()[:20]
+def body_digest(data: bytes, host: str) -> bytes:
+    """A cryptographic hash of a page would cost as much as packing it.
+
+    Collisions of this one can be made on purpose, so each host has digests of its own, and can confuse only its pages.
+    """
+    return blake2b(host.encode(), digest_size=8).digest() + xxh3_128_digest(data)
 
 
 class Packer:
@@ -51,14 +57,14 @@ class Packer:
         if group not in self._dictionaries and len(self._dictionaries) < _DICTIONARIES:
             self._seen[group] += 1
             if self._seen[group] > _PAGES_BEFORE_DICTIONARY:
-                self._dictionaries[group] = self._dictionary(data)
+                self._dictionaries[group] = self._dictionary(data, host)
         body, compressor = self._dictionaries.get(group) or (None, self._plain)
         return StoredBody(digest, compressor.compress(data, zstd.ZstdCompressor.FLUSH_FRAME), body)
 
-    def _dictionary(self, page: bytes) -> _Dictionary:
+    def _dictionary(self, page: bytes, host: str) -> _Dictionary:
         # The prefix keeps zstd from taking a page for a trained dictionary.
         data = b"w4f dictionary\n" + page[:_DICTIONARY_BYTES]
-        body = StoredBody(b"d" + body_digest(data), self._plain.compress(data, zstd.ZstdCompressor.FLUSH_FRAME))
+        body = StoredBody(b"d" + body_digest(data, host), self._plain.compress(data, zstd.ZstdCompressor.FLUSH_FRAME))
         content = zstd.ZstdDict(data, is_raw=True).as_digested_dict
         return _Dictionary(body, zstd.ZstdCompressor(options=_OPTIONS, zstd_dict=content))
 

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import NamedTuple
 
+from ..nsl import urls
 from ..nsl.links import Request, RuleCall
 from ..runtime.document import BrowserSteps, Document
 from ..runtime.http.fetcher import Fetcher
@@ -57,7 +58,7 @@ class Documents:
         data, url, hide = document.data, storable(document.url or ""), self._fetcher.secrets.to_stored
         encoded = data.encode(errors="surrogatepass") if isinstance(data, str) else data
         body, secrets = self._redactor.redact(encoded, url)
-        body_key, now = body_digest(body), time.time()
+        body_key, now = body_digest(body, urls.host(url)), time.time()
         stored = StoredDocument(
             key=self.key(task),
             url=url,
