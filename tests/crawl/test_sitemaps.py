@@ -158,3 +158,23 @@ def test_from_python(shop, write):
     job = Job.create("a.job", write("a.w4f", SPEC), **start, delay=0)
     assert job.run().kinds["Item"] == 2
     assert job.start_arguments() == start
+
+
+def test_a_changed_spec_and_the_changes_of_a_sitemaps_pages(shop, crawl, w4fc):
+    start = ("--sitemap", shop.url, "--kind", "Item", "--match", "/p/")
+    crawl(SPEC, *start)
+    shop.requests.clear()
+    spec = SPEC.replace("name: str", "heading: str")
+    assert (crawl(spec, *start, "--update-spec").status, shop.targets) == (0, [])
+    assert w4fc("export", "site.job", "--kind", "Item", "--with-parents").rows[0] == {"heading": "/p/2"}
+
+    def changes():
+        crawl(spec, *start, "--refresh")
+        return [
+            (row["_change"], row["heading"]) for row in w4fc("export", "site.job", "--kind", "Item", "--changes").rows
+        ]
+
+    shop.page("/two.txt", "", status="404 Not Found")
+    assert changes() == []
+    shop.page("/two.txt", f"{shop.url}/p/3", type="text/plain")
+    assert changes() == [("added", "/p/3"), ("removed", "/p/1")]

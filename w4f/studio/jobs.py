@@ -71,8 +71,8 @@ class Jobs:
         path = self._path(name if name.lower().endswith(ENDINGS) else f"{name}.job")
         if path.exists():
             raise Refusal(f"{self.folder.name(path)} exists already; choose another name.", 409)
-        Job.create(path, self.folder.path(payload["spec"], ".w4f"), **start, **payload["settings"])
-        for text in (*start.get("urls", ()), *start.get("arguments", {}).values()):
+        Job.create(path, self.folder.path(payload["spec"], ".w4f"), **start, **self._settings(payload))
+        for text in (*start.get("urls", ()), *start.get("sitemaps", ()), *start.get("arguments", {}).values()):
             self._credentials.remember(str(text))
         name = self.folder.name(path)
         if payload.get("run"):
@@ -83,8 +83,13 @@ class Jobs:
                 raise
         return name
 
+    def change(self, payload: Payload) -> None:
+        self.job(payload["name"]).configure(**self._settings(payload))
+
     def start(self, name: str, *, refresh: bool = False, older_than: float | None = None) -> None:
         job = self.job(name)
+        if files := job.settings.files:  # The command line may have chosen a folder that the studio must not write to.
+            self.folder.path(files)
         job.start(session=self._session(job), refresh=refresh, older_than=older_than)
         self._own[job.path] = job
 
@@ -167,10 +172,20 @@ class Jobs:
             "alarms": [str(alarm) for alarm in status.alarms],
             "hint": _hint(job, status),
             "cancelled": status.reason == "cancelled",
-            "settings": asdict(job.settings),
+            "settings": self._shown_settings(job),
             "spec": job.spec.name,
             "changed_spec": self._changed_spec(job, specs),
         }
+
+    def _settings(self, payload: Payload) -> dict[str, Any]:
+        settings: dict[str, Any] = payload["settings"]
+        return settings | {"files": self.folder.path(settings["files"])} if settings.get("files") else settings
+
+    def _shown_settings(self, job: Job) -> dict[str, Any]:
+        settings = asdict(job.settings)
+        if settings["files"] and Path(settings["files"]).is_relative_to(self.folder.root):
+            settings["files"] = self.folder.name(Path(settings["files"]))
+        return settings
 
     def _changed_spec(self, job: Job, specs: list[str]) -> str | None:
         """The job's spec file, if it has changed since the job was made. A job knows it by its name alone."""

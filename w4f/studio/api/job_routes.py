@@ -22,7 +22,7 @@ def job_routes(jobs: Jobs, bench: Workbench) -> Blueprint:
         "details": jobs.details,
         "outline": lambda payload: jobs.outline(payload["spec"], payload.get("like")),
         "create": lambda payload: {"name": jobs.create(payload)},
-        "change": lambda payload: jobs.job(payload["name"]).configure(**payload["settings"]),
+        "change": jobs.change,
         "start": lambda payload: jobs.start(
             payload["name"], refresh=payload.get("refresh", False), older_than=payload.get("older_than")
         ),

@@ -6,7 +6,9 @@ import { askSecrets } from "./credentials.js";
 import { ask, checkbox, fill, h, labelled, select } from "./dom.js";
 import { loadFolder, state } from "./store.js";
 
+// Starts that are no retrieval rule. No rule can have these names.
 const ADDRESSES = "";
+const SITEMAPS = "(sitemaps)";
 const NUMBERS = [
   ["limit", "Page limit", "no limit", 1, 1],
   ["depth", "Depth limit", "no limit", 0, 1],
@@ -45,6 +47,7 @@ export async function editJob(job, chosen, like) {
   );
   const guards = GUARDS.map(([key]) => h("input", { type: "number", name: key, value: settings[key] ?? "", min: 1 }));
   const hosts = h("input", { value: settings.allow_hosts?.join(", ") ?? "", placeholder: "none", spellcheck: false });
+  const files = h("input", { value: settings.files ?? "", placeholder: "no downloads", spellcheck: false });
   const skips = checkbox("Skip a value that does not fit, instead of failing its page", settings.errors === "skip");
   const body = [
     job
@@ -72,6 +75,7 @@ export async function editJob(job, chosen, like) {
       numbers.map((input, at) => labelled(NUMBERS[at][1], input)),
     ),
     labelled("Other hosts to allow", hosts, "A crawl stays on the hosts that it starts from, and on these."),
+    labelled("Folder for files", files, "Fields of the type File are downloaded into this folder."),
     job &&
       h(
         ".line",
@@ -86,6 +90,7 @@ export async function editJob(job, chosen, like) {
     );
     const errors = skips.control.checked ? "skip" : "raise";
     const changed = { ...values, errors, allow_hosts: hosts.value.split(/[\s,]+/).filter(Boolean) };
+    changed.files = files.value.trim() || null;
     if (run) await askSecrets({ spec });
     for (const input of guards) if (input.value) changed[input.name] = input.valueAsNumber;
     const saved = job
@@ -117,14 +122,26 @@ async function startInputs(place, { rules, kinds, start: preset }, spec) {
       return fill(details, controls);
     }
     const first = spec === state.name && state.pages.find((page) => page.url && page.kind === kinds[0]);
-    const value = preset?.urls?.join("\n") ?? first?.url ?? "";
+    const value =
+      chosen === SITEMAPS ? (preset?.sitemaps?.join("\n") ?? "") : (preset?.urls?.join("\n") ?? first?.url ?? "");
     const urls = h("textarea", { rows: 3, required: true, value, spellcheck: false });
     const kind = select(
       "Kind of these pages",
       kinds.map((each) => [each, each]),
       preset?.kind ?? kinds[0],
     );
-    read = () => ({ urls: urls.value.split(/\s+/).filter(Boolean), kind: kind.value });
+    const addresses = () => urls.value.split(/\s+/).filter(Boolean);
+    if (chosen === SITEMAPS) {
+      const match = h("input", { value: preset?.match ?? "", placeholder: "all", spellcheck: false });
+      read = () => ({ sitemaps: addresses(), match: match.value || null, kind: kind.value });
+      return fill(
+        details,
+        labelled("Sitemaps, one a line", urls, "A sitemap, an index of them, or a site whose robots.txt names them."),
+        labelled("Only addresses that match", match, "A regular expression, such as /product/"),
+        kinds.length > 1 && labelled("Kind of their pages", kind),
+      );
+    }
+    read = () => ({ urls: addresses(), kind: kind.value });
     fill(details, labelled("Addresses, one a line", urls), kinds.length > 1 && labelled("Their kind", kind));
   };
   const options = [
@@ -133,8 +150,10 @@ async function startInputs(place, { rules, kinds, start: preset }, spec) {
       `${rule.name}(${rule.parameters.map((each) => each.name).join(", ")}), a retrieval rule`,
     ]),
     [ADDRESSES, "Addresses"],
+    [SITEMAPS, "Sitemaps"],
   ];
-  const [initial] = options.find(([name]) => name === (preset?.urls ? ADDRESSES : preset?.rule)) ?? options[0];
+  const presetName = preset?.sitemaps ? SITEMAPS : preset?.urls ? ADDRESSES : preset?.rule;
+  const [initial] = options.find(([name]) => name === presetName) ?? options[0];
   await choose(initial);
   fill(place, labelled("Start from", select("Start from", options, initial, choose)), details);
   return () => read();
