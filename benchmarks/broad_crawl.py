@@ -31,7 +31,7 @@ TIMESPEC = struct.Struct("ll")
 
 
 class Hosts:
-    """Shops of `items` pages on addresses of 127.0.0.0/8, and a directory of them. The first `hanging` do not answer."""
+    """Shops of `items` pages on addresses of 127.0.0.0/8, and a directory of them. The first `hanging` hang."""
 
     def __init__(self, hosts: int, hanging: int, items: int) -> None:
         self.listeners = [listener(f"127.1.{at // 250}.{at % 250 + 1}") for at in range(hosts + hanging)]

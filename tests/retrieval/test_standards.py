@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import socket
 import time
 import zlib
 from urllib.parse import unquote_to_bytes
@@ -193,3 +194,25 @@ def test_a_refresh_is_followed_between_steps_and_not_for_ever(site):
 def test_an_empty_file_is_no_page(content, fetch, write):
     result = fetch(write("page.html", content))
     assert result.refused and "page.html: it is empty" in result.err
+
+
+OK = b"HTTP/1.1 200 OK\r\n"
+UNUSUAL = {
+    "bare line feeds": b"HTTP/1.1 200 OK\nContent-Length: 7\n\n<h1>Tea",
+    "a folded header": OK + b"X-Long: a\r\n b\r\nContent-Length: 7\r\n\r\n<h1>Tea",
+    "two equal lengths": OK + b"Content-Length: 7\r\nContent-Length: 7\r\n\r\n<h1>Tea",
+    "early hints": b"HTTP/1.1 103 Hints\r\nContent-Encoding: gzip\r\n\r\n" + OK + b"Content-Length: 7\r\n\r\n<h1>Tea",
+    "a trailer": OK + b"Transfer-Encoding: chunked\r\n\r\n7\r\n<h1>Tea\r\n0\r\nContent-Encoding: gzip\r\n\r\n",
+    "more than its length": OK + b"Content-Length: 7\r\nConnection: close\r\n\r\n<h1>Tea and more",
+    "no length": b"HTTP/1.0 200 OK\r\n\r\n<h1>Tea",
+}
+
+
+@pytest.mark.parametrize("name", UNUSUAL)
+def test_an_unusual_response_is_read(name, site, fetch):
+    def answer(request):
+        yield UNUSUAL[name]
+        request.connection.shutdown(socket.SHUT_WR)
+
+    site.routes["*"] = answer
+    assert fetch(f"{site.url}/1", f"{site.url}/2").rows == [{"title": "Tea"}] * 2

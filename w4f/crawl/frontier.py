@@ -13,7 +13,7 @@ from .fingerprints import EMPTY_PREFIX
 from .model import Settings
 from .spider import PageResult
 from .store import Store
-from .store.records import BUILT_IN_KINDS, FILE, SITEMAP, PageState, Role, Target, Task
+from .store.records import BUILT_IN_KINDS, FILE, SITEMAP, Leaf, PageState, Role, Target, Task
 from .targets import address, asked_again, storable
 
 _NO_DEPTH_LIMIT = 2**62
@@ -73,6 +73,17 @@ class Frontier:
             return None
         self._alias(task.id, other.id, "moved")
         return other.id
+
+    def finish_all(self, pages: Sequence[tuple[Task, PageResult]]) -> None:
+        """As `finish` for each. Most pages lead nowhere, and those are stored together."""
+        leaves = []
+        for task, result in pages:
+            if result.copy and not (result.links or result.moved or result.fingerprints or result.note):
+                leaves.append(Leaf(task.id, result.stored(task.kind), result.copy.document, result.copy.body))
+            else:
+                self.finish(task, result)
+        if leaves:
+            self._store.add_leaves(leaves)
 
     def finish(self, task: Task, result: PageResult) -> None:
         """Keeps a page's result and links, and marks it done."""

@@ -78,6 +78,7 @@ class Ledger:
     ) -> list[tuple[Task, Revisit | None]]:
         """Writes down a batch of outcomes and claims further pages, in one transaction. Each comes with its past."""
         with self._store.transaction():
+            self._frontier.finish_all([(task, each) for task, each in outcomes if isinstance(each, PageResult)])
             for task, outcome in outcomes:
                 self._record(task, outcome)
             hosts = dict.fromkeys(task.host for task, _ in outcomes)
@@ -166,6 +167,7 @@ class Ledger:
         return tasks
 
     def _record(self, task: Task, outcome: PageOutcome) -> None:
+        """Ends a page's claim, and writes down any outcome but a result."""
         frontier, copy = self._frontier, None
         if isinstance(outcome, PageFailure):
             outcome, copy = outcome
@@ -173,7 +175,6 @@ class Ledger:
         misses = self._misses.pop(task.host, 0)
         if isinstance(outcome, PageResult):
             self.finished += 1
-            frontier.finish(task, outcome)
         elif isinstance(outcome, Moved):
             frontier.keep(outcome.copy)
             if frontier.move(task, outcome.target) is None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..nsl import urls
@@ -27,6 +28,9 @@ from .store.records import FILE, SITEMAP, Role, StoredResult, Target, Task
 from .targets import RULE, file_target, link_target, storable
 
 _PERMANENT_REDIRECTS = (301, 308)
+_compact_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+# Page after page has its links in the same places.
+_place_text = lru_cache(maxsize=1024)(json.dumps)
 
 
 class Fetched(NamedTuple):
@@ -183,7 +187,7 @@ class Spider:
             found = fingerprints(page, kind.schema, data, task, links)
             if SCRIPTED in page.memo and all(each.role is Role.DOWN for each in links):
                 note = hide(f"pagination may stop early at {url}: {glimpse(page.memo[SCRIPTED])} needs a browser")
-        nsl = json.dumps(strings, separators=(",", ":"))
+        nsl = _compact_json(strings)
         return PageResult(
             url, hide(to_json(data)), hide(nsl), links, found, fetched.moved, note, cursor, has_items, copy
         )
@@ -193,13 +197,13 @@ class Spider:
             return
         match type_:
             case Scalar("File"):
-                yield file_target(self._fetcher, value.request, json.dumps(place))
+                yield file_target(self._fetcher, value.request, _place_text(place))
             case Scalar(kind=kind):
                 role = role if kind == own else Role.DOWN
                 request = value.request
                 if "{env:" in request.url and not request.call:
                     request = request._replace(url=self._fetcher.secrets.restore_own(request.url, request.referer))
-                yield link_target(self._fetcher, kind or "", request, role, json.dumps(place))
+                yield link_target(self._fetcher, kind or "", request, role, _place_text(place))
             case Record(_, fields):
                 for field in fields:
                     yield from self._links(own, field.type, getattr(value, field.attribute), (*place, field.name), role)
@@ -207,8 +211,9 @@ class Spider:
                 for at, item in enumerate(items):
                     yield from self._links(own, item, value[at], (*place, at), role)
             case ListOf(item):
+                role = Role.DOWN if holds_records(type_) else role
                 for at, each in enumerate(items_of(value)):
-                    yield from self._links(own, item, each, (*place, at), Role.DOWN if holds_records(type_) else role)
+                    yield from self._links(own, item, each, (*place, at), role)
 
 
 def _require_pagination(schema: Record, strings: Any) -> None:

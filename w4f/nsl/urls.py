@@ -157,7 +157,7 @@ class Base:
             return self._folder + text if text[0] not in ".?" else self._nearby(text)
         if type(text) is RequestText:
             raise BadValue(text.request.url, f"takes a {text.request.method}, which only a Link can hold")
-        if is_normal(text):
+        if is_normal(text) or self._is_own(text):
             return text
         if not text.strip(_SPACE_AND_CONTROLS):
             return None
@@ -178,6 +178,11 @@ class Base:
             return Link(text.request, kind, self._page_url)
         url = self.web_url(text)
         return Link(url, kind, self._page_url) if url else None
+
+    def _is_own(self, text: str) -> bool:
+        """Whether it is a simple address of the page's own site, whose port or IP address `is_normal` cannot judge."""
+        is_here = self._origin and text.startswith(f"{self._origin}/")
+        return bool(is_here and _SIMPLE_REFERENCE.fullmatch(text, len(self._origin)))
 
     def _nearby(self, text: str) -> str:
         """The URL of a simple reference that is only a query, or that begins with "../"."""

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
 from .records import (
+    Leaf,
     PageState,
     StoredBody,
     StoredDocument,
@@ -126,6 +127,9 @@ class Store(Protocol):
     # Results and links
 
     def add_result(self, page: int, result: StoredResult) -> None: ...
+
+    def add_leaves(self, leaves: Sequence[Leaf]) -> None:
+        """Stores their documents. Each page that is still queued gets its result, and is done."""
 
     def result(self, page: int) -> StoredResult | None: ...
 

@@ -133,3 +133,12 @@ class StoredProblem(NamedTuple):
     kind: str
     cause: str
     page: int
+
+
+class Leaf(NamedTuple):
+    """All that is stored of a page that has no links."""
+
+    page: int
+    result: StoredResult
+    document: StoredDocument
+    body: StoredBody | None

@@ -15,6 +15,7 @@ from . import migrations
 from .protocol import Store
 from .records import (
     FILE,
+    Leaf,
     PageState,
     Role,
     StoredBody,
@@ -27,7 +28,7 @@ from .records import (
     Task,
 )
 
-# Many rows pass to and from SQLite as one JSON array, since the threads that fetch would take their turn at each row.
+# Many rows pass to and from SQLite as one JSON array, which takes one statement.
 _KEY, _KIND, _REQUEST, _HOST, _ROLE, _PLACE = (f"json_extract(value, '$[{at}]')" for at in range(6))
 _SELECT_PAGE = "SELECT id, state, depth, coalesce(series, id), host, key, is_unconfirmed FROM pages"
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
@@ -212,6 +213,20 @@ class SqliteStore:
     def add_result(self, page: int, result: StoredResult) -> None:
         self._execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?)", [page, *result[1:]])
 
+    def add_leaves(self, leaves: Sequence[Leaf]) -> None:
+        execute_many, queued = self._connection.executemany, "id = ?1 AND state = 'queued'"
+        execute_many(_PUT_DOCUMENT, [(self._pass, *each.document) for each in leaves])
+        bodies = [each.body for each in leaves if each.body]
+        self._put_bodies([*{each.dictionary for each in bodies if each.dictionary}, *bodies])
+        execute_many(
+            f"INSERT INTO results SELECT id, ?2, ?3, ?4, ?5, ?6, ?7 FROM pages WHERE {queued}",
+            [(each.page, *each.result[1:]) for each in leaves],
+        )
+        execute_many(
+            f"UPDATE pages SET state = 'done', cause = NULL, document = ?2 WHERE {queued}",
+            [(each.page, each.document.key) for each in leaves],
+        )
+
     def result(self, page: int) -> StoredResult | None:
         select = f"SELECT {', '.join(StoredResult._fields)} FROM pages JOIN results ON page = id WHERE id = ?"
         row = self._execute(select, [page]).fetchone()
@@ -259,10 +274,12 @@ class SqliteStore:
 
     def put_document(self, document: StoredDocument, body: StoredBody | None) -> None:
         self._execute(_PUT_DOCUMENT, [self._pass, *document])
-        while body:
-            row = [body.digest, body.dictionary and body.dictionary.digest, body.packed]
-            is_new = self._execute("INSERT OR IGNORE INTO bodies VALUES (?, ?, ?)", row).rowcount
-            body = body.dictionary if is_new else None
+        if body:
+            self._put_bodies([body.dictionary, body] if body.dictionary else [body])
+
+    def _put_bodies(self, bodies: Sequence[StoredBody]) -> None:
+        rows = [(each.digest, each.dictionary and each.dictionary.digest, each.packed) for each in bodies]
+        self._connection.executemany("INSERT OR IGNORE INTO bodies VALUES (?, ?, ?)", rows)
 
     def latest_document(self, key: bytes) -> tuple[int, StoredDocument] | None:
         select = f"SELECT pass, {_DOCUMENT} FROM documents WHERE key = ? ORDER BY pass DESC LIMIT 1"

@@ -15,8 +15,6 @@ _CONTENT = re.compile(
     r"""\s*(?:0*[01](?![0-9])|(?=\.))[0-9.]*+(?=[\s;,])\s*+[;,]?+\s*+(?:url\s*=\s*)?+(?:"([^"]*)|'([^']*)|(.*))""",
     re.IGNORECASE | re.DOTALL,
 )
-# These are quick to find, and spare most pages a parse.
-_HINTS = ("efresh", "EFRESH")
 _META = r"""http-equiv\s*=\s*["']?refresh"""
 
 
@@ -49,6 +47,7 @@ def gives_values(extractor: Extractor, document: Document, kind_name: str) -> bo
 
 
 def _may_refresh(data: str | bytes) -> bool:
+    """The word is quick to find, and its absence spares most pages a parse."""
     if isinstance(data, str):
-        return any(hint in data for hint in _HINTS) and bool(re.search(_META, data, re.IGNORECASE))
-    return any(hint.encode() in data for hint in _HINTS) and bool(re.search(_META.encode(), data, re.IGNORECASE))
+        return ("efresh" in data or "EFRESH" in data) and bool(re.search(_META, data, re.IGNORECASE))
+    return (b"efresh" in data or b"EFRESH" in data) and bool(re.search(_META.encode(), data, re.IGNORECASE))

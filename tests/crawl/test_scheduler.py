@@ -1,0 +1,94 @@
+"""How a run shares its work out: over hosts, processes and threads."""
+
+import asyncio
+import threading
+
+import pytest
+
+from tests.crawl.shops import KINDS, LINKS, everything, job_of, names, node, shop_of
+from tests.retrieval.servers import Reply
+from w4f.crawl.store.sqlite import SqliteStore
+from w4f.runtime.http.actions import Response, Send, Sleep
+from w4f.runtime.http.throttle import AutoDelay, Throttle
+
+
+def test_hosts_that_hang_hold_up_no_other(serve, tmp_path):
+    """They answer only when the last host has given all its pages."""
+    served = threading.Event()
+    hanging = [serve(otherwise=lambda seen: served.wait(60) and node("late")) for _ in range(20)]
+    last = serve({"/": node("top", "/1"), "/1": lambda seen: served.set() or node("last")})
+    job = job_of(tmp_path, LINKS, *(each.url for each in hanging), last.url, retries=0)
+    assert (job.run().state, names(job).count("late")) == ("done", 20)
+
+
+def test_a_job_runs_inside_a_running_loop(serve, tmp_path):
+    job, threads = job_of(tmp_path, LINKS, serve({"/": node("top")}).url), set()
+
+    async def cell():
+        return job.run(lambda status: threads.add(threading.current_thread()))
+
+    assert (asyncio.run(cell()).done, threads) == (1, {threading.current_thread()})
+
+
+def test_a_remote_store_is_called_outside_the_loop(serve, tmp_path, monkeypatch):
+    threads, queued = set(), SqliteStore.queued
+
+    def watched(*arguments, **keywords):
+        threads.add(threading.current_thread().name)
+        return queued(*arguments, **keywords)
+
+    monkeypatch.setattr(SqliteStore, "is_remote", True)
+    monkeypatch.setattr(SqliteStore, "queued", watched)
+    assert job_of(tmp_path, KINDS, serve(otherwise=shop_of(2, 2, 3)).url).run().done == 17
+    assert threads and "w4f-crawl" not in threads
+
+
+@pytest.mark.slow
+def test_other_processes_give_the_same_results_and_failures(serve, tmp_path):
+    server = serve({"/i/0/0/0": "<p>No name"}, shop_of(2, 2, 5))
+    here, there = (job_of(tmp_path, KINDS, server.url, name=name) for name in ("here", "there"))
+    assert (here.run().done, there.run(jobs=2).done) == (24, 24)
+    assert (everything(there), [*there.failures()]) == (everything(here), [*here.failures()])
+    assert len([*there.documents()]) == 25
+
+
+def test_the_command_takes_proxies(serve, closed_port, crawl):
+    proxy, url = serve({"/": node("top", "/1"), "/1": node("one")}), serve().url
+    result = crawl(LINKS, url, "--proxy", closed_port, "--proxy", proxy.url)
+    assert (result.status, proxy.paths) == (0, [f"{url}/", f"{url}/1"])
+
+
+def test_the_delay_counts_from_when_a_request_goes_out():
+    throttle, action = Throttle(0.000_001, 4, 0), Send(None, 1, 1)
+    first, second = (throttle.send(throttle.host("http://a/"), lambda: action) for _ in range(2))
+    connecting = next(first)
+    assert [type(next(second)) for _ in range(100)] == [Sleep] * 100
+    connecting.on_sent()
+    assert next(each for each in second if not isinstance(each, Sleep)).timeout == 1
+    with pytest.raises(StopIteration):
+        first.send(Response(200, [], b""))
+
+
+def test_an_auto_delay_follows_response_times_and_429s():
+    delay = AutoDelay()
+
+    def after(count, latency, status, at):
+        for _ in range(count):
+            delay.observe(at, at + latency, status)
+        return delay.seconds
+
+    assert after(30, 0.1, 200, at=0) == pytest.approx(0.1, abs=0.001)
+    assert after(30, 0.001, 404, at=1) == pytest.approx(0.1, abs=0.001)
+    assert after(4, 0.01, 429, at=2) == pytest.approx(0.2, abs=0.001)  # Four that were under way count once.
+    assert after(1, 0.01, 429, at=3) == pytest.approx(0.4, abs=0.001)
+    assert 0.3 < after(5, 0.1, 200, at=4) < 0.4
+    assert after(30, 2, 200, at=5) == pytest.approx(2, abs=0.001)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("options", "delay"), [("OPTIONS { delay: auto; }", None), ("", "auto")])
+def test_an_auto_delay_slows_a_crawl_down_after_a_429(serve, tmp_path, options, delay):
+    server = serve({"/": node("top"), "/robots.txt": lambda seen: Reply("", 429) if len(server.log) == 1 else ""})
+    job = job_of(tmp_path, options + LINKS, server.url, delay=delay)
+    assert job.run().done == 1
+    assert server.log[2].time - server.log[0].time > 3
