@@ -65,9 +65,9 @@ class Fetcher:
             return self.call(request.call.rule, dict(request.call.arguments))
         if request.method == "CLICK":
             return self._visit(self._click_visit(request, kind or ""))
-        return self._visit(
-            replace(self._link_visit(request, kind or ""), on_redirect=on_redirect, revalidation=revalidation)
-        )
+        visit = self._link_visit(request, kind or "")
+        visit.on_redirect, visit.revalidation = on_redirect, revalidation
+        return self._visit(visit)
 
     def download(
         self,
@@ -124,7 +124,8 @@ class Fetcher:
     def _ready(self, request: Request) -> Request:
         """A request that a page gave, as it is sent."""
         url = urls.normalize(urls.bare(request.url))
-        return request._replace(url=self.secrets.restore_own(url, request.referer))
+        url = self.secrets.restore_own(url, request.referer)
+        return request if url == request.url else request._replace(url=url)
 
     def _visit(self, visit: Visit) -> Steps[Document]:
         if page_format := self._format_of(visit):

@@ -61,6 +61,8 @@ class Secrets:
         self._basic[origin] = self._basic[_secure(origin)] = (user, password)
 
     def authorization(self, origin: str) -> str | None:
+        if self._auth is None and not self._basic:
+            return None
         if isinstance(self._auth, Mapping):
             pair = self._basic.get(origin) or self._auth.get(origin)
         else:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
@@ -69,15 +70,22 @@ Html: TypeAlias = str | bytes | os.PathLike[str] | LibraryResponse | Document
 
 
 def served(body: bytes, url: str | None, content_type: str | None, fetched_at: datetime | None = None) -> Document:
-    """A server's answer. Of several content types, joined by commas, the last counts, as in the Fetch standard."""
+    """A server's answer."""
+    media_type, charset = _type_and_charset(content_type or "")
+    return Document(body, url, charset, None, media_type, fetched_at)
+
+
+@lru_cache(maxsize=32)  # A site sends the same few again and again.
+def _type_and_charset(content_type: str) -> tuple[str | None, str | None]:
+    """Of several content types, joined by commas, the last counts, as in the Fetch standard."""
     media_type: str | None = None
     charset: str | None = None
-    for found in _CONTENT_TYPE.finditer(content_type or ""):
+    for found in _CONTENT_TYPE.finditer(content_type):
         if found[1] != "*/*":
             named = _CHARSET.search(found[2])
             inherited = charset if found[1].lower() == media_type else None
             media_type, charset = found[1].lower(), named[1] if named else inherited
-    return Document(body, url, charset, None, media_type, fetched_at)
+    return media_type, charset
 
 
 def read(html: Html, limit: int) -> Document:
