@@ -115,6 +115,7 @@ def test_changes_on_the_command_line(teas, crawl, w4fc):
     assert w4fc(*export[:-1], "--pass", 1).rows[1]["price"] == 1.5
     assert "did you mean name" in w4fc(*export, "--key", "nme").err
     assert w4fc(*export[:-1], "--key", "name").refused
+    assert w4fc(*export, "--rows", "name").refused
     crawl(TEAS, teas.url, "--refresh")
     w4fc(*export, "-o", "out.csv")
     assert Path("out.csv").read_text(encoding="utf-8-sig").split() == [header]
@@ -170,6 +171,18 @@ def test_a_change_of_the_spec_is_no_change_of_the_site(teas, job):
     assert teas.statuses == {304: 9, 200: 1}
     [row] = job.changes("Tea")
     assert row["_old"] == {"name": "T1", "leaf": "leaf of t1", "price": Decimal("1.50")}
+
+
+@pytest.mark.parametrize("format_", ["csv", "xml", "xlsx", "sqlite", "parquet"])
+def test_a_new_field_is_empty_in_old_rows_that_are_not_stored(teas, tmp_path, format_):
+    job = job_of(tmp_path, TEAS, teas.url, keep_pages=False)
+    job.run()
+    del teas.prices["t6"]
+    job.update_spec(Source(TEAS.replace("h1.txt;", "h1.txt; leaf: str = i.txt;")))
+    job.run()
+    rows = [*job.changes("Tea")]
+    assert (rows[0]["_old"]["leaf"], rows[-1]["_change"], rows[-1]["leaf"]) == (None, "removed", None)
+    assert job.export(tmp_path / "out", format=format_, kind="Tea", changes=True) == 7
 
 
 def test_a_redesign_sounds_the_alarm_and_a_mended_spec_ends_it(teas, crawl):

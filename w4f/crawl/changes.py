@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..export import Results, Writer
+from ..export import OutputError, Results, Writer
 from ..export.layout import Row, cell, columns, rows_of
 from ..hel.diagnostics import suggest
 from ..nsl.plain import to_json, to_text
@@ -58,7 +58,10 @@ class Changes:
         record, outer = pages.layout.record, (*pages.layout.leading, *pages.layout.trailing)
         self._rows: Callable[[Row], list[Row]] = lambda page: [page]
         if rows is not None:
-            record, self._rows = rows_of(record, rows)
+            try:
+                record, self._rows = rows_of(record, rows)
+            except OutputError as error:
+                raise JobError(str(error)) from None
         if taken := [field.name for field in record.fields if field.name in (CHANGE.name, OLD)]:
             raise JobError(f"{record.name} has a field {taken[0]} of its own; rename it in the spec")
         own = [field for field in record.fields if field not in outer]
