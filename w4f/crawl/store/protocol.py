@@ -126,7 +126,8 @@ class Store(Protocol):
 
     # Results and links
 
-    def add_result(self, page: int, result: StoredResult) -> None: ...
+    def add_result(self, page: int, result: StoredResult) -> None:
+        """Replaces the result of a file that is downloaded again, as `add_leaves` does."""
 
     def add_leaves(self, leaves: Sequence[Leaf]) -> None:
         """Stores their documents. Each page that is still queued gets its result, and is done."""

@@ -219,7 +219,7 @@ class SqliteStore:
         bodies = [each.body for each in leaves if each.body]
         self._put_bodies([*{each.dictionary for each in bodies if each.dictionary}, *bodies])
         execute_many(
-            f"INSERT INTO results SELECT id, ?2, ?3, ?4, ?5, ?6, ?7 FROM pages WHERE {queued}",
+            f"INSERT OR REPLACE INTO results SELECT id, ?2, ?3, ?4, ?5, ?6, ?7 FROM pages WHERE {queued}",
             [(each.page, *each.result[1:]) for each in leaves],
         )
         execute_many(
