@@ -6,11 +6,8 @@ FOLDER has a folder for each site, with its pages (`*.htm`) and `truth.json`: ea
 from __future__ import annotations
 
 import argparse
-import hashlib
 import html
 import json
-import os
-import re
 import tempfile
 import time
 from collections import Counter
@@ -26,7 +23,8 @@ from w4f.learn import Example, drift, learn, repair
 from w4f.proof.saved import save_page
 from w4f.runtime.document import Document
 
-_SHARED = Path(os.environ.get("W4F_SHARED", Path(__file__).parents[2] / "shared"))
+from .redesigns import CORPUS, scrambled
+
 Labels = dict[Path, dict[str, list[str]]]
 
 
@@ -71,17 +69,6 @@ def _learning(sites: list[Labels], chosen: slice) -> str:
     return f"| {pages} | {mean(scores):.3f} | {scores.count(1)} of {len(scores)} | {slowest:.1f} s |"
 
 
-def _redesigned(page: Path) -> Document:
-    """The page with a hash for each class and id, and a further element inside each `div`."""
-
-    def hashed(found: re.Match[bytes]) -> bytes:
-        return found[1] + b" ".join(b"x" + hashlib.sha256(name).hexdigest()[:6].encode() for name in found[2].split())
-
-    data = re.sub(rb'(?i)(\s(?:class|id)=")([^"]*)', hashed, page.read_bytes())
-    data = re.sub(rb"(?i)</div>", b"</section></div>", re.sub(rb"(?i)<div\b[^>]*>", rb"\g<0><section>", data))
-    return Document(data, name=page.name)
-
-
 def _without(page: Document, values: list[str], elements: bool) -> Document:
     """The page without its metadata and scripts, and without the texts that hold these values. Their labels stay.
 
@@ -123,7 +110,7 @@ def _mending(labels: Labels, folder: Path) -> Counter[str]:
     for page in saved:
         save_page(path, wrapper, wrapper.default, page.stem, Document(page.read_bytes()))
     counts = Counter({"false alarms": len(drift(path, others))})
-    new = list(map(_redesigned, others[:3]))
+    new = [Document(scrambled(page.read_bytes()), name=page.name) for page in others[:3]]
     result = repair(path, new)
     meant, broken, mended = _given(spec, others[:3]), _given(spec, new), _given(result.spec, new)
     for name in meant[0]:
@@ -139,7 +126,7 @@ def _mending(labels: Labels, folder: Path) -> Counter[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", nargs="?", type=Path, default=_SHARED / "corpus" / "swde")
+    parser.add_argument("folder", nargs="?", type=Path, default=CORPUS / "swde")
     parser.add_argument("--quick", action="store_true", help="two sites only")
     arguments = parser.parse_args()
     sites = [_labels(truth.parent) for truth in sorted(arguments.folder.glob("*/truth.json"))]

@@ -298,3 +298,48 @@ def test_saved_results_stand_in_for_rules_that_were_mended(saved):
     spec.write_text(repair(spec, [renamed(detail(NEW[0]))]).spec, encoding="utf-8")
     assert changes(spec, renamed(detail(NEW[1]))) == {}
     assert set(changes(spec, page("Gone", "<p>Not found</p>"))) >= {"title", "price", "stock", "tags"}
+
+
+def test_no_regex_holds_a_part_of_the_items_own_text(saved):
+    spec = saved('EXTRACTION_RULES { title = h1.txt; author = css(".a").txt; }', '<h1>Emma</h1><p class="a">Jane</p>')
+    layout = '<h1>{}</h1><p class="author">{} {}</p><p>Ask <a rel="author" href="/about">{}</a></p>'
+    result = repair(spec, [layout.format("Emma", "Jane", "Austen", "Jane")])
+    assert "Austen" not in result.spec
+    assert run(result.spec, layout.format("Dracula", "Bram", "Stoker", "Bram"))["author"] == "Bram"
+
+
+def subjects(book, item="<li class='old-subject'>{}</li>"):
+    return page(book.title, f"<h1>{book.title}</h1><h2>Subjects</h2><ul>{''.join(map(item.format, book.tags))}</ul>")
+
+
+@pytest.mark.parametrize("book", [BOOKS[1], BOOKS[5]], ids=["same item", "another"])
+@pytest.mark.parametrize("item", ["<li class='new-subject'>{}</li>", "<li class='new-subject'><i>▢ </i>{}</li>"])
+def test_a_new_class_prefix_and_a_new_bullet_leave_the_items_as_they_were(saved, book, item):
+    spec = saved('EXTRACTION_RULES { tags = css(".old-subject")[*].txt; }', subjects(BOOKS[1]))
+    result = repair(spec, [subjects(book, item)])
+    assert run(result.spec, subjects(BOOKS[3], item)) == {"tags": ["horror", "letters"]}
+
+
+def test_a_word_that_joined_the_value_is_cut_off(saved):
+    spec = saved('EXTRACTION_RULES { author = css("b.author").txt; }', '<p>By <b class="author">Jane Austen</b><p>Buy')
+    layout = '<p><b class="author">By {}</b><p>Buy'
+    assert run(repair(spec, [layout.format("Bram Stoker")]).spec, layout.format("Bysshe")) == {"author": "Bysshe"}
+
+
+def test_a_value_is_not_read_from_the_seventh_comment(saved):
+    old = '<h1>Emma</h1><p class="author">Jane Austen</p>'
+    spec = saved('EXTRACTION_RULES { title = h1.txt; author = css(".author").txt; }', old)
+    names = [book.author for book in BOOKS[1:]]
+    comments = "".join(f"<li><b>{name}</b> Lovely</li>" for name in [*names[:6], "Jane Austen", *names])
+    (mend,) = repair(spec, [f"<h1>Emma</h1><ol>{comments}</ol>"]).mends
+    assert "would fit this one item" in mend.refusal
+
+
+def test_a_list_is_not_found_by_one_items_sub_heading(saved):
+    def layout(book, heading):
+        items = "".join(f"<li>{tag}</li>" for tag in book.tags)
+        return f"<h1>{book.title}</h1><p><b>{heading}:</b></p><ul>{items}</ul><ul><li>Home</li><li>Help</li></ul>"
+
+    spec = saved('EXTRACTION_RULES { title = h1.txt; tags = css(".old-subject")[*].txt; }', subjects(BOOKS[1]))
+    result = repair(spec, [layout(BOOKS[1], "Aboard the Pequod")])
+    assert run(result.spec, layout(BOOKS[3], "In the castle"))["tags"] == ["horror", "letters"]

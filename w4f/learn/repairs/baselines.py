@@ -11,17 +11,15 @@ from ...proof.saved import SavedPage, SavedPagesError
 from ...runtime.engines import Node
 from ...runtime.page import Page
 from ...runtime.wrapper import Kind, Wrapper
-from ..induce import records
 from ..pages import repeats
-from ..pages.columns import columns
-from ..pages.page_index import PageIndex, Scope
-from .locations import Location, node_lists, readable_nodes
+from ..pages.page_index import PageIndex
+from .candidates import MAX_RECORDS, column_locations, page_locations
+from .locations import Location
 from .observations import FieldObservation, PageObservation, field_types, item_type, observe_saved
-from .similarity import Reference, shows_same_item, still_shown
+from .references import Reference
+from .values import are_mostly_shown, shows_same_item
 
 _MAX_REFERENCES = 3
-_SAMPLE = 30
-_MAX_COLUMNS = 80
 
 
 class Baseline:
@@ -78,13 +76,9 @@ class Baseline:
         for at, page in enumerate(self.pages):
             if location := self.location(name, seen := page.fields[name]):
                 # A list may have all new items while its page keeps its name and its address.
-                kept = len(location.nodes) < 2 or 2 * len(still_shown(PageIndex.of(new), location.texts)) > len(
-                    location.texts[:200]
-                )
-                same, others = (
-                    new.once(self._same_item, at) and kept,
-                    partial(page.index.page.once, self._others, name, at),
-                )
+                kept = len(location.nodes) < 2 or are_mostly_shown(PageIndex.of(new), location.texts)
+                same = new.once(self._same_item, at) and kept
+                others = partial(page.index.page.once, self._others, name, at)
                 found.append(Reference(name, location, seen.strings, PageIndex.of(new), same, others))
         return sorted(found, key=lambda reference: not reference.same_item)[:_MAX_REFERENCES]
 
@@ -122,24 +116,5 @@ class Baseline:
         # Fields of about one length share their locations.
         longest = 2 ** longest.bit_length()
         if self.list_around(name):
-            return index.page.once(_column_locations, tuple(items[: _SAMPLE + 1]), accessor, longest, many)
-        return index.page.once(_page_locations, accessor, longest, many)
-
-
-def _page_locations(page: Page, accessor: str, longest: int, many: bool) -> list[Location]:
-    index = PageIndex.of(page)
-    if many:
-        return [Location(index, nodes, accessor) for nodes in node_lists(index, accessor, longest)]
-    return [Location(index, [node], accessor) for node in readable_nodes(index, page.top, accessor, longest)]
-
-
-def _column_locations(page: Page, items: Sequence[Node], accessor: str, longest: int, many: bool) -> list[Location]:
-    index = PageIndex.of(page)
-    regions = records.regions([Scope(index, item) for item in items[:_SAMPLE]], items)
-    found = {
-        item: [node for top in tops for node in readable_nodes(index, top, accessor, longest)[:200]]
-        for item, tops in regions.items()
-    }
-    lined = sorted(columns(index, dict(found), many=many), key=lambda each: -len(each.nodes))
-    fitting = [each for each in lined if many or not each.many]
-    return [Location(index, each.every, accessor, column=True, many=many) for each in fitting[:_MAX_COLUMNS]]
+            return index.page.once(column_locations, tuple(items[: MAX_RECORDS + 1]), accessor, longest, many)
+        return index.page.once(page_locations, accessor, longest, many)

@@ -9,21 +9,15 @@ from typing import Literal, NamedTuple
 
 from ...nsl import schema
 from ...nsl.errors import glimpse
+from .. import weights
 from ..pages.texts import FREE_KINDS, text_shape, value_kind, words
 from ..propose import pagination
 from .baselines import Baseline
 from .locations import Location
+from .matching import RepairRefused, better_match, describe, locate
 from .observations import FieldObservation, PageObservation
-from .similarity import (
-    MIN_MARGIN,
-    MIN_SCORE,
-    RepairRefused,
-    are_compatible,
-    describe,
-    is_next_label,
-    locate,
-    value_overlap,
-)
+from .references import is_next_label
+from .values import are_compatible, value_overlap
 
 Change = Literal["empty", "kind", "moved", "error"]
 # An optional field is said to have gone when it is absent so often that chance would do that less than this.
@@ -192,9 +186,12 @@ def _moved(baseline: Baseline, name: str, location: Location, saved: Iterable[Lo
         )
     reference = max([p for p in references if p.same_item] or references, key=lambda each: each.score(location))
     score = reference.score(location)
-    if reference.same_item and value_overlap(reference.location.keys, location.keys) > 0.8:
+    if (
+        reference.same_item
+        and value_overlap(reference.location.keys, location.keys) > weights.REPAIR_CONFIRMING_OVERLAP
+    ):
         return None
-    other = reference.better_match(location) if score < 2 * MIN_SCORE else None
+    other = better_match(reference, location) if score < weights.DRIFT_SETTLED_SCORE else None
     if other and (
         other.label or other.names & location.names - reference.location.names or reference.same_item or location.column
     ):
@@ -202,15 +199,18 @@ def _moved(baseline: Baseline, name: str, location: Location, saved: Iterable[Lo
     if location.column:
         return None
     try:
-        best = locate(references, baseline.candidates(name, location.index, []))
+        best = locate(references, baseline.candidates(name, location.index, []))[0]
     except RepairRefused:
-        if score < 0:
+        if score < weights.REPAIR_UNRELATED_SCORE:
             return Symptom(
                 "moved",
                 f"gives {describe(location)}, which is nothing like {describe(reference.location)} or its place",
             )
         return None
-    if best.score > score + 2 * MIN_MARGIN and value_overlap(best.location.keys, location.keys) < 0.8:
+    if (
+        best.score > score + weights.DRIFT_MARGIN
+        and value_overlap(best.location.keys, location.keys) < weights.REPAIR_CONFIRMING_OVERLAP
+    ):
         return Symptom(
             "moved", f"gives {describe(location)}, but {describe(best.location)} is more like the saved value"
         )

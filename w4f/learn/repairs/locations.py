@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, pairwise, takewhile
@@ -17,15 +18,20 @@ from ...runtime.extract import labels, steps, visibility
 from ...runtime.page import Page
 from ..pages.page_index import PageIndex
 from ..pages.paths import column_names, has_heading
-from ..pages.selectors import STYLE_WORDS, looks_generated
 from ..pages.texts import alphanumeric, text_shape, value_kind, words
+from .markup import classes_of, elements_by_class, elements_by_signature, words_of
 
 _T = TypeVar("_T")
-_NAMING = ("class", "id", "itemprop", "rel", "name", "property", "data-testid", "data-test", "data-qa")
 _HEADINGS = "h1, h2, h3, h4, h5, h6, caption, legend"
 _INLINE_LABEL = re.compile(r"([^\W\d][^\d:：]{1,28})[:：]\s+(?=\S)")
 _LABEL_TAGS = frozenset({"dt", "th", "label"})
+_BOILERPLATE = frozenset({"nav", "footer", "aside", "button", "select"})
+# A list or a column is described by its first values, and a value by its first text nodes.
 _SAMPLE = 12
+# Elements this far above a value still belong to its part of the page.
+_OUTER_LEVELS = 8
+# A page may repeat one value this often, say for small and large screens.
+_FEW = 4
 
 
 def text_of(index: PageIndex, node: Node, accessor: str) -> str:
@@ -44,19 +50,6 @@ def attribute_of(accessor: str) -> str | None:
     return found[1] if found else "href" if accessor == ".click()" else None
 
 
-def _names(page: Page, element: Node) -> frozenset[str]:
-    names = " ".join(page.dom.attr(element, attribute) or "" for attribute in _NAMING).split()
-    plain = (part for name in names if ":" not in name[3:] or name.startswith("og:") for part in name.split("__"))
-    return frozenset().union(*(words(name) for name in plain if not looks_generated(name))) - STYLE_WORDS
-
-
-def name_counts(page: Page) -> Counter[str]:
-    """For each word, how many differently named elements have it in their names."""
-    return Counter(
-        word for names in {page.once(_names, e) for e in PageIndex.of(page).elements(page.top)} for word in names
-    )
-
-
 def _majority(values: Sequence[_T]) -> _T | None:
     """What more than half of the values are."""
     if len(values) == 1:
@@ -67,8 +60,13 @@ def _majority(values: Sequence[_T]) -> _T | None:
 
 @dataclass(frozen=True)
 class Neighbour:
+    """A text beside a value. `form` is its kind of value and its element's tag."""
+
     text: str
     form: tuple[str, str]
+
+    def has_same_words(self, other: Neighbour) -> bool:
+        return self.text == other.text and any(map(str.isalpha, self.text))
 
 
 def _neighbour(page: Page, at: int) -> Neighbour:
@@ -142,6 +140,41 @@ class Location:
         return Counter(map(value_kind, self.texts[:_SAMPLE]))
 
     @cached_property
+    def kind(self) -> str:
+        return self.kinds.most_common(1)[0][0]
+
+    @cached_property
+    def wording(self) -> str:
+        """The letters of the first value that has any."""
+        return next(filter(None, ("".join(filter(str.isalpha, text)) for text in self.texts[:_SAMPLE])), "")
+
+    @cached_property
+    def has_digits(self) -> bool:
+        return any(c.isnumeric() for key in self.keys[:_SAMPLE] for c in key)
+
+    @cached_property
+    def capital_share(self) -> float:
+        """The share of the words that begin with a capital letter."""
+        initials = [word[0] for text in self.texts[:_SAMPLE] for word in text.split() if word[0].isalpha()]
+        return sum(map(str.isupper, initials)) / max(len(initials), 1)
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        return frozenset().union(*map(words, self.texts[: 3 * _SAMPLE]))
+
+    @cached_property
+    def text_nodes(self) -> list[Node]:
+        """The first text nodes of the first values. An attribute has none."""
+        if attribute_of(self.accessor):
+            return []
+        return [self.index.texts[at] for node in self._sample for at in self.index.text_range(node)[:_SAMPLE]]
+
+    @cached_property
+    def text_count(self) -> float:
+        """The mean number of text nodes in a value, and at least 1."""
+        return max(len(self.text_nodes) / len(self._sample), 1)
+
+    @cached_property
     def text_shape(self) -> str | None:
         return _majority(list(map(text_shape, self.texts[:_SAMPLE])))
 
@@ -169,6 +202,22 @@ class Location:
             self.index.dom.tag(each) == "h1" for each in islice(self.index.ancestors_or_self(self._innermost), 4)
         )
 
+    @cached_property
+    def is_subheading(self) -> bool:
+        return not self.tags.isdisjoint(("h2", "h3", "h4", "h5", "h6"))
+
+    @cached_property
+    def is_one_of_many(self) -> bool:
+        """Whether the value has classes, and each is on many elements, as that of a comment's author is."""
+        elements = self.index.page.once(elements_by_class)
+        return bool(self.classes) and all(len(elements.get(name, ())) > _FEW for name in self.classes)
+
+    @cached_property
+    def is_paired(self) -> bool:
+        """Whether some element holds just the value and the text before it."""
+        start = self.index.text_range(self.nodes[0]).start
+        return start > 0 and self._is_pair(self.index.texts[start - 1], self.nodes[0])
+
     @property
     def _innermost(self) -> Node:
         return self.index.innermost(self.nodes[0])
@@ -177,14 +226,51 @@ class Location:
     def names(self) -> frozenset[str]:
         """The words in the classes and ids of the value's own elements."""
         once = self.index.page.once
-        each = [frozenset().union(*(once(_names, e) for e in self._elements(node))) for node in self._sample[:3]]
+        each = [frozenset().union(*(once(words_of, e) for e in self._elements(node))) for node in self._sample[:3]]
         return frozenset.intersection(*each)
 
     @cached_property
+    def classes(self) -> frozenset[str]:
+        """The classes and ids of the value's own elements."""
+        once = self.index.page.once
+        each = [frozenset().union(*(once(classes_of, e) for e in self._elements(node))) for node in self._sample[:3]]
+        return frozenset.intersection(*each)
+
+    @cached_property
+    def outer_classes(self) -> frozenset[str]:
+        return frozenset().union(*(self.index.page.once(classes_of, each) for each in self._outer[:_OUTER_LEVELS]))
+
+    @cached_property
+    def _outer(self) -> list[Node]:
+        """The elements around the value's own, inside the body, nearest first."""
+        above = islice(self.index.ancestors_or_self(self._elements(self.nodes[0])[-1]), 1, None)
+        return list(takewhile(lambda each: self.index.dom.tag(each) != "body", above))
+
+    @cached_property
+    def is_in_boilerplate(self) -> bool:
+        return not _BOILERPLATE.isdisjoint([*self.tags, *map(self.index.dom.tag, self._outer)])
+
+    @cached_property
+    def distance_from_h1(self) -> int | None:
+        """How many text nodes lie between the value and the page's first `h1`."""
+        index = self.index
+        for heading in index.select(index.page.top, "h1")[:1]:
+            return abs(index.text_range(self.nodes[0]).start - index.text_range(heading).start)
+        return None
+
+    @cached_property
+    def is_partial(self) -> bool:
+        """Whether the list is one of several groups of like items, as ingredients under sub-headings are."""
+        index, first = self.index, self.index.element(self.nodes[0])
+        signatures = (index.signature(first), index.signature(index.dom.parent(first)))
+        similar = index.page.once(elements_by_signature).get(signatures, [])
+        whole = index.common_ancestor(first, self.nodes[-1])
+        *_, around = islice(index.ancestors_or_self(whole), 3)
+        return len(index.below(similar, around)) > max(len(index.below(similar, whole)), 1)
+
+    @cached_property
     def outer_names(self) -> frozenset[str]:
-        above = islice(self.index.ancestors_or_self(self._elements(self.nodes[0])[-1]), 1, 5)
-        inside = takewhile(lambda each: self.index.dom.tag(each) != "body", above)
-        return frozenset().union(*(self.index.page.once(_names, each) for each in inside))
+        return frozenset().union(*(self.index.page.once(words_of, each) for each in self._outer[:4]))
 
     @cached_property
     def target(self) -> str | None:
@@ -242,10 +328,8 @@ class Location:
     @cached_property
     def caption(self) -> str:
         """A short text that stands before the value with nothing else around them, and so may be its label."""
-        start = self.index.text_range(self.nodes[0]).start
-        paired = start > 0 and self._is_pair(self.index.texts[start - 1], self.nodes[0])
         text = self.before[0].text
-        return text if paired and len(text) <= 30 and any(map(str.isalpha, text)) else ""
+        return text if self.is_paired and len(text) <= 30 and any(map(str.isalpha, text)) else ""
 
     def _is_pair(self, text: Node, node: Node) -> bool:
         return (
@@ -279,12 +363,17 @@ class Location:
         return before, after
 
     @cached_property
-    def section(self) -> frozenset[str]:
-        """The words of the last heading before the value."""
+    def headings(self) -> list[frozenset[str]]:
+        """The words of the last two headings before the value, nearest first: a list's own may follow its section's."""
         index = self.index
         start = index.number[self._elements(self.nodes[0])[-1]]
-        earlier = [each for each in index.select(index.page.top, _HEADINGS) if index.end(each) <= start][-1:]
-        return words(index.text(earlier[0])[:60]) if earlier and not self.column else frozenset()
+        every = index.select(index.page.top, _HEADINGS)
+        earlier = [] if self.column else every[: bisect_right(every, start, key=index.end)]
+        return [words(index.text(each)[:60]) for each in reversed(earlier[-2:])]
+
+    @property
+    def section(self) -> frozenset[str]:
+        return self.headings[0] if self.headings else frozenset()
 
     @cached_property
     def path(self) -> tuple[str, ...]:
@@ -323,7 +412,7 @@ class Location:
             following = new.texts[new.text_range(text).stop :][:1]
             for each in new.nodes[new.number[text] + 1 : new.number[following[0]] if following else None]:
                 place = tuple(map(new.dom.tag, islice(new.ancestors_or_self(each), 2)))
-                if place == self.path[:2] and not new.text_range(each) and new.page.once(_names, each) <= known:
+                if place == self.path[:2] and not new.text_range(each) and new.page.once(words_of, each) <= known:
                     return True
         return False
 
@@ -332,38 +421,3 @@ class Location:
             return False
         holds = self.index.contains
         return any(holds(a, b) or holds(b, a) for a in self.nodes[:_SAMPLE] for b in other.nodes[: 4 * _SAMPLE])
-
-
-def readable_nodes(index: PageIndex, top: Node, accessor: str, longest: float) -> list[Node]:
-    """The nodes below `top` that could be a value that is read in this way."""
-    if attribute := attribute_of(accessor):
-        return [
-            each
-            for each in [top, *index.elements(top)]
-            if each is not index.page.top and steps.attr(index.page, each, attribute)
-        ]
-    span = index.text_range(top)
-    wholes = (
-        each
-        for each in [top, *index.elements(top)]
-        if len(index.text_range(each)) > 1 and index.innermost(each) is each
-    )
-    nodes = [*index.texts[span.start : span.stop], *wholes]
-    return [node for node in nodes if index.length(node) <= longest and index.is_in_body(node)]
-
-
-def node_lists(index: PageIndex, accessor: str, longest: float) -> Iterator[list[Node]]:
-    """Each set of nodes that have the same way down from a common ancestor."""
-    found: dict[object, list[Node]] = defaultdict(list)
-    nodes = readable_nodes(index, index.page.top, accessor, longest)
-    for node in nodes if attribute_of(accessor) else sorted(nodes, key=index.number.__getitem__):
-        outer = node if attribute_of(accessor) else index.same_text_nodes(node)[-1]
-        # A list of one item makes its whole box one text, so each of the wrappers may be the item.
-        for item in {outer, *(each for each in index.same_text_nodes(node) if index.dom.tag(each) in ("li", "a"))}:
-            way: tuple[str, ...] = ()
-            for each in islice(index.ancestors_or_self(item), 5):
-                way += (index.signature(each),)
-                found[index.dom.parent(each), way].append(item)
-                if each is item or index.dom.tag(item) == "li":
-                    found[index.dom.parent(each), index.dom.tag(item)].append(item)
-    return map(list, dict.fromkeys(map(tuple, found.values())))

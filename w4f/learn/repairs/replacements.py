@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,25 +12,30 @@ from ...hel.parser import parse_query
 from ...hel.printer import show
 from ...nsl.numbers import Numbers
 from ...runtime.engines import Node
-from .. import clicks
+from .. import clicks, weights
 from ..induce.candidates import Goal
 from ..induce.lists import list_paths
 from ..induce.regexes import induce_regexes
 from ..induce.runner import RuleRunner
 from ..pages import repeats
 from ..pages.page_index import PageIndex, Scope
-from ..pages.substrings import NUMBER, Substring, escaped, substrings
+from ..pages.substrings import NUMBER, Substring
 from ..pages.texts import without_spaces
 from ..propose import pagination
 from .baselines import Baseline
 from .definitions import FieldDefinition, rewritten, value_path, written_tail
 from .drift import is_pagination
+from .literals import fits_one_item, prefix_regex
 from .locations import Location
+from .matching import Match, RepairRefused, locate, rank
 from .observations import PageObservation
-from .similarity import MIN_MARGIN, MIN_SCORE, RepairRefused, locate, ranked, value_overlap
+from .values import are_same_value
 
 _MAX_PAGES = 4
 _MAX_GROUPS = 25
+# How many of the places that show the value are tried, and how many rules for each.
+_MAX_PLACES = 3
+_MAX_RULES = 3
 # A branch that finds nothing, for a field whose turn has not come yet.
 NOWHERE = '.css(":not(*)")'
 
@@ -75,15 +79,15 @@ class Replacer:
     def _scopes(self, index: PageIndex) -> list[Scope]:
         return [scope for scope in self._runner.scopes if scope.index is index]
 
-    def _located(self, name: str) -> list[Location]:
-        """The field on each broken page on which it can be told for sure."""
+    def _located(self, name: str) -> list[list[Match]]:
+        """For each broken page on which the field is found with confidence, the places that show its value."""
         found, refusals = [], []
         for page in self.broken[:_MAX_PAGES]:
             if not (references := self.baseline.references(name, page.index)):
                 raise RepairRefused("the saved pages do not show its value")
             items = [scope.node for scope in self._scopes(page.index)]
             try:
-                found.append(locate(references, self.baseline.candidates(name, page.index, items)).location)
+                found.append(locate(references, self.baseline.candidates(name, page.index, items)))
             except RepairRefused as refused:
                 refusals.append(refused)
         if len(refusals) > len(found) or not found:
@@ -113,20 +117,20 @@ class Replacer:
             links = pagination.link_paths(indexes, {index: pagination.next_link(index) for index in indexes})
             rules, tails = [link + value for link in links], [written_tail(tail)]
         else:
-            locations = self._located(name)
-            rules, tails = self._rules(locations, value, many), list(self._tails(locations, value, written_tail(tail)))
+            rules, match = self._general_rules(self._located(name), value, many)
+            tails = list(self._tails(match, value, written_tail(tail)))
         where = self.definition.field.where
         whole = n.Span(choice.span.start, (where or choice).span.end)
         plain = where is None and len(choice.chains) == 1 and choice.chains[0].head is path
         for text in tails:
-            for rule in rules[:3]:
+            for rule in rules[:_MAX_RULES]:
                 if plain and text == written_tail(tail) and " | " not in rule:
                     yield rewritten(self.source, path.span, rule)
                 else:
                     yield rewritten(self.source, whole, (f"( {rule} )" if text and " | " in rule else rule) + text)
 
     def _is_selective(self, lists: Sequence[Sequence[Node]]) -> bool:
-        """Whether the saved lists leave out many of their items' like, as a filter or a range does."""
+        """Whether the saved lists leave out many of their similar items, as a filter or a range does."""
         choice = self.definition.field.choice
         paths = [chain.head for chain in choice.chains if isinstance(chain.head, n.Path)]
         steps = [step for path in paths for step in path.steps if step.many and step.index]
@@ -141,6 +145,19 @@ class Replacer:
                     return True
         return False
 
+    def _general_rules(self, found: Sequence[Sequence[Match]], value: str, many: bool) -> tuple[list[str], Match]:
+        """The rules for the best place that has any which would hold for other items, and that place."""
+        refusal = "no rule gives the value that was found"
+        for at, match in enumerate(found[0][:_MAX_PLACES]):
+            locations = [places[min(at, len(places) - 1)].location for places in found]
+            references = self.baseline.references(self.definition.name, match.location.index)
+            rules = self._rules(locations, value, many)
+            if general := [rule for rule in rules if not fits_one_item(rule, locations, references)]:
+                return general, match
+            if rules:
+                refusal = f"the only rules for it, such as {rules[0]}, would fit this one item"
+        raise RepairRefused(refusal)
+
     def _rules(self, locations: Sequence[Location], value: str, many: bool) -> list[str]:
         found = [(location.index, location.nodes) for location in locations]
         found += [(page.index, page.fields[self.definition.name].nodes) for page in self.intact[:2]]
@@ -152,32 +169,24 @@ class Replacer:
             self._runner, Goal(name, many, accessor=value, positions_shift=positions_shift), wanted
         )
 
-    def _tails(self, locations: Sequence[Location], value: str, old: str) -> Iterator[str]:
-        """The operators that might follow the new path: the old ones, or those that cut the value from a new text."""
-        location = locations[0]
-        references = self.baseline.references(self.definition.name, location.index)
-        if value != ".txt":
-            yield old
+    def _tails(self, match: Match, value: str, old: str) -> Iterator[str]:
+        """The operators that might follow the new path: the old ones, or those that take the value from a new text."""
+        location, reference = match.location, match.reference
+        prefix = prefix_regex(location, reference) if value == ".txt" else None
+        yield f", match /{prefix}/{old}" if prefix else old
+        if value != ".txt" or not old or self.baseline.is_list(self.definition.name) or " ( " in old:
             return
-        whole, regex = location.index.text(location.nodes[0]), ""
-        if location.inline_label and location.inline_label != references[0].location.inline_label:
-            regex = rf", match /^{escaped(location.inline_label)}\s*[:：](.+)/"
-        elif references[0].same_item and not old and len(location.nodes) == 1:
-            inside = substrings(whole, without_spaces(references[0].values[0]))[:1]
-            if inside and (inside[0].before or inside[0].after):
-                regex = "".join(f", {each.operator}" for each in induce_regexes(inside)[:1])
-        yield regex + old
-        if old and not self.baseline.is_list(self.definition.name) and " ( " not in old:
-            digit_share = list(NUMBER.finditer(whole))
-            if len(digit_share) == 1 and all(NUMBER.fullmatch(each) for p in references for each in p.values[:5]):
-                if re.fullmatch(NUMBER, whole):
-                    yield ""
-                yield from (
-                    f", {each.operator}"
-                    for each in induce_regexes([Substring(whole, *digit_share[0].span())], most=1, numbers=Numbers())
-                )
-            elif references[0].same_item and without_spaces(whole) == without_spaces(references[0].values[0]):
+        text = location.index.text(location.nodes[0])
+        numbers = list(NUMBER.finditer(text))
+        if len(numbers) == 1 and all(map(NUMBER.fullmatch, reference.values)):
+            if NUMBER.fullmatch(text):
                 yield ""
+            for regex in induce_regexes([Substring(text, *numbers[0].span())], numbers=Numbers()):
+                if not fits_one_item(f"html.txt, {regex.operator}", [location], [reference]):
+                    yield f", {regex.operator}"
+                    break
+        elif reference.same_item and without_spaces(text) == without_spaces(reference.values[0]):
+            yield ""
 
     def _leaves(self) -> list[str]:
         prefix = f"{self.definition.name}."
@@ -208,18 +217,16 @@ class Replacer:
         refused = RepairRefused("it has no field that could be looked for")
         for name in self._leaves():
             try:
-                for location in self._located(name):
-                    for node in location.nodes if not location.column else ():
-                        found[location.index] = location.index.common_ancestor(
-                            found.get(location.index, location.index.element(node)), node
-                        )
+                for best, *_ in self._located(name):
+                    index = best.location.index
+                    for node in () if best.location.column else best.location.nodes:
+                        found[index] = index.common_ancestor(found.get(index, index.element(node)), node)
             except RepairRefused as error:
                 refused = error
         if not found:
             raise refused
-        for rule in clicks.exact_rules(self._runner, Goal(self.definition.name, accessor=".src"), list(found.items()))[
-            :3
-        ]:
+        goal = Goal(self.definition.name, accessor=".src")
+        for rule in clicks.exact_rules(self._runner, goal, list(found.items()))[:_MAX_RULES]:
             if " | " not in rule:
                 yield self._with_path(rule.removesuffix(".src"))
 
@@ -241,7 +248,7 @@ class Replacer:
             if step is None or not step.many:
                 raise RepairRefused("it chooses among a list's items, and a new rule could not be held to that")
         ends = {scope: nodes[:3] + nodes[3:][-1:] for scope, nodes in items.items()}
-        for rule in list_paths(self._runner, name.rpartition(".")[2], ends)[:3]:
+        for rule in list_paths(self._runner, name.rpartition(".")[2], ends)[:_MAX_RULES]:
             yield self._with_path(rule.text if step is None else _choosing_as(step, rule.text))
 
     def _items(self, scope: Scope) -> list[Node]:
@@ -253,22 +260,27 @@ class Replacer:
         )
         weighed = []
         for items in groups[:_MAX_GROUPS]:
-            found = [ranked(own, self.baseline.candidates(name, index, items))[:1] for name, own in references.items()]
+            found = [rank(own, self.baseline.candidates(name, index, items))[:1] for name, own in references.items()]
             # Two fields cannot both be told by one column.
             best = {
                 (id(m.location.nodes[0]), m.location.accessor): m
                 for m in sorted((m for f in found for m in f), key=lambda m: m.score)
             }
-            score = sum(max(match.score, 0) for match in best.values()) / max(len(references), 1)
+            score = sum(max(match.score - weights.REPAIR_UNRELATED_SCORE, 0) for match in best.values()) / max(
+                len(references), 1
+            )
             weighed.append((score, items, [key for match in best.values() for key in match.location.keys]))
         weighed.sort(key=lambda each: -each[0])
-        if not weighed or weighed[0][0] < MIN_SCORE * 0.6:
+        if not weighed or weighed[0][0] < weights.REPAIR_MIN_RECORDS_EVIDENCE:
             raise RepairRefused("no list on the page is enough like the saved records")
         score, items, keys = weighed[0]
         for other_score, others, other_keys in weighed[1:]:
-            nested = Location(index, items).overlaps(Location(index, others)) or Location(index, others).overlaps(
-                Location(index, items)
-            )
-            if score - other_score < MIN_MARGIN / 2 and not nested and value_overlap(keys, other_keys) < 0.5:
+            one, other = Location(index, items), Location(index, others)
+            nested = one.overlaps(other) or other.overlaps(one)
+            if (
+                score - other_score < weights.REPAIR_RECORDS_MARGIN
+                and not nested
+                and not are_same_value(keys, other_keys)
+            ):
                 raise RepairRefused("two lists on the page are equally like the saved records")
         return items
