@@ -321,7 +321,7 @@ def test_a_new_class_prefix_and_a_new_bullet_leave_the_items_as_they_were(saved,
 
 
 def test_a_word_that_joined_the_value_is_cut_off(saved):
-    spec = saved('EXTRACTION_RULES { author = css("b.author").txt; }', '<p>By <b class="author">Jane Austen</b><p>Buy')
+    spec = saved('EXTRACTION_RULES { author = css("#a").txt; }', '<p>By <b id="a" class="author">Jane Austen</b><p>Buy')
     layout = '<p><b class="author">By {}</b><p>Buy'
     assert run(repair(spec, [layout.format("Bram Stoker")]).spec, layout.format("Bysshe")) == {"author": "Bysshe"}
 
