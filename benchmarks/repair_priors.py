@@ -21,6 +21,7 @@ PRIORS = {
     "other_kind": -5.0,
     "same_shape": 1.0,
     "same_wording": 3.5,
+    "same_phrase": 2.5,
     "digits_lost": -4.0,
     "digits_gained": -1.0,
     "letters_lost": -4.0,
@@ -61,6 +62,7 @@ PRIORS = {
     # Lists
     "same_list_heading": 2.5,
     "field_name_in_heading": 2.0,
+    "items_link_to_same_folder": 2.5,
     "items_lead_with_digits": 2.0,
     "item_count_differs": -1.0,
     "part_of_a_list": -2.0,

@@ -60,11 +60,13 @@ def _form(old: Location, new: Location) -> Features:
     if old.kind not in FREE_KINDS:
         return {"same_specific_kind": fitting, "other_kind": 1 - fitting}
     shape = old.text_shape or ""
+    same_wording = "9" in shape and old.wording == new.wording != ""
     is_measure = old.digit_share == 1 or shape.count("9") > 1
     return {
         "other_kind": 1 - fitting,
         "same_shape": shape == new.text_shape and shape not in ("", "a"),
-        "same_wording": "9" in shape and old.wording == new.wording != "",
+        "same_wording": same_wording,
+        "same_phrase": same_wording and len(words(old.texts[0])) > 1,
         "digits_lost": is_measure and not new.has_digits,
         "digits_gained": new.has_digits and not old.has_digits,
         "letters_lost": bool(old.wording) and not new.wording,
@@ -124,6 +126,7 @@ def compare_lists(old: Location, new: Location, name: frozenset[str]) -> Feature
     return {
         "same_list_heading": max((_jaccard(a, b) for a in old.headings for b in new.headings), default=0.0),
         "field_name_in_heading": any(name & each for each in new.headings),
+        "items_link_to_same_folder": old.target == new.target is not None,
         "items_lead_with_digits": min(old.digit_share, new.digit_share),
         "item_count_differs": _doublings(len(old.nodes), len(new.nodes)),
         "part_of_a_list": new.is_partial and not old.is_partial,

@@ -19,7 +19,7 @@ from ...runtime.page import Page
 from ..pages.page_index import PageIndex
 from ..pages.paths import column_names, has_heading
 from ..pages.texts import alphanumeric, text_shape, value_kind, words
-from .markup import classes_of, elements_by_class, elements_by_signature, words_of
+from .markup import classes_of, elements_by_class, elements_by_signature, item_signature, words_of
 
 _T = TypeVar("_T")
 _HEADINGS = "h1, h2, h3, h4, h5, h6, caption, legend"
@@ -262,8 +262,7 @@ class Location:
     def is_partial(self) -> bool:
         """Whether the list is one of several groups of like items, as ingredients under sub-headings are."""
         index, first = self.index, self.index.element(self.nodes[0])
-        signatures = (index.signature(first), index.signature(index.dom.parent(first)))
-        similar = index.page.once(elements_by_signature).get(signatures, [])
+        similar = index.page.once(elements_by_signature).get(item_signature(index.page, first), [])
         whole = index.common_ancestor(first, self.nodes[-1])
         *_, around = islice(index.ancestors_or_self(whole), 3)
         return len(index.below(similar, around)) > max(len(index.below(similar, whole)), 1)

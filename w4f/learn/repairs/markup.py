@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 
 from ...runtime.engines import Node
+from ...runtime.extract import steps
 from ...runtime.page import Page
 from ..pages.page_index import PageIndex
 from ..pages.selectors import STYLE_WORDS, looks_generated
@@ -46,9 +47,15 @@ def word_counts(page: Page) -> Counter[str]:
     return Counter(word for names in distinct for word in names)
 
 
-def elements_by_signature(page: Page) -> dict[tuple[str, str], list[Node]]:
-    """The elements by their own signature and their parent's, in document order."""
-    index, found = PageIndex.of(page), defaultdict(list)
-    for element in index.elements(page.root):
-        found[index.signature(element), index.signature(page.dom.parent(element))].append(element)
+def item_signature(page: Page, element: Node) -> tuple[str, str, str | None]:
+    """What the items of a list share even across its groups: their signature, and their parent's tag and class."""
+    parent = page.dom.parent(element)
+    return PageIndex.of(page).signature(element), page.dom.tag(parent), steps.attr(page, parent, "class")
+
+
+def elements_by_signature(page: Page) -> dict[object, list[Node]]:
+    """The elements by their `item_signature`, in document order."""
+    found: dict[object, list[Node]] = defaultdict(list)
+    for element in PageIndex.of(page).elements(page.root):
+        found[item_signature(page, element)].append(element)
     return dict(found)
