@@ -8,6 +8,7 @@ import random
 import socket
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 
@@ -93,12 +94,14 @@ def one_round(folder: Path, start: str) -> tuple[dict[str, Cost], int]:
     """The cost of each command, and the size of the job."""
     job, output = folder / "shop.job", folder / "items.jsonl"
 
-    def crawl(spec: str, *flags: str) -> Cost:
-        return measured("-m", "w4f.cli", "crawl", folder / spec, start, "--job", job, *flags)
+    def crawl(spec: str, *flags: str, path: Path = job) -> Cost:
+        return measured("-m", "w4f.cli", "crawl", folder / spec, start, "--job", path, *flags)
 
-    costs = {"crawl --no-keep-pages": crawl("old.w4f", "--no-keep-pages")}
-    job.unlink()
-    costs["crawl"] = crawl("old.w4f")
+    # These two differ by less than a busy machine's speed does from minute to minute, so they run side by side.
+    with ThreadPoolExecutor() as pool:
+        bare = pool.submit(crawl, "old.w4f", "--no-keep-pages", path=folder / "bare.job")
+        costs = {"crawl": crawl("old.w4f"), "crawl --no-keep-pages": bare.result()}
+    (folder / "bare.job").unlink()
     size = job.stat().st_size
     costs["crawl --update-spec"] = crawl("new.w4f", "--update-spec")
     costs["run"] = measured("-m", "w4f.cli", "run", folder / "new.w4f", folder / "item", "--kind", "Item", "-o", output)
