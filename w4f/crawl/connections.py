@@ -63,10 +63,8 @@ class _Connection(asyncio.Protocol):
         self._begin()
         self._action, self._answer = action, loop.create_future()
         alarm = loop.call_later(seconds, self._time_out)
+        loop.call_soon(self._write, head)  # Writes in a row take less time than each between other work.
         try:
-            self._transport.write(head)
-            if action.on_sent:
-                action.on_sent()
             await self._answer
         except BaseException:
             self.close()
@@ -145,6 +143,12 @@ class _Connection(asyncio.Protocol):
         self._headers = []
         self._body = None
         self._beside_body = 0
+
+    def _write(self, head: bytes) -> None:
+        if self.is_open:
+            self._transport.write(head)
+            if self._action.on_sent:
+                self._action.on_sent()
 
     def _time_out(self) -> None:
         self.has_timed_out = True

@@ -69,7 +69,7 @@ def _end_with_parent() -> None:
 
 def _parse(pages: Sequence[tuple[Task, Fetched]]) -> tuple[list[PageOutcome], list[str]]:
     _WORKER.warnings = []
-    return [_portable(_WORKER.spider.parse(task, fetched)) for task, fetched in pages], _WORKER.warnings
+    return [*map(_portable, _WORKER.spider.parse_all(pages))], _WORKER.warnings
 
 
 def _portable(outcome: PageOutcome) -> PageOutcome:
