@@ -1,0 +1,28 @@
+"""A sample of the real redesigns, so that the scores of repair cannot slip unnoticed."""
+
+from collections import Counter
+
+import pytest
+
+from benchmarks import redesigns
+from benchmarks.repair import outcomes
+from benchmarks.repair_priors import PRIORS
+from tests.support import shared
+from w4f.learn import weights
+
+
+def test_each_weight_has_a_prior_and_keeps_its_sign():
+    assert list(weights.REPAIR) == list(PRIORS)
+    assert [name for name, prior in PRIORS.items() if prior * weights.REPAIR[name] < 0] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "step", "repaired", "wrong", "invented"), [("drift", 6, 8, 0, 0), ("drift-other", 11, 5, 0, 0)]
+)
+def test_scores_on_a_sample(name, step, repaired, wrong, invented):
+    shared(f"corpus/{name}")
+    counts = sum(map(outcomes, redesigns.real(name, step=step)), Counter())
+    assert counts["repaired"] >= repaired, counts
+    assert counts["wrong"] <= wrong, counts
+    assert counts["invented"] <= invented, counts
