@@ -1,8 +1,11 @@
 import ast
+import importlib
 import os
+import re
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -10,10 +13,15 @@ import w4f
 from tests.nsl.test_more_types import RULES as MORE_TYPES
 from tests.support import ENGINES, EXAMPLES, w4fc
 from tests.test_cases import CASES, spec_of
-from w4f.compiler import check
+from w4f.compiler import check, load_module
+from w4f.compiler.formats import format_of
 from w4f.compiler.package import package_files, write_package
+from w4f.compiler.source_files import ONLY_WITH
 from w4f.hel.diagnostics import Source
+from w4f.hel.nodes import walk
+from w4f.hel.parser import parse
 from w4f.hel.printer import quote
+from w4f.hel.vocabulary import OPERATORS, SOURCES, STEPS, VALUES
 
 SHOP = EXAMPLES / "shop" / "shop.w4f"
 STANDALONE = """
@@ -45,6 +53,24 @@ try:
 except ExtractionError as error:
     print(error)
 """
+TWO_RULES = {
+    "decimal": 'title = h1.txt; price: Decimal = css(".price").txt;',
+    "label": 'title = h1.txt; price = after("Price").txt;',
+    "cell": 'title = h1.txt; prices = table.tr[*].cell("Price").txt;',
+    "integer": 'title = h1.txt; count: int = css(".count").txt;',
+    "url": "title = h1.txt; link: Url = a.getAttr(href);",
+}
+# Each has one more of the runtime's optional parts, and few of the others.
+SMALL = {
+    "json": 'a: int = json "a"; b: list[str] = json[*] "b";',
+    "xml": "a = xml.rss.title.txt;",
+    "jsonld": 'a = jsonld("Recipe"), json "name";',
+    "pairs": "a: dict[str, bool] = tr[*] ( .th.txt # .td.txt ); b: Money = p.txt;",
+    "fence": 'a = h2[*] ( .txt # .after("Price").txt );',
+    "link": "a: Link[Page] = a.click();",
+}
+# The words that no case of a single rule has.
+OTHER_WORDS = "at: datetime = u.txt, ago; many = b.txt, expand, upper; to: Url = a.click();"
 
 
 def files(text, engine="turbohtml", **options):
@@ -73,11 +99,25 @@ def test_wrappers_pass_ruff_and_mypy(tmp_path):
         for spec in specs if engine == "turbohtml" else specs[:1]:
             name = f"{spec.stem}_{engine}"
             write_package(tmp_path, name, package_files(check(Source.read(spec), engine), name))
-    # All the cases that are one rule, as one wrapper.
-    sound = [each.values[0] for each in CASES if "rule" in each.values[0] and "spec_error" not in each.values[0]]
-    rules = "\n".join(f"x{at} = {case['rule']};" for at, case in enumerate(sound))
-    names = next(spec_of(each.values[0]) for each in CASES if "called like types" in each.id)
-    write_package(tmp_path, "sample", files(f"{names} EXTRACTION_RULES All {{ {rules} }}"))
+    # All the cases that are one rule, as one wrapper with a kind for each format.
+    by_format = {}
+    for case in (each.values[0] for each in CASES):
+        if "rule" in case and "spec_error" not in case:
+            (kind,) = parse(spec_of(case)).kinds
+            by_format.setdefault(format_of(kind.rules), []).append(case["rule"])
+    assert by_format.keys() == {"html", "json", "xml"}
+    spec = next(spec_of(each.values[0]) for each in CASES if "called like types" in each.id)
+    for name, rules in by_format.items():
+        numbered = "\n".join(f"x{at} = {rule};" for at, rule in enumerate(rules))
+        spec += f" EXTRACTION_RULES All_{name} {{ {numbered} }}"
+    spec += f" EXTRACTION_RULES Others {{ {OTHER_WORDS} }}"
+    used = {getattr(node, "name", None) for node in walk(parse(spec))}
+    assert {*OPERATORS, *VALUES} <= used
+    assert all(f"{word}(" in spec for word in (*SOURCES, *STEPS))
+    write_package(tmp_path, "sample", files(spec))
+    for name, rules in (TWO_RULES | SMALL).items():
+        package = f"small_{name}"
+        write_package(tmp_path, package, package_files(check(Source(f"EXTRACTION_RULES {{ {rules} }}")), package))
     more = f"{MORE_TYPES} count: int = b.txt, expand; at: datetime = u.txt, ago;"
     typed = check(Source(f'OPTIONS {{ locale: "de"; }} EXTRACTION_RULES {{ {more} }}'))
     write_package(tmp_path, "typed", package_files(typed, "typed"))
@@ -116,10 +156,58 @@ def test_a_wrapper_carries_only_the_runtime_that_it_uses():
     assert b"def siblings(" not in steps
 
 
-def test_two_rules_give_a_small_package_that_offers_everything_and_cannot_fetch(tmp_path):
-    package = files('EXTRACTION_RULES { title = h1.txt; price: Decimal = css(".price").txt; }')
-    assert sum(text.count(b"\n") for path, text in package.items() if path.endswith(".py")) <= 2000
+@pytest.mark.parametrize("name", TWO_RULES)
+def test_two_rules_give_a_small_package_that_cannot_fetch(name):
+    package = files(f"EXTRACTION_RULES {{ {TWO_RULES[name]} }}")
+    limit = 2100 if name in ("label", "cell") else 2000  # Labels and tables are some 300 lines each.
+    assert sum(text.count(b"\n") for path, text in package.items() if path.endswith(".py")) <= limit
     assert not [path for path in package if any(name in path for name in ("http", "forms", "browser", "retrieval"))]
+    assert not [path for path, text in package.items() if ONLY_WITH.encode() in text]
+
+
+def test_each_optional_part_waits_for_a_word_that_can_hold():
+    root = Path(w4f.__file__).parent
+    texts = {path: path.read_text(encoding="utf-8") for path in root.rglob("*.py")}
+    runtime = {path: text for path, text in texts.items() if path.relative_to(root).parts[0] in ("nsl", "runtime")}
+    compiler = "".join(text for path, text in texts.items() if path not in runtime)
+    for word in " ".join(re.findall(f"{ONLY_WITH}(.*)", "".join(runtime.values()))).split():
+        module, _, name = word.rpartition(".")
+        homes = [text for path, text in runtime.items() if path.stem == module]
+        assert re.search(rf"(class|def) {name}\b", "".join(homes)) if module else name in compiler, word
+
+
+def outcome(wrapper, case):
+    """All that a wrapper makes of a case's page, and what it says of a page that has nothing."""
+    found = []
+    for html in (bytes.fromhex(case["page_hex"]) if "page_hex" in case else case["page"], "<p>?"):
+        try:
+            found.append(wrapper.extract(html, url=case.get("url")))
+            page = wrapper.parse(html, url=case.get("url"))
+            found += [repr(page), repr(wrapper.to_dict(page)), wrapper.to_xml(page)]
+        except wrapper.ExtractionError as error:
+            found.append(str(error))
+    return found
+
+
+@pytest.mark.slow
+def test_a_package_does_what_the_whole_runtime_does(tmp_path, monkeypatch, caplog):
+    monkeypatch.syspath_prepend(tmp_path)
+    cases = [each.values[0] for each in CASES if "spec_error" not in each.values[0]]
+    for at, case in list(enumerate(cases))[:: int(os.environ.get("W4F_CASE_STEP", "11"))]:
+        checked, name = check(Source(spec_of(case))), f"case{at}"
+        write_package(tmp_path, name, package_files(checked, name))
+        importlib.invalidate_caches()
+        caplog.clear()
+        carried = outcome(importlib.import_module(name), case), caplog.messages
+        caplog.clear()
+        sys.modules.pop(load_module(checked).__name__)  # A new wrapper has given no warning yet.
+        assert carried == (outcome(load_module(checked), case), caplog.messages), case["name"]
+        for module in [each for each in sys.modules if each.partition(".")[0] == name]:
+            del sys.modules[module]
+
+
+def test_a_small_package_offers_every_name(tmp_path):
+    package = files('EXTRACTION_RULES { title = h1.txt; price: Decimal = css(".price").txt; }')
     write_package(tmp_path, "sample", package)
     assert python("-c", EVERY_NAME, cwd=tmp_path).splitlines() == [
         "['Tea', '4.50'] {'title': 'Tea', 'price': Decimal('4.50')} True True",

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 from importlib.util import resolve_name
 from typing import NamedTuple
 
-_WIDTH = 120
+ONLY_WITH = "# Only with: "
+_WIDTH = 88  # Where ruff, by default, wraps an import.
+_Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 class Imported(NamedTuple):
@@ -23,13 +25,44 @@ class Imported(NamedTuple):
 
 @dataclass(eq=False)
 class Unit:
-    """A statement or method that is kept or cut as a whole, with the names, attributes and imports that it uses."""
+    """Lines that are kept or cut as a whole: a statement, a method, or an `optional` part of either.
 
-    node: ast.stmt
+    It has the names, attributes, keyword arguments and imports that those lines use. A name before a dot, as in
+    `steps.rows`, is among `members` and not among `names`. An optional part is needed `only_with` one of its words.
+    """
+
+    lines: range
+    only_with: tuple[str, ...] = ()
+    is_protocol: bool = False
     names: set[str] = field(default_factory=set)
     attributes: set[str] = field(default_factory=set)
+    members: set[tuple[str, str]] = field(default_factory=set)
+    keywords: set[str] = field(default_factory=set)
     imports: list[Imported] = field(default_factory=list)
     methods: list[tuple[str, Unit]] = field(default_factory=list)
+    optional: list[Unit] = field(default_factory=list)
+
+
+class _Import(NamedTuple):
+    """An import statement. `start` is its text before the `aliases`, which stand by the name that each binds."""
+
+    start: str
+    aliases: dict[str, str]
+    comment: str
+
+
+class _Statement(NamedTuple):
+    """A statement of a module, with the comments above it. A docstring has neither a `unit` nor `imports`.
+
+    `condition` is the test of an `if` around the imports.
+    """
+
+    lines: range
+    follows_blank: bool
+    is_definition: bool = False
+    unit: Unit | None = None
+    imports: tuple[_Import, ...] = ()
+    condition: str = ""
 
 
 class SourceFile:
@@ -40,26 +73,48 @@ class SourceFile:
 
     def __init__(self, name: str, text: str, *, is_package: bool) -> None:
         self.path = name.replace(".", "/") + ("/__init__.py" if is_package else ".py")
+        self.stem = name.rpartition(".")[2]
         self.is_package = is_package
-        self.text = text
-        self.tree = ast.parse(text)
         self.definitions: dict[str, list[Unit]] = defaultdict(list)
         self.effects: list[Unit] = []
         self.imported: dict[str, Imported] = {}
         self.conditions: dict[str, str] = {}
         self._package = name if is_package else name.rpartition(".")[0]
-        for statement in self.tree.body:
-            if _is_import(statement):
-                for each in _import_statements(statement):
-                    self.imported.update(self._imports(each))
-                    if isinstance(statement, ast.If):
-                        self.conditions |= dict.fromkeys(map(_bound_by, each.names), ast.unparse(statement.test))
-            elif bound := _bound_names(statement):
-                unit = self._unit(statement)
-                for each_name in bound:
-                    self.definitions[each_name].append(unit)
-            elif not _is_docstring(statement):
-                self.effects.append(self._unit(statement))
+        self._lines = text.split("\n")
+        self._optional = {at: part for part in _optional_parts(self._lines) for at in part.lines}
+        self._statements: list[_Statement] = []
+        start = 0
+        for statement in ast.parse(text).body:
+            end = statement.end_lineno or start
+            first = next((at for at in range(start, end) if self._lines[at].strip()), start)
+            self._statements.append(self._read(statement, _Statement(range(first, end), first > start)))
+            start = end
+
+    def _read(self, statement: ast.stmt, place: _Statement) -> _Statement:
+        if _is_import(statement):
+            condition = ast.unparse(statement.test) if isinstance(statement, ast.If) else ""
+            imports = [node for node in ast.walk(statement) if isinstance(node, ast.Import | ast.ImportFrom)]
+            for each in imports:
+                self.imported.update(self._imports(each))
+                if condition:
+                    self.conditions |= dict.fromkeys(map(_bound_by, each.names), condition)
+            return place._replace(imports=tuple(map(self._import, imports)), condition=condition)
+        if _is_docstring(statement):
+            return place
+        unit = self._unit(statement, place.lines)
+        bound = _bound_names(statement)
+        for name in bound:
+            self.definitions[name].append(unit)
+        if not bound:
+            self.effects.append(unit)
+        return place._replace(unit=unit, is_definition=isinstance(statement, _Function | ast.ClassDef))
+
+    def _import(self, statement: ast.Import | ast.ImportFrom) -> _Import:
+        start = "import "
+        if isinstance(statement, ast.ImportFrom):
+            start = f"from {'.' * statement.level}{statement.module or ''} import "
+        _, mark, comment = self._lines[statement.lineno - 1].partition("  # ")
+        return _Import(start, {_bound_by(alias): ast.unparse(alias) for alias in statement.names}, mark + comment)
 
     def _imports(self, statement: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, Imported]]:
         module = None
@@ -68,58 +123,82 @@ class SourceFile:
         for alias in statement.names:
             yield _bound_by(alias), Imported(module, alias.name)
 
-    def _unit(self, statement: ast.stmt) -> Unit:
-        unit = Unit(statement)
+    def _unit(self, statement: ast.stmt, lines: range) -> Unit:
+        unit = Unit(lines)
         parts: list[ast.AST] = [statement]
         if isinstance(statement, ast.ClassDef):
-            parts = []
-            for part in ast.iter_child_nodes(statement):
-                if isinstance(part, ast.FunctionDef | ast.AsyncFunctionDef):
-                    unit.methods.append((part.name, self._unit(part)))
-                else:
-                    parts.append(part)
-        for node in (node for part in parts for node in ast.walk(part)):
-            if isinstance(node, ast.Name):
-                unit.names.add(node.id)
-            elif isinstance(node, ast.Attribute):
-                unit.attributes.add(node.attr)
-            elif isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value.isidentifier():
-                unit.attributes.add(node.value)
-            elif isinstance(node, ast.MatchClass):
-                unit.attributes.update(node.kwd_attrs)
-            elif isinstance(node, ast.ImportFrom):
-                unit.imports += [each for _, each in self._imports(node)]
-            elif isinstance(node, ast.Call) and getattr(node.func, "id", None) == "cast":
-                unit.names |= _names_in_string(node.args[0])
-            elif (
-                isinstance(node, ast.keyword)
-                and node.arg == "bound"
-                or isinstance(node, ast.AnnAssign)
-                and getattr(node.annotation, "id", None) == "TypeAlias"
-            ):
-                unit.names |= _names_in_string(node.value)
+            unit.is_protocol = "Protocol" in map(ast.unparse, statement.bases)
+            parts = [part for part in ast.iter_child_nodes(statement) if not isinstance(part, _Function)]
+            first = statement.body[0]
+            start = min(each.lineno for each in (first, *getattr(first, "decorator_list", ()))) - 1
+            for member in statement.body:
+                end = member.end_lineno or start
+                if isinstance(member, _Function):
+                    unit.methods.append((member.name, self._unit(member, range(start, end))))
+                start = end
+        while parts:
+            node = parts.pop()
+            optional = self._optional.get(getattr(node, "lineno", 0) - 1)
+            if optional and optional not in unit.optional:
+                unit.optional.append(optional)
+            parts += self._note(node, optional or unit)
         return unit
 
-    def cut(self, names: Container[str], kept: Container[ast.stmt]) -> str:
-        """The module with only the `kept` statements and methods, and the imports of `names`."""
-        lines = self.text.split("\n")
+    def _note(self, node: ast.AST, unit: Unit) -> Iterable[ast.AST]:
+        """Adds to the unit what one node uses, and gives the nodes inside it that are still to be read."""
+        match node:
+            case ast.Name(name):
+                unit.names.add(name)
+                return ()
+            case ast.Attribute(ast.Name(owner), attribute):
+                unit.attributes.add(attribute)
+                unit.members.add((owner, attribute))
+                return ()
+            case ast.Attribute(_, attribute):
+                unit.attributes.add(attribute)
+            case ast.Constant(value):
+                if isinstance(value, str) and value.isidentifier():
+                    unit.attributes.add(value)
+                return ()
+            case ast.MatchClass():
+                unit.attributes.update(node.kwd_attrs)
+            case ast.ImportFrom():
+                unit.imports += [each for _, each in self._imports(node)]
+            case ast.Call(ast.Name("cast"), [type_, *_]) | ast.keyword("bound", type_):
+                unit.names |= _names_in_string(type_)
+            case ast.AnnAssign(_, ast.Name("TypeAlias"), aliased):
+                unit.names |= _names_in_string(aliased)
+            case ast.keyword(str() as keyword):
+                unit.keywords.add(keyword)
+        return ast.iter_child_nodes(node)
+
+    def cut(self, names: Container[str], kept: Container[Unit]) -> str:
+        """The module with only the `kept` units, and the imports of `names`."""
         pieces = []
-        previous: ast.stmt | None = None
+        previous: _Statement | None = None
         gap = 0
-        for statement, blank, own in _with_lines(self.tree.body, lines, 0):
-            if _is_import(statement):
-                own = _cut_import(statement, own, names)
-            elif statement in kept and isinstance(statement, ast.ClassDef):
-                own = _cut_class(statement, own, lines, kept)
-            elif statement not in kept and not _is_docstring(statement):
-                own = []
-            gap = max(gap, min(blank, 1))
+        for statement in self._statements:
+            own = [self._lines[at] for at in statement.lines]
+            if statement.imports:
+                own = _cut_imports(statement, own, names)
+            elif statement.unit:
+                own = self._cut_unit(statement.unit, kept) if statement.unit in kept else []
+            gap = max(gap, int(statement.follows_blank))
             if own:
-                if previous and (_is_definition(statement) or _is_definition(previous)):
+                if previous and (statement.is_definition or previous.is_definition):
                     gap = 2
                 pieces += [""] * gap + own
                 previous, gap = statement, 0
         return "\n".join(pieces).strip("\n") + "\n"
+
+    def _cut_unit(self, unit: Unit, kept: Container[Unit]) -> list[str]:
+        methods = [method for _, method in unit.methods]
+        parts = [*methods, *(part for each in (unit, *methods) for part in each.optional)]
+        dropped = {at for part in parts if part not in kept for at in part.lines}
+        lines = [self._lines[at] for at in unit.lines if at not in dropped and not _is_mark(self._lines[at])]
+        if methods and len(lines) > 1 and not lines[1]:
+            del lines[1]
+        return [*lines, "    pass"] if methods and lines[-1].startswith("class ") else lines
 
 
 @cache
@@ -135,49 +214,43 @@ def own_file(module: str) -> SourceFile | None:
     return None
 
 
-def _with_lines(
-    statements: Sequence[ast.stmt], lines: list[str], start: int
-) -> Iterator[tuple[ast.stmt, int, list[str]]]:
-    """Each statement with the number of blank lines before it, and its own lines with the comments above them."""
-    for statement in statements:
-        own = lines[start : statement.end_lineno]
-        blank = next((at for at, line in enumerate(own) if line.strip()), 0)
-        yield statement, blank, own[blank:]
-        start += len(own)
+def _is_mark(line: str) -> bool:
+    return line.startswith(" ") and line.lstrip().startswith(ONLY_WITH)
 
 
-def _cut_class(definition: ast.ClassDef, own: list[str], lines: list[str], kept: Container[ast.stmt]) -> list[str]:
-    first = definition.body[0]
-    start = min(each.lineno for each in (first, *getattr(first, "decorator_list", ()))) - 1
-    heading = own[: start - (definition.end_lineno or 0)]
-    body: list[str] = []
-    for statement, blank, member in _with_lines(definition.body, lines, start):
-        if statement in kept or not isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
-            if body:
-                body += [""] * blank
-            body += member
-    return heading + (body or ["    pass"])
+def _optional_parts(lines: list[str]) -> Iterator[Unit]:
+    """What stands below each mark: one line with its comments and decorators, and the deeper lines that it opens."""
+    for mark, line in enumerate(lines):
+        if _is_mark(line):
+            indent, _, words = line.partition(ONLY_WITH)
+            last = next(at for at in range(mark, len(lines)) if not lines[at].lstrip().startswith(("#", "@")))
+            for at in range(last + 1, len(lines)):
+                if lines[at].startswith((f"{indent} ", f"{indent})", f"{indent}]", f"{indent}}}")):
+                    last = at
+                elif lines[at]:
+                    break
+            first = mark if lines[mark - 1] else mark - 1
+            yield Unit(range(first, last + 1), tuple(words.split()))
 
 
-def _cut_import(statement: ast.stmt, own: list[str], names: Container[str]) -> list[str]:
-    if isinstance(statement, ast.If):
-        inner = [line for each in statement.body for line in _cut_import(each, [ast.unparse(each)], names)]
-        return [f"if {ast.unparse(statement.test)}:", *(f"    {line}" for line in inner)] if inner else []
-    assert isinstance(statement, ast.Import | ast.ImportFrom)
-    used = [ast.unparse(alias) for alias in statement.names if _bound_by(alias) in names]
-    if len(used) == len(statement.names) or getattr(statement, "module", None) == "__future__":
+def _cut_imports(statement: _Statement, own: list[str], names: Container[str]) -> list[str]:
+    if statement.condition:
+        inner = [line for each in statement.imports for line in _import_lines(each, names)]
+        return [f"if {statement.condition}:", *(f"    {line}" for line in inner)] if inner else []
+    (only,) = statement.imports
+    if "__future__" in only.start or all(name in names for name in only.aliases):
         return own
-    if not used or isinstance(statement, ast.Import):
-        return [f"import {each}" for each in used]
-    start = f"from {'.' * statement.level}{statement.module or ''} import "
-    _, mark, comment = own[statement.lineno - (statement.end_lineno or 0) - 1].partition("  # ")
+    return _import_lines(only, names)
+
+
+def _import_lines(statement: _Import, names: Container[str]) -> list[str]:
+    start, aliases, comment = statement
+    used = [alias for name, alias in aliases.items() if name in names]
+    if not used or start == "import ":
+        return [start + each for each in used]
     if len(start + ", ".join(used)) <= _WIDTH:
-        return [start + ", ".join(used) + mark + comment]
-    return [f"{start}({mark}{comment}", *(f"    {each}," for each in used), ")"]
-
-
-def _is_definition(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
+        return [start + ", ".join(used) + comment]
+    return [f"{start}({comment}", *(f"    {each}," for each in used), ")"]
 
 
 def _is_docstring(statement: ast.stmt) -> bool:
@@ -191,17 +264,13 @@ def _is_import(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Import | ast.ImportFrom)
 
 
-def _import_statements(statement: ast.stmt) -> list[ast.Import | ast.ImportFrom]:
-    return [node for node in ast.walk(statement) if isinstance(node, ast.Import | ast.ImportFrom)]
-
-
 def _bound_by(alias: ast.alias) -> str:
     return alias.asname or alias.name.partition(".")[0]
 
 
 def _bound_names(statement: ast.stmt) -> list[str]:
     """The names that a statement defines. One that sets an attribute or an item belongs to that name's definition."""
-    if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+    if isinstance(statement, _Function | ast.ClassDef):
         return [statement.name]
     targets = getattr(statement, "targets", [])
     if isinstance(statement, ast.AnnAssign | ast.AugAssign):

@@ -33,12 +33,14 @@ class Request(NamedTuple):
     headers: tuple[tuple[str, str], ...] = ()
     call: RuleCall | None = None
 
+    # Only with: links.RequestText wrapper.Wrapper
     def encode(self) -> str:
         """The request as `extract()` shows it: for a GET, its URL."""
         if self.method == "GET":
             return self.url
         return f"{self.method} {json.dumps([self.url, self.body, self.content_type])}"
 
+    # Only with: wrapper.Wrapper
     @classmethod
     def decode(cls, text: str) -> Request:
         """Undoes `encode`. It is for what we stored ourselves, and never for text from a page."""
@@ -73,20 +75,31 @@ class BadArgument(str):
     reason: str
 
 
+Target: TypeAlias = (
+    str
+    # Only with: links.Request
+    | Request
+)
+
+
 class Link(Generic[_Kind]):
     """A link to a page of one kind. Two links are equal if they send the same, whichever page they stand on."""
 
     __slots__ = ("_kind", "_referer", "_target")
 
-    def __init__(self, target: str | Request, kind: type[_Kind], referer: str = "") -> None:
+    def __init__(self, target: Target, kind: type[_Kind], referer: str = "") -> None:
         self._target = target
         self._kind = kind
         self._referer = referer
 
     @property
     def url(self) -> str:
-        return self._target if isinstance(self._target, str) else self._target.url
+        # Only with: links.Request
+        if isinstance(self._target, Request):
+            return self._target.url
+        return self._target
 
+    # Only with: wrapper.Wrapper
     @property
     def request(self) -> Request:
         if isinstance(self._target, str):
@@ -97,11 +110,13 @@ class Link(Generic[_Kind]):
     def kind(self) -> type[_Kind]:
         return self._kind
 
+    # Only with: wrapper.Wrapper
     def fetch(self, *, session: Any = None, errors: Errors = "raise") -> _Kind:
         """Gets the page and parses it."""
         page: _Kind = sys.modules[self._kind.__module__]._WRAPPER.follow(self, session, errors)
         return page
 
+    # Only with: wrapper.Wrapper
     async def afetch(self, *, session: Any = None, errors: Errors = "raise") -> _Kind:
         """As `fetch`, awaited, and in an `AsyncSession`."""
         page: _Kind = await sys.modules[self._kind.__module__]._WRAPPER.afollow(self, session, errors)

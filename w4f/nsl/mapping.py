@@ -61,6 +61,7 @@ class Mapper:
         if value is not None and isinstance(value, str) != isinstance(type_, Scalar):
             found = "a string" if isinstance(value, str) else "a list"
             faults.append(Fault(place, f"{_describe(type_)}, but the NSL has {found} there", ""))
+        # Only with: schema.ListOf
         elif isinstance(type_, ListOf):
             if type_.notation:
                 items = type_.notation.map(self, type_, value, place, faults)
@@ -74,6 +75,11 @@ class Mapper:
                 faults.append(Fault(place, "is missing"))
         elif isinstance(type_, Scalar):
             return self._scalar(type_, value, place, faults)
+        elif len(value) != len(members(type_)):
+            faults.append(Fault(place, f"{_describe(type_)}, but the NSL has {len(value)} items there", ""))
+        # Only with: schema.TupleOf
+        elif isinstance(type_, TupleOf):
+            return tuple(self.value(item, value[at], place.item(at), faults) for at, item in enumerate(type_.items))
         else:
             return self._record(type_, value, place, faults)
         return None
@@ -96,13 +102,19 @@ class Mapper:
     def _read(self, type_: Scalar, text: str) -> Any:
         if type_.notation:
             return getattr(type_.notation, READERS[type_.name])(text)
+        # Only with: bool
         if type_.name == "bool":
             return boolean(text)
+        # Only with: Url
         if type_.name == "Url":
             return self.addresses.url(text)
+        # Only with: Link
         if type_.name == "Link":
             return self.addresses.link(text, self.classes[type_.kind or ""])
-        return self.addresses.file(text, self.module) if type_.name == "File" else str(text)
+        # Only with: File
+        if type_.name == "File":
+            return self.addresses.file(text, self.module)
+        return str(text)
 
     def _list(self, type_: ListOf, value: Any, place: Place, faults: list[Fault]) -> Any:
         items = []
@@ -118,12 +130,7 @@ class Mapper:
                 faults += own
         return items
 
-    def _record(self, type_: Record | TupleOf, value: Any, place: Place, faults: list[Fault]) -> Any:
-        if len(value) != len(members(type_)):
-            faults.append(Fault(place, f"{_describe(type_)}, but the NSL has {len(value)} items there", ""))
-            return None
-        if isinstance(type_, TupleOf):
-            return tuple(self.value(item, value[at], place.item(at), faults) for at, item in enumerate(type_.items))
+    def _record(self, type_: Record, value: Any, place: Place, faults: list[Fault]) -> Any:
         earlier = len(faults)
         arguments = {
             field.attribute: self.value(field.type, value[at], place.field(at, field), faults)
@@ -152,7 +159,10 @@ class Mapper:
 def _describe(type_: Type) -> str:
     if isinstance(type_, Scalar):
         return f"is a {type_.name}"
-    return "is a list" if isinstance(type_, ListOf) else f"has {len(members(type_))} fields"
+    # Only with: schema.ListOf
+    if isinstance(type_, ListOf):
+        return "is a list"
+    return f"has {len(members(type_))} fields"
 
 
 def warn(message: str) -> None:

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any
 
-from .schema import ListOf, Record, Scalar, Type, members
+from .schema import DictOf, ListOf, Record, Scalar, Type, members
 
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 # JSON may hold these as they are, but a terminal obeys some, and some readers end a line at others.
@@ -20,15 +20,18 @@ def to_plain(type_: Type, value: Any) -> Any:
     if value is None:
         return None
     if type(type_) is Scalar:
+        # Only with: Money
         if type_.name == "Money":
             return {"amount": value.amount, "currency": value.currency}
         return value.url if type_.name in ("Link", "File") else value
     if type(type_) is Record:
         return {field.name: to_plain(field.type, getattr(value, field.attribute)) for field in type_.fields}
+    # Only with: schema.ListOf
     if type(type_) is ListOf:
         return [to_plain(type_.item, each) for each in value]
-    if isinstance(type_, ListOf):  # A dictionary.
-        return {key: to_plain(members(type_.item)[1], each) for key, each in value.items()}
+    # Only with: schema.DictOf
+    if isinstance(type_, DictOf):
+        return {key: to_plain(type_.item.items[1], each) for key, each in value.items()}
     return list(map(to_plain, members(type_), value))
 
 
@@ -38,6 +41,7 @@ def to_text(value: object) -> str:
         return "true" if value else "false"
     if isinstance(value, Decimal):
         return format(value, "f")
+    # Only with: timedelta wrapper.Wrapper
     if isinstance(value, timedelta):
         return _iso_duration(value)
     return value.isoformat() if isinstance(value, date) else str(value)

@@ -68,14 +68,23 @@ class Record:
     optional: bool = False
 
 
-Type: TypeAlias = Scalar | ListOf | TupleOf | Record
+Type: TypeAlias = (
+    Scalar
+    # Only with: schema.ListOf
+    | ListOf
+    # Only with: schema.TupleOf
+    | TupleOf
+    | Record
+)
 
 
 def members(type_: Type) -> tuple[Type, ...]:
     """The types directly inside `type_`."""
     match type_:
+        # Only with: schema.ListOf
         case ListOf(item):
             return (item,)
+        # Only with: schema.TupleOf
         case TupleOf(items):
             return items
         case Record(_, fields):

@@ -42,7 +42,14 @@ class Group:
     parts: tuple[Template, ...]
 
 
-Template: TypeAlias = Leaf | Attribute | Many | Group
+Template: TypeAlias = (
+    Leaf
+    # Only with: xml.Attribute
+    | Attribute
+    # Only with: xml.Many
+    | Many
+    | Group
+)
 
 
 @dataclass(frozen=True)
@@ -73,6 +80,7 @@ def prolog(root: str, dtd: str) -> str:
 
 
 def xml_text(value: object) -> str:
+    # Only with: Money
     if isinstance(value, dict):  # `Money` in one text, as `str` gives it.
         return " ".join(xml_text(part) for part in value.values() if part is not None)
     return _FORBIDDEN.sub("\ufffd", to_text(value))
@@ -90,6 +98,7 @@ def _fill(element: Any, template: Template, value: Any) -> None:
             element.text = xml_text(value)
         case Leaf(_, attribute) if value is not None:
             element.set(attribute, xml_text(value))
+        # Only with: xml.Many
         case Many(_, item, depth):
             items = [value]
             for _ in range(depth):
@@ -105,10 +114,15 @@ def _fill(element: Any, template: Template, value: Any) -> None:
 
 
 def _add(parent: Any, template: Template, value: Any) -> None:
-    if not isinstance(template, Many) and (value is None or value == []):
+    is_absent = value is None or value == []
+    # Only with: xml.Many
+    if isinstance(template, Many):
+        is_absent = False  # An empty list has its element.
+    if is_absent:
         return
+    # Only with: xml.Attribute
     if isinstance(template, Attribute):
         parent.set(template.name, xml_text(value))
-    else:
-        parent.append(child := parent.makeelement(template.name))
-        _fill(child, template, value)
+        return
+    parent.append(child := parent.makeelement(template.name))
+    _fill(child, template, value)

@@ -62,7 +62,9 @@ class Document(NamedTuple):
     name: str | None = None
     media_type: str | None = None
     fetched_at: datetime | None = None
+    # Only with: wrapper.Wrapper
     browser_steps: BrowserSteps | None = None
+    # Only with: links.RuleCall
     call: RuleCall | None = None
 
 
@@ -100,23 +102,24 @@ def read(html: Html, limit: int) -> Document:
         with Path(html).open("rb") as file:
             size = os.fstat(file.fileno()).st_size
             return Document(file.read(size if 0 < size <= limit else limit + 1), name=os.fspath(html))
-    response: Any = html
+    document = _of_response(html)
+    # Only with: fetched_at wrapper.Wrapper
+    document = document._replace(fetched_at=_date(html))
+    return document
+
+
+def _of_response(response: Any) -> Document:
     if hasattr(response, "content") and hasattr(response, "headers"):
         try:
             url = str(response.url) if response.url else None
         except RuntimeError:  # An httpx response that was built by hand has no address.
             url = None
-        return served(response.content, url, response.headers.get("content-type"), _date(response))
+        return served(response.content, url, response.headers.get("content-type"))
     if hasattr(response, "body") and hasattr(response, "url"):
         content_type = getattr(response, "headers", {}).get("content-type") or b""
         described = served(b"", response.url, content_type.decode("latin-1") if type(content_type) is bytes else None)
-        return Document(
-            getattr(response, "text", response.body),
-            response.url,
-            media_type=described.media_type,
-            fetched_at=_date(response),
-        )
-    raise TypeError(f"a page is str, bytes, a Path or an HTTP response, not {type(html).__name__}")
+        return Document(getattr(response, "text", response.body), response.url, media_type=described.media_type)
+    raise TypeError(f"a page is str, bytes, a Path or an HTTP response, not {type(response).__name__}")
 
 
 def recorded_time(text: object) -> datetime | None:

@@ -70,10 +70,14 @@ class Kind:
     xml: XmlLayout
     needs_markup: bool = False
     addresses: Callable[[Page], Any] = _no_addresses
+    # Only with: format wrapper.Wrapper
     format: PageFormat | None = None
+    # Only with: read_data
     read_data: Callable[[Page, Any], Any] | None = None
+    # Only with: paging wrapper.Wrapper
     paging: PagingRules | None = None
 
+    # Only with: wrapper.Wrapper
     @property
     def takes(self) -> Takes:
         if self.format:
@@ -123,6 +127,7 @@ class Extractor:
         """Parses a page in the format of the kind, which is by default the first."""
         if fetched is not None and not isinstance(fetched, datetime):
             raise TypeError(f"fetched is a datetime, not {type(fetched).__name__}")
+        # Only with: format
         if page_format := (kind or self.default).format:
             return self._opener.open_as(page_format, html, url, fetched)
         return self.open_html(html, url, tidy=tidy, fetched=fetched)
@@ -138,14 +143,16 @@ class Extractor:
         return kind
 
     def strings(self, page: Page, kind: Kind) -> Any:
+        # Only with: format
         if (wanted := kind.format.name if kind.format else "html") != page.format:
             raise ExtractionError(f"{page.name}: this is not {wanted.upper()}")
-        if wanted == "html":
+        if page.format == "html":
             self._warn_of_feed(page, kind)
         if kind.needs_markup and TEXT_TYPE in page.memo:
             raise ExtractionError(f"{page.name}: this is {page.memo[TEXT_TYPE]}, not an HTML page")
         try:
             strings = kind.rules(page)
+            # Only with: paging
             if kind.paging:
                 strings = kind.paging.settle(page, kind.schema, strings)
         except ExtractionError as error:
@@ -165,6 +172,7 @@ class Extractor:
     def typed(self, page: Page, kind: Kind, errors: Errors = "raise") -> Any:
         if errors not in ("raise", "skip"):
             raise ValueError(f'errors is "raise" or "skip", not {errors!r}')
+        # Only with: read_data
         if kind.read_data and page.format == "json":
             with suppress(BadValue, ExtractionError):
                 result = kind.read_data(page, page.data)
@@ -174,6 +182,7 @@ class Extractor:
 
     def build(self, page: Page, kind: Kind, strings: Any, errors: Errors) -> Any:
         """The kind's dataclass, made of the page's `strings`."""
+        # Only with: json_texts.warn_of_json_texts
         # A query that gave a whole object leaves a check behind, so that other pages pay nothing for it.
         if check := page.memo.pop(JsonText, None):
             check(kind.schema, strings, cache(lambda: self.trace(page, kind)[1]), self._warned)

@@ -52,22 +52,26 @@ class Opener:
         gather_comments: Callable[[Page, str | None], None] | None = None,
     ) -> None:
         self._needs_markup = needs_markup
+        # Only with: gather_comments format
         self._gather_comments = gather_comments
         self._dom = dom
         self._options = options
         self._limit = options.max_page_bytes
+        # Only with: reads_texts drop ignore lazy wrapper.Wrapper
         self._tidies = reads_texts or bool(options.drop or options.ignore)
+        # Only with: lazy
         self._lazy = lazy and not self._tidies
 
     def open(self, html: Html, url: str | None = None, *, tidy: bool = False, fetched: datetime | None = None) -> Page:
         """Parses an HTML page. Tools that look at its texts themselves ask for it to be `tidy`."""
         document = Document(html) if type(html) is bytes else read(html, self._limit)
-        data, own_url, encoding, name, media_type, fetched_at, browser_steps, call = document
+        data, own_url, encoding, name, media_type, fetched_at = document[:6]
         is_file = bool(name and not media_type)
         if name and is_file:
             media_type = _TYPES_OF_FILES.get(name.lower().removesuffix(".gz").rpartition(".")[2])
         options = self._options
-        tidy = tidy or browser_steps is not None
+        # Only with: wrapper.Wrapper
+        tidy = tidy or document.browser_steps is not None
         url = str(url) if url else own_url
         if is_file and (not data or data.isspace() or data == BOM_UTF8):
             raise ExtractionError(f"{name}: it is empty, not an HTML page")
@@ -78,23 +82,32 @@ class Opener:
             text_type = self._text_type(data, media_type) if media_type and media_type != "text/html" else None
             if text_type:
                 data, encoding = _as_one_text(data, encoding or ("utf-8" if "json" in text_type else None))
+            # Only with: lazy
             elif self._lazy and not tidy:
                 page: Page = _LazyPage(self._dom, data, encoding, url, name)
-                page.fetched_at, page.call = fetched or fetched_at, call
+                page.fetched_at = fetched or fetched_at
+                # Only with: links.RuleCall
+                page.call = document.call
                 return page
             top, root, encoding = self._dom.parse(data, encoding)
         except ExtractionError as error:
             raise ExtractionError(f"{name}: {error}") from None
         page = Page(self._dom, top, root, encoding, url, name)
+        # Only with: gather_comments
         if self._gather_comments:
             self._gather_comments(page, options.drop)
+        # Only with: reads_texts drop ignore wrapper.Wrapper
         if tidy or self._tidies:
             self._dom.tidy(root, options.drop, options.ignore)
-        page.markup, page.fetched_at, page.call = data, fetched or fetched_at, call
+        page.markup, page.fetched_at = data, fetched or fetched_at
+        # Only with: links.RuleCall
+        page.call = document.call
         if text_type:
             page.memo[TEXT_TYPE] = text_type
-        if browser_steps:
-            page.memo[BrowserSteps] = browser_steps
+        # Only with: wrapper.Wrapper
+        if document.browser_steps:
+            page.memo[BrowserSteps] = document.browser_steps
+        # Only with: flow.Order
         if len(data) > _LARGE:
             # `flow.Order` lets them go. It cannot take them itself: by then a rule's nodes may fill all the room.
             page.memo[SPARE_NODES] = self._dom.spare_nodes(top)
@@ -111,7 +124,9 @@ class Opener:
             page = page_format.parse(document._replace(data=data, url=url, name=name, encoding=encoding), self._dom)
         except ExtractionError as error:
             raise ExtractionError(f"{name}: {error}") from None
-        page.fetched_at, page.call = fetched or document.fetched_at, document.call
+        page.fetched_at = fetched or document.fetched_at
+        # Only with: links.RuleCall
+        page.call = document.call
         if page.format == "xml":
             if self._gather_comments:
                 self._gather_comments(page, None)

@@ -36,6 +36,7 @@ class Page:
         self.url = url
         self.name = name
         self.fetched_at: datetime | None = None
+        # Only with: links.RuleCall
         self.call: RuleCall | None = None
         self.memo: dict[object, Any] = {}
         self._base: Any = None

@@ -16,7 +16,13 @@ from ...nsl import urls
 from ...nsl.errors import RetrievalError
 from ..http.actions import Steps, Visit
 from ..http.client import provenance
-from ..http.errors import LOGGED_OUT, NO_CONTENT, FetchStopped, TransientError, status_error
+from ..http.errors import (
+    LOGGED_OUT,
+    NO_CONTENT,
+    FetchStopped,
+    TransientError,
+    status_error,
+)
 from ..http.fetcher import Fetcher
 from ..opening import NOT_A_PAGE
 

@@ -59,8 +59,10 @@ class Event:
         if not self.candidates:
             return f"{written} found nothing"
         count = len(self.candidates)
+        # Only with: patterns.matches
         if self.pattern:
             return f"{written} found nothing: none of {count} fits the pattern"
+        # Only with: filtered
         if self.site.filtered:
             return f"{written} found nothing: {'too few' if self.site.indexed else 'none'} of {count} pass the filter"
         return f"{written} found nothing: the index lies outside its {count}"

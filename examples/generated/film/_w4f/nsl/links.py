@@ -2,51 +2,15 @@
 
 from __future__ import annotations
 
-import json
-import sys
-from typing import Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar
+from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
 Url: TypeAlias = str
 Errors: TypeAlias = Literal["raise", "skip"]
 _Kind = TypeVar("_Kind")
 
-
-class RuleCall(NamedTuple):
-    """A retrieval rule by its name, with the name and the text of each argument."""
-
-    rule: str
-    arguments: tuple[tuple[str, str], ...]
-
-
-class Request(NamedTuple):
-    """An HTTP request. `body` holds one character for each byte, and `referer` is the page that it came from.
-
-    A click that only a script understands has the method CLICK, and its body tells a browser how to repeat it.
-    A request with a `call` is sent by that rule, and its other parts only show what will be sent.
-    """
-
-    url: str
-    method: str = "GET"
-    body: str = ""
-    content_type: str = ""
-    referer: str = ""
-    headers: tuple[tuple[str, str], ...] = ()
-    call: RuleCall | None = None
-
-    def encode(self) -> str:
-        """The request as `extract()` shows it: for a GET, its URL."""
-        if self.method == "GET":
-            return self.url
-        return f"{self.method} {json.dumps([self.url, self.body, self.content_type])}"
-
-    @classmethod
-    def decode(cls, text: str) -> Request:
-        """Undoes `encode`. It is for what we stored ourselves, and never for text from a page."""
-        if not text.startswith(('POST ["', 'CLICK ["')):
-            return cls(text)
-        method, _, parts = text.partition(" ")
-        url, body, content_type = json.loads(parts)
-        return cls(url, method, body, content_type)
+Target: TypeAlias = (
+    str
+)
 
 
 class Link(Generic[_Kind]):
@@ -54,34 +18,18 @@ class Link(Generic[_Kind]):
 
     __slots__ = ("_kind", "_referer", "_target")
 
-    def __init__(self, target: str | Request, kind: type[_Kind], referer: str = "") -> None:
+    def __init__(self, target: Target, kind: type[_Kind], referer: str = "") -> None:
         self._target = target
         self._kind = kind
         self._referer = referer
 
     @property
     def url(self) -> str:
-        return self._target if isinstance(self._target, str) else self._target.url
-
-    @property
-    def request(self) -> Request:
-        if isinstance(self._target, str):
-            return Request(self._target, referer=self._referer)
-        return self._target if self._target.call else self._target._replace(referer=self._referer)
+        return self._target
 
     @property
     def kind(self) -> type[_Kind]:
         return self._kind
-
-    def fetch(self, *, session: Any = None, errors: Errors = "raise") -> _Kind:
-        """Gets the page and parses it."""
-        page: _Kind = sys.modules[self._kind.__module__]._WRAPPER.follow(self, session, errors)
-        return page
-
-    async def afetch(self, *, session: Any = None, errors: Errors = "raise") -> _Kind:
-        """As `fetch`, awaited, and in an `AsyncSession`."""
-        page: _Kind = await sys.modules[self._kind.__module__]._WRAPPER.afollow(self, session, errors)
-        return page
 
     def __str__(self) -> str:
         return self.url

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 from .errors import BadValue, ExtractionError
 from .links import Errors
-from .schema import READERS, ListOf, Record, RecordField, Scalar, TupleOf, Type, members
-from .strings import boolean
+from .schema import READERS, ListOf, Record, RecordField, Scalar, Type, members
 
 _NAMED_ITEMS = 2  # Of a long list's items with one fault, a message names no more than these besides the first.
 
@@ -74,6 +73,8 @@ class Mapper:
                 faults.append(Fault(place, "is missing"))
         elif isinstance(type_, Scalar):
             return self._scalar(type_, value, place, faults)
+        elif len(value) != len(members(type_)):
+            faults.append(Fault(place, f"{_describe(type_)}, but the NSL has {len(value)} items there", ""))
         else:
             return self._record(type_, value, place, faults)
         return None
@@ -96,13 +97,7 @@ class Mapper:
     def _read(self, type_: Scalar, text: str) -> Any:
         if type_.notation:
             return getattr(type_.notation, READERS[type_.name])(text)
-        if type_.name == "bool":
-            return boolean(text)
-        if type_.name == "Url":
-            return self.addresses.url(text)
-        if type_.name == "Link":
-            return self.addresses.link(text, self.classes[type_.kind or ""])
-        return self.addresses.file(text, self.module) if type_.name == "File" else str(text)
+        return str(text)
 
     def _list(self, type_: ListOf, value: Any, place: Place, faults: list[Fault]) -> Any:
         items = []
@@ -118,12 +113,7 @@ class Mapper:
                 faults += own
         return items
 
-    def _record(self, type_: Record | TupleOf, value: Any, place: Place, faults: list[Fault]) -> Any:
-        if len(value) != len(members(type_)):
-            faults.append(Fault(place, f"{_describe(type_)}, but the NSL has {len(value)} items there", ""))
-            return None
-        if isinstance(type_, TupleOf):
-            return tuple(self.value(item, value[at], place.item(at), faults) for at, item in enumerate(type_.items))
+    def _record(self, type_: Record, value: Any, place: Place, faults: list[Fault]) -> Any:
         earlier = len(faults)
         arguments = {
             field.attribute: self.value(field.type, value[at], place.field(at, field), faults)
@@ -152,7 +142,9 @@ class Mapper:
 def _describe(type_: Type) -> str:
     if isinstance(type_, Scalar):
         return f"is a {type_.name}"
-    return "is a list" if isinstance(type_, ListOf) else f"has {len(members(type_))} fields"
+    if isinstance(type_, ListOf):
+        return "is a list"
+    return f"has {len(members(type_))} fields"
 
 
 def warn(message: str) -> None:

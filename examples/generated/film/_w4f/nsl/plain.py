@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from datetime import date, timedelta
+from datetime import date
 from decimal import Decimal
 from typing import Any
 
@@ -14,15 +14,11 @@ def to_plain(type_: Type, value: Any) -> Any:
     if value is None:
         return None
     if type(type_) is Scalar:
-        if type_.name == "Money":
-            return {"amount": value.amount, "currency": value.currency}
         return value.url if type_.name in ("Link", "File") else value
     if type(type_) is Record:
         return {field.name: to_plain(field.type, getattr(value, field.attribute)) for field in type_.fields}
     if type(type_) is ListOf:
         return [to_plain(type_.item, each) for each in value]
-    if isinstance(type_, ListOf):  # A dictionary.
-        return {key: to_plain(members(type_.item)[1], each) for key, each in value.items()}
     return list(map(to_plain, members(type_), value))
 
 
@@ -32,15 +28,4 @@ def to_text(value: object) -> str:
         return "true" if value else "false"
     if isinstance(value, Decimal):
         return format(value, "f")
-    if isinstance(value, timedelta):
-        return _iso_duration(value)
     return value.isoformat() if isinstance(value, date) else str(value)
-
-
-def _iso_duration(value: timedelta) -> str:
-    if value < timedelta():
-        return f"-{_iso_duration(-value)}"
-    seconds = Decimal(value.seconds % 60) + Decimal(value.microseconds) / 1_000_000
-    counts = {"H": value.seconds // 3600, "M": value.seconds // 60 % 60, "S": seconds}
-    time = "".join(f"{count}{unit}" for unit, count in counts.items() if count)
-    return f"P{value.days}DT{time}".removesuffix("T") if value.days else f"PT{time or '0S'}"

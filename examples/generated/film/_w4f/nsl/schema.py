@@ -36,15 +36,6 @@ class ListOf:
 
 
 @dataclass(frozen=True)
-class TupleOf:
-    """`titles` are what columns and XML call the items, in place of their numbers."""
-
-    items: tuple[Type, ...]
-    optional: bool = False
-    titles: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
 class RecordField:
     """`name` is the spec's, `attribute` is Python's, and `line` is where the spec has it."""
 
@@ -61,7 +52,11 @@ class Record:
     optional: bool = False
 
 
-Type: TypeAlias = Scalar | ListOf | TupleOf | Record
+Type: TypeAlias = (
+    Scalar
+    | ListOf
+    | Record
+)
 
 
 def members(type_: Type) -> tuple[Type, ...]:
@@ -69,8 +64,6 @@ def members(type_: Type) -> tuple[Type, ...]:
     match type_:
         case ListOf(item):
             return (item,)
-        case TupleOf(items):
-            return items
         case Record(_, fields):
             return tuple(field.type for field in fields)
     return ()

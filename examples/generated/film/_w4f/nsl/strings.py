@@ -5,34 +5,14 @@ from __future__ import annotations
 import re
 from typing import Any, TypeAlias
 
-from .errors import BadValue
-
 NSL: TypeAlias = "str | list[NSL] | None"
 
 _MISSING = re.compile(r"[-‐-―−\s]*|\s*n/a\s*", re.IGNORECASE)
-_BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-
-
-class JsonText(str):
-    """The JSON of an object, an array or a boolean that a query gave."""
-
-    __slots__ = ()
 
 
 def is_missing(text: str) -> bool:
     """Whether `text` is one of the ways in which pages say that there is no value."""
     return _MISSING.fullmatch(text) is not None
-
-
-def boolean(text: str | None) -> bool | None:
-    if text is None:
-        return None
-    value = _BOOLEANS.get(text)
-    if value is None:
-        value = _BOOLEANS.get(text.strip().lower())
-        if value is None and not is_missing(text):
-            raise BadValue(text, "is not true, false, yes, no, 1 or 0")
-    return value
 
 
 def has_lost_characters(strings: Any) -> bool:

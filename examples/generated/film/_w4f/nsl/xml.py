@@ -23,11 +23,6 @@ class Leaf:
 
 
 @dataclass(frozen=True)
-class Attribute:
-    name: str
-
-
-@dataclass(frozen=True)
 class Many:
     """`.T*item`; `depth` is the number of stars."""
 
@@ -42,7 +37,11 @@ class Group:
     parts: tuple[Template, ...]
 
 
-Template: TypeAlias = Leaf | Attribute | Many | Group
+Template: TypeAlias = (
+    Leaf
+    | Many
+    | Group
+)
 
 
 @dataclass(frozen=True)
@@ -73,8 +72,6 @@ def prolog(root: str, dtd: str) -> str:
 
 
 def xml_text(value: object) -> str:
-    if isinstance(value, dict):  # `Money` in one text, as `str` gives it.
-        return " ".join(xml_text(part) for part in value.values() if part is not None)
     return _FORBIDDEN.sub("\ufffd", to_text(value))
 
 
@@ -105,10 +102,10 @@ def _fill(element: Any, template: Template, value: Any) -> None:
 
 
 def _add(parent: Any, template: Template, value: Any) -> None:
-    if not isinstance(template, Many) and (value is None or value == []):
+    is_absent = value is None or value == []
+    if isinstance(template, Many):
+        is_absent = False  # An empty list has its element.
+    if is_absent:
         return
-    if isinstance(template, Attribute):
-        parent.set(template.name, xml_text(value))
-    else:
-        parent.append(child := parent.makeelement(template.name))
-        _fill(child, template, value)
+    parent.append(child := parent.makeelement(template.name))
+    _fill(child, template, value)

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from ..nsl.errors import ExtractionError
-from ..nsl.links import RuleCall
 
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE)
 _CONTENT_TYPE = re.compile(r"""(?:^|,)\s*([\w*.+-]+/[\w*.+-]+)((?:[^,"]|"[^"]*")*+)""")
@@ -38,17 +37,6 @@ class LibraryResponse(Protocol):
     def headers(self) -> Any: ...
 
 
-class BrowserSteps(NamedTuple):
-    """How a browser comes to a page: by a rule with its arguments or by a link to a kind, and then by clicks.
-
-    Each click is a control's place, its text, the kind that it leads to, and how many times in a row it is clicked.
-    """
-
-    name: str
-    start: dict[str, str] | str
-    clicks: list[list[Any]]
-
-
 class Document(NamedTuple):
     """A page as it came, not yet parsed.
 
@@ -62,8 +50,6 @@ class Document(NamedTuple):
     name: str | None = None
     media_type: str | None = None
     fetched_at: datetime | None = None
-    browser_steps: BrowserSteps | None = None
-    call: RuleCall | None = None
 
 
 Html: TypeAlias = str | bytes | os.PathLike[str] | LibraryResponse | Document
@@ -100,34 +86,22 @@ def read(html: Html, limit: int) -> Document:
         with Path(html).open("rb") as file:
             size = os.fstat(file.fileno()).st_size
             return Document(file.read(size if 0 < size <= limit else limit + 1), name=os.fspath(html))
-    response: Any = html
+    document = _of_response(html)
+    return document
+
+
+def _of_response(response: Any) -> Document:
     if hasattr(response, "content") and hasattr(response, "headers"):
         try:
             url = str(response.url) if response.url else None
         except RuntimeError:  # An httpx response that was built by hand has no address.
             url = None
-        return served(response.content, url, response.headers.get("content-type"), _date(response))
+        return served(response.content, url, response.headers.get("content-type"))
     if hasattr(response, "body") and hasattr(response, "url"):
         content_type = getattr(response, "headers", {}).get("content-type") or b""
         described = served(b"", response.url, content_type.decode("latin-1") if type(content_type) is bytes else None)
-        return Document(
-            getattr(response, "text", response.body),
-            response.url,
-            media_type=described.media_type,
-            fetched_at=_date(response),
-        )
-    raise TypeError(f"a page is str, bytes, a Path or an HTTP response, not {type(html).__name__}")
-
-
-def _date(response: Any) -> datetime | None:
-    """When the server made a response, which is what its relative times count from."""
-    from email.utils import parsedate_to_datetime
-
-    header = getattr(response, "headers", {}).get("date") or ""
-    try:
-        return parsedate_to_datetime(header.decode("latin-1") if isinstance(header, bytes) else header)
-    except (ValueError, OverflowError):
-        return None
+        return Document(getattr(response, "text", response.body), response.url, media_type=described.media_type)
+    raise TypeError(f"a page is str, bytes, a Path or an HTTP response, not {type(response).__name__}")
 
 
 def refuse_unfit(data: str | bytes, limit: int, encoding: str | None) -> None:

@@ -4,24 +4,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
 from importlib import import_module
-from typing import Any, Protocol, cast
+from typing import Any, cast
 
 from ..nsl.errors import BadValue, ExtractionError
 from ..nsl.links import Errors
 from ..nsl.mapping import Mapper, warn
 from ..nsl.plain import to_plain
 from ..nsl.schema import Record, walk
-from ..nsl.strings import NSL, JsonText, has_lost_characters, to_lists
+from ..nsl.strings import NSL, has_lost_characters, to_lists
 from ..nsl.xml import XmlLayout
 from .document import Html
 from .engines import Engine
 from .extract.trace import Trace, run_traced
-from .formats import PageFormat
 from .opening import TEXT_TYPE, Opener
 from .options import Options
 from .page import Page
@@ -39,12 +37,6 @@ _FEED_RULES = {
 
 def _no_addresses(page: Page) -> None:
     return None
-
-
-class PagingRules(Protocol):
-    """What is known of `extract.paging.Paging` here, so that only a wrapper that pages carries it."""
-
-    def settle(self, page: Page, schema: Record, strings: Any) -> Any: ...
 
 
 @dataclass(frozen=True)
@@ -65,9 +57,6 @@ class Kind:
     xml: XmlLayout
     needs_markup: bool = False
     addresses: Callable[[Page], Any] = _no_addresses
-    format: PageFormat | None = None
-    read_data: Callable[[Page, Any], Any] | None = None
-    paging: PagingRules | None = None
 
 
 class Extractor:
@@ -112,8 +101,6 @@ class Extractor:
         """Parses a page in the format of the kind, which is by default the first."""
         if fetched is not None and not isinstance(fetched, datetime):
             raise TypeError(f"fetched is a datetime, not {type(fetched).__name__}")
-        if page_format := (kind or self.default).format:
-            return self._opener.open_as(page_format, html, url, fetched)
         return self.open_html(html, url, tidy=tidy, fetched=fetched)
 
     def kind(self, which: type | str | None = None) -> Kind:
@@ -127,16 +114,12 @@ class Extractor:
         return kind
 
     def strings(self, page: Page, kind: Kind) -> Any:
-        if (wanted := kind.format.name if kind.format else "html") != page.format:
-            raise ExtractionError(f"{page.name}: this is not {wanted.upper()}")
-        if wanted == "html":
+        if page.format == "html":
             self._warn_of_feed(page, kind)
         if kind.needs_markup and TEXT_TYPE in page.memo:
             raise ExtractionError(f"{page.name}: this is {page.memo[TEXT_TYPE]}, not an HTML page")
         try:
             strings = kind.rules(page)
-            if kind.paging:
-                strings = kind.paging.settle(page, kind.schema, strings)
         except ExtractionError as error:
             raise ExtractionError(f"{page.name}: {error}") from None
         if isinstance(page.markup, bytes) and not page.markup.isascii() and has_lost_characters(strings):
@@ -154,18 +137,10 @@ class Extractor:
     def typed(self, page: Page, kind: Kind, errors: Errors = "raise") -> Any:
         if errors not in ("raise", "skip"):
             raise ValueError(f'errors is "raise" or "skip", not {errors!r}')
-        if kind.read_data and page.format == "json":
-            with suppress(BadValue, ExtractionError):
-                result = kind.read_data(page, page.data)
-                if JsonText not in page.memo:  # Else there may be something to warn of.
-                    return result
         return self.build(page, kind, self.strings(page, kind), errors)
 
     def build(self, page: Page, kind: Kind, strings: Any, errors: Errors) -> Any:
         """The kind's dataclass, made of the page's `strings`."""
-        # A query that gave a whole object leaves a check behind, so that other pages pay nothing for it.
-        if check := page.memo.pop(JsonText, None):
-            check(kind.schema, strings, cache(lambda: self.trace(page, kind)[1]), self._warned)
         try:
             return kind.build(page, strings)
         except BadValue:

@@ -6,14 +6,12 @@ import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable
 from datetime import datetime
-from typing import Any
 
 from ..nsl.errors import ExtractionError
-from .document import BrowserSteps, Document, Html, read, refuse_unfit
-from .engines import Engine, Node
-from .formats import PageFormat, unzipped
+from .document import Document, Html, read, refuse_unfit
+from .engines import Engine
 from .options import Options
-from .page import SPARE_NODES, Page
+from .page import Page
 
 # Under this key in `Page.memo`, a page that is one text and no markup has its media type.
 TEXT_TYPE = "text type"
@@ -29,8 +27,6 @@ _TYPES_OF_FILES = {
     "svg": "image/svg+xml",
 }
 _BEGINS_WITH_TAG = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*<")
-_LARGE = 2**21
-_DECLARES_UTF8 = 'meta[charset="utf-8" i], meta[http-equiv="content-type" i][content$="charset=utf-8" i]'
 
 
 class Opener:
@@ -52,22 +48,18 @@ class Opener:
         gather_comments: Callable[[Page, str | None], None] | None = None,
     ) -> None:
         self._needs_markup = needs_markup
-        self._gather_comments = gather_comments
         self._dom = dom
         self._options = options
         self._limit = options.max_page_bytes
-        self._tidies = reads_texts or bool(options.drop or options.ignore)
-        self._lazy = lazy and not self._tidies
 
     def open(self, html: Html, url: str | None = None, *, tidy: bool = False, fetched: datetime | None = None) -> Page:
         """Parses an HTML page. Tools that look at its texts themselves ask for it to be `tidy`."""
         document = Document(html) if type(html) is bytes else read(html, self._limit)
-        data, own_url, encoding, name, media_type, fetched_at, browser_steps, call = document
+        data, own_url, encoding, name, media_type, fetched_at = document[:6]
         is_file = bool(name and not media_type)
         if name and is_file:
             media_type = _TYPES_OF_FILES.get(name.lower().removesuffix(".gz").rpartition(".")[2])
         options = self._options
-        tidy = tidy or browser_steps is not None
         url = str(url) if url else own_url
         if is_file and (not data or data.isspace() or data == BOM_UTF8):
             raise ExtractionError(f"{name}: it is empty, not an HTML page")
@@ -78,44 +70,13 @@ class Opener:
             text_type = self._text_type(data, media_type) if media_type and media_type != "text/html" else None
             if text_type:
                 data, encoding = _as_one_text(data, encoding or ("utf-8" if "json" in text_type else None))
-            elif self._lazy and not tidy:
-                page: Page = _LazyPage(self._dom, data, encoding, url, name)
-                page.fetched_at, page.call = fetched or fetched_at, call
-                return page
             top, root, encoding = self._dom.parse(data, encoding)
         except ExtractionError as error:
             raise ExtractionError(f"{name}: {error}") from None
         page = Page(self._dom, top, root, encoding, url, name)
-        if self._gather_comments:
-            self._gather_comments(page, options.drop)
-        if tidy or self._tidies:
-            self._dom.tidy(root, options.drop, options.ignore)
-        page.markup, page.fetched_at, page.call = data, fetched or fetched_at, call
+        page.markup, page.fetched_at = data, fetched or fetched_at
         if text_type:
             page.memo[TEXT_TYPE] = text_type
-        if browser_steps:
-            page.memo[BrowserSteps] = browser_steps
-        if len(data) > _LARGE:
-            # `flow.Order` lets them go. It cannot take them itself: by then a rule's nodes may fill all the room.
-            page.memo[SPARE_NODES] = self._dom.spare_nodes(top)
-        return page
-
-    def open_as(self, page_format: PageFormat, html: Html, url: str | None, fetched: datetime | None) -> Page:
-        """Parses a page of another format than HTML, whatever its server called it."""
-        document = read(html, self._limit)
-        url = str(url) if url else document.url
-        name = document.name or url or "the page"
-        encoding = self._options.encoding or document.encoding
-        try:
-            data = unzipped(document.data, self._limit)
-            page = page_format.parse(document._replace(data=data, url=url, name=name, encoding=encoding), self._dom)
-        except ExtractionError as error:
-            raise ExtractionError(f"{name}: {error}") from None
-        page.fetched_at, page.call = fetched or document.fetched_at, document.call
-        if page.format == "xml":
-            if self._gather_comments:
-                self._gather_comments(page, None)
-            page.dom.tidy(page.root, None, ())
         return page
 
     def _text_type(self, data: str | bytes, media_type: str) -> str | None:
@@ -136,35 +97,3 @@ def _as_one_text(data: str | bytes, encoding: str | None) -> tuple[str | bytes, 
     if encoding and encoding.lower().startswith("utf-16"):
         return _as_one_text(data.decode("utf-16-be" if "be" in encoding.lower() else "utf-16-le", "replace"), None)
     return b"<plaintext>" + data.removeprefix(BOM_UTF8), "utf-8" if data.startswith(BOM_UTF8) else encoding
-
-
-class _LazyPage(Page):
-    """A page that is parsed only as far as its JSON-LD, until something asks for its whole tree."""
-
-    __slots__ = ("_declared",)
-
-    def __init__(self, dom: Engine, data: str | bytes, declared: str | None, url: str | None, name: str) -> None:
-        super().__init__(dom, None, None, "", url, name)
-        self.markup, self._declared = data, declared
-        del self.top, self.root, self.encoding
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in ("top", "root", "encoding"):
-            raise AttributeError(name)
-        self.top, self.root, self.encoding = self.dom.parse(self.markup, self._declared)
-        return getattr(self, name)
-
-    def front(self, type_: str) -> Node | None:
-        data: Any = self.markup
-        end = 0
-        for mark in ("ld+json", f'"{type_}"', "</script>"):
-            end = data.find(mark if isinstance(data, str) else mark.encode(), end, len(data) * 4 // 5)
-            if end < 0:
-                return None
-        top = self.dom.parse(data[: end + len("</script>")], self._declared)[0]
-        # The rest of the page could change a guessed encoding, and could put things before a table that is still open.
-        if self._declared is None:
-            is_settled = isinstance(data, str) or self.dom.select_one(top, _DECLARES_UTF8) is not None
-        else:
-            is_settled = isinstance(data, str) or self._declared.lower() == "utf-8"
-        return top if is_settled and self.dom.select_one(top, "table script") is None else None

@@ -6,13 +6,11 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any, ClassVar, Literal, TypeAlias, TypeVar
 
-from ..nsl.links import RuleCall
 from .engines import Engine, Node
 from .extract.trace import Trace
 
 _T = TypeVar("_T")
 FormatName: TypeAlias = Literal["html", "json", "xml"]
-SPARE_NODES = "spare nodes"  # Their key in `Page.memo`.
 
 
 class Page:
@@ -35,7 +33,6 @@ class Page:
         self.url = url
         self.name = name
         self.fetched_at: datetime | None = None
-        self.call: RuleCall | None = None
         self.memo: dict[object, Any] = {}
         self._base: Any = None
 

@@ -22,15 +22,6 @@ _BLOCKS = """
 """
 # Elements whose edges cut text.
 BLOCKS = frozenset(_BLOCKS.split())
-_MIXED_CASE = """
-    altglyph altglyphdef altglyphitem animatecolor animatemotion animatetransform clippath feblend fecolormatrix
-    fecomponenttransfer fecomposite feconvolvematrix fediffuselighting fedisplacementmap fedistantlight fedropshadow
-    feflood fefunca fefuncb fefuncg fefuncr fegaussianblur feimage femerge femergenode femorphology feoffset
-    fepointlight fespecularlighting fespotlight fetile feturbulence foreignobject glyphref lineargradient
-    radialgradient textpath
-"""
-# Inside SVG these have capitals. They are sought with `select` or `tag`, and never handed to a search by tag.
-MIXED_CASE = frozenset(_MIXED_CASE.split())
 _XML_DECLARATION = re.compile(rb"""\s*<\?xml\s[^>]{0,100}?encoding\s*=\s*["']([\w:.-]+)["']""")
 
 
@@ -96,9 +87,6 @@ class Engine(Protocol):
 
     def with_text(self, node: Node, text: str, /) -> Node | None:
         """The first element below whose `raw` text is exactly this. It is a short cut, so `None` is always right."""
-
-    def spare_nodes(self, top: Node, /) -> list[Node]:
-        """Nodes to let go once all elements of a large page are held, to make room for others. `[]` is always right."""
 
     def select(self, node: Node, selector: str, /) -> list[Node]: ...
 

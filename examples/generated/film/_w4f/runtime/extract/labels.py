@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from ..engines import BLOCKS, CODE_TAGS, TEXT, Engine, Node, readable
 from ..engines.readable import INVISIBLE, NodeTest, fold, to_text
 from ..page import Page
-from . import flow, label_search, steps
+from . import label_search, steps
 from .label_search import COLONS, key
 
 _BOUNDS = frozenset({"tr", "li", "dl"})
@@ -21,8 +22,8 @@ _RAISED_FOOTNOTE = re.compile(r"(?:(?:\[[^][]*\]|\([^()]*\)|[*†‡]) ?)+")
 _FOOTNOTE = re.compile(r"(?:\[(?:\d+|[a-z]|(?i:note) \d+)\] ?)+")
 
 
-def after(page: Page, node: Node, label: str | Callable[[str], object], fence: flow.Fence | None) -> Iterator[Node]:
-    """`label` is a `key`, or a test of the text. A value beyond the node must lie before the fence."""
+def after(page: Page, node: Node, label: str | Callable[[str], object], fence: Any) -> Iterator[Node]:
+    """`label` is a `key`, or a test of the text. A value beyond the node must lie before the `flow.Fence`, if any."""
     dom = page.dom
     found = (
         label_search.named(page, node, label) if isinstance(label, str) else label_search.matching(page, node, label)
@@ -30,7 +31,8 @@ def after(page: Page, node: Node, label: str | Callable[[str], object], fence: f
     for each in found:
         if dom.tag(dom.parent(each)) not in CODE_TAGS:
             value, outside = _value(page, each, node)
-            if value is not None and not (outside and fence and not flow.is_before(page, value, fence)):
+            is_fenced = bool(outside and fence)
+            if value is not None and not is_fenced:
                 yield value
 
 

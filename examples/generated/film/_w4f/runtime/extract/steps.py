@@ -7,17 +7,11 @@ from functools import partial
 from itertools import dropwhile, takewhile
 from typing import TypeVar
 
-from ..engines import CODE_TAGS, MIXED_CASE, TEXT, Engine, Node
+from ..engines import CODE_TAGS, Node
 from ..page import Page
 
 _T = TypeVar("_T")
 ROW_GROUPS = frozenset({"thead", "tbody", "tfoot"})
-
-
-class CssSelector(str):
-    """A node test that is a selector. Any other is a tag, `*` or `TEXT`."""
-
-    __slots__ = ()
 
 
 def rows(page: Page, node: Node) -> list[Node]:
@@ -64,27 +58,6 @@ def texts(page: Page, node: Node) -> list[Node]:
     dom = page.dom
     code_tags = () if page.format == "xml" else CODE_TAGS
     return [text for text in dom.texts(node) if dom.raw(text).strip() and dom.tag(dom.parent(text)) not in code_tags]
-
-
-def below(page: Page, node: Node, test: str) -> list[Node]:
-    """The descendants that pass any node test."""
-    if isinstance(test, CssSelector) or test in MIXED_CASE:
-        return page.dom.select(node, str(test))
-    return texts(page, node) if test == TEXT else page.dom.descendants(node, None if test == "*" else test)
-
-
-def beyond(dom: Engine, node: Node) -> Node | None:
-    """The first node after the subtree of `node`."""
-    while node is not None:
-        if (after := dom.next_sibling(node)) is not None:
-            return after
-        node = dom.parent(node)
-    return None
-
-
-def attr(page: Page, node: Node, name: str) -> str | None:
-    """`.getAttr` on what may be a text."""
-    return None if page.dom.tag(node) == TEXT else page.dom.attr(node, name)
 
 
 def at(items: Sequence[_T], position: int) -> _T | None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -59,8 +58,6 @@ class Event:
         if not self.candidates:
             return f"{written} found nothing"
         count = len(self.candidates)
-        if self.pattern:
-            return f"{written} found nothing: none of {count} fits the pattern"
         if self.site.filtered:
             return f"{written} found nothing: {'too few' if self.site.indexed else 'none'} of {count} pass the filter"
         return f"{written} found nothing: the index lies outside its {count}"
@@ -72,12 +69,6 @@ class Trace:
         self.position: tuple[int, ...] = ()
         self._dry: dict[tuple[int, ...], list[Event]] = {}
         self._fragment: Any = None
-
-    def within(self, fragment: object) -> Trace:
-        """The trace for a fragment of HTML, whose events go to this one."""
-        inner = copy(self)
-        inner._fragment = fragment
-        return inner
 
     def enter(self, at: int) -> None:
         self.position += (at,)

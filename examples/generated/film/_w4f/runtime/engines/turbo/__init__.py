@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from itertools import islice
 from operator import attrgetter
 
 import turbohtml
@@ -113,12 +112,6 @@ def texts(node: Node, /) -> Iterable[Node]:
 
 def with_text(node: Node, text: str, /) -> Node | None:
     return node.find(text=text)
-
-
-def spare_nodes(top: Node, /) -> list[Node]:
-    """turbohtml has 65,535 slots for the nodes in use, and reuses all but the first 16,384. While none is free, every
-    node that is looked at takes room in a second table for good."""
-    return list(islice(texts(top), 16_384, 16_384 + 256))
 
 
 def text(node: Node, /) -> str:
