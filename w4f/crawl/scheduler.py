@@ -10,7 +10,7 @@ import asyncio
 import math
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import AsyncExitStack
 from functools import partial
@@ -39,8 +39,9 @@ _T = TypeVar("_T")
 _HOSTS_AT_ONCE = 4096
 # So that memory does not grow with the site, results are written when they hold this many links.
 _LINKS_AT_ONCE = 2000
-# At most this many pages at a time are given to a process, so that all have work, or are read from the store.
+# At most this many pages, and bytes, are extracted together or read from the store together.
 _PAGES_A_SHARE = 16
+_BYTES_A_SHARE = 2**17
 # In seconds: how long a page waits for others to share its transaction, how often progress is told, over what time its
 # rate is taken, and how long a pause waits for the answers that are on their way.
 _LINGER = 0.02
@@ -203,17 +204,31 @@ class Scheduler:
         """Extracts here, for about a tick at most, since no response is read meanwhile."""
         links, deadline = 0, time.monotonic() + _TICK
         while self._arrived and links < _LINKS_AT_ONCE and time.monotonic() < deadline:
-            task, fetched = self._arrived.popleft()
-            outcome = self._spider.parse(task, fetched)
+            pages = self._take(_PAGES_A_SHARE)
+            outcomes = self._spider.parse_all(pages)
+            self._keep(pages, outcomes)
+            links += sum(len(each.links) for each in outcomes if isinstance(each, PageResult))
+
+    def _take(self, most: int) -> list[tuple[Task, Fetched]]:
+        """The next pages to extract together."""
+        pages = [self._arrived.popleft()]
+        size = len(pages[0][1].document.data)
+        while self._arrived and len(pages) < most:
+            size += len(self._arrived[0][1].document.data)
+            if size > _BYTES_A_SHARE:
+                break
+            pages.append(self._arrived.popleft())
+        return pages
+
+    def _keep(self, pages: list[tuple[Task, Fetched]], outcomes: Sequence[PageOutcome]) -> None:
+        for (task, fetched), outcome in zip(pages, outcomes, strict=True):
             self._outcomes.append((task, outcome))
             self._downloader.release(fetched)
-            if isinstance(outcome, PageResult):
-                links += len(outcome.links)
 
     def _share_out(self, processes: Processes) -> None:
-        size = min(_PAGES_A_SHARE, math.ceil(len(self._arrived) / processes.size))
+        most = min(_PAGES_A_SHARE, math.ceil(len(self._arrived) / processes.size))
         while self._arrived:
-            pages = [self._arrived.popleft() for _ in range(min(size, len(self._arrived)))]
+            pages = self._take(most)
             share = asyncio.create_task(self._extract_elsewhere(processes, pages))
             self._shares.add(share)
             share.add_done_callback(self._shares.remove)
@@ -224,7 +239,5 @@ class Scheduler:
         except Exception as error:  # noqa: BLE001 - the run ends with it, and the pages stay queued
             self._ledger.fatal = _PROCESS_DIED if isinstance(error, BrokenExecutor) else cause_of(error)
         else:
-            for (task, fetched), outcome in zip(pages, outcomes, strict=True):
-                self._outcomes.append((task, outcome))
-                self._downloader.release(fetched)
+            self._keep(pages, outcomes)
         self._news.set()

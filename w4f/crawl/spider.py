@@ -154,9 +154,6 @@ class Spider:
         request = Request(fetcher.secrets.restore_own(final, final))
         return Fetched(document, link_target(fetcher, task.kind, request, Role.SAME), revalidation.received)
 
-    def parse(self, task: Task, fetched: Fetched) -> PageResult | PageFailure:
-        return self.parse_all([(task, fetched)])[0]
-
     def parse_all(self, pages: Sequence[tuple[Task, Fetched]]) -> list[PageResult | PageFailure]:
         """Takes all the pages through one stage before the next, so all their trees are in memory at once.
 
