@@ -60,9 +60,13 @@ def leaves(value: object) -> Iterator[Any]:
 
 def has_lost_characters(strings: Any) -> bool:
     """Whether a list or a record holds U+FFFD, which stands for bytes that could not be decoded."""
-    for item in strings:
-        if item and ("\ufffd" in item if isinstance(item, str) else has_lost_characters(item)):
-            return True
+    values = list(strings)
+    for value in values:  # The list grows meanwhile, which is several times as quick as recursion.
+        if isinstance(value, str):
+            if "\ufffd" in value:
+                return True
+        elif value:
+            values += value
     return False
 
 

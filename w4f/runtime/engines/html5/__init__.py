@@ -111,7 +111,7 @@ def texts(node: Node, /) -> Iterable[Node]:
     return [each for each in node.below() if isinstance(each, TextNode)]
 
 
-def with_text(node: Node, text: str, /) -> Node | None:
+def with_text(node: Node, tag: str | None, text: str, /) -> Node | None:
     """Here nothing is quicker than listing the texts, so there is no short cut."""
     return None
 

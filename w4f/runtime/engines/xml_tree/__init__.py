@@ -209,7 +209,7 @@ class XmlEngine:
     def texts(self, node: Node, /) -> Iterable[Node]:
         return [each for each in self.walk(node) if type(each) is XmlText]
 
-    def with_text(self, node: Node, text: str, /) -> Node | None:
+    def with_text(self, node: Node, tag: str | None, text: str, /) -> Node | None:
         return None
 
     def spare_nodes(self, top: Node, /) -> list[Node]:

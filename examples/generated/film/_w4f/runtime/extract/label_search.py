@@ -13,6 +13,7 @@ from ..engines.readable import INVISIBLE, fold
 from ..page import Page
 
 COLONS = (":", "：")
+_ASCII = bytes(range(128))
 _WITHOUT_INVISIBLE = str.maketrans("", "", INVISIBLE)
 
 
@@ -42,14 +43,16 @@ class _Texts:
     def __init__(self, page: Page, node: Node) -> None:
         self._dom = page.dom
         self.node = node
-        self._whole = page.dom.raw(node)
-        # Folding is slow where a text is not ASCII; this leaves a ? for each such character, and all in its place.
-        self._folded = self._whole.encode("ascii", "replace").lower()
-        self._has_invisible = any(map(self._whole.__contains__, INVISIBLE))
+        # Bytes are several times as quick to fold and to search as a string that is not ASCII.
+        self._whole = page.dom.raw(node).encode(errors="replace")
+        self._folded = self._whole.lower()
+        self._beyond_ascii = self._whole.translate(None, _ASCII).decode()
+        self._has_invisible = any(map(self._beyond_ascii.__contains__, INVISIBLE))
+        self._last_tag: str | None = None
 
     def named(self, label: str) -> Iterator[Node]:
         first = None
-        is_spelt_in_ascii = label.isascii() and not any(map(self._whole.__contains__, _other_spellings(label)))
+        is_spelt_in_ascii = label.isascii() and not any(map(self._beyond_ascii.__contains__, _other_spellings(label)))
         if label and is_spelt_in_ascii and not self._has_invisible:
             start, end = _first_place(label, self._folded)
             if start < 0:
@@ -67,11 +70,16 @@ class _Texts:
     def _at(self, start: int, end: int, label: str) -> Node | None:
         """The label that is spelt at this place, if it is all of an element and is spelt nowhere else."""
         dom = self._dom
-        spelt = self._whole[start : end + self._whole.startswith(":", end)]
-        if key(spelt) != label or self._whole.find(spelt, start + 1) >= 0:
+        written = self._whole[start : end + self._whole.startswith(b":", end)]
+        spelt = written.decode()
+        if key(spelt) != label or self._whole.find(written, start + 1) >= 0:
             return None
-        element = dom.with_text(self.node, spelt)
-        texts = [] if element is None else list(dom.texts(element))
+        # A page's labels mostly have one tag, and a search by tag does not walk the tree.
+        element = dom.with_text(self.node, self._last_tag, spelt) if self._last_tag else None
+        if element is None and (element := dom.with_text(self.node, None, spelt)) is None:
+            return None
+        self._last_tag = dom.tag(element)
+        texts = list(dom.texts(element))
         return texts[0] if len(texts) == 1 else None
 
     @cached_property
@@ -95,5 +103,5 @@ def _first_place(label: str, folded: bytes) -> tuple[int, int]:
     start = folded.find(words[0])
     if start < 0 or folded.startswith(label.encode(), start):
         return start, start + len(label)
-    found = re.compile(rb"[\s?\x1c-\x1f]+".join(map(re.escape, words))).search(folded, start)
+    found = re.compile(rb"[\s\x1c-\x1f\x80-\xff]+".join(map(re.escape, words))).search(folded, start)
     return found.span() if found else (-1, -1)

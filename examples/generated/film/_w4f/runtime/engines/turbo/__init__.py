@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from itertools import islice
 from operator import attrgetter
 
 import turbohtml
@@ -15,9 +16,9 @@ _CHILDREN = Axis.CHILDREN
 _DECLARES_CHARSET = "meta[charset], meta[http-equiv=content-type i][content*=charset i]"
 _MAY_BE_LEFT_OUT = ",".join(sorted(LEFT_OUT | LEFT_OUT_OF_SVG))
 _ASIDES = NodeFilter.SHOW_COMMENT | NodeFilter.SHOW_PROCESSING_INSTRUCTION
-# turbohtml flattens what lies deeper than it keeps, without a word. The short probe spares most pages the long one.
-_DEEP = XPath("/*" * 40)
+# turbohtml flattens what lies deeper than it keeps, without a word.
 _TOO_DEEP = XPath("/*" * (MAX_DEPTH + 1))
+_SUSPECT_DEPTH = 100
 
 reader = TextReader(Text, Element)
 attr: Callable[[Node, str], str | None] = Element.attr
@@ -39,7 +40,7 @@ def parse(markup: str | bytes, encoding: str | None, /) -> tuple[Node, Node, str
         declared = xml_encoding(markup) if isinstance(markup, bytes) else None
         if declared and declared.lower() != document.encoding.lower() and not document.select_one(_DECLARES_CHARSET):
             document = _parse_as(markup, declared) or document
-    if len(markup) > MAX_DEPTH and _DEEP(document) and _TOO_DEEP(document):
+    if len(markup) > MAX_DEPTH and _is_too_deep(document):
         raise too_deep()
     has_shadow_roots = False
     for template in document.find_all("template"):
@@ -55,6 +56,15 @@ def parse(markup: str | bytes, encoding: str | None, /) -> tuple[Node, Node, str
     if has_shadow_roots:
         document.root.normalize()
     return document, document.root, document.encoding or "utf-8"
+
+
+def _is_too_deep(document: Node) -> bool:
+    """On a page that is, a long run of elements lies below the suspect depth. So samples can clear most pages."""
+    stride = MAX_DEPTH - _SUSPECT_DEPTH
+    for element in islice(document.iter_elements(), stride, None, stride):
+        if len(list(element.ancestors)) >= _SUSPECT_DEPTH:
+            return bool(_TOO_DEEP(document))
+    return False
 
 
 def _parse_as(markup: str | bytes, encoding: str | None) -> Node | None:
@@ -110,8 +120,8 @@ def texts(node: Node, /) -> Iterable[Node]:
     return () if type(node) is Text else NodeIterator(node, NodeFilter.SHOW_TEXT)
 
 
-def with_text(node: Node, text: str, /) -> Node | None:
-    return node.find(text=text)
+def with_text(node: Node, tag: str | None, text: str, /) -> Node | None:
+    return node.find(tag, text=text)
 
 
 def text(node: Node, /) -> str:
