@@ -26,5 +26,5 @@ def test_package(name):
 
 
 def test_wrapper():
-    names = "ExtractionError Link Page RetrievalError Session Url dtd extract parse to_dict to_xml"
+    names = "AsyncSession ExtractionError Link Page RetrievalError Session Url dtd extract parse to_dict to_xml"
     assert " ".join(rules("x = p.txt;").__all__) == names

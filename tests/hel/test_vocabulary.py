@@ -13,7 +13,7 @@ RULES = [
     *(f"x = tr{word.example}.txt;" for word in STEPS.values()),
     *(f"x = {word.example};" for word in SOURCES.values()),
     *(f"x = p{word.example};" for word in VALUES.values()),
-    *(f"x = p.txt, {word.example};" for word in OPERATORS.values()),
+    *(f"x = p[*].txt, {word.example};" for word in OPERATORS.values()),
     *(f"x: {word.example} = p.txt;" for word in TYPES.values()),
 ]
 

@@ -288,6 +288,8 @@ class Rules:
         dice = self.dice
         if dice.chance(25):
             chain = replace(chain, tail=(*chain.tail, *dice.several(1, 2, self.operator)))
+        if shape_of(n.Choice((chain,))) in ([STRING], [[STRING]]) and dice.chance(10):
+            chain = replace(chain, tail=(*chain.tail, n.Operator("unique")))
         if depth > 0 and dice.chance(10) and "(" not in str(shape_of(n.Choice((chain,)))):
             chain = replace(chain, tail=(*chain.tail, self.fork(lambda: self.on_string(depth - 1))))
         return chain

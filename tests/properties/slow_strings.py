@@ -41,7 +41,17 @@ def each_string(value, change):
     return None if value is None else change(value)
 
 
+def without_repeats(items):
+    if items is None:
+        return None
+    if any(isinstance(item, list) for item in items):
+        return list(map(without_repeats, items))
+    return [item for position, item in enumerate(items) if item not in items[:position]]
+
+
 def apply(operator, value):
+    if operator.name == "unique":
+        return without_repeats(value)
     if operator.name == "flatten":
         return list(filter(None, strings(value)))
     if operator.name in ("lower", "upper"):

@@ -15,6 +15,10 @@ from w4f.hel import nodes as n
 from w4f.hel.vocabulary import OPERATORS, STEPS, VALUES
 from w4f.nsl.errors import ExtractionError
 
+# Words that read what the random pages do not hold: scripts, pictures, amounts and times, or a library's rendering.
+# They are tested by tests/cases, and `js` and `prop` are fuzzed in tests/runtime.
+NOT_GENERATED = {"comments", "getImage", "markdown", "expand", "ago", "prop", "js"}
+
 
 def outcome(run, *arguments):
     try:
@@ -89,4 +93,4 @@ def test_rules_that_find_something_use_the_whole_language():
     used.update("WHERE" for node in nodes if isinstance(node, n.Field) and node.where)
     kinds = [n.Fork, n.Pattern, n.PatternGroup, n.Test, n.JsonLd, n.Css, n.Not, n.And, n.Or, "WHERE"]
     axes = ["html", "child", "descendant", "flow", *(name for name, word in STEPS.items() if word.code)]
-    assert [each for each in (*kinds, *axes, *VALUES, *OPERATORS) if not used[each]] == []
+    assert {each for each in (*kinds, *axes, *VALUES, *OPERATORS) if not used[each]} == NOT_GENERATED
