@@ -44,8 +44,13 @@ def node(name, *links):
     return f"<h1>{name}</h1>" + "".join(f'<a href="{link}">link</a>' for link in links)
 
 
+def place_of(folder, name):
+    """Where `job_of` keeps a job. The fixture `either_store` replaces it."""
+    return folder / name
+
+
 def job_of(folder, spec, *urls, name="job", **settings):
-    return Job.create(folder / name, Source(spec), urls=urls, **{"delay": 0} | settings)
+    return Job.create(place_of(folder, name), Source(spec), urls=urls, **{"delay": 0} | settings)
 
 
 def names(job):

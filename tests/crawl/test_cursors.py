@@ -12,6 +12,8 @@ import pytest
 
 from w4f.crawl import Job
 
+pytestmark = pytest.mark.usefixtures("either_store")
+
 CLAUSES = {
     "query": 'PARAM: "after" = after;',
     "form": 'METHOD: POST; PARAM: "after" = after;',

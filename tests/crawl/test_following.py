@@ -7,6 +7,8 @@ import pytest
 from tests.crawl.shops import KINDS, LINKS, job_of, names, node, shop_of
 from tests.retrieval.servers import redirect
 
+pytestmark = pytest.mark.usefixtures("either_store")
+
 LIST = """EXTRACTION_RULES {
   title = h1.txt;
   items: list[Item] = css("li")[*] ( name = .txt );

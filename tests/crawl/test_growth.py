@@ -7,6 +7,8 @@ import pytest
 
 from w4f.crawl import Job
 
+pytestmark = pytest.mark.usefixtures("either_store")
+
 SPEC = """EXTRACTION_RULES {
   title: str = h1.txt;
   prices: list[Decimal] = css("li")[*].txt;

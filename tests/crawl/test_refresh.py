@@ -14,6 +14,8 @@ from w4f.crawl import Alarm, Job, JobError
 from w4f.crawl.spider import Spider
 from w4f.hel.diagnostics import Source
 
+pytestmark = pytest.mark.usefixtures("either_store")
+
 
 @pytest.fixture
 def job(teas, tmp_path):

@@ -33,18 +33,15 @@ class _Shard:
     items: list[Item]
 
 
-class Cluster:
-    """Dask runs the shard of a worker that died on another, and a result is taken once, so none is lost or doubled."""
+class DaskClient:
+    """A connection to a Dask scheduler, whose faults are told in a line."""
 
-    shard_seconds = 0.5
-
-    def __init__(self, task: WorkerSetup, address: str) -> None:
+    def __init__(self, address: str) -> None:
         try:
             from distributed import Client
             from distributed.comm.addressing import get_address_host_port
         except ImportError:
             raise ImportError('a scheduler needs the extra dask: in the checkout, run pip install ".[dask]"') from None
-        self._task = replace(task, folder=os.getcwd())
         self._address = address
         try:
             get_address_host_port(address)
@@ -60,31 +57,6 @@ class Cluster:
         self._counted = self._manned = time.monotonic()
         self._count()
         _DASK_LOG.addFilter(self._hush)
-
-    @property
-    def size(self) -> int:
-        if time.monotonic() - self._counted > _POLL_SECONDS:
-            self._count()
-        return max(1, self._threads)
-
-    def submit(self, items: list[Item]) -> Any:
-        with self._contact():
-            return self._client.submit(extract, _Shard(self._task, items), pure=False)
-
-    def result(self, ticket: Any) -> ShardResult:
-        from distributed import KilledWorker
-
-        # A time-out given to Dask would break off a transfer that is under way, each time anew.
-        with self._contact():
-            gathering = self._client.gather(ticket, asynchronous=True)
-            coming = asyncio.run_coroutine_threadsafe(gathering, self._client.loop.asyncio_loop)
-        try:
-            while not wait([coming], _POLL_SECONDS).done:
-                self._count()
-            with self._contact(KilledWorker):
-                return cast("ShardResult", coming.result())
-        finally:
-            coming.cancel()
 
     def close(self) -> None:
         self._client.close()
@@ -116,6 +88,41 @@ class Cluster:
             missing = "named 'w4f" in str(error) or "serializ" in str(error)
             hint = "; its scheduler and workers need w4fc installed" if missing else ""
             raise Stopped(f"the cluster at {self._address} failed: {error or type(error).__name__}{hint}") from None
+
+
+class Cluster(DaskClient):
+    """Dask runs the shard of a worker that died on another, and a result is taken once, so none is lost or doubled."""
+
+    shard_seconds = 0.5
+
+    def __init__(self, task: WorkerSetup, address: str) -> None:
+        super().__init__(address)
+        self._task = replace(task, folder=os.getcwd())
+
+    @property
+    def size(self) -> int:
+        if time.monotonic() - self._counted > _POLL_SECONDS:
+            self._count()
+        return max(1, self._threads)
+
+    def submit(self, items: list[Item]) -> Any:
+        with self._contact():
+            return self._client.submit(extract, _Shard(self._task, items), pure=False)
+
+    def result(self, ticket: Any) -> ShardResult:
+        from distributed import KilledWorker
+
+        # A time-out given to Dask would break off a transfer that is under way, each time anew.
+        with self._contact():
+            gathering = self._client.gather(ticket, asynchronous=True)
+            coming = asyncio.run_coroutine_threadsafe(gathering, self._client.loop.asyncio_loop)
+        try:
+            while not wait([coming], _POLL_SECONDS).done:
+                self._count()
+            with self._contact(KilledWorker):
+                return cast("ShardResult", coming.result())
+        finally:
+            coming.cancel()
 
 
 def extract(shard: _Shard) -> ShardResult:

@@ -11,9 +11,10 @@ from typing import Annotated
 import typer
 
 from ..crawl import Job, JobError, Settings, Status
+from ..database import is_address
 from ..runtime.session import Session
 from .common import Engine, EngineName, Failure, Spec, checked_spec, named_arguments, say
-from .run import ErrorsFlag, OnError
+from .run import ErrorsFlag, OnError, Scheduler, refuse_both
 from .status import age_of, counts, report
 
 _LISTED = 10
@@ -24,7 +25,12 @@ _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 def command(
     spec: Spec,
-    path: Annotated[Path, typer.Option("--job", metavar="FILE", help="The job's file.", show_default=False)],
+    path: Annotated[
+        str,
+        typer.Option(
+            "--job", metavar="JOB", help="The job's file, or postgresql://USER@HOST/DB#NAME.", show_default=False
+        ),
+    ],
     start: Annotated[
         list[str] | None,
         typer.Argument(
@@ -70,20 +76,27 @@ def command(
         list[str] | None, typer.Option(metavar="URL", help="Fetch through this proxy; several take turns.")
     ] = None,
     jobs: Annotated[int, typer.Option(metavar="N", min=1, help="Extract in N other processes.")] = 1,
+    scheduler: Scheduler = None,
+    lease: Annotated[
+        float, typer.Option(metavar="SECONDS", help="How long a silent worker of a job in PostgreSQL keeps its pages.")
+    ] = Settings.lease,
     errors: ErrorsFlag = OnError.fail,
     engine: Engine = EngineName.turbohtml,
 ) -> None:
-    """Follow every link of a spec, and keep the results in a job file.
+    """Follow every link of a spec, and keep the results in a job.
 
     Ctrl-C pauses. The same command resumes, and tries again what failed.
     """
+    refuse_both(jobs, scheduler)
+    if scheduler is not None and not is_address(path):
+        raise Failure("a cluster's workers cannot share a job file; give --job postgresql://USER@HOST/DB#NAME")
     source, start = checked_spec(spec, engine).source, start or []
     first = re.match(r"[\w-]*(=|://)?", start[0]) if start else None
     urls = start if first and first[1] == "://" else []
     rule = start.pop(0) if first and not first[1] else None
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     age = None if older_than is None else _seconds(older_than)
-    job, progress, before = None, _Progress(), None
+    job, progress, before, status = None, _Progress(), None, None
     try:
         job = Job.create(
             path,
@@ -108,10 +121,14 @@ def command(
             errors=errors.errors(),
             keep_pages=keep_pages,
             keep_passes=keep_passes,
+            lease=lease,
             update_spec=update_spec,
         )
         before = job.status()
-        job.run(progress.show, session=Session(proxy=proxy), refresh=refresh, older_than=age, jobs=jobs)
+        if scheduler is None:
+            status = job.run(progress.show, session=Session(proxy=proxy), refresh=refresh, older_than=age, jobs=jobs)
+        else:
+            status = _run_on_cluster(job, scheduler, progress, proxy, refresh, age)
     except JobError as error:
         raise Failure(str(error)) from None
     except KeyboardInterrupt:
@@ -119,14 +136,32 @@ def command(
             raise
     finally:
         progress.clear()
-    status = job.status()
-    if before and (note := _repeat_note(before, status, refreshes=refresh or age is not None)):
-        say(f"note: {note}")
-    for line in report(job, status, _LISTED, spec):
-        say(line)
-    if paused := status.state in ("paused", "ready"):
+    try:
+        status = status or job.status()
+        if before and (note := _repeat_note(before, status, refreshes=refresh or age is not None)):
+            say(f"note: {note}")
+        for line in report(job, status, _LISTED, spec):
+            say(line)
+    except JobError as error:
+        raise Failure(str(error)) from None
+    # After Ctrl-C, other workers may still be running the job.
+    if paused := status.state in ("paused", "ready", "running"):
         say("the same command resumes it")
     raise typer.Exit(130 if paused else int(status.state != "done"))
+
+
+def _run_on_cluster(
+    job: Job, scheduler: str, progress: _Progress, proxy: list[str] | None, refresh: bool, age: float | None
+) -> Status:
+    from ..batch.crawls import crawl_on_cluster
+    from ..batch.inputs import Stopped
+
+    try:
+        return crawl_on_cluster(job, scheduler, progress.show, proxy=proxy, refresh=refresh, older_than=age)
+    except ImportError as error:
+        raise Failure(str(error)) from None
+    except Stopped as error:
+        raise Failure(str(error), 1) from None
 
 
 def _seconds(age: str) -> float:

@@ -46,9 +46,9 @@ def command(
     escape_formulas: EscapeFormulas = None,
 ) -> None:
     """Write a crawl's pages of one kind, in the site's order."""
-    keep_from(output, [path])
     try:
         job = Job(path)
+        keep_from(output, [job.path] if isinstance(job.path, Path) else [])
         status = job.status()
         if is_warc(output, format_):
             flags = {"--rows": rows, "--append": append, "--query": query, "--with-source": with_source}

@@ -53,6 +53,9 @@ ErrorsFlag = Annotated[
     OnError,
     typer.Option("--errors", help="With skip, a bad value costs only itself or its list item, not the page."),
 ]
+Scheduler = Annotated[
+    str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Work on the Dask cluster of this scheduler.")
+]
 ShowStats = Annotated[bool, typer.Option("--stats", help="Print counts, how often each field was filled, and times.")]
 
 
@@ -71,16 +74,13 @@ def command(
     errors: ErrorsFlag = OnError.fail,
     limit: Annotated[int | None, typer.Option("--limit", metavar="N", min=1, help="Stop after N pages.")] = None,
     jobs: Annotated[int, typer.Option("--jobs", "-j", metavar="N", min=1, help="Work on N processes.")] = 1,
-    scheduler: Annotated[
-        str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Work on the Dask cluster of this scheduler.")
-    ] = None,
+    scheduler: Scheduler = None,
     engine: Engine = EngineName.turbohtml,
     stats: ShowStats = False,
     cache: Cache = None,
 ) -> None:
     """Extract from pages, and write the results in their order."""
-    if scheduler is not None and jobs > 1:
-        raise Failure("give --jobs or --scheduler, not both: a cluster has its own workers")
+    refuse_both(jobs, scheduler)
     if url is not None and not is_url(url):
         raise Failure(f"--url takes a whole address that begins with http:// or https://, not {url}")
     if inputs.count("-") + inputs.count("@-") > 1:
@@ -105,6 +105,11 @@ def command(
     if not all(map(can_be_read_twice, inputs)):
         items = kept_from(output, items)
     write_pages(task, wrapper, items, Progress(inputs, limit, takes), limit=limit, jobs=jobs, scheduler=scheduler)
+
+
+def refuse_both(jobs: int, scheduler: str | None) -> None:
+    if scheduler is not None and jobs > 1:
+        raise Failure("give --jobs or --scheduler, not both: a cluster has its own workers")
 
 
 def write_pages(task: WorkerSetup, wrapper: Wrapper, items: Iterable[Item], progress: Progress, **how: Any) -> None:

@@ -17,7 +17,7 @@ from .common import Failure
 
 _UNITS = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1}
 
-JobFile = Annotated[Path, typer.Argument(metavar="JOB", help="A crawl's job file.", show_default=False)]
+JobFile = Annotated[str, typer.Argument(metavar="JOB", help="A crawl's job: its file or address.", show_default=False)]
 
 
 def command(

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import MAX_PREC, Context, Decimal
 from itertools import islice
-from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..database import Place
 from ..export import OutputError, Results, Writer
 from ..export.layout import Row, cell, columns, rows_of
 from ..hel.diagnostics import suggest
@@ -48,7 +48,7 @@ class Changes:
     """
 
     def __init__(
-        self, job: Path, pages: Pages, compiled: Callable[[str], Wrapper], rows: str | None, key: Sequence[str]
+        self, job: Place, pages: Pages, compiled: Callable[[str], Wrapper], rows: str | None, key: Sequence[str]
     ) -> None:
         self._job = job
         self._pages = pages

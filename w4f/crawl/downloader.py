@@ -17,7 +17,7 @@ from .targets import address
 _BACKLOG = 4 * 2**20
 # A page counts as slow after this many seconds, and so many of those are listed.
 _SLOW = 2
-_SLOW_LISTED = 10
+SLOW_LISTED = 10
 
 
 @dataclass
@@ -69,7 +69,7 @@ class Downloader:
 
     def slow_pages(self) -> list[tuple[str, float]]:
         """The pages that have been under way for longest, each with its seconds."""
-        now, oldest = time.monotonic(), islice(self._under_way.values(), _SLOW_LISTED)
+        now, oldest = time.monotonic(), islice(self._under_way.values(), SLOW_LISTED)
         return [(address(task.request), round(now - began, 1)) for task, began in oldest if now - began > _SLOW]
 
     async def aclose(self) -> None:

@@ -46,7 +46,6 @@ class Frontier:
         prepare_files(store, settings.files)
         store.limit_depth(self._deepest)
         store.set(hosts_allowed=settings.allow_hosts, empty_allowed=settings.max_empty)
-        self.hosts = dict.fromkeys(store.queued_hosts())
 
     def give_up(self, task: Task, state: PageState, cause: str, copy: Copy | None = None) -> None:
         self._store.change_state(task.id, ["queued"], state, storable(cause), copy and self.keep(copy))

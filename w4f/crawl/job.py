@@ -11,8 +11,10 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 from threading import Thread
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
+from uuid import uuid4
 
+from ..database import Place
 from ..hel.diagnostics import Source
 from ..nsl.errors import RetrievalError
 from ..nsl.links import Request
@@ -22,12 +24,13 @@ from .bodies import Unpacker
 from .documents import KeptPage, document_of
 from .downloads import has_files
 from .frontier import Frontier
-from .model import JobError, Problem, Settings, Status
-from .passes import prepare_pass, read_passes, same_spec, write_passes
+from .model import Disconnected, Ending, JobError, Problem, Settings, Status
+from .passes import read_passes, same_spec, write_passes
+from .runs import Outage, begin_run, is_shared_now, require_idle, require_run
 from .sitemaps import SitemapRequest
 from .starts import is_same_start, kind_name, own_hosts, start_pages, start_sitemaps
 from .status import WIDENED, may_let_in, settings_of, status_of
-from .store import Store, locked, open_store, remove_store
+from .store import Store, job_place, locked, open_store, remove_store
 from .store.records import BUILT_IN_KINDS, SITEMAP, PageState, StoredProblem, Task
 from .targets import RULE, address, stored_call
 
@@ -37,17 +40,19 @@ if TYPE_CHECKING:
     from ..runtime.wrapper import Wrapper
     from .changes import Changes
     from .pages import Pages
-    from .scheduler import Scheduler
     from .spider import Spider
 
 _FACTS = ("spec", "spec_name", "engine", "state", "start", "title", "start_hosts", "settings")
+_Progress: TypeAlias = Callable[[Status], None] | None
+_Opener: TypeAlias = Callable[[Store], None]
+_Attempt: TypeAlias = Callable[[_Progress], Ending]
 
 
 class Job:
-    """A crawl's file. It holds no connection, so any thread or process may use it."""
+    """A crawl's file, or its place in PostgreSQL. It holds no connection, so any thread or process may use it."""
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path)
+    def __init__(self, path: str | os.PathLike[str] | Place) -> None:
+        self.path = job_place(path)
         with open_store(self.path) as store:
             if missing := [name for name in _FACTS if store.get(name) is None]:
                 raise JobError(f"{self.path} is damaged: its {missing[0]} is missing; restore it or crawl anew")
@@ -61,7 +66,7 @@ class Job:
     @classmethod
     def create(
         cls,
-        path: str | os.PathLike[str],
+        path: str | os.PathLike[str] | Place,
         spec: Source | str | os.PathLike[str],
         *,
         rule: str | None = None,
@@ -80,7 +85,7 @@ class Job:
         or else at a retrieval rule, by default the spec's first.
         With `update_spec`, a job that has another spec takes this one, as by `update_spec()`.
         """
-        chosen, path = Settings(**settings), Path(path)
+        chosen, path = Settings(**settings), job_place(path)
         source = spec if isinstance(spec, Source) else Source.read(spec)
         wrapper = _compiled(source, engine)
         _require_files(wrapper, chosen)
@@ -111,6 +116,8 @@ class Job:
                 if store.get("engine") != engine or not is_same_start(store, facts, with_new_spec=is_changed):
                     was = f"{store.get('title')}, on the engine {store.get('engine')}"
                     raise JobError(f"{path} has another start: {was}; repeat that, or choose another job file")
+                if is_shared_now(store) and (is_changed or settings_of(store) != chosen):
+                    raise _other_work(path, is_changed, settings_of(store), chosen)
                 _migrate(store)
                 if is_changed:
                     store.set(new_starts=starts, state="paused", reason="its spec has changed")
@@ -118,6 +125,10 @@ class Job:
         job = cls(path)
         job._given, job._wrappers = given, {source.text: wrapper}
         return job
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A job may be sent to another process, which compiles its spec anew."""
+        return vars(self) | {"_thread": None, "_wrappers": {}}
 
     def update_spec(self, spec: Source | str | os.PathLike[str]) -> None:
         """Gives the job a changed spec. The next run extracts the stored pages anew, and fetches what is new.
@@ -139,6 +150,7 @@ class Job:
     def configure(self, **settings: Any) -> None:
         """Changes settings for the next run. A job that has ended is paused again if they may let in more pages."""
         with open_store(self.path) as store, locked(self.path), store.transaction():
+            require_idle(store, self.path)
             _migrate(store)
             old = settings_of(store)
             new = replace(old, **settings)
@@ -162,10 +174,20 @@ class Job:
         With `refresh`, a job whose pass has ended begins a new one. `older_than` means the same, and leaves the pages
         that are younger alone; a number is seconds. With more `jobs` than 1, so many other processes extract.
         """
-        with ExitStack() as stack:
-            store, scheduler = self._begin(stack, session, refresh, _seconds(older_than), jobs)
-            scheduler.run(partial(status_of, store, self.path, running=True), progress)
-        return self.status()
+        return self._begin(session, jobs, _opener(refresh, older_than))(progress)
+
+    def prepare(self, *, refresh: bool = False, older_than: timedelta | float | None = None) -> None:
+        """Begins a run of a job in PostgreSQL as `run` does, and leaves all of the work to those that `join` it."""
+        if isinstance(self.path, Path):
+            raise JobError(
+                f"{self.path} is a file, which workers cannot share; give a postgresql:// address as the job"
+            )
+        with open_store(self.path) as store, store.transaction():
+            _opener(refresh, older_than)(store)
+
+    def join(self, *, session: Session | None = None, jobs: int = 1) -> Status:
+        """Works on the run that is under way, until it ends. It begins none."""
+        return self._see_through(None, None, session, jobs, uuid4().hex)
 
     def start(
         self,
@@ -176,17 +198,16 @@ class Job:
         jobs: int = 1,
     ) -> None:
         """As `run`, in a thread. The job is running when this returns."""
-        with ExitStack() as stack:
-            store, scheduler = self._begin(stack, session, refresh, _seconds(older_than), jobs)
-            held = stack.pop_all()
+        run = self._begin(session, jobs, _opener(refresh, older_than))
 
         def work() -> None:
-            with held:
-                try:
-                    scheduler.run(self.status)
-                except Exception as error:
-                    store.set(state="failed", reason=str(error))
-                    raise
+            try:
+                run(None)
+            except Exception as error:
+                with open_store(self.path) as store, store.transaction():
+                    if not store.is_in_use:
+                        store.set(state="failed", reason=str(error))
+                raise
 
         self._thread = Thread(target=work, name="w4f-job", daemon=True)
         self._thread.start()
@@ -210,7 +231,7 @@ class Job:
     def cancel(self) -> None:
         """As `pause`, but the state becomes failed. The results so far are kept."""
         with open_store(self.path) as store, store.transaction():
-            if (state := status_of(store, self.path).state) == "running":
+            if (state := status_of(store).state) == "running":
                 store.set(wish="cancel")
             elif state in ("ready", "paused"):
                 store.set(state="failed", reason="cancelled")
@@ -221,7 +242,7 @@ class Job:
 
     def status(self) -> Status:
         with open_store(self.path) as store:
-            return status_of(store, self.path)
+            return status_of(store)
 
     def failures(self) -> Iterator[Problem]:
         return self._problems("failed")
@@ -326,7 +347,7 @@ class Job:
         from ..export import Output, Writer
         from .warc import export_warc, is_warc
 
-        if Path(path).exists() and self.path.samefile(path):
+        if isinstance(self.path, Path) and Path(path).exists() and self.path.samefile(path):
             raise JobError(f"{path} is the job itself; choose another file")
         if is_warc(Path(path), format):
             if rows or with_parents or with_source or changes or key:
@@ -398,43 +419,87 @@ class Job:
         return fetcher
 
     @classmethod
-    def _spider_elsewhere(cls, path: Path, given: list[str], session: dict[str, Any]) -> Spider:
+    def _spider_elsewhere(cls, path: Place, given: list[str], session: dict[str, Any]) -> Spider:
         """The spider of a process that only extracts. It needs the secrets, to keep them out of what is stored."""
         job = cls(path)
         job._given = given
         with open_store(path) as store:
             return _lone_spider(job._fetcher(store, Session(**session)), settings_of(store))
 
-    def _begin(
-        self, stack: ExitStack, given: Session | None, refresh: bool, older_than: float | None, jobs: int
-    ) -> tuple[Store, Scheduler]:
+    def _begin(self, session: Session | None, jobs: int, open_run: _Opener) -> Callable[[_Progress], Status]:
+        """Begins a run or joins it, and gives what does the work."""
+        name = uuid4().hex
+        first = self._attempt(session, jobs, open_run, name)
+        return lambda progress: self._see_through(first, progress, session, jobs, name)
+
+    def _see_through(
+        self, attempt: _Attempt | None, progress: _Progress, session: Session | None, jobs: int, name: str
+    ) -> Status:
+        """A worker that has lost its lease or its server drops what it holds, and joins again."""
+        outage = Outage()
+        while True:
+            try:
+                if attempt is None:
+                    with open_store(self.path) as store, store.transaction():
+                        if store.get("state") != "running":
+                            return status_of(store)
+                    attempt = self._attempt(session, jobs, require_run, name)
+                    outage = Outage()
+                state, reason = attempt(progress)
+                if (status := self.status()).state == "running" and not isinstance(self.path, Path):
+                    return replace(status, state=state, reason=reason or "other workers go on")
+                return status
+            except Disconnected as error:
+                attempt = None
+                outage.wait(error)
+
+    def _attempt(self, given: Session | None, jobs: int, open_run: _Opener, name: str) -> _Attempt:
+        """Takes all that a run needs. What it gives lets go of that again. `name` is this worker's, if others share."""
         from .scheduler import Scheduler
 
         if jobs < 1:
             raise JobError(f"jobs is a number from 1 up, and {jobs} is not")
-        store = stack.enter_context(open_store(self.path))
-        stack.enter_context(locked(self.path))
-        # Another process may have updated the spec since this object was made.
-        self.spec, settings = Source(store.get("spec"), store.get("spec_name")), settings_of(store)
-        session = stack.enter_context(_own_session(given))
-        fetcher, processes = self._fetcher(store, session), None
-        with store.transaction():
-            store.migrate()
-            starts = prepare_pass(store, settings, refresh=refresh or older_than is not None, older_than=older_than)
-            store = store.in_pass(store.get("pass"))
-            if starts:
-                Frontier(store, settings).begin(starts)
-                store.set(state="paused", reason="")
-        if jobs > 1:
-            from .processes import Processes
+        self._wrapper_of(self.spec.text)  # No other worker should wait while it is compiled.
+        with ExitStack() as stack:
+            store = stack.enter_context(open_store(self.path))
+            stack.enter_context(locked(self.path))
+            session, processes, worker = stack.enter_context(_own_session(given)), None, None
+            with store.transaction():
+                # Another process may have updated the spec since this object was made.
+                self.spec, settings = Source(store.get("spec"), store.get("spec_name")), settings_of(store)
+                fetcher = self._fetcher(store, session)
+                open_run(store)
+                store = store.in_pass(store.get("pass"))
+                if store.is_remote:
+                    from .shared.worker import Worker
 
-            auth = dict(session.auth) if isinstance(session.auth, Mapping) else session.auth
-            secrets = {"auth": auth, "secrets": dict(session.secrets)}
-            make_spider = partial(self._spider_elsewhere, self.path, self._given, secrets)
-            processes = stack.enter_context(closing(Processes(jobs, make_spider)))
-        scheduler = Scheduler(store, stack.enter_context(open_store(self.path)), fetcher, settings, processes)
-        scheduler.prepare()
-        return store, scheduler
+                    worker = Worker(store, name, settings.lease)
+            if worker:
+                stack.enter_context(worker.renewing())
+            if jobs > 1:
+                from .processes import Processes
+
+                make_spider = partial(self._spider_elsewhere, self.path, self._given, _secrets_of(session))
+                processes = stack.enter_context(closing(Processes(jobs, make_spider)))
+            reader = stack.enter_context(open_store(self.path))
+            scheduler = Scheduler(store, reader, fetcher, settings, processes, worker)
+            held = stack.pop_all()
+
+        def attempt(progress: _Progress) -> Ending:
+            with held:
+                return scheduler.run(partial(status_of, store, running=True), progress)
+
+        return attempt
+
+
+def _opener(refresh: bool, older_than: timedelta | float | None) -> _Opener:
+    return partial(begin_run, refresh=refresh or older_than is not None, older_than=_seconds(older_than))
+
+
+def _secrets_of(session: Session) -> dict[str, Any]:
+    """The arguments for a session with the same secrets in another process."""
+    auth = dict(session.auth) if isinstance(session.auth, Mapping) else session.auth
+    return {"auth": auth, "secrets": dict(session.secrets)}
 
 
 def _own_session(given: Session | None) -> Session:
@@ -470,10 +535,16 @@ def _migrate(store: Store) -> None:
     write_passes(store, read_passes(store))
 
 
-def _changed_spec(path: Path, before: str, after: str) -> JobError:
+def _changed_spec(path: Place, before: str, after: str) -> JobError:
     line = os.path.commonprefix([before, after]).count("\n") + 1
     advice = "add --update-spec to extract its stored pages anew, or choose another job file"
     return JobError(f"the spec has changed since {path} was begun, first on line {line}; {advice}")
+
+
+def _other_work(path: Place, has_other_spec: bool, theirs: Settings, ours: Settings) -> JobError:
+    differing = [f"{name} {value}" for name, value in asdict(theirs).items() if value != getattr(ours, name)]
+    what = "another spec" if has_other_spec else f"other settings ({', '.join(differing)})"
+    return JobError(f"{path} is in use by workers with {what}; give the same command as theirs, or stop them")
 
 
 def _seconds(age: timedelta | float | None) -> float | None:

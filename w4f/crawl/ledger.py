@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections import OrderedDict
 from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager
 from typing import TypeAlias
 
 from ..nsl.errors import ExtractionError, RetrievalError
@@ -13,7 +14,7 @@ from ..runtime.http.fetcher import Fetcher
 from .documents import Documents
 from .frontier import Frontier
 from .history import History, Revisit
-from .model import Settings, State
+from .model import Ending, Settings, State
 from .passes import end_pass
 from .politeness import CrawlThrottle, off_site
 from .spider import Fetched, Moved, PageFailure, PageResult
@@ -25,7 +26,7 @@ from .targets import address
 PageOutcome: TypeAlias = PageResult | PageFailure | Exception
 # So that no host waits for the store, each is given this many pages beyond those under way; fewer, if all hosts
 # together would have more than the second number.
-_AHEAD = 64
+AHEAD = 64
 _AHEAD_IN_ALL = 8192
 # After this many failures to connect in a row, a host is taken to be down.
 _UNREACHABLE = 8
@@ -36,6 +37,9 @@ class Ledger:
 
     `finished` counts the run's results. `dead` has the hosts that are given up, and `fatal` says why the run must end.
     """
+
+    # In seconds.
+    report_every = 0.1
 
     def __init__(
         self,
@@ -56,7 +60,9 @@ class Ledger:
         self._kinds = fetcher.extractor.kinds
         self._history = History(store, documents, settings)
         self._hosts_at_once = hosts
+        self._ahead = AHEAD
         self._frontier = Frontier(store, settings)
+        self._frontier.hosts = dict.fromkeys(store.queued_hosts())
         self._starts: Collection[int] = {page for page, _ in store.starts()}
         self._claimed: dict[str, set[int]] = {}
         # The hosts that may have pages to claim: those that have some claimed already, and those that await their turn.
@@ -65,22 +71,25 @@ class Ledger:
         self._misses: dict[str, int] = {}
 
     @property
+    def wants_more(self) -> bool:
+        """Whether it is time to claim, even if there is no outcome to write down."""
+        return False
+
+    @property
     def has_claims(self) -> bool:
         return bool(self._claimed)
 
-    def begin(self) -> None:
-        with self._store.transaction():
-            self._frontier.reopen()
-            self._store.set(state="running", reason="", wish=None, rate=0, waiting=[])
+    @property
+    def is_over(self) -> bool:
+        """Whether the job has nothing more for this run."""
+        return not self._claimed
 
     def settle(
         self, outcomes: Sequence[tuple[Task, PageOutcome]], *, claims: bool = True
     ) -> list[tuple[Task, Revisit | None]]:
         """Writes down a batch of outcomes and claims further pages, in one transaction. Each comes with its past."""
-        with self._store.transaction():
-            self._frontier.finish_all([(task, each) for task, each in outcomes if isinstance(each, PageResult)])
-            for task, outcome in outcomes:
-                self._record(task, outcome)
+        with self._transaction():
+            self._record_all(outcomes)
             hosts = dict.fromkeys(task.host for task, _ in outcomes)
             tasks = self._claim(hosts) if claims and not self.fatal else []
         for host in hosts:
@@ -102,7 +111,7 @@ class Ledger:
             wish: str | None = self._store.get("wish")
         return wish
 
-    def verdict(self) -> tuple[State, str]:
+    def verdict(self) -> Ending:
         """The state of a job that has nothing more to claim, and the reason for it."""
         if reason := self.fatal or "; ".join(self.dead.values()):
             return "failed", reason
@@ -115,10 +124,16 @@ class Ledger:
         return "failed" if reasons else "done", "; ".join(reasons)
 
     def end(self, state: State, reason: str, rate: float) -> None:
-        with self._store.transaction():
-            self._store.set(state=state, reason=reason, wish=None, rate=rate, waiting=[])
-            if state != "paused":
-                end_pass(self._store, self._kinds)
+        with self._transaction():
+            self._end(state, reason, rate)
+
+    def _transaction(self) -> AbstractContextManager[object]:
+        return self._store.transaction()
+
+    def _end(self, state: State, reason: str, rate: float) -> None:
+        self._store.set(state=state, reason=reason, wish=None, rate=rate, waiting=[])
+        if state != "paused":
+            end_pass(self._store, self._kinds)
 
     def _count(self, *states: PageState) -> int:
         return sum(pages for _, state, pages in self._store.counts() if state in states)
@@ -134,7 +149,7 @@ class Ledger:
             else:
                 self._store.skip_host(host, off_site(host))
         hosts = min(len(self._claimed) + len(self._waiting), self._hosts_at_once)
-        ahead = self._throttle.concurrency + min(_AHEAD, _AHEAD_IN_ALL // max(hosts, 1))
+        ahead = self._throttle.concurrency + min(self._ahead, _AHEAD_IN_ALL // max(hosts, 1))
         room = self._room()
         tasks: list[Task] = []
         for host in changed | announced:
@@ -149,7 +164,10 @@ class Ledger:
         """How many more pages the job's limit lets us claim. Once it is reached, only files are claimed, and all."""
         if self._settings.limit is None or self._is_at_limit():
             return sys.maxsize
-        return self._settings.limit - spent(self._store) - sum(map(len, self._claimed.values()))
+        return self._settings.limit - spent(self._store) - self._count_claims()
+
+    def _count_claims(self) -> int:
+        return sum(map(len, self._claimed.values()))
 
     def _is_at_limit(self) -> bool:
         return self._settings.limit is not None and spent(self._store) >= self._settings.limit
@@ -157,7 +175,7 @@ class Ledger:
     def _claim_of(self, host: str, count: int) -> list[Task]:
         if count <= 0 or host in self.dead:
             return []
-        tasks = self._store.queued(host, count, self._claimed.get(host, ()), FILE if self._is_at_limit() else None)
+        tasks = self._take(host, count, FILE if self._is_at_limit() else None)
         if tasks:
             self._claimed.setdefault(host, set()).update(task.id for task in tasks)
         if len(tasks) < count:
@@ -165,6 +183,14 @@ class Ledger:
         else:
             self._have_more.add(host)
         return tasks
+
+    def _take(self, host: str, count: int, kind: str | None) -> list[Task]:
+        return self._store.queued(host, count, self._claimed.get(host, ()), kind)
+
+    def _record_all(self, outcomes: Sequence[tuple[Task, PageOutcome]]) -> None:
+        self._frontier.finish_all([(task, each) for task, each in outcomes if isinstance(each, PageResult)])
+        for task, outcome in outcomes:
+            self._record(task, outcome)
 
     def _record(self, task: Task, outcome: PageOutcome) -> None:
         """Ends a page's claim, and writes down any outcome but a result."""

@@ -12,6 +12,8 @@ from typing import Literal, NamedTuple, TypeAlias
 from ..nsl.links import Errors
 
 State: TypeAlias = Literal["ready", "running", "paused", "failed", "done"]
+# The state in which a run leaves its job, and the reason for it.
+Ending: TypeAlias = tuple[State, str]
 _LEAST = {
     "depth": 0,
     "limit": 1,
@@ -21,13 +23,18 @@ _LEAST = {
     "max_similar": 1,
     "max_empty": 1,
     "keep_passes": 2,
+    "lease": 1,
 }
 MAX_CONCURRENCY = 256
-_MOST = {"delay": 86_400, "concurrency": MAX_CONCURRENCY}
+_MOST = {"delay": 86_400, "concurrency": MAX_CONCURRENCY, "lease": 86_400}
 
 
 class JobError(ValueError):
     """A job cannot be made, opened or run as was asked."""
+
+
+class Disconnected(JobError):
+    """The server that keeps a job cannot be reached, or no longer counts this process among the job's workers."""
 
 
 @contextmanager
@@ -48,7 +55,7 @@ class Settings:
     `max_similar` and `max_empty` guard against endless pagination: they are how many pages of a series may differ only
     in numbers outside their lists, and how many in a row may be empty. `keep_pages` stores each page as it was fetched,
     and `keep_passes` is how many passes a refresh leaves in the job. `files` is the folder that `File` fields are
-    downloaded into.
+    downloaded into. `lease` is for how many seconds a silent worker of a shared job keeps its pages.
     """
 
     depth: int | None = None
@@ -64,6 +71,7 @@ class Settings:
     keep_pages: bool = True
     keep_passes: int = 2
     files: str | None = None
+    lease: float = 15
 
     def __post_init__(self) -> None:
         for name, least in _LEAST.items():

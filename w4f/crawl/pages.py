@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
+from ..database import Place
 from ..export import Results, Writer
 from ..export.layout import SOURCE
 from ..nsl.errors import ExtractionError
@@ -25,7 +25,7 @@ class Pages:
 
     def __init__(
         self,
-        job: Path,
+        job: Place,
         pass_: Pass,
         wrapper: Wrapper,
         kind: str,

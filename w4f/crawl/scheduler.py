@@ -12,7 +12,7 @@ import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
@@ -25,7 +25,7 @@ from .downloader import Downloader
 from .event_loop import LoopThread, connection_limit
 from .history import Revisit
 from .ledger import Ledger, PageOutcome, cause_of
-from .model import Settings, State, Status
+from .model import Disconnected, Ending, Settings, State, Status
 from .politeness import CrawlThrottle
 from .spider import Fetched, PageResult, Spider
 from .store import Store
@@ -33,6 +33,7 @@ from .store.records import Task
 
 if TYPE_CHECKING:
     from .processes import Processes
+    from .shared.worker import Worker
 
 _T = TypeVar("_T")
 # Fewer are crawled at once if the process may not open enough connections for so many.
@@ -42,8 +43,8 @@ _LINKS_AT_ONCE = 2000
 # At most this many pages, and bytes, are extracted together or read from the store together.
 _PAGES_A_SHARE = 16
 _BYTES_A_SHARE = 2**17
-# In seconds: how long a page waits for others to share its transaction, how often progress is told, over what time its
-# rate is taken, and how long a pause waits for the answers that are on their way.
+# In seconds: how long a page waits for others to share its transaction, how long the loop waits for any, over what
+# time the rate is taken, and how long a pause waits for the answers that are on their way.
 _LINGER = 0.02
 _TICK = 0.1
 _RATE_WINDOW = 5
@@ -52,18 +53,28 @@ _PROCESS_DIED = "a process that extracts has died; a script that uses jobs needs
 
 
 class Scheduler:
-    """Runs a job once. `reader` is a second connection to its store, for the questions that redirects raise."""
+    """Runs a job once. `reader` is a second connection to its store, for the questions that redirects raise.
+
+    With a `worker`, it runs its share of a job that others work on too.
+    """
 
     def __init__(
-        self, store: Store, reader: Store, fetcher: Fetcher, settings: Settings, processes: Processes | None = None
+        self,
+        store: Store,
+        reader: Store,
+        fetcher: Fetcher,
+        settings: Settings,
+        processes: Processes | None = None,
+        worker: Worker | None = None,
     ) -> None:
-        throttle = fetcher.client.throttle = CrawlThrottle(fetcher, settings, store.get("start_hosts"))
+        make_throttle, make_ledger = (worker.throttle, worker.ledger) if worker else (CrawlThrottle, Ledger)
+        throttle = fetcher.client.throttle = make_throttle(fetcher, settings, store.get("start_hosts"))
         # Half of the connections may be at work, and half idle.
         connections = connection_limit() // 2
         hosts = max(1, min(_HOSTS_AT_ONCE, connections // throttle.concurrency))
         self._store_is_remote = store.is_remote
         self._spider = Spider(fetcher, settings, lambda key, page, linked: reader.has_other(key, page, linked=linked))
-        self._ledger = Ledger(store, settings, throttle, fetcher, self._spider.documents, hosts)
+        self._ledger = make_ledger(store, settings, throttle, fetcher, self._spider.documents, hosts)
         self._connections = CrawlConnections(idle=min(connections, 2 * _HOSTS_AT_ONCE))
         self._driver = AsyncDriver(fetcher, self._connections)
         self._downloader = Downloader(self._fetch, self._announce, throttle.concurrency)
@@ -80,10 +91,7 @@ class Scheduler:
         self._began = time.monotonic()
         self._history = deque([(self._began, 0)])
 
-    def prepare(self) -> None:
-        self._ledger.begin()
-
-    def run(self, status: Callable[[], Status], progress: Callable[[Status], None] | None = None) -> None:
+    def run(self, status: Callable[[], Status], progress: Callable[[Status], None] | None = None) -> Ending:
         """Blocks until the run is over. `progress` is called in this thread, with what `status` reads."""
         state: State = "paused"
         reason = ""
@@ -99,23 +107,32 @@ class Scheduler:
                     stack.push_async_callback(part.aclose)
                 state, reason = await self._work(tick)
 
-        try:
-            self._thread.run(main)
-        finally:
+        def end() -> None:
             self._ledger.end(state, reason, self._ledger.finished / max(time.monotonic() - self._began, 0.001))
 
-    async def _work(self, tick: Callable[[], Awaitable[None]]) -> tuple[State, str]:
+        try:
+            self._thread.run(main)
+        except Disconnected:
+            raise  # The job goes on, and so may this process, in another run.
+        except BaseException:
+            with suppress(Disconnected):
+                end()
+            raise
+        end()
+        return state, reason
+
+    async def _work(self, tick: Callable[[], Awaitable[None]]) -> Ending:
         ledger, due = self._ledger, 0.0
         await self._settle()
-        while ledger.has_claims and not ledger.fatal:
+        while not (ledger.is_over or ledger.fatal):
             await self._collect()
             if self._thread.interrupted.is_set():
                 await self._wind_down(0)
                 return "paused", ""
-            if self._outcomes:
+            if self._outcomes or ledger.wants_more:
                 await self._settle()
             if (now := time.monotonic()) >= due:
-                due = now + _TICK
+                due = now + ledger.report_every
                 await tick()
                 if wish := await self._with_store(ledger.report, self._rate(now), self._downloader.slow_pages()):
                     await self._wind_down(_GRACE)

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from pathlib import Path
 
 from .model import Alarm, Settings, Status, damaged
 from .passes import read_passes
-from .store import Store, is_locked
+from .store import Store
 from .store.records import BUILT_IN_KINDS, SITEMAP, PageState
 
 # More notes than this would bury the counts.
@@ -15,11 +14,11 @@ _NOTES = 20
 WIDENED = "the new settings may let in more pages"
 
 
-def status_of(store: Store, path: Path, *, running: bool = False) -> Status:
+def status_of(store: Store, *, running: bool = False) -> Status:
     # The lock is looked at before and after the state, so a run that just begins or ends is not taken for dead.
-    running = running or is_locked(path)
+    running = running or store.is_in_use
     state, reason, rate, waiting = (store.get(name) for name in ("state", "reason", "rate", "waiting"))
-    if state == "running" and not (running or is_locked(path)):
+    if state == "running" and not (running or store.is_in_use):
         # A run that has ended well since the first look has written its state by now.
         state, reason, rate, waiting = store.get("state"), store.get("reason"), 0, []
         if state == "running":

@@ -13,6 +13,7 @@ from typing import Any
 
 from ..compiler.names import unused
 from ..crawl import Job, JobError, Status
+from ..database import Place
 from ..crawl.passes import same_spec
 from ..export import Results, flat_table, list_fields
 from ..hel.diagnostics import Source, SpecError
@@ -40,7 +41,7 @@ class Jobs:
         self.folder = folder
         self._credentials = credentials
         # Those started here: only such an object knows its thread.
-        self._own: dict[Path, Job] = {}
+        self._own: dict[Place, Job] = {}
         # The page asks again and again, and a comparison reads two whole passes. So the last one is kept.
         self._compared: tuple[object, dict[str, Any]] = (None, {})
 

@@ -1,7 +1,6 @@
 """Where a job is kept. The crawler knows only the protocol `Store`."""
 
-from .lock import is_locked, locked
+from .places import job_place, locked, open_store, remove_store
 from .protocol import Store
-from .sqlite import open_store, remove_store
 
-__all__ = ["Store", "is_locked", "locked", "open_store", "remove_store"]
+__all__ = ["Store", "job_place", "locked", "open_store", "remove_store"]

@@ -26,7 +26,7 @@ class Store(Protocol):
     It holds no rules of crawling: those are the frontier's. A page's id is unique across the passes.
     """
 
-    # Whether its calls wait for a network, and so must stay off an event loop.
+    # Whether it is on a server. Several workers may then share it, and its calls must stay off an event loop.
     is_remote: bool
 
     def transaction(self, *, writes: bool = True) -> AbstractContextManager[object]: ...
@@ -36,6 +36,10 @@ class Store(Protocol):
     @property
     def is_blank(self) -> bool:
         """Whether no job has been made here yet."""
+
+    @property
+    def is_in_use(self) -> bool:
+        """Whether a process is at work on the job."""
 
     def migrate(self) -> None:
         """Brings a blank or older job to the present format, in the caller's transaction. Reading needs none."""

@@ -10,46 +10,33 @@ from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from ..model import JobError, damaged
+from ..model import JobError
 from . import migrations
+from .lock import is_locked
 from .protocol import Store
 from .records import (
-    FILE,
-    Leaf,
     PageState,
     Role,
-    StoredBody,
-    StoredDocument,
-    StoredLink,
-    StoredPage,
-    StoredProblem,
-    StoredResult,
     Target,
     Task,
 )
+from .sql import Cursor, SqlStore
 
 # Many rows pass to and from SQLite as one JSON array, which takes one statement.
 _KEY, _KIND, _REQUEST, _HOST, _ROLE, _PLACE = (f"json_extract(value, '$[{at}]')" for at in range(6))
-_SELECT_PAGE = "SELECT id, state, depth, coalesce(series, id), host, key, is_unconfirmed FROM pages"
-_IN_LIST = "IN (SELECT value FROM json_each(?))"
-_DOCUMENT = ", ".join(f"documents.{name}" for name in StoredDocument._fields)
-_WITH_DOCUMENT = "pages JOIN documents ON documents.key = document AND documents.pass = pages.pass"
-_PUT_DOCUMENT = f"""INSERT OR REPLACE INTO documents (pass, {", ".join(StoredDocument._fields)})
-    VALUES (?, {", ".join("?" for _ in StoredDocument._fields)})"""
 # How many seconds a statement waits for another process's transaction.
 _PATIENCE = 30
 _PRIVATE = 0o600
 _ENDINGS = ("", "-wal", "-shm")
 
 
-class SqliteStore:
+class SqliteStore(SqlStore):
     is_remote = False
+    _in_list = "IN (SELECT value FROM json_each(?))"
 
-    def __init__(self, connection: sqlite3.Connection, path: Path, number: int = 1) -> None:
+    def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
         self._connection = connection
-        self._execute = connection.execute
         self._path = path
-        self._pass = number
 
     def transaction(self, *, writes: bool = True) -> AbstractContextManager[object]:
         self._connection.rollback()  # Ctrl-C may have come between an earlier BEGIN and its `with`.
@@ -65,96 +52,12 @@ class SqliteStore:
             _keep_private(self._path)
         migrations.migrate(self._connection)
 
-    def get(self, name: str) -> Any:
-        row = self._execute("SELECT value FROM job WHERE name = ?", [name]).fetchone()
-        with damaged(f"its {name}"):
-            return row and json.loads(row[0])
-
-    def set(self, **facts: object) -> None:
-        rows = [(name, json.dumps(value)) for name, value in facts.items()]
-        self._connection.executemany("INSERT OR REPLACE INTO job VALUES (?, ?)", rows)
-
-    def in_pass(self, number: int) -> Store:
-        return SqliteStore(self._connection, self._path, number)
-
-    def set_unconfirmed(self, pages: Collection[int]) -> None:
-        self._execute("UPDATE pages SET is_unconfirmed = 0 WHERE pass = ? AND is_unconfirmed", [self._pass])
-        self._execute(f"UPDATE pages SET is_unconfirmed = 1 WHERE id {_IN_LIST}", [json.dumps([*pages])])
-
-    def drop_pages(self) -> None:
-        number = [self._pass]
-        dropped = "IN (SELECT id FROM pages WHERE pass = ?1 AND NOT is_unconfirmed)"
-        whole = "IN (SELECT id FROM pages WHERE pass = ?1)"
-        self._execute(f"DELETE FROM results WHERE page {dropped}", number)
-        self._execute(f"DELETE FROM links WHERE page {whole} AND (page {dropped} OR target {dropped})", number)
-        self._execute(f"DELETE FROM fingerprints WHERE series {whole}", number)
-        self._execute(f"DELETE FROM notes WHERE page {whole}", number)
-        self._execute("DELETE FROM counts WHERE pass = ?", number)
-        self._execute("DELETE FROM pages WHERE pass = ? AND NOT is_unconfirmed", number)
-        self._execute("UPDATE pages SET is_start = 1 WHERE pass = ?", number)
-
-    def drop_documents(self) -> None:
-        used = "SELECT document FROM pages WHERE pass = ?1 AND document IS NOT NULL"
-        self._execute(f"DELETE FROM documents WHERE pass = ?1 AND key NOT IN ({used})", [self._pass])
-        needed = "SELECT body FROM documents WHERE body IS NOT NULL"
-        self._execute(f"""DELETE FROM bodies WHERE digest NOT IN ({needed})
-            AND digest NOT IN (SELECT dictionary FROM bodies WHERE dictionary IS NOT NULL AND digest IN ({needed}))""")
-
-    def counts(self) -> list[tuple[str, PageState, int]]:
-        return self._execute("SELECT kind, state, pages FROM counts WHERE pass = ? AND pages", [self._pass]).fetchall()
-
-    def add_note(self, page: int, text: str) -> None:
-        self._execute("INSERT OR IGNORE INTO notes VALUES (?, ?)", [page, text])
-
-    def notes(self, limit: int) -> list[str]:
-        select = "SELECT text FROM notes CROSS JOIN pages ON id = page WHERE pass = ? ORDER BY page LIMIT ?"
-        return [text for (text,) in self._execute(select, [self._pass, limit])]
-
-    def problems(self, state: PageState) -> Iterator[StoredProblem]:
-        select = "SELECT request, kind, cause, id FROM pages WHERE pass = ? AND cause IS NOT NULL AND state = ?"
-        return map(StoredProblem._make, self._execute(f"{select} ORDER BY id", [self._pass, state]))
-
-    def add_pages(
-        self, targets: Sequence[Target], state: PageState, depth: int, series: int | None, source: int | None
-    ) -> int:
-        added = self._execute(
-            f"""INSERT INTO pages (key, kind, request, host, pass, depth, state, source, series, via, linked)
-            SELECT {_KEY}, {_KIND}, {_REQUEST}, {_HOST}, ?, ?, ?, ?, CASE WHEN {_ROLE} != {Role.DOWN:d} THEN ? END,
-                CASE WHEN {_ROLE} != {Role.DOWN:d} THEN nullif({_PLACE}, '') END, {_ROLE} != {Role.SAME:d}
-            FROM json_each(?) WHERE true ON CONFLICT DO NOTHING""",
-            [self._pass, depth, state, source, series, json.dumps(targets)],
-        ).rowcount
-        if dated := [(each.lastmod, self._pass, each.key) for each in targets if each.lastmod]:
-            self._connection.executemany("UPDATE pages SET lastmod = ? WHERE pass = ? AND key = ?", dated)
-        return added
-
-    def mark_starts(self, keys: Collection[str]) -> None:
-        update = f"UPDATE pages SET is_start = 1 WHERE pass = ? AND key {_IN_LIST}"
-        self._execute(update, [self._pass, json.dumps([*keys])])
-
-    def starts(self) -> list[tuple[int, Target]]:
-        select = "SELECT id, key, kind, request, host FROM pages WHERE pass = ? AND is_start ORDER BY id"
-        return [(page, Target(*target)) for page, *target in self._execute(select, [self._pass])]
-
-    def find(self, key: str) -> StoredPage | None:
-        row = self._execute(f"{_SELECT_PAGE} WHERE pass = ? AND key = ?", [self._pass, key]).fetchone()
-        return StoredPage(*row) if row else None
-
-    def page(self, page: int) -> StoredPage:
-        return StoredPage(*self._execute(f"{_SELECT_PAGE} WHERE id = ?", [page]).fetchone())
-
-    def pages(self, states: Collection[PageState]) -> Iterator[StoredPage]:
-        select = f"{_SELECT_PAGE} WHERE pass = ? AND state {_IN_LIST}"
-        return map(StoredPage._make, self._execute(select, [self._pass, json.dumps([*states])]))
-
-    def page_ids(self) -> range:
-        select = "SELECT coalesce(min(id), 1), coalesce(max(id), 0) + 1 FROM pages WHERE pass = ?"
-        return range(*self._execute(select, [self._pass]).fetchone())
-
-    def has_other(self, key: str, page: int, *, linked: bool) -> bool:
-        select = """SELECT 1 FROM pages
-            WHERE pass = ? AND key = ? AND id != ? AND linked >= ? AND state IN ('queued', 'done', 'repeat')"""
-        return self._execute(select, [self._pass, key, page, linked]).fetchone() is not None
+    def add_links(self, page: int, targets: Sequence[Target]) -> None:
+        self._execute(
+            f"""INSERT INTO links SELECT ?, link.key, pages.id, {_ROLE}, {_PLACE}
+            FROM json_each(?) AS link CROSS JOIN pages ON pass = ? AND pages.key = {_KEY}""",
+            [page, json.dumps(targets), self._pass],
+        )
 
     def queued(self, host: str, count: int, taken: Collection[int], kind: str | None = None) -> list[Task]:
         first = """SELECT id FROM pages
@@ -168,161 +71,45 @@ class SqliteStore:
             f"""SELECT json_group_array(json_array(
                 id, kind, request, host, coalesce(series, id), via, ifnull(url, ''),
                 key, lastmod, document IS NOT NULL))
-            FROM pages LEFT JOIN results ON page = source WHERE id {_IN_LIST}""",
+            FROM pages LEFT JOIN results ON page = source WHERE id {self._in_list}""",
             [json.dumps(wanted)],
         ).fetchone()
         return sorted(Task(*row) for row in json.loads(rows))
 
-    def queued_hosts(self) -> list[str]:
-        select = "SELECT DISTINCT host FROM pages WHERE pass = ? AND state = 'queued'"
-        return [host for (host,) in self._execute(select, [self._pass])]
+    @property
+    def is_in_use(self) -> bool:
+        return is_locked(self._path)
 
-    def change_state(
-        self,
-        page: int,
-        before: Collection[PageState],
-        after: PageState,
-        cause: str | None = None,
-        document: bytes | None = None,
-    ) -> bool:
-        update = f"""UPDATE pages SET state = ?, cause = ?, document = coalesce(?, document)
-            WHERE id = ? AND state IN ({", ".join("?" for _ in before)})"""
-        return self._execute(update, [after, cause, document, page, *before]).rowcount > 0
+    def _execute(self, statement: str, values: Sequence[Any] = ()) -> Cursor:
+        return self._connection.execute(statement, values)
 
-    def set_depth(self, page: int, depth: int, state: PageState) -> None:
-        self._execute("UPDATE pages SET depth = ?, state = ? WHERE id = ?", [depth, state, page])
+    def _execute_many(self, statement: str, rows: Sequence[Sequence[Any]]) -> None:
+        self._connection.executemany(statement, rows)
 
-    def requeue(self, states: Collection[PageState]) -> None:
-        chosen, values = f"pass = ? AND state {_IN_LIST}", [self._pass, json.dumps([*states])]
-        self._execute(f"DELETE FROM notes WHERE EXISTS (SELECT 1 FROM pages WHERE id = page AND {chosen})", values)
-        self._execute(f"UPDATE pages SET state = 'queued', cause = NULL WHERE {chosen}", values)
+    def _stream(self, select: str, values: Sequence[Any]) -> Iterator[Any]:
+        return self._connection.execute(select, values)
 
-    def limit_depth(self, depth: int) -> None:
-        values = [self._pass, depth]
-        self._execute("UPDATE pages SET state = 'deep' WHERE pass = ? AND state = 'queued' AND depth > ?", values)
-        self._execute("UPDATE pages SET state = 'queued' WHERE pass = ? AND state = 'deep' AND depth <= ?", values)
+    def _insert(self, table: str, rows: Sequence[Sequence[Any]], on_conflict: str) -> None:
+        if rows:
+            marks = ", ".join("?" * len(rows[0]))
+            self._execute_many(f"INSERT INTO {table} VALUES ({marks}) ON CONFLICT {on_conflict}", rows)
 
-    def set_aside_files(self) -> None:
-        update = "UPDATE pages SET state = 'unasked' WHERE pass = ? AND state = 'queued' AND kind = ?"
-        self._execute(update, [self._pass, FILE])
+    def _listed(self, values: list[Any]) -> str:
+        return json.dumps(values)
 
-    def skip_host(self, host: str, cause: str) -> None:
-        update = "UPDATE pages SET state = 'skipped', cause = ? WHERE pass = ? AND state = 'queued' AND host = ?"
-        self._execute(update, [cause, self._pass, host])
+    def _mark_done(self, pages: Sequence[tuple[int, bytes]]) -> None:
+        self._execute_many("UPDATE pages SET state = 'done', cause = NULL, document = ?2 WHERE id = ?1", pages)
 
-    def add_result(self, page: int, result: StoredResult) -> None:
-        self._execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?)", [page, *result[1:]])
-
-    def add_leaves(self, leaves: Sequence[Leaf]) -> None:
-        execute_many, queued = self._connection.executemany, "id = ?1 AND state = 'queued'"
-        execute_many(_PUT_DOCUMENT, [(self._pass, *each.document) for each in leaves])
-        bodies = [each.body for each in leaves if each.body]
-        self._put_bodies([*{each.dictionary for each in bodies if each.dictionary}, *bodies])
-        execute_many(
-            f"INSERT OR REPLACE INTO results SELECT id, ?2, ?3, ?4, ?5, ?6, ?7 FROM pages WHERE {queued}",
-            [(each.page, *each.result[1:]) for each in leaves],
-        )
-        execute_many(
-            f"UPDATE pages SET state = 'done', cause = NULL, document = ?2 WHERE {queued}",
-            [(each.page, each.document.key) for each in leaves],
-        )
-
-    def result(self, page: int) -> StoredResult | None:
-        select = f"SELECT {', '.join(StoredResult._fields)} FROM pages JOIN results ON page = id WHERE id = ?"
-        row = self._execute(select, [page]).fetchone()
-        return StoredResult(*row) if row else None
-
-    def saved_files(self) -> Iterator[tuple[int, str]]:
-        select = "SELECT id, data FROM pages JOIN results ON page = id WHERE pass = ? AND kind = ? AND state = 'done'"
-        return self._execute(select, [self._pass, FILE])
-
-    def all_data(self, kind: str) -> Iterator[str]:
-        select = "SELECT data FROM pages JOIN results ON page = id WHERE pass = ? AND kind = ?"
-        return (data for (data,) in self._execute(select, [self._pass, kind]))
-
-    def has_other_result(self, key: str, data: str) -> bool:
-        select = "SELECT 1 FROM pages JOIN results ON page = id WHERE pass = ? AND key = ? AND NOT linked AND data != ?"
-        return self._execute(select, [self._pass, key, data]).fetchone() is not None
-
-    def add_links(self, page: int, targets: Sequence[Target]) -> None:
-        self._execute(
-            f"""INSERT INTO links SELECT ?, link.key, pages.id, {_ROLE}, {_PLACE}
-            FROM json_each(?) AS link CROSS JOIN pages ON pass = ? AND pages.key = {_KEY}""",
-            [page, json.dumps(targets), self._pass],
-        )
-
-    def add_alias(self, page: int, other: int) -> None:
-        self._execute("INSERT OR REPLACE INTO links VALUES (?, 0, ?, ?, '[]')", [page, other, int(Role.SAME)])
-
-    def links(self, page: int) -> list[StoredLink]:
-        select = "SELECT position, target, role FROM links WHERE page = ? ORDER BY position"
-        return [*map(StoredLink._make, self._execute(select, [page]))]
-
-    def link_targets(self, page: int) -> list[Target]:
-        select = """SELECT key, kind, request, host, role, place, lastmod FROM links JOIN pages ON id = target
-            WHERE page = ? ORDER BY position"""
-        return [Target(*row)._replace(role=Role(row[4])) for row in self._execute(select, [page])]
-
-    def link_place(self, page: int, position: int) -> str:
-        select = "SELECT place FROM links WHERE page = ? AND position = ?"
-        return str(self._execute(select, [page, position]).fetchone()[0])
-
-    def nearer_targets(self, page: int, depth: int) -> list[StoredPage]:
-        select = """SELECT id, state, min(? + (role != ?)) AS new, coalesce(series, id), host, key, is_unconfirmed
-            FROM links JOIN pages ON id = target WHERE page = ? GROUP BY id HAVING new < depth"""
-        return [*map(StoredPage._make, self._execute(select, [depth, int(Role.SAME), page]))]
-
-    def put_document(self, document: StoredDocument, body: StoredBody | None) -> None:
-        self._execute(_PUT_DOCUMENT, [self._pass, *document])
-        if body:
-            self._put_bodies([body.dictionary, body] if body.dictionary else [body])
-
-    def _put_bodies(self, bodies: Sequence[StoredBody]) -> None:
-        rows = [(each.digest, each.dictionary and each.dictionary.digest, each.packed) for each in bodies]
-        self._connection.executemany("INSERT OR IGNORE INTO bodies VALUES (?, ?, ?)", rows)
-
-    def latest_document(self, key: bytes) -> tuple[int, StoredDocument] | None:
-        select = f"SELECT pass, {_DOCUMENT} FROM documents WHERE key = ? ORDER BY pass DESC LIMIT 1"
-        row = self._execute(select, [key]).fetchone()
-        return (row[0], StoredDocument(*row[1:])) if row else None
-
-    def document(self, page: int) -> StoredDocument | None:
-        row = self._execute(f"SELECT {_DOCUMENT} FROM {_WITH_DOCUMENT} WHERE id = ?", [page]).fetchone()
-        return StoredDocument(*row) if row else None
-
-    def documents(self, kind: str | None) -> Iterator[tuple[PageState, str, StoredDocument]]:
-        select = f"""SELECT state, kind, {_DOCUMENT} FROM {_WITH_DOCUMENT} JOIN bodies ON digest = body
-            WHERE pages.pass = ? AND kind = coalesce(?, kind) AND state IN ('done', 'failed') ORDER BY id"""
-        return ((state, own, StoredDocument(*row)) for state, own, *row in self._execute(select, [self._pass, kind]))
-
-    def oldest_check(self) -> float | None:
-        select = f"SELECT min(checked_at) FROM {_WITH_DOCUMENT} WHERE pages.pass = ? AND state = 'done'"
-        oldest: float | None = self._execute(select, [self._pass]).fetchone()[0]
-        return oldest
-
-    def has_body(self, digest: bytes) -> bool:
-        return self._execute("SELECT 1 FROM bodies WHERE digest = ?", [digest]).fetchone() is not None
-
-    def body(self, digest: bytes) -> tuple[bytes, bytes | None] | None:
-        select = "SELECT packed, dictionary FROM bodies WHERE digest = ?"
-        row: tuple[bytes, bytes | None] | None = self._execute(select, [digest]).fetchone()
-        return row
-
-    def fingerprint(self, series: int, digest: bytes) -> tuple[int, int] | None:
-        select = "SELECT page, times FROM fingerprints WHERE series = ? AND digest = ?"
-        row: tuple[int, int] | None = self._execute(select, [series, digest]).fetchone()
-        return row
-
-    def add_fingerprints(self, series: int, page: int, digests: Sequence[bytes]) -> None:
-        self._connection.executemany(
-            "INSERT INTO fingerprints VALUES (?, ?, ?, 1) ON CONFLICT (series, digest) DO UPDATE SET times = times + 1",
-            [(series, digest, page) for digest in digests],
-        )
-
-    def forget_fingerprints(self, series: int, prefix: bytes) -> None:
-        after = prefix[:-1] + bytes([prefix[-1] + 1])
-        delete = "DELETE FROM fingerprints WHERE series = ? AND digest >= ? AND digest < ?"
-        self._execute(delete, [series, prefix, after])
+    def _add_new(
+        self, targets: Sequence[Target], state: PageState, depth: int, series: int | None, source: int | None
+    ) -> int:
+        return self._execute(
+            f"""INSERT INTO pages (key, kind, request, host, pass, depth, state, source, series, via, linked)
+            SELECT {_KEY}, {_KIND}, {_REQUEST}, {_HOST}, ?, ?, ?, ?, CASE WHEN {_ROLE} != {Role.DOWN:d} THEN ? END,
+                CASE WHEN {_ROLE} != {Role.DOWN:d} THEN nullif({_PLACE}, '') END, {_ROLE} != {Role.SAME:d}
+            FROM json_each(?) WHERE true ON CONFLICT DO NOTHING""",
+            [self._pass, depth, state, source, series, json.dumps(targets)],
+        ).rowcount
 
 
 @contextmanager

@@ -60,6 +60,7 @@ class Host:
     `last` is when its latest request went out, and `connecting` is the turn of one that is about to.
     """
 
+    name: str
     slots: Semaphore
     least_delay: float
     auto: AutoDelay | None = None
@@ -93,7 +94,7 @@ class Throttle:
         name = urls.host(url)
         if name not in self._hosts:
             slots = Semaphore(self.concurrency)
-            host = Host(slots, 0, AutoDelay()) if self.delay == "auto" else Host(slots, self.delay)
+            host = Host(name, slots, 0, AutoDelay()) if self.delay == "auto" else Host(name, slots, self.delay)
             self._hosts.setdefault(name, host)
         return self._hosts[name]
 

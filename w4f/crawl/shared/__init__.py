@@ -1,0 +1,1 @@
+"""A run of a job that several workers share."""

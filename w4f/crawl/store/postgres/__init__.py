@@ -1,0 +1,1 @@
+"""A job in PostgreSQL, which several workers may share."""
