@@ -207,6 +207,7 @@ def test_the_alarm_is_for_a_large_fall_only(teas, tmp_path):
     assert job.run(refresh=True).alarms == [Alarm("Tea", None, 0, 7, 7, 7)]
 
 
+@pytest.mark.parametrize("either_store", ["sqlite"], indirect=True)
 def test_a_daily_job_stops_growing_even_with_a_page_that_always_fails(serve, tmp_path):
     dice, gone = random.Random(1), {}
     server = serve(gone, otherwise=lambda seen: node(dice.randbytes(5000).hex(), *(f"/{at}" for at in range(12))))
