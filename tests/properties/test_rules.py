@@ -16,7 +16,7 @@ from w4f.hel.vocabulary import OPERATORS, STEPS, VALUES
 from w4f.nsl.errors import ExtractionError
 
 # Words that read what the random pages do not hold: scripts, pictures, amounts and times, or a library's rendering.
-# They are tested by tests/cases, and `js` and `prop` are fuzzed in tests/runtime.
+# They are tested by tests/cases, and `js` and `prop` are fuzzed in test_structured.py.
 NOT_GENERATED = {"comments", "getImage", "markdown", "expand", "ago", "prop", "js"}
 
 
