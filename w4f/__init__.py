@@ -36,10 +36,7 @@ def assert_pages(path: str | os.PathLike[str], *, engine: str = "turbohtml") -> 
 
 
 def _load(source: Source, engine: str) -> ModuleType:
-    from .compiler import check, load_module
+    from .compiler import load_source
     from .nsl.mapping import warn
 
-    checked = check(source, engine)
-    for warning in checked.warnings:
-        warn(warning.render(source))
-    return load_module(checked)
+    return load_source(source, engine, warn=warn)

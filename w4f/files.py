@@ -5,6 +5,7 @@ from __future__ import annotations
 import errno
 import os
 import shutil
+import stat
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -69,6 +70,19 @@ class PendingFile:
             shutil.copymode(path, self.temporary)
             if hasattr(os, "chown"):
                 os.chown(self.temporary, status.st_uid, status.st_gid)
+
+
+def cache_folder() -> Path | None:
+    """Where w4fc keeps what it can work out again. That includes code, so the folder must be the user's own."""
+    try:
+        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "w4fc")
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        status = folder.stat()
+    except (OSError, RuntimeError):
+        return None
+    if hasattr(os, "geteuid") and (status.st_uid != os.geteuid() or status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)):
+        return None
+    return folder
 
 
 def is_stream(path: Path) -> bool:

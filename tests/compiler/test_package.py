@@ -15,7 +15,8 @@ from tests.support import ENGINES, EXAMPLES, w4fc
 from tests.test_cases import CASES, spec_of
 from w4f.compiler import check, load_module
 from w4f.compiler.formats import format_of
-from w4f.compiler.package import package_files, write_package
+from w4f.compiler.package import package_files
+from w4f.compiler.package_folder import write_package
 from w4f.compiler.source_files import ONLY_WITH
 from w4f.hel.diagnostics import Source
 from w4f.hel.nodes import walk
@@ -122,6 +123,8 @@ def test_wrappers_pass_ruff_and_mypy(tmp_path):
     typed = check(Source(f'OPTIONS {{ locale: "de"; }} EXTRACTION_RULES {{ {more} }}'))
     write_package(tmp_path, "typed", package_files(typed, "typed"))
     python("-m", "ruff", "check", "--isolated", "--no-cache", ".", cwd=tmp_path)
+    runtimes = map(str, tmp_path.glob("*/_w4f"))
+    python("-m", "ruff", "format", "--isolated", "--no-cache", "--line-length=120", "--diff", *runtimes, cwd=tmp_path)
     python("-m", "mypy", "--strict", "--cache-dir", os.devnull, ".", cwd=tmp_path)
 
 

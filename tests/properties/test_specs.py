@@ -16,7 +16,8 @@ from tests.properties.slow import URL
 from tests.properties.specs import MARK, grafted, hostile_spec, mangled
 from tests.support import ENGINES, valid_xml
 from w4f.compiler import check, compile_wrapper, wrapper_of
-from w4f.compiler.package import generated_modules, package_files, runtime_files, runtime_reached, write_package
+from w4f.compiler.package import generated_modules, package_files, runtime_files, runtime_reached
+from w4f.compiler.package_folder import write_package
 from w4f.hel import nodes as n
 from w4f.hel.diagnostics import Source
 from w4f.hel.parser import parse

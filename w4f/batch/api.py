@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
-from ..compiler import DEFAULT_ENGINE, check, load_module, wrapper_of
+from ..compiler import DEFAULT_ENGINE, load_source, wrapper_of
 from ..hel.diagnostics import Source
 from ..nsl.links import Errors
 from ..nsl.mapping import warn
@@ -50,13 +50,9 @@ def run(
         raise ValueError(f'errors is "raise" or "skip", not {errors!r}')
     if jobs < 1 or (limit or 0) < 0:
         raise ValueError("jobs must be at least 1, and limit at least 0")
-    checked = check(Source.read(spec), engine)
-    for warning in checked.warnings:
-        warn(warning.render(checked.source))
-    wrapper = wrapper_of(load_module(checked))
-    worker = Worker(
-        WorkerSetup(checked.source, engine, wrapper.kind(kind).schema.name, url, errors, cache=cache), wrapper
-    )
+    source = Source.read(spec)
+    wrapper = wrapper_of(load_source(source, engine, warn=warn))
+    worker = Worker(WorkerSetup(source, engine, wrapper.kind(kind).schema.name, url, errors, cache=cache), wrapper)
     items = expand(
         [inputs] if isinstance(inputs, str | os.PathLike) else inputs, worker.reader.limit, worker.reader.takes
     )

@@ -10,7 +10,7 @@ from time import perf_counter
 from typing import Any
 
 from ..archives.entries import Failed
-from ..compiler import check, load_module, wrapper_of
+from ..compiler import load_source, wrapper_of
 from ..export import Encoder, Output, Results
 from ..export.layout import SOURCE
 from ..hel.diagnostics import Source
@@ -67,7 +67,7 @@ _HELD = _Held()
 class Worker:
     def __init__(self, task: WorkerSetup, wrapper: Wrapper | None = None) -> None:
         self.task = task
-        self.wrapper = wrapper or wrapper_of(load_module(check(task.spec, task.engine)))
+        self.wrapper = wrapper or wrapper_of(load_source(task.spec, task.engine))
         self._kind = self.wrapper.kind(task.kind)
         self.reader = Reader(self.wrapper, self._kind, task.url, task.folder, task.cache)
         self._encoder = Encoder(task.results(self._kind), task.output) if task.output else None
@@ -140,6 +140,8 @@ class Worker:
             typed = wrapper.typed(page, kind, self.task.errors)
             if encoder is None:
                 return typed, None
+            if not self._tally and (encoded := encoder.encode_directly(typed)):
+                return encoded, None
             plain = to_plain(kind.schema, typed)
         try:
             encoded = encoder.encode(plain, {SOURCE.name: source} if self.task.with_source else None)

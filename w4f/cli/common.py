@@ -11,7 +11,7 @@ import typer
 
 from ..archives.unpacking import read_page
 from ..batch.inputs import is_job
-from ..compiler import Checked, check, load_module, wrapper_of
+from ..compiler import load_source, wrapper_of
 from ..hel.diagnostics import Source, suggest
 from ..nsl.errors import ExtractionError, RetrievalError
 from ..nsl.links import Request
@@ -22,6 +22,7 @@ from ..runtime.wrapper import Kind, Wrapper
 from ..terminal import harmless
 
 if TYPE_CHECKING:
+    from ..compiler import Checked
     from ..crawl.documents import KeptPage
 
 
@@ -61,14 +62,18 @@ def reason(error: OSError) -> str:
 
 def checked_spec(path: Path, engine: str = "turbohtml") -> Checked:
     """A spec without errors, whose warnings have been printed."""
+    from ..compiler import check
+
     checked = check(Source.read(path), str(engine))
     for warning in checked.warnings:
         say(warning.render(checked.source))
     return checked
 
 
-def load_spec(path: Path, engine: str = "turbohtml") -> Wrapper:
-    return wrapper_of(load_module(checked_spec(path, engine)))
+def load_spec(spec: Path | Source, engine: str = "turbohtml") -> Wrapper:
+    """The wrapper of a spec, whose warnings have been printed."""
+    source = spec if isinstance(spec, Source) else Source.read(spec)
+    return wrapper_of(load_source(source, str(engine), warn=say))
 
 
 def kind_of(wrapper: Wrapper, name: str | None) -> Kind:

@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-from ..compiler.package import package_files, package_name, stale_files, write_package
-from ..hel.diagnostics import printable
-from .check import all_checked
+from ..compiler.cache import cached
+from ..compiler.package_folder import package_name, stale_files, write_package
+from ..hel.diagnostics import Diagnostic, Source, printable
+from .check import for_each_spec
 from .common import Engine, EngineName, Failure, Specs, say
 
 
@@ -21,16 +22,15 @@ def command(
     """Write each spec as a standalone Python package."""
     if project and len(specs) > 1:
         raise Failure("--project takes one spec, since a folder has one pyproject.toml")
-    checked = all_checked(specs, engine)
     try:
         names = list(map(package_name, specs))
     except ValueError as error:
         raise Failure(str(error)) from None
     if twice := [name for name in names if names.count(name) > 1]:
         raise Failure(f"two specs would both become the package {twice[0]}; rename one")
+    packages = for_each_spec(specs, lambda spec: _files(spec, str(engine), project=project))
     stale = []
-    for name, spec in zip(names, checked, strict=True):
-        files = package_files(spec, name, project=project)
+    for name, files in zip(names, packages, strict=True):
         if check:
             stale += stale_files(output, name, files)
         else:
@@ -40,3 +40,20 @@ def command(
         say(printable(f"stale: {output / path}"))
     if stale:
         raise Failure("run the command without --check to write them", 1)
+
+
+def _files(spec: Path, engine: str, *, project: bool) -> dict[str, bytes]:
+    """The files of a spec's package. Its warnings are printed, also where it comes from the cache."""
+    source, name = Source.read(spec), package_name(spec)
+
+    def compiled() -> tuple[dict[str, bytes], tuple[Diagnostic, ...]]:
+        from ..compiler import check
+        from ..compiler.package import package_files
+
+        checked = check(source, engine)
+        return package_files(checked, name, project=project), checked.warnings
+
+    files, warnings = cached(("package", source.text, engine, name, project), compiled)
+    for warning in warnings:
+        say(warning.render(source))
+    return files

@@ -6,6 +6,7 @@ import keyword
 import re
 import unicodedata
 from collections.abc import Container
+from functools import lru_cache
 
 PUBLIC = ("ExtractionError", "Link", "RetrievalError", "Session", "Url", "dtd", "extract", "parse", "to_dict", "to_xml")
 # What generated code takes from Python itself.
@@ -32,6 +33,7 @@ def class_name(field: str) -> str:
     return python_name(name if name.isidentifier() else "Item" + name)
 
 
+@lru_cache(maxsize=1024)
 def local_name(hint: str) -> str:
     """A plain variable name that is as close to `hint` as can be."""
     letters = (c if f"a{c}".isidentifier() else "_" for c in unicodedata.normalize("NFKC", hint[:30].lower()))
@@ -39,8 +41,9 @@ def local_name(hint: str) -> str:
     return python_name(name) if name.isidentifier() and name != "l" else "item"
 
 
-def unused(name: str, taken: Container[str]) -> str:
-    candidate, count = name, 1
+def unused(name: str, taken: Container[str], known: int = 0) -> str:
+    """The name, or else that name with the lowest free number. The first `known` of those are taken for sure."""
+    candidate, count = name, max(known, 1)
     while candidate in taken:
         count += 1
         candidate = f"{name.rstrip('_')}_{count}"

@@ -4,42 +4,23 @@ from __future__ import annotations
 
 import json
 import re
-import shutil
 import symtable
-import sys
-import tempfile
-from pathlib import Path
 
-from ..files import write_file
 from ..hel import nodes as n
 from ..nsl.schema import Scalar, walk
 from ..runtime.extract.jsons import is_keys
 from ..runtime.extract.regexes import TimedRegex
-from . import names
 from .checker import Checked
 from .emit import main_module, template, trace_module
 from .engines import ENGINES
 from .formats import format_of
+from .package_folder import RUNTIME
 from .reach import Reach
 
-_RUNTIME = "_w4f"
 # The fetcher imports this by its name, so that a wrapper without browser steps does not reach it.
 _BROWSER = ("w4f.runtime.browser.chromium", "Browser")
-# A package of one of these names would be imported in place of what the wrapper itself needs.
-_TAKEN = {"chardet", "cssselect", "html5lib", "httpx2", "jmespath", "lxml", "playwright", "regex", "turbohtml", "w4f"}
-_TAKEN |= {"ada_url", "httpcore2", "webencodings"}
-_TAKEN |= {"tree_sitter", "tree_sitter_javascript"}
 # The distributions that a value or an operator needs.
 _LIBRARIES = {"js": ("tree-sitter", "tree-sitter-javascript"), "markdown": ("ada-url", "turbohtml")}
-
-
-def package_name(spec: Path) -> str:
-    name = names.python_name(re.sub(r"[-. ]", "_", spec.stem))
-    if not name.isidentifier():
-        raise ValueError(f"{spec}: Python cannot import a package called {name}; rename the spec")
-    if name in sys.stdlib_module_names or name in _TAKEN:
-        raise ValueError(f"{spec}: a package called {name} would hide Python's module of that name; rename the spec")
-    return name
 
 
 def package_files(checked: Checked, name: str, *, project: bool = False) -> dict[str, bytes]:
@@ -65,17 +46,17 @@ def package_files(checked: Checked, name: str, *, project: bool = False) -> dict
 def generated_modules(checked: Checked, name: str) -> dict[str, str]:
     """The package's own modules, by their file names."""
     modules = {
-        "__init__.py": main_module(checked, f".{_RUNTIME}", f"{name}.w4f", fetches=checked.fetches),
-        "_trace.py": trace_module(checked, f".{_RUNTIME}"),
+        "__init__.py": main_module(checked, f".{RUNTIME}", f"{name}.w4f", fetches=checked.fetches),
+        "_trace.py": trace_module(checked, f".{RUNTIME}"),
     }
-    for path, text in modules.items():
-        symtable.symtable(text, path, "exec")  # Code that Python would refuse is never written.
+    # Code that Python would refuse is never written. The trace has none of the spec's names, and `Reach` parses it.
+    symtable.symtable(modules["__init__.py"], "__init__.py", "exec")
     return modules
 
 
 def runtime_reached(modules: dict[str, str], *, browser: bool = False) -> Reach:
     """The search for what these generated modules, and their users, can call."""
-    reach = Reach(modules.values(), _RUNTIME)
+    reach = Reach(modules.values(), RUNTIME)
     if browser:
         reach.add(*_BROWSER)
     return reach
@@ -84,7 +65,7 @@ def runtime_reached(modules: dict[str, str], *, browser: bool = False) -> Reach:
 def runtime_files(reach: Reach) -> dict[str, str]:
     """The package's copy of the runtime, by the paths below the package."""
     sources = {"__init__.py": '"""The parts of the W4F runtime that this wrapper uses."""\n', **reach.sources()}
-    return {f"{_RUNTIME}/{path}": text for path, text in sources.items()}
+    return {f"{RUNTIME}/{path}": text for path, text in sources.items()}
 
 
 def _needs_browser(checked: Checked) -> bool:
@@ -115,40 +96,3 @@ def _dependencies(checked: Checked, reach: Reach) -> tuple[list[str], list[str]]
     used.update(name for name, is_used in uses.items() if is_used)
     ours = {re.split(r"[^\w-]", each)[0]: each.partition(";")[0].strip() for each in reversed(requires("w4fc") or [])}
     return [ours[name] for name in sorted(used)], [ours["lxml"]]
-
-
-def stale_files(folder: Path, name: str, wanted: dict[str, bytes]) -> list[str]:
-    """The paths that are missing, differ or should not be there."""
-    present = {path.relative_to(folder).as_posix() for path in (folder / name).rglob("*") if path.is_file()}
-    extra = {path for path in present - wanted.keys() if "__pycache__" not in path}
-    # Git may have given the files Windows line ends.
-    same = {
-        path
-        for path, data in wanted.items()
-        if (folder / path).is_file() and (folder / path).read_bytes().replace(b"\r\n", b"\n") == data
-    }
-    return sorted(extra | (wanted.keys() - same))
-
-
-def write_package(folder: Path, name: str, wanted: dict[str, bytes]) -> None:
-    """Replaces an earlier wrapper whole, and nothing that is not a wrapper's."""
-    target, project = folder / name, folder / "pyproject.toml"
-    if target.exists():
-        if not (target / _RUNTIME).is_dir() and (target.is_file() or any(target.iterdir())):
-            raise FileExistsError(f"{target} exists and is not a compiled wrapper; choose another folder")
-        extra = [path for path in stale_files(folder, name, wanted) if path not in wanted]
-        if foreign := [path for path in extra if not path.startswith(f"{name}/{_RUNTIME}/") and path[-4:] != ".dtd"]:
-            raise FileExistsError(f"{folder / foreign[0]} is not the wrapper's; move it out, or it would be lost")
-    if "pyproject.toml" in wanted and project.exists():
-        ours = wanted["pyproject.toml"].splitlines()[0]
-        if project.read_bytes().splitlines()[:1] != [ours]:
-            raise FileExistsError(f"{project} exists and is not this wrapper's; choose another folder")
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".w4fc-") as temporary:
-        for path, data in wanted.items():
-            Path(temporary, path).parent.mkdir(parents=True, exist_ok=True)
-            write_file(Path(temporary, path), data)
-        if target.exists():
-            shutil.move(target, Path(temporary, "old", name))
-        for entry in {path.partition("/")[0] for path in wanted}:
-            Path(temporary, entry).replace(folder / entry)

@@ -6,10 +6,12 @@ import ast
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from importlib.util import resolve_name
 from typing import NamedTuple
+
+from .cache import cached
 
 ONLY_WITH = "# Only with: "
 _WIDTH = 88  # Where ruff, by default, wraps an import.
@@ -138,7 +140,7 @@ class SourceFile:
                 start = end
         while parts:
             node = parts.pop()
-            optional = self._optional.get(getattr(node, "lineno", 0) - 1)
+            optional = self._optional.get(getattr(node, "lineno", 0) - 1) if self._optional else None
             if optional and optional not in unit.optional:
                 unit.optional.append(optional)
             parts += self._note(node, optional or unit)
@@ -146,30 +148,34 @@ class SourceFile:
 
     def _note(self, node: ast.AST, unit: Unit) -> Iterable[ast.AST]:
         """Adds to the unit what one node uses, and gives the nodes inside it that are still to be read."""
-        match node:
-            case ast.Name(name):
-                unit.names.add(name)
-                return ()
-            case ast.Attribute(ast.Name(owner), attribute):
-                unit.attributes.add(attribute)
-                unit.members.add((owner, attribute))
-                return ()
-            case ast.Attribute(_, attribute):
-                unit.attributes.add(attribute)
-            case ast.Constant(value):
-                if isinstance(value, str) and value.isidentifier():
-                    unit.attributes.add(value)
-                return ()
-            case ast.MatchClass():
-                unit.attributes.update(node.kwd_attrs)
-            case ast.ImportFrom():
-                unit.imports += [each for _, each in self._imports(node)]
-            case ast.Call(ast.Name("cast"), [type_, *_]) | ast.keyword("bound", type_):
-                unit.names |= _names_in_string(type_)
-            case ast.AnnAssign(_, ast.Name("TypeAlias"), aliased):
-                unit.names |= _names_in_string(aliased)
-            case ast.keyword(str() as keyword):
-                unit.keywords.add(keyword)
+        # This runs for every node of a wrapper, and `match` would take twice as long.
+        if type(node) is ast.Name:
+            unit.names.add(node.id)
+            return ()
+        if type(node) is ast.Constant:
+            if isinstance(node.value, str) and node.value.isidentifier():
+                unit.attributes.add(node.value)
+            return ()
+        if type(node) is ast.Attribute:
+            unit.attributes.add(node.attr)
+            if type(node.value) is not ast.Name:
+                return (node.value,)
+            unit.members.add((node.value.id, node.attr))
+            return ()
+        if type(node) is ast.Call:
+            if getattr(node.func, "id", None) == "cast":
+                unit.names |= _names_in_string(node.args[0])
+            return (node.func, *node.args, *node.keywords)
+        if type(node) is ast.keyword:
+            unit.keywords.add(node.arg or "")
+            if node.arg == "bound":
+                unit.names |= _names_in_string(node.value)
+        elif type(node) is ast.MatchClass:
+            unit.attributes.update(node.kwd_attrs)
+        elif type(node) is ast.ImportFrom:
+            unit.imports += [each for _, each in self._imports(node)]
+        elif type(node) is ast.AnnAssign and getattr(node.annotation, "id", None) == "TypeAlias":
+            unit.names |= _names_in_string(node.value)
         return ast.iter_child_nodes(node)
 
     def cut(self, names: Container[str], kept: Container[Unit]) -> str:
@@ -196,6 +202,8 @@ class SourceFile:
         parts = [*methods, *(part for each in (unit, *methods) for part in each.optional)]
         dropped = {at for part in parts if part not in kept for at in part.lines}
         lines = [self._lines[at] for at in unit.lines if at not in dropped and not _is_mark(self._lines[at])]
+        if unit.optional and lines[0].endswith("TypeAlias = ("):  # A union had a line for each member, for the marks.
+            return [lines[0].removesuffix("(") + " ".join(map(str.strip, lines[1:-1]))]
         if methods and len(lines) > 1 and not lines[1]:
             del lines[1]
         return [*lines, "    pass"] if methods and lines[-1].startswith("class ") else lines
@@ -210,7 +218,8 @@ def own_file(module: str) -> SourceFile | None:
     if last.islower():
         for source, is_package in ((folder / last / "__init__.py", True), (folder / f"{last}.py", False)):
             if source.is_file():
-                return SourceFile(module, source.read_text(encoding="utf-8"), is_package=is_package)
+                text = source.read_text(encoding="utf-8")
+                return cached(("runtime", module, text), partial(SourceFile, module, text, is_package=is_package))
     return None
 
 

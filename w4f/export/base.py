@@ -37,6 +37,10 @@ class Format(ABC):
     def encode(self, row: Row) -> Any:
         """One row as plain data that is ready to write. A value that does not fit raises `ExtractionError`."""
 
+    def encode_directly(self, record: Any) -> Any:
+        """As `encode`, but from a row's dataclass. It gives `None` where the format has no such short cut."""
+        return None
+
     @abstractmethod
     def check(self, old: Path) -> None:
         """Raises `OutputError` unless that file is of this format and has these columns."""

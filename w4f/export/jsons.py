@@ -5,27 +5,43 @@ from __future__ import annotations
 import json
 import re
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from ..nsl.plain import to_json, to_text
+from ..nsl.plain import to_json, to_plain, to_text
 from ..nsl.schema import DictOf, ListOf, Record, Scalar, Type
 from .base import TextFormat, beginning, copy_to_tail, find_tail
 from .layout import OutputError, Results, Row, other_columns
 
 _ARRAY_END = rb"(?<=[\[}])\s*\]"
 _STRING = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?')
+_SCALAR_WRITERS: dict[str, Callable[[Any], str]] = {
+    "str": json.encoder.encode_basestring,
+    "Url": json.encoder.encode_basestring,
+    "int": str,
+    "float": str,
+    "Decimal": "{:f}".format,
+    "bool": ("false", "true").__getitem__,
+}
 
 
 class _Json(TextFormat):
     def __init__(self, results: Results) -> None:
         super().__init__(results)
         self._write = _writer(self.record)
+        self._write_typed = _column_writer(results.schema)
 
     def encode(self, row: Row) -> str:
         text = self._write(row)
         return text if text.isprintable() else to_json(row)
+
+    def encode_directly(self, record: Any) -> str | None:
+        (text,) = self._write_typed([record])
+        return text if text.isprintable() else None
 
 
 class JsonLines(_Json):
@@ -115,7 +131,7 @@ def _writer(type_: Type) -> Callable[[Any], str]:
     """`to_json` for printable values of one type, which is quicker for not asking each value what it is."""
     write: Callable[[Any], str] = to_json
     if isinstance(type_, Record):
-        form = "{" + ", ".join(to_json(field.name).replace("%", "%%") + ": %s" for field in type_.fields) + "}"
+        form = _form(type_)
         fields = [(field.name, _writer(field.type)) for field in type_.fields]
         return lambda row: "null" if row is None else form % tuple([each(row[name]) for name, each in fields])
     if type(type_) is ListOf:
@@ -126,6 +142,41 @@ def _writer(type_: Type) -> Callable[[Any], str]:
     elif isinstance(type_, Scalar) and type_.name in ("int", "float", "Decimal", "bool"):
         write = to_text
     return lambda value: "null" if value is None else write(value)
+
+
+def _form(record: Record) -> str:
+    """A record's JSON, with `%s` for each value."""
+    return "{" + ", ".join(to_json(field.name).replace("%", "%%") + ": %s" for field in record.fields) + "}"
+
+
+def _column_writer(type_: Type) -> Callable[[Iterable[Any]], Iterable[str]]:
+    """As `_writer`, but for typed values and for many at once, which leaves the loops to `map` and `zip`."""
+    if not isinstance(type_, ListOf) and type_.optional:
+        present = _column_writer(replace(type_, optional=False))
+
+        def with_nulls(values: Iterable[Any]) -> list[str]:
+            values = list(values)
+            texts = iter(present([value for value in values if value is not None]))
+            return ["null" if value is None else next(texts) for value in values]
+
+        return with_nulls
+    if isinstance(type_, Record):
+        fill = _form(type_).__mod__
+        fields = [(attrgetter(field.attribute), _column_writer(field.type)) for field in type_.fields]
+
+        def records(values: Iterable[Any]) -> Iterable[str]:
+            values = list(values)
+            return map(fill, zip(*[write(map(get, values)) for get, write in fields], strict=True))
+
+        return records
+    if type(type_) is ListOf:
+        items = _column_writer(type_.item)
+        return lambda lists: [f"[{', '.join(items(each))}]" for each in lists]
+    if isinstance(type_, Scalar) and type_.name in ("Link", "File"):
+        return lambda links: map(json.encoder.encode_basestring, map(attrgetter("url"), links))
+    if isinstance(type_, Scalar) and type_.name in _SCALAR_WRITERS:
+        return partial(map, _SCALAR_WRITERS[type_.name])
+    return lambda values: [to_json(to_plain(type_, value)) for value in values]
 
 
 def _compare(type_: Type, value: Any, prefix: str) -> None:

@@ -59,6 +59,7 @@ class Encoder:
             self.format = query = SqlQuery(results, output.query, lambda answer: _format(self.name, answer, output))
             self.name = _format_name(output, query.outline)
             _format(self.name, query.outline, output)
+        self._is_page_a_row = not (output.rows or results.leading or results.trailing)
         self.takes_nsl = self.name == "nsl"
         if self.takes_nsl and (output.rows or output.query):
             raise OutputError("the format nsl has no names, so it cannot be used with --rows or --query")
@@ -71,6 +72,11 @@ class Encoder:
             page.update((name, extras[name]) for name in self._trailing)
         rows = list(map(self.format.encode, self._rows(page)))
         return rows, tuple(self.format.notes)
+
+    def encode_directly(self, page: Any) -> Encoded | None:
+        """As `encode`, but from a page's dataclass. It gives `None` where the page must be made plain first."""
+        row = self.format.encode_directly(page) if self._is_page_a_row else None
+        return None if row is None else ([row], ())
 
 
 class Writer:

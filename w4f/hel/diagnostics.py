@@ -7,9 +7,12 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from .nodes import Node, Span
+from .spans import Span
+
+if TYPE_CHECKING:
+    from .nodes import Node
 
 MAX_SPEC_BYTES = 1_000_000
 _EXCERPT = 100
@@ -94,7 +97,7 @@ class Report:
 
     def error(self, at: Node | Span, message: str, hint: str | None = None) -> None:
         self.errors += 1
-        self._found[Diagnostic(message, at.span if isinstance(at, Node) else at, hint)] = None
+        self._found[Diagnostic(message, at if isinstance(at, Span) else at.span, hint)] = None
 
     def warn(self, at: Node, message: str, hint: str | None = None) -> None:
         self._found[Diagnostic(message, at.span, hint, "warning")] = None

@@ -6,12 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-
-class Span(NamedTuple):
-    """Offsets into `Source.text`."""
-
-    start: int
-    end: int
+from .spans import Span as Span  # noqa: PLC0414 - it is used as `n.Span`
 
 
 @dataclass(frozen=True)
@@ -364,13 +359,15 @@ class Spec(Node):
     bindings: tuple[Binding, ...] = ()
 
 
-def parts(node: Node) -> Iterator[Node]:
+def parts(node: Node) -> list[Node]:
     """The nodes directly below `node`, in written order."""
+    found = []
     for member in vars(node).values():
-        if isinstance(member, Node):
-            yield member
-        elif type(member) is tuple:
-            yield from (item for item in member if isinstance(item, Node))
+        if type(member) is tuple:
+            found += [item for item in member if isinstance(item, Node)]
+        elif isinstance(member, Node):
+            found.append(member)
+    return found
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -379,7 +376,7 @@ def walk(node: Node) -> Iterator[Node]:
     while stack:
         node = stack.pop()
         yield node
-        stack.extend(reversed(list(parts(node))))
+        stack += reversed(parts(node))
 
 
 def captures(item: PatternNode | PatternGroup) -> list[PatternNode]:

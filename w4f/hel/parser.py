@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import os
 import re
 import sys
 from functools import cache
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedInput
 
+from ..files import cache_folder
 from . import nodes as n
 from .builder import Builder
 from .diagnostics import MAX_SPEC_BYTES, Report, Source
@@ -38,13 +37,9 @@ def _word_terminals() -> str:
 
 
 def _cache_file() -> str | bool:
-    """Where Lark keeps its tables between runs. They are a pickle, so the place must be the user's own."""
-    try:
-        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "w4fc")
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except (OSError, RuntimeError):
-        return False
-    return str(folder / f"grammar-{sys.implementation.cache_tag}")
+    """Where Lark keeps its tables between runs. It builds them again if the file is damaged or outdated."""
+    folder = cache_folder()
+    return str(folder / f"grammar-{sys.implementation.cache_tag}") if folder else False
 
 
 def parse(text: str) -> n.Spec:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import Any
 
 from .errors import ExtractionError, glimpse
 
@@ -15,7 +16,7 @@ def key(text: str) -> str:
     return " ".join(text.split()).casefold()
 
 
-def look_up(table: Mapping[str | None, str | None], text: str, field: str) -> str | None:
+def look_up(table: Mapping[Any, str | None], text: str, field: str) -> str | None:
     sought = key(text)
     if sought in table:
         return table[sought]

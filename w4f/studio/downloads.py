@@ -14,7 +14,8 @@ from flask import Response
 from werkzeug.wsgi import FileWrapper
 
 from ..compiler import Checked
-from ..compiler.package import package_files, package_name
+from ..compiler.package import package_files
+from ..compiler.package_folder import package_name
 from ..export import FORMATS
 from .errors import Refusal
 from .folder import Folder

@@ -12,7 +12,7 @@ from urllib.parse import quote, urlsplit
 
 from ..archives.unpacking import DATA_ENDINGS, PAGE_ENDINGS, read_page
 from ..compiler.names import unused
-from ..compiler.package import package_name
+from ..compiler.package_folder import package_name
 from ..nsl.errors import ExtractionError, RetrievalError
 from ..nsl.links import Request
 from ..proof.glimpses import shorten

@@ -33,7 +33,7 @@ class Operand:
 
     @property
     def certain(self) -> Operand:
-        return replace(self, shape=shapes.certain(self.shape))
+        return Operand(self.code, shapes.certain(self.shape), self.hint)
 
 
 ROOT = Operand(code("page.root"), shapes.TreeNode("html", optional=False), "html")
@@ -115,7 +115,7 @@ class Block:
 
     def bind(self, value: Operand, hint: str | None = None) -> Operand:
         """The value, in a variable."""
-        return replace(value, code=self.store(value.code, hint or value.hint))
+        return Operand(self.store(value.code, hint or value.hint), value.shape, value.hint)
 
     def guard(self, value: Operand, then: Callable[[Block, Operand], Operand]) -> Operand:
         """What `then` makes of a value, or `None` if there is none."""

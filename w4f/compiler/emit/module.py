@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import pkgutil
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib import import_module
@@ -82,11 +83,14 @@ class Module:
         self._origins = dict(_origins())
         if engine:
             self._origins["_dom"] = Origin(".runtime.engines", engine)
+        self._uses: Counter[str] = Counter()
         self._taken = {*_OWN, *self._origins}
 
     def name(self, hint: str) -> Expression:
         """A private name that the module does not use yet."""
-        name = names.unused("_" + hint.lstrip("_"), self._taken)
+        hint = "_" + hint.lstrip("_")
+        name = names.unused(hint, self._taken, self._uses[hint])
+        self._uses[hint] += 1
         self._taken.add(name)
         return python.name(name)
 

@@ -10,7 +10,7 @@ import ast
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple, TypeAlias
 
 
@@ -39,11 +39,8 @@ class Brackets(NamedTuple):
     def inside(self) -> str:
         return self.separator.join([item.text for item in self.items]) + self.last
 
-    def __str__(self) -> str:
-        return self.opening + self.inside + self.closing
 
-
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # It is never changed, but a frozen one takes four times as long to make.
 class Expression:
     """An expression. `text` is all its `parts` on one line, and `names` are the variables that it uses."""
 
@@ -114,6 +111,7 @@ def names_in(*statements: Statement) -> set[str]:
     return found
 
 
+@lru_cache(maxsize=1024)
 def name(identifier: str) -> Expression:
     return Expression(identifier, (identifier,), frozenset([identifier]))
 
@@ -136,19 +134,21 @@ def _quoted(text: str) -> str:
 def joined(*pieces: str | Expression | Brackets, precedence: Precedence = Precedence.ATOM) -> Expression:
     """Expressions with Python's own punctuation between them."""
     parts: list[str | Brackets] = []
-    names: set[str] = set()
+    names: frozenset[str] = frozenset()
     text = ""
     for piece in pieces:
         if isinstance(piece, Expression):
             parts += piece.parts
-            names |= piece.names
+            names = names | piece.names if names else piece.names
             text += piece.text
+        elif isinstance(piece, str):
+            parts.append(piece)
+            text += piece
         else:
             parts.append(piece)
-            text += str(piece)
-            if isinstance(piece, Brackets):
-                names.update(*[item.names for item in piece.items])
-    return Expression(text, tuple(parts), frozenset(names), precedence)
+            text += piece.opening + piece.inside + piece.closing
+            names = names.union(*[item.names for item in piece.items])
+    return Expression(text, tuple(parts), names, precedence)
 
 
 def _at_least(precedence: int, expression: Expression) -> Expression:
@@ -157,7 +157,8 @@ def _at_least(precedence: int, expression: Expression) -> Expression:
 
 
 def attribute(owner: Expression, member: str) -> Expression:
-    return joined(_at_least(Precedence.ATOM, owner), f".{member}")
+    owner = _at_least(Precedence.ATOM, owner)
+    return Expression(f"{owner.text}.{member}", (*owner.parts, f".{member}"), owner.names)
 
 
 def call(function: Expression, /, *arguments: Argument, **keywords: Argument) -> Expression:
@@ -214,7 +215,12 @@ def _between(mark: str, operands: Sequence[Expression], precedence: Precedence) 
 
 def code(template: str, /, **placeholders: Argument) -> Expression:
     """The expression `template`, with each name that is among the `placeholders` replaced by its value."""
-    return _filled(_parsed(template), placeholders)
+    return _filled(_parsed(template), placeholders) if placeholders else _fixed(template)
+
+
+@cache
+def _fixed(template: str) -> Expression:
+    return _filled(_parsed(template), {})
 
 
 @cache
@@ -226,6 +232,11 @@ _RELATIONS = {ast.Is: "is", ast.IsNot: "is not", ast.Eq: "==", ast.NotEq: "!=", 
 
 
 def _filled(template: ast.expr, placeholders: Mapping[str, Argument]) -> Expression:
+    if isinstance(template, ast.Name):
+        return literal(placeholders[template.id]) if template.id in placeholders else name(template.id)
+    if isinstance(template, ast.Attribute):
+        return attribute(_filled(template.value, placeholders), template.attr)
+
     def fill(part: ast.expr, precedence: int = Precedence.CONDITIONAL) -> Expression:
         return _at_least(precedence, _filled(part, placeholders))
 
@@ -236,10 +247,6 @@ def _filled(template: ast.expr, placeholders: Mapping[str, Argument]) -> Express
         return Brackets(opening, [fill(element), joined(*pieces)], closing, separator=" ")
 
     match template:
-        case ast.Name(identifier):
-            return literal(placeholders[identifier]) if identifier in placeholders else name(identifier)
-        case ast.Attribute(owner, member):
-            return attribute(fill(owner), member)
         case ast.Call(function, [ast.GeneratorExp(element, [source])], []):
             return joined(fill(function), loop("(", element, source, ")"))
         case ast.Call(function, arguments, keywords):
