@@ -74,7 +74,7 @@ def main():
     options = parser.parse_args()
     load = workload("books")
     with tempfile.TemporaryDirectory() as name:
-        os.environ.update(XDG_CACHE_HOME=name, PYTHONPATH=name)
+        os.environ.update(W4F_CACHE_DIR=os.path.join(name, "cache"), PYTHONPATH=name)
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         w4fc("compile", SPECS / "books.w4f", "-o", name)
         start_up(Path(name), load, options.rounds)

@@ -75,7 +75,8 @@ class PendingFile:
 def cache_folder() -> Path | None:
     """Where w4fc keeps what it can work out again. That includes code, so the folder must be the user's own."""
     try:
-        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "w4fc")
+        chosen = os.environ.get("W4F_CACHE_DIR")
+        folder = Path(chosen) if chosen else Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "w4fc")
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         status = folder.stat()
     except (OSError, RuntimeError):

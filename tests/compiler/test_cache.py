@@ -14,6 +14,7 @@ SPEC = 'EXTRACTION_RULES { title: str = h1.txt; rows = css("table > tr")[*].txt;
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
+    monkeypatch.delenv("W4F_CACHE_DIR")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     return tmp_path / "cache" / "w4fc" / "compiled"
 
@@ -60,8 +61,7 @@ def test_writers_at_once_stay_within_the_limit(folder, monkeypatch):
 def test_a_changed_source_file_outdates_every_entry(folder, tmp_path, monkeypatch):
     source = tmp_path / "w4f" / "compiler" / "emit" / "rules.py"
     source.parent.mkdir(parents=True)
-    monkeypatch.setattr(cache, "_PACKAGE", tmp_path / "w4f")
-    monkeypatch.setattr(cache, "_SOURCES", ["compiler"])
+    monkeypatch.setattr(cache, "_source_folders", lambda: [str(tmp_path / "w4f" / "compiler")])
     monkeypatch.setattr(cache, "_installation", cache._installation.__wrapped__)
     source.write_text("a = 1")
     assert [cache.cached(("a",), lambda value=value: value) for value in (1, 2)] == [1, 1]

@@ -13,6 +13,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import TypeVar
 
@@ -22,7 +23,6 @@ _T = TypeVar("_T")
 # Room for some hundred specs. An entry has between 2 and 500 kB.
 MAX_ENTRIES = 1000
 _CHECKSUM_BYTES = 32
-_PACKAGE = Path(__file__).parents[1]
 # The parts of the package that have a say in what a spec is compiled to.
 _SOURCES = ("compiler", "grammars", "hel", "nsl", "runtime", "templates")
 
@@ -73,11 +73,15 @@ def _installation() -> str | None:
     """
     libraries = [each for each in sys.path if each.endswith(("site-packages", "dist-packages")) and os.path.isdir(each)]
     try:
-        paths = [*libraries, *sorted(path for name in _SOURCES for path in _files_in(str(_PACKAGE / name)))]
+        paths = [*libraries, *sorted(path for folder in _source_folders() for path in _files_in(folder))]
         states = [(each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in map(os.stat, paths)]
     except OSError:
         return None
     return hashlib.sha256(ascii((sys.version, sys.flags.optimize, paths, states)).encode()).hexdigest()
+
+
+def _source_folders() -> list[str]:
+    return [next(iter(import_module(f"w4f.{name}").__path__)) for name in _SOURCES]
 
 
 def _files_in(folder: str) -> Iterator[str]:

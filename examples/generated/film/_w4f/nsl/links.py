@@ -8,9 +8,7 @@ Url: TypeAlias = str
 Errors: TypeAlias = Literal["raise", "skip"]
 _Kind = TypeVar("_Kind")
 
-Target: TypeAlias = (
-    str
-)
+Target: TypeAlias = str
 
 
 class Link(Generic[_Kind]):

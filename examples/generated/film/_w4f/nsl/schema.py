@@ -52,11 +52,7 @@ class Record:
     optional: bool = False
 
 
-Type: TypeAlias = (
-    Scalar
-    | ListOf
-    | Record
-)
+Type: TypeAlias = Scalar | ListOf | Record
 
 
 def members(type_: Type) -> tuple[Type, ...]:

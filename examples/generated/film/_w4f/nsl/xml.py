@@ -37,11 +37,7 @@ class Group:
     parts: tuple[Template, ...]
 
 
-Template: TypeAlias = (
-    Leaf
-    | Many
-    | Group
-)
+Template: TypeAlias = Leaf | Many | Group
 
 
 @dataclass(frozen=True)
