@@ -13,12 +13,11 @@ from ..batch.inputs import Item, Stopped, can_be_read_twice, expand, is_one_page
 from ..batch.progress import Progress
 from ..batch.stats import Stats
 from ..batch.work import Worker, WorkerSetup
-from ..compiler import load_module, wrapper_of
 from ..export import Output
-from ..hel.diagnostics import printable
+from ..hel.diagnostics import Source, printable
 from ..nsl.links import Errors
 from ..runtime.wrapper import Wrapper
-from .common import Address, Cache, Engine, EngineName, Failure, KindName, Spec, checked_spec, kind_of, say
+from .common import Address, Cache, Engine, EngineName, Failure, KindName, Spec, kind_of, load_spec, say
 from .output import (
     Append,
     EscapeFormulas,
@@ -85,12 +84,12 @@ def command(
         raise Failure(f"--url takes a whole address that begins with http:// or https://, not {url}")
     if inputs.count("-") + inputs.count("@-") > 1:
         raise Failure("standard input can be read only once")
-    checked = checked_spec(spec, engine)
-    wrapper = wrapper_of(load_module(checked))
+    source = Source.read(spec)
+    wrapper = load_spec(source, engine)
     takes = kind_of(wrapper, kind).takes
     keep_from(output, [spec, *inputs], takes)
     task = WorkerSetup(
-        checked.source,
+        source,
         str(engine),
         kind_of(wrapper, kind).schema.name,
         url,
