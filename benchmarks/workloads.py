@@ -7,7 +7,11 @@ from typing import NamedTuple
 
 SPECS = Path(__file__).with_name("specs")
 SHARED = Path(os.environ.get("W4F_SHARED", Path(__file__).parents[2] / "shared"))
-NAMES = ("quotes", "books", "banks", "imdb", "recipe")
+# Each of these reads the pages of one site, or of one form.
+SITE_NAMES = ("quotes", "books", "banks", "imdb", "recipe")
+# These read large pages of many sites.
+LARGE_NAMES = ("summary", "links")
+NAMES = (*SITE_NAMES, *LARGE_NAMES)
 
 
 class Workload(NamedTuple):
@@ -23,6 +27,9 @@ def has_real_pages():
 def workload(name):
     if not has_real_pages():
         return Workload(name, [page(_BODIES[name](number)).encode() for number in range(5)], "https://example.org/")
+    if name in LARGE_NAMES:
+        paths = [path for folder in ("drift", "products") for path in (SHARED / "corpus" / folder).rglob("*.html")]
+        return Workload(name, [path.read_bytes() for path in sorted(paths)], None)
     entries = json.loads((SHARED / "specs" / "index.json").read_text(encoding="utf-8"))
     entry = next(each for each in entries if each["spec"] == f"{name}.w4f" and "kind" not in each)
     paths = sorted((SHARED / "corpus").glob(entry["pages"]))
@@ -77,4 +84,10 @@ def _recipe(number):
     return f'<script type="application/ld+json">{json.dumps({"@graph": [{"@type": "WebSite"}, recipe]})}</script>'
 
 
+def _large(number):
+    related = "".join(f'<div class="card"><a href="/item/{at}">Item {at}</a></div>' for at in range(4000))
+    return f'<h1>Kettle {number}</h1><span class="sale-price">$12.50</span>{related}'
+
+
 _BODIES = {"quotes": _quotes, "books": _books, "banks": _banks, "imdb": _imdb, "recipe": _recipe}
+_BODIES |= dict.fromkeys(LARGE_NAMES, _large)

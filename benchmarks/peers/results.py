@@ -23,6 +23,8 @@ Banks = record("Banks", "banks")
 Role = record("Role", "actor role url")
 Movie = record("Movie", "title year director genre mpaa_rating runtime released budget rating cast")
 Recipe = record("Recipe", "title ingredients image")
+Summary = record("Summary", "title price description canonical")
+Links = record("Links", "links")
 
 YEAR = re.compile(r"\(.*?(\d{4})")
 MINUTES = re.compile(r"(\d+) min")
@@ -73,6 +75,14 @@ def movie(title, heading, director, genre, texts, rating, cast):
         float(rating),
         cast,
     )
+
+
+def summary(title, price, description, canonical):
+    return Summary(clean(title or "") or None, clean(price or "") or None, description or None, canonical or None)
+
+
+def links(addresses):
+    return Links(list(filter(None, addresses)))
 
 
 def is_wanted(label):

@@ -17,6 +17,7 @@ BOOKS = Page().many("books", "article.product_pod", BOOK).field(*NEXT)
 CELL = {"text": ("::text", "join", " "), "link": ("a:first-child::text", "join", " ")}
 BANKS = Page().many("cells", "#table td", CELL)
 SCRIPTS = Page().field_all("scripts", 'script[type="application/ld+json"]::text')
+LINKS = Page().field_all("links", "a::attr(href)")
 
 
 def quotes(data, url):
@@ -38,3 +39,7 @@ def banks(data, url):
 
 def recipe(data, url):
     return r.recipe(SCRIPTS.extract(data, encoding="utf-8").to_dict()["scripts"], url)
+
+
+def links(data, url):
+    return r.links(LINKS.extract(data, encoding="utf-8").to_dict()["links"])

@@ -54,3 +54,14 @@ def imdb(data, url):
 
 def recipe(data, url):
     return r.recipe(parse(data).css('script[type="application/ld+json"]::text').getall(), url)
+
+
+def summary(data, url):
+    page = parse(data)
+    title, price = (page.css(selector)[:1].xpath("string()").get() for selector in ("h1", "[class*=price]"))
+    description = page.css("meta[name=description]::attr(content)").get()
+    return r.summary(title, price, description, page.css("link[rel=canonical]::attr(href)").get())
+
+
+def links(data, url):
+    return r.links(parse(data).css("a::attr(href)").getall())

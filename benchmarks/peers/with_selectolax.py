@@ -59,3 +59,15 @@ def imdb(data, url):
 
 def recipe(data, url):
     return r.recipe((each.text() for each in LexborHTMLParser(data).css('script[type="application/ld+json"]')), url)
+
+
+def summary(data, url):
+    page = LexborHTMLParser(data)
+    h1, price = page.css_first("h1"), page.css_first("[class*=price]")
+    meta, link = page.css_first("meta[name=description]"), page.css_first("link[rel=canonical]")
+    description, canonical = meta and meta.attrs.get("content"), link and link.attrs.get("href")
+    return r.summary(h1 and h1.text(), price and price.text(), description, canonical)
+
+
+def links(data, url):
+    return r.links([a.attrs["href"] for a in LexborHTMLParser(data).css("a[href]")])

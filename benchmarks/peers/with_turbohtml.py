@@ -66,3 +66,14 @@ def imdb(data, url):
 
 def recipe(data, url):
     return r.recipe((script.text for script in parse(data).select('script[type="application/ld+json"]')), url)
+
+
+def summary(data, url):
+    page = parse(data)
+    h1, price = page.find("h1"), page.select_one("[class*=price]")
+    meta, link = page.select_one("meta[name=description]"), page.select_one("link[rel=canonical]")
+    return r.summary(h1 and h1.text, price and price.text, meta and meta.attr("content"), link and link.attr("href"))
+
+
+def links(data, url):
+    return r.links([a.attr("href") for a in parse(data).select("a[href]")])

@@ -58,4 +58,31 @@ def test_only_what_repeats_is_hoisted():
 )
 def test_what_a_plan_asks_of_the_page(rule, needs_markup, only_jsonld):
     planned = plan(f"x = {rule};")
-    assert (planned.kinds[0].needs_markup, planned.only_jsonld) == (needs_markup, only_jsonld)
+    assert (planned.kinds[0].needs_markup, planned.kinds[0].only_jsonld) == (needs_markup, only_jsonld)
+
+
+@pytest.mark.parametrize(
+    ("rules", "selectors"),
+    [
+        ('a = h1.txt | title.txt; b = css("#main .price").b.txt, match /\\d+/;', ["h1", "title", "#main .price"]),
+        (
+            'a = { css(".sold-out") }; b = css("meta[name=author]").getAttr(content);',
+            [".sold-out", "meta[name=author]"],
+        ),
+        ("a = h1.txt; b = a[*].txt;", []),
+        ("a = h1[-1].txt;", []),
+        ("a = h1.next(div).txt;", []),
+        ("a = h1->h2.txt;", []),
+        ("a = h1 ( .txt # html..h2.txt );", []),
+        ('a = h1{.txt == "x"}.txt;', []),
+        ('a = h1.txt; b = after("Price").txt;', []),
+        ('a = h1.txt; b = jsonld("Recipe"), json "name";', []),
+        ('a = css("li:last-child").txt;', []),
+        ('a = ul.css("li:has(b)").txt;', []),
+        ('a = css("h1, h2").txt;', []),
+        ("a = p.txt;", []),
+        ("a = button.click();", []),
+    ],
+)
+def test_the_parse_may_stop_only_where_first_matches_hold_all_that_is_read(rules, selectors):
+    assert [each.selector for each in plan(rules).kinds[0].first_matches] == selectors

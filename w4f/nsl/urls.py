@@ -138,7 +138,9 @@ class Base:
         self._page_url = self.address = normalize(page_url) if page_url else ""
         self._encoding = encoding
         self._origin = self._folder = self._path = ""
-        if href and not href.lstrip().lower().startswith(("javascript:", "data:")):
+        if href and is_normal(href):
+            self.address = href
+        elif href and not href.lstrip().lower().startswith(("javascript:", "data:")):
             self.address = self._join(href) or self.address  # A browser passes over a <base> that it cannot read.
         if self.address.startswith(_WEB) and _normal(self.address):
             path = self._path = self.address.partition("#")[0].partition("?")[0]
@@ -176,7 +178,7 @@ class Base:
         """The value of a `Link`. Only a click or a call gives another request than a GET; a page's text never does."""
         if type(text) is RequestText:
             return Link(text.request, kind, self._page_url)
-        url = self.web_url(text)
+        url = text if type(text) is str and is_normal(text) else self.web_url(text)
         return Link(url, kind, self._page_url) if url else None
 
     def _is_own(self, text: str) -> bool:

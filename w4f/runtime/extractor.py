@@ -60,7 +60,7 @@ class Kind:
     `needs_markup` reads elements, so it refuses CSV, JSON and plain text. `addresses` gives what a page's `Url` and
     `Link` values are resolved with; a kind that has none does not refer to that code. Without a `format` it
     reads HTML. `read_data` is a short cut from a JSON page's data to the dataclass, which may raise `BadValue`.
-    A kind has `paging` if it pages by calls, or is JSON and pages at all.
+    A kind has `paging` if it pages by calls, or is JSON and pages at all. A `lazy` kind may need only a page's front.
     """
 
     cls: type
@@ -70,6 +70,8 @@ class Kind:
     xml: XmlLayout
     needs_markup: bool = False
     addresses: Callable[[Page], Any] = _no_addresses
+    # Only with: lazy
+    lazy: bool = False
     # Only with: format wrapper.Wrapper
     format: PageFormat | None = None
     # Only with: read_data
@@ -130,6 +132,9 @@ class Extractor:
         # Only with: format
         if page_format := (kind or self.default).format:
             return self._opener.open_as(page_format, html, url, fetched)
+        # Only with: lazy
+        if (kind or self.default).lazy:
+            return self.open_html(html, url, tidy=tidy, fetched=fetched, lazy=True)
         return self.open_html(html, url, tidy=tidy, fetched=fetched)
 
     def kind(self, which: type | str | None = None) -> Kind:

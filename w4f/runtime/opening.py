@@ -6,14 +6,13 @@ import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable
 from datetime import datetime
-from typing import Any
 
 from ..nsl.errors import ExtractionError
 from .document import BrowserSteps, Document, Html, read, refuse_unfit
-from .engines import Engine, Node
+from .engines import Engine
 from .formats import PageFormat, unzipped
 from .options import Options
-from .page import SPARE_NODES, Page
+from .page import SPARE_NODES, LazyPage, Page
 
 # Under this key in `Page.memo`, a page that is one text and no markup has its media type.
 TEXT_TYPE = "text type"
@@ -30,15 +29,13 @@ _TYPES_OF_FILES = {
 }
 _BEGINS_WITH_TAG = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*<")
 _LARGE = 2**21
-_DECLARES_UTF8 = 'meta[charset="utf-8" i], meta[http-equiv="content-type" i][content$="charset=utf-8" i]'
 
 
 class Opener:
     """Parses the pages of one spec.
 
-    `reads_texts` tells that a rule could see a comment in a text, so that the tree must be tidied. `lazy` tells that
-    no rule needs more than the first JSON-LD object of a type. `needs_markup` tells that some rule reads elements.
-    `gather_comments` keeps a page's comments for the rules that ask for them.
+    `reads_texts` tells that a rule could see a comment in a text, so that the tree must be tidied. `needs_markup`
+    tells that some rule reads elements. `gather_comments` keeps a page's comments for the rules that ask for them.
     """
 
     def __init__(
@@ -47,23 +44,28 @@ class Opener:
         options: Options,
         *,
         reads_texts: bool = False,
-        lazy: bool = False,
         needs_markup: bool = True,
         gather_comments: Callable[[Page, str | None], None] | None = None,
     ) -> None:
         self._needs_markup = needs_markup
-        # Only with: gather_comments format
+        # Only with: gather_comments format lazy
         self._gather_comments = gather_comments
         self._dom = dom
         self._options = options
         self._limit = options.max_page_bytes
         # Only with: reads_texts drop ignore lazy wrapper.Wrapper
         self._tidies = reads_texts or bool(options.drop or options.ignore)
-        # Only with: lazy
-        self._lazy = lazy and not self._tidies
 
-    def open(self, html: Html, url: str | None = None, *, tidy: bool = False, fetched: datetime | None = None) -> Page:
-        """Parses an HTML page. Tools that look at its texts themselves ask for it to be `tidy`."""
+    def open(
+        self,
+        html: Html,
+        url: str | None = None,
+        *,
+        tidy: bool = False,
+        fetched: datetime | None = None,
+        lazy: bool = False,
+    ) -> Page:
+        """Parses an HTML page, or lets a `lazy` one wait. Tools that look at its texts ask for it to be `tidy`."""
         document = Document(html) if type(html) is bytes else read(html, self._limit)
         data, own_url, encoding, name, media_type, fetched_at = document[:6]
         is_file = bool(name and not media_type)
@@ -83,8 +85,8 @@ class Opener:
             if text_type:
                 data, encoding = _as_one_text(data, encoding or ("utf-8" if "json" in text_type else None))
             # Only with: lazy
-            elif self._lazy and not tidy:
-                page: Page = _LazyPage(self._dom, data, encoding, url, name)
+            elif lazy and not (tidy or self._tidies or self._gather_comments):
+                page: Page = LazyPage(self._dom, data, encoding, url, name)
                 page.fetched_at = fetched or fetched_at
                 # Only with: links.RuleCall
                 page.call = document.call
@@ -151,35 +153,3 @@ def _as_one_text(data: str | bytes, encoding: str | None) -> tuple[str | bytes, 
     if encoding and encoding.lower().startswith("utf-16"):
         return _as_one_text(data.decode("utf-16-be" if "be" in encoding.lower() else "utf-16-le", "replace"), None)
     return b"<plaintext>" + data.removeprefix(BOM_UTF8), "utf-8" if data.startswith(BOM_UTF8) else encoding
-
-
-class _LazyPage(Page):
-    """A page that is parsed only as far as its JSON-LD, until something asks for its whole tree."""
-
-    __slots__ = ("_declared",)
-
-    def __init__(self, dom: Engine, data: str | bytes, declared: str | None, url: str | None, name: str) -> None:
-        super().__init__(dom, None, None, "", url, name)
-        self.markup, self._declared = data, declared
-        del self.top, self.root, self.encoding
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in ("top", "root", "encoding"):
-            raise AttributeError(name)
-        self.top, self.root, self.encoding = self.dom.parse(self.markup, self._declared)
-        return getattr(self, name)
-
-    def front(self, type_: str) -> Node | None:
-        data: Any = self.markup
-        end = 0
-        for mark in ("ld+json", f'"{type_}"', "</script>"):
-            end = data.find(mark if isinstance(data, str) else mark.encode(), end, len(data) * 4 // 5)
-            if end < 0:
-                return None
-        top = self.dom.parse(data[: end + len("</script>")], self._declared)[0]
-        # The rest of the page could change a guessed encoding, and could put things before a table that is still open.
-        if self._declared is None:
-            is_settled = isinstance(data, str) or self.dom.select_one(top, _DECLARES_UTF8) is not None
-        else:
-            is_settled = isinstance(data, str) or self._declared.lower() == "utf-8"
-        return top if is_settled and self.dom.select_one(top, "table script") is None else None

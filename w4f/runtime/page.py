@@ -14,6 +14,7 @@ from .extract.trace import Trace
 _T = TypeVar("_T")
 FormatName: TypeAlias = Literal["html", "json", "xml"]
 SPARE_NODES = "spare nodes"  # Their key in `Page.memo`.
+FRONT = "front"  # Under this key, the document of a page's front, if the rest has no <base>.
 
 
 class Page:
@@ -54,7 +55,7 @@ class Page:
     @property
     def base(self) -> Base:
         if self._base is None:
-            element = self.dom.select_one(self.top, "base[href]:not(svg *)")
+            element = self.dom.select_one(self.memo.get(FRONT) or self.top, "base[href]:not(svg *)")
             href = None if element is None else self.dom.attr(element, "href")
             self._base = Base(self.url, href, self.encoding)
         base: Base = self._base
@@ -67,10 +68,6 @@ class Page:
         base: Base = self._base or self.base
         return base.url(text)
 
-    def front(self, type_: str) -> Node | None:
-        """A document of the page's beginning that is likely to hold JSON-LD of this type, if that saves work."""
-        return None
-
     def once(self, work: Callable[..., _T], *arguments: object) -> _T:
         """`work(page, *arguments)`, worked out at the first call only."""
         key = (work, *arguments)
@@ -79,3 +76,21 @@ class Page:
         except KeyError:
             result = self.memo[key] = work(self, *arguments)
         return result
+
+
+class LazyPage(Page):
+    """A page that is parsed only when its whole tree is asked for. `declared` is the charset that came with it."""
+
+    __slots__ = ("declared", "is_parsed")
+
+    def __init__(self, dom: Engine, data: str | bytes, declared: str | None, url: str | None, name: str) -> None:
+        super().__init__(dom, None, None, "", url, name)
+        self.markup, self.declared, self.is_parsed = data, declared, False
+        del self.top, self.root, self.encoding
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("top", "root", "encoding"):
+            raise AttributeError(name)
+        self.top, self.root, self.encoding = self.dom.parse(self.markup, self.declared)
+        self.is_parsed = True
+        return getattr(self, name)

@@ -25,6 +25,9 @@ def kind_function(module: Module, name: str, kind: KindPlan, source: Source, *, 
     is_xml = kind.format == "xml"
     shared: list[Operand] = []
     block = Block(module, write, title, traced=traced, is_xml=is_xml, shared=shared)
+    if kind.first_matches:
+        needed = [_first_match(module, each) for each in kind.first_matches]
+        block.statements.append(Assign(PAGE, python.call(code("_early_stop.front_or_whole"), PAGE, *needed)))
     if kind.joins_texts:
         block.statements.append(code("_steps.join_texts(page)"))
     for operation in kind.shared:
@@ -44,6 +47,15 @@ def kind_function(module: Module, name: str, kind: KindPlan, source: Source, *, 
 
     result = record([block.member(at, partial(call, rule)) for at, rule in enumerate(kind.rules)])
     return block.define(f"{title}_rules", [], annotation(result.shape), result.code)
+
+
+def _first_match(module: Module, match: op.FirstMatch) -> Expression:
+    marks = [
+        python.call(code("_early_stop.Mark"), *filter(None, [text, attribute]), **{"is_part": True} if is_part else {})
+        for text, attribute, is_part in match.marks
+    ]
+    value = python.call(code("_early_stop.FirstMatch"), match.selector, python.tuple_of(marks))
+    return module.constant(f"first_{match.marks[-1].text}", value)
 
 
 def write(block: Block, operation: op.Operation) -> Operand:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from jinja2 import Template
 
 # The names that the template's own text uses.
-_FRAME = ("Any", "_datetime", "_Errors", "_Html", "_NSL", "_TypeVar", "_dataclass", "_overload", *names.PUBLIC)
+_FRAME = ("Any", "_datetime", "_Errors", "_Html", "_NSL", "_dataclass", *names.PUBLIC)
 
 
 @cache
@@ -64,8 +64,6 @@ def main_module(checked: Checked, prefix: str, title: str, *, fetches: bool = Tr
         keywords["options"] = module.data(checked.options)
     if plan.sees_comments:
         keywords["reads_texts"] = True
-    if plan.only_jsonld:
-        keywords["lazy"] = True
     if any(isinstance(node, n.Value) and node.name == "comments" for node in n.walk(checked.spec)):
         keywords["gather_comments"] = python.code("_comments.gather")
     dom = python.name("_dom") if engine else python.literal(None)
@@ -79,13 +77,16 @@ def main_module(checked: Checked, prefix: str, title: str, *, fetches: bool = Tr
     defined = [*class_names, *(each.name for each in requests)]
     sessions = ["AsyncSession"] if fetches and "AsyncSession" not in defined else []
     exported = sorted([*names.PUBLIC, *sessions, *own_types, *defined], key=_export_order)
+    # With several kinds, the type of what `parse` gives depends on its argument.
+    overloads = ["_TypeVar", "_overload"] if len(kinds) > 1 else []
     return template("wrapper.py").render(
         doc=printer.docstring(f"Compiled by w4fc from {title}. Change the spec, not this file."),
-        imports=module.imports([*_FRAME, *sessions, *aliases, *annotations, *names_of(requests)]),
+        imports=module.imports([*_FRAME, *overloads, *sessions, *aliases, *annotations, *names_of(requests)]),
         exported=[python.literal(name).text for name in exported],
         classes=declared,
         aliases=aliases,
         default=kind_names[0],
+        has_kinds=bool(overloads),
         requests=list(map(printer.function_lines, requests)),
         **_printed(module),
     )
@@ -118,6 +119,8 @@ def _kind(
     keywords: dict[str, Argument] = {}
     if plan.needs_markup:
         keywords["needs_markup"] = True
+    if plan.first_matches or plan.only_jsonld:
+        keywords["lazy"] = True
     if paging := checked.calls.paging.get(name):
         keywords["paging"] = module.data(paging)
     if plan.format == "json":

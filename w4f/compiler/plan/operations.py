@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 from ...hel import nodes as n
 from ...hel.vocabulary import Function
@@ -221,12 +221,28 @@ class Junction(Operation):
     operands: tuple[Operation, ...]
 
 
+class Mark(NamedTuple):
+    """The arguments of the runtime's `early_stop.Mark`."""
+
+    text: str
+    attribute: str = ""
+    is_part: bool = False
+
+
+class FirstMatch(NamedTuple):
+    """A selector of which only the first match is read, and the marks of its parts."""
+
+    selector: str
+    marks: tuple[Mark, ...]
+
+
 @dataclass(frozen=True)
 class KindPlan:
     """The work for one page kind. `shared` is done before the rules, which refer to it by position.
 
     `joins_texts` tells that a rule looks at single texts, so that those which a comment splits must be joined first.
-    A kind that `needs_markup` can make nothing of CSV, JSON or plain text.
+    A kind that `needs_markup` can make nothing of CSV, JSON or plain text. Its pages need not be parsed to their end
+    if it reads nothing outside its `first_matches`, or `only_jsonld`: the first JSON-LD object of some types.
     """
 
     rules: tuple[Branch, ...]
@@ -234,19 +250,19 @@ class KindPlan:
     joins_texts: bool = False
     needs_markup: bool = True
     format: FormatName = "html"
+    first_matches: tuple[FirstMatch, ...] = ()
+    only_jsonld: bool = False
 
 
 @dataclass(frozen=True)
 class Plan:
     """The work for a whole spec, and what it asks of the parser.
 
-    `sees_comments` tells that a rule could notice a comment, so that all must be removed. `only_jsonld` tells that a
-    page need be parsed no further than to its first JSON-LD object of some type.
+    `sees_comments` tells that a rule could notice a comment, so that all must be removed.
     """
 
     kinds: tuple[KindPlan, ...]
     sees_comments: bool = False
-    only_jsonld: bool = False
 
     @property
     def operations(self) -> list[Operation]:

@@ -15,6 +15,7 @@ from ...runtime.calls import CallTemplate
 from ..formats import format_of
 from . import addresses, planner
 from . import operations as op
+from .first_matches import stop_early
 from .table_rows import mark_row_steps
 
 _PLAIN_TEXT = re.compile(r"[\w :,;!@%=<>'-]+")
@@ -44,6 +45,7 @@ def plan_spec(
         joins_texts = _reads_texts(list(op.walk(*rules)))
         if page_format == "html":
             kind = op.KindPlan(rules, joins_texts=joins_texts, needs_markup=any(map(_needs_markup, rules)))
+            kind = kind if traced else stop_early(kind)
         else:
             kind = op.KindPlan(rules, needs_markup=False, format=page_format)
         plans.append(kind if traced else share_prefixes(kind))
@@ -206,10 +208,9 @@ def _using(positions: dict[op.Operation, int], operation: op.Operation) -> op.Op
 
 
 def settle_parsing(plan: op.Plan) -> op.Plan:
-    """Notes how much of a page must be parsed, and whether its comments may stay in the tree."""
+    """Notes whether a page's comments may stay in the tree."""
     on_html = op.Plan(tuple(kind for kind in plan.kinds if kind.format == "html")).operations
-    only_jsonld = bool(on_html) and _needs_only_jsonld(on_html)
-    return replace(plan, sees_comments=_sees_comments(on_html), only_jsonld=only_jsonld)
+    return replace(plan, sees_comments=_sees_comments(on_html))
 
 
 def _needs_markup(operation: op.Operation) -> bool:
@@ -248,10 +249,3 @@ def _sees_comments(operations: Sequence[op.Operation]) -> bool:
     if any(word.sees_comments for word in (*words, *steps)):
         return True
     return VALUES["raw"] in words and _reads_texts(operations)
-
-
-def _needs_only_jsonld(operations: Sequence[op.Operation]) -> bool:
-    if any(isinstance(each, op.Root | op.Top) for each in operations):
-        return False
-    sources = [each for each in operations if isinstance(each, op.Apply) and each.word.starts_path]
-    return all(each.word.name == "jsonld" and (each.index or n.Index()).picks == (0,) for each in sources)

@@ -14,6 +14,7 @@ from ...nsl.mapping import warn
 from ...nsl.strings import JsonNumber, JsonText
 from ..engines import Node
 from ..page import Page
+from .early_stop import jsonld_front
 from .json_texts import warn_of_json_texts
 
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
@@ -177,7 +178,7 @@ def text(page: Page, item: object) -> str:
 
 
 def first_jsonld(page: Page, type_: str) -> Any:
-    front = page.front(type_)
+    front = jsonld_front(page, type_)
     if front is not None:
         # Only one of the page's own objects is sure to come before all that the rest of the page holds.
         for found, is_own in _objects(page, front, type_):

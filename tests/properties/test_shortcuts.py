@@ -1,0 +1,186 @@
+"""Every shortcut gives what the plain path gives: on random and misnested markup, and on saved pages of real sites."""
+
+import random
+import warnings
+from functools import cache
+
+import pytest
+
+from tests.support import ENGINES, rules, shared
+from w4f.nsl.errors import ExtractionError
+from w4f.runtime.engines import MAX_DEPTH, turbo
+from w4f.runtime.engines.readable import fold
+from w4f.runtime.extract import early_stop, label_search
+from w4f.runtime.page import FRONT
+
+URL = "https://shop.example/teas/"
+FIRST_MATCH_RULES = (
+    "a = h1.txt;",
+    "a = h1.pcdata.txt; b = title.raw;",
+    'a = css(".price").raw; b = css(".price").getAttr(id);',
+    'a = css("[class*=price]").lines;',
+    'a = css("div > b").raw; b = { css("#x") };',
+    'a = css("#x .price").txt | h1.b.txt;',
+    'a = css("h1 + div").css("b i").raw; b = div.numberOf(*);',
+    'a: Url | None = css("link[rel=canonical]").getAttr(href);',
+    'a = css("body.price h1").txt;',
+    "a = td.raw; b = selectedcontent.raw;",
+)
+JSONLD_RULE = 'a = jsonld("Tea"), json "name";'
+_TAGS = "a b i nobr font div div p h1 h1 span table tr td caption select option form button li svg template"
+_RARE_TAGS = "html head body frameset title script textarea noscript selectedcontent foreignObject H1 BODY"
+_ATTRIBUTES = (
+    "class=price", 'class="big price"', "class='a\"b price'", 'CLASS\n=\n"a<b> PRICE"', "class=a=price", "id=x",
+    'class="&#112;rice"', 'class="pr&#x69ce"', 'class="price-box"', 'title="class=price>"', 'id="&#120;"',
+)  # fmt: skip
+_PIECES = (
+    "tea", "4", " ", "é", "price", "<!--c-->", "<!--", "-->", "<", "<img>", "<base href=/other/>",
+    "<meta charset=utf-8>", "<meta charset=koi8-r>", "<link rel=canonical href=a>", "<LINK REL=Canonical href=é?é>",
+    "<template shadowrootmode=open>", "<select><button><selectedcontent></selectedcontent></button>",
+)  # fmt: skip
+_STARTS = (
+    "<meta charset=utf-8>",
+    "<!doctype html><meta charset=utf-8><body>",
+    "<!doctype html><meta charset=utf-8>",
+    "",
+)
+_LABEL_PIECES = (
+    "List price", "list  PRICE:", "List\xa0price", "Liſt price", "List\u200b price", "List", " price", ":", "é", "Size",
+    "<b>", "</b>", "<h4>", "</h4>", "<h4>Size:</h4>", "<b>List price</b>", "<p>", "<script>", "</script>",
+)  # fmt: skip
+
+
+@cache
+def wrapper_of(text, engine="turbohtml"):
+    return rules(text, engine)._WRAPPER
+
+
+def piece(dice, depth=0):
+    """Mostly whole elements, so that many fronts are settled, and among them tags that have no partner."""
+    roll = dice.random()
+    if roll < 0.22 or depth > 3:
+        return dice.choice(_PIECES[:5] if dice.random() < 0.75 else _PIECES)
+    if roll < 0.3:
+        return f'<script type="application/ld+json">{{"@type": "Tea", "name": "é{dice.randrange(99)}"}}</script>'
+    tag = dice.choice((_TAGS if dice.random() < 0.92 else _RARE_TAGS).split())
+    start = f"<{tag} {dice.choice(_ATTRIBUTES)}>" if dice.random() < 0.3 else f"<{tag}>"
+    if roll < 0.55:
+        return dice.choice([start, f"</{tag}>"])
+    return start + "".join(piece(dice, depth + 1) for _ in range(dice.randrange(4))) + f"</{tag}>"
+
+
+def random_page(dice):
+    markup = dice.choice(_STARTS) + "".join(piece(dice) for _ in range(dice.randrange(4, 25)))
+    return markup if dice.random() < 0.3 else markup.encode()
+
+
+def values(wrapper, markup, *, is_plain):
+    """The strings and the typed result, and whether the rules could do without the whole tree."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            page = wrapper.open_html(markup, URL) if is_plain else wrapper.open(markup, URL)
+            strings = wrapper.strings(page, wrapper.default)
+            result = (strings, wrapper.build(page, wrapper.default, strings, "skip"))
+    except ExtractionError as error:
+        return str(error), False
+    return result, not getattr(page, "is_parsed", True)
+
+
+def stops_early(wrapper, markup):
+    found, has_stopped = values(wrapper, markup, is_plain=False)
+    assert found == values(wrapper, markup, is_plain=True)[0], markup[:2000]
+    return has_stopped
+
+
+@pytest.fixture
+def any_front(monkeypatch):
+    monkeypatch.setattr(early_stop, "SHORTEST_PAGE", 0)
+    monkeypatch.setattr(early_stop, "LONGEST_FRONT", 0.999)
+    monkeypatch.setattr(early_stop, "MARGIN", 0)
+
+
+@pytest.mark.parametrize(("engine", "pages"), [("turbohtml", 1000), ("lxml", 60)])
+@pytest.mark.parametrize("rule", [*FIRST_MATCH_RULES, JSONLD_RULE])
+def test_a_front_gives_the_values_of_the_whole_page(rule, engine, pages, any_front, monkeypatch):
+    dice, wrapper, stopped = random.Random(rule), wrapper_of(rule, engine), 0
+    for _ in range(pages):
+        monkeypatch.setattr(early_stop, "MARGIN", dice.choice([-20, 0, 0, 15, 60]))
+        stopped += stops_early(wrapper, random_page(dice))
+    assert stopped >= pages // 50
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize(
+    ("rule", "front", "rest", "expected"),
+    [
+        ("h1.txt", "<h1>a<!--</h1>--><i></i>", "b", "ab"),
+        ("h1.txt", "<table><td><h1>a</h1><i></i>", "</td><h1>b</h1>", "b"),
+        ("h1.txt", "<h1></h1><i></i>", "<frameset>", None),
+        ("h1.txt", "<div><template shadowrootmode=open><h1>a</h1><i></i>", "</template><h1>b</h1>", "b"),
+        ('css("div > h1").txt', "<b><div><h1>a</h1><i></i>", "</b>", None),
+        ('css(".price").txt', "<p class=price>a</p><i></i>", "b<BODY class=price>", "a b"),
+        ('css(".price").txt', "<p>a</p><i></i>", '<p class="&#x70;rice">b', "b"),
+        ('css(".price").txt', "<p>a</p><i></i>", "<p class = 'a>\"b price'>b", "b"),
+    ],
+)
+def test_what_comes_late_still_counts(rule, front, rest, expected, engine, any_front):
+    assert wrapper_of(f"a = {rule};", engine).extract(front + rest + "<!---->", None, URL) == [expected]
+
+
+def test_a_late_base_or_charset_still_counts(any_front):
+    wrapper = wrapper_of("a: Url = link.getAttr(href); b = h1.txt;")
+    front = "<link href=x><h1>é</h1><i></i>"
+    assert wrapper.parse(f"{front}<base href=/b/>", None, URL, "raise").a == "https://shop.example/b/x"
+    assert wrapper.parse(f"<!--utf-8-->{front}<meta charset=latin1>".encode(), None, URL, "raise").b == "Ã©"
+
+
+def test_a_large_page_is_parsed_only_as_far_as_its_rules_need():
+    wrapper = wrapper_of('a = h1.txt; b = css(".sold-out").txt; c: Url = link.getAttr(href);')
+    page = wrapper.open(b"<meta charset=utf-8><link href=x><h1>Tea</h1>" + b"<p>More</p>" * 5000, URL)
+    assert wrapper.to_dict(wrapper.typed(page, wrapper.default)) == {"a": "Tea", "b": None, "c": f"{URL}x"}
+    assert not page.is_parsed
+    assert len(page.memo[FRONT].find_all("p")) < 500
+    assert len(page.top.find_all("p")) == 5000
+
+
+def check_labels(page, labels):
+    texts = [(text, label_search.key(text.data)) for text in page.dom.texts(page.top) if fold(text.data)]
+    for label in labels:
+        assert list(label_search.named(page, page.top, label)) == [text for text, key in texts if key == label]
+
+
+def test_a_search_of_the_bytes_finds_every_label():
+    dice, wrapper = random.Random(1), wrapper_of("a = h1.txt;")
+    for _ in range(1500):
+        markup = "<body>" + "".join(dice.choices(_LABEL_PIECES, k=dice.randrange(1, 9)))
+        check_labels(wrapper.open_html(markup), ["size", "list price", "price"])
+
+
+def test_samples_miss_no_page_that_is_too_deep():
+    dice = random.Random(2)
+    for _ in range(150):
+        depth = MAX_DEPTH + dice.randrange(-2, 3)
+        levels = ("<div>" + "<br>" * dice.choice([0, 0, 0, 0, 2]) for _ in range(dice.choice([0, depth - 4])))
+        markup = "<p></p>" * dice.randrange(900) + ("".join(levels) or "<div>" * (depth - 4)) + "<div><div>"
+        if depth <= MAX_DEPTH:
+            turbo.parse(markup, None)
+        else:
+            with pytest.raises(ExtractionError, match="nests"):
+                turbo.parse(markup, None)
+
+
+def test_every_saved_page_gives_the_same_values():
+    paths = sorted(path for path in shared("corpus").rglob("*") if path.suffix in (".html", ".htm"))
+    wrappers = [
+        wrapper_of('a = h1.txt; b = css("[class*=price]").txt; c = css("meta[name=description]").getAttr(content);'),
+        wrapper_of('a = title.txt; b: Url | None = css("link[rel=canonical]").getAttr(href); c = css("div > h2").raw;'),
+        wrapper_of('a = jsonld("Recipe"), json "name"; b = jsonld("Product"), json "name";'),
+    ]
+    stopped = 0
+    for path in paths:
+        markup = path.read_bytes()
+        stopped += sum(stops_early(wrapper, markup) for wrapper in wrappers)
+        page = wrappers[0].open_html(markup, tidy=True)
+        headings = [label_search.key(each.text) for each in page.top.select("h4, dt, th, b")[:3]]
+        check_labels(page, filter(None, ["price", *headings]))
+    assert stopped > len(paths) // 2
