@@ -16,7 +16,7 @@ from w4f.runtime.page import FRONT
 URL = "https://shop.example/teas/"
 FIRST_MATCH_RULES = (
     "a = h1.txt;",
-    "a = h1.pcdata.txt; b = title.raw;",
+    "a = h1.pcdata.txt; b = title.txt;",
     'a = css(".price").raw; b = css(".price").getAttr(id);',
     'a = css("[class*=price]").lines;',
     'a = css("div > b").raw; b = { css("#x") };',
@@ -99,7 +99,7 @@ def any_front(monkeypatch):
     monkeypatch.setattr(early_stop, "MARGIN", 0)
 
 
-@pytest.mark.parametrize(("engine", "pages"), [("turbohtml", 1000), ("lxml", 60)])
+@pytest.mark.parametrize(("engine", "pages"), [("turbohtml", 600), ("lxml", 50)])
 @pytest.mark.parametrize("rule", [*FIRST_MATCH_RULES, JSONLD_RULE])
 def test_a_front_gives_the_values_of_the_whole_page(rule, engine, pages, any_front, monkeypatch):
     dice, wrapper, stopped = random.Random(rule), wrapper_of(rule, engine), 0

@@ -90,10 +90,12 @@ def split(url: str) -> tuple[str, str, str]:
     return site, found[2] or "", f"/{rest[1:]}" if rest.startswith("\\") else rest
 
 
+@lru_cache(maxsize=512)
 def origin(url: str) -> str:
     return split(url)[0]
 
 
+@lru_cache(maxsize=512)
 def host(url: str) -> str:
     """The host's name, with its port unless that is the scheme's own."""
     return origin(url).partition("://")[2]

@@ -5,8 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass as _dataclass
 from datetime import datetime as _datetime
 from typing import Any
-from typing import TypeVar as _TypeVar
-from typing import overload as _overload
 
 from ._w4f.nsl import schema as _schema
 from ._w4f.nsl import xml as _xml
@@ -59,44 +57,20 @@ class Film:
     cast: list[Role]
 
 
-_K = _TypeVar("_K")
-
-
-@_overload
 def parse(
     html: _Html,
-    kind: None = None,
+    kind: type[Film] | None = None,
     *,
     url: str | None = None,
     errors: _Errors = "raise",
     fetched: _datetime | None = None,
-) -> Film: ...
-
-
-@_overload
-def parse(
-    html: _Html,
-    kind: type[_K],
-    *,
-    url: str | None = None,
-    errors: _Errors = "raise",
-    fetched: _datetime | None = None,
-) -> _K: ...
-
-
-def parse(
-    html: _Html,
-    kind: type | None = None,
-    *,
-    url: str | None = None,
-    errors: _Errors = "raise",
-    fetched: _datetime | None = None,
-) -> object:
+) -> Film:
     """A page as the dataclass of its kind. `html` is str, bytes, a Path or an HTTP response.
 
     `fetched` is when the page was fetched, which the operator `ago` counts from.
     """
-    return _WRAPPER.parse(html, kind, url, errors, fetched)
+    page: Film = _WRAPPER.parse(html, kind, url, errors, fetched)
+    return page
 
 
 def extract(

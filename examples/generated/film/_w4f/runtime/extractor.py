@@ -47,7 +47,7 @@ class Kind:
     `needs_markup` reads elements, so it refuses CSV, JSON and plain text. `addresses` gives what a page's `Url` and
     `Link` values are resolved with; a kind that has none does not refer to that code. Without a `format` it
     reads HTML. `read_data` is a short cut from a JSON page's data to the dataclass, which may raise `BadValue`.
-    A kind has `paging` if it pages by calls, or is JSON and pages at all.
+    A kind has `paging` if it pages by calls, or is JSON and pages at all. A `lazy` kind may need only a page's front.
     """
 
     cls: type

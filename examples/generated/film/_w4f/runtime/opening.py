@@ -32,9 +32,8 @@ _BEGINS_WITH_TAG = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*<")
 class Opener:
     """Parses the pages of one spec.
 
-    `reads_texts` tells that a rule could see a comment in a text, so that the tree must be tidied. `lazy` tells that
-    no rule needs more than the first JSON-LD object of a type. `needs_markup` tells that some rule reads elements.
-    `gather_comments` keeps a page's comments for the rules that ask for them.
+    `reads_texts` tells that a rule could see a comment in a text, so that the tree must be tidied. `needs_markup`
+    tells that some rule reads elements. `gather_comments` keeps a page's comments for the rules that ask for them.
     """
 
     def __init__(
@@ -43,7 +42,6 @@ class Opener:
         options: Options,
         *,
         reads_texts: bool = False,
-        lazy: bool = False,
         needs_markup: bool = True,
         gather_comments: Callable[[Page, str | None], None] | None = None,
     ) -> None:
@@ -52,8 +50,16 @@ class Opener:
         self._options = options
         self._limit = options.max_page_bytes
 
-    def open(self, html: Html, url: str | None = None, *, tidy: bool = False, fetched: datetime | None = None) -> Page:
-        """Parses an HTML page. Tools that look at its texts themselves ask for it to be `tidy`."""
+    def open(
+        self,
+        html: Html,
+        url: str | None = None,
+        *,
+        tidy: bool = False,
+        fetched: datetime | None = None,
+        lazy: bool = False,
+    ) -> Page:
+        """Parses an HTML page, or lets a `lazy` one wait. Tools that look at its texts ask for it to be `tidy`."""
         document = Document(html) if type(html) is bytes else read(html, self._limit)
         data, own_url, encoding, name, media_type, fetched_at = document[:6]
         is_file = bool(name and not media_type)
