@@ -16,8 +16,10 @@ import w4f
 from w4f.learn import repair, weights
 
 from . import redesigns
-from .fit_repair import STRENGTH, fit_by_fold, fold_of, training_choices
+from .fit_repair import STRENGTH, training_choices
+from .logit import fit_by_fold, fold_of
 from .redesigns import Redesign, is_right
+from .repair_priors import PRIORS
 
 _SETS = {"drift": "the same item", "drift-other": "another item"}
 
@@ -55,7 +57,7 @@ def _outcome(label: redesigns.Value, before: object, after: object, is_deleted: 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cache", type=Path, help="a file to keep the candidates' features in")
-    by_fold = fit_by_fold(training_choices(parser.parse_args().cache), STRENGTH)
+    by_fold = fit_by_fold(training_choices(parser.parse_args().cache), PRIORS, STRENGTH)
     print("| the new page shows | broken rules | repaired | wrong | refused | deleted values | invented |")
     print("|---|---|---|---|---|---|---|")
     for name, title in _SETS.items():

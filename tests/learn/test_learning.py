@@ -238,7 +238,9 @@ def test_a_page_cannot_write_into_the_spec():
 def test_proposals_for_labelled_values():
     values = run(learn([Example(shop.detail(BOOKS[0]))]).spec, shop.detail(BOOKS[1]))
     assert values == {
-        "title": "Moby-Dick",
+        "name": "Moby-Dick",
+        "price": {"amount": Decimal("12.50"), "currency": "GBP"},
+        "in_stock": True,
         "author": "Herman Melville",
         "publisher": "Tern & Gull",
         "isbn": BOOKS[1].isbn,
@@ -258,8 +260,8 @@ def test_proposals_for_repeated_records():
         "title": "Middlemarch",
         "author": "George Eliot",
         "isbn": None,
-        "price": "£9.25",
-        "shipping": "£2.75",
+        "price": {"amount": Decimal("9.25"), "currency": "GBP"},
+        "shipping": {"amount": Decimal("2.75"), "currency": "GBP"},
         "tags": ["society"],
         "link": "/book/130.html",
     }

@@ -20,7 +20,7 @@ __all__ = ["main"]
 
 COMMANDS = (
     "compile", "check", "run", "fetch", "dtd", "eval", "explain", "form", "test",
-    "crawl", "status", "export", "learn", "drift", "repair", "studio",
+    "crawl", "status", "export", "learn", "tables", "drift", "repair", "studio",
 )  # fmt: skip
 
 

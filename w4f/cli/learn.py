@@ -1,8 +1,10 @@
 from __future__ import annotations
 
+import os
 import re
 from dataclasses import replace
 from decimal import Decimal
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,6 +12,7 @@ import typer
 
 from ..archives.unpacking import read_page
 from ..batch import Failed, pages
+from ..batch.inputs import is_url
 from ..compiler import compile_expression, compile_wrapper
 from ..files import write_file
 from ..hel.diagnostics import Source, printable
@@ -18,7 +21,7 @@ from ..nsl.errors import ExtractionError
 from ..nsl.plain import to_json
 from ..proof.glimpses import count, shorten
 from ..proof.saved import folder_of, save_page
-from ..runtime.document import read
+from ..runtime.document import Document, read
 from ..runtime.options import Options
 from ..runtime.wrapper import Wrapper
 from .common import Address, Cache, Failure, say
@@ -27,13 +30,23 @@ from .output import keep_from
 # A longer run of digits, or one that starts with 0, is a code: as a number another page's would lose its zeros.
 _NUMBER = re.compile(r"-?(?:(?:0|[1-9][0-9]{0,17})\.[0-9]{1,9}|0|[1-9][0-9]{0,3})")
 _LARGEST_PAGE = Options().max_page_bytes
+# Of a folder with more pages, these first ones show well enough what differs between them.
+_MAX_PAGES = 20
 
 
 def command(
-    source: Annotated[str, typer.Argument(metavar="EXAMPLES|PAGE", help="A .jsonl file, or one page or URL.")],
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="EXAMPLES|PAGE", help="A .jsonl file, a page or a URL. Without values, also a folder or a pattern."
+        ),
+    ],
     values: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[NAME=VALUE]...", help="What the one page should give. Repeat a name for a list."),
+        typer.Argument(
+            metavar="[NAME=VALUE|PAGE]...",
+            help="What the one page should give; repeat a name for a list. Or more pages.",
+        ),
     ] = None,
     output: Annotated[Path | None, typer.Option("-o", "--output", metavar="SPEC", help="Where to write.")] = None,
     reject: Annotated[
@@ -46,12 +59,19 @@ def command(
     ] = False,
     cache: Cache = None,
 ) -> None:
-    """Learn a spec from example values. With a page and no values, propose rules for what it holds."""
+    """Learn a spec from example values. With pages and no values, propose rules for what they hold."""
     if save_pages and output is None:
         raise Failure("--save-pages needs -o, since the pages are kept beside the spec")
     try:
         examples = _examples(source, values or [], reject or [], url, cache)
-        keep_from(output, [source, *(each.page for each in examples if isinstance(each.page, Path))])
+        keep_from(
+            output,
+            [
+                source,
+                *filter(os.path.exists, values or []),
+                *(each.page for each in examples if isinstance(each.page, Path)),
+            ],
+        )
         examples = [replace(each, page=read_page(each.page, _LARGEST_PAGE)) for each in examples]
         learned = learn(examples, locale=locale)
     except (ExamplesError, ExtractionError) as error:
@@ -61,7 +81,10 @@ def command(
     for problem in learned.remarks:
         say(printable(f"note: {problem}"))
     if learned.spec is None:
-        proposing = "" if learned.failures else ": the page has no table, repeated records or labelled values"
+        nothing = "the page has no table, repeated records or labelled values"
+        if len(examples) > 1:
+            nothing = "no value is on all the pages and differs between them"
+        proposing = "" if learned.failures else f": {nothing}"
         raise Failure(f"no spec was written{proposing}", 1)
     if output is None:
         print(learned.spec, end="", flush=True)
@@ -83,19 +106,25 @@ def _examples(source: str, values: list[str], reject: list[str], url: str | None
         if values or reject or url:
             raise Failure("NAME=VALUE, --reject and --url are for one page; an examples file has its own values")
         return read_examples(source)
-    want = {name: own if len(own) > 1 else own[0] for name, own in _pairs(values).items()}
+    further = [word for word in values if is_url(word) or os.path.exists(word)]
+    if further and (len(further) < len(values) or reject or url):
+        raise Failure("NAME=VALUE, --reject and --url are for one page; name several in a .jsonl file of examples")
+    want = {name: own if len(own) > 1 else own[0] for name, own in _pairs([] if further else values).items()}
     rejected = _pairs(reject)
     if Path(source).suffix.lower() == ".har":
         return [Example(read_page(Path(source), _LARGEST_PAGE, url), want, rejected)]
-    found = pages(compile_expression("h1.txt"), [source], url, cache=cache)
-    page, more = next(found, None), next(found, None)
+    found = list(islice(pages(compile_expression("h1.txt"), [source, *further], url, cache=cache), _MAX_PAGES))
+    if not found or (len(found) > 1 and (want or rejected)):
+        raise Failure(f"{source} is not one page; name several in a .jsonl file of examples")
+    return [Example(_usable(page, source), want, rejected) for page in found]
+
+
+def _usable(page: Document | Failed, source: str) -> Document:
     if isinstance(page, Failed):
         raise Failure(page.message, 1 if "://" in source else 2)
-    if page is None or more is not None:
-        raise Failure(f"{source} is not one page; name several in a .jsonl file of examples")
     if re.match(rb'\W{0,4}\{\s*"', page.data if isinstance(page.data, bytes) else b""):
         raise Failure(f"{source} holds JSON; the name of an examples file ends in .jsonl")
-    return [Example(page, want, rejected)]
+    return page
 
 
 def _pairs(words: list[str]) -> dict[str, list[Any]]:

@@ -3,32 +3,87 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from ...hel.printer import quote
 from ...runtime.engines import Node
+from ...runtime.page import Page
+from .. import weights
+from ..induce.induction import LearnedField
 from ..induce.runner import PROBE, RuleRunner
 from ..pages.page_index import PageIndex
 from ..pages.selectors import FieldHints, css, selectors_of
 from ..pages.substrings import escaped
 from ..pages.texts import words
+from .ranking import Candidate, best
+from .survey.landmarks import Landmarks
 
-_NEXT = """next|older|more results|load more|weiter|nächste|vor|suivante?|siguiente|próxim[ao]|seguinte|successiv[ao]
-|avanti|volgende|nästa|neste|næste|seuraava|następna|dalej|další|sonraki|далее|следующая|впер[её]д|次へ?|次のページ|下一页|下一頁|다음"""
-_PAGE = "page|posts|entries|results|seite|página|pagina|strona|sida|side|страница"
-_WORDING = re.compile(rf"(?i)\W*(?:(?:{_PAGE}) )?(?:{_NEXT.replace(chr(10), '')})(?: \d+)?(?: (?:{_PAGE}))?\W*")
-_ARROWS = ("›", ">", "→", "❯", "»", ">>")
+_NEXT = (
+    "next|older|earlier|more|load more|show more|weiter|nächste|vor|vorwärts|ältere|suivante?|siguientes?"
+    "|próxim[ao]|seguinte"
+    "|successiv[ao]|avanti|volgende|nästa|neste|næste|seuraava|następn[ay]|dalej|další|következő|următoarea|sonraki|ileri"
+    "|selanjutnya|berikutnya|tiếp|sau|далее|дальше|след|следующая|впер[её]д|наступна|далі|επόμενη|التالي|הבא|ถัดไป"
+    "|次へ?|次のページへ?|次の\\d+件|下一?[页頁]|后一?页|다음"
+)
+_PAGE = (
+    "page|posts|entries|results|articles|items|seite|beiträge|"
+    "página|pagina|strona|sida|side|sayfa|trang|страница|페이지"
+)
+_WORDING = re.compile(rf"(?i)\W*(?:(?:go to )?(?:the )?(?:(?:{_PAGE}) )?)(?:{_NEXT})(?: \d+)?(?: ?(?:{_PAGE}))?\W*")
+_NEXT_WORD = re.compile(rf"(?i)\b(?:{_NEXT})\b")
+_OLDER = re.compile(r"(?i)\b(?:older|earlier|ältere)\b")
+_MORE = re.compile(r"(?i)\W*more\W*")
+_ARROWS = frozenset("›>→❯▶►▸〉⟩＞")
+_DOUBLE_ARROWS = frozenset({"»", ">>", "››", "≫"})
 _TITLES = ("aria-label", "title", "alt")
 _HINTS = FieldHints(frozenset({"next"}))
+_SLIDE_NAMES = words("carousel slider slide slideshow gallery calendar swiper slick lightbox")
+_OTHER_END_NAMES = words("prev previous last first disabled")
+_OTHER_UNIT = re.compile(r"(?i)\b(?:post|article|story|topic|thread|product|image|photo|month|week|day|year|chapter)\b")
+_PAGE_NUMBER = re.compile(r"(?i)(?:\b|_)(?:p|pg|pn|page\w*|seite|start|offset|from|skip)[=/_-]?\d+")
+_MAX_TEXT = 40
 
 
 def next_link(index: PageIndex) -> Node | None:
-    """The link that says most plainly that it leads to the next page."""
+    """The link that most likely leads to the next page."""
+    return best(candidates(index), weights.NEXT_LINK)
+
+
+def next_field(indexes: Sequence[PageIndex], name: str = "next") -> list[LearnedField]:
+    """The field for the link, if any of the pages has a next one."""
+    paths = link_paths(indexes, {index: next_link(index) for index in indexes})
+    return [LearnedField(name, "Link[Page] | None", (f"{path}.click()",)) for path in paths[:1]]
+
+
+def pages_by_age(index: PageIndex) -> bool:
+    """Whether the next link says that it leads to older entries. Some sites call those previous."""
+    link = next_link(index)
+    target = None if link is None else index.dom.attr(link, "href")
+    same = (each for each, _ in candidates(index) if index.dom.attr(each, "href") == target)
+    return any(_OLDER.search(index.text(each)) for each in same)
+
+
+def candidates(index: PageIndex) -> list[Candidate[Node]]:
+    """The links that show any sign of leading to a next page."""
+    return index.page.once(_candidates)
+
+
+def _candidates(page: Page) -> list[Candidate[Node]]:
+    index = PageIndex.of(page)
     links = [each for each in index.select(index.page.top, "a[href], link[rel~=next i][href]") if _leads(index, each)]
-    scores = {link: _score(index, link) for link in links}
-    best = max(links, key=scores.__getitem__, default=None)
-    return best if best is not None and scores[best] >= 2 else None
+    signs = {link: own for link in links if any((own := _signs(index, link)).values())}
+    by_target: dict[str | None, set[str]] = defaultdict(set)
+    for link, own in signs.items():
+        by_target[index.dom.attr(link, "href")].update(name for name, is_shown in own.items() if is_shown)
+    found = []
+    for link, own in signs.items():
+        elsewhere = {name for name in by_target[index.dom.attr(link, "href")] if not own[name]}
+        agreement = {"same_target_as_successor": "follows_current_page" in elsewhere}
+        agreement["several_targets"] = len({index.dom.attr(each, "href") for each in signs if signs[each] == own}) > 2
+        found.append(Candidate(link, {**own, **agreement, **_context(index, link)}))
+    return found
 
 
 def _leads(index: PageIndex, link: Node) -> bool:
@@ -36,30 +91,47 @@ def _leads(index: PageIndex, link: Node) -> bool:
     return bool(href) and not href.startswith("#") and ("__doPostBack" in href or not href.startswith("javascript:"))
 
 
-def _score(index: PageIndex, link: Node) -> float:
-    dom = index.dom
-    text = dom.text(link) if index.length(link) < 40 else ""
-    around = list(islice(index.ancestors_or_self(link), 5))
-    names = [words(f"{dom.attr(each, 'class') or ''} {dom.attr(each, 'id') or ''}") for each in around]
-    every = frozenset().union(*names)
-    if every & {"carousel", "slider", "slide", "gallery", "calendar"}:
-        return 0
-    paging = any(word.startswith("pag") and word != "page" for word in every) or bool(_current(index, link))
-    titles = [dom.attr(each, name) or "" for each in (link, *index.elements(link)[:2]) for name in _TITLES]
-    score = 0.5 if paging else 0.0
-    if "next" in (dom.attr(link, "rel") or "").lower().split():
-        score += 3.0
-    if any(_WORDING.fullmatch(each) for each in (text, *titles)):
-        score += 2.0
-    if any("next" in each for each in names[:2]):
-        score += 1.5
-    if "next" in names[0] and len(text) < 3:
-        score += 0.5
-    if text in _ARROWS and paging:
-        score += 1.8 - 0.05 * _ARROWS.index(text)
-    elif text.isdecimal() and (current := _current(index, link)) and int(text) == int(dom.text(current[0])) + 1:
-        score += 1.5
-    return score
+def _labels(index: PageIndex, link: Node) -> list[str]:
+    """The link's text, and then what it and its icon are called for those who cannot see them."""
+    text = index.text(link) if index.length(link) < _MAX_TEXT else ""
+    return [text, *(index.dom.attr(each, name) or "" for each in (link, *index.elements(link)[:2]) for name in _TITLES)]
+
+
+def _signs(index: PageIndex, link: Node) -> dict[str, bool]:
+    marks, dom = Landmarks.of(index), index.dom
+    text, *titles = _labels(index, link)
+    icons = words(
+        " ".join(dom.attr(each, name) or "" for each in index.elements(link)[:2] for name in ("class", "src"))
+    )
+    says_next = _WORDING.fullmatch(text) is not None
+    current = _current(index, link) if text.strip("[]").isdecimal() else []
+    return {
+        "rel_next": "next" in (dom.attr(link, "rel") or "").lower().split(),
+        "says_next": says_next and not _MORE.fullmatch(text),
+        "says_more": _MORE.fullmatch(text) is not None,
+        "mentions_next": not says_next and _NEXT_WORD.match(text) is not None,
+        "titled_next": any(_WORDING.fullmatch(each) for each in titles if each),
+        "named_next": any("next" in word for word in marks.names_around(link, 2)),
+        "icon_points_on": len(text) < 2 and bool(icons & {"next", "right", "forward"}),
+        "arrow": text in _ARROWS,
+        "double_arrow": text in _DOUBLE_ARROWS,
+        "follows_current_page": bool(current) and int(text.strip("[]")) == int(dom.text(current[0])) + 1,
+    }
+
+
+def _context(index: PageIndex, link: Node) -> dict[str, bool]:
+    marks, start = Landmarks.of(index), index.text_range(link).start
+    around, labels = marks.names_around(link, 5), " ".join(_labels(index, link))
+    numbers = [text for text in index.texts[max(start - 6, 0) : start + 4] if index.text(text).isdecimal()]
+    return {
+        "in_head": index.dom.tag(link) == "link",
+        "in_pager": any(word.startswith("pag") and word != "page" for word in around),
+        "beside_numbers": len(numbers) > 1,
+        "page_number_in_address": _PAGE_NUMBER.search(index.dom.attr(link, "href") or "") is not None,
+        "in_slideshow": bool(around & _SLIDE_NAMES),
+        "named_other_end": bool(marks.names(link) & _OTHER_END_NAMES) or re.search(r"(?i)\blast\b", labels) is not None,
+        "leads_to_other_item": _OTHER_UNIT.search(labels) is not None or index.length(link) >= _MAX_TEXT,
+    }
 
 
 def _current(index: PageIndex, link: Node) -> list[Node]:

@@ -1,0 +1,80 @@
+"""Tells a product's page from an article's, and both from any other."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal
+
+from ....runtime.engines import Node
+from ... import weights
+from ...pages.page_index import PageIndex
+from ..ranking import Candidate, best, log_count
+from ..survey import embedded
+from ..survey.landmarks import Landmarks
+from ..survey.lists import RepeatedRegion
+from . import body, price, sku, stock, wording
+
+PageKind = Literal["product", "article"]
+# A page with more buttons to buy than this is a catalogue.
+_MAX_CART_BUTTONS = 4
+# In characters: about two sentences.
+_SHORTEST_BODY = 200
+# More text than this makes an article no likelier.
+_FULL_BODY = 2000
+
+
+def page_kind(index: PageIndex, lists: Sequence[RepeatedRegion]) -> PageKind | None:
+    return best(candidates(index, lists), weights.KIND)
+
+
+def candidates(index: PageIndex, lists: Sequence[RepeatedRegion]) -> list[Candidate[PageKind]]:
+    """`lists` are the page's repeated regions and tables, weightiest first."""
+    return [
+        Candidate("product", _product_features(index, lists)),
+        Candidate("article", _article_features(index, lists)),
+    ]
+
+
+def _product_features(index: PageIndex, lists: Sequence[RepeatedRegion]) -> dict[str, float]:
+    marks = Landmarks.of(index)
+    items, buttons = embedded.schema_items(index, "Product"), wording.cart_buttons(index)
+    shown = best(price.candidates(index), weights.PRICE)
+    code = best(sku.candidates(index), weights.SKU)
+    sources = [features for each, features in sku.candidates(index) if code is not None and each.text == code.text]
+    listed = {item for region in lists for item in region.items}
+    return {
+        "product_item": any(price.is_own_product(index, each) for each in items[:1]),
+        "product_by_open_graph": "product" in marks.meta("og:type").lower(),
+        "product_price_embedded": bool(price.embedded_rules(index)),
+        "product_price_shown": shown is not None,
+        "product_price_in_list": shown is not None and _is_one_of_many(index, shown, listed),
+        "product_code": code is not None,
+        "product_code_labelled": any(each.get("sku_label") for each in sources),
+        "product_stock_shown": best(stock.candidates(index), weights.STOCK) is not None,
+        "product_cart_button": 0 < len(buttons) <= _MAX_CART_BUTTONS,
+    }
+
+
+def _is_one_of_many(index: PageIndex, shown: price.ShownPrice, listed: set[Node]) -> bool:
+    """Whether a price stands in a record of a list, and other records have theirs at the same place."""
+    marks = Landmarks.of(index)
+    peers = [each for each, _ in price.candidates(index) if marks.shape(each.element) == marks.shape(shown.element)]
+    return len(peers) > 2 and not listed.isdisjoint(index.ancestors_or_self(shown.element))
+
+
+def _article_features(index: PageIndex, lists: Sequence[RepeatedRegion]) -> dict[str, float]:
+    marks, length = Landmarks.of(index), body.expected_length(index)
+    articles = [each for each in embedded.schema_items(index, "Article") if embedded.is_own(each)]
+    headlines = {embedded.property_text(index, each, "headline") for each in articles}
+    listed = lists[0].items if lists else []
+    in_list = body.expected_length(index, within=set(listed))
+    return {
+        "article_item": 0 < len(headlines) <= 2,
+        "article_by_open_graph": marks.meta("og:type").lower() == "article",
+        "article_beside_cart_button": bool(wording.cart_buttons(index)),
+        "article_date": bool(marks.meta("article:published_time")),
+        "article_body_length": max(log_count(min(length, _FULL_BODY)) - log_count(_SHORTEST_BODY), 0),
+        "article_body_missing": length < _SHORTEST_BODY,
+        "article_body_in_list": in_list / max(length, 1),
+        "article_outweighed_by_list": bool(lists) and lists[0].weight > length,
+    }

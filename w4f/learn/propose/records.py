@@ -1,0 +1,204 @@
+"""Suggests the rule for a list of records: the path to its items, their fields, and the link to each one's page."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from ...hel.printer import quote
+from ...runtime.engines import Node
+from ...runtime.extract import labels, steps
+from ...runtime.extract.tables import Table
+from ..induce import records
+from ..induce.candidates import Case, Goal
+from ..induce.lists import list_paths
+from ..induce.runner import RuleRunner
+from ..induce.search import rules_for
+from ..naming import field_name, list_name, value_name
+from ..pages import repeats
+from ..pages.columns import ItemColumn, columns, value_nodes
+from ..pages.page_index import PageIndex, Scope
+from ..pages.selectors import css
+from ..pages.texts import QUALIFIERS, is_truncated, value_kind, words
+from .suggestions import ListSuggestion, Suggestion
+from .survey import locators, tables
+from .survey.landmarks import Landmarks
+from .survey.lists import SAMPLE
+from .value_types import ANY, TEXT
+
+# The kind of the pages that the records link to.
+DETAIL_KIND = "Detail"
+_DETAIL_LINK = (f"Link[{DETAIL_KIND}]",)
+_MAX_FIELDS, _MAX_SELECTORS, _MAX_PATHS = 15, 40, 2
+# The shares of the records that must have a value, or a link or picture, for it to be a field.
+_MIN_FILLED, _MIN_LINKED = 0.2, 0.5
+# The full search for a rule is slow, and is only needed for values that lie beside their item.
+_MAX_SEARCHES = 3
+
+
+def suggest(index: PageIndex, items: list[Node]) -> ListSuggestion | None:
+    """A list with a record for each of these similar elements, and for those like them elsewhere on the page."""
+    sample = repeats.best_named({index.scope: items[:SAMPLE]})[index.scope]
+    name = list_name(index, sample[0])
+    paths = _item_paths(index, sample, len(items), name)
+    if not paths:
+        return None
+    fields = list(islice(_text_fields(index, sample, paths[0]), _MAX_FIELDS))
+    fields += _link_field(index, sample) + _image_field(index, sample)
+    return ListSuggestion(name, paths, fields) if len(fields) > 1 else None
+
+
+def table_link(index: PageIndex, table: tables.DataTable) -> list[Suggestion]:
+    """The field for the first column in which most rows link to a page of their own."""
+    grid, sample = index.page.once(Table, table.node), table.body[:SAMPLE]
+    for position in table.columns:
+        cells = (steps.at(grid.slots(row), position) for row in sample)
+        links = [link for cell in cells if cell is not None for link in index.select(cell, "a")[:1]]
+        if len(_targets(index, links)) > _MIN_LINKED * len(sample):
+            return [Suggestion("link", [f"{tables.cell_step(index, table, position)}..a.click()"], _DETAIL_LINK)]
+    return []
+
+
+def _item_paths(index: PageIndex, sample: list[Node], count: int, name: str) -> list[str]:
+    marks, found = Landmarks.of(index), []
+    for selector, _ in locators.selectors(index, sample[len(sample) // 2])[:_MAX_SELECTORS]:
+        matches = index.select(index.page.top, selector)
+        if not set(sample) <= set(matches):
+            continue
+        # More of the same list may stand under another heading, but only a class can vouch for that.
+        is_same_list = len(matches) == count or (
+            re.search(r"[.\[][^ ]*$", selector)
+            and all(marks.shape(each)[1:] == marks.shape(sample[0])[1:] for each in matches)
+        )
+        if is_same_list:
+            found.append(f"{css(selector)}[*]")
+        if len(found) == _MAX_PATHS:
+            break
+    if found:
+        return found
+    examples = {index.scope: sample[:3] + sample[3:][-1:]}
+    return [path.text for path in list_paths(RuleRunner((index,)), name, examples)[:1]]
+
+
+def _text_fields(index: PageIndex, sample: list[Node], path: str) -> Iterator[Suggestion]:
+    dom = index.dom
+    regions = records.regions([Scope(index, item) for item in sample], sample)
+    if dom.tag(sample[0]) == "tr" and all(len(tops) == 1 for tops in regions.values()):
+        values = {item: [cell for cell in dom.children(item, None) if index.length(cell)] for item in sample}
+    else:
+        values = {item: [node for top in tops for node in value_nodes(index, top)] for item, tops in regions.items()}
+    searches = 0
+    for column in columns(index, dict(values)):
+        texts = list(map(index.text, column.every))
+        is_filled = len(column.nodes) >= _MIN_FILLED * len(sample) and any(map(str.isalnum, "".join(texts)))
+        if not is_filled or len(set(texts)) == 1 or all(map(Landmarks.of(index).is_hidden, column.every)):
+            continue
+        name = _column_name(index, column)
+        # A text that is cut short often stands whole in the element's title.
+        is_whole = any(map(is_truncated, texts)) and all(steps.attr(index.page, e, "title") for e in column.every)
+        value = ".getAttr(title)" if is_whole else locators.text_value(index, column.every)
+        step = _step_to(index, sample, column, name)
+        rule = None if step is None else step + value
+        if rule is None and searches < _MAX_SEARCHES:
+            searches += 1
+            rule = _searched_rule(index, path, column, Goal(name, column.many, accessor=value))
+        if rule is not None:
+            yield Suggestion(name, [rule], TEXT if name == "title" else ANY, column.many)
+
+
+def _column_name(index: PageIndex, column: ItemColumn) -> str:
+    item, (node, *_) = next(iter(column.nodes.items()))
+    kind = value_kind(index.text(node))
+    name = value_name(Scope(index, item), node) or field_name(kind)
+    # The usual fields have the same name on every site.
+    for usual in ("price", "title", "date", "author"):
+        if usual in words(name) and not words(name) & QUALIFIERS:
+            return usual
+    return name
+
+
+def _step_to(index: PageIndex, sample: list[Node], column: ItemColumn, name: str) -> str | None:
+    """A step that leads from each item to its nodes of the column, and to nothing in an item that has none."""
+    item, (node, *_) = next(iter(column.nodes.items()))
+    if node is item:
+        return ""
+    if not index.contains(item, node):
+        return None
+    if not column.many and (step := _step_by_label(index, column)):
+        return step
+    if index.is_text(node):
+        return _step_to_text(index, sample, column, name)
+    by_position = None
+    for selector, _ in locators.selectors(index, node, name, within=item)[:_MAX_SELECTORS]:
+        matches = {each: index.select(each, selector) for each in sample}
+        if column.many:
+            if all(found == column.nodes.get(each, []) for each, found in matches.items()):
+                return f".{css(selector)}[*]"
+        elif node in matches[item]:
+            at = matches[item].index(node)
+            if all(found[at : at + 1] == column.nodes.get(each, []) for each, found in matches.items()):
+                if at == 0:
+                    return f".{css(selector)}"
+                by_position = by_position or f".{css(selector)}[{at}]"
+    return by_position
+
+
+def _step_by_label(index: PageIndex, column: ItemColumn) -> str | None:
+    before = set(map(Landmarks.of(index).text_before, column.every))
+    label = before.pop()
+    if before or not label.endswith(labels.COLONS) or not label.isprintable():
+        return None
+    for item, (node,) in column.nodes.items():
+        value = next(labels.after(index.page, item, labels.key(label), None), None)
+        if value is None or index.text_range(value) != index.text_range(node):
+            return None
+    return f".after({quote(label[:-1].strip())})"
+
+
+def _step_to_text(index: PageIndex, sample: list[Node], column: ItemColumn, name: str) -> str | None:
+    parents = {item: index.dom.parent(nodes[0]) for item, nodes in column.nodes.items()}
+    places = {steps.own_texts(index.page, parents[item]).index(nodes[0]) for item, nodes in column.nodes.items()}
+    step = _step_to(index, sample, ItemColumn({item: [parent] for item, parent in parents.items()}), name)
+    if step is None or len(places) > 1 or column.many:
+        return None
+    place = places.pop()
+    return f"{step}.pcdata[{place}]" if place else f"{step}.pcdata"
+
+
+def _searched_rule(index: PageIndex, path: str, column: ItemColumn, goal: Goal) -> str | None:
+    # The first records show all that is needed, and a page may have thousands.
+    runner = RuleRunner((index,)).inside(re.sub(r"\[\*\]$", f"[0-{SAMPLE}]", path))
+    scopes = [scope for scope in runner.scopes if scope.node in column.nodes][:3]
+    cases = [Case(scope, tuple(goal.node_key(scope, node) for node in column.nodes[scope.node])) for scope in scopes]
+    rules = rules_for(runner, goal, cases, brief=True) if cases else []
+    if not rules:
+        return None
+    return f"{rules[0].text}, flatten" if goal.many and not rules[0].text.endswith("].txt") else rules[0].text
+
+
+def _link_field(index: PageIndex, sample: list[Node]) -> list[Suggestion]:
+    """The link to a record's own page: it differs from record to record, and as a rule it is the record's title."""
+
+    def promise(column: ItemColumn) -> tuple[int, bool, int]:
+        is_title = any(index.dom.tag(each)[0] == "h" for each in islice(index.ancestors_or_self(column.every[0]), 3))
+        return len(_targets(index, column.every)), is_title, sum(map(index.length, column.every))
+
+    links = {item: [item] if index.dom.tag(item) == "a" else index.select(item, "a[href]") for item in sample}
+    # Links of which a record has any number are its tags.
+    single = (each for each in columns(index, dict(links)) if not each.many)
+    for column in sorted(single, key=promise, reverse=True)[:3]:
+        is_own = len(_targets(index, column.every)) > _MIN_LINKED * len(sample)
+        if is_own and (step := _step_to(index, sample, column, "title link")) is not None:
+            return [Suggestion("link", [f"{step}.click()"], _DETAIL_LINK)]
+    return []
+
+
+def _image_field(index: PageIndex, sample: list[Node]) -> list[Suggestion]:
+    pictured = sum(bool(index.select(item, "img")) for item in sample)
+    return [Suggestion("image", [".getImage()"], ("Url",))] if pictured >= _MIN_LINKED * len(sample) else []
+
+
+def _targets(index: PageIndex, links: Sequence[Node]) -> set[str]:
+    addresses = ((index.dom.attr(link, "href") or "").strip().partition("#")[0] for link in links)
+    return {each for each in addresses if each and not each.lower().startswith(("javascript:", "mailto:", "tel:"))}

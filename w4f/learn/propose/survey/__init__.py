@@ -1,0 +1,1 @@
+"""Finds what a page holds: its headline, repeated regions, tables, labelled values and embedded data."""
