@@ -23,9 +23,9 @@ from ..survey.landmarks import Landmarks
 from . import state, wording
 
 _CURRENCY = (
-    r"(?:\b[A-Z]{1,3} ?)?[$£¥€₠-₿￥￡]|[円元원]|(?<![^\W\d])(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|RON"
-    r"|INR|BRL|MXN|ZAR|AED|SAR|TRY|RUB|UAH|BYN|KZT|CNY|TL|RM|Rs|Rp|Ft|Kč|zł|kn|[kK]r|[lL]ei"
-    r"|руб|р|грн|лв|тг|ر\.س|د\.إ)(?![^\W\d])\.?"
+    r"(?:\b[A-Z]{1,3} ?)?[$£¥€₠-₿￥￡]|[円元원]|(?<![^\W\d])(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|NZD"
+    r"|SEK|NOK|DKK|PLN|CZK|HUF|RON|INR|BRL|MXN|ZAR|AED|SAR|TRY|RUB|UAH|BYN|KZT|CNY"
+    r"|TL|RM|Rs|Rp|Ft|Kč|zł|kn|[kK]r|[lL]ei|руб|р|грн|лв|тг|ر\.س|د\.إ)(?![^\W\d])\.?"
 )
 _AMOUNT = r"\d{1,3}(?:[ .,'’]\d{3})+(?:[.,]\d\d?)?(?!\d)|\d+(?:[.,]\d\d?)?(?!\d)"
 _PRICE = re.compile(rf"(?P<before>{_CURRENCY}) ?(?P<first>{_AMOUNT})|(?P<second>{_AMOUNT}) ?(?P<after>{_CURRENCY})")

@@ -42,8 +42,10 @@ BRAND_LABEL = _any_of(
     r"^(?:brand|manufacturer|make|marke|hersteller|marque|marca|merk|marka|бренд|производитель|品牌|ブランド|브랜드)$"
 )
 _CART = _any_of(
-    r"add to (?:\w+ )?(?:cart|basket|bag|trolley)|buy (?:it )?now|in den (?:warenkorb|einkaufswagen)|au panier|al carrello",
-    r"al carrito|a la cesta|ao carrinho|^comprar|winkelwagen|do koszyka|do košíku|varukorg|în co[sș]|ostukorvi|sepete ekle",
+    r"add to (?:\w+ )?(?:cart|basket|bag|trolley)|buy (?:it )?now|in den (?:warenkorb|einkaufswagen)",
+    r"au panier|al carrello",
+    r"al carrito|a la cesta|ao carrinho|^comprar|winkelwagen|do koszyka|do košíku",
+    r"varukorg|în co[sș]|ostukorvi|sepete ekle",
     r"в корзину|^купи|購物車|购物车|立即購買|立即购买|カートに|장바구니|구매하기",
 )
 _CART_NAME = _any_of(r"add[-_]?(?:to)?[-_]?(?:cart|basket|bag)|buy[-_]?(?:now|button|btn)|btn[-_]buy")
