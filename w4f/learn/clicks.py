@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 from ..runtime.engines import Node
 from ..runtime.extract.regexes import TimedRegex
 from ..runtime.page import Page
+from .costs import COSTS
 from .induce.candidates import Case, Goal
 from .induce.lists import list_paths
 from .induce.regexes import ScoredRegex, induce_regexes
@@ -74,7 +75,7 @@ def record_lists(
         paths = list_paths(runner, name, items, refused)
         for path in paths[:1]:
             for branch in field_rules(pages, wanted, value=value, name=name, within=[*within, path.text])[:1]:
-                found += [(each.cost + 4 * rank, RecordList(each.text, branch)) for each in paths[: _MAX_RULES // 2]]
+                found += [(each.cost + COSTS["further_list_level"] * rank, RecordList(each.text, branch)) for each in paths[: _MAX_RULES // 2]]
     return [each for _, each in sorted(found)]
 
 

@@ -9,11 +9,13 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 from ..hel.diagnostics import suggest
+from ..nsl.money import Money
 from ..runtime.document import Html
 
 FORMAT = 1
@@ -31,7 +33,8 @@ class Example:
     """A page, as a wrapper's `parse` takes it, with the values that it should give and those that it must not.
 
     In `want` a string is a text, a number a numeric value, a list a list and a mapping a record; `None` says that the
-    page has none. `reject` has a list for each field; the field of a record is named as in `books.title`.
+    page has none. A `date`, a `datetime` or a `Money` is found however the page writes it.
+    `reject` has a list for each field; the field of a record is named as in `books.title`.
     """
 
     page: Html
@@ -58,11 +61,13 @@ def _check(value: object, where: str, depth: int) -> None:
             _check(item, where, depth + 1)
     elif isinstance(value, bool):
         raise ExamplesError(f"{where} is {str(value).lower()}; give the text that the page shows")
+    elif isinstance(value, Money):
+        _check(value.amount, where, depth)
     elif isinstance(value, int | float | Decimal):
         if not Decimal(value).is_finite() or abs(Decimal(value).adjusted()) > 100:
             raise ExamplesError(f"{where} is not a number that a page could show")
-    elif not (value is None or isinstance(value, str)):
-        raise ExamplesError(f"{where} is a {type(value).__name__}; give a string, a number, a list or a mapping")
+    elif not (value is None or isinstance(value, str | date)):
+        raise ExamplesError(f"{where} is a {type(value).__name__}; give a string, a number, a date, Money, a list or a mapping")
 
 
 def read_examples(path: str | os.PathLike[str]) -> list[Example]:

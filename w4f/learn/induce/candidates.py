@@ -6,17 +6,33 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import NamedTuple
 
 from ...runtime.engines import Node
 from ...runtime.extract import steps
-from ..pages.occurrences import Normalizer, Occurrence, find_occurrences, json_values
+from ..costs import COSTS
+from ..pages.data_values import find_in_data, rules_to
+from ..pages.node_paths import NodePath, PathStep, render
+from ..pages.occurrences import DATA_REGEX_ESTIMATE, Normalizer, Occurrence, find_occurrences
 from ..pages.page_index import Scope
-from ..pages.paths import NodePath, PathFinder, render
+from ..pages.paths import PathFinder
 from ..pages.selectors import FieldHints
+from ..pages.surroundings import surrounding_costs
 from ..pages.texts import words
 
-# How much later a rule is tried for each example that did not propose it.
-_UNSUPPORTED_DELAY = 2.5
+# How much later a rule is tried: for each example, or item of a list, that did not propose it; if its text has yet
+# to be split; and if it gives more items than the example has.
+_UNSUPPORTED_DELAY, _UNSUPPORTED_ITEM_DELAY, _SPLIT_DELAY, _EXTRA_ITEMS_DELAY = 2.5, 2.0, 1.5, 0.5
+# Candidates come from the first and the last examples, and from the ends of a list, which say the most about it.
+_FIRST_EXAMPLES, _FIRST_ITEMS, _LAST = 4, 3, 2
+# How many paths to a node are used: for one value, for an item, for its lines, and for a text that is all its element.
+_MAX_PATHS, _MAX_ITEM_PATHS, _MAX_LINES_PATHS, _MAX_TEXT_PATHS = 40, 80, 20, 10
+_MAX_EQUIVALENT_NODES, _MAX_PLACES = 5, 8
+_MAX_SKIPPED_ITEMS, _MAX_SKIPPED_LINES = 4, 2
+# A longer value is in no label or class.
+_LONGEST_DATUM = 100
+# The items of lists that pages split into groups.
+_GROUPED_TAGS = frozenset({"li", "p", "div", "dd"})
 
 
 @dataclass(frozen=True)
@@ -25,7 +41,7 @@ class Case:
 
     Keys are the normalizer's, or for a goal of nodes what `Goal.node_key` gives. With `wanted` of `None` the case only
     rejects. `region` is where the values may be, if that is more than the scope. `data` has the values of the other
-    fields, on which no rule should depend.
+    fields, on which no rule should depend, and `other_fields` has the nodes at which each of them stands.
     """
 
     scope: Scope
@@ -33,6 +49,7 @@ class Case:
     rejected: frozenset[object] = frozenset()
     region: tuple[Node, ...] = ()
     data: frozenset[str] = frozenset()
+    other_fields: tuple[tuple[Node, ...], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -58,51 +75,76 @@ class Goal:
 
 @dataclass
 class Candidate:
-    """A rule without its operators. `many` tells whether it gives a list."""
+    """A rule without its operators. `many` tells whether it gives a list, and `place` which text it shows."""
 
     rule: str
     many: bool
     cost: float
     priority: float
+    place: Node | None = None
 
 
 def candidates(goal: Goal, cases: Sequence[Case]) -> list[Candidate]:
     """The candidate rules, in the order in which to try them."""
     positive = [case for case in cases if case.wanted]
     # Further examples are still held against every rule.
-    positive = positive[:4] + positive[4:][-2:]
-    votes: dict[tuple[str, bool], list[tuple[float, float]]] = defaultdict(list)
+    positive = positive[:_FIRST_EXAMPLES] + positive[_FIRST_EXAMPLES:][-_LAST:]
+    votes: dict[tuple[str, bool], list[_Generated]] = defaultdict(list)
     for case in positive:
-        best: dict[tuple[str, bool], tuple[float, float]] = {}
-        for rule, many, cost, regex_cost in _Generator(goal, case, len({each.wanted for each in positive})).generate():
-            if (rule, many) not in best or cost + regex_cost < sum(best[rule, many]):
-                best[rule, many] = (cost, regex_cost)
-        for key, costs in best.items():
-            votes[key].append(costs)
+        best: dict[tuple[str, bool], _Generated] = {}
+        for each in _Generator(goal, case, len({other.wanted for other in positive})).generate():
+            key = (each.rule, each.many)
+            if key not in best or each.cost + each.delay < best[key].cost + best[key].delay:
+                best[key] = each
+        for key, each in best.items():
+            votes[key].append(each)
     found = []
-    for (rule, many), each in votes.items():
-        cost = sum(cost for cost, _ in each) / len(each) + len(rule) / 500
-        priority = cost + max(regex_cost for _, regex_cost in each) + _UNSUPPORTED_DELAY * (len(positive) - len(each))
-        found.append(Candidate(rule, many, cost, priority))
-    return sorted(found, key=lambda candidate: (candidate.priority, candidate.rule))
+    for (rule, many), own in votes.items():
+        cost = sum(each.cost for each in own) / len(own) + COSTS["rule_length"] * len(rule) / 100
+        priority = cost + max(each.delay for each in own) + _UNSUPPORTED_DELAY * (len(positive) - len(own))
+        found.append(Candidate(rule, many, cost, priority, own[0].place if len(positive) == 1 else None))
+    return _each_place_first(sorted(found, key=lambda candidate: (candidate.priority, candidate.rule)))
 
 
-_Generated = tuple[str, bool, float, float]
+def _each_place_first(ordered: list[Candidate]) -> list[Candidate]:
+    """The best rule for each place of the value, and then the rest. One place's many rules would hide the others."""
+    firsts: dict[Node, Candidate] = {}
+    for each in ordered:
+        if each.place is not None and len(firsts) < _MAX_PLACES:
+            firsts.setdefault(each.place, each)
+    return sorted(ordered, key=lambda each: firsts.get(each.place) is not each)
+
+
+class _Generated(NamedTuple):
+    """A candidate of one case. Its `delay` is what it is expected to cost in addition, once it fits."""
+
+    rule: str
+    many: bool
+    cost: float
+    delay: float
+    place: Node | None = None
+
+
+class _ItemPlace(NamedTuple):
+    """An item of a list at the step of a path that takes them all."""
+
+    step: PathStep
+    cost: float
+    delay: float
 
 
 class _Generator:
-    """Generates the candidates of one case, each as its rule, whether it gives a list, its cost and its regex cost."""
+    """Generates the candidates of one case."""
 
     def __init__(self, goal: Goal, case: Case, distinct_examples: int) -> None:
         self.goal = goal
         self.case = case
         self.scope = scope = case.scope
         wanted = list(case.wanted or ())
-        # The ends of a list say the most about it.
-        self.sample = wanted[:3] + wanted[3:][-2:]
+        self.sample = wanted[:_FIRST_ITEMS] + wanted[_FIRST_ITEMS:][-_LAST:]
         values = map(scope.index.dom.text, self.sample) if goal.accessor else map(str, self.sample)
-        own = frozenset(value for value in (*values, *case.data) if len(value) < 100)
-        self.finder = PathFinder(scope, FieldHints(words(goal.name), own, distinct_examples > 1))
+        own = frozenset(value for value in (*values, *case.data) if len(value) < _LONGEST_DATUM)
+        self.finder = PathFinder(scope, FieldHints(words(goal.name), own, distinct_examples > 1, goal.many))
 
     def generate(self) -> Iterator[_Generated]:
         occurrences = [self._occurrences(key) for key in self.sample]
@@ -113,82 +155,91 @@ class _Generator:
                 for each in occurrences:
                     yield from self._singles(each)
             yield from self._lists(occurrences)
-        if self.scope.is_page and not self.goal.accessor:
-            yield from self._embedded()
+        if not self.goal.accessor:
+            is_shown = all(any(not each.regex_cost for each in own) for own in occurrences)
+            yield from self._from_data(in_programs=not is_shown)
 
     def _occurrences(self, key: object) -> list[Occurrence]:
-        if not self.goal.accessor:
-            return find_occurrences(self.scope, key, self.goal.normalizer, list(self.case.region))
-        equivalent = self.scope.index.same_text_nodes(key)[:5] if self.goal.accessor == ".txt" else [key]
-        return [Occurrence(node, self.goal.accessor, 0.1 * at) for at, node in enumerate(equivalent)]
+        index, accessor = self.scope.index, self.goal.accessor
+        if accessor:
+            equivalent = index.same_text_nodes(key)[:_MAX_EQUIVALENT_NODES] if accessor == ".txt" else [key]
+            return [Occurrence(node, accessor, COSTS["outer_element"] * at) for at, node in enumerate(equivalent)]
+        found = find_occurrences(self.scope, key, self.goal.normalizer, list(self.case.region))
+        if self.goal.many or not self.scope.is_page:
+            return found
+        costs = surrounding_costs(index, [each.node for each in found], self.case.other_fields)
+        return [each._replace(cost=each.cost + cost) for each, cost in zip(found, costs, strict=True)]
 
-    def _node_paths(self, occurrences: Occurrence) -> list[NodePath]:
+    def _node_paths(self, occurrence: Occurrence) -> list[NodePath]:
         index = self.scope.index
-        node_paths = self.finder.node_paths(occurrences.node)
-        if index.is_text(occurrences.node) and len(index.dom.contents(index.dom.parent(occurrences.node))) == 1:
+        node_paths = self.finder.node_paths(occurrence.node)
+        if index.is_text(occurrence.node) and len(index.dom.contents(index.dom.parent(occurrence.node))) == 1:
             # Reading the element gives the same. Other pages may differ, so a few of these stay.
-            return node_paths[:10]
+            return node_paths[:_MAX_TEXT_PATHS]
         return node_paths
 
     def _singles(self, occurrences: list[Occurrence]) -> Iterator[_Generated]:
-        # One text gives a list only after it is split.
-        split_cost = 1.5 if self.goal.many else 0.0
+        index = self.scope.index
         for each in occurrences:
-            for node_path in self._node_paths(each)[:40]:
+            delay = each.regex_cost + _SPLIT_DELAY if self.goal.many else each.regex_cost
+            is_shown = not delay and each.accessor in (".txt", ".visible") and index.is_in_body(each.node)
+            place = index.innermost(each.node) if is_shown else None
+            for node_path in self._node_paths(each)[:_MAX_PATHS]:
                 for path, cost in render(node_path):
-                    yield path + each.accessor, False, cost + each.cost, each.regex_cost + split_cost
+                    yield _Generated(path + each.accessor, False, cost + each.cost, delay, place)
 
     def _lists(self, occurrences: list[list[Occurrence]]) -> Iterator[_Generated]:
         """Rules for a list: a path that its items share, except for the index of one step."""
-        shared: dict[tuple[str, str], dict[int, list[tuple[int, int, float, float]]]] = defaultdict(dict)
-        for item, places in enumerate(occurrences):
-            for each in places:
+        shared: dict[tuple[str, str], dict[int, list[_ItemPlace]]] = defaultdict(dict)
+        for item, own in enumerate(occurrences):
+            for each in own:
                 if each.accessor.startswith(".lines["):
                     yield from self._lines(each)
                     continue
-                for node_path in self._node_paths(each)[:80]:
-                    for at, path_step in enumerate(node_path):
-                        if path_step.step == "html" or (
-                            path_step.among == 1 and len(occurrences) > 1 and at < len(node_path) - 1
-                        ):
-                            continue
-                        (start, first), (end, last) = (
-                            render(part)[0] for part in (node_path[:at], node_path[at + 1 :])
-                        )
-                        cost = first + path_step.cost + last + each.cost + (0.3 if end else 0.0)
-                        found = shared[start + path_step.step, end + each.accessor].setdefault(item, [])
-                        found.append((path_step.at, path_step.among, cost, each.regex_cost))
+                for ends, place in self._item_places(each, is_alone=len(occurrences) == 1):
+                    shared[ends].setdefault(item, []).append(place)
         for (start, end), items in shared.items():
             every = [place for places in items.values() for place in places]
-            cost, regex_cost = min(place[2] for place in every), min(place[3] for place in every)
-            regex_cost += 2.0 * (len(occurrences) - len(items))
-            first, spare = min(place[0] for place in every), min(place[1] - place[0] for place in every)
+            cost, delay = min(place.cost for place in every), min(place.delay for place in every)
+            delay += _UNSUPPORTED_ITEM_DELAY * (len(occurrences) - len(items))
+            first, spare = min(each.step.at for each in every), min(each.step.among - each.step.at for each in every)
             has_extra_items = not self.goal.open and (first > 0 or spare > 1)
-            yield f"{start}[*]{end}", True, cost, regex_cost + 0.5 if has_extra_items else regex_cost
-            if len(items) == len(occurrences) and first <= 4:
+            yield _Generated(f"{start}[*]{end}", True, cost, delay + _EXTRA_ITEMS_DELAY * has_extra_items)
+            if len(items) == len(occurrences) and first <= _MAX_SKIPPED_ITEMS:
                 if first:
-                    yield f"{start}[{first}-]{end}", True, cost + 1.2 + 0.4 * first, regex_cost
-                if 1 < spare <= 4:
-                    yield f"{start}[{first}--{spare}]{end}", True, cost + 1.8 + 0.5 * (first + spare), regex_cost
+                    skipping = COSTS["skips_first"] + COSTS["skipped_first_item"] * first
+                    yield _Generated(f"{start}[{first}-]{end}", True, cost + skipping, delay)
+                if 1 < spare <= _MAX_SKIPPED_ITEMS:
+                    skipping = COSTS["skips_both_ends"] + COSTS["skipped_end_item"] * (first + spare)
+                    yield _Generated(f"{start}[{first}--{spare}]{end}", True, cost + skipping, delay)
 
-    def _lines(self, occurrences: Occurrence) -> Iterator[_Generated]:
-        lines = steps.lines(self.scope.index.page, occurrences.node)
-        keys = set(self.case.wanted or ())
-        places = [at for at, line in enumerate(lines) if self.goal.normalizer.key(line) in keys]
-        for node_path in islice(self.finder.node_paths(occurrences.node), 20):
+    def _item_places(self, occurrence: Occurrence, is_alone: bool) -> Iterator[tuple[tuple[str, str], _ItemPlace]]:
+        """Each step that might take all the items, after the parts of the rule before and behind its index."""
+        for node_path in self._node_paths(occurrence)[:_MAX_ITEM_PATHS]:
+            for at, step in enumerate(node_path):
+                if step.step == "html" or (step.among == 1 and not is_alone and at < len(node_path) - 1):
+                    continue
+                (start, first), (end, last) = (render(part)[0] for part in (node_path[:at], node_path[at + 1 :]))
+                cost = first + step.cost + last + occurrence.cost
+                if end:
+                    cost += COSTS["step_after_item"]
+                if start and (step.step[1:] in _GROUPED_TAGS or node_path[at - 1].among > 1):
+                    cost += COSTS["first_group_only"]
+                yield (start + step.step, end + occurrence.accessor), _ItemPlace(step, cost, occurrence.regex_cost)
+
+    def _lines(self, occurrence: Occurrence) -> Iterator[_Generated]:
+        lines = steps.lines(self.scope.index.page, occurrence.node)
+        keys, delay = set(self.case.wanted or ()), occurrence.regex_cost
+        first = next((at for at, line in enumerate(lines) if self.goal.normalizer.key(line) in keys), 0)
+        for node_path in islice(self.finder.node_paths(occurrence.node), _MAX_LINES_PATHS):
             for path, cost in render(node_path):
-                yield f"{path}.lines", True, cost + 0.8, occurrences.regex_cost
-                if places and 0 < places[0] <= 2:
-                    yield f"{path}.lines[{places[0]}-]", True, cost + 2.4, occurrences.regex_cost
+                yield _Generated(f"{path}.lines", True, cost + COSTS["lines"], delay)
+                if 0 < first <= _MAX_SKIPPED_LINES:
+                    yield _Generated(f"{path}.lines[{first}-]", True, cost + COSTS["later_lines"], delay)
 
-    def _embedded(self) -> Iterator[_Generated]:
-        page, normalizer = self.scope.index.page, self.goal.normalizer
-        for json_value in page.once(json_values):
-            cost = json_value.cost - 0.6 * self.finder.hints.affinity(json_value.query)
-            for ending, text in (("", json_value.text), (", plain", steps.plain(page, json_value.text))):
-                if len(text) < 5000 and (found := normalizer.substrings(text, self.sample[0])):
-                    regex_cost = 0.0 if found[0].is_bare else 2.5
-                    yield json_value.rule() + ending, False, cost, regex_cost
-                    if self.goal.many:
-                        yield json_value.rule(many=True) + ending, True, cost, regex_cost
-                    break
+    def _from_data(self, *, in_programs: bool) -> Iterator[_Generated]:
+        for match in find_in_data(self.scope, self.sample[0], self.goal.normalizer, in_programs=in_programs):
+            delay = 0.0 if match.is_bare else DATA_REGEX_ESTIMATE
+            for rule, many, cost in rules_to(match.value, self.finder.hints):
+                if self.goal.many or not many:
+                    yield _Generated(rule + match.ending, many, cost, delay)

@@ -4,28 +4,31 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from decimal import Decimal
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from ...compiler.checker import locales
 from ...compiler.names import python_name
 from ...nsl.errors import glimpse
 from ...runtime.engines import Node
 from ..naming import field_name
-from ..pages.occurrences import Normalizer, find_occurrences, json_values, nearest
+from ..pages.data_values import find_in_data, nearest_in_data
+from ..pages.occurrences import find_occurrences, nearest
 from ..pages.page_index import Scope
 from ..pages.texts import without_spaces
-from ..weights import UNSTABLE_COST
 from . import records
 from .candidates import Case, Goal
+from .data_records import data_lists
 from .lists import list_paths
+from .readings import Reading, as_written, readings, typed_value, written_type
+from .remarks import remarks_on
 from .runner import RuleRunner
-from .search import LearnedRule, relative, rules_for
+from .search import relative, rules_for
 
-# One locale for each way of writing 1,234.5.
-NOTATIONS = ("en", "de", "fr", "de_CH")
-_FRAGILE = "found nothing lasting to go by, and may fail on other pages; check the examples, or add one"
+# A value that is shorter, or stands in more places, does not show where its item is.
+_SHORTEST_LANDMARK, _MAX_LANDMARKS = 4, 10
+_MAX_SUSPECTS, _MAX_SHOWN, _LONGEST_SHOWN = 8, 3, 120
 _NAME = re.compile(r"[^\W\d](?:\w|-(?=\w))*")
 
 
@@ -37,7 +40,7 @@ class Problem(NamedTuple):
     nearest: str | None = None
 
     def __str__(self) -> str:
-        nearest = f"; the nearest text is {glimpse(self.nearest, 120)}" if self.nearest else ""
+        nearest = f"; the nearest text is {glimpse(self.nearest, _LONGEST_SHOWN)}" if self.nearest else ""
         return f"{self.field}: {self.reason}{nearest}"
 
 
@@ -62,6 +65,14 @@ class ScopedExample:
     region: tuple[Node, ...] = ()
 
 
+class _TaughtList(NamedTuple):
+    """The path to a list's items, a runner in some of them, and the examples among those."""
+
+    path: str
+    runner: RuleRunner
+    examples: list[ScopedExample]
+
+
 class _NotLearned(Exception):
     def __init__(self, reason: str, nearest: str | None = None) -> None:
         self.reason = reason
@@ -73,15 +84,9 @@ def _items(value: Any) -> list[Any]:
     return [item for item in every if item is not None and not (isinstance(item, str) and not without_spaces(item))]
 
 
-def _key(value: Any, normalizer: Normalizer) -> object:
-    if isinstance(value, str):
-        return normalizer.key(value)
-    return Decimal(str(value)) if normalizer.numbers else str(value)
-
-
 def _scalars(value: Any) -> Iterator[Any]:
     for item in _items(value):
-        if isinstance(item, Mapping):
+        if isinstance(item, Mapping) and not typed_value(item):
             yield from (scalar for member in item.values() for scalar in _scalars(member))
         else:
             yield from _scalars(item) if isinstance(item, list | tuple) else [item]
@@ -125,68 +130,37 @@ class Inducer:
         if any(isinstance(item, list | tuple) for item in items):
             raise _NotLearned("a list of lists is not learned; give a list of records, with a name for each value")
         if all(isinstance(item, Mapping) for item in items):
+            if all(map(typed_value, items)):
+                # Where the page has an amount and its currency apart, they are a record like any other.
+                with suppress(_NotLearned):
+                    return self._value(runner, examples, Goal(name, many), title, items)
             return (self._records if many else self._record)(runner, examples, name, title)
         if any(isinstance(item, Mapping) for item in items):
             raise _NotLearned("it is a record in one example and a value in another")
-        if any(isinstance(item, str) for item in items):
-            rule = self._rule(runner, examples, Goal(name, many), title)
-            return LearnedField(name, "list[str]" if many else "", rule.chains)
-        return self._number(runner, examples, Goal(name, many), title, items)
+        return self._value(runner, examples, Goal(name, many), title, items)
 
-    def _number(
+    def _value(
         self, runner: RuleRunner, examples: Sequence[ScopedExample], goal: Goal, title: str, items: list[Any]
     ) -> LearnedField:
-        errors = []
-        for locale in self.notations:
-            normalizer = Normalizer(locales.numbers(locale))
-            try:
-                rule = self._rule(runner, examples, Goal(goal.name, goal.many, normalizer), title)
-            except _NotLearned as error:
-                errors.append(error)
-                continue
-            # A price of 12 is followed by one of 12.50, so the page's own figures decide.
-            texts = [text for result in runner.run([rule.text])[rule.text].values() for text in result.values]
-            numbers = [number for text in texts if isinstance(number := normalizer.key(text), Decimal)]
-            whole = all(isinstance(item, int) for item in items) and all("." not in str(each) for each in numbers)
-            money = any(re.search(r"[$£¥€₠-₿]", text) for text in texts)
-            type_ = "int" if whole and not money else "Decimal"
-            # Unless English is named, "1.299 €" is refused.
-            named, unnamed = locales.numbers(locale), locales.numbers(None if locale == "en" else locale)
-            if locale != self.locale or any(unnamed.or_none(text) != named.or_none(text) for text in texts):
-                type_ += f'("{locale}")'
-            return LearnedField(goal.name, f"list[{type_}]" if goal.many else f"{type_} | None", rule.chains)
-        raise next((error for error in errors if error.nearest is None), errors[0])
-
-    def _rule(self, runner: RuleRunner, examples: Sequence[ScopedExample], goal: Goal, title: str) -> LearnedRule:
-        name, normalizer, cases = goal.name, goal.normalizer, []
+        every = readings(items, self.locale, self.notations)
+        conflict = None
+        for reading in every:
+            goal = replace(goal, normalizer=reading.normalizer)
+            cases = [case for example in examples for case in _case(example, goal.name, reading)]
+            if rules := rules_for(runner, goal, cases):
+                self.remarks += [Problem(title, each) for each in remarks_on(rules, goal, cases, reading)]
+                rule = rules[0]
+                texts = [text for result in runner.run([rule.text])[rule.text].values() for text in result.values]
+                type_ = written_type(reading, items, rule.text, texts, self.locale)
+                optional = "" if type_ == "str" else f"{type_} | None"
+                return LearnedField(goal.name, f"list[{type_}]" if goal.many else optional, rule.chains)
+            if conflict is None and not any(_absent(each, each.want.get(goal.name), [reading]) for each in examples):
+                conflict = goal, cases
+        if conflict:
+            raise _NotLearned(_conflict(runner, *conflict))
         for example in examples:
-            wanted = (
-                tuple(_key(item, normalizer) for item in _items(example.want[name])) if name in example.want else None
-            )
-            rejected = frozenset(_key(item, normalizer) for item in _items(example.reject.get(name)))
-            if rejected.intersection(wanted or ()):
-                raise _NotLearned(f"{example.scope.index.page.name} both wants and rejects a value")
-            if wanted is not None or rejected:
-                others = frozenset(each for each in example.want.values() if isinstance(each, str))
-                cases.append(Case(example.scope, wanted, rejected, example.region, others))
-        if rules := rules_for(runner, goal, cases):
-            if rules[0].remark or rules[0].cost > UNSTABLE_COST + 2:
-                self.remarks.append(Problem(title, f"the rule {rules[0].remark or _FRAGILE}"))
-            return rules[0]
-        for example in examples:
-            for item in _items(example.want.get(name)):
-                self._require_on_page(example, item, normalizer)
-        raise _NotLearned(_conflict(runner, goal, cases))
-
-    def _require_on_page(self, example: ScopedExample, item: Any, normalizer: Normalizer) -> None:
-        scope, key = example.scope, _key(item, normalizer)
-        embedded = scope.is_page and any(
-            normalizer.substrings(each.text, key) for each in scope.index.page.once(json_values)
-        )
-        if not embedded and not find_occurrences(scope, key, normalizer, list(example.region)):
-            where = scope.index.page.name if scope.is_page else f"its record in {scope.index.page.name}"
-            shown = glimpse(item) if isinstance(item, str) else str(item)
-            raise _NotLearned(f"{shown} is not in {where}", nearest(scope, str(item)))
+            _require_on_page(example, example.want.get(goal.name), every)
+        raise _NotLearned("the examples write its values in different ways")
 
     def _record(self, runner: RuleRunner, examples: Sequence[ScopedExample], name: str, title: str) -> LearnedField:
         """Each field of a single record is found on its own, wherever it stands."""
@@ -203,75 +177,124 @@ class Inducer:
         fields = self.fields(runner, inner, f"{title}.")
         if not fields:
             raise _NotLearned("none of its fields was learned")
+        if not examples[0].scope.has_markup:
+            return LearnedField(name, "Item | None", (forked('json "[@]"', fields),))
         if not runner.context:
             fields = [each._replace(chains=tuple(map(relative, each.chains))) for each in fields]
         start = ".xpath('.')" if runner.context else "html"
-        plain = [chain for each in fields for chain in each.chains if " ( " not in chain and "jsonld(" not in chain]
+        plain = [rule for each in fields for rule in each.chains if " ( " not in rule and "schema(" not in rule]
         if plain and any(name in example.want and not example.want[name] for example in examples):
             start += f"{{{' OR '.join(plain)}}}"
         return LearnedField(name, "", (forked(start, fields),))
 
     def _records(self, runner: RuleRunner, examples: Sequence[ScopedExample], name: str, title: str) -> LearnedField:
-        places: dict[Scope, list[records.RecordExtent]] = {}
-        wants: dict[Scope, list[Any]] = {}
-        rejected, empty = [], []
-        for example in examples:
-            for want in _items(example.want.get(name)):
-                own = places.setdefault(example.scope, [])
-                own.append(self._extent(example, want, own))
-                wants.setdefault(example.scope, []).append(want)
-            rejected += [
-                (example.scope, self._extent(example, each, []).head) for each in _items(example.reject.get(name))
-            ]
-            if name in example.want and example.scope not in places:
-                empty.append(example.scope)
+        """Of the lists that hold the example records, the first in which all fields are learned, or else the most."""
         best: tuple[Inducer, LearnedField] | None = None
-        for items in records.item_choices(places):
-            for path in list_paths(runner, name, items, rejected, empty)[:1]:
-                inducer, inner = Inducer(self.locale, self.notations), runner.inside(path.text)
-                scopes = {scope.node: scope for scope in inner.scopes}
-                wanted_by_item = {
-                    node: want for s, nodes in items.items() for node, want in zip(nodes, wants[s], strict=True)
-                }
-                reject = {k: v for example in examples for k, v in _inner_rejects(example, name).items()}
-                regions = records.regions(inner.scopes, list(scopes))
-                below = [
-                    ScopedExample(scopes[node], want, reject, regions[node]) for node, want in wanted_by_item.items()
-                ]
-                below += [
-                    ScopedExample(scope, {}, reject)
-                    for node, scope in scopes.items()
-                    if reject and node not in wanted_by_item
-                ]
-                fields = inducer.fields(inner, below, f"{title}.")
-                if fields and (best is None or len(inducer.failures) < len(best[0].failures)):
-                    best = inducer, LearnedField(name, "", (forked(path.text, fields),))
+        reject = {key: values for example in examples for key, values in _inner_rejects(example, name).items()}
+        for path, inner, taught in chain(self._markup_lists(runner, examples, name), self._data_lists(runner, examples, name)):
+            below = [replace(each, reject=reject) for each in taught]
+            own = {each.scope for each in taught}
+            below += [ScopedExample(scope, {}, reject) for scope in inner.scopes if reject and scope not in own]
+            inducer = Inducer(self.locale, self.notations)
+            fields = inducer.fields(inner, below, f"{title}.")
+            if fields and (best is None or len(inducer.failures) < len(best[0].failures)):
+                best = inducer, LearnedField(name, "list[Item]", (forked(path, fields),))
             if best and not best[0].failures:
                 break
         if best is None:
+            for example in examples:
+                for item in _scalars(example.want.get(name)):
+                    _require_on_page(example, item, readings([item], self.locale, self.notations))
             raise _NotLearned("its example records are not items of one list")
         self.failures += best[0].failures
         self.remarks += best[0].remarks
         return best[1]
 
-    def _extent(self, example: ScopedExample, want: Any, taken: Sequence[records.RecordExtent]) -> records.RecordExtent:
-        scalars, values = list(_scalars(want)), []
-        for item in scalars:
-            normalizers = (
-                [Normalizer()] if isinstance(item, str) else [Normalizer(locales.numbers(n)) for n in self.notations]
-            )
-            present = (
-                each
-                for each in normalizers
-                if len(normalizers) == 1 or find_occurrences(example.scope, _key(item, each), each)
-            )
-            normalizer = next(present, normalizers[0])
-            values.append((_key(item, normalizer), normalizer))
-        if place := records.extent_of(example.scope, values, taken):
-            return place
-        for item, (_, normalizer) in zip(scalars, values, strict=True):
-            self._require_on_page(example, item, normalizer)
-        raise _NotLearned("an example record has no value that the page shows")
+    def _markup_lists(self, runner: RuleRunner, examples: Sequence[ScopedExample], name: str) -> Iterator[_TaughtList]:
+        places: dict[Scope, list[records.RecordExtent]] = {}
+        wants: dict[Scope, list[Any]] = {}
+        rejected, empty = [], []
+        for example in examples:
+            scope = example.scope
+            for want in _items(example.want.get(name)):
+                own = places.setdefault(scope, [])
+                if not (place := records.extent_of(scope, self._values(scope, want), own)):
+                    return
+                own.append(place)
+                wants.setdefault(scope, []).append(want)
+            for record in _items(example.reject.get(name)):
+                if not (place := records.extent_of(scope, self._values(scope, record))):
+                    raise _NotLearned("a rejected record has no value that the page shows")
+                rejected.append((scope, place.head))
+            if name in example.want and scope not in places:
+                empty.append(scope)
+        for items in records.item_choices(places):
+            for path in list_paths(runner, name, items, rejected, empty)[:1]:
+                wanted = {node: want for s, nodes in items.items() for node, want in zip(nodes, wants[s], strict=True)}
+                inner, regions = records.sample(runner, path.text, list(wanted))
+                scopes = {scope.node: scope for scope in inner.scopes}
+                taught = [ScopedExample(scopes[node], want, region=regions[node]) for node, want in wanted.items()]
+                yield _TaughtList(path.text, inner, taught)
+
+    def _data_lists(self, runner: RuleRunner, examples: Sequence[ScopedExample], name: str) -> Iterator[_TaughtList]:
+        wants = {example.scope: own for example in examples if (own := _items(example.want.get(name)))}
+        values = {scope: [self._values(scope, want) for want in own] for scope, own in wants.items()}
+        for inner, matched in data_lists(runner, name, values):
+            if any(example.reject.get(name) for example in examples):
+                raise _NotLearned("its records are in JSON, where none can be rejected; add a filter to the query")
+            pairs = (pair for scope, own in wants.items() for pair in zip(matched[scope], own, strict=True))
+            yield _TaughtList(inner.context[-1], inner, [ScopedExample(item, want) for item, want in pairs])
+
+    def _values(self, scope: Scope, record: Any) -> list[records.Value]:
+        """Each value of a record, in the first reading in which the scope has it."""
+        found = []
+        for item in _scalars(record):
+            every = readings([item], self.locale, self.notations)
+            reading = next((each for each in every if len(every) == 1 or _holds(scope, item, each)), every[0])
+            found.append((reading.key(as_written(scope.index.page, item)), reading.normalizer))
+        return found
+
+
+def _case(example: ScopedExample, name: str, reading: Reading) -> Iterator[Case]:
+    """What an example says of one field, if anything."""
+    scope, index = example.scope, example.scope.index
+
+    def keys(values: Any) -> tuple[object, ...]:
+        return tuple(reading.key(as_written(index.page, item)) for item in _items(values))
+
+    wanted = keys(example.want[name]) if name in example.want else None
+    rejected = frozenset(keys(example.reject.get(name)))
+    if rejected.intersection(wanted or ()):
+        raise _NotLearned(f"{index.page.name} both wants and rejects a value")
+    if wanted is not None or rejected:
+        data = frozenset(each for each in example.want.values() if isinstance(each, str))
+        firsts = (next(_scalars(value), None) for other, value in example.want.items() if other != name)
+        texts = [without_spaces(each) for each in firsts if isinstance(each, str) and len(each) >= _SHORTEST_LANDMARK]
+        places = tuple(tuple(islice(index.find(text, scope.node), _MAX_LANDMARKS)) for text in texts)
+        yield Case(scope, wanted, rejected, example.region, data, places)
+
+
+def _holds(scope: Scope, item: Any, reading: Reading, region: Sequence[Node] = ()) -> bool:
+    key, normalizer = reading.key(as_written(scope.index.page, item)), reading.normalizer
+    return bool(
+        find_occurrences(scope, key, normalizer, list(region)) or find_in_data(scope, key, normalizer, in_programs=True)
+    )
+
+
+def _absent(example: ScopedExample, values: Any, every: Sequence[Reading]) -> list[Any]:
+    """The first of the values that the example's scope has in none of the readings, if there is one."""
+    scope, region = example.scope, example.region
+    absent = (item for item in _items(values) if not any(_holds(scope, item, each, region) for each in every))
+    return list(islice(absent, 1))
+
+
+def _require_on_page(example: ScopedExample, values: Any, every: Sequence[Reading]) -> None:
+    scope = example.scope
+    for item in _absent(example, values, every):
+        where = scope.index.page.name if scope.is_page else f"its record in {scope.index.page.name}"
+        text = item if isinstance(item, str) else str(typed_value(item) or item)
+        shown = glimpse(item) if isinstance(item, str) else text
+        raise _NotLearned(f"{shown} is not in {where}", (nearest if scope.has_markup else nearest_in_data)(scope, text))
 
 
 def _inner_rejects(example: ScopedExample, name: str) -> dict[str, Any]:
@@ -280,10 +303,10 @@ def _inner_rejects(example: ScopedExample, name: str) -> dict[str, Any]:
 
 def _conflict(runner: RuleRunner, goal: Goal, cases: Sequence[Case]) -> str:
     """Names the example that the others cannot be reconciled with, if there is one."""
-    for odd in cases[:8] if len(cases) > 1 else ():
+    for odd in cases[:_MAX_SUSPECTS] if len(cases) > 1 else ():
         if rules := rules_for(runner, goal, [case for case in cases if case is not odd], brief=True):
             given = runner.run([rules[0].text])[rules[0].text][odd.scope].values
-            shown = ", ".join(map(glimpse, given[:3])) or "nothing"
+            shown = ", ".join(map(glimpse, given[:_MAX_SHOWN])) or "nothing"
             page = odd.scope.index.page.name
             return f"no rule fits all examples: {rules[0].text} fits the rest, but gives {shown} in {page}"
     return "its values are in the pages, but no rule gives them and nothing else"

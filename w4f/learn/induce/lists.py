@@ -9,12 +9,23 @@ from itertools import islice
 from ...runtime.engines import Node
 from ...runtime.extract import steps
 from ...runtime.page import Page
+from ..costs import COSTS
 from ..pages.page_index import PageIndex, Scope
-from ..pages.repeats import are_similar, is_header, similar_siblings
+from ..pages.repeats import ancestry, are_similar, follows_label, grouped_items, is_header, similar_siblings
 from ..pages.selectors import FieldHints, css, selectors_of, tag_test
+from ..pages.texts import words
 from .candidates import Case, Goal, candidates
 from .runner import PROBE, RuleRunner
 from .search import LearnedRule
+
+# The bounds of the search: the paths that are run, those that are narrowed, and the conditions that may narrow them.
+_MAX_PATHS, _MAX_NARROWED, _MAX_CONDITIONS, _MAX_NEGATED = 30, 4, 6, 30
+# How many of the given items, and of the elements in each, are looked at.
+_MAX_ITEMS, _MAX_PARTS = 3, 40
+# How many levels out an item's peers are sought.
+_REACH = 3
+# The share of a selector's cost that it has in a condition.
+_CONDITION_SHARE = 0.5
 
 
 def list_paths(
@@ -29,17 +40,17 @@ def list_paths(
     proposed = candidates(goal, [Case(scope, tuple(nodes)) for scope, nodes in items.items()])
     # The examples may be the first items, so only a rejected one can show where a list ends.
     lists = (each for each in proposed if each.many and (rejected or not re.search(r"\[\d+--\d+\]", each.rule)))
-    costs = {each.rule.removesuffix(PROBE): each.cost for each in islice(lists, 30)}
+    costs = {each.rule.removesuffix(PROBE): each.cost for each in islice(lists, _MAX_PATHS)}
     found, too_broad = _evaluate(runner, costs, items, rejected, empty)
     filters = list(_filters(items, rejected))
     narrowed = {
         f"{path[:-3]}{{{condition}}}[*]": costs[path] + cost
-        for path in [path for path in too_broad if path.endswith("[*]") and not path.endswith("}[*]")][:4]
+        for path in [path for path in too_broad if path.endswith("[*]") and not path.endswith("}[*]")][:_MAX_NARROWED]
         for condition, cost in filters
     }
     narrowed |= {
-        f'{path[:-5]}{negation}")[*]': costs[path] + 0.8
-        for path in [path for path in too_broad if path.endswith('")[*]') and "after(" not in path][:4]
+        f'{path[:-5]}{negation}")[*]': costs[path] + COSTS["negation"]
+        for path in [path for path in too_broad if path.endswith('")[*]') and "after(" not in path][:_MAX_NARROWED]
         for negation in _negations(items, rejected)
     }
     return sorted(
@@ -55,10 +66,7 @@ def _evaluate(
     empty: Sequence[Scope],
 ) -> tuple[list[LearnedRule], list[str]]:
     """The paths that may be used, and those that find too much."""
-    expected = {
-        scope: {peer for node in nodes[:3] for peer in similar_siblings(scope.index, node, 3)}
-        for scope, nodes in items.items()
-    }
+    expected = {scope: _peers(scope.index, nodes[:_MAX_ITEMS]) for scope, nodes in items.items()}
     for scope, node in rejected:
         expected.get(scope, set()).difference_update(scope.index.ancestors_or_self(node))
     found, too_broad = [], []
@@ -70,26 +78,38 @@ def _evaluate(
         if refused or any(results[scope].nodes for scope in empty):
             too_broad.append(path)
             continue
-        cost = costs[path] + 1.5 * sum(not result.nodes for result in results.values()) / len(results)
+        without = [scope for scope, result in results.items() if not result.nodes and scope not in empty]
+        cost = costs[path] + COSTS["share_without_items"] * len(without) / len(results)
+        if without and not runner.context:
+            cost += COSTS["misses_a_page"]
         for scope, nodes in items.items():
             given = results[scope].nodes
             index, unexpected = scope.index, [each for each in given if each not in expected[scope]]
-            unrelated = sum(not any(_belongs(index, node, each) for node in nodes[:3]) for each in unexpected)
+            unrelated = sum(not any(_belongs(index, node, each) for node in nodes[:_MAX_ITEMS]) for each in unexpected)
             missed = len(expected[scope].difference(given))
             headers = any(index.dom.tag(each) == "tr" and is_header(index, each) for each in unexpected)
-            penalty = 6 * (unrelated + missed) / len(given)
+            penalty = COSTS["share_of_wrong_items"] * (unrelated + missed) / len(given)
             if unrelated:
-                penalty += 3
+                penalty += COSTS["unrelated_items"]
                 too_broad.append(path)
             if headers:
-                penalty += 3
+                penalty += COSTS["header_items"]
             if missed:
-                penalty += 2
+                penalty += COSTS["missed_items"]
             if len(unexpected) > unrelated and not index.dom.attr(index.element(nodes[0]), "class"):
-                penalty += 1.5
+                penalty += COSTS["further_plain_items"]
             cost += penalty / len(items)
         found.append(LearnedRule((path,), cost))
     return found, sorted(set(too_broad), key=costs.__getitem__)
+
+
+def _peers(index: PageIndex, nodes: Sequence[Node]) -> set[Node]:
+    """The items that a person takes for one list with these."""
+    found: set[Node] = set()
+    for node in nodes:
+        if node not in found:
+            found.update(similar_siblings(index, node, _REACH), grouped_items(index, node))
+    return found
 
 
 def _belongs(index: PageIndex, item: Node, other: Node) -> bool:
@@ -97,17 +117,21 @@ def _belongs(index: PageIndex, item: Node, other: Node) -> bool:
     dom = index.dom
     if index.is_text(other) or not are_similar(index, item, other):
         return False
+    if follows_label(index, item) and _label(index, item) != _label(index, other):
+        return False
     if dom.tag(item) == "tr":
         tables = (next(steps.ancestors(index.page, row, "table"), row) for row in (item, other))
         if len({index.page.once(_heading, table) for table in tables}) > 1:
             return False
     if dom.attr(item, "class") and dom.attr(item, "class") == dom.attr(other, "class"):
         return True
-    places = (
-        [(dom.tag(each), dom.attr(each, "class")) for each in index.ancestors_or_self(node)][1:]
-        for node in (item, other)
-    )
-    return next(places) == next(places)
+    return ancestry(index, item) == ancestry(index, other)
+
+
+def _label(index: PageIndex, item: Node) -> frozenset[str]:
+    """The words of the first text of an item's parent."""
+    span = index.text_range(index.dom.parent(item))
+    return words(index.text(index.texts[span[0]]) if span else "")
 
 
 def _heading(page: Page, table: Node) -> str:
@@ -119,21 +143,27 @@ def _selectors(index: PageIndex, nodes: Sequence[Node]) -> dict[str, float]:
     return {scored.selector: scored.cost for node in nodes for scored in selectors_of(index, node, FieldHints())}
 
 
+def _parts(index: PageIndex, item: Node) -> dict[str, float]:
+    """The selectors of what an item holds."""
+    return _selectors(index, index.elements(item)[:_MAX_PARTS])
+
+
 def _filters(items: dict[Scope, list[Node]], rejected: Sequence[tuple[Scope, Node]]) -> Iterator[tuple[str, float]]:
     """Conditions on what an item holds."""
-    inside = [_selectors(scope.index, scope.index.elements(n)[:40]) for scope, own in items.items() for n in own[:4]]
+    inside = [_parts(scope.index, item) for scope, own in items.items() for item in own[:_MAX_ITEMS]]
     shared = {selector: cost for selector, cost in inside[0].items() if all(selector in each for each in inside)}
     if "td" in shared:
         scope, (row, *_) = next(iter(items.items()))
-        yield ".td", 0.4
-        yield f".numberOf(td) == {len(scope.index.dom.children(row, 'td'))}", 1.0
-    for selector in sorted(shared, key=shared.__getitem__)[:6]:
-        yield (f"..{tag_test(selector)}" if selector.isalnum() else f".{css(selector)}"), 0.3 + shared[selector] / 2
-    for scope, node in rejected[:3]:
+        yield ".td", COSTS["has_cell"]
+        yield f".numberOf(td) == {len(scope.index.dom.children(row, 'td'))}", COSTS["cell_count"]
+    for selector in sorted(shared, key=shared.__getitem__)[:_MAX_CONDITIONS]:
+        condition = f"..{tag_test(selector)}" if selector.isalnum() else f".{css(selector)}"
+        yield condition, COSTS["has_part"] + _CONDITION_SHARE * shared[selector]
+    for scope, node in rejected[:_MAX_ITEMS]:
         item = _item_of(scope.index, node, items)
-        for selector, cost in islice(_selectors(scope.index, scope.index.elements(item)[:40]).items(), 30):
+        for selector, cost in islice(_parts(scope.index, item).items(), _MAX_NEGATED):
             if not any(selector in each for each in inside):
-                yield f"NOT .{css(selector)}", 0.6 + cost / 2
+                yield f"NOT .{css(selector)}", COSTS["lacks_part"] + _CONDITION_SHARE * cost
 
 
 def _negations(items: dict[Scope, list[Node]], rejected: Sequence[tuple[Scope, Node]]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,10 +10,13 @@ from ...runtime.engines import Node
 from ..pages import repeats
 from ..pages.occurrences import Normalizer, find_occurrences
 from ..pages.page_index import PageIndex, Scope
+from .runner import RuleRunner
+from .search import MAX_UNLABELLED
 
 Value = tuple[object, Normalizer]
 # How many siblings a record without an element of its own may spread over.
 _SPREAD = 12
+_MAX_VALUES = 12
 
 
 class RecordExtent(NamedTuple):
@@ -25,7 +29,7 @@ class RecordExtent(NamedTuple):
 def extent_of(scope: Scope, values: Sequence[Value], taken: Sequence[RecordExtent] = ()) -> RecordExtent | None:
     """Where a record's values are closest together. Values that the scope lacks are ignored."""
     index = scope.index
-    occurrences = {value: found for value in values[:12] if (found := find_occurrences(scope, *value))}
+    occurrences = {value: found for value in values[:_MAX_VALUES] if (found := find_occurrences(scope, *value))}
     if not occurrences:
         return None
     pivot = min(
@@ -66,7 +70,7 @@ def _run(index: PageIndex, whole: Node, start: Node, others: Sequence[Value]) ->
     places = [at]
     for value in others:
         # A record's values more often follow its first than stand before it.
-        near = sorted(range(max(at - _SPREAD, 0), min(at + _SPREAD, len(children))), key=lambda i: abs(i - at - 0.4))
+        near = sorted(range(max(at - _SPREAD, 0), min(at + _SPREAD, len(children))), key=lambda i: (abs(i - at), i < at))
         places += next(([i] for i in near if _holds(index, [children[i]], value)), [])
     run = children[min(places) : max(places) + 1]
     return run[next(at for at, node in enumerate(run) if not index.is_text(node)) :]
@@ -82,6 +86,19 @@ def item_choices(places: dict[Scope, list[RecordExtent]]) -> list[dict[Scope, li
     )
     choices = [] if flat else repeats.item_levels(wholes)[:2]
     return choices or [heads if flat or any(len(set(own)) < len(own) for own in wholes.values()) else wholes]
+
+
+def sample(runner: RuleRunner, path: str, wanted: Sequence[Node]) -> tuple[RuleRunner, dict[Node, tuple[Node, ...]]]:
+    """A runner in the first items of a list and in the wanted ones, and the region of each. Thousands show no more."""
+    whole = inner = runner.inside(path)
+    if len(whole.scopes) > MAX_UNLABELLED and (found := re.fullmatch(r"(.*)\[(?:\*|(\d+)-)\]", path)):
+        first = int(found[2] or 0)
+        places = {first + scope.position[-1] for scope in whole.scopes if scope.node in wanted}
+        ranges = [f"{first}-{first + MAX_UNLABELLED}", *(f"{at}-{at}" for at in sorted(places) if at > first + MAX_UNLABELLED)]
+        sampled = runner.inside(f"{found[1]}[{','.join(ranges)}]")
+        if set(wanted) <= {scope.node for scope in sampled.scopes}:
+            inner = sampled
+    return inner, regions(inner.scopes, [scope.node for scope in whole.scopes])
 
 
 def regions(scopes: Sequence[Scope], items: Sequence[Node]) -> dict[Node, tuple[Node, ...]]:

@@ -40,16 +40,22 @@ RuleResults = dict[Scope, RuleResult]
 
 @dataclass(frozen=True)
 class RuleRunner:
-    """Runs rules on some pages. `context` has the paths to the records in which they start, outermost first."""
+    """Runs rules on some pages. `context` has the paths to the records in which they start, outermost first.
+
+    Where the records are JSON, `items` are those of them that count.
+    """
 
     indexes: tuple[PageIndex, ...]
     context: tuple[str, ...] = ()
+    items: tuple[Scope, ...] | None = None
 
-    def inside(self, path: str) -> RuleRunner:
-        return RuleRunner(self.indexes, (*self.context, path))
+    def inside(self, path: str, items: tuple[Scope, ...] | None = None) -> RuleRunner:
+        return RuleRunner(self.indexes, (*self.context, path), items)
 
     @cached_property
     def scopes(self) -> list[Scope]:
+        if self.items is not None:
+            return list(self.items)
         if not self.context:
             return [index.scope for index in self.indexes]
         source = self._source([PROBE])

@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
+from ...runtime.engines import Node
+from ..costs import COSTS
 from ..pages.page_index import Scope
 from ..pages.substrings import Substring
 from ..pages.texts import is_truncated, value_kind
@@ -17,24 +19,39 @@ from .runner import RuleResult, RuleResults, RuleRunner
 
 # The endings of list rules whose every item is a string.
 _NEVER_MISSING = ("[*].txt", "-].txt", "[*].visible", "-].visible", ".lines")
-_ROUNDS = (40, 110)
-_ALTERNATIVE = 2.5
+_POSITION = re.compile(r"\[-?\d+\]|\.next\(")
+_NAMED = re.compile(r"cell\(|after\(|json |prop |css\(.[^)]*[.#[]")
+_SELECTED_TEXT = re.compile(r'css\("(.+?)"\)(?:\[\*\])?\.txt')
+
+# How many candidates each round runs, and how many of them get operators.
+_ROUNDS, _LAST_ROUND, _MAX_EXTENDED = (40, 110), 80, 20
 # A rule that costs more than this is not taken before the second round, `|` and unions have had their turn.
 _GOOD = 6.0
-_MAX_TRACED = 120
-_SLIDING = 5.0
-_REORDERED = 1.5
-_REPEATING = 1.0
-_LONGER = 3.0
+# How many records without an example judge a rule, and for how many it is worth tracing which nodes it reads.
+MAX_UNLABELLED, _MAX_TRACED = 300, 120
+# How much later a rule with operators is tried for each example in which it found no text.
+_MISSED_DELAY = 2.0
+# Operators are learned from the first texts and values, and only where a rule gives about as many as are wanted.
+_MAX_TEXTS, _MAX_VALUES, _TEXTS_FOR_A_VALUE, _SPARE_TEXTS, _MAX_REGEXES = 20, 40, 3, 5, 3
+_MAX_ALTERNATIVES, _MAX_BEHAVIOURS, _MAX_UNION_PARTS = 3, 16, 4
+# Of several chains in one rule, the dearest counts in full and the others by this share.
+_CHEAPER_SHARE = 0.3
+# The first of two equal alternatives should be the one that fewer pages get past.
+_FIRST_SHARE = 0.01
 
 
 @dataclass(frozen=True)
 class LearnedRule:
-    """A rule that fits the examples. `chains` are its alternatives, and `remark` says how it departs from them."""
+    """A rule that fits the examples.
+
+    `chains` are its alternatives, and `remark` says how it departs from the examples. `place` is the node whose text it
+    gives, if there is only one example.
+    """
 
     chains: tuple[str, ...]
     cost: float
     remark: str = ""
+    place: Node | None = None
 
     @property
     def text(self) -> str:
@@ -49,6 +66,7 @@ class _Trial:
     many: bool
     cost: float
     keys: tuple[tuple[object, ...], ...]
+    place: Node | None
 
 
 def rules_for(
@@ -64,14 +82,18 @@ def rules_for(
         search.run(waiting[:size])
         waiting = waiting[size:]
         found = search.consistent()
+        if brief:
+            return found
+        if found and found[0].text in search.missing_a_page:
+            continue
         # A single example ranks its candidates by cost alone, so later ones are no better.
-        if brief or (found and len(cases) == 1 and (goal.accessor or not goal.many) and not found[0].remark):
+        if found and len(cases) == 1 and (goal.accessor or not goal.many) and not found[0].remark:
             return found
         if not waiting or (len(found) >= least and found[0].cost <= _GOOD):
             break
     if not found or found[0].cost > _GOOD:
         # What holds on one layout alone has been put last for want of votes.
-        search.run(sorted(waiting, key=lambda candidate: candidate.cost)[: _ROUNDS[0] * 2])
+        search.run(sorted(waiting, key=lambda candidate: candidate.cost)[:_LAST_ROUND])
         found = [*search.consistent(), *search.alternatives(), *search.unions()]
     return sorted(found, key=lambda rule: (rule.cost, rule.text))
 
@@ -84,19 +106,21 @@ class _Search:
         self.goal = goal
         self.cases = cases
         self.trials: list[_Trial] = []
+        self.missing_a_page: set[str] = set()
         labelled = {case.scope for case in cases if case.wanted is not None}
-        self._unlabelled = [scope for scope in runner.scopes if scope not in labelled][:300]
+        self._unlabelled = [scope for scope in runner.scopes if scope not in labelled][:MAX_UNLABELLED]
         self._operator_cache: dict[object, list[tuple[str, float]]] = {}
 
     def run(self, batch: Sequence[Candidate]) -> None:
-        traced = self.goal.accessor is not None or bool(self.runner.context and 0 < len(self._unlabelled) < _MAX_TRACED)
+        may_slide = self.runner.context and self.runner.items is None and 0 < len(self._unlabelled) < _MAX_TRACED
+        traced = bool(self.goal.accessor or may_slide)
         results = self.runner.run([each.rule for each in batch], traced=traced)
         longer: list[Candidate] = []
         for each in batch:
             if each.rule in results:
                 self._record(each, results[each.rule])
                 longer += [] if self.goal.accessor else self._with_operators(each, results[each.rule])
-        longer = sorted(longer, key=lambda each: each.priority)[: _ROUNDS[0] // 2]
+        longer = sorted(longer, key=lambda each: each.priority)[:_MAX_EXTENDED]
         results = self.runner.run([each.rule for each in longer], traced=traced)
         for each in longer:
             if each.rule in results:
@@ -109,16 +133,23 @@ class _Search:
 
     def _record(self, candidate: Candidate, results: RuleResults) -> None:
         chain, cost = candidate.rule, candidate.cost + self._unlabelled_cost(candidate.rule, results)
-        if self.goal.positions_shift and re.search(r"(?:\[-?\d+\]|\.next\()", chain):
-            cost += _SLIDING
+        if self.goal.positions_shift and _POSITION.search(chain):
+            cost += COSTS["sliding_position"]
         if any(result.has_gaps for result in results.values()) and not self.goal.accessor:
-            chain, cost = f"{chain}, flatten", cost + 0.5
-        elif candidate.many and not self.goal.accessor and not chain.endswith(_NEVER_MISSING):
+            chain, cost = f"{chain}, flatten", cost + COSTS["gaps"]
+        elif candidate.many and not self.goal.accessor and not chain.removesuffix(", unique").endswith(_NEVER_MISSING):
             # On another page an item may lack what is read from it, which must not fail the page.
-            is_flat = any(operator in chain for operator in (" split ", " match[*] ", " json[*] "))
+            is_flat = any(operator in chain for operator in (" split ", " match[*] ", "json[*] ", " prop[*] "))
             chain = chain if is_flat else f"{chain}, flatten"
         keys = tuple(self._keys(case.scope, results[case.scope]) for case in self.cases)
-        self.trials.append(_Trial(chain, candidate.many, cost, keys))
+        if not self.runner.context and self._unlabelled:
+            is_missing = not all(self._keys(scope, results[scope]) for scope in self._unlabelled)
+            # A position finds something on any page, which shows nothing.
+            if is_missing or _POSITION.search(chain):
+                cost += COSTS["misses_a_page"]
+            if is_missing:
+                self.missing_a_page.add(chain)
+        self.trials.append(_Trial(chain, candidate.many, cost, keys, candidate.place))
 
     def _unlabelled_cost(self, rule: str, results: RuleResults) -> float:
         """The cost of a rule's results where there is no example: no value, another kind, or a truncated one."""
@@ -130,18 +161,17 @@ class _Search:
         for scope in self._unlabelled:
             result = results[scope]
             if not (result.nodes if self.goal.accessor else result.values):
-                penalty += 2.0
+                penalty += COSTS["share_missed"]
             # A position that has slid to a neighbour, where an optional field is absent, is wrong without a sign.
             slid = slid or any(len(own) == 1 and scope.index.signature(node) not in own for node in result.nodes[:1])
             for text in result.values[:1]:
-                odd = isinstance(self.goal.normalizer.key(text), str) if self.goal.normalizer.numbers else False
+                odd = self.goal.normalizer.is_typed and isinstance(self.goal.normalizer.key(text), str)
                 if odd or value_kind(text) not in kinds:
-                    penalty += 8.0
+                    penalty += COSTS["share_of_other_kind"]
                 if is_truncated(text):
-                    penalty += 8.0
-        positional = not re.search(r"cell\(|after\(|css\(.[^)]*[.#[]", rule)
+                    penalty += COSTS["share_truncated"]
         cost = penalty / len(self._unlabelled)
-        return cost + _SLIDING if slid and self.runner.context and positional else cost
+        return cost + COSTS["sliding_position"] if slid and self.runner.context and not _NAMED.search(rule) else cost
 
     def _with_operators(self, candidate: Candidate, results: RuleResults) -> Iterator[Candidate]:
         """The rule with each `match` or `split` that turns its texts into the wanted values."""
@@ -153,7 +183,7 @@ class _Search:
             cost += candidate.cost
             missed = sum(bool(case.wanted) and not own for case, own in zip(self.cases, texts, strict=True))
             many = candidate.many or "split /" in operators or operators.startswith("match[*]")
-            yield Candidate(f"{candidate.rule}, {operators}", many, cost, cost + 2 * missed)
+            yield Candidate(f"{candidate.rule}, {operators}", many, cost, cost + _MISSED_DELAY * missed)
 
     def _operators(self, texts: Sequence[Sequence[str]], many: bool) -> list[tuple[str, float]]:
         normalizer = self.goal.normalizer
@@ -162,8 +192,8 @@ class _Search:
         lists: list[tuple[str, list[Substring]]] = []
         for case, own in zip(self.cases, texts, strict=True):
             wanted = case.wanted or ()
-            for text in own[:20] if len(own) <= 3 * len(wanted) + 5 else ():
-                inside = [places for key in wanted[:40] if (places := normalizer.substrings(text, key))]
+            for text in own[:_MAX_TEXTS] if len(own) <= _TEXTS_FOR_A_VALUE * len(wanted) + _SPARE_TEXTS else ():
+                inside = [places for key in wanted[:_MAX_VALUES] if (places := normalizer.substrings(text, key))]
                 if inside:
                     parts.append(
                         max((places[0] for places in inside), key=lambda substring: substring.end - substring.start)
@@ -178,11 +208,13 @@ class _Search:
             found += [
                 (regex.operator, regex.cost)
                 for regex in induce_regexes(
-                    parts, refused + separators, 3 if self._unlabelled else 1, normalizer.numbers
+                    parts, refused + separators, _MAX_REGEXES if self._unlabelled else 1, normalizer.numbers
                 )
             ]
         if lists and not many:
             found += list_operators(lists, normalizer.key)
+        if many and any(_is_repeated(own, len(case.wanted or ())) for case, own in zip(self.cases, texts, strict=True)):
+            found.append(("unique", COSTS["unique"]))
         return found
 
     def _mismatch(self, case: Case, keys: tuple[object, ...]) -> tuple[float, str] | None:
@@ -198,20 +230,21 @@ class _Search:
             if self.goal.open:
                 return 0.0, ""
             lone = sum(bool(each.wanted) for each in self.cases) == 1
-            return _LONGER * (1 if lone else 5), f"gives {len(keys)} items where the example has {len(wanted)}"
+            cost = COSTS["longer_than_example" if lone else "longer_than_examples"]
+            return cost, f"gives {len(keys)} items where the example has {len(wanted)}"
         if Counter(keys) != Counter(wanted):
-            return _REPEATING, "gives an item as often as the page has it"
-        return (0.0, "") if self.goal.open else (_REORDERED, "gives the items in another order than the example")
+            return COSTS["repeating"], "gives an item as often as the page has it"
+        return (0.0, "") if self.goal.open else (COSTS["reordered"], "gives the items in another order than the example")
 
-    def _rule(self, chains: tuple[str, ...], cost: float, keys: Sequence[tuple[object, ...]]) -> Iterator[LearnedRule]:
+    def _rule(self, chains: tuple[str, ...], cost: float, keys: Sequence[tuple[object, ...]], place: Node | None = None) -> Iterator[LearnedRule]:
         mismatches = list(map(self._mismatch, self.cases, keys))
         if all(mismatches):
             extra, remark = max(filter(None, mismatches))
-            yield LearnedRule(chains, cost + extra, remark)
+            yield LearnedRule(chains, cost + extra, remark, place)
 
     def consistent(self) -> list[LearnedRule]:
         whole = (trial for trial in self.trials if trial.many == self.goal.many)
-        rules = [rule for trial in whole for rule in self._rule((trial.chain,), trial.cost, trial.keys)]
+        rules = [rule for trial in whole for rule in self._rule((trial.chain,), trial.cost, trial.keys, trial.place)]
         return sorted(rules, key=lambda rule: rule.cost)
 
     def _distinct(self, trials: Sequence[_Trial], most: int) -> list[_Trial]:
@@ -231,18 +264,16 @@ class _Search:
                 case.wanted and self._mismatch(case, keys) for case, keys in zip(self.cases, trial.keys, strict=True)
             )
         ]
-        useful = self._distinct(useful, 16)
-        for count in (2, 3):
+        useful = self._distinct(useful, _MAX_BEHAVIOURS)
+        for count in range(2, _MAX_ALTERNATIVES + 1):
             for chosen in permutations(useful, count):
                 keys = [next(filter(None, each), ()) for each in zip(*(trial.keys for trial in chosen), strict=True)]
-                costs = [trial.cost for trial in chosen]
-                # The first of equals should be the one that fewer pages get past.
-                cost = max(costs) + 0.3 * (sum(costs) - max(costs)) + _ALTERNATIVE * (count - 1) + costs[0] / 100
+                cost = _joint_cost(chosen) + COSTS["alternative"] * (count - 1) + _FIRST_SHARE * chosen[0].cost
                 yield from self._rule(tuple(trial.chain for trial in chosen), cost, keys)
 
     def unions(self) -> Iterator[LearnedRule]:
         """One list of values that stand in several places."""
-        if not self.goal.many or self.goal.accessor:
+        if not self.goal.many or self.goal.accessor or not self.cases[0].scope.has_markup:
             return
         wanted = [set(case.wanted or ()) for case in self.cases]
         inside = [
@@ -256,20 +287,26 @@ class _Search:
         def gain(trial: _Trial) -> int:
             return len({(at, key) for at, keys in enumerate(trial.keys) for key in keys} & missing)
 
-        while missing and len(chosen) < 4 and (helpful := list(filter(gain, inside))):
-            chosen.append(min(helpful, key=lambda trial: (trial.cost + (2.5 if trial.many else 2)) / gain(trial)))
+        while missing and len(chosen) < _MAX_UNION_PARTS and (helpful := list(filter(gain, inside))):
+            chosen.append(min(helpful, key=lambda trial: (trial.cost + COSTS["union"]) / gain(trial)))
             missing -= {(at, key) for at, keys in enumerate(chosen[-1].keys) for key in keys}
         if missing or not chosen:
             return
-        rules: list[LearnedRule] = []
+        rules = list(self._joined_selectors(chosen))
         for order in permutations(chosen):
             keys = [sum(each, ()) for each in zip(*(trial.keys for trial in order), strict=True)]
-            costs = [trial.cost for trial in order]
-            cost = max(costs) + 0.3 * (sum(costs) - max(costs)) + _ALTERNATIVE
-            rules += self._rule((self._union(order),), cost, keys)
+            rules += self._rule((self._union(order),), _joint_cost(order) + COSTS["union"], keys)
         for rule in sorted(rules, key=lambda rule: rule.cost)[:1]:
             if self.runner.run([rule.text]):
                 yield rule
+
+    def _joined_selectors(self, parts: Sequence[_Trial]) -> Iterator[LearnedRule]:
+        """One selector for all the places, which keeps the page's order, as of sub-headings between steps."""
+        selectors = [found[1] for part in parts if (found := _SELECTED_TEXT.fullmatch(part.chain))]
+        if len(selectors) == len(parts):
+            for chain, results in self.runner.run([f'css("{", ".join(selectors)}")[*].txt']).items():
+                keys = [self._keys(case.scope, results[case.scope]) for case in self.cases]
+                yield from self._rule((chain,), _joint_cost(parts) + COSTS["union"], keys)
 
     def _union(self, parts: Sequence[_Trial]) -> str:
         chains = [part.chain.removesuffix(", flatten") for part in parts]
@@ -278,9 +315,19 @@ class _Search:
         return f"html ( {' # '.join(map(relative, chains))} ), flatten"
 
 
+def _joint_cost(parts: Sequence[_Trial]) -> float:
+    *cheaper, dearest = sorted(part.cost for part in parts)
+    return dearest + _CHEAPER_SHARE * sum(cheaper)
+
+
+def _is_repeated(texts: Sequence[str], length: int) -> bool:
+    """Whether these are copies of one list of that length, as a page has for narrow and for wide screens."""
+    return 1 < length < len(texts) and list(texts) == list(texts[:length]) * (len(texts) // length)
+
+
 def relative(chain: str) -> str:
     """A rule that starts at the page, as a branch of a fork on `html`."""
-    if chain.startswith(("jsonld(", "html.")):
+    if chain.startswith(("schema(", "html.")):
         return chain
     return ("." if chain.startswith(("css(", "after(")) else "..") + chain
 

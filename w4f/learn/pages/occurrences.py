@@ -1,33 +1,45 @@
-"""Finds a wanted value on a page: in a text, in an attribute, or in embedded JSON."""
+"""Finds a wanted value on a page: in a text or in an attribute."""
 
 from __future__ import annotations
 
-import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from heapq import nlargest
 from itertools import islice
 from math import log2
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...hel.printer import quote
 from ...nsl.numbers import Numbers
 from ...runtime.engines import BLOCKS, Node
-from ...runtime.extract import jsons, steps
+from ...runtime.extract import images, steps
 from ...runtime.page import Page
+from ..costs import COSTS
 from . import mixed_content
 from .page_index import PageIndex, Scope
-from .selectors import css
 from .substrings import NUMBER, Substring, substrings
 from .texts import without_spaces
 
-_MAX_WHOLE = 14
-_MAX_PARTS = 6
-# Where `.txt` gives the same, it is the plainer rule.
-_ACCESSOR_COSTS = {".txt": 0.1, ".visible": 0.15, ".restOfLine": 0.3}
-_ATTRIBUTE_COSTS = {"content": 1.5, "datetime": 0.5, "href": 0.8, "src": 0.8, "title": 2.0}
+# How many occurrences are kept: whole texts, further ones after a label, and parts of texts.
+_MAX_WHOLE, _MAX_LABELLED, _MAX_PARTS = 14, 4, 6
+# How many texts are looked at, and how many elements around each.
+_MAX_HOLDERS, _MAX_LEVELS = 300, 4
+# The longest texts that are searched for a value, cut into lines, read from their parent, or read as one number.
+_LONGEST_TEXT, _LONGEST_LINES, _LONGEST_PARENT, _LONGEST_NUMBER = 2000, 500, 200, 30
+_LONGEST_TYPED_ATTRIBUTE = 100
+_MAX_COMPARED, _LONGEST_COMPARED = 30, 200
+# What a regex is expected to cost. That only decides when a candidate is tried.
+TEXT_REGEX_ESTIMATE, DATA_REGEX_ESTIMATE = 2.0, 2.5
+_ACCESSOR_FEATURES = {".txt": "interrupted_text", ".visible": "visible", ".restOfLine": "rest_of_line"}
+_ATTRIBUTE_FEATURES = {
+    "content": "attribute_content",
+    "datetime": "attribute_datetime",
+    "href": "attribute_address",
+    "src": "attribute_address",
+    "title": "attribute_title",
+}
 
 
 @dataclass(frozen=True)
@@ -35,6 +47,18 @@ class Normalizer:
     """Turns texts into comparable keys: a text without spaces, or with `numbers` a number in that notation."""
 
     numbers: Numbers | None = None
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether the keys of wanted values are other than strings."""
+        return self.numbers is not None
+
+    def anchor(self, key: object) -> str:
+        """Some letters or digits that each text with this key has, however it is escaped or grouped."""
+        if isinstance(key, str):
+            return re.sub(r"(?s)[^A-Za-z0-9]*([A-Za-z0-9]?).*", r"\1", key)
+        whole, _, fraction = f"{key:f}".lstrip("-").partition(".")
+        return whole.lstrip("0")[-3:] or fraction.strip("0")[:1] or "0"
 
     def key(self, text: str) -> object:
         """A text's key. A text that is not a number keeps a string key, which equals no number."""
@@ -61,32 +85,18 @@ class Occurrence(NamedTuple):
     regex_cost: float = 0.0
 
 
-class JsonValue(NamedTuple):
-    """A value of a page's embedded JSON, with the start and the query that lead to it."""
-
-    start: str
-    query: str
-    text: str
-
-    def rule(self, *, many: bool = False) -> str:
-        operator = "json[*]" if many else "json"
-        return f"{self.start}, {operator} {quote(self.query)}"
-
-    @property
-    def cost(self) -> float:
-        return (1.9 if self.start.startswith("jsonld") else 3.5) + 0.3 * self.query.count(".")
-
-
 def find_occurrences(
     scope: Scope, key: object, normalizer: Normalizer, region: list[Node] | None = None
 ) -> list[Occurrence]:
     """The occurrences of a value in a scope, or in `region` if that is given."""
+    if not scope.has_markup:
+        return []
     index = scope.index
     whole: list[Node] = []
     partial: list[tuple[int, Node]] = []
     for top in region or [scope.node]:
-        for node in islice(_holders(index, top, key, normalizer), 300):
-            text = index.text(node) if index.length(node) <= 2000 + len(str(key)) else ""
+        for node in islice(_holders(index, top, key, normalizer), _MAX_HOLDERS):
+            text = index.text(node) if index.length(node) <= _LONGEST_TEXT + len(str(key)) else ""
             if found := normalizer.substrings(text, key):
                 substring = found[0]
                 if substring.is_bare:
@@ -95,9 +105,10 @@ def find_occurrences(
                     partial.append((len(substring.before + substring.after), node))
     occurrences = []
     for rank, node in enumerate(_spread(index, whole)):
-        occurrences += _accessors(index, node, key, normalizer, 0.12 * log2(1 + rank), 0.0)
+        occurrences += _accessors(index, node, key, normalizer, COSTS["later_occurrence"] * log2(1 + rank), 0.0)
     for extra, node in sorted(partial, key=lambda each: each[0])[:_MAX_PARTS]:
-        occurrences += _accessors(index, node, key, normalizer, 0.25 * log2(1 + extra / 10), 2.0)
+        cost = COSTS["surrounding_text"] * log2(1 + extra / 10)
+        occurrences += _accessors(index, node, key, normalizer, cost, TEXT_REGEX_ESTIMATE)
     for top in region or [scope.node]:
         occurrences += _in_mixed_content(index, top, key, normalizer, whole)
         occurrences += sorted(
@@ -118,9 +129,9 @@ def _in_mixed_content(
     if isinstance(key, str):
         found += mixed_content.runs(index, top, key, is_wanted)
     for node in whole[:_MAX_WHOLE]:
-        elements = [each for each in index.same_text_nodes(node)[:4] if not index.is_text(each)]
+        elements = [each for each in index.same_text_nodes(node)[:_MAX_LEVELS] if not index.is_text(each)]
         found += [(each, ".visible") for each in elements if mixed_content.may_hide_text(index, each)]
-    return [Occurrence(node, accessor, _ACCESSOR_COSTS[accessor]) for node, accessor in dict.fromkeys(found)]
+    return [Occurrence(node, accessor, COSTS[_ACCESSOR_FEATURES[accessor]]) for node, accessor in dict.fromkeys(found)]
 
 
 def _holders(index: PageIndex, top: Node, key: object, normalizer: Normalizer) -> Iterator[Node]:
@@ -128,10 +139,10 @@ def _holders(index: PageIndex, top: Node, key: object, normalizer: Normalizer) -
         yield from index.find(key, top)
         return
     # A number may be split over elements, as in 9<sup>.99</sup>.
-    figure = max(re.findall(r"[1-9]", str(key))[:1] or ["0"])
-    for node in index.find(figure, top):
-        for each in islice(index.ancestors_or_self(node), 3):
-            if (each is node or index.length(each) < 30) and normalizer.substrings(index.text(each), key):
+    for node in index.find(normalizer.anchor(key), top):
+        for each in islice(index.ancestors_or_self(node), _MAX_LEVELS - 1):
+            is_short = each is node or index.length(each) < _LONGEST_NUMBER
+            if is_short and normalizer.substrings(index.text(each), key):
                 yield each
                 break
 
@@ -143,7 +154,7 @@ def _spread(index: PageIndex, nodes: list[Node]) -> list[Node]:
         at = index.text_range(node).start
         return at > 0 and index.dom.raw(index.texts[at - 1]).rstrip().endswith(":")
 
-    return nodes[:_MAX_WHOLE] + list(islice(filter(is_labelled, nodes[_MAX_WHOLE:]), 4))
+    return nodes[:_MAX_WHOLE] + list(islice(filter(is_labelled, nodes[_MAX_WHOLE:]), _MAX_LABELLED))
 
 
 def _accessors(
@@ -152,23 +163,24 @@ def _accessors(
     """The ways to read a value from a node and from the elements around it."""
     same_text_nodes = index.same_text_nodes(node)
     # A text that is all of its element is read through the element, unless a label beside it is what finds it.
-    found = [Occurrence(each, ".txt", cost + 0.1 * at, regex_cost) for at, each in enumerate(same_text_nodes[:4])]
+    found = [Occurrence(each, ".txt", cost + COSTS["outer_element"] * at, regex_cost) for at, each in enumerate(same_text_nodes[:_MAX_LEVELS])]
     parent = index.dom.parent(same_text_nodes[-1])
     blocks = [same_text_nodes[-1]] if index.dom.tag(same_text_nodes[-1]) in BLOCKS else [same_text_nodes[-1], parent]
     for block in blocks:
         if (
             index.dom.tag(block) not in ("html", "body")
             and index.dom.tag(block)[0] != "#"
-            and index.length(block) <= 500
+            and index.length(block) <= _LONGEST_LINES
         ):
             lines = steps.lines(index.page, block)
             for at, line in enumerate(lines if len(lines) > 1 else ()):
                 if any(substring.is_bare or regex_cost for substring in normalizer.substrings(line, key)):
-                    found.append(Occurrence(block, f".lines[{at}]", cost + 1.0 + 1.2 * log2(1 + at), regex_cost))
+                    line_cost = COSTS["line"] + COSTS["late_line"] * log2(1 + at)
+                    found.append(Occurrence(block, f".lines[{at}]", cost + line_cost, regex_cost))
                     if at == len(lines) - 1:
-                        found.append(Occurrence(block, ".lines[-1]", cost + 2.2, regex_cost))
-            if block is parent and len(lines) == 1 and index.length(block) <= 200:
-                found.append(Occurrence(block, ".txt", cost + 0.6, 2.0))
+                        found.append(Occurrence(block, ".lines[-1]", cost + COSTS["last_line"], regex_cost))
+            if block is parent and len(lines) == 1 and index.length(block) <= _LONGEST_PARENT:
+                found.append(Occurrence(block, ".txt", cost + COSTS["text_of_parent"], TEXT_REGEX_ESTIMATE))
     return found
 
 
@@ -177,7 +189,7 @@ def _attributes(page: Page) -> list[tuple[Node, str, str]]:
         (element, name, value)
         for element in PageIndex.of(page).elements(page.top)
         for name, value in page.dom.attributes(element).items()
-        if value and len(value) <= 2000 and name != "style" and not name.startswith("on")
+        if value and len(value) <= _LONGEST_TEXT and name != "style" and not name.startswith("on")
     ]
 
 
@@ -194,50 +206,18 @@ def get_attr(name: str) -> str:
 
 
 def _in_attributes(index: PageIndex, top: Node, key: object, normalizer: Normalizer) -> Iterator[Occurrence]:
-    start = key[:1] if isinstance(key, str) and key[:1].isascii() and key[:1].isalnum() else ""
+    anchor = normalizer.anchor(key)
     for element, name, value in attributes(index, top):
         if (
-            start in value
-            and (key in without_spaces(value) if isinstance(key, str) else len(value) < 100)
+            anchor in value
+            and (key in without_spaces(value) if isinstance(key, str) else len(value) < _LONGEST_TYPED_ATTRIBUTE)
             and (found := normalizer.substrings(value, key))
         ):
-            regex_cost = 0.0 if found[0].is_bare else 2.5 + len(value) / 100
-            yield Occurrence(element, get_attr(name), _ATTRIBUTE_COSTS.get(name, 2.6), regex_cost)
-
-
-def json_values(page: Page) -> list[JsonValue]:
-    """Every value of the page's JSON-LD, and of its JSON scripts that have an id."""
-    found: list[JsonValue] = []
-    for script in page.dom.select(page.top, 'script[type*="json" i]'):
-        try:
-            is_linked_data = "ld+json" in (page.dom.attr(script, "type") or "").lower()
-            source = jsons.repaired(page.dom.raw(script)) if is_linked_data else page.dom.raw(script)
-            value = json.loads(source, strict=False, parse_float=str, parse_int=str)
-            name = page.dom.attr(script, "id") or ""
-            if is_linked_data:
-                found += _members(value, [])
-            elif re.fullmatch(r"[A-Za-z_][\w-]*", name):
-                found += _members(value, [(f"{css('#' + name)}.raw", "")])
-        except (ValueError, RecursionError):
-            continue  # The page's fault, and only one source of candidates the fewer.
-    return found
-
-
-def _members(value: Any, ways: list[tuple[str, str]]) -> Iterator[JsonValue]:
-    """`ways` are the starts around the value, each with the query that leads here from it."""
-    if isinstance(value, str):
-        yield from (JsonValue(start, query.removesuffix("[]"), value) for start, query in ways if query)
-    elif isinstance(value, list):
-        for item in value:
-            yield from _members(item, [(start, query + "[]") for start, query in ways])
-    elif isinstance(value, dict):
-        declared = value.get("@type")
-        for each in declared[:1] if isinstance(declared, list) else [declared]:
-            if isinstance(each, str) and each.isalnum():
-                ways = [*ways[-2:], (f"jsonld({quote(each)})", "")]
-        for name, member in value.items():
-            step = name if re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) else json.dumps(name)
-            yield from _members(member, [(start, f"{query}.{step}".lstrip(".")) for start, query in ways])
+            regex_cost = 0.0 if found[0].is_bare else DATA_REGEX_ESTIMATE + len(value) / 100
+            yield Occurrence(element, get_attr(name), COSTS[_ATTRIBUTE_FEATURES.get(name, "attribute_other")], regex_cost)
+            # A plain `src` stays the rule for itself: on another page, `.getImage()` could give a larger picture.
+            if name != "src" and index.dom.tag(element) == "img" and images.largest(index.page, element) == key:
+                yield Occurrence(element, ".getImage()", COSTS["picture"])
 
 
 def nearest(scope: Scope, value: str) -> str | None:
@@ -246,13 +226,19 @@ def nearest(scope: Scope, value: str) -> str | None:
     span = index.text_range(scope.node)
     texts = index.texts[span.start : span.stop]
     parents = [each for each in dict.fromkeys(map(index.dom.parent, texts)) if index.length(each) <= 2 * len(value)]
-    known = dict.fromkeys(map(index.dom.text, texts + parents))
-    known |= dict.fromkeys(text for _, name, text in attributes(index, scope.node) if name not in ("class", "id"))
-    wanted = value.casefold()[:200]
+    known = [*map(index.dom.text, texts + parents)]
+    known += (text for _, name, text in attributes(index, scope.node) if name not in ("class", "id"))
+    return most_like(value, known)
+
+
+def most_like(value: str, texts: Iterable[str]) -> str | None:
+    wanted = value.casefold()[:_LONGEST_COMPARED]
     pairs = {wanted[at : at + 2] for at in range(len(wanted))}
 
     def overlap(text: str) -> float:
         return sum(pair in text.casefold() for pair in pairs) / (len(pairs) + len(text))
 
-    close = nlargest(30, known, key=overlap)
-    return max(close, key=lambda text: SequenceMatcher(None, wanted, text.casefold()[:400]).ratio(), default=None)
+    def likeness(text: str) -> float:
+        return SequenceMatcher(None, wanted, text.casefold()[: 2 * _LONGEST_COMPARED]).ratio()
+
+    return max(nlargest(_MAX_COMPARED, dict.fromkeys(texts), key=overlap), key=likeness, default=None)

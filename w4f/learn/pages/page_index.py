@@ -5,9 +5,10 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, islice
+from typing import Any
 
 from ...runtime.engines import CODE_TAGS, TEXT, Node
 from ...runtime.extract import labels, steps
@@ -161,12 +162,20 @@ class PageIndex:
 
 @dataclass(frozen=True, slots=True)
 class Scope:
-    """Where a rule starts: a page, or one record of it. `position` is the record's place in its rule's result."""
+    """Where a rule starts: a page, or one record of it.
+
+    `position` is the record's place in its rule's result. A record that is JSON has its data as `item`.
+    """
 
     index: PageIndex
     node: Node
     position: tuple[int, ...] = ()
+    item: Any = field(default=None, compare=False)
 
     @property
     def is_page(self) -> bool:
-        return self.node is self.index.page.top
+        return self.node is self.index.page.top and self.item is None
+
+    @property
+    def has_markup(self) -> bool:
+        return self.item is None and self.index.page.format != "json"

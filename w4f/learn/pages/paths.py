@@ -1,23 +1,20 @@
-"""The paths that lead to a node, each with a cost: the lower, the likelier it is to hold on other pages.
-
-Costs are on one scale throughout. A label or a meaningful identifier is about 1, a further step about 1, a position
-2 or more, and anything generated 6 or more.
-"""
+"""The paths that lead to a node, each with a cost: the lower, the likelier it is to hold on other pages."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterator
 from itertools import islice
-from math import log2
-from typing import NamedTuple
 
 from ...hel.printer import quote
 from ...runtime.engines import Node
 from ...runtime.extract import labels, steps, tables
-from ..weights import UNSTABLE_COST
+from ..costs import COSTS
+from .node_paths import NodePath, PathStep, path_cost, single_step
 from .page_index import Scope
-from .selectors import FieldHints, ScoredSelector, css, selectors_of, tag_test
+from .repeats import HEADINGS, is_header
+from .selectors import MEANINGFUL_TAGS, FieldHints, ScoredSelector, css, selectors_of, tag_test
 from .substrings import escaped, generalised
 from .texts import QUALIFIERS, words
 
@@ -26,54 +23,24 @@ _EMPHASIS_TAGS = frozenset({"b", "strong", "h2", "h3", "h4", "h5", "h6"})
 _STRUCTURES = frozenset({"table", "tr", "dl", "dt", "blockquote"})
 # These nest and may hold most of a page, so a filter on their text is slow, and finds the outermost.
 _CONTAINER_TAGS = frozenset({"div", "table", "tbody", "tr", "td", "form", "section", "center", "ul"})
-_LONGEST_LABEL = 50
+_LONGEST_LABEL, _LONGEST_HEADER, _LONGEST_FORM, _LONGEST_TESTED = 50, 80, 40, 300
+# A label of more words than this is a phrase, which a site rewords from page to page.
+_USUAL_LABEL_WORDS = 3
 
+# How much a position among a step's nodes is to be feared, if that among an element's children is 1.
+_RISK_BELOW, _RISK_BY_LABEL, _RISK_ON_PAGE, _RISK_BY_TEXT = 1.2, 1.3, 1.6, 6.0
+# The share of a selector's cost that is left when it need only hold below an anchor.
+_ANCHORED_SHARE = 0.45
+# How much more a text is likely to be data when only one example has it.
+_UNCORROBORATED = 2.2
+# A selector that costs this much is no anchor, and a path or a label that costs less is worth going far for.
+_WEAK_ANCHOR, _STRONG = 5.0, 2.0
 
-class PathStep(NamedTuple):
-    """One step of a path, without its index. The wanted node is `at` this position `among` the step's results."""
-
-    step: str
-    cost: float
-    at: int = 0
-    among: int = 1
-    # How much a position among these nodes is to be feared: siblings keep their order better than a page does.
-    risk: float = 1.0
-
-    def picks(self) -> list[tuple[str, float]]:
-        """The ways to pick the node, from the start and from the end."""
-        if self.among == 1:
-            return [(self.step, self.cost)]
-        back = self.among - self.at
-        if self.at == 0:
-            found = [(self.step, self.cost + self.risk * (0.3 + 0.15 * log2(self.among)))]
-        else:
-            found = [(f"{self.step}[{self.at}]", self.cost + self.risk * (1.2 + 0.6 * log2(self.at + 1)))]
-        if back <= 3:
-            found.append((f"{self.step}[-{back}]", self.cost + self.risk * (1.5 + 0.9 * log2(back))))
-        return found
-
-
-NodePath = tuple[PathStep, ...]
-
-
-def render(node_path: NodePath) -> list[tuple[str, float]]:
-    """The texts of a path, with their costs. At most one step counts from the end."""
-    picks = [path_step.picks() for path_step in node_path]
-    plain = [each[0] for each in picks]
-    variants = [plain] + [[*plain[:at], each[1], *plain[at + 1 :]] for at, each in enumerate(picks) if len(each) > 1]
-    return [("".join(step for step, _ in each), sum(cost for _, cost in each)) for each in variants]
-
-
-def _cost(node_path: NodePath) -> float:
-    return sum(min(cost for _, cost in path_step.picks()) for path_step in node_path)
-
-
-def _single_step(step: str, cost: float, found: Sequence[Node], node: Node, risk: float = 1.0) -> list[NodePath]:
-    """The path of one step, if the step finds the node at all."""
-    try:
-        return [(PathStep(step, cost, found.index(node), len(found), risk),)]
-    except ValueError:
-        return []
+# The bounds of the search. Wider ones add time, and paths that never come first.
+_MAX_SELECTORS, _MAX_COMBINED_SELECTORS, _MAX_ANCHORS, _MAX_PARENT_PATHS, _MAX_ROW_PATHS = 5, 3, 7, 30, 12
+_ANCHOR_LEVELS, _LABEL_LEVELS, _LEVELS_BEYOND = 14, 6, 3
+_NEAR_LEVELS, _NEAR_SIBLINGS, _FAR_SIBLINGS, _MAX_SIBLINGS = 2, 3, 12, 200
+_MAX_REGIONS, _MAX_HEADER_ROWS = 2, 4
 
 
 class PathFinder:
@@ -85,7 +52,7 @@ class PathFinder:
         self.page = scope.index.page
         self.dom = scope.index.dom
         self.hints = hints
-        self._literal_text_cost = 1.0 if hints.corroborated else 2.2
+        self._doubt = 1.0 if hints.corroborated else _UNCORROBORATED
         self._dot = "" if scope.is_page else "."
         self._descend = "" if scope.is_page else ".."
         self._selectors: dict[Node, list[ScoredSelector]] = {}
@@ -101,19 +68,20 @@ class PathFinder:
                 found = [
                     *self._by_selectors(node),
                     *self._by_labels(node),
+                    *self._by_section(node),
                     *self._by_header(node),
                     *self._by_text(node),
                 ]
             else:
                 found = list(self._beyond(node))
-            self._node_paths[node] = sorted(dict.fromkeys(found), key=_cost)
+            self._node_paths[node] = sorted(dict.fromkeys(found), key=path_cost)
         return self._node_paths[node]
 
     def selectors_of(self, element: Node) -> list[ScoredSelector]:
         if element not in self._selectors:
             every = selectors_of(self.index, element, self.hints)
             self._selectors[element] = [
-                scored for at, scored in enumerate(every) if at < 5 or scored.selector.isalnum()
+                scored for at, scored in enumerate(every) if at < _MAX_SELECTORS or scored.selector.isalnum()
             ]
         return self._selectors[element]
 
@@ -128,11 +96,11 @@ class PathFinder:
 
     def _selecting(self, selector: str, cost: float, node: Node) -> list[NodePath]:
         found = self.index.select(self.scope.node, selector)
-        risk = 1.6 if self.scope.is_page else 1.0
+        risk = _RISK_ON_PAGE if self.scope.is_page else 1.0
         # On a whole page, it is luck if a tag that says nothing of its content is the only one.
-        if self.scope.is_page and selector.isalnum() and cost > 2.5 and selector not in _STRUCTURES:
-            cost += 1.5
-        return _single_step(self._dot + css(selector), cost, found, node, risk)
+        if self.scope.is_page and selector.isalnum() and selector not in (*MEANINGFUL_TAGS, *_STRUCTURES):
+            cost += COSTS["plain_tag_on_page"]
+        return single_step(self._dot + css(selector), cost, found, node, risk)
 
     def _by_selectors(self, node: Node) -> Iterator[NodePath]:
         if self.index.is_text(node):
@@ -143,33 +111,34 @@ class PathFinder:
         for scored in self.selectors_of(node):
             yield from self._selecting(scored.selector, scored.cost, node)
         anchors = [
-            (_cost(node_path) + 0.12 * depth, scored, ancestor, node_path)
-            for depth, ancestor in enumerate(self._ancestors(node)[1:14])
-            for scored in self.selectors_of(ancestor)[:3]
-            for node_path in self._selecting(scored.selector, scored.cost + 0.12 * depth, ancestor)
+            (path_cost(node_path) + COSTS["anchor_level"] * depth, scored, ancestor, node_path)
+            for depth, ancestor in enumerate(self._ancestors(node)[1:_ANCHOR_LEVELS])
+            for scored in self.selectors_of(ancestor)[:_MAX_COMBINED_SELECTORS]
+            for node_path in self._selecting(scored.selector, scored.cost + COSTS["anchor_level"] * depth, ancestor)
         ]
         near = [each for each in anchors if each[2] is self.dom.parent(node)]
-        for _, scored, ancestor, node_path in dict.fromkeys(sorted(anchors, key=lambda each: each[0])[:7] + near):
-            for own in self.selectors_of(node)[:3] if scored.cost < UNSTABLE_COST - 1 else ():
-                cost = node_path[0].cost + 0.2 + own.cost * 0.45
+        best = sorted(anchors, key=lambda each: each[0])[:_MAX_ANCHORS]
+        for _, scored, ancestor, node_path in dict.fromkeys(best + near):
+            for own in self.selectors_of(node)[:_MAX_COMBINED_SELECTORS] if scored.cost < _WEAK_ANCHOR else ():
+                cost = node_path[0].cost + COSTS["descendant_selector"] + own.cost * _ANCHORED_SHARE
                 yield from self._selecting(f"{scored.selector} {own.selector}", cost, node)
             yield from (node_path + rest for rest in self._descents(ancestor, node))
         if self.scope.is_page:
-            yield (PathStep("html", 3.0), *self._children(self.page.root, node))
+            yield (PathStep("html", COSTS["from_root"]), *self._children(self.page.root, node))
         else:
-            yield from self._descents(self.scope.node, node, 0.9)
+            yield from self._descents(self.scope.node, node, COSTS["unanchored_in_record"])
 
     def _best_and_plain(self, element: Node) -> list[NodePath]:
         if element is self.scope.node:
             return [()]
-        return sorted(self._by_selectors(element), key=_cost)[:30]
+        return sorted(self._by_selectors(element), key=path_cost)[:_MAX_PARENT_PATHS]
 
     def _child(self, parent: Node, node: Node) -> NodePath:
         if self.index.is_text(node):
-            return _single_step(".pcdata", 0.5, steps.own_texts(self.page, parent), node)[0]
+            return single_step(".pcdata", COSTS["text_child"], steps.own_texts(self.page, parent), node)[0]
         tag = self.dom.tag(node)
         found = steps.rows(self.page, parent) if tag == "tr" else self.dom.children(parent, tag)
-        return _single_step("." + tag_test(tag), 0.7, found, node)[0]
+        return single_step("." + tag_test(tag), COSTS["child"], found, node)[0]
 
     def _children(self, top: Node, node: Node) -> NodePath:
         """The way down, child by child."""
@@ -194,19 +163,35 @@ class PathFinder:
         for scored in [] if self.index.is_text(node) else self.selectors_of(node):
             if rest or not scored.selector.isalnum():
                 below = self.index.select(top, scored.selector)
-                found += _single_step(
-                    "." + css(scored.selector), 0.3 + scored.cost * 0.45 + extra_cost, below, node, 1.2
-                )
+                cost = COSTS["css_step"] + scored.cost * _ANCHORED_SHARE + extra_cost
+                found += single_step("." + css(scored.selector), cost, below, node, _RISK_BELOW)
         return found
 
     def _by_labels(self, node: Node) -> Iterator[NodePath]:
-        for depth, holder in enumerate(self._ancestors(node)[:6]):
-            for distance, sibling in enumerate(islice(self._earlier(holder), 12 if depth < 2 else 3)):
+        for depth, holder in enumerate(self._ancestors(node)[:_LABEL_LEVELS]):
+            reach = _FAR_SIBLINGS if depth < _NEAR_LEVELS else _NEAR_SIBLINGS
+            for distance, sibling in enumerate(islice(self._earlier(holder), reach)):
                 span = self.index.text_range(sibling)
                 for text in dict.fromkeys([self.index.texts[span[-1]], self.index.texts[span[0]]]):
-                    if (cost := self.label_cost(text)) is not None and (distance < 3 or cost < 2):
-                        for start in self._from_label(text, cost + 0.35 * depth, sibling, holder):
+                    if (cost := self.label_cost(text)) is not None and (distance < _NEAR_SIBLINGS or cost < _STRONG):
+                        for start in self._from_label(text, cost + COSTS["label_level"] * depth, sibling, holder):
                             yield from (start + rest for rest in self._descents(holder, node))
+
+    def _by_section(self, node: Node) -> Iterator[NodePath]:
+        """Paths through all that stands under a heading, whatever sub-headings split it into groups."""
+        index, tag = self.index, self.dom.tag(node)
+        if not self.hints.many or tag not in ("li", "p", "tr"):
+            return
+        for rank in HEADINGS[1:]:
+            headings = index.select(self.scope.node, rank)
+            at = bisect_left(headings, index.number[node], key=index.number.__getitem__)
+            if not 0 < at < len(headings) or len(span := index.text_range(headings[at - 1])) != 1:
+                continue
+            if (cost := self.label_cost(text := index.texts[span[0]])) is not None:
+                section = range(index.number[text], index.number[headings[at]])
+                found = [each for each in index.select(self.scope.node, tag) if index.number[each] in section]
+                start = f"{self._descend}{rank}{{.txt =~ /{_label_pattern(index.text(text))}/}}.until({rank})"
+                yield from single_step(f"{start}->{tag}", cost + COSTS["label_filter"] + COSTS["section_of_heading"], found, node)
 
     def _earlier(self, node: Node) -> Iterator[Node]:
         while (node := self.dom.previous_sibling(node)) is not None:
@@ -227,21 +212,24 @@ class PathFinder:
             or tags & _LABEL_TAGS
             or re.search("label|key", classes)
         ):
-            cost = 0.8
+            cost = COSTS["marked_label"]
         elif self.hints.affinity(label):
-            cost = 1.4
+            cost = COSTS["label_like_field"]
         else:
-            cost = 0.5 + self._literal_text_cost * (0.9 if tags & _EMPHASIS_TAGS or "td" in tags else 1.5)
+            is_emphasised = tags & _EMPHASIS_TAGS or "td" in tags
+            cost = COSTS["plain_label"] + self._doubt * COSTS["emphasised_literal" if is_emphasised else "plain_literal"]
             if "a" in tags:
-                cost += 1
-        cost += 0.15 * len(words(label) - self.hints.name) - 0.15
+                cost += COSTS["linked_label"]
+        other_words = len(words(label) - self.hints.name)
+        cost += COSTS["label_word"] * (other_words - 1)
+        cost += COSTS["word_of_long_label"] * max(other_words - _USUAL_LABEL_WORDS, 0)
         if words(label) & QUALIFIERS - self.hints.name:
-            cost += 0.8
+            cost += COSTS["qualifier"]
         if re.search(r"\d\d\d|(?<![\w-])\d", label):
-            cost += self._literal_text_cost
+            cost += COSTS["digit_in_label"] * self._doubt
         if self.hints.contains_data(label):
-            cost += UNSTABLE_COST
-        return cost - 0.6 * self.hints.affinity(label)
+            cost += COSTS["holds_data"]
+        return cost - COSTS["field_in_label_bonus"] * self.hints.affinity(label)
 
     def _precedes_colon(self, text: Node) -> bool:
         after = steps.at(self.index.texts, self.index.text_range(text).stop)
@@ -252,17 +240,17 @@ class PathFinder:
         raw = self.dom.raw(text)
         key, label = labels.key(raw), self.dom.text(text).rstrip(":： ")
         same = self.index.below(self.index.labelled[key], self.scope.node)
-        literal_cost = cost + 0.5 if re.search(r"(?<![\w-])\d", label) else cost
-        afters = _single_step(f"{self._dot}after({quote(label)})", literal_cost, same, text, 1.3)
-        # A label may count its values, in its ending or in figures.
-        plural = "s?" if label[-1].isascii() and label[-1].isalpha() else ""
-        pattern = f"^{generalised(label.removesuffix('s'))}{plural} ?:?$"
-        afters += _single_step(f"{self._dot}after(/{pattern}/)", cost + 0.25, same, text, 1.3)
+        literal_cost = cost + COSTS["digit_in_literal_label"] if re.search(r"(?<![\w-])\d", label) else cost
+        if self.hints.many and raw.rstrip().endswith(labels.COLONS):
+            literal_cost += COSTS["literal_label_of_list"]
+        afters = single_step(f"{self._dot}after({quote(label)})", literal_cost, same, text, _RISK_BY_LABEL)
+        pattern = _label_pattern(label)
+        afters += single_step(f"{self._dot}after(/{pattern}/)", cost + COSTS["label_pattern"], same, text, _RISK_BY_LABEL)
         value = self._value_of(text, key)
         if value is holder:
             yield from afters
         elif value is not None and self.dom.parent(value) is self.dom.parent(holder):
-            yield from (after + step for after in afters for step in self._siblings(value, holder, 0.9))
+            yield from (after + step for after in afters for step in self._siblings(value, holder, COSTS["sibling_of_value"]))
         span = self.index.text_range(sibling)
         if not self.index.is_text(sibling) and self.index.texts[span[0]] is text:
             if len(span) > 1:
@@ -276,10 +264,10 @@ class PathFinder:
             tag = tag_test(self.dom.tag(sibling))
             boxed = self.dom.tag(sibling) in _CONTAINER_TAGS
             step = f"{self._descend}{'pcdata' if boxed else tag}{{.txt =~ /{pattern}/}}"
-            for start in _single_step(step, cost + 0.4, same, text, 1.3):
+            for start in single_step(step, cost + COSTS["label_filter"], same, text, _RISK_BY_LABEL):
                 if boxed:
-                    start += (PathStep(f".parent({tag})", 0.3),)
-                yield from (start + step for step in self._siblings(sibling, holder, 0.5))
+                    start += (PathStep(f".parent({tag})", COSTS["label_parent"]),)
+                yield from (start + step for step in self._siblings(sibling, holder, COSTS["sibling_of_label"]))
                 if not self.index.is_text(holder):
                     yield from (start + step for step in self._until(sibling, holder))
 
@@ -290,38 +278,44 @@ class PathFinder:
 
     def _siblings(self, start: Node, node: Node, cost: float) -> list[NodePath]:
         test = self.dom.tag(node)
-        found = list(islice(steps.siblings(self.page, start, test, forward=True), 200))
-        return _single_step(
-            f".next({'pcdata' if self.index.is_text(node) else tag_test(test)})", cost, found, node, 1.3
+        found = list(islice(steps.siblings(self.page, start, test, forward=True), _MAX_SIBLINGS))
+        return single_step(
+            f".next({'pcdata' if self.index.is_text(node) else tag_test(test)})", cost, found, node, _RISK_BY_LABEL
         )
 
     def _until(self, label: Node, node: Node) -> list[NodePath]:
         """Among siblings, the next label ends a label's values."""
         tag, stop = self.dom.tag(node), self.dom.tag(label)
         found: list[Node] = []
-        for each in islice(steps.siblings(self.page, label, "*", forward=True), 200):
+        for each in islice(steps.siblings(self.page, label, "*", forward=True), _MAX_SIBLINGS):
             if self.dom.tag(each) == stop:
-                return _single_step(f".until({tag_test(stop)})->{tag_test(tag)}", 1.0, found, node)
+                return single_step(f".until({tag_test(stop)})->{tag_test(tag)}", COSTS["until_next_label"], found, node)
             if self.dom.tag(each) == tag:
                 found.append(each)
         return []
 
     def _by_header(self, node: Node) -> Iterator[NodePath]:
-        cell = next((each for each in self._ancestors(node)[:6] if self.dom.tag(each) in ("td", "th")), None)
+        cell = next((each for each in self._ancestors(node)[:_LABEL_LEVELS] if self.dom.tag(each) in ("td", "th")), None)
         if cell is None or self.dom.tag(row := self.dom.parent(cell)) != "tr":
             return
         for name in column_names(self.scope, cell):
-            cost = 0.7 - 0.5 * self.hints.affinity(name)
+            cost = COSTS["header"] - COSTS["field_in_header_bonus"] * self.hints.affinity(name)
             if self.hints.contains_data(name):
-                cost += UNSTABLE_COST
-            step = PathStep(
-                f".cell({quote(name)})", cost + (0 if has_heading(self.scope, row) else 1.5 * self._literal_text_cost)
-            )
+                cost += COSTS["holds_data"]
+            if not self._has_header(row):
+                cost += COSTS["unmarked_header"] * self._doubt
+            step = PathStep(f".cell({quote(name)})", cost)
             for start in self._rows(row, cell):
                 yield from ((*start, step, *rest) for rest in self._descents(cell, node))
 
+    def _has_header(self, row: Node) -> bool:
+        """Whether the row's table marks a header or, for a row that is a record, begins with one of plain cells."""
+        if has_heading(self.scope, row):
+            return True
+        return row is self.scope.node and is_header(self.index, steps.first_row(self.page, _table(self.scope, row)))
+
     def _rows(self, row: Node, cell: Node) -> Iterator[NodePath]:
-        yield from self._best_and_plain(row)[:12]
+        yield from self._best_and_plain(row)[:_MAX_ROW_PATHS]
         first = self.dom.children(row, None)[0]
         if (
             row is not self.scope.node
@@ -333,46 +327,46 @@ class PathFinder:
 
     def _by_text(self, node: Node) -> Iterator[NodePath]:
         """Paths that test the node's own text: a label at its start, its form, or the words after it."""
-        if not 0 < self.index.length(node) <= 300 or (
+        if not 0 < self.index.length(node) <= _LONGEST_TESTED or (
             self.scope.is_page and self.dom.tag(node) in _CONTAINER_TAGS and len(self.index.text_range(node)) == 1
         ):
             return
         text, tests = self.dom.text(node), []
         if (label := re.match(r"[^\d:]{2,30}:(?=.)", text)) and not self.hints.contains_data(label[0]):
-            tests.append((f"^{escaped(label[0])}", 1.2 - 0.6 * self.hints.affinity(label[0])))
+            cost = COSTS["leading_label"] - COSTS["field_in_label_bonus"] * self.hints.affinity(label[0])
+            tests.append((f"^{escaped(label[0])}", cost))
         elif (word := re.match(r"[^\W\d]{2,}(?= )", text)) and not any(word[0] in each for each in self.hints.data):
-            tests.append((rf"^{word[0]}\b", 1.0 + self._literal_text_cost))
-        if len(text) <= 40 and re.search(r"\d", text) and re.search(r"[^\d.,\s]", text):
-            literal = len(re.findall(r"[^\W\d]+", text))
-            tests.append((f"^{generalised(text)}$", 2.3 if self.hints.corroborated else 2.6 + literal))
+            tests.append((rf"^{word[0]}\b", COSTS["leading_word"] + self._doubt))
+        if len(text) <= _LONGEST_FORM and re.search(r"\d", text) and re.search(r"[^\d.,\s]", text):
+            cost = COSTS["text_form"] + COSTS["word_in_text_form"] * len(re.findall(r"[^\W\d]+", text))
+            tests.append((f"^{generalised(text)}$", COSTS["shared_text_form"] if self.hints.corroborated else cost))
         test = "pcdata" if self.index.is_text(node) else tag_test(self.dom.tag(node))
         for pattern, cost in tests:
             for top, starts in self._regions(node):
                 found = self._passing(top, node, pattern)
                 for start in starts:
                     step = f"{'..' if start or self._dot else ''}{test}{{.txt =~ /{pattern}/}}"
-                    yield from (
-                        start + path_step
-                        for path_step in _single_step(step, cost - 0.9 if start else cost, found, node, 6.0)
-                    )
+                    own_cost = cost - COSTS["named_region_bonus"] if start else cost
+                    yield from (start + last for last in single_step(step, own_cost, found, node, _RISK_BY_TEXT))
         after = self.dom.next_sibling(node)
         if after is not None and self.index.is_text(after) and self.index.length(after) and self.label_cost(after):
             following = self.dom.text(after)
             if not following.endswith(":"):
                 step = f"{self._descend}{test}{{.next(pcdata).txt == {quote(following)}}}"
-                yield (PathStep(step, 2.6 + self._literal_text_cost - self.hints.affinity(following)),)
+                bonus = COSTS["field_in_following_text_bonus"] * self.hints.affinity(following)
+                yield (PathStep(step, COSTS["following_text"] + self._doubt - bonus),)
 
     def _regions(self, node: Node) -> Iterator[tuple[Node, list[NodePath]]]:
         """The scope, and the nearest parts of it around the node that have a name of their own."""
         yield self.scope.node, [()]
         named = (
             (each, node_path)
-            for each in self._ancestors(node)[1:6]
+            for each in self._ancestors(node)[1:_LABEL_LEVELS]
             for scored in self.selectors_of(each)[:1]
             for node_path in self._selecting(scored.selector, scored.cost, each)
-            if _cost(node_path) < 2
+            if path_cost(node_path) < _STRONG
         )
-        yield from ((each, [node_path]) for each, node_path in islice(named, 2))
+        yield from ((each, [node_path]) for each, node_path in islice(named, _MAX_REGIONS))
 
     def _passing(self, top: Node, node: Node, pattern: str) -> list[Node]:
         index, test = self.index, re.compile(pattern).search
@@ -380,7 +374,7 @@ class PathFinder:
             span = index.text_range(top)
             found = index.texts[span.start : span.stop]
         else:
-            found = [each for each in self.dom.descendants(top, self.dom.tag(node)) if index.length(each) <= 300]
+            found = [each for each in self.dom.descendants(top, self.dom.tag(node)) if index.length(each) <= _LONGEST_TESTED]
         return [each for each in found if test(index.text(each))]
 
     def _beyond(self, node: Node) -> Iterator[NodePath]:
@@ -392,19 +386,26 @@ class PathFinder:
         if holder is None or index.number[holder] < index.number[start]:
             return
         if index.is_text(holder):
-            yield from self._siblings(start, holder, 2.0)
+            yield from self._siblings(start, holder, COSTS["text_after_record"])
             return
         for depth, ancestor in enumerate(index.ancestors_or_self(index.element(node))):
             for scored in self.selectors_of(ancestor):
                 every = index.select(self.dom.parent(start), scored.selector)
                 found = [each for each in every if index.number[start] < index.number[each] < index.end(holder)]
                 test = tag_test(scored.selector) if scored.selector.isalnum() else css(scored.selector)
-                for first in _single_step(f"->{test}", 0.5 + scored.cost, found, ancestor):
+                for first in single_step(f"->{test}", COSTS["selector_after_record"] + scored.cost, found, ancestor):
                     yield from (first + rest for rest in self._descents(ancestor, node))
-            if ancestor is holder or depth > 3:
+            if ancestor is holder or depth > _LEVELS_BEYOND:
                 break
-        for first in self._siblings(start, holder, 3.5):
+        for first in self._siblings(start, holder, COSTS["sibling_after_record"]):
             yield from (first + rest for rest in self._descents(holder, node))
+
+
+def _label_pattern(label: str) -> str:
+    """A regex for a label, which may count its values in its ending or in figures."""
+    label = label.rstrip(":： ")
+    plural = "s?" if label[-1].isascii() and label[-1].isalpha() else ""
+    return f"^{generalised(label.removesuffix('s'))}{plural} ?:?$"
 
 
 def _table(scope: Scope, row: Node) -> Node | None:
@@ -426,8 +427,10 @@ def column_names(scope: Scope, cell: Node) -> list[str]:
     slots = list(table.slots(row))
     if owner is None or cell not in slots:
         return []
-    rows = page.once(steps.rows, owner)[:4]
-    above = [steps.at(table.slots(each), slots.index(cell)) for each in rows[: rows.index(row) if row in rows else 4]]
+    rows = page.once(steps.rows, owner)[:_MAX_HEADER_ROWS]
+    earlier = rows[: rows.index(row)] if row in rows else rows
+    above = [steps.at(table.slots(each), slots.index(cell)) for each in earlier]
     texts = list(dict.fromkeys(text for each in above if each is not None and (text := dom.text(each))))
     names = dict.fromkeys([*texts, *(" ".join(texts[:count]) for count in range(2, len(texts) + 1))])
-    return [name for name in names if len(name) <= 80 and name.isprintable() and table.cells(slots, name) == [cell]]
+    usable = (name for name in names if len(name) <= _LONGEST_HEADER and name.isprintable())
+    return [name for name in usable if table.cells(slots, name) == [cell]]

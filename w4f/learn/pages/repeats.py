@@ -2,25 +2,33 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import defaultdict
 from itertools import islice
 
-from ...runtime.engines import Node
-from ...runtime.extract import steps
+from ...runtime.engines import BLOCKS, Node
+from ...runtime.extract import labels, steps
 from ...runtime.page import Page
 from .page_index import PageIndex, Scope
 from .selectors import FieldHints, looks_generated, selectors_of
 from .texts import FREE_KINDS, value_kind
 
-_MIN_SHARED_STRUCTURE = 0.4
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+# The share of their structure that two items have in common: if their classes agree, and if they do not.
+_MIN_SHARED_STRUCTURE, _MIN_SHARED_BY_OTHER_CLASSES = 0.4, 0.7
+# How much of an element makes its structure.
+_LEVELS, _MAX_CHILDREN, _MAX_IN_LEVEL = 3, 30, 90
+# Where few siblings are alike, comparing each with all would take quadratic time.
+_MAX_GROUPS_OF_SIBLINGS = 6
 
 
 def _structure(page: Page, node: Node) -> frozenset[str]:
     """What an element is made of: the tags and classes in its first levels."""
     dom = page.dom
     found, level = {dom.tag(node)}, [("", node)]
-    for _ in range(3):
-        level = [(f"{way}/{dom.tag(each)}", each) for way, top in level for each in dom.children(top, None)[:30]][:90]
+    for _ in range(_LEVELS):
+        below = ((way, each) for way, top in level for each in dom.children(top, None)[:_MAX_CHILDREN])
+        level = [(f"{way}/{dom.tag(each)}", each) for way, each in islice(below, _MAX_IN_LEVEL)]
         for way, each in level:
             names = [name for name in (dom.attr(each, "class") or "").split()[:1] if not looks_generated(name)]
             found |= {way, *(f"{way}.{name}" for name in names)}
@@ -45,7 +53,7 @@ def are_similar(index: PageIndex, first: Node, second: Node) -> bool:
         return shared / min(len(one), len(other)) >= _MIN_SHARED_STRUCTURE
     if not any(classes):
         return shared / len(one | other) >= _MIN_SHARED_STRUCTURE
-    return len(one) > 1 and shared / len(one | other) >= 0.7
+    return len(one) > 1 and shared / len(one | other) >= _MIN_SHARED_BY_OTHER_CLASSES
 
 
 def is_header(index: PageIndex, row: Node) -> bool:
@@ -61,6 +69,49 @@ def is_header(index: PageIndex, row: Node) -> bool:
     return all(own) and not all(below)
 
 
+def follows_label(index: PageIndex, node: Node) -> bool:
+    """Whether an inline node's parent begins with a label, which sets its values apart from those of other labels."""
+    if index.dom.tag(node) in BLOCKS:
+        return False
+    first = index.text_range(index.dom.parent(node)).start
+    return first < index.text_range(node).start and index.text(index.texts[first]).endswith(labels.COLONS)
+
+
+def grouped_items(index: PageIndex, item: Node) -> list[Node]:
+    """The items of all the groups into which sub-headings split the list of this `li`.
+
+    Those are the lists like its own under one heading below `h1`. Without such a heading there are none.
+    """
+    dom, place = index.dom, index.number.__getitem__
+    if dom.tag(item) != "li":
+        return []
+    headings = index.select(index.page.top, ", ".join(HEADINGS))
+    at = bisect_left(headings, place(item), key=place)
+    if not at:
+        return []
+    start = next((i for i in reversed(range(at)) if dom.tag(headings[i]) < dom.tag(headings[at - 1])), at - 1)
+    if dom.tag(headings[start]) == "h1":
+        start = at - 1
+    rank = dom.tag(headings[start])
+    end = next((place(each) for each in headings[at:] if dom.tag(each) <= rank), len(index.nodes))
+    section, own = range(place(headings[start]), end if rank != "h1" else 0), ancestry(index, item)
+    return [
+        each
+        for each in index.select(index.page.top, "li")
+        if place(each) in section and ancestry(index, each) == own and are_similar(index, item, each)
+    ]
+
+
+def ancestry(index: PageIndex, node: Node) -> tuple[tuple[str, str | None], ...]:
+    """The tag and the classes of each of a node's ancestors."""
+    return index.page.once(_lineage, index.dom.parent(node))
+
+
+def _lineage(page: Page, element: Node) -> tuple[tuple[str, str | None], ...]:
+    line = PageIndex.of(page).ancestors_or_self(element)
+    return tuple((page.dom.tag(each), page.dom.attr(each, "class")) for each in line)
+
+
 def similar_siblings(index: PageIndex, node: Node, reach: int = 0) -> list[Node]:
     """The node and the similar ones beside it: its siblings, and in a grid the children of similar parents.
 
@@ -71,7 +122,7 @@ def similar_siblings(index: PageIndex, node: Node, reach: int = 0) -> list[Node]
         return [node]
     tag, classes = dom.tag(parent), dom.attr(parent, "class")
     rows = [parent]
-    if classes or tag in ("tr", "tbody"):
+    if (classes and not follows_label(index, node)) or tag in ("tr", "tbody"):
         rows = [each for each in dom.children(dom.parent(parent), tag) if dom.attr(each, "class") == classes]
     if tag == "tr" and len(rows) > 1 and len(index.text_range(node)) <= 2:
         # A cell of a data table is like those above and below it, not those beside it.
@@ -137,9 +188,8 @@ def repeated_groups(scope: Scope, least: int = 2) -> list[list[Node]]:
         for child in index.dom.children(parent, None):
             by_tag[index.dom.tag(child)].append(child)
         for children in by_tag.values():
-            # Where few are alike, comparing each with all would take quadratic time.
             starts = (child for child in children if child not in seen and index.text_range(child))
-            for child in islice(starts, 6 if len(children) > 1 else 0):
+            for child in islice(starts, _MAX_GROUPS_OF_SIBLINGS if len(children) > 1 else 0):
                 members = similar_siblings(index, child)
                 seen.update(members)
                 if len(members) >= least:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...hel.printer import quote
 from ...hel.vocabulary import is_known_tag
 from ...runtime.engines import Node
-from ..weights import UNSTABLE_COST
+from ..costs import COSTS
 from .page_index import PageIndex
 from .texts import QUALIFIERS, alphanumeric, words
 
@@ -25,9 +25,24 @@ _STYLE_WORDS = """
     span strong style top uppercase visible white wrap wrapper xl xs
 """
 STYLE_WORDS = words(_STYLE_WORDS)
-_DESCRIBING = {"itemprop": 0.6, "property": 0.8, "name": 1.2, "rel": 1.4, "itemtype": 1.4, "headers": 1.4}
+# The attributes that describe their element, each with its feature.
+_DESCRIBING = {
+    "itemprop": "itemprop",
+    "property": "property",
+    "name": "name_attribute",
+    **dict.fromkeys(("rel", "itemtype", "headers"), "describing_attribute"),
+}
 _OTHER_ATTRIBUTES = frozenset({"role", "for", "type", "title", "aria-label", "aria-labelledby", "summary", "alt"})
-_MEANINGFUL_TAGS = {"h1": 0.9, "title": 1.6, "time": 1.5, "address": 1.5, "caption": 2.0, "main": 1.5, "article": 1.8}
+MEANINGFUL_TAGS = {
+    "h1": "h1",
+    **dict.fromkeys(("title", "time", "address", "main", "article"), "meaningful_tag"),
+    **dict.fromkeys(("h2", "h3", "caption"), "subheading_tag"),
+}
+# Utility frameworks give an element dozens of classes, of which the first say the most.
+_MAX_CLASSES = 12
+_MAX_HREF_PARTS = 4
+# The average length of a run of one case, or of digits, below which a word is taken for a hash.
+_SHORTEST_RUNS = 2.4
 
 
 class ScoredSelector(NamedTuple):
@@ -44,6 +59,7 @@ class FieldHints(NamedTuple):
     data: frozenset[str] = frozenset()
     # Only several examples can show that a text or a name is the site's and no datum.
     corroborated: bool = False
+    many: bool = False
 
     def affinity(self, text: str) -> float:
         """The share of the field's name that a label or an identifier holds."""
@@ -66,7 +82,7 @@ def looks_generated(identifier: str) -> bool:
     # Hashes change case far more often than camelCase does, and do without vowels.
     parts = [part for part in re.split(r"[-_]+", identifier) if len(part) > 4 and part.isascii()]
     return any(
-        len(re.findall(r"[A-Z]+[a-z]*|[a-z]+|\d+", part)) * 2.4 > len(part) or not re.search("[aeiouyAEIOUY]", part)
+        len(re.findall(r"[A-Z]+[a-z]*|[a-z]+|\d+", part)) * _SHORTEST_RUNS > len(part) or not re.search("[aeiouyAEIOUY]", part)
         for part in parts
     )
 
@@ -80,42 +96,44 @@ def selectors_of(index: PageIndex, element: Node, hints: FieldHints) -> list[Sco
     """The selectors that match an element, cheapest first."""
     tag = index.dom.tag(element)
     prefix = tag if _IDENTIFIER.fullmatch(tag) else ""
-    found = [ScoredSelector(prefix or "*", _MEANINGFUL_TAGS.get(tag, 2.0 if tag in ("h2", "h3") else 2.6))]
+    found = [ScoredSelector(prefix or "*", COSTS[MEANINGFUL_TAGS.get(tag, "plain_tag")])]
 
     def add(selector: str, cost: float, identifier: str) -> None:
         if hints.contains_data(identifier):
-            cost += UNSTABLE_COST
+            cost += COSTS["holds_data"]
         elif looks_generated(identifier):
             # What several examples share is at least not one page's own, and will last until the site is rebuilt.
-            cost += UNSTABLE_COST - 2 if hints.corroborated else UNSTABLE_COST
+            cost += COSTS["shared_generated_name" if hints.corroborated else "generated_name"]
         elif is_presentational(identifier):
-            cost += 1.5
+            cost += COSTS["presentational_name"]
         elif re.search(r"\d", identifier):
-            cost += 0.7
+            cost += COSTS["digit_in_name"]
         if words(identifier) & QUALIFIERS - hints.name:
-            cost += 0.8
-        found.append(ScoredSelector(selector, cost - 0.8 * hints.affinity(identifier) + len(selector) / 200))
+            cost += COSTS["qualifier"]
+        cost -= COSTS["field_in_selector_bonus"] * hints.affinity(identifier)
+        found.append(ScoredSelector(selector, cost + COSTS["selector_length"] * len(selector) / 100))
 
     for name, value in index.dom.attributes(element).items():
         if name == "class":
-            for each in filter(_IDENTIFIER.fullmatch, value.split()[:12]):
-                add(f".{each}", 1.5, each)
-                add(f"{prefix}.{each}", 1.55, each)
+            for each in filter(_IDENTIFIER.fullmatch, value.split()[:_MAX_CLASSES]):
+                add(f".{each}", COSTS["class"], each)
+                add(f"{prefix}.{each}", COSTS["class"] + COSTS["class_with_tag"], each)
                 if stem := _stem(each):
-                    add(f"[class*={stem!r}]", 2.2, stem)
+                    add(f"[class*={stem!r}]", COSTS["stem_of_name"], stem)
         elif name == "id":
             if _IDENTIFIER.fullmatch(value):
-                add(f"#{value}", 1.1, value)
+                add(f"#{value}", COSTS["id"], value)
             if stem := _stem(value):
-                add(f"{prefix}[id^={stem!r}]", 2.2, stem)
+                add(f"{prefix}[id^={stem!r}]", COSTS["stem_of_name"], stem)
             if looks_generated(value) and (last := re.search(r"[-_:$]([A-Za-z]{4,}\d{0,2})$", value)):
-                add(f"[id$={last[1]!r}]", 1.6, last[1])
+                add(f"[id$={last[1]!r}]", COSTS["end_of_id"], last[1])
         elif name == "href":
-            for part in re.findall(r"^(?:mailto|tel):|/[A-Za-z][A-Za-z_-]+(?=/)|\b[A-Za-z][A-Za-z_-]+=", value)[:4]:
+            for part in re.findall(r"^(?:mailto|tel):|/[A-Za-z][A-Za-z_-]+(?=/)|\b[A-Za-z][A-Za-z_-]+=", value)[:_MAX_HREF_PARTS]:
                 needle = f"{part}/" if part.startswith("/") else part
-                add(f"{prefix}[href*={needle!r}]", 2.3, part)
+                add(f"{prefix}[href*={needle!r}]", COSTS["part_of_href"], part)
         elif name in _DESCRIBING or name in _OTHER_ATTRIBUTES or name.startswith("data-"):
-            cost = _DESCRIBING.get(name, 1.2 if re.match("data-(?:test|qa|cy)", name) else 2.2)
+            is_for_tests = re.match("data-(?:test|qa|cy)", name)
+            cost = COSTS[_DESCRIBING.get(name, "test_attribute" if is_for_tests else "other_attribute")]
             if _IDENTIFIER.fullmatch(name) and re.fullmatch(r"[\w:./ -]{2,50}", value) and words(value):
                 add(f"{prefix if tag in ('meta', 'link', 'a') else ''}[{name}={value!r}]", cost, value)
     return sorted(found, key=lambda scored: scored.cost)

@@ -14,14 +14,14 @@ _AS_TYPED = str.maketrans("‘’“”", "''\"\"", INVISIBLE)
 _WORD = re.compile(r"[A-Z]+(?![^\W\d_A-Z])|[^\W\d_][^\W\d_A-Z]*")
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
 _NUMBER = r"[-+−]?(?:\d[\d.,'’ ]*|[.,]\d+)"
-_UNIT = r"(?:[A-Z]{0,3} ?[$£¥€₠-₿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|PLN|INR|kr\.?|zł|円|元)"
+CURRENCY = r"(?:[A-Z]{0,3} ?[$£¥€₠-₿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|PLN|INR|kr\.?|zł|円|元)"
 _TIME = r"(?:[T, ]+(?:at )?\d\d?:\d\d.{0,16})?"
 _KINDS = {
     "address": r"(?:https?://|www\.|\.{0,2}/)\S+|[\w./-]+\.(?:html?|php|aspx?|jpe?g|png|gif|webp|svg|pdf)(?:\?\S*)?",
     "e-mail address": r"(?:mailto:)?[^\s@]+@[^\s@]+\.\w+",
     "date": rf"(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?([-/.])\d\d?\1\d\d(?:\d\d)?"
     rf"|(?i:(?:\w+,? )?(?:\d\d?\w{{0,2}}\.?[ -])?{_MONTH}[ -](?:\d\d?\w{{0,2}},? )?\d{{2,4}})){_TIME}",
-    "price": rf"-?{_UNIT} ?{_NUMBER}|{_NUMBER} ?{_UNIT}",
+    "price": rf"-?{CURRENCY} ?{_NUMBER}|{_NUMBER} ?{CURRENCY}",
     "percentage": rf"{_NUMBER} ?%",
     "code": r"\d{9,}X?|[+(]*\d+(?:[-() ]+\d+){2,}X?|\d{3,}-\d{4,}X?|(?=\S*\d\S*\d)(?=\S*[A-Za-z])[\w-]{8,}",
     "number": _NUMBER,

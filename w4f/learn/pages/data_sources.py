@@ -1,0 +1,89 @@
+"""Finds the data that a page has for programs: its own JSON, its schema.org items, and its scripts' state."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any, Literal, NamedTuple
+
+from ...compiler.schema_org import with_subtypes
+from ...hel.printer import quote
+from ...nsl.errors import ExtractionError
+from ...runtime.engines import Node
+from ...runtime.extract import jsons, schema_org, scripts
+from ...runtime.extract.schema_org.items import json_ld
+from ...runtime.page import Page
+from ..costs import COSTS
+from .page_index import PageIndex
+from .selectors import FieldHints, css, selectors_of
+from .substrings import escaped
+
+# A name that is assigned a literal, or is called with one.
+_RECEIVER = re.compile(r"(?<![\w$.])((?:[\w$]{1,60}\.){0,4}[\w$]{1,60})\s*([=(])\s*(?:[\[{]|JSON\.parse\()")
+# Each name has its script parsed, and the names of a program are no state.
+_MAX_RECEIVERS = 4
+_MAX_ITEMS_OF_A_TYPE = 3
+_MAX_SELECTORS = 2
+
+
+class DataSource(NamedTuple):
+    """Some JSON data, and the `start` of a rule that gives it. That is empty for a JSON page and for a record's item."""
+
+    start: str
+    data: Any
+    cost: float = 0.0
+    syntax: Literal["json", "json-ld", "markup"] = "json"
+
+    def rule(self, operator: str) -> str:
+        return f"{self.start}, {operator}" if self.start else operator
+
+
+def declared_sources(page: Page) -> list[DataSource]:
+    """The page itself if it is JSON, else its schema.org items and its scripts that are JSON."""
+    if page.format == "json":
+        return [DataSource("", page.data)]
+    found: list[DataSource] = []
+    with suppress(ExtractionError):
+        found += _schema_items(page)
+    for script in page.dom.select(page.top, 'script[type*="json" i]:not([type*="ld+json" i])'):
+        with suppress(ValueError, RecursionError):
+            data = jsons.decode(page.dom.raw(script))
+            found += [DataSource(f"{path}.raw", data, cost) for path, cost in _script_paths(page, script)]
+    return found
+
+
+def script_literals(page: Page, anchor: str) -> Iterator[DataSource]:
+    """The literals in the page's programs that may hold a value of which `anchor` is a part."""
+    for script in page.dom.select(page.top, 'script:not([src], [type*="json" i])'):
+        text = page.dom.raw(script)
+        if (at := text.find(anchor)) < 0:
+            continue
+        nearest = dict.fromkeys(each.groups() for each in reversed(list(_RECEIVER.finditer(text, 0, at))))
+        for name, sign in islice(nearest, _MAX_RECEIVERS):
+            name = scripts.plain_name(name)
+            with suppress(ExtractionError):
+                if data := scripts.first(page, text, name):
+                    start = rf"script{{.raw =~ /{escaped(name)}\s*{escaped(sign)}/}}.raw, js {quote(name)}"
+                    yield DataSource(start, data, COSTS["script_state"])
+
+
+def _schema_items(page: Page) -> Iterator[DataSource]:
+    for name in filter(str.isalnum, schema_org.type_names(page)):
+        items = schema_org.items(page, frozenset(with_subtypes(name)))
+        for at, item in enumerate(islice(items, _MAX_ITEMS_OF_A_TYPE)):
+            start, cost = f"schema({quote(name)})", COSTS["schema_item"]
+            if id(item.thing) not in item.graph.own:
+                cost += COSTS["nested_schema_item"]
+            if at:
+                start, cost = f"{start}[{at}]", cost + COSTS["query_position"]
+            yield DataSource(start, item.data(), cost, "json-ld" if item.graph is page.once(json_ld) else "markup")
+
+
+def _script_paths(page: Page, script: Node) -> Iterator[tuple[str, float]]:
+    index = PageIndex.of(page)
+    for selector, cost in selectors_of(index, script, FieldHints())[:_MAX_SELECTORS]:
+        at = index.select(page.top, selector).index(script)
+        cost += COSTS["script_state"] - COSTS["id"]
+        yield (f"{css(selector)}[{at}]", cost + COSTS["position"]) if at else (css(selector), cost)

@@ -1,0 +1,47 @@
+"""What the part of the page around a value says about whether it is the wanted one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import log2
+from statistics import mean
+
+from ...runtime.engines import Node
+from ..costs import COSTS
+from .page_index import PageIndex
+from .texts import words
+
+_BOILERPLATE_TAGS = frozenset({"nav", "footer", "aside"})
+_BOILERPLATE_NAMES = words("breadcrumb breadcrumbs menu sidebar footer comment related share")
+# A part of the page with four times the text, or more, is simply another part.
+_MAX_DOUBLINGS = 2.0
+
+
+def surrounding_costs(index: PageIndex, nodes: Sequence[Node], other_fields: Sequence[Sequence[Node]]) -> list[float]:
+    """A cost for each node at which a value stands. `other_fields` has the nodes of each other field's value.
+
+    The fields of one item stand together, so a copy of the value that is further from them costs more.
+    """
+    distances = [_distance(index, node, other_fields) for node in nodes]
+    return [
+        COSTS["apart_from_other_fields"] * min(distance - min(distances), _MAX_DOUBLINGS) / _MAX_DOUBLINGS
+        + COSTS["in_boilerplate"] * _is_boilerplate(index, node)
+        for node, distance in zip(nodes, distances, strict=True)
+    ]
+
+
+def _distance(index: PageIndex, node: Node, other_fields: Sequence[Sequence[Node]]) -> float:
+    """The logarithm of the length of the text around the node and another field, on average."""
+    lengths = [min(index.length(index.common_ancestor(node, each)) for each in own) for own in other_fields if own]
+    return mean(log2(1 + length) for length in lengths) if lengths else 0.0
+
+
+def _is_boilerplate(index: PageIndex, node: Node) -> bool:
+    dom = index.dom
+    for each in index.ancestors_or_self(index.element(node)):
+        # What holds most of the page is no menu, whatever it is called.
+        if 2 * index.length(each) > index.length(index.page.root):
+            break
+        if dom.tag(each) in _BOILERPLATE_TAGS or words(dom.attr(each, "class") or "") & _BOILERPLATE_NAMES:
+            return True
+    return False
