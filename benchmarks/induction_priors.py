@@ -77,6 +77,7 @@ PRIORS = {
     # Tests of a node's own text.
     "leading_label": 1.2,
     "leading_word": 1.0,
+    "literal_text": 1.0,
     "shared_text_form": 2.3,
     "text_form": 2.6,
     "word_in_text_form": 1.0,

@@ -28,7 +28,7 @@ LAYOUTS = {
     "loose JSON-LD": (
         '<script type="application/ld+json">/* c */{{"@type": "Book", "x": "{a}",}}</script>',
         "{a}",
-        "jsonld",
+        "schema",
     ),
 }
 

@@ -75,7 +75,10 @@ def record_lists(
         paths = list_paths(runner, name, items, refused)
         for path in paths[:1]:
             for branch in field_rules(pages, wanted, value=value, name=name, within=[*within, path.text])[:1]:
-                found += [(each.cost + COSTS["further_list_level"] * rank, RecordList(each.text, branch)) for each in paths[: _MAX_RULES // 2]]
+                found += [
+                    (each.cost + COSTS["further_list_level"] * rank, RecordList(each.text, branch))
+                    for each in paths[: _MAX_RULES // 2]
+                ]
     return [each for _, each in sorted(found)]
 
 

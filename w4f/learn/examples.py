@@ -67,7 +67,9 @@ def _check(value: object, where: str, depth: int) -> None:
         if not Decimal(value).is_finite() or abs(Decimal(value).adjusted()) > 100:
             raise ExamplesError(f"{where} is not a number that a page could show")
     elif not (value is None or isinstance(value, str | date)):
-        raise ExamplesError(f"{where} is a {type(value).__name__}; give a string, a number, a date, Money, a list or a mapping")
+        raise ExamplesError(
+            f"{where} is a {type(value).__name__}; give a string, a number, a date, Money, a list or a mapping"
+        )
 
 
 def read_examples(path: str | os.PathLike[str]) -> list[Example]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from ...hel.printer import quote
 from ...runtime.extract import jsons
@@ -22,13 +23,13 @@ Wanted = Mapping[Scope, Sequence[Sequence[Value]]]
 
 def data_lists(runner: RuleRunner, name: str, wanted: Wanted) -> Iterator[tuple[RuleRunner, dict[Scope, list[Scope]]]]:
     """Each list that has an item for every wanted record, best first: a runner in its items, and the wanted ones."""
-    for path, results in runner.run(_paths(name, wanted)).items():
+    for path, results in (each for rule in _paths(name, wanted) for each in runner.run([rule]).items()):
         items = {scope: list(_items(runner, scope, result.result)) for scope, result in results.items()}
         matched = {scope: _matched(items[scope], records) for scope, records in wanted.items()}
         if all(len(matched[scope]) == len(records) for scope, records in wanted.items()):
-            others = [item for own in items.values() for item in own][:MAX_UNLABELLED]
-            counted = dict.fromkeys([*(item for own in matched.values() for item in own), *others])
-            yield runner.inside(path, tuple(counted)), matched
+            every = tuple(item for own in items.values() for item in own)
+            counted = dict.fromkeys([*(item for own in matched.values() for item in own), *every[:MAX_UNLABELLED]])
+            yield replace(runner.inside(path, tuple(counted)), whole=runner.inside(path, every)), matched
 
 
 def _paths(name: str, wanted: Wanted) -> list[str]:

@@ -26,6 +26,8 @@ from .remarks import remarks_on
 from .runner import RuleRunner
 from .search import relative, rules_for
 
+# One locale for each way of writing 1,234.5.
+NOTATIONS = ("en", "de", "fr", "de_CH")
 # A value that is shorter, or stands in more places, does not show where its item is.
 _SHORTEST_LANDMARK, _MAX_LANDMARKS = 4, 10
 _MAX_SUSPECTS, _MAX_SHOWN, _LONGEST_SHOWN = 8, 3, 120
@@ -150,7 +152,8 @@ class Inducer:
             if rules := rules_for(runner, goal, cases):
                 self.remarks += [Problem(title, each) for each in remarks_on(rules, goal, cases, reading)]
                 rule = rules[0]
-                texts = [text for result in runner.run([rule.text])[rule.text].values() for text in result.values]
+                results = runner.unsampled.run([rule.text]).get(rule.text, {})
+                texts = [text for result in results.values() for text in result.values]
                 type_ = written_type(reading, items, rule.text, texts, self.locale)
                 optional = "" if type_ == "str" else f"{type_} | None"
                 return LearnedField(goal.name, f"list[{type_}]" if goal.many else optional, rule.chains)
@@ -191,7 +194,9 @@ class Inducer:
         """Of the lists that hold the example records, the first in which all fields are learned, or else the most."""
         best: tuple[Inducer, LearnedField] | None = None
         reject = {key: values for example in examples for key, values in _inner_rejects(example, name).items()}
-        for path, inner, taught in chain(self._markup_lists(runner, examples, name), self._data_lists(runner, examples, name)):
+        for path, inner, taught in chain(
+            self._markup_lists(runner, examples, name), self._data_lists(runner, examples, name)
+        ):
             below = [replace(each, reject=reject) for each in taught]
             own = {each.scope for each in taught}
             below += [ScopedExample(scope, {}, reject) for scope in inner.scopes if reject and scope not in own]

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, takewhile
+from math import inf
 
 from ...runtime.engines import Node
 from ...runtime.extract import steps
@@ -41,7 +42,8 @@ def list_paths(
     # The examples may be the first items, so only a rejected one can show where a list ends.
     lists = (each for each in proposed if each.many and (rejected or not re.search(r"\[\d+--\d+\]", each.rule)))
     costs = {each.rule.removesuffix(PROBE): each.cost for each in islice(lists, _MAX_PATHS)}
-    found, too_broad = _evaluate(runner, costs, items, rejected, empty)
+    found, too_broad = _evaluate(runner, costs, items, rejected, empty, inf)
+    best = min((rule.cost for rule in found), default=inf)
     filters = list(_filters(items, rejected))
     narrowed = {
         f"{path[:-3]}{{{condition}}}[*]": costs[path] + cost
@@ -53,9 +55,8 @@ def list_paths(
         for path in [path for path in too_broad if path.endswith('")[*]') and "after(" not in path][:_MAX_NARROWED]
         for negation in _negations(items, rejected)
     }
-    return sorted(
-        found + _evaluate(runner, narrowed, items, rejected, empty)[0], key=lambda rule: (rule.cost, rule.text)
-    )
+    found += _evaluate(runner, narrowed, items, rejected, empty, best)[0]
+    return sorted(found, key=lambda rule: (rule.cost, rule.text))
 
 
 def _evaluate(
@@ -64,13 +65,25 @@ def _evaluate(
     items: dict[Scope, list[Node]],
     rejected: Sequence[tuple[Scope, Node]],
     empty: Sequence[Scope],
+    to_beat: float,
 ) -> tuple[list[LearnedRule], list[str]]:
-    """The paths that may be used, and those that find too much."""
+    """The paths that may be used, and those that find too much.
+
+    On a large page they are run one by one, and only while one might cost less than `to_beat` and those before it.
+    """
     expected = {scope: _peers(scope.index, nodes[:_MAX_ITEMS]) for scope, nodes in items.items()}
     for scope, node in rejected:
         expected.get(scope, set()).difference_update(scope.index.ancestors_or_self(node))
-    found, too_broad = [], []
-    for rule, results in runner.run([path + PROBE for path in costs], traced=True).items():
+    found: list[LearnedRule] = []
+    too_broad = []
+    rules = [path + PROBE for path in sorted(costs, key=costs.__getitem__)]
+
+    def is_promising(rule: str) -> bool:
+        return costs[rule.removesuffix(PROBE)] < min([to_beat, *(each.cost for each in found)])
+
+    is_large = any(index.is_large for index in runner.indexes)
+    batches = ([rule] for rule in takewhile(is_promising, rules)) if is_large else [rules]
+    for rule, results in (each for batch in batches for each in runner.run(batch, traced=True).items()):
         path = rule.removesuffix(PROBE)
         if not all(set(nodes) <= set(results[scope].nodes) for scope, nodes in items.items()):
             continue

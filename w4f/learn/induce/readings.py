@@ -20,8 +20,6 @@ from ..pages.page_index import PageIndex
 from ..pages.substrings import NUMBER, Substring
 from ..pages.texts import CURRENCY, value_kind, without_spaces
 
-# One locale for each way of writing 1,234.5.
-NOTATIONS = ("en", "de", "fr", "de_CH")
 # The countries that settle a symbol of several currencies.
 _COUNTRIES = ("en_US", "en_CA", "fr_CA", "en_AU", "en_NZ", "es_MX", "sv", "nb", "da", "ja", "zh")
 _DAY_FORMATS = [
@@ -108,7 +106,7 @@ def shown_value(text: str, locale: str | None) -> Money | date | None:
     if value_kind(text) == "price":
         readers: list[Callable[[str], Any]] = [locale_words.prices(locale).money]
         # Where English cannot read a price, its comma is the decimal mark.
-        readers += [locale_words.prices(name).money for name in NOTATIONS[1:] if not locale and "," in text]
+        readers += [locale_words.prices(name).money for name in ("de", "fr") if not locale and "," in text]
     else:
         dates = locales.dates(locale)
         readers = [dates.moment if ":" in text else dates.day] if re.search(_DAY, text) else []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ...runtime.engines import Node
@@ -70,7 +71,9 @@ def _run(index: PageIndex, whole: Node, start: Node, others: Sequence[Value]) ->
     places = [at]
     for value in others:
         # A record's values more often follow its first than stand before it.
-        near = sorted(range(max(at - _SPREAD, 0), min(at + _SPREAD, len(children))), key=lambda i: (abs(i - at), i < at))
+        near = sorted(
+            range(max(at - _SPREAD, 0), min(at + _SPREAD, len(children))), key=lambda i: (abs(i - at), i < at)
+        )
         places += next(([i] for i in near if _holds(index, [children[i]], value)), [])
     run = children[min(places) : max(places) + 1]
     return run[next(at for at, node in enumerate(run) if not index.is_text(node)) :]
@@ -94,8 +97,11 @@ def sample(runner: RuleRunner, path: str, wanted: Sequence[Node]) -> tuple[RuleR
     if len(whole.scopes) > MAX_UNLABELLED and (found := re.fullmatch(r"(.*)\[(?:\*|(\d+)-)\]", path)):
         first = int(found[2] or 0)
         places = {first + scope.position[-1] for scope in whole.scopes if scope.node in wanted}
-        ranges = [f"{first}-{first + MAX_UNLABELLED}", *(f"{at}-{at}" for at in sorted(places) if at > first + MAX_UNLABELLED)]
-        sampled = runner.inside(f"{found[1]}[{','.join(ranges)}]")
+        ranges = [
+            f"{first}-{first + MAX_UNLABELLED}",
+            *(f"{at}-{at}" for at in sorted(places) if at > first + MAX_UNLABELLED),
+        ]
+        sampled = replace(runner.inside(f"{found[1]}[{','.join(ranges)}]"), whole=whole)
         if set(wanted) <= {scope.node for scope in sampled.scopes}:
             inner = sampled
     return inner, regions(inner.scopes, [scope.node for scope in whole.scopes])

@@ -60,8 +60,12 @@ def _candidates(substring: Substring, wanted: Sequence[Substring], numbers: Numb
     literal_word_cost = 0.0 if len({each.value for each in wanted}) > 1 else COSTS["word_of_one_text"]
     befores, afters = (sum(bool(getattr(each, side)) for each in wanted) for side in ("before", "after"))
     # A word that only one of several examples has beside its value is most likely that page's data.
-    lefts = list(_lefts(substring.before, COSTS["word_of_one_example"] if befores == 1 < len(wanted) else literal_word_cost))
-    rights = list(_rights(substring.after, COSTS["word_of_one_example"] if afters == 1 < len(wanted) else literal_word_cost))
+    lefts = list(
+        _lefts(substring.before, COSTS["word_of_one_example"] if befores == 1 < len(wanted) else literal_word_cost)
+    )
+    rights = list(
+        _rights(substring.after, COSTS["word_of_one_example"] if afters == 1 < len(wanted) else literal_word_cost)
+    )
     for (left, left_cost), (right, right_cost) in product(lefts, rights):
         pattern = left + ("(.+)" if right == "$" else f"(.+?){right}")
         yield ScoredRegex(pattern, COSTS["between_contexts"] + left_cost + right_cost)

@@ -42,12 +42,18 @@ RuleResults = dict[Scope, RuleResult]
 class RuleRunner:
     """Runs rules on some pages. `context` has the paths to the records in which they start, outermost first.
 
-    Where the records are JSON, `items` are those of them that count.
+    Where the records are JSON, `items` are those of them that count. A runner in a sample of a long list has the runner
+    in all of it as `whole`.
     """
 
     indexes: tuple[PageIndex, ...]
     context: tuple[str, ...] = ()
     items: tuple[Scope, ...] | None = None
+    whole: RuleRunner | None = None
+
+    @property
+    def unsampled(self) -> RuleRunner:
+        return self.whole or self
 
     def inside(self, path: str, items: tuple[Scope, ...] | None = None) -> RuleRunner:
         return RuleRunner(self.indexes, (*self.context, path), items)

@@ -24,7 +24,7 @@ _NAMED = re.compile(r"cell\(|after\(|json |prop |css\(.[^)]*[.#[]")
 _SELECTED_TEXT = re.compile(r'css\("(.+?)"\)(?:\[\*\])?\.txt')
 
 # How many candidates each round runs, and how many of them get operators.
-_ROUNDS, _LAST_ROUND, _MAX_EXTENDED = (40, 110), 80, 20
+_ROUNDS, _ROUNDS_ON_LARGE_PAGES, _MAX_EXTENDED = (40, 110, 80), (8, 12, 8), 20
 # A rule that costs more than this is not taken before the second round, `|` and unions have had their turn.
 _GOOD = 6.0
 # How many records without an example judge a rule, and for how many it is worth tracing which nodes it reads.
@@ -78,7 +78,9 @@ def rules_for(
     """
     search, waiting = _Search(runner, goal, cases), candidates(goal, cases)
     found: list[LearnedRule] = []
-    for size in _ROUNDS:
+    is_slow = goal.many and not runner.context and any(index.is_large for index in runner.indexes)
+    *sizes, last_size = _ROUNDS_ON_LARGE_PAGES if is_slow else _ROUNDS
+    for size in sizes:
         search.run(waiting[:size])
         waiting = waiting[size:]
         found = search.consistent()
@@ -93,7 +95,7 @@ def rules_for(
             break
     if not found or found[0].cost > _GOOD:
         # What holds on one layout alone has been put last for want of votes.
-        search.run(sorted(waiting, key=lambda candidate: candidate.cost)[:_LAST_ROUND])
+        search.run(sorted(waiting, key=lambda candidate: candidate.cost)[:last_size])
         found = [*search.consistent(), *search.alternatives(), *search.unions()]
     return sorted(found, key=lambda rule: (rule.cost, rule.text))
 
@@ -234,9 +236,13 @@ class _Search:
             return cost, f"gives {len(keys)} items where the example has {len(wanted)}"
         if Counter(keys) != Counter(wanted):
             return COSTS["repeating"], "gives an item as often as the page has it"
-        return (0.0, "") if self.goal.open else (COSTS["reordered"], "gives the items in another order than the example")
+        return (
+            (0.0, "") if self.goal.open else (COSTS["reordered"], "gives the items in another order than the example")
+        )
 
-    def _rule(self, chains: tuple[str, ...], cost: float, keys: Sequence[tuple[object, ...]], place: Node | None = None) -> Iterator[LearnedRule]:
+    def _rule(
+        self, chains: tuple[str, ...], cost: float, keys: Sequence[tuple[object, ...]], place: Node | None = None
+    ) -> Iterator[LearnedRule]:
         mismatches = list(map(self._mismatch, self.cases, keys))
         if all(mismatches):
             extra, remark = max(filter(None, mismatches))

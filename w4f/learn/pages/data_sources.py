@@ -29,7 +29,7 @@ _MAX_SELECTORS = 2
 
 
 class DataSource(NamedTuple):
-    """Some JSON data, and the `start` of a rule that gives it. That is empty for a JSON page and for a record's item."""
+    """Some JSON data, and the `start` of a rule that gives it. That is empty for a JSON page or record."""
 
     start: str
     data: Any

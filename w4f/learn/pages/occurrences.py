@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from difflib import SequenceMatcher
 from heapq import nlargest
 from itertools import islice
@@ -58,7 +59,7 @@ class Normalizer:
         if isinstance(key, str):
             return re.sub(r"(?s)[^A-Za-z0-9]*([A-Za-z0-9]?).*", r"\1", key)
         whole, _, fraction = f"{key:f}".lstrip("-").partition(".")
-        return whole.lstrip("0")[-3:] or fraction.strip("0")[:1] or "0"
+        return max(whole.lstrip("0")[-3:], fraction.strip("0")[:3], key=len) or "0"
 
     def key(self, text: str) -> object:
         """A text's key. A text that is not a number keeps a string key, which equals no number."""
@@ -66,11 +67,17 @@ class Normalizer:
         return without_spaces(text) if number is None else number
 
     def substrings(self, text: str, key: object) -> list[Substring]:
+        if isinstance(key, Decimal) and _figures(f"{key:f}").strip("0") not in _figures(text):
+            return []
         if self.key(text) == key:
             return [Substring(text, 0, len(text))]
         if isinstance(key, str):
             return substrings(text, key)
         return [Substring(text, *found.span()) for found in NUMBER.finditer(text) if self.key(found[0]) == key]
+
+
+def _figures(text: str) -> str:
+    return "".join(filter(str.isdigit, text))
 
 
 class Occurrence(NamedTuple):
@@ -91,10 +98,16 @@ def find_occurrences(
     """The occurrences of a value in a scope, or in `region` if that is given."""
     if not scope.has_markup:
         return []
+    return scope.index.page.once(_occurrences, scope, key, normalizer, tuple(region or [scope.node]))
+
+
+def _occurrences(
+    _: Page, scope: Scope, key: object, normalizer: Normalizer, region: tuple[Node, ...]
+) -> list[Occurrence]:
     index = scope.index
     whole: list[Node] = []
     partial: list[tuple[int, Node]] = []
-    for top in region or [scope.node]:
+    for top in region:
         for node in islice(_holders(index, top, key, normalizer), _MAX_HOLDERS):
             text = index.text(node) if index.length(node) <= _LONGEST_TEXT + len(str(key)) else ""
             if found := normalizer.substrings(text, key):
@@ -109,7 +122,7 @@ def find_occurrences(
     for extra, node in sorted(partial, key=lambda each: each[0])[:_MAX_PARTS]:
         cost = COSTS["surrounding_text"] * log2(1 + extra / 10)
         occurrences += _accessors(index, node, key, normalizer, cost, TEXT_REGEX_ESTIMATE)
-    for top in region or [scope.node]:
+    for top in region:
         occurrences += _in_mixed_content(index, top, key, normalizer, whole)
         occurrences += sorted(
             _in_attributes(index, top, key, normalizer), key=lambda each: each.cost + each.regex_cost
@@ -141,8 +154,9 @@ def _holders(index: PageIndex, top: Node, key: object, normalizer: Normalizer) -
     # A number may be split over elements, as in 9<sup>.99</sup>.
     for node in index.find(normalizer.anchor(key), top):
         for each in islice(index.ancestors_or_self(node), _MAX_LEVELS - 1):
-            is_short = each is node or index.length(each) < _LONGEST_NUMBER
-            if is_short and normalizer.substrings(index.text(each), key):
+            if each is not node and index.length(each) >= _LONGEST_NUMBER:
+                break
+            if normalizer.substrings(index.text(each), key):
                 yield each
                 break
 
@@ -163,7 +177,10 @@ def _accessors(
     """The ways to read a value from a node and from the elements around it."""
     same_text_nodes = index.same_text_nodes(node)
     # A text that is all of its element is read through the element, unless a label beside it is what finds it.
-    found = [Occurrence(each, ".txt", cost + COSTS["outer_element"] * at, regex_cost) for at, each in enumerate(same_text_nodes[:_MAX_LEVELS])]
+    found = [
+        Occurrence(each, ".txt", cost + COSTS["outer_element"] * at, regex_cost)
+        for at, each in enumerate(same_text_nodes[:_MAX_LEVELS])
+    ]
     parent = index.dom.parent(same_text_nodes[-1])
     blocks = [same_text_nodes[-1]] if index.dom.tag(same_text_nodes[-1]) in BLOCKS else [same_text_nodes[-1], parent]
     for block in blocks:
@@ -214,7 +231,9 @@ def _in_attributes(index: PageIndex, top: Node, key: object, normalizer: Normali
             and (found := normalizer.substrings(value, key))
         ):
             regex_cost = 0.0 if found[0].is_bare else DATA_REGEX_ESTIMATE + len(value) / 100
-            yield Occurrence(element, get_attr(name), COSTS[_ATTRIBUTE_FEATURES.get(name, "attribute_other")], regex_cost)
+            yield Occurrence(
+                element, get_attr(name), COSTS[_ATTRIBUTE_FEATURES.get(name, "attribute_other")], regex_cost
+            )
             # A plain `src` stays the rule for itself: on another page, `.getImage()` could give a larger picture.
             if name != "src" and index.dom.tag(element) == "img" and images.largest(index.page, element) == key:
                 yield Occurrence(element, ".getImage()", COSTS["picture"])

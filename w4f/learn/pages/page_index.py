@@ -15,6 +15,9 @@ from ...runtime.extract import labels, steps
 from ...runtime.page import Page
 from .texts import without_spaces
 
+# On a page of more nodes, running a rule for a list takes longer than compiling it, so fewer rules are tried.
+_LARGE = 20_000
+
 
 class PageIndex:
     """A parsed page with cached look-ups of its nodes and texts. The page must be tidy.
@@ -45,6 +48,10 @@ class PageIndex:
     @property
     def scope(self) -> Scope:
         return Scope(self, self.page.top)
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.nodes) > _LARGE
 
     def is_text(self, node: Node) -> bool:
         return self.dom.tag(node) == TEXT

@@ -191,7 +191,9 @@ class PathFinder:
                 section = range(index.number[text], index.number[headings[at]])
                 found = [each for each in index.select(self.scope.node, tag) if index.number[each] in section]
                 start = f"{self._descend}{rank}{{.txt =~ /{_label_pattern(index.text(text))}/}}.until({rank})"
-                yield from single_step(f"{start}->{tag}", cost + COSTS["label_filter"] + COSTS["section_of_heading"], found, node)
+                yield from single_step(
+                    f"{start}->{tag}", cost + COSTS["label_filter"] + COSTS["section_of_heading"], found, node
+                )
 
     def _earlier(self, node: Node) -> Iterator[Node]:
         while (node := self.dom.previous_sibling(node)) is not None:
@@ -217,7 +219,9 @@ class PathFinder:
             cost = COSTS["label_like_field"]
         else:
             is_emphasised = tags & _EMPHASIS_TAGS or "td" in tags
-            cost = COSTS["plain_label"] + self._doubt * COSTS["emphasised_literal" if is_emphasised else "plain_literal"]
+            cost = (
+                COSTS["plain_label"] + self._doubt * COSTS["emphasised_literal" if is_emphasised else "plain_literal"]
+            )
             if "a" in tags:
                 cost += COSTS["linked_label"]
         other_words = len(words(label) - self.hints.name)
@@ -245,12 +249,16 @@ class PathFinder:
             literal_cost += COSTS["literal_label_of_list"]
         afters = single_step(f"{self._dot}after({quote(label)})", literal_cost, same, text, _RISK_BY_LABEL)
         pattern = _label_pattern(label)
-        afters += single_step(f"{self._dot}after(/{pattern}/)", cost + COSTS["label_pattern"], same, text, _RISK_BY_LABEL)
+        afters += single_step(
+            f"{self._dot}after(/{pattern}/)", cost + COSTS["label_pattern"], same, text, _RISK_BY_LABEL
+        )
         value = self._value_of(text, key)
         if value is holder:
             yield from afters
         elif value is not None and self.dom.parent(value) is self.dom.parent(holder):
-            yield from (after + step for after in afters for step in self._siblings(value, holder, COSTS["sibling_of_value"]))
+            yield from (
+                after + step for after in afters for step in self._siblings(value, holder, COSTS["sibling_of_value"])
+            )
         span = self.index.text_range(sibling)
         if not self.index.is_text(sibling) and self.index.texts[span[0]] is text:
             if len(span) > 1:
@@ -295,7 +303,9 @@ class PathFinder:
         return []
 
     def _by_header(self, node: Node) -> Iterator[NodePath]:
-        cell = next((each for each in self._ancestors(node)[:_LABEL_LEVELS] if self.dom.tag(each) in ("td", "th")), None)
+        cell = next(
+            (each for each in self._ancestors(node)[:_LABEL_LEVELS] if self.dom.tag(each) in ("td", "th")), None
+        )
         if cell is None or self.dom.tag(row := self.dom.parent(cell)) != "tr":
             return
         for name in column_names(self.scope, cell):
@@ -336,7 +346,7 @@ class PathFinder:
             cost = COSTS["leading_label"] - COSTS["field_in_label_bonus"] * self.hints.affinity(label[0])
             tests.append((f"^{escaped(label[0])}", cost))
         elif (word := re.match(r"[^\W\d]{2,}(?= )", text)) and not any(word[0] in each for each in self.hints.data):
-            tests.append((rf"^{word[0]}\b", COSTS["leading_word"] + self._doubt))
+            tests.append((rf"^{word[0]}\b", COSTS["leading_word"] + COSTS["literal_text"] * self._doubt))
         if len(text) <= _LONGEST_FORM and re.search(r"\d", text) and re.search(r"[^\d.,\s]", text):
             cost = COSTS["text_form"] + COSTS["word_in_text_form"] * len(re.findall(r"[^\W\d]+", text))
             tests.append((f"^{generalised(text)}$", COSTS["shared_text_form"] if self.hints.corroborated else cost))
@@ -354,7 +364,7 @@ class PathFinder:
             if not following.endswith(":"):
                 step = f"{self._descend}{test}{{.next(pcdata).txt == {quote(following)}}}"
                 bonus = COSTS["field_in_following_text_bonus"] * self.hints.affinity(following)
-                yield (PathStep(step, COSTS["following_text"] + self._doubt - bonus),)
+                yield (PathStep(step, COSTS["following_text"] + COSTS["literal_text"] * self._doubt - bonus),)
 
     def _regions(self, node: Node) -> Iterator[tuple[Node, list[NodePath]]]:
         """The scope, and the nearest parts of it around the node that have a name of their own."""
@@ -374,7 +384,9 @@ class PathFinder:
             span = index.text_range(top)
             found = index.texts[span.start : span.stop]
         else:
-            found = [each for each in self.dom.descendants(top, self.dom.tag(node)) if index.length(each) <= _LONGEST_TESTED]
+            found = [
+                each for each in self.dom.descendants(top, self.dom.tag(node)) if index.length(each) <= _LONGEST_TESTED
+            ]
         return [each for each in found if test(index.text(each))]
 
     def _beyond(self, node: Node) -> Iterator[NodePath]:

@@ -20,6 +20,8 @@ _MIN_SHARED_STRUCTURE, _MIN_SHARED_BY_OTHER_CLASSES = 0.4, 0.7
 _LEVELS, _MAX_CHILDREN, _MAX_IN_LEVEL = 3, 30, 90
 # Where few siblings are alike, comparing each with all would take quadratic time.
 _MAX_GROUPS_OF_SIBLINGS = 6
+# In a longer list, only one of the elements that have the same classes and size is compared.
+_MAX_COMPARED = 200
 
 
 def _structure(page: Page, node: Node) -> frozenset[str]:
@@ -117,6 +119,23 @@ def similar_siblings(index: PageIndex, node: Node, reach: int = 0) -> list[Node]
 
     If it has none, they are looked for under similar ancestors, up to `reach` levels out.
     """
+    return index.page.once(_similar_siblings, node, reach)
+
+
+def _similar_among(index: PageIndex, node: Node, others: list[Node]) -> list[Node]:
+    found = [each for each in others[:_MAX_COMPARED] if are_similar(index, node, each)]
+    verdicts: dict[object, bool] = {}
+    for each in others[_MAX_COMPARED:]:
+        outline = (index.dom.attr(each, "class"), index.end(each) - index.number[each])
+        if outline not in verdicts:
+            verdicts[outline] = are_similar(index, node, each)
+        if verdicts[outline]:
+            found.append(each)
+    return found
+
+
+def _similar_siblings(page: Page, node: Node, reach: int) -> list[Node]:
+    index = PageIndex.of(page)
     dom, parent = index.dom, index.dom.parent(node)
     if index.is_text(node) or parent is index.page.top:
         return [node]
@@ -127,9 +146,9 @@ def similar_siblings(index: PageIndex, node: Node, reach: int = 0) -> list[Node]
     if tag == "tr" and len(rows) > 1 and len(index.text_range(node)) <= 2:
         # A cell of a data table is like those above and below it, not those beside it.
         column = dom.children(parent, None).index(node)
-        cells = (steps.at(dom.children(row, None), column) for row in rows if are_similar(index, parent, row))
+        cells = (steps.at(dom.children(row, None), column) for row in _similar_among(index, parent, rows))
         return [cell for cell in cells if cell is not None]
-    found = [each for row in rows for each in dom.children(row, dom.tag(node)) if are_similar(index, node, each)]
+    found = _similar_among(index, node, [each for row in rows for each in dom.children(row, dom.tag(node))])
     wrapped = index.text_range(parent) == index.text_range(node) and len(dom.children(parent, None)) == 1
     if len(found) == 1 and (reach or wrapped):
         boxes = similar_siblings(index, parent, reach if wrapped else reach - 1)

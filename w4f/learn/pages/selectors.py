@@ -82,7 +82,8 @@ def looks_generated(identifier: str) -> bool:
     # Hashes change case far more often than camelCase does, and do without vowels.
     parts = [part for part in re.split(r"[-_]+", identifier) if len(part) > 4 and part.isascii()]
     return any(
-        len(re.findall(r"[A-Z]+[a-z]*|[a-z]+|\d+", part)) * _SHORTEST_RUNS > len(part) or not re.search("[aeiouyAEIOUY]", part)
+        len(re.findall(r"[A-Z]+[a-z]*|[a-z]+|\d+", part)) * _SHORTEST_RUNS > len(part)
+        or not re.search("[aeiouyAEIOUY]", part)
         for part in parts
     )
 
@@ -128,7 +129,9 @@ def selectors_of(index: PageIndex, element: Node, hints: FieldHints) -> list[Sco
             if looks_generated(value) and (last := re.search(r"[-_:$]([A-Za-z]{4,}\d{0,2})$", value)):
                 add(f"[id$={last[1]!r}]", COSTS["end_of_id"], last[1])
         elif name == "href":
-            for part in re.findall(r"^(?:mailto|tel):|/[A-Za-z][A-Za-z_-]+(?=/)|\b[A-Za-z][A-Za-z_-]+=", value)[:_MAX_HREF_PARTS]:
+            for part in re.findall(r"^(?:mailto|tel):|/[A-Za-z][A-Za-z_-]+(?=/)|\b[A-Za-z][A-Za-z_-]+=", value)[
+                :_MAX_HREF_PARTS
+            ]:
                 needle = f"{part}/" if part.startswith("/") else part
                 add(f"{prefix}[href*={needle!r}]", COSTS["part_of_href"], part)
         elif name in _DESCRIBING or name in _OTHER_ATTRIBUTES or name.startswith("data-"):
