@@ -28,15 +28,15 @@ from .redesigns import CORPUS, scrambled
 Labels = dict[Path, dict[str, list[str]]]
 
 
-def _tidy(value: object) -> list[str]:
+def tidy(value: object) -> list[str]:
     """The labels keep entities and the separators beside a value."""
     texts = (html.unescape(text) for text in (value if isinstance(value, list) else [value]) if text)
     return list(dict.fromkeys(filter(None, (" ".join(text.split()).strip(" :,;|-") for text in texts))))
 
 
-def _labels(site: Path) -> Labels:
+def labels_of(site: Path) -> Labels:
     truth = json.loads((site / "truth.json").read_text(encoding="utf-8"))
-    return {page: {name: _tidy(v) for name, v in truth[page.stem].items()} for page in sorted(site.glob("*.htm"))}
+    return {page: {name: tidy(v) for name, v in truth[page.stem].items()} for page in sorted(site.glob("*.htm"))}
 
 
 def _learn(labels: Labels, pages: list[Path]) -> str:
@@ -48,9 +48,9 @@ def _learn(labels: Labels, pages: list[Path]) -> str:
     return learn(map(Example, pages, wants)).spec or "EXTRACTION_RULES { none = ''; }"
 
 
-def _given(spec: str, pages: list[Path] | list[Document]) -> list[dict[str, list[str]]]:
+def given_by(spec: str, pages: list[Path] | list[Document]) -> list[dict[str, list[str]]]:
     wrapper = w4f.loads(spec)
-    return [{name: _tidy(value) for name, value in wrapper.to_dict(wrapper.parse(page)).items()} for page in pages]
+    return [{name: tidy(value) for name, value in wrapper.to_dict(wrapper.parse(page)).items()} for page in pages]
 
 
 def _learning(sites: list[Labels], chosen: slice) -> str:
@@ -61,7 +61,7 @@ def _learning(sites: list[Labels], chosen: slice) -> str:
         started = time.process_time()
         spec = _learn(labels, taught)
         slowest = max(slowest, time.process_time() - started)
-        rows = dict(zip(rest, _given(spec, rest), strict=True))
+        rows = dict(zip(rest, given_by(spec, rest), strict=True))
         for name in labels[taught[0]]:
             true, found = ({(p, v) for p in rest for v in table[p].get(name, ())} for table in (labels, rows))
             scores += [2 * len(true & found) / (len(true) + len(found))] if true else []
@@ -92,7 +92,7 @@ def _deleting(
     for name in (name for name in meant[0] if any(row[name] for row in meant)):
         bare = [_without(page, row[name], elements) for page, row in zip(pages, meant, strict=True)]
         result = repair(path, bare)
-        tables = (meant, _given(spec, bare), _given(result.spec, bare))
+        tables = (meant, given_by(spec, bare), given_by(result.spec, bare))
         right, before, after = ([row[name] for row in rows] for rows in tables)
         counts["deleted values"] += 1
         if any(true and new not in ([], true, old) for true, old, new in zip(right, before, after, strict=True)):
@@ -112,7 +112,7 @@ def _mending(labels: Labels, folder: Path) -> Counter[str]:
     counts = Counter({"false alarms": len(drift(path, others))})
     new = [Document(scrambled(page.read_bytes()), name=page.name) for page in others[:3]]
     result = repair(path, new)
-    meant, broken, mended = _given(spec, others[:3]), _given(spec, new), _given(result.spec, new)
+    meant, broken, mended = given_by(spec, others[:3]), given_by(spec, new), given_by(result.spec, new)
     for name in meant[0]:
         right, before, after = ([row[name] for row in rows] for rows in (meant, broken, mended))
         if before != right or after != right:
@@ -129,7 +129,7 @@ def main() -> None:
     parser.add_argument("folder", nargs="?", type=Path, default=CORPUS / "swde")
     parser.add_argument("--quick", action="store_true", help="two sites only")
     arguments = parser.parse_args()
-    sites = [_labels(truth.parent) for truth in sorted(arguments.folder.glob("*/truth.json"))]
+    sites = [labels_of(truth.parent) for truth in sorted(arguments.folder.glob("*/truth.json"))]
     if not sites:
         parser.error(f"{arguments.folder} has no site with a truth.json")
     sites = sites[:2] if arguments.quick else sites

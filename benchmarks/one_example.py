@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from w4f.learn import Example, learn
 
-from .learning import SHARED, given_by, labels_of, tidy
-from .redesigns import Value, is_right
+from .learning import given_by, labels_of, tidy
+from .redesigns import CORPUS, Value, is_right
 
 _SWDE_EXAMPLES, _SWDE_OTHERS = 2, 5
 
@@ -46,11 +46,11 @@ class Task(NamedTuple):
 
 def tasks() -> Iterator[Task]:
     """Each of the two pages of a recipe site teaches the other, and the first pages of a site of SWDE the next."""
-    for path in sorted(SHARED.glob("corpus/modern/*/truth.json")):
+    for path in sorted(CORPUS.glob("modern/*/truth.json")):
         site, truth = path.parent, json.loads(path.read_bytes())
         for one, other in ("ab", "ba"):
             yield Task("modern", site.name, site / f"{one}.html", truth[one], {site / f"{other}.html": truth[other]})
-    for path in sorted(SHARED.glob("corpus/swde/*/truth.json")):
+    for path in sorted(CORPUS.glob("swde/*/truth.json")):
         labels = list(labels_of(path.parent).items())
         for page, own in labels[:_SWDE_EXAMPLES]:
             want = {name: texts if len(texts) > 1 else texts[0] for name, texts in own.items() if texts}
