@@ -13,7 +13,7 @@ from ...hel.printer import quote
 from ...nsl.errors import ExtractionError
 from ...runtime.engines import Node
 from ...runtime.extract import jsons, schema_org, scripts
-from ...runtime.extract.schema_org.items import json_ld
+from ...runtime.extract.schema_org.json_ld import json_ld
 from ...runtime.page import Page
 from ..costs import COSTS
 from .page_index import PageIndex

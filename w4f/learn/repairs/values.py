@@ -60,8 +60,8 @@ def are_compatible(old: Iterable[str], new: str) -> bool:
 def metadata(page: Page) -> dict[str, list[str]]:
     """The keys of a page's JSON values, `meta` elements and title, under names that outlast its layout."""
     found: dict[str, list[str]] = defaultdict(list)
-    for name, text in metadata_values(page):
-        found[name].append(steps.plain(page, text))
+    for place, text in metadata_values(page):
+        found[place].append(steps.plain(page, text))
     for meta in page.dom.select(page.top, "meta[content]"):
         name = page.dom.attr(meta, "property") or page.dom.attr(meta, "name") or page.dom.attr(meta, "itemprop")
         found[f"meta {name}"].append(page.dom.attr(meta, "content") or "")
