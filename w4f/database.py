@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 from urllib.parse import quote, unquote
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
 
 _SCHEME = re.compile(r"\s*([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
 _POSTGRES = re.compile(r"postgres(ql)?(\+\w+)?", re.IGNORECASE)
+_MEANT_AS_ADDRESS = re.compile(r"(postg|psql|pg)[\w+]*://", re.IGNORECASE)
 _SECRET_PARAMETER = re.compile(r"(?<=[?&])((?:ssl)?password)=([^&]*)&?", re.IGNORECASE)
 # People do not escape a password, so it reaches to the last @. `host:5432/db?user=me@work` has none.
 _PASSWORD = re.compile(r"([^:/?\[]*):(?!\d+/[^@]*\?[^@]*=)(.*)@", re.DOTALL)
@@ -85,6 +88,22 @@ def place_of(given: str | os.PathLike[str] | Place) -> Place:
 def without_passwords(text: str) -> str:
     """The text as it may be shown, if it is an address of PostgreSQL."""
     return str(_parsed(text.partition("://")[2])) if is_address(text) else text
+
+
+def password_hider(arguments: Sequence[str]) -> Callable[[str], str] | None:
+    """What takes the passwords of a command's addresses out of a text, if there are any.
+
+    It is for messages that repeat an argument without knowing what it is, such as one that stands in the wrong place.
+    """
+    addresses = [each.partition("://")[2] for each in arguments if _MEANT_AS_ADDRESS.search(each)]
+    passwords = [found[2] for each in addresses if (found := _PASSWORD.match(each))]
+    passwords += [
+        value.rpartition("#")[0] or value for each in addresses for _, value in _SECRET_PARAMETER.findall(each)
+    ]
+    if not any(passwords):
+        return None
+    listed = "|".join(re.escape(each) for each in sorted(passwords, key=len, reverse=True) if each)
+    return partial(re.compile(f":(?:{listed})(?=@)|(?<=password=)(?:{listed})").sub, "")
 
 
 def _parsed(text: str) -> DatabaseAddress:

@@ -1,8 +1,9 @@
-"""Keeps text from a page from steering a terminal."""
+"""Keeps text from a page from steering a terminal, and passwords from showing in one."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import Any, TextIO
 
 # Control characters but for tab and line feed, and the marks that change the direction of text.
@@ -15,13 +16,14 @@ def harmless(text: str) -> str:
 
 
 class HarmlessStream:
-    """A text stream that makes all that is printed to it `harmless`."""
+    """A text stream that makes all that is printed to it `harmless`, or passes it through another `clean`."""
 
-    def __init__(self, stream: TextIO) -> None:
+    def __init__(self, stream: TextIO, clean: Callable[[str], str] = harmless) -> None:
         self._stream = stream
+        self._clean = clean
 
     def write(self, text: str) -> int:
-        return self._stream.write(harmless(text))
+        return self._stream.write(self._clean(text))
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)

@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeAlias
 
 from ..archives.entries import FILE_ENDINGS, Failed
 from ..archives.unpacking import is_har
+from ..database import is_address
 from ..nsl.mapping import warn
 from ..runtime.document import Document
 from ..runtime.extractor import Takes
@@ -76,7 +77,9 @@ def is_archive(path: str) -> bool:
 
 
 def is_job(path: str) -> bool:
-    """A job may have any name, and is an SQLite file. What is named as a page is not opened to find out."""
+    """A job may have any name, and is an SQLite file or an address. What is named as a page is not opened."""
+    if is_address(path):
+        return True
     if _PAGE.search(path) or not os.path.isfile(path):
         return False
     with suppress(OSError), open(path, "rb") as file:
@@ -121,7 +124,7 @@ def survey(inputs: Iterable[Input], limit: int, takes: Takes = "html") -> Iterat
             yield Document(sys.stdin.buffer.read(limit + 1), name=STDIN)
         elif is_url(text):
             yield text
-        elif os.path.lexists(text):
+        elif os.path.lexists(text) or is_address(text):
             yield from _path(text, takes)
         elif text.startswith("@"):
             yield from _listed(text[1:], takes)

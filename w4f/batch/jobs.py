@@ -9,6 +9,7 @@ from ..archives.entries import Entry, Failed
 from ..crawl import Job, JobError
 from ..crawl.documents import KeptPage
 from ..crawl.warc import no_pages
+from ..database import without_passwords
 from ..nsl import urls
 from ..nsl.errors import ExtractionError
 from ..nsl.mapping import warn
@@ -19,11 +20,11 @@ def job_pages(path: str, kind: str) -> Iterator[Entry]:
     try:
         job = Job(path)
         if kind not in job.kinds and len(job.kinds) > 1:
-            warn(f"{path} has no kind {kind}, so all its pages are read: those of {', '.join(job.kinds)}")
+            warn(f"{job.path} has no kind {kind}, so all its pages are read: those of {', '.join(job.kinds)}")
         for page in _pages(job, kind):
             yield page.document
     except JobError as error:
-        yield Failed(path, str(error))
+        yield Failed(without_passwords(path), str(error))
 
 
 def one_page(path: str, url: str | None, kind: str | None) -> KeptPage:
@@ -38,14 +39,16 @@ def one_page(path: str, url: str | None, kind: str | None) -> KeptPage:
             wanted = (url, urls.normalize(url).partition("#")[0])
             if found := next((page for page in pages if page.document.url in wanted), None):
                 return found
-            raise ExtractionError(f"{path} holds no page at {url}; a page that was redirected has its final address")
+            raise ExtractionError(
+                f"{job.path} holds no page at {url}; a page that was redirected has its final address"
+            )
         found = first = next(pages)
         if not first.has_failed and job.status().failed:
             found = next((page for page in pages if page.has_failed), first)
     except JobError as error:
         raise ExtractionError(str(error)) from None
     which = "the first that has failed" if found.has_failed else "the first"
-    warn(f"of the pages in {path} this is {which}, {found.document.url}; --url picks another")
+    warn(f"of the pages in {job.path} this is {which}, {found.document.url}; --url picks another")
     return found
 
 

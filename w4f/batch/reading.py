@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from ..archives.entries import Entry, Failed
 from ..archives.unpacking import largest_file, unpacked
+from ..database import is_address
 from ..nsl import urls
 from ..nsl.errors import RetrievalError
 from ..nsl.links import Request
@@ -67,7 +68,8 @@ class Reader:
         if isinstance(item, StoredPages):
             from .jobs import job_pages
 
-            return job_pages(os.path.join(self._folder, item.path), self._kind.schema.name)
+            place = item.path if is_address(item.path) else os.path.join(self._folder, item.path)
+            return job_pages(place, self._kind.schema.name)
         if isinstance(item, Call):
             return [self._called(item)]
         if isinstance(item, Document) and item.name == STDIN:

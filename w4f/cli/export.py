@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import sys
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Annotated
@@ -11,10 +12,20 @@ from ..crawl import Job, JobError
 from ..crawl.changes import Changes
 from ..crawl.pages import Pages
 from ..crawl.warc import export_warc, is_warc
-from ..export import Output
 from ..hel.diagnostics import printable, suggest
 from .common import Failure, KindName, say
-from .output import Append, EscapeFormulas, FormatName, OutputFile, Query, Rows, WithSource, keep_from, writing
+from .output import (
+    Append,
+    EscapeFormulas,
+    FormatName,
+    OutputFile,
+    Query,
+    Rows,
+    WithSource,
+    keep_from,
+    output_of,
+    writing,
+)
 from .status import JobFile, listed
 
 _LISTED = 20
@@ -31,13 +42,15 @@ def command(
     ] = False,
     key: Annotated[
         list[str] | None,
-        typer.Option(metavar="FIELD", help="With --changes: the field that a row is known by; may be repeated."),
+        typer.Option(
+            metavar="FIELD", help="The field that a row is known by, in a database or for --changes; may be repeated."
+        ),
     ] = None,
     pass_number: Annotated[
         int | None, typer.Option("--pass", metavar="N", help="Write this pass, not the last.")
     ] = None,
     format_: FormatName = None,
-    output: OutputFile = None,
+    place: OutputFile = None,
     rows: Rows = None,
     append: Append = False,
     query: Query = None,
@@ -46,28 +59,31 @@ def command(
     escape_formulas: EscapeFormulas = None,
 ) -> None:
     """Write a crawl's pages of one kind, in the site's order."""
+    output = output_of(place, format_, rows, append, query, escape_formulas, key)
     try:
         job = Job(path)
-        keep_from(output, [job.path] if isinstance(job.path, Path) else [])
+        keep_from(output.path, [job.path] if isinstance(job.path, Path) else [])
         status = job.status()
-        if is_warc(output, format_):
+        if output.table is None and is_warc(output.path, format_):
             flags = {"--rows": rows, "--append": append, "--query": query, "--with-source": with_source}
             flags |= {"--with-parents": with_parents, "--changes": changes or bool(key), "--pass": bool(pass_number)}
             if given := [flag for flag, value in flags.items() if value]:
                 raise Failure(f"a WARC file holds the last pass's whole pages, so {given[0]} does not go with it")
-            return _write_warc(job, kind, output, limit)
+            return _write_warc(job, kind, output.path, limit)
         pages: Pages | Changes
         if changes:
-            fields = [name.strip() for each in key or () for name in each.split(",")]
             pages = job.changes(
-                kind, key=fields, rows=rows, with_parents=with_parents, with_source=with_source, pass_number=pass_number
+                kind,
+                key=output.key,
+                rows=rows,
+                with_parents=with_parents,
+                with_source=with_source,
+                pass_number=pass_number,
             )
-            rows = None
-        elif key:
-            raise Failure("--key tells rows apart for --changes; give that too")
+            output = replace(output, rows=None, key=())
         else:
             pages = job.pages(kind, with_parents=with_parents, with_source=with_source, pass_number=pass_number)
-        with writing(pages.layout, Output(output, format_, rows, append, query, escape_formulas)) as writer:
+        with writing(pages.layout, output) as writer:
             unfit = pages.write(writer, limit)
             if not (writer.pages or changes) and (status.failed or unfit):
                 writer.discard()

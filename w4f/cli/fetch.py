@@ -8,10 +8,9 @@ from ..batch.inputs import Call
 from ..batch.progress import Progress
 from ..batch.work import WorkerSetup
 from ..compiler import load_module, wrapper_of
-from ..export import Output
 from ..hel.diagnostics import suggest
 from .common import Cache, Engine, EngineName, Failure, Spec, checked_spec, named_arguments
-from .output import Append, EscapeFormulas, FormatName, OutputFile, Query, Rows, WithSource, keep_from
+from .output import Append, EscapeFormulas, FormatName, Key, OutputFile, Query, Rows, WithSource, keep_from, output_of
 from .run import ErrorsFlag, OnError, ShowStats, write_pages
 
 
@@ -22,9 +21,10 @@ def command(
         list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", help="The rule's arguments.", show_default=False)
     ] = None,
     format_: FormatName = None,
-    output: OutputFile = None,
+    place: OutputFile = None,
     rows: Rows = None,
     append: Append = False,
+    key: Key = None,
     query: Query = None,
     with_source: WithSource = False,
     escape_formulas: EscapeFormulas = None,
@@ -34,7 +34,8 @@ def command(
     cache: Cache = None,
 ) -> None:
     """Call a retrieval rule, and write what its page gives."""
-    keep_from(output, [spec])
+    output = output_of(place, format_, rows, append, query, escape_formulas, key)
+    keep_from(output.path, [spec])
     checked = checked_spec(spec, engine)
     wrapper = wrapper_of(load_module(checked))
     if rule not in wrapper.rules:
@@ -50,7 +51,7 @@ def command(
         str(engine),
         wrapper.rules[rule].kind,
         errors=errors.errors(),
-        output=Output(output, format_, rows, append, query, escape_formulas),
+        output=output,
         with_source=with_source,
         single=True,
         counts_fields=stats,

@@ -24,7 +24,17 @@ _FORMAT = f"{', '.join(FORMATS)}. By default the file's ending, else table on a 
 
 FormatName = Annotated[str | None, typer.Option("--format", "-f", metavar="F", help=_FORMAT, parser=str.lower)]
 OutputFile = Annotated[
-    Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write this file, not standard output.")
+    str | None,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="Write this file, or postgresql://USER@HOST/DB#TABLE, not standard output.",
+    ),
+]
+Key = Annotated[
+    list[str] | None,
+    typer.Option("--key", metavar="FIELD", help="In a database, replace the row that has this value; may be repeated."),
 ]
 Rows = Annotated[str | None, typer.Option("--rows", metavar="FIELD", help="One row for each item of this list.")]
 Append = Annotated[bool, typer.Option("--append", help="Add to the file, which must have the same columns.")]
@@ -41,6 +51,24 @@ EscapeFormulas = Annotated[
         show_default=False,
     ),
 ]
+
+
+def output_of(
+    place: str | None,
+    format_: str | None,
+    rows: str | None,
+    append: bool,
+    query: str | None,
+    escape_formulas: bool | None,
+    key: list[str] | None,
+) -> Output:
+    """What the flags ask for."""
+    names = tuple(name.strip() for each in key or () for name in each.split(","))
+    output = Output(None, format_, rows, append, query, escape_formulas, key=names)
+    try:
+        return output if place is None else output.to(place)
+    except OutputError as error:
+        raise Failure(str(error)) from None
 
 
 def keep_from(output: Path | None, inputs: Iterable[str | Path], takes: Takes = "html") -> None:

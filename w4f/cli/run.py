@@ -13,7 +13,6 @@ from ..batch.inputs import Item, Stopped, can_be_read_twice, expand, is_one_page
 from ..batch.progress import Progress
 from ..batch.stats import Stats
 from ..batch.work import Worker, WorkerSetup
-from ..export import Output
 from ..hel.diagnostics import Source, printable
 from ..nsl.links import Errors
 from ..runtime.wrapper import Wrapper
@@ -22,12 +21,14 @@ from .output import (
     Append,
     EscapeFormulas,
     FormatName,
+    Key,
     OutputFile,
     Query,
     Rows,
     WithSource,
     keep_from,
     kept_from,
+    output_of,
     writing,
 )
 
@@ -64,9 +65,10 @@ def command(
     kind: KindName = None,
     url: Address = None,
     format_: FormatName = None,
-    output: OutputFile = None,
+    place: OutputFile = None,
     rows: Rows = None,
     append: Append = False,
+    key: Key = None,
     query: Query = None,
     with_source: WithSource = False,
     escape_formulas: EscapeFormulas = None,
@@ -87,14 +89,15 @@ def command(
     source = Source.read(spec)
     wrapper = load_spec(source, engine)
     takes = kind_of(wrapper, kind).takes
-    keep_from(output, [spec, *inputs], takes)
+    output = output_of(place, format_, rows, append, query, escape_formulas, key)
+    keep_from(output.path, [spec, *inputs], takes)
     task = WorkerSetup(
         source,
         str(engine),
         kind_of(wrapper, kind).schema.name,
         url,
         errors.errors(),
-        Output(output, format_, rows, append, query, escape_formulas),
+        output,
         with_source,
         single=len(inputs) == 1 and is_one_page(inputs[0]),
         counts_fields=stats,
@@ -102,7 +105,7 @@ def command(
     )
     items = expand(inputs, wrapper.options.max_page_bytes, takes)
     if not all(map(can_be_read_twice, inputs)):
-        items = kept_from(output, items)
+        items = kept_from(output.path, items)
     write_pages(task, wrapper, items, Progress(inputs, limit, takes), limit=limit, jobs=jobs, scheduler=scheduler)
 
 
@@ -121,7 +124,7 @@ def write_pages(task: WorkerSetup, wrapper: Wrapper, items: Iterable[Item], prog
         worker = Worker(replace(task, output=writer.output), wrapper)
         try:
             with (
-                progress.shown(beside_data=writer.output.path is None),
+                progress.shown(beside_data=writer.output.place is None),
                 closing(page_results(worker, items, **how)) as found,
             ):
                 for result in found:
@@ -139,6 +142,8 @@ def write_pages(task: WorkerSetup, wrapper: Wrapper, items: Iterable[Item], prog
             writer.discard()
         elif stopped and (partial := writer.spare()):
             stopped += f"; {writer.output.path} is as it was, and the results so far are in {partial}"
+        elif stopped and writer.discarded:
+            stopped += f"; {writer.output.place} is as it was"
     if task.counts_fields:
         say("\n".join(map(printable, stats.report(writer.count))))
     if stopped or not stats.pages:

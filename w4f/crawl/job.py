@@ -347,23 +347,21 @@ class Job:
         from ..export import Output, Writer
         from .warc import export_warc, is_warc
 
-        if isinstance(self.path, Path) and Path(path).exists() and self.path.samefile(path):
+        names = (key,) if isinstance(key, str) else tuple(key)
+        output = Output(format=format, rows=rows, escape_formulas=escape_formulas, key=names).to(path)
+        if isinstance(self.path, Path) and output.path and output.path.exists() and self.path.samefile(path):
             raise JobError(f"{path} is the job itself; choose another file")
-        if is_warc(Path(path), format):
+        if output.path and is_warc(output.path, format):
             if rows or with_parents or with_source or changes or key:
                 raise JobError("a WARC file holds whole pages, so it has no rows, parents, sources or changes")
             return export_warc(self.documents(kind and kind_name(self._wrapper, kind)), Path(path))
         pages: Pages | Changes
         if changes:
-            pages, rows = (
-                self.changes(kind, key=key, rows=rows, with_parents=with_parents, with_source=with_source),
-                None,
-            )
-        elif key:
-            raise JobError("a key is for comparing passes; ask for the changes too")
+            pages = self.changes(kind, key=key, rows=rows, with_parents=with_parents, with_source=with_source)
+            output = replace(output, rows=None, key=())
         else:
             pages = self.pages(kind, with_parents=with_parents, with_source=with_source)
-        with Writer(pages.layout, Output(Path(path), format, rows, escape_formulas=escape_formulas)) as writer:
+        with Writer(pages.layout, output) as writer:
             pages.write(writer)
         return writer.count
 
@@ -428,9 +426,14 @@ class Job:
 
     def _begin(self, session: Session | None, jobs: int, open_run: _Opener) -> Callable[[_Progress], Status]:
         """Begins a run or joins it, and gives what does the work."""
-        name = uuid4().hex
-        first = self._attempt(session, jobs, open_run, name)
-        return lambda progress: self._see_through(first, progress, session, jobs, name)
+        name, outage = uuid4().hex, Outage()
+        while True:
+            try:
+                first = self._attempt(session, jobs, open_run, name)
+            except Disconnected as error:
+                outage.wait(error)
+            else:
+                return partial(self._see_through, first, session=session, jobs=jobs, name=name)
 
     def _see_through(
         self, attempt: _Attempt | None, progress: _Progress, session: Session | None, jobs: int, name: str

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
@@ -64,6 +65,13 @@ class Relation:
         if not self.children:
             return cells, []
         return cells, [[child.nest(each, convert) for each in items_of(cell(value, at))] for at, child in self.children]
+
+    def by_table(self, nests: Sequence[Nest]) -> dict[str, list[list[Any]]]:
+        """The `numbered` rows of each table."""
+        rows = defaultdict(list)
+        for name, row in self.numbered(nests):
+            rows[name].append(row)
+        return rows
 
     def numbered(self, nests: Sequence[Nest], parent: int | None = None) -> Iterator[tuple[str, list[Any]]]:
         """Each row with its keys and its table's name, parents first."""

@@ -15,7 +15,7 @@ from .relations import SQL_TYPES, Nest, int64, quoted, relations
 from .sql_names import PortableNames
 
 # A TIMESTAMP column would drop a time's offset, and one WITH TIME ZONE would make one up.
-_TYPES = SQL_TYPES | {"int": "BIGINT", "float": "DOUBLE PRECISION", "datetime": "TEXT"}
+PORTABLE_TYPES = SQL_TYPES | {"int": "BIGINT", "float": "DOUBLE PRECISION", "datetime": "TEXT"}
 _ROWS = "-- Rows\n"
 _NAME = re.compile('"[^"]*"')
 _END = rb"COMMIT;\r?\n-- w4f script 1; last ids: ([0-9 ]+)"
@@ -31,13 +31,10 @@ class Script(TextFormat):
         return self._main.nest(row, self._cell)
 
     def _cell(self, column: Column, value: Any) -> str:
-        if isinstance(value, str) and "\0" in value:
-            self.notes.add(f"the column {column.name} has a NUL, which PostgreSQL cannot hold; it became U+FFFD")
-            value = value.replace("\0", "\ufffd")
-        return _literal(column, value)
+        return _literal(column, without_nul(column, value, self.notes) if isinstance(value, str) else value)
 
     def head(self) -> str:
-        return "BEGIN;\n" + "".join(table.create(_TYPES) + ";\n" for table in self._main.tables()) + _ROWS
+        return "BEGIN;\n" + "".join(table.create(PORTABLE_TYPES) + ";\n" for table in self._main.tables()) + _ROWS
 
     def join(self, rows: list[Nest]) -> str:
         numbered = self._main.numbered(rows)
@@ -60,6 +57,12 @@ class Script(TextFormat):
     def resume(self, old: BinaryIO, new: BinaryIO) -> None:
         for table, last in zip(self._main.tables(), copy_to_tail(old, new, _END)[1].split(), strict=True):
             table.last_id = int(last)
+
+
+def without_nul(column: Column, text: str, notes: set[str]) -> str:
+    if "\0" in text:
+        notes.add(f"the column {column.name} has a NUL, which PostgreSQL cannot hold; it became U+FFFD")
+    return text.replace("\0", "\ufffd")
 
 
 def _literal(column: Column, value: Any) -> str:

@@ -54,8 +54,13 @@ class PortableNames(SqliteNames):
         return list(taken.values())
 
 
+def as_stored(name: str) -> str:
+    """What PostgreSQL keeps of a name."""
+    return _clipped(name, _NAME_BYTES)
+
+
 def _as_read(name: str) -> str:
-    return _clipped(name, _NAME_BYTES).lower()
+    return as_stored(name).lower()
 
 
 def _clipped(name: str, size: int) -> str:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import sqlite3
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import date, timedelta
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from ..nsl.plain import to_text
 from .base import Format, Put
 from .destination import Destination
 from .layout import Column, OutputError, Results, Row, other_columns, well_formed
+from .merging import Key, Merge, Spool
 from .relations import SQL_TYPES, Nest, Relation, int64, quoted, relations, scalar
 from .sql_names import SqliteNames
 
@@ -26,12 +27,13 @@ _BUSY_SECONDS = 60
 class Database(Format):
     binary = True
 
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: Results, key: tuple[str, ...] = ()) -> None:
         super().__init__(results)
         self.main = relations(self.record, SqliteNames())
+        self._key = Key(self.main, key)
 
     def encode(self, row: Row) -> Nest:
-        return self.main.nest(row, _stored)
+        return self._key.require(self.main.nest(row, _stored))
 
     def check(self, old: Path) -> None:
         with connected(old) as database:
@@ -65,11 +67,8 @@ class Database(Format):
             inserts[table.name] = f"INSERT INTO {quoted(table.name)} VALUES ({', '.join('?' * len(table.names))})"
 
         def put(nests: list[Nest]) -> None:
-            rows = defaultdict(list)
-            for name, row in self.main.numbered(nests):
-                rows[name].append(row)
-            for name, its in rows.items():
-                database.executemany(inserts[name], its)
+            for name, rows in self.main.by_table(nests).items():
+                database.executemany(inserts[name], rows)
 
         yield put
         for table in self.main.tables():
@@ -80,7 +79,13 @@ class Database(Format):
     def sink(self, destination: Destination) -> Iterator[Put]:
         assert destination.scratch is not None
         with connected(destination.scratch) as database, self.filling(database) as put:
-            yield put
+            if self._key.names:
+                with closing(Spool(self._key)) as spool:
+                    yield spool.put
+                    for nests in spool.batches():
+                        put(nests)
+            else:
+                yield put
         if (path := destination.path) and _is_database(path):
             try:
                 with connected(path) as database:
@@ -102,14 +107,7 @@ class Database(Format):
             for table in self.main.tables():
                 database.execute(table.create(schema="main."))
                 _index(database, table)
-        last: dict[str | None, int] = {}
-        for table in self.main.tables():
-            name = quoted(table.name)
-            if table.children:
-                last[table.name] = database.execute(f"SELECT coalesce(max(_id), 0) FROM main.{name}").fetchone()[0]
-            shifts = {"_id": last.get(table.name), "_parent": last.get(table.parent)}
-            cells = [quoted(each) + (f" + {shifts[each]:d}" if shifts.get(each) else "") for each in table.names]
-            database.execute(f"INSERT INTO main.{name} SELECT {', '.join(cells)} FROM fresh.{name}")
+        Merge(database.execute, self.main, self._key, partial(_named, "main"), partial(_named, "fresh")).run()
         database.execute("COMMIT")
 
 
@@ -134,6 +132,10 @@ def _stored(column: Column, value: Any) -> Any:
     if isinstance(value, int):
         return int64(column.name, value)
     return to_text(value) if isinstance(value, date | timedelta) else value
+
+
+def _named(schema: str, table: Relation) -> str:
+    return f"{schema}.{quoted(table.name)}"
 
 
 def _index(database: sqlite3.Connection, table: Relation) -> None:

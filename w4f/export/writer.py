@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import io
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -10,6 +12,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any, BinaryIO, Self, TypeAlias
 
+from ..database import DatabaseAddress, DatabaseError, Place, place_of
 from ..nsl.mapping import warn
 from .base import Format, Put
 from .destination import Destination
@@ -18,12 +21,13 @@ from .layout import OutputError, Results, Row, cell, columns, rows_of
 
 # A page's rows in their format, and what the user should know about them.
 Encoded: TypeAlias = tuple[list[Any], tuple[str, ...]]
+_POSTGRESQL = "postgresql"
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 
 
 @dataclass(frozen=True)
 class Output:
-    """The output flags of the command line. Without a `path`, results go to standard output."""
+    """The output flags of the command line. Without a `path` or a `table`, results go to standard output."""
 
     path: Path | None = None
     format: str | None = None
@@ -32,6 +36,26 @@ class Output:
     query: str | None = None
     # In CSV and TSV: `True` escapes all that begins as a formula, `False` nothing, and `None` what would be run.
     escape_formulas: bool | None = None
+    # In a database: the columns that a row is known by. It then replaces the row that has the same values in them.
+    key: tuple[str, ...] = ()
+    table: DatabaseAddress | None = None
+
+    @property
+    def place(self) -> Place | None:
+        return self.table or self.path
+
+    @property
+    def adds(self) -> bool:
+        """Whether the rows that are there stay."""
+        return self.append or bool(self.key)
+
+    def to(self, given: str | os.PathLike[str]) -> Output:
+        """The same flags, for a file or for an address in PostgreSQL."""
+        try:
+            place = place_of(given)
+        except DatabaseError as error:
+            raise OutputError(str(error)) from None
+        return replace(self, path=place) if isinstance(place, Path) else replace(self, table=place)
 
 
 class Encoder:
@@ -87,7 +111,7 @@ class Writer:
     """
 
     def __init__(self, results: Results, output: Output, stream: BinaryIO | None = None) -> None:
-        if output.format is None and output.path is None:
+        if output.format is None and output.place is None:
             output = replace(output, format="table" if (stream or sys.stdout).isatty() else "jsonl")
         self._encoder = Encoder(results, output)
         self.output = replace(output, format=self._encoder.name)
@@ -95,16 +119,16 @@ class Writer:
         # How many rows have been taken, before any query, and from how many pages.
         self.count = 0
         self.pages = 0
-        self._stream = stream
+        self._stream = io.BytesIO() if output.table else stream  # Nothing is written to it.
         self._told: set[str] = set()
         self.discarded = False
 
     def __enter__(self) -> Self:
         output, format_ = self.output, self._encoder.format
-        binary = format_class(self._encoder.name).binary
+        binary = not output.table and format_class(self._encoder.name).binary
         with ExitStack() as stack:
             self._destination = destination = Destination(
-                output.path, self._stream, append=output.append, binary=binary
+                output.path, self._stream, append=output.adds and not output.table, binary=binary
             )
             stack.callback(destination.close)
             format_.check_old(destination)
@@ -129,20 +153,26 @@ class Writer:
             self.count += len(rows)
 
     def discard(self) -> None:
-        """Leaves the file as it was."""
-        self.discarded = self._destination.path is not None
+        """Leaves the file or the table as it was."""
+        self.discarded = bool(self._destination.path or self.output.table)
 
     def spare(self) -> Path | None:
-        """For a run that stopped early: a file that would be replaced stays, and the result goes to the path given."""
-        return self._destination.divert("partial") if self._replaces_a_file() else None
+        """For a run that stopped early: a file that would be replaced stays, and the result goes to the path given.
 
-    def _replaces_a_file(self) -> bool:
+        PostgreSQL and an upsert take all of a run or none, so there the result is discarded.
+        """
+        if self.output.table or self.output.key:
+            self.discard()
+            return None
+        return self._destination.divert("partial") if self._replaces_rows() else None
+
+    def _replaces_rows(self) -> bool:
         path = self._destination.path
-        return path is not None and path.exists() and not self.output.append
+        return bool(self.output.table or (path and path.exists())) and not self.output.adds
 
     def __exit__(self, cls: type[BaseException] | None, error: BaseException | None, at: TracebackType | None) -> None:
-        if error is None and not (self.pages or self.discarded) and self._replaces_a_file():
-            warn(f"there is no page to write, so {self.output.path} is as it was")
+        if error is None and not (self.pages or self.discarded) and self._replaces_rows():
+            warn(f"there is no page to write, so {self.output.place} is as it was")
             self.discard()
         if error is None and self.discarded:
             cls, error = _Discarded, _Discarded()
@@ -177,6 +207,10 @@ def flat_table(
 
 
 def _format_name(output: Output, results: Results) -> str:
+    if output.table:
+        if output.format not in (None, _POSTGRESQL):
+            raise OutputError(f"{output.table} takes tables, not the format {output.format}; leave out --format")
+        return _POSTGRESQL
     ending = output.path.suffix.lower() if output.path else ""
     if output.format is not None and output.format not in FORMATS:
         raise OutputError(f"there is no format {output.format}; choose from {', '.join(FORMATS)}")
@@ -194,6 +228,16 @@ def _format_name(output: Output, results: Results) -> str:
 
 
 def _format(name: str, results: Results, output: Output) -> Format:
+    if output.table:
+        from .postgres import Tables
+
+        return Tables(results, output.table, output.key, appends=output.adds)
+    if output.key:
+        from .sqlite import Database
+
+        if name != "sqlite" or output.path is None:
+            raise OutputError("--key is for --changes, or for a database: give -o FILE.db or -o postgresql://...#TABLE")
+        return Database(results, output.key)
     format_ = format_class(name)(results)
     format_.escape_formulas = output.escape_formulas
     return format_
