@@ -52,7 +52,7 @@ class Postgres:
 
 
 @contextmanager
-def running_postgres():
+def running_postgres(*, fsync=False):
     # Debian keeps the server's programs off the path.
     initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
     require(initdb, "PostgreSQL")
@@ -61,7 +61,7 @@ def running_postgres():
             shutil.chown(folder, _SYSTEM_USER)
         server = Postgres(Path(initdb).resolve().parent, folder)
         server.call("initdb", "-D", "data", "-U", "w4f", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
-        options = f"-k {folder} -c listen_addresses='' -c fsync=off"
+        options = f"-k {folder} -c listen_addresses='' -c fsync={fsync}"
         server.call("pg_ctl", "start", "-D", "data", "-l", "log", "-o", options)
         try:
             yield server

@@ -114,8 +114,8 @@ def test_a_table_of_the_users_own_keeps_its_other_columns(run, server, postgres)
 
 @pytest.mark.slow
 def test_values_and_names_arrive_as_they_are(w4fc, write, server, postgres):
-    spec = """EXTRACTION_RULES { text = json("text"); xmin: Decimal = json("n"); day: date = json("day");
-        ok: bool = json("ok"); absent: int | None = json("absent"); }"""
+    spec = """EXTRACTION_RULES { text = json "text"; xmin: Decimal = json "n"; day: date = json "day";
+        ok: bool = json "ok"; absent: int | None = json "absent"; }"""
     text = "'); DROP \\N\t$1 %s ? é\0"
     page = write(
         "page.json", json.dumps({"text": text, "n": "0.10000000000000000001", "day": "2024-03-04", "ok": True})
