@@ -39,7 +39,7 @@ def test_no_message_has_the_password(w4fc, write, postgres, tmp_path, closed_por
     spec, secret = write("teas.w4f", TEAS), postgres.url.replace("w4f@", "w4f:s3cret@")
     wrong = [f"{secret}&nonsense=1#a", f"postgresql://ada:s3cret@/db?host={tmp_path}#a", secret.replace("ql:", "q:")]
     write("page.html", "<li><a href='http://127.0.0.1/'>a</a>")
-    calls = [["status", secret], ["status", f"{secret}#absent"], ["status", f"{secret}#\n"]]
+    calls = [["status", secret], ["status", "a", secret], ["status", f"{secret}#absent"], ["status", f"{secret}#\n"]]
     for address in wrong:
         calls += [["export", address], ["crawl", spec, closed_port, "--job", address], ["run", spec, address]]
         calls.append(["run", spec, "page.html", "-o", address])
@@ -64,6 +64,8 @@ def test_the_commands_take_an_address(w4fc, write, teas, address, postgres):
     assert sorted(w4fc("run", spec, address, "--kind", "Tea").rows, key=str) == rows
     dump = postgres.call("pg_dump", "-n", f"w4f_{place_of(address).name}", postgres.url)
     assert "t6" in dump and "s3cret" not in dump
+    with place_of(address).connect() as connection:
+        assert connection.info.password == "s3cret"
 
 
 @pytest.mark.slow

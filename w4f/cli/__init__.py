@@ -12,6 +12,7 @@ from typing import Annotated
 
 import typer
 
+from ..database import password_hider
 from ..hel.diagnostics import SpecError, printable
 from ..terminal import HarmlessStream
 from .common import Failure, reason, say
@@ -61,6 +62,8 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     if sys.stdout.isatty():
         sys.stdout = HarmlessStream(sys.stdout)
+    if hide_passwords := password_hider(sys.argv[1:]):
+        sys.stderr = HarmlessStream(sys.stderr, hide_passwords)
     # Start-up makes many objects and hardly any garbage.
     gc.set_threshold(50_000)
     logging.getLogger("w4f").addHandler(_Warnings())

@@ -20,7 +20,7 @@ from ..nsl.errors import ExtractionError
 from ..proof.glimpses import count, shorten
 from ..runtime.document import Document
 from .common import Address, Cache, Failure, Input
-from .output import EscapeFormulas, FormatName, OutputFile, keep_from
+from .output import EscapeFormulas, FormatName, OutputFile, keep_from, output_of
 from .run import write_pages
 
 _LINE = 100
@@ -32,7 +32,7 @@ def command(
         int | None, typer.Argument(metavar="[N]", min=1, help="The table to write, by its number in the list.")
     ] = None,
     format_: FormatName = None,
-    output: OutputFile = None,
+    place: OutputFile = None,
     spec: Annotated[bool, typer.Option("--spec", help="Write the table's rule instead; without N, all rules.")] = False,
     locale: Annotated[str | None, typer.Option("--locale", help="How the page writes numbers, as in de.")] = None,
     url: Address = None,
@@ -42,7 +42,10 @@ def command(
     """List the tables of a page, or write one of them with its types. No spec is needed."""
     if spec and format_:
         raise Failure("--spec writes a spec, which has no --format")
-    keep_from(output, [page])
+    output = output_of(place, format_, "rows", False, None, escape_formulas, None)
+    if spec and output.table:
+        raise Failure("--spec writes a spec, which goes into a file")
+    keep_from(output.path, [page])
     document = _one_page(page, url, cache)
     try:
         found = TableSpecs(document, locale=locale)
@@ -50,7 +53,7 @@ def command(
         raise Failure(str(error)) from None
     if not found.tables:
         raise Failure(f"{page} has no table of data; for records in other markup, try w4fc learn", 1)
-    if number is None and not (spec or format_ or output):
+    if number is None and not (spec or format_ or place):
         print("\n".join(_described(at, table) for at, table in enumerate(found.tables, 1)))
         return
     if (number or 1) > len(found.tables) or (number is None and not spec and len(found.tables) > 1):
@@ -60,11 +63,11 @@ def command(
     if text is None:
         raise Failure(f"no rule was found that reads this table of {page}", 1)
     if not spec:
-        _write_rows(Source(text), document, Output(output, format_, "rows", escape_formulas=escape_formulas))
-    elif output is None:
+        _write_rows(Source(text), document, output)
+    elif output.path is None:
         print(text, end="")
     else:
-        write_file(output, text)
+        write_file(output.path, text)
 
 
 def _one_page(source: str, url: str | None, cache: Path | None) -> Document:

@@ -101,11 +101,10 @@ class Connection:
     def _translated(self) -> Iterator[None]:
         try:
             yield
-        except (errors.DiskFull, errors.ProgramLimitExceeded) as error:
-            raise JobError(self.address.explain(error)) from None
-        except (psycopg.OperationalError, errors.IdleInTransactionSessionTimeout) as error:
-            raise Disconnected(self.address.explain(error)) from None
         except psycopg.Error as error:
+            is_unanswered = isinstance(error, psycopg.OperationalError) and error.sqlstate is None
+            if is_unanswered or error.diag.severity_nonlocalized in ("FATAL", "PANIC"):
+                raise Disconnected(self.address.explain(error)) from None
             raise JobError(self.address.explain(error)) from None
 
 
