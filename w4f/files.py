@@ -13,6 +13,8 @@ from typing import BinaryIO
 
 # Leaves room for the suffix within the 255 bytes of a file's name, at four bytes a character.
 _NAME_CHARACTERS = 50
+# Python's own 8 kB would mean a system call for every other page of a run.
+_BUFFER_BYTES = 2**17
 
 
 def write_file(path: Path, content: str | bytes) -> None:
@@ -44,7 +46,7 @@ class PendingFile:
             # A rename would get past the protection of a read-only file.
             if path.exists() and not os.access(path, os.W_OK):
                 raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-            self.file: BinaryIO = self.temporary.open("x+b")
+            self.file: BinaryIO = self.temporary.open("x+b", buffering=_BUFFER_BYTES)
         # Before any content is written, so that others can never read what is meant for a private file.
         self._inherit(path)
 

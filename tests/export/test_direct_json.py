@@ -33,3 +33,8 @@ def test_gaps_keep_their_places():
 def test_text_that_needs_an_escape_is_left_to_the_plain_path():
     direct, plain = both_ways("EXTRACTION_RULES { text = p.raw; }", "<p>a\u2028b")
     assert (direct, plain) == (None, ([r'{"text": "a\u2028b"}'], ()))
+
+
+def test_a_small_decimal_has_no_exponent():
+    direct, plain = both_ways("EXTRACTION_RULES { n: Decimal = p.txt; }", "<p>0.00000001")
+    assert direct == plain == (['{"n": 0.00000001}'], ())

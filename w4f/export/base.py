@@ -91,7 +91,7 @@ class TextFormat(Format):
         file = destination.file
 
         def write(text: str) -> None:
-            file.write(well_formed(harmless(text) if destination.is_terminal else text).encode())
+            file.write(_encoded(harmless(text) if destination.is_terminal else text))
             if destination.scratch is None:
                 file.flush()
 
@@ -102,6 +102,13 @@ class TextFormat(Format):
             write(self.head())
         yield lambda rows: write(self.join(rows))
         write(self.tail())
+
+
+def _encoded(text: str) -> bytes:
+    try:
+        return text.encode()
+    except UnicodeEncodeError:  # This is rare, and searching every text for it is slow.
+        return well_formed(text).encode()
 
 
 def ending(file: BinaryIO) -> bytes:

@@ -24,7 +24,6 @@ _SCALAR_WRITERS: dict[str, Callable[[Any], str]] = {
     "Url": json.encoder.encode_basestring,
     "int": str,
     "float": str,
-    "Decimal": "{:f}".format,
     "bool": ("false", "true").__getitem__,
 }
 
@@ -41,7 +40,8 @@ class _Json(TextFormat):
 
     def encode_directly(self, record: Any) -> str | None:
         (text,) = self._write_typed([record])
-        return text if text.isprintable() else None
+        is_fit = "\x7f" not in text if text.isascii() else text.isprintable()  # Other controls have been escaped.
+        return text if is_fit else None
 
 
 class JsonLines(_Json):
@@ -174,9 +174,18 @@ def _column_writer(type_: Type) -> Callable[[Iterable[Any]], Iterable[str]]:
         return lambda lists: [f"[{', '.join(items(each))}]" for each in lists]
     if isinstance(type_, Scalar) and type_.name in ("Link", "File"):
         return lambda links: map(json.encoder.encode_basestring, map(attrgetter("url"), links))
+    if isinstance(type_, Scalar) and type_.name == "Decimal":
+        return _decimals
     if isinstance(type_, Scalar) and type_.name in _SCALAR_WRITERS:
         return partial(map, _SCALAR_WRITERS[type_.name])
     return lambda values: [to_json(to_plain(type_, value)) for value in values]
+
+
+def _decimals(values: Iterable[Any]) -> Iterable[str]:
+    """`str` is several times as quick as `to_text`, and gives the same unless it writes an exponent."""
+    values = list(values)
+    texts = list(map(str, values))
+    return map(to_text, values) if "E" in "".join(texts).upper() else texts
 
 
 def _compare(type_: Type, value: Any, prefix: str) -> None:
