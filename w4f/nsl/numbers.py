@@ -63,6 +63,7 @@ class Numbers:
     # False where nobody named a locale, so that English is only assumed.
     named: bool = False
 
+    # Only with: int integer
     def integer(self, text: str | None) -> int | None:
         if text is None or (text.isdecimal() and len(text) < _MAX_DIGITS):
             return None if text is None else int(text)
@@ -71,6 +72,7 @@ class Numbers:
             raise BadValue(text, "is not a whole number")
         return None if value is None else int(value)
 
+    # Only with: float real
     def real(self, text: str | None) -> float | None:
         if text is None or (digits := self._digits(text)) is None:
             return None

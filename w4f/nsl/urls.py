@@ -159,6 +159,7 @@ class Base:
             if text[0] == "/":
                 return self._origin + text
             return self._folder + text if text[0] not in ".?" else self._nearby(text)
+        # Only with: links.RequestText
         if type(text) is RequestText:
             raise BadValue(text.request.url, f"takes a {text.request.method}, which only a Link can hold")
         if is_normal(text) or self._is_own(text):
@@ -176,6 +177,7 @@ class Base:
         url = self.url(text)
         return url if url is None or url.startswith(_WEB) or not _SCHEME.match(url) else None
 
+    # Only with: Link wrapper.Wrapper
     def link(self, text: str | None, kind: type[_Kind]) -> Link[_Kind] | None:
         """The value of a `Link`. Only a click or a call gives another request than a GET; a page's text never does."""
         if type(text) is RequestText:
@@ -197,6 +199,7 @@ class Base:
             text, folder = text[3:], folder[: max(folder.rindex("/", 0, -1), len(self._origin)) + 1]
         return folder + text
 
+    # Only with: File
     def file(self, text: str | None, module: str) -> File | None:
         """The value of a `File`, which the wrapper in `module` downloads."""
         url = self.web_url(text)
@@ -218,8 +221,10 @@ class Base:
 
 def _means_an_address(text: str) -> bool:
     """`False` for a node's text that says that there is none. Raises for what only passes for a relative address."""
+    # Only with: links.BadArgument
     if type(text) is BadArgument:
         raise BadValue(text, text.reason)
+    # Only with: strings.JsonText
     if type(text) is JsonText:
         raise BadValue(text, _IS_JSON)
     if type(text) is not NodeText:

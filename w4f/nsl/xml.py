@@ -96,6 +96,7 @@ def _fill(element: Any, template: Template, value: Any) -> None:
     match template:
         case Leaf(_, None) if value is not None:
             element.text = xml_text(value)
+        # Only with: attribute
         case Leaf(_, attribute) if value is not None:
             element.set(attribute, xml_text(value))
         # Only with: xml.Many

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -70,14 +69,6 @@ class Numbers:
         if value is not None and value != value.to_integral_value():
             raise BadValue(text, "is not a whole number")
         return None if value is None else int(value)
-
-    def real(self, text: str | None) -> float | None:
-        if text is None or (digits := self._digits(text)) is None:
-            return None
-        value = float(digits)
-        if math.isinf(value):
-            raise BadValue(text, "is too large for a float")
-        return value
 
     def decimal(self, text: str | None) -> Decimal | None:
         if text is None or (digits := self._digits(text)) is None:

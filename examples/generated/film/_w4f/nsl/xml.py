@@ -81,8 +81,6 @@ def _fill(element: Any, template: Template, value: Any) -> None:
     match template:
         case Leaf(_, None) if value is not None:
             element.text = xml_text(value)
-        case Leaf(_, attribute) if value is not None:
-            element.set(attribute, xml_text(value))
         case Many(_, item, depth):
             items = [value]
             for _ in range(depth):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -12,16 +11,6 @@ class Options:
     ignore: tuple[str, ...] = ()
     drop: str | None = None
     max_page_mb: float = 64
-    delay: float | Literal["auto"] | None = None
-    concurrency: int | None = None
-    timeout: float = 30
-    retries: int | None = None
-    retry_posts: bool = False
-    robots: bool = True
-    user_agent: str = "w4f (a compiled web wrapper)"
-    browser: bool = False
-    ignore_params: tuple[str, ...] = ()
-    max_file_mb: float = 4096
 
     @property
     def max_page_bytes(self) -> int:
