@@ -131,12 +131,11 @@ def peak_memory(name, job):
 
 
 def python(folder, *arguments):
-    """What a new process prints, and the time that it took."""
+    """What a new process prints."""
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join([str(folder), str(ROOT)])}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
-    before = time.perf_counter()
     done = subprocess.run([sys.executable, *map(str, arguments)], env=environment, capture_output=True, check=True)
-    return done.stdout.decode(), time.perf_counter() - before
+    return done.stdout.decode()
 
 
 def table(heading, rows):
@@ -154,7 +153,7 @@ def main():
     names = [name for name in chosen if name in NAMES]
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        python(folder, "-m", "w4f.cli", "compile", *(SPECS / f"{name}.w4f" for name in {*chosen, "imdb"}), "-o", folder)
+        python(folder, "-m", "w4f.cli", "compile", *(SPECS / f"{name}.w4f" for name in chosen), "-o", folder)
         sys.path.insert(0, temporary)
         if names:
             time_html(names, options.rounds)
@@ -166,7 +165,7 @@ def main():
 
         print("Peak memory of the process, in MB\n")
         probe = "from benchmarks.speed import peak_memory; peak_memory({!r}, {!r})"
-        peaks = {job: [python(folder, "-c", probe.format(name, job))[0] for name in CONTENDERS] for job in SITE_NAMES}
+        peaks = {job: [python(folder, "-c", probe.format(name, job)) for name in CONTENDERS] for job in SITE_NAMES}
         rows = [[job, *(f"{float(peak):.0f}" if peak else "–" for peak in row)] for job, row in peaks.items()]
         table(["workload", *CONTENDERS], rows)
 

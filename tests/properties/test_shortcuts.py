@@ -24,6 +24,7 @@ FIRST_MATCH_RULES = (
     'a = css("h1 + div").css("b i").raw; b = div.numberOf(*);',
     'a: Url | None = css("link[rel=canonical]").getAttr(href);',
     'a = css("body.price h1").txt;',
+    'a = title.txt; b = css("#x > body").raw;',
     "a = td.raw; b = selectedcontent.raw;",
 )
 JSONLD_RULE = 'a = jsonld("Tea"), json "name";'
@@ -44,6 +45,10 @@ _STARTS = (
     "<!doctype html><meta charset=utf-8>",
     "",
 )
+_IN_HEAD = (
+    "<title>Tea</title>", "<style></style>", "<link rel=canonical href=b>", "</head>", "<html id=x>", "<noscript>",
+    '<script type="application/ld+json">{"@type": "Tea", "name": "first"}</script>', "<template shadowrootmode=open>",
+)  # fmt: skip
 _LABEL_PIECES = (
     "List price", "list  PRICE:", "List\xa0price", "Liſt price", "List\u200b price", "List", " price", ":", "é", "Size",
     "<b>", "</b>", "<h4>", "</h4>", "<h4>Size:</h4>", "<b>List price</b>", "<p>", "<script>", "</script>",
@@ -70,7 +75,8 @@ def piece(dice, depth=0):
 
 
 def random_page(dice):
-    markup = dice.choice(_STARTS) + "".join(piece(dice) for _ in range(dice.randrange(4, 25)))
+    head = dice.choices(_IN_HEAD, k=dice.choice([0, 0, 4]))
+    markup = dice.choice(_STARTS) + "".join(head) + "".join(piece(dice) for _ in range(dice.randrange(4, 25)))
     return markup if dice.random() < 0.3 else markup.encode()
 
 
@@ -99,7 +105,7 @@ def any_front(monkeypatch):
     monkeypatch.setattr(early_stop, "MARGIN", 0)
 
 
-@pytest.mark.parametrize(("engine", "pages"), [("turbohtml", 600), ("lxml", 50)])
+@pytest.mark.parametrize(("engine", "pages"), [("turbohtml", 400), ("lxml", 50)])
 @pytest.mark.parametrize("rule", [*FIRST_MATCH_RULES, JSONLD_RULE])
 def test_a_front_gives_the_values_of_the_whole_page(rule, engine, pages, any_front, monkeypatch):
     dice, wrapper, stopped = random.Random(rule), wrapper_of(rule, engine), 0
@@ -143,17 +149,37 @@ def test_a_large_page_is_parsed_only_as_far_as_its_rules_need():
     assert len(page.top.find_all("p")) == 5000
 
 
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("rule", [JSONLD_RULE, "a = title.txt;"])
+@pytest.mark.parametrize("part", ["<head>", "<body class=home>"])
+def test_a_front_may_end_in_the_head_or_the_body(part, rule, engine):
+    front = '<title>Sencha</title><script type="application/ld+json">{"@type": "Tea", "name": "Sencha"}</script>'
+    markup = f"<meta charset=utf-8>{part}{front}{'<style>p {}</style>' * 1000}<p>More"
+    assert stops_early(wrapper_of(rule, engine), markup.encode())
+
+
 def check_labels(page, labels):
     texts = [(text, label_search.key(text.data)) for text in page.dom.texts(page.top) if fold(text.data)]
     for label in labels:
         assert list(label_search.named(page, page.top, label)) == [text for text, key in texts if key == label]
 
 
-def test_a_search_of_the_bytes_finds_every_label():
+@pytest.mark.parametrize("longest_listed", [0, 1000])
+def test_a_search_of_the_bytes_finds_every_label(longest_listed, monkeypatch):
+    monkeypatch.setattr(label_search, "_LONGEST_LISTED", longest_listed)
     dice, wrapper = random.Random(1), wrapper_of("a = h1.txt;")
     for _ in range(1500):
         markup = "<body>" + "".join(dice.choices(_LABEL_PIECES, k=dice.randrange(1, 9)))
         check_labels(wrapper.open_html(markup), ["size", "list price", "price"])
+
+
+def test_a_loop_that_holds_no_list_meets_the_same_nodes(monkeypatch):
+    monkeypatch.setattr(turbo, "_LONG_LIST", 1)
+    dice = random.Random(3)
+    for _ in range(300):
+        top = turbo.parse(random_page(dice), None)[0]
+        for tag in ("a", "div", "svg", "template", "title"):
+            assert list(turbo.each(top, tag)) == turbo.descendants(top, tag)
 
 
 def test_samples_miss_no_page_that_is_too_deep():

@@ -36,7 +36,7 @@ _SITE_15 = _Site(248, 259, ".tr{.td}[*]", filtered=True)
 def _film_title(page: _Page) -> str | None:
     r"""title: str        = h1.txt, match /(.*) \(/;"""
     h1 = _dom.descendant(page.top, "h1")
-    page.trace.step(_SITE, page.root, _dom.descendants(page.top, "h1"), h1)
+    page.trace.step(_SITE, page.root, _dom.each(page.top, "h1"), h1)
     if h1 is None:
         return None
     text = _dom.text(h1)
@@ -49,7 +49,7 @@ def _film_title(page: _Page) -> str | None:
 def _film_year(page: _Page) -> str | None:
     r"""year: int         = h1.txt, match /\((\d{4})\)/;"""
     h1 = _dom.descendant(page.top, "h1")
-    page.trace.step(_SITE_4, page.root, _dom.descendants(page.top, "h1"), h1)
+    page.trace.step(_SITE_4, page.root, _dom.each(page.top, "h1"), h1)
     if h1 is None:
         return None
     text = _dom.text(h1)

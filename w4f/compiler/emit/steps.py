@@ -21,7 +21,7 @@ _ANY_ELEMENT, _PCDATA = n.Tag("*"), n.Tag("pcdata")
 class Candidates(NamedTuple):
     """The ways to get a step's candidates.
 
-    `listed` is a list of them. `lazy` is an iterator, and `first` finds the first alone, where those are quicker.
+    `listed` is a list of them. `lazy` is for a loop, and `first` finds the first alone, where those are quicker.
     """
 
     listed: Expression
@@ -142,7 +142,9 @@ def _descendants(node: Operand, test: n.NodeTest) -> Candidates:
         return _descendants(node, n.Css(test.name))
     # The engine has an index of tags for the document, but none for an element.
     start = TOP.code if node.code == ROOT.code and test.name != "html" else node.code
-    return _ways("_dom.descendants(node, tag)", "_dom.descendant(node, tag)", node=start, tag=test.name)
+    found = _ways("_dom.descendants(node, tag)", "_dom.descendant(node, tag)", node=start, tag=test.name)
+    # Only a search of the whole page is likely to find so many that holding them matters.
+    return found._replace(lazy=code("_dom.each(page.top, tag)", tag=test.name)) if start == TOP.code else found
 
 
 def _flow(block: Block, node: Operand, test: n.NodeTest, fence: Expression) -> Candidates:

@@ -96,6 +96,9 @@ class Engine(Protocol):
 
     def descendants(self, node: Node, tag: str | None, /) -> list[Node]: ...
 
+    def each(self, node: Node, tag: str, /) -> Iterable[Node]:
+        """`descendants` for a loop, which need not hold them all at once."""
+
     def following(self, node: Node, tag: str | None, /) -> list[Node]:
         """The elements that begin after the node's end."""
 
@@ -105,8 +108,8 @@ class Engine(Protocol):
     def texts(self, node: Node, /) -> Iterable[Node]:
         """Every text below, in document order, blank ones and those of scripts too."""
 
-    def with_text(self, node: Node, tag: str | None, text: str, /) -> Node | None:
-        """An element below, with that tag or any, whose `raw` text is exactly this. `None` is always right."""
+    def with_text(self, node: Node, text: str, /) -> Node | None:
+        """The first element below whose `raw` text is exactly this. It is a short cut, so `None` is always right."""
 
     def spare_nodes(self, top: Node, /) -> list[Node]:
         """Nodes to let go once all elements of a large page are held, to make room for others. `[]` is always right."""

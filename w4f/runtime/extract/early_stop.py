@@ -14,7 +14,7 @@ from ..page import FRONT, LazyPage, Page
 
 # On a shorter page, or with a longer front, the searches cost what the parser saves.
 SHORTEST_PAGE = 16_384
-LONGEST_FRONT = 0.8
+LONGEST_FRONT = 0.9
 # Room for a link or a small table around the last match to end as well.
 MARGIN = 2048
 # No page can forge this. Two in a row, around the end tag of a template, end up side by side only outside any.
@@ -46,9 +46,12 @@ class Mark:
 
     def find(self, lowered: bytes, start: int) -> int | None:
         for found in self._spelt.finditer(lowered, start):
-            if not self._attribute or self._to_name.match(lowered[start : found.start()][::-1]):
-                return found.start()
-            start = max(found.start() - len(self._attribute), 0)
+            at = found.start()
+            # Most places in scripts and styles are spared the slow pattern, since no "=" stands before them.
+            may_be_in_value = lowered.find(b"=", start, at) >= 0
+            if not self._attribute or (may_be_in_value and self._to_name.match(lowered[start:at][::-1])):
+                return at
+            start = max(at - len(self._attribute), 0)
         return None
 
     def may_be_escaped(self, lowered: bytes) -> bool:
@@ -137,8 +140,9 @@ def _parse_front(page: LazyPage, cut: int) -> tuple[Page, dict[Node, str]] | Non
         is_declared = (page.declared or "").lower() in ("utf-8", "utf8") or dom.select_one(top, _DECLARES_UTF8)
         if not is_declared or encoding.lower() != "utf-8":
             return None
-    still_open: dict[Node, str] = {}
-    last = [root]
+    still_open, last = {root: "html"}, dom.contents(root)[-2:]
+    if dom.tag(last[-1]) == "body" and not dom.contents(last[-1]):
+        still_open[last.pop()] = "body to come"  # The front ends in the head.
     while last and (tag := dom.tag(last[-1]))[0] != "#":
         still_open[last[-1]] = tag
         last = dom.contents(last[-1])[-2:]

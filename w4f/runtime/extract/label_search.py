@@ -13,6 +13,8 @@ from ..engines.readable import INVISIBLE, fold
 from ..page import Page
 
 COLONS = (":", "：")
+# With more bytes of text than this, a list of the texts could take as much memory as the tree.
+_LONGEST_LISTED = 2**20
 _ASCII = bytes(range(128))
 _WITHOUT_INVISIBLE = str.maketrans("", "", INVISIBLE)
 
@@ -48,7 +50,6 @@ class _Texts:
         self._folded = self._whole.lower()
         self._beyond_ascii = self._whole.translate(None, _ASCII).decode()
         self._has_invisible = any(map(self._beyond_ascii.__contains__, INVISIBLE))
-        self._last_tag: str | None = None
 
     def named(self, label: str) -> Iterator[Node]:
         first = None
@@ -59,6 +60,10 @@ class _Texts:
                 return
             if (first := self._at(start, end, label)) is not None:
                 yield first
+        if len(self._whole) > _LONGEST_LISTED:
+            texts = (text for text in self._dom.texts(self.node) if text is not first)
+            yield from (text for text in texts if (words := fold(self._dom.raw(text))) and key(words) == label)
+            return
         nodes, folded, ends = self._listed
         word, position = max(label.split(), key=len, default=""), 0
         while position < len(folded) and (position := folded.find(word, position)) >= 0:
@@ -74,12 +79,8 @@ class _Texts:
         spelt = written.decode()
         if key(spelt) != label or self._whole.find(written, start + 1) >= 0:
             return None
-        # A page's labels mostly have one tag, and a search by tag does not walk the tree.
-        element = dom.with_text(self.node, self._last_tag, spelt) if self._last_tag else None
-        if element is None and (element := dom.with_text(self.node, None, spelt)) is None:
-            return None
-        self._last_tag = dom.tag(element)
-        texts = list(dom.texts(element))
+        element = dom.with_text(self.node, spelt)
+        texts = [] if element is None else list(dom.texts(element))
         return texts[0] if len(texts) == 1 else None
 
     @cached_property

@@ -97,6 +97,10 @@ def descendants(node: Node, tag: str | None, /) -> list[Node]:
     return _inside(node, _tagged(node, tag))
 
 
+def each(node: Node, tag: str, /) -> Iterable[Node]:
+    return descendants(node, tag)
+
+
 def following(node: Node, tag: str | None, /) -> list[Node]:
     found = _tagged(node, tag)
     return found[bisect_left(found, node.end, key=_NUMBER) :]
@@ -111,7 +115,7 @@ def texts(node: Node, /) -> Iterable[Node]:
     return [each for each in node.below() if isinstance(each, TextNode)]
 
 
-def with_text(node: Node, tag: str | None, text: str, /) -> Node | None:
+def with_text(node: Node, text: str, /) -> Node | None:
     """Here nothing is quicker than listing the texts, so there is no short cut."""
     return None
 

@@ -19,6 +19,8 @@ _ASIDES = NodeFilter.SHOW_COMMENT | NodeFilter.SHOW_PROCESSING_INSTRUCTION
 # turbohtml flattens what lies deeper than it keeps, without a word.
 _TOO_DEEP = XPath("/*" * (MAX_DEPTH + 1))
 _SUSPECT_DEPTH = 100
+# A node that is held takes over 100 bytes. Up to this length, a list is worth that for its speed.
+_LONG_LIST = 16_384
 
 reader = TextReader(Text, Element)
 attr: Callable[[Node, str], str | None] = Element.attr
@@ -128,6 +130,11 @@ def children(node: Node, tag: str | None, /) -> list[Node]:
     return found
 
 
+def each(node: Node, tag: str, /) -> Iterable[Node]:
+    found: list[Node] = node.find_all(tag, limit=_LONG_LIST)
+    return found if len(found) < _LONG_LIST else node.iter_elements(tag)
+
+
 def following(node: Node, tag: str | None, /) -> list[Node]:
     found: list[Node] = node.find_all(tag, axis=Axis.FOLLOWING)
     return found
@@ -137,8 +144,8 @@ def texts(node: Node, /) -> Iterable[Node]:
     return () if type(node) is Text else NodeIterator(node, NodeFilter.SHOW_TEXT)
 
 
-def with_text(node: Node, tag: str | None, text: str, /) -> Node | None:
-    return node.find(tag, text=text)
+def with_text(node: Node, text: str, /) -> Node | None:
+    return node.find(text=text)
 
 
 def spare_nodes(top: Node, /) -> list[Node]:

@@ -192,6 +192,9 @@ class XmlEngine:
     def _named(self, elements: Iterator[Node], tag: str | None) -> Iterator[Node]:
         return (each for each in elements if self.tag(each) == tag) if tag in self._ambiguous else elements
 
+    def each(self, node: Node, tag: str, /) -> Iterable[Node]:
+        return self.descendants(node, tag)
+
     def following(self, node: Node, tag: str | None, /) -> list[Node]:
         found: list[Node] = []
         while node is not None:
@@ -209,7 +212,7 @@ class XmlEngine:
     def texts(self, node: Node, /) -> Iterable[Node]:
         return [each for each in self.walk(node) if type(each) is XmlText]
 
-    def with_text(self, node: Node, tag: str | None, text: str, /) -> Node | None:
+    def with_text(self, node: Node, text: str, /) -> Node | None:
         return None
 
     def spare_nodes(self, top: Node, /) -> list[Node]:

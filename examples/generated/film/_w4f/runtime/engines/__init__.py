@@ -82,11 +82,14 @@ class Engine(Protocol):
 
     def descendants(self, node: Node, tag: str | None, /) -> list[Node]: ...
 
+    def each(self, node: Node, tag: str, /) -> Iterable[Node]:
+        """`descendants` for a loop, which need not hold them all at once."""
+
     def texts(self, node: Node, /) -> Iterable[Node]:
         """Every text below, in document order, blank ones and those of scripts too."""
 
-    def with_text(self, node: Node, tag: str | None, text: str, /) -> Node | None:
-        """An element below, with that tag or any, whose `raw` text is exactly this. `None` is always right."""
+    def with_text(self, node: Node, text: str, /) -> Node | None:
+        """The first element below whose `raw` text is exactly this. It is a short cut, so `None` is always right."""
 
     def select(self, node: Node, selector: str, /) -> list[Node]: ...
 
