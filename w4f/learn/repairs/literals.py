@@ -31,6 +31,8 @@ def fits_one_item(rule: str, found: Sequence[Location], references: Sequence[Ref
     """
     allowed = _template_words(found, references)
     value = words(found[0].texts[0]) - references[0].name_words
+    # One page cannot show that the value is always the second, or the last, of many like it.
+    farthest = 0 if len(found) == 1 and found[0].is_one_of_many and not found[0].label else _MAX_PAGE_POSITION
     query = parse_query(Source(rule))
     for node in n.walk(query):
         match node:
@@ -38,7 +40,7 @@ def fits_one_item(rule: str, found: Sequence[Location], references: Sequence[Ref
                 return True
             case n.Step(axis, index=n.Index(picks)) if not found[0].column:
                 is_unbounded = axis in ("descendant", "flow") or found[0].is_in_list
-                if is_unbounded and any(isinstance(pick, int) and abs(pick) > _MAX_PAGE_POSITION for pick in picks):
+                if is_unbounded and any(isinstance(pick, int) and abs(pick) > farthest for pick in picks):
                     return True
     return any(words(text) - allowed for text in _sought_texts(query))
 

@@ -23,7 +23,7 @@ from .markup import classes_of, elements_by_class, elements_by_signature, item_s
 
 _T = TypeVar("_T")
 _HEADINGS = "h1, h2, h3, h4, h5, h6, caption, legend"
-_INLINE_LABEL = re.compile(r"([^\W\d][^\d:：]{1,28})[:：]\s+(?=\S)")
+_INLINE_LABEL = re.compile(r"([^\W\d][^\d:：]{1,28}(?:(?<=\S)\d{1,2})?)[:：]\s+(?=\S)")
 _LABEL_TAGS = frozenset({"dt", "th", "label"})
 _BOILERPLATE = frozenset({"nav", "footer", "aside", "button", "select"})
 # A list or a column is described by its first values, and a value by its first text nodes.
@@ -32,6 +32,8 @@ _SAMPLE = 12
 _OUTER_LEVELS = 8
 # A page may repeat one value this often, say for small and large screens.
 _FEW = 4
+# This many items are the end of a list.
+_END = 4
 
 
 def text_of(index: PageIndex, node: Node, accessor: str) -> str:
@@ -266,6 +268,17 @@ class Location:
         whole = index.common_ancestor(first, self.nodes[-1])
         *_, around = islice(index.ancestors_or_self(whole), 3)
         return len(index.below(similar, around)) > max(len(index.below(similar, whole)), 1)
+
+    @cached_property
+    def end(self) -> Location:
+        """The last items of a list, which show whether it runs on into another one."""
+        return Location(self.index, self.nodes[-_END:], self.accessor)
+
+    @cached_property
+    def has_mixed_containers(self) -> bool:
+        """Whether the items of a list are in unlike elements, such as a `ul` and an `ol`."""
+        containers = {self.index.dom.parent(node) for node in self.nodes}
+        return len(set(map(self.index.signature, containers))) > 1
 
     @cached_property
     def outer_names(self) -> frozenset[str]:

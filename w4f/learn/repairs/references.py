@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -118,6 +119,8 @@ class Reference:
             return True
         # The same item may have a new price. It has a new name only if a label or the metadata say so.
         if self.same_item and old.kind in FREE_KINDS and not old.column and not old.label == new.label != "":
+            return True
+        if _differ_in_number(old.label, new.label):
             return True
         said = words(new.label) | new.names
         if said & QUALIFIERS - self._known_words - old.outer_names:
@@ -254,6 +257,12 @@ class Reference:
         stated = (name for name, keys in before.items() if name in now and are_same_value(self._value_keys, keys))
         fits = {name: value_overlap(self._value_keys, before[name]) for name in stated}
         return [now[name] for name, fit in fits.items() if fit > max(fits.values()) - _METADATA_TOLERANCE]
+
+
+def _differ_in_number(one: str, other: str) -> bool:
+    """Whether two labels have other numbers, as `ISBN-10` and `ISBN-13` do."""
+    numbers = [re.findall(r"\d+", label) for label in (one, other)]
+    return all(numbers) and numbers[0] != numbers[1]
 
 
 def _wording(index: PageIndex, text: Node) -> str:
