@@ -343,3 +343,47 @@ def test_a_list_is_not_found_by_one_items_sub_heading(saved):
     spec = saved('EXTRACTION_RULES { title = h1.txt; tags = css(".old-subject")[*].txt; }', subjects(BOOKS[1]))
     result = repair(spec, [layout(BOOKS[1], "Aboard the Pequod")])
     assert run(result.spec, layout(BOOKS[3], "In the castle"))["tags"] == ["horror", "letters"]
+
+
+@pytest.mark.parametrize("command", ["drift", "repair"])
+@pytest.mark.parametrize(("rule", "name"), [('json "title"', "JSON"), ("xml.title.txt", "XML")])
+def test_other_formats_are_refused(w4fc, write, command, rule, name):
+    spec = write("feed.w4f", f"EXTRACTION_RULES Feed {{ title = {rule}; }}")
+    done = w4fc(command, spec, write("page.html", "<h1>A</h1>"))
+    assert done.status == 2
+    assert f"drift and repair are for HTML pages, and the kind Feed reads {name}" in done.err
+
+
+def test_an_html_kind_after_one_of_json(tmp_path):
+    text = 'EXTRACTION_RULES Feed { title = json "title"; }\n' + DETAIL.replace("RULES {", "RULES Book {")
+    spec, wrapper = tmp_path / "shop.w4f", compile_wrapper(Source(text))
+    spec.write_text(text, encoding="utf-8")
+    save_page(spec, wrapper, wrapper.kinds["Book"], "old", Document(detail(OLD[0])))
+    assert drift(spec, [detail(NEW[0])], kind="Book") == []
+    result = repair(spec, [renamed(detail(NEW[0]))], kind="Book")
+    assert (refused(result), len(result.mends)) == ([], 5)
+
+
+@pytest.mark.parametrize("kept", [True, False])
+def test_a_label_with_another_number_is_another_field(saved, kept):
+    def book(title, *codes):
+        return page(title, f'<h1>{title}</h1><ul class="codes">{"".join(f"<li>{code}</li>" for code in codes)}</ul>')
+
+    text = 'EXTRACTION_RULES { isbn = css(".codes").li[1].txt, match /: (\\d+)/; }'
+    spec = saved(text, book("Dune", "ISBN-10: 0441172717", "ISBN-13: 9780441172719"))
+    codes = ["ISBN-10: 0141439580", "ISBN-13: 9780141439587"]
+    new = renamed(book("Emma", *(codes if kept else codes[:1])))
+    assert run(repair(spec, [new]).spec, new) == {"isbn": "9780141439587" if kept else None}
+
+
+def test_a_list_does_not_run_on_into_the_next(saved):
+    def recipe(title, parts, lists):
+        steps = [f"Stir the {title} well, and leave it in a warm place for step {word}." for word in "ABCD"]
+        items = ["".join(f"<li>{each}</li>" for each in texts) for texts in (parts, steps)]
+        return page(title, f"<h1>{title}</h1><h2>Ingredients</h2>{lists.format(*items)}")
+
+    old = recipe("soup", ["2 leeks", "1 l of water", "3 cups of peas"], '<ul id="a">{}</ul><h2>Steps</h2><ol>{}</ol>')
+    parts = ["3 cups of flour", "1 l of milk", *(f"{at} cups of seeds" for at in range(4, 14))]
+    new = recipe("bread", parts, "<div><ul>{}</ul><ol>{}</ol></div>")
+    spec = saved('EXTRACTION_RULES { ingredients = css("#a").li[*].txt; }', old)
+    assert run(repair(spec, [new]).spec, new) == {"ingredients": parts}

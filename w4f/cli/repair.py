@@ -8,11 +8,11 @@ import typer
 
 from ..files import write_file
 from ..hel.diagnostics import printable
-from ..learn import Mend, SavedPagesError, repair
+from ..learn import Mend, repair
 from ..learn.repairs.repair import MAX_REPAIR_PAGES
-from ..nsl.errors import ExtractionError, glimpse
+from ..nsl.errors import glimpse
 from ..proof.saved import folder_of
-from .common import Address, Failure, KindName, Spec, say
+from .common import Address, KindName, Spec, say
 from .drift import NewPages
 from .output import keep_from
 from .run import Inputs
@@ -35,10 +35,8 @@ def command(
     """
     keep_from(output, [*inputs, *folder_of(spec).rglob("*.*")])
     new = NewPages(spec, inputs, kind, url)
-    try:
-        result = repair(spec, new, kind=kind)
-    except (SavedPagesError, ExtractionError) as error:
-        raise Failure(str(error)) from None
+    with new.baseline() as saved:
+        result = repair(spec, new, kind=kind, saved=saved)
     for line in result.diff.split("\n")[:-1]:
         print("\t".join(map(printable, line.split("\t"))), flush=True)
     for mend in result.mends:

@@ -6,11 +6,12 @@ from typing import Any
 
 from .. import learn
 from ..hel.diagnostics import Source
+from ..learn.repairs.repair import NotHtmlError
 from ..nsl.errors import glimpse
 from ..proof.saved import saved_pages
 from . import saved_tests
 from .draft import draft_of
-from .errors import without_flags
+from .errors import Refusal, without_flags
 from .workbench import Payload, Workbench
 
 _VALUES_SHOWN = 3
@@ -21,14 +22,20 @@ def drift(bench: Workbench, payload: Payload) -> dict[str, Any]:
     if not draft_of(payload["text"]).spec.kinds:
         return {"findings": []}
     arguments = _arguments(bench, payload, [payload["page"]])
-    found = learn.drift(**arguments) if arguments["saved"] else []
+    try:
+        found = learn.drift(**arguments) if arguments["saved"] else []
+    except NotHtmlError:  # The studio asks unbidden, for every page in view.
+        found = []
     return {"findings": [{"field": each.field or "the page", "message": without_flags(each.detail)} for each in found]}
 
 
 def repair(bench: Workbench, payload: Payload) -> dict[str, Any]:
     """A repair for all open pages of the kind. `breaks` has the saved tests that pass now and would then fail."""
     others = [key for key in payload.get("pages", ()) if key != payload["page"] and key in bench.samples]
-    found = learn.repair(**_arguments(bench, payload, [payload["page"], *others]))
+    try:
+        found = learn.repair(**_arguments(bench, payload, [payload["page"], *others]))
+    except NotHtmlError as error:
+        raise Refusal(str(error)) from None
     outcomes = [
         {
             "field": each.field or "the page",

@@ -137,7 +137,7 @@ def _members(
 
 def observe_saved(wrapper: Wrapper, saved: SavedPage) -> PageObservation:
     """Observes a saved page. For a rule that has been changed since, the saved result is used instead."""
-    page = wrapper.open(saved.markup(wrapper), tidy=True)
+    page = wrapper.open_html(saved.markup(wrapper), tidy=True)
     observation, expected = observe(wrapper, saved.kind, page), saved.expected()
     if expected is not None:
         try:

@@ -15,7 +15,7 @@ from ...nsl.errors import ExtractionError
 from ...proof.saved import SavedPage, saved_pages
 from ...runtime.document import Html
 from ...runtime.page import Page
-from ...runtime.wrapper import Wrapper
+from ...runtime.wrapper import Kind, Wrapper
 from ..pages.texts import alphanumeric
 from .baselines import Baseline
 from .definitions import definition_of
@@ -28,6 +28,10 @@ from .values import still_shown
 MAX_REPAIR_PAGES = 50
 _MAX_REPLACEMENTS = 8
 _KEPT = 0.7
+
+
+class NotHtmlError(ValueError):
+    """The kind's pages are JSON or XML, which drift and repair do not read."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ def drift(
     reports = []
     for html in pages:
         try:
-            reports.append(examine(baseline, observe(wrapper, baseline.kind, wrapper.open(html, tidy=True))))
+            reports.append(examine(baseline, observe(wrapper, baseline.kind, wrapper.open_html(html, tidy=True))))
         except ExtractionError as error:
             reports.append(PageReport(str(error).partition(": ")[0], {}, {}, str(error)))
     return findings(baseline, reports)
@@ -78,7 +82,7 @@ def repair(
 ) -> Repair:
     """Learns anew the rules that `drift` finds broken. No file is changed. It reads the first 50 pages at most."""
     source, wrapper, baseline = _load(spec, kind, saved)
-    opened = [wrapper.open(html, tidy=True) for html in islice(pages, MAX_REPAIR_PAGES)]
+    opened = [wrapper.open_html(html, tidy=True) for html in islice(pages, MAX_REPAIR_PAGES)]
     state = _State(baseline, source, opened)
     refusals: dict[str, str | None] = {}
     while finding := next((each for each in state.findings if each.field and each.field not in refusals), None):
@@ -94,6 +98,13 @@ def repair(
     return Repair(state.source.text, "".join(line.rstrip("\n") + "\n" for line in lines), tuple(mends))
 
 
+def require_html(kind: Kind) -> None:
+    """Raises `NotHtmlError` for a kind whose pages have another format."""
+    if kind.format:
+        reads = f"the kind {kind.schema.name} reads {kind.format.name.upper()}"
+        raise NotHtmlError(f"drift and repair are for HTML pages, and {reads}")
+
+
 def _load(
     spec: str | os.PathLike[str] | Source, kind: str | None, saved: Sequence[SavedPage] | None
 ) -> tuple[Source, Wrapper, Baseline]:
@@ -101,6 +112,7 @@ def _load(
     wrapper = compile_wrapper(source)
     if kind is not None and kind not in wrapper.kinds:
         raise ValueError(f"the spec has no page kind {kind}; {suggest(kind, wrapper.kinds)}")
+    require_html(wrapper.kind(kind))
     saved = saved_pages(Path(source.name), wrapper) if saved is None else saved
     own = [
         SavedPage(page.path, wrapper.kinds[name]) for page in saved if (name := page.kind.schema.name) in wrapper.kinds
