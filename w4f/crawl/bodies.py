@@ -41,7 +41,12 @@ def body_digest(data: bytes, host: str) -> bytes:
 
     Collisions of this one can be made on purpose, so each host has digests of its own, and can confuse only its pages.
     """
-    return blake2b(host.encode(), digest_size=8).digest() + xxh3_128_digest(data)
+    return _host_digest(host) + xxh3_128_digest(data)
+
+
+@lru_cache(maxsize=4096)
+def _host_digest(host: str) -> bytes:
+    return blake2b(host.encode(), digest_size=8).digest()
 
 
 class Packer:

@@ -10,7 +10,7 @@ import asyncio
 import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, cast
 from urllib.parse import urlsplit
 
@@ -29,7 +29,8 @@ if TYPE_CHECKING:
 
     from ..runtime.http.transport.awaited import AsyncConnections
 
-_PLAIN_HEAD = re.compile(r"GET /[!-~]{0,2048}+ HTTP/1\.1\r\n(?:[\w-]++: [ -~\x80-\xff]*+\r\n)++\r\n", re.ASCII)
+_PLAIN_TARGET = re.compile(r"/[!-~]{0,2048}")
+_PLAIN_HEADERS = re.compile(r"(?:[\w-]++: [ -~\x80-\xff]*+\r\n)++", re.ASCII)
 _CLOSED = "the server closed the connection"
 _FRAMING = frozenset({"content-length", "transfer-encoding"})
 # As much as httpx2 takes of headers, or of anything else that is not the body.
@@ -45,7 +46,10 @@ class _Irregular(Exception):
 
 
 class _Connection(asyncio.Protocol):
-    """A connection that serves one request at a time. asyncio and the parser call its methods."""
+    """A connection that serves one request at a time. asyncio and the parser call its methods.
+
+    One alarm watches over request after request, since setting one for each would take as long as sending it.
+    """
 
     _transport: asyncio.Transport
     _action: Send
@@ -56,13 +60,19 @@ class _Connection(asyncio.Protocol):
         self.is_open = True
         self._parser: HttpResponseParser | None = HttpResponseParser(self)
         self._answer: asyncio.Future[None] | None = None
+        self._loop = asyncio.get_running_loop()
+        self._alarm: asyncio.TimerHandle | None = None
+        self._deadline = 0.0
         self._begin()
 
-    async def exchange(self, action: Send, head: bytes, seconds: float) -> Response:
-        loop = asyncio.get_running_loop()
+    async def exchange(self, action: Send, head: bytes, deadline: float) -> Response:
+        """The `deadline` is by the loop's clock."""
+        loop = self._loop
         self._begin()
         self._action, self._answer = action, loop.create_future()
-        alarm = loop.call_later(seconds, self._time_out)
+        if self._alarm is None or deadline < self._deadline:
+            self._set_alarm(deadline)
+        self._deadline = deadline
         loop.call_soon(self._write, head)  # Writes in a row take less time than each between other work.
         try:
             await self._answer
@@ -70,7 +80,6 @@ class _Connection(asyncio.Protocol):
             self.close()
             raise
         finally:
-            alarm.cancel()
             self._answer = None
         body, self._body = self._body, None
         assert body is not None
@@ -85,6 +94,8 @@ class _Connection(asyncio.Protocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.is_open, self._parser = False, None
+        if self._alarm:
+            self._alarm.cancel()
         if exc is None and self._body and _FRAMING.isdisjoint(name for name, _ in self._headers):
             self._end(None)
         elif self._answer:
@@ -114,15 +125,16 @@ class _Connection(asyncio.Protocol):
 
     def on_header(self, name: bytes, value: bytes) -> None:
         if self._body is None:  # Not a trailer.
-            self._headers.append((name.decode("latin-1").lower(), value.decode("latin-1").rstrip(" \t")))
+            header = name.decode("latin-1").lower(), value.decode("latin-1").rstrip(" \t")
+            if header[0] == "transfer-encoding" and header[1].lower() != "chunked":
+                raise _Irregular
+            self._headers.append(header)
 
     def on_headers_complete(self) -> None:
         assert self._parser is not None
         self._status = self._parser.get_status_code()
         if self._status < 200:
             self._headers = []
-        elif any(name == "transfer-encoding" and value.lower() != "chunked" for name, value in self._headers):
-            raise _Irregular
         else:
             self._body = Body(self._action, Response(self._status, self._headers, b""))
 
@@ -150,9 +162,20 @@ class _Connection(asyncio.Protocol):
             if self._action.on_sent:
                 self._action.on_sent()
 
-    def _time_out(self) -> None:
-        self.has_timed_out = True
-        self._end(timed_out(self._action, connected=True))
+    def _set_alarm(self, deadline: float) -> None:
+        if self._alarm:
+            self._alarm.cancel()
+        self._alarm = self._loop.call_at(deadline, self._ring, deadline)
+
+    def _ring(self, deadline: float) -> None:
+        self._alarm = None
+        if self._answer is None:
+            return
+        if self._deadline > deadline:
+            self._set_alarm(self._deadline)
+        else:
+            self.has_timed_out = True
+            self._end(timed_out(self._action, connected=True))
 
     def _end(self, error: BaseException | None) -> None:
         if self._answer is None or self._answer.done():
@@ -193,25 +216,24 @@ class CrawlConnections:
         return await self._general.send(action)
 
     async def _get(self, action: Send, origin: str, head: bytes) -> Response:
-        loop = asyncio.get_running_loop()
-        deadline = loop.time() + action.timeout
+        deadline = asyncio.get_running_loop().time() + action.timeout
         while connection := self._idle.take(origin):
             if connection.is_open:
                 try:
-                    return await self._exchange(connection, action, origin, head, action.timeout)
+                    return await self._exchange(connection, action, origin, head, deadline)
                 except RetrievalError:
                     # A server may close an idle connection just as a request sets out. Browsers then send it again.
                     if connection.has_heard or connection.has_timed_out:
                         raise
                     break
         connection = await self._connect(action, origin, deadline)
-        return await self._exchange(connection, action, origin, head, deadline - loop.time())
+        return await self._exchange(connection, action, origin, head, deadline)
 
     async def _exchange(
-        self, connection: _Connection, action: Send, origin: str, head: bytes, seconds: float
+        self, connection: _Connection, action: Send, origin: str, head: bytes, deadline: float
     ) -> Response:
         try:
-            return await connection.exchange(action, head, seconds)
+            return await connection.exchange(action, head, deadline)
         finally:
             if spare := self._idle.put(origin, connection) if connection.is_open else connection:
                 spare.close()
@@ -255,9 +277,15 @@ def _plain_head(action: Send, origin: str, target: str) -> bytes | None:
     request = action.request
     if request.method != "GET" or action.proxy or action.sink:
         return None
-    headers = {"host": origin.partition("://")[2], **dict(request.headers)}
+    target, lines = target.partition("#")[0] or "/", _header_lines(origin, request.headers)
+    is_plain = lines and _PLAIN_TARGET.fullmatch(target)
+    return f"GET {target} HTTP/1.1\r\n{lines}\r\n".encode("latin-1") if is_plain else None
+
+
+@lru_cache(maxsize=64)  # The links of one page are asked for with the same headers.
+def _header_lines(origin: str, given: tuple[tuple[str, str], ...]) -> str | None:
+    headers = {"host": origin.partition("://")[2], **dict(given)}
     lines = "".join([f"{name}: {value}\r\n" for name, value in headers.items()])
-    head = f"GET {target.partition('#')[0] or '/'} HTTP/1.1\r\n{lines}\r\n"
     # The line breaks are counted, so that no value can hold a header of its own.
-    is_plain = _PLAIN_HEAD.fullmatch(head) and head.count("\n") == len(headers) + 2 and _FRAMING.isdisjoint(headers)
-    return head.encode("latin-1") if is_plain else None
+    is_plain = _PLAIN_HEADERS.fullmatch(lines) and lines.count("\n") == len(headers) and _FRAMING.isdisjoint(headers)
+    return lines if is_plain else None

@@ -20,6 +20,9 @@ from .redaction import Redactor
 from .store.records import Role, StoredBody, StoredDocument, Target, Task
 from .targets import RULE, address, digest, link_target, storable, stored_call
 
+# A spec has few manners of fetching, so these tell them apart.
+_MANNER_BYTES = 8
+
 
 class Copy(NamedTuple):
     """What a request gave, ready to be stored. `moved_key` is the key of the document at the end of its redirects.
@@ -50,9 +53,12 @@ class Documents:
         self._manner = cache(self._manner_of)
 
     def key(self, page: Task | Target) -> bytes:
-        """The key of a page's document: what is asked for and how, whichever kind it is read as."""
+        """The key of a page's document: what is asked for and how, whichever kind it is read as.
+
+        Like the page's own key, it is left as text. So a batch's keys lie together, and change little of the index.
+        """
         rule = stored_call(page.request)[0] if page.request.startswith(RULE) else None
-        return digest(page.key.removeprefix(f"{page.kind} ") + self._manner(page.kind, rule))
+        return self._manner(page.kind, rule) + page.key.removeprefix(f"{page.kind} ").encode()
 
     def copy(self, task: Task, document: Document, moved: Target | None, validators: Validators | None) -> Copy:
         data, url, hide = document.data, storable(document.url or ""), self._fetcher.secrets.to_stored
@@ -104,15 +110,15 @@ class Documents:
         steps, call = (each and secrets.from_stored(each, url) for each in (stored.browser_steps, stored.call))
         return document_of(stored._replace(browser_steps=steps, call=call), body)
 
-    def _manner_of(self, kind: str, rule_name: str | None) -> str:
-        """All that a spec says about fetching a page, and that could make it another."""
+    def _manner_of(self, kind: str, rule_name: str | None) -> bytes:
+        """A digest of all that a spec says about fetching a page, and that could make it another."""
         retrieval = self._fetcher.retrieval
         rule = (retrieval.rules[rule_name] if rule_name else retrieval.follows.get(kind)) or Rule("")
         steps = [(each.action, each.written, each.values, each.times, each.limit) for each in rule.steps]
         uses_browser, logs_in = self._fetcher.uses_browser(rule), retrieval.login is not None
         # A part of a template that is no text is an argument or a secret, which has a name.
         parts = [rule.method, rule.params, rule.headers, steps, uses_browser, logs_in]
-        return json.dumps(parts, default=lambda part: [part.name])
+        return digest(json.dumps(parts, default=lambda part: [part.name]))[:_MANNER_BYTES]
 
 
 def document_of(stored: StoredDocument, body: bytes) -> Document:

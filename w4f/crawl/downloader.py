@@ -49,9 +49,7 @@ class Downloader:
         lane.todo.append(task)
         if lane.workers < self._concurrency:
             lane.workers += 1
-            worker = asyncio.create_task(self._work(task.host, lane))
-            self._workers.add(worker)
-            worker.add_done_callback(self._workers.remove)
+            self._workers.add(asyncio.create_task(self._work(task.host, lane)))
 
     @property
     def is_backed_up(self) -> bool:
@@ -89,6 +87,7 @@ class Downloader:
             await self._fetch(task)
             del self._under_way[task.id]
             self._on_done()
+        self._workers.discard(asyncio.current_task())
         lane.workers -= 1
         if not lane.workers:
             del self._lanes[host]

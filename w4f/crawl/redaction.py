@@ -39,6 +39,8 @@ class Redactor:
 
     def redact(self, data: bytes, url: str) -> tuple[bytes, str | None]:
         """The body without its secrets, and their places as JSON."""
+        if self._secrets.is_empty:
+            return data, None
         values = self._values(url)
         found: dict[bytes, tuple[str, int]] = {}
         patterns: dict[bytes, bytes] = {}

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 
-from protego import Protego
-
 from ..nsl.errors import RetrievalError
 from ..nsl.links import Request
 from ..runtime.http.actions import Steps, Visit
@@ -27,14 +25,18 @@ class Robots:
         token = product_token(user_agent).lower()
         # Protego would also take a group whose name only begins our token, so the names are compared here.
         text = _GROUP_NAME.sub(lambda line: line[1] + (_US if line[2].lower() == token else _OTHERS), text)
-        self._is_empty = not text.strip()  # Protego takes its time even without rules.
-        self._rules = Protego.parse(text)
-        rate = self._rules.request_rate(_US)
-        by_rate = rate.seconds / rate.requests if rate and rate.requests else 0
-        self.delay: float = max(self._rules.crawl_delay(_US) or 0, by_rate)
+        self._rules = None
+        self.delay: float = 0
+        if text.strip():  # Protego takes its time even without rules.
+            from protego import Protego
+
+            self._rules = Protego.parse(text)
+            rate = self._rules.request_rate(_US)
+            by_rate = rate.seconds / rate.requests if rate and rate.requests else 0
+            self.delay = max(self._rules.crawl_delay(_US) or 0, by_rate)
 
     def allows(self, url: str) -> bool:
-        return self._is_empty or self._rules.can_fetch(url.partition("#")[0], _US)
+        return self._rules is None or self._rules.can_fetch(url.partition("#")[0], _US)
 
 
 def product_token(user_agent: str) -> str:

@@ -24,7 +24,7 @@ from .downloads import fetch_file, file_data, has_files
 from .fingerprints import Fingerprint, cursor_fingerprints, fingerprints, has_links
 from .model import Settings
 from .sitemaps import fetch_sitemap, sitemap_links
-from .store.records import FILE, SITEMAP, Role, StoredResult, Target, Task
+from .store.records import BUILT_IN_KINDS, FILE, SITEMAP, Role, StoredResult, Target, Task
 from .targets import RULE, file_target, link_target, storable
 
 _T = TypeVar("_T")
@@ -143,8 +143,10 @@ class Spider:
                 texts = {parameter: fetcher.secrets.from_stored(text, url) for parameter, text in texts.items()}
             document = yield from fetcher.call(name, texts, revalidation)
         else:
-            text = fetcher.secrets.from_stored(task.request, Request.decode(task.request).url)
-            request = Request.decode(text)._replace(referer=task.referer)
+            request = Request.decode(task.request)
+            if (text := fetcher.secrets.from_stored(task.request, request.url)) != task.request:
+                request = Request.decode(text)
+            request = request._replace(referer=task.referer)
             url, follow = request.url, fetcher.retrieval.follows.get(task.kind)
             is_plain = request.method == "GET" and not (follow and follow.steps)
             document = yield from fetcher.follow(request, task.kind, on_redirect if is_plain else None, revalidation)
@@ -176,18 +178,18 @@ class Spider:
         copy = fetched.copy or self.documents.copy(task, fetched.document, fetched.moved, fetched.validators)
         yield
         try:
-            return (yield from self._extract(task, fetched, copy))
+            if task.kind in BUILT_IN_KINDS:
+                return self._built_in_result(task, fetched.document, copy)
+            return (yield from self._page_result(task, fetched, copy))
         except Exception as error:  # noqa: BLE001 - it is one page's failure
             return PageFailure(error, copy)
 
-    def _extract(self, task: Task, fetched: Fetched, copy: Copy) -> _Stages[PageResult]:
-        url = storable(fetched.document.url or "")
-        if task.kind == SITEMAP:
-            links, note = sitemap_links(self._fetcher, task.request, fetched.document)
-            return PageResult(url, "{}", "[]", links, [], None, note, copy=copy)
+    def _built_in_result(self, task: Task, document: Document, copy: Copy) -> PageResult:
+        url = storable(document.url or "")
         if task.kind == FILE:
-            return PageResult(url, file_data(fetched.document), "[]", [], [], None, copy=copy)
-        return (yield from self._page_result(task, fetched, copy))
+            return PageResult(url, file_data(document), "[]", [], [], None, copy=copy)
+        links, note = sitemap_links(self._fetcher, task.request, document)
+        return PageResult(url, "{}", "[]", links, [], None, note, copy=copy)
 
     def _page_result(self, task: Task, fetched: Fetched, copy: Copy) -> _Stages[PageResult]:
         extractor, kind, hide = self._extractor, self._extractor.kinds[task.kind], self._fetcher.secrets.hide

@@ -23,6 +23,8 @@ RULE = "RULE "
 SITEMAP_REQUEST = "SITEMAP "
 _KEY_LENGTH = 200
 _UNRESERVED = re.compile(r"[\w~-]", re.ASCII)
+# A path that has no parameters, no escapes and no fragment, and so is spelt in only one way.
+_PLAIN_PATH = re.compile(r"[\w/.~-]*", re.ASCII)
 _SAFE = "!#$%&'()*+,/:;=?@[]"
 
 
@@ -34,14 +36,16 @@ def link_target(fetcher: Fetcher, kind: str, request: Request, role: Role = Role
     origin, credentials, rest = urls.split(request.url)
     if credentials:
         request = request._replace(url=origin + rest)
-    rest, _, fragment = rest.partition("#")
     ignored, body = fetcher.client.options.ignore_params, request.body
-    rest = without_ignored(rest, ignored)
+    if not _PLAIN_PATH.fullmatch(rest):
+        rest, _, fragment = rest.partition("#")
+        rest = without_ignored(rest, ignored)
+        if fragment.startswith(("/", "!")) and fetcher.uses_browser(fetcher.retrieval.follows.get(kind)):
+            rest += f"#{fragment}"  # A script's own address for a page.
+        rest = _spelt_one_way(rest)
     if request.content_type == FORM:
         body = without_ignored(f"?{body}", ignored).removeprefix("?")
-    if fragment.startswith(("/", "!")) and fetcher.uses_browser(fetcher.retrieval.follows.get(kind)):
-        rest += f"#{fragment}"  # A script's own address for a page.
-    same = secrets.hide(f"{kind} {request.method} {origin}{_spelt_one_way(rest)} {body}")
+    same = secrets.hide(f"{kind} {request.method} {origin}{rest} {body}")
     stored = secrets.to_stored(storable(request.encode()))
     return Target(_key(same), kind, stored, origin.partition("://")[2], role, place)
 

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import re
 from datetime import date, timedelta
 from decimal import Decimal
+from json.encoder import encode_basestring
 from typing import Any
 
 from .schema import DictOf, ListOf, Record, Scalar, Type, members
 
-_encode = json.JSONEncoder(ensure_ascii=False).encode
 # JSON may hold these as they are, but a terminal obeys some, and some readers end a line at others.
 _UNFIT = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
@@ -70,5 +69,5 @@ def to_json(value: object) -> str:
 
 
 def _quote(text: str) -> str:
-    quoted = _encode(text)
+    quoted = encode_basestring(text)
     return quoted if quoted.isprintable() else _UNFIT.sub(lambda found: f"\\u{ord(found[0]):04x}", quoted)

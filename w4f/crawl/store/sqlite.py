@@ -7,6 +7,7 @@ import os
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -91,8 +92,12 @@ class SqliteStore(SqlStore):
 
     def _insert(self, table: str, rows: Sequence[Sequence[Any]], on_conflict: str) -> None:
         if rows:
-            marks = ", ".join("?" * len(rows[0]))
-            self._execute_many(f"INSERT INTO {table} VALUES ({marks}) ON CONFLICT {on_conflict}", rows)
+            # sqlite3 is slow to pass on a `None`, and most columns that may have one have nothing else.
+            columns = [*zip(*rows, strict=True)]
+            are_filled = [column.count(None) < len(rows) for column in columns]
+            marks = ", ".join("?" if is_filled else "NULL" for is_filled in are_filled)
+            values = [*zip(*compress(columns, are_filled), strict=True)]
+            self._execute_many(f"INSERT INTO {table} VALUES ({marks}) ON CONFLICT {on_conflict}", values)
 
     def _listed(self, values: list[Any]) -> str:
         return json.dumps(values)

@@ -55,6 +55,10 @@ class Response(NamedTuple):
     def values(self, name: str) -> list[str]:
         return [value for each, value in self.headers if each == name]
 
+    def first_values(self) -> dict[str, str]:
+        """Each header's first value, by its name."""
+        return dict(reversed(self.headers))
+
 
 class Sink(Protocol):
     """Takes a body as it arrives, in place of memory."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from ...nsl import urls
 from ...nsl.errors import RetrievalError
@@ -23,7 +24,6 @@ from .validators import NotModified, Validators
 MAX_REDIRECTS = 20
 _MAX_REFERER_LENGTH = 4096
 _REDIRECTS = (301, 302, 303, 307, 308)
-_USUAL_HEADERS = {"accept-encoding": "gzip, deflate"}
 _CREDENTIALS = ("authorization", "cookie", "proxy-authorization")
 _UNLIMITED = 1000
 
@@ -57,10 +57,8 @@ class Client:
             if response.status not in _REDIRECTS:
                 address, content_type = self.secrets.page_address(url), ", ".join(response.values("content-type"))
                 if visit.revalidation:
-                    etag, last_modified = (
-                        next(iter(response.values(name)), None) for name in ("etag", "last-modified")
-                    )
-                    visit.revalidation.received = Validators(address, etag, last_modified)
+                    headers = response.first_values()
+                    visit.revalidation.received = Validators(address, headers.get("etag"), headers.get("last-modified"))
                 return served(response.body, address, content_type, datetime.now(UTC))
             request, status = _redirected(request, response), response.status
         raise too_many_redirects(visit, request.url)
@@ -107,7 +105,7 @@ class Client:
             headers.update(self._headers(visit, request), **conditions)
             if visit.sink:
                 headers.update(visit.sink.headers())
-            ready = request._replace(headers=tuple(headers.items()))
+            ready = Request(url, request.method, request.body, request.content_type, headers=tuple(headers.items()))
             return Send(ready, options.timeout, visit.max_bytes or options.max_page_bytes, proxy, visit.sink)
 
         try:
@@ -117,7 +115,7 @@ class Client:
             if conditions and response.status == 304:
                 raise NotModified
             if not _is_usable(response, visit, asked_for_part="range" in headers):
-                raise status_error(url, response.status, next(iter(response.values("retry-after")), None))
+                raise status_error(url, response.status, response.first_values().get("retry-after"))
         except TransientError as error:
             error.posted = request.method == "POST" and not error.unreachable
             raise
@@ -132,17 +130,29 @@ class Client:
         return {} if any(step.action == "SUBMIT" for step in visit.rule.steps) else known.headers()
 
     def _headers(self, visit: Visit, request: Request) -> dict[str, str]:
-        headers = {"accept": visit.accept, **_USUAL_HEADERS, "user-agent": self.options.user_agent}
-        headers |= provenance(request)
+        site, agent = urls.origin(request.url), self.options.user_agent
+        headers = _usual_headers(site, request.method, request.referer, visit.accept, agent).copy()
         if request.method == "POST":
-            headers["content-type"] = request.content_type
-        headers |= self.own_headers(visit, request.url)
-        headers = {name: value.strip().encode().decode("latin-1") for name, value in headers.items()}
+            headers["content-type"] = _as_sent(request.content_type)
+        for name, value in self.own_headers(visit, request.url).items():
+            headers[name] = _as_sent(value)
         if pairs := self.cookies.pairs(request.url):
             own = [each.strip() for each in headers.get("cookie", "").split(";") if each.strip()]
             names = {each.partition("=")[0] for each in own}
             headers["cookie"] = "; ".join([*own, *(each for each in pairs if each.partition("=")[0] not in names)])
         return headers
+
+
+@lru_cache(maxsize=64)  # They are the same for the links of one page.
+def _usual_headers(origin: str, method: str, referer: str, accept: str, user_agent: str) -> dict[str, str]:
+    headers = {"accept": accept, "accept-encoding": "gzip, deflate", "user-agent": user_agent}
+    headers |= provenance(Request(origin, method, referer=referer))
+    return {name: _as_sent(value) for name, value in headers.items()}
+
+
+def _as_sent(value: str) -> str:
+    """A header's value, with a character for each byte."""
+    return value.strip().encode().decode("latin-1")
 
 
 def provenance(request: Request) -> dict[str, str]:

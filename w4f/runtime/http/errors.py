@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import time
-from email.utils import mktime_tz, parsedate_tz
-from http.client import responses
+from http import HTTPStatus
 
 from ...nsl.errors import RetrievalError
 from ..document import Document
@@ -13,6 +12,7 @@ from ..retrieval import RetrievalStep
 # What servers answer to one whose login has run out. 419 is Laravel's and 440 is IIS's.
 LOGGED_OUT = (401, 403, 419, 440)
 NO_CONTENT = (204, 205)
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 
 class TransientError(RetrievalError):
@@ -56,7 +56,7 @@ class FetchStopped(Exception):
 
 def status_error(url: str, status: int, retry_after: str | None = None) -> RetrievalError:
     """The error for a response that is not a page."""
-    message = f"{url}: the server answered {status} {responses.get(status, '')}".rstrip()
+    message = f"{url}: the server answered {status} {_PHRASES.get(status, '')}".rstrip()
     if status not in (408, 429) and (status < 500 or status in (501, 505)):
         return RetrievalError(message, url, status)
     error = TransientError(message, url, status)
@@ -65,6 +65,8 @@ def status_error(url: str, status: int, retry_after: str | None = None) -> Retri
 
 
 def _seconds(retry_after: str) -> float | None:
+    from email.utils import mktime_tz, parsedate_tz
+
     if retry_after.isascii() and retry_after.replace(".", "", 1).isdecimal():
         return float(retry_after)
     try:

@@ -69,6 +69,10 @@ class Secrets:
             pair = self._basic.get(origin) or (self._auth if origin in self._home else None)
         return pair and "Basic " + b64encode(":".join(pair).encode()).decode()
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self._sent or self._basic) and self._auth is None
+
     def require_set(self) -> None:
         for _, variable in self._sent:
             variable.read(self.environment)
@@ -100,6 +104,8 @@ class Secrets:
 
     def restore_own(self, url: str, page_address: str) -> str:
         """Puts a page's hidden secrets back into a link to the same path, each in the field that it was sent in."""
+        if "{env:" not in page_address:
+            return url
         path, _, own_query = page_address.partition("#")[0].partition("?")
         if "{env:" not in own_query or not url.startswith(f"{path}?"):
             return url
@@ -114,6 +120,8 @@ class Secrets:
 
     def from_stored(self, text: str, url: str) -> str:
         """Undoes `to_stored`, in what is to be sent to `url`."""
+        if "{env:" not in text:
+            return text
 
         def restored(found: re.Match[str]) -> str:
             if found[1] is None:
