@@ -40,10 +40,13 @@ def test_a_304_costs_no_extraction(teas, tmp_path, monkeypatch, keep_pages):
     job.run()
     teas.statuses.clear()
     teas.prices["t4"] = "9.00"
-    parsed, parse = [], Spider.parse
-    monkeypatch.setattr(
-        Spider, "parse", lambda self, task, page: parsed.append(task.request) or parse(self, task, page)
-    )
+    parsed, parse = [], Spider.parse_all
+
+    def noting(self, pages):
+        parsed.extend(task.request for task, _ in pages)
+        return parse(self, pages)
+
+    monkeypatch.setattr(Spider, "parse_all", noting)
     for number in (2, 3, 4):
         assert job.run(refresh=True).pass_number == number
     assert (teas.statuses, parsed) == ({304: 29, 200: 1}, [f"{teas.server.url}/tea/t4"])

@@ -12,8 +12,9 @@ import typer
 
 from ..crawl import Job, JobError, Settings, Status
 from ..database import is_address
+from ..hel.diagnostics import Source
 from ..runtime.session import Session
-from .common import Engine, EngineName, Failure, Spec, checked_spec, named_arguments, say
+from .common import Engine, EngineName, Failure, Spec, load_spec, named_arguments, say
 from .run import ErrorsFlag, OnError, Scheduler, refuse_both
 from .status import age_of, counts, report
 
@@ -90,7 +91,8 @@ def command(
     refuse_both(jobs, scheduler)
     if scheduler is not None and not is_address(path):
         raise Failure("a cluster's workers cannot share a job file; give --job postgresql://USER@HOST/DB#NAME")
-    source, start = checked_spec(spec, engine).source, start or []
+    source, start = Source.read(spec), start or []
+    load_spec(source, engine)  # It prints the warnings.
     first = re.match(r"[\w-]*(=|://)?", start[0]) if start else None
     urls = start if first and first[1] == "://" else []
     rule = start.pop(0) if first and not first[1] else None
