@@ -4,48 +4,39 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing
 from dataclasses import asdict, replace
 from datetime import timedelta
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from threading import Thread
-from typing import TYPE_CHECKING, Any, TypeAlias
-from uuid import uuid4
+from typing import TYPE_CHECKING, Any
 
 from ..database import Place
 from ..hel.diagnostics import Source
-from ..nsl.errors import RetrievalError
 from ..nsl.links import Request
 from ..nsl.schema import Record
 from ..runtime.session import Session
 from .bodies import Unpacker
+from .creation import Start, create_job, migrate, require_files
 from .documents import KeptPage, document_of
-from .downloads import has_files
-from .frontier import Frontier
-from .model import Disconnected, Ending, JobError, Problem, Settings, Status
-from .passes import read_passes, same_spec, write_passes
-from .runs import Outage, begin_run, is_shared_now, require_idle, require_run
+from .job_spec import JobSpec
+from .model import JobError, Problem, Settings, Status
+from .passes import read_passes
+from .runner import Runner, opener
+from .runs import require_idle
 from .sitemaps import SitemapRequest
-from .starts import is_same_start, kind_name, own_hosts, start_pages, start_sitemaps
+from .starts import kind_name
 from .status import WIDENED, may_let_in, settings_of, status_of
-from .store import Store, job_place, locked, open_store, remove_store
+from .store import job_place, locked, open_store, remove_store
 from .store.records import BUILT_IN_KINDS, SITEMAP, PageState, StoredProblem, Task
 from .targets import RULE, address, stored_call
 
 if TYPE_CHECKING:
     from ..runtime.document import Document
-    from ..runtime.http.fetcher import Fetcher
-    from ..runtime.wrapper import Wrapper
     from .changes import Changes
     from .pages import Pages
-    from .spider import Spider
 
 _FACTS = ("spec", "spec_name", "engine", "state", "start", "title", "start_hosts", "settings")
-_Progress: TypeAlias = Callable[[Status], None] | None
-_Opener: TypeAlias = Callable[[Store], None]
-_Attempt: TypeAlias = Callable[[_Progress], Ending]
 
 
 class Job:
@@ -56,12 +47,14 @@ class Job:
         with open_store(self.path) as store:
             if missing := [name for name in _FACTS if store.get(name) is None]:
                 raise JobError(f"{self.path} is damaged: its {missing[0]} is missing; restore it or crawl anew")
-            self.spec = Source(store.get("spec"), store.get("spec_name"))
-            self._engine: str = store.get("engine")
+            self._spec = JobSpec.of(store)
         # The start's addresses as they were given. A password in one is kept nowhere else.
         self._given: list[str] = []
         self._thread: Thread | None = None
-        self._wrappers: dict[str, Wrapper] = {}
+
+    @property
+    def spec(self) -> Source:
+        return self._spec.source
 
     @classmethod
     def create(
@@ -87,48 +80,17 @@ class Job:
         """
         chosen, path = Settings(**settings), job_place(path)
         source = spec if isinstance(spec, Source) else Source.read(spec)
-        wrapper = _compiled(source, engine)
-        _require_files(wrapper, chosen)
-        if sitemaps and (urls or rule or arguments):
-            raise JobError("a crawl starts at sitemaps or at pages, not at both")
-        if match and not sitemaps:
-            raise JobError("a pattern to match picks among a sitemap's addresses, and no sitemap is given")
-        if sitemaps:
-            title, starts, given = start_sitemaps(wrapper, _listed(sitemaps), match, kind)
-        else:
-            title, starts, given = start_pages(wrapper, rule, arguments or {}, _listed(urls), kind)
-        facts = {
-            "spec": source.text,
-            "spec_name": Path(source.name).name,
-            "start": sorted({f"{each.kind} {each.request}" for each in starts}),
-            "title": title,
-            "start_hosts": own_hosts(wrapper, starts),
-        }
-        with open_store(path, create=True) as store, locked(path), store.transaction():
-            if store.is_blank:
-                store.migrate()
-                store.set(engine=engine, state="ready")
-                Frontier(store, Settings()).begin(starts)
-            else:
-                is_changed = not same_spec(store.get("spec"), source.text)
-                if is_changed and not update_spec:
-                    raise _changed_spec(path, store.get("spec"), source.text)
-                if store.get("engine") != engine or not is_same_start(store, facts, with_new_spec=is_changed):
-                    was = f"{store.get('title')}, on the engine {store.get('engine')}"
-                    raise JobError(f"{path} has another start: {was}; repeat that, or choose another job file")
-                if is_shared_now(store) and (is_changed or settings_of(store) != chosen):
-                    raise _other_work(path, is_changed, settings_of(store), chosen)
-                _migrate(store)
-                if is_changed:
-                    store.set(new_starts=starts, state="paused", reason="its spec has changed")
-            store.set(**facts, settings=asdict(chosen))
+        job_spec = JobSpec(source, engine)
+        start = Start(rule, arguments or {}, urls, sitemaps, match, kind)
+        given = create_job(path, job_spec, start, chosen, update_spec=update_spec)
         job = cls(path)
-        job._given, job._wrappers = given, {source.text: wrapper}
+        job_spec.source = job.spec  # It has only the name of its file, as in the job.
+        job._given, job._spec = given, job_spec
         return job
 
     def __getstate__(self) -> dict[str, Any]:
-        """A job may be sent to another process, which compiles its spec anew."""
-        return vars(self) | {"_thread": None, "_wrappers": {}}
+        """A job may be sent to another process."""
+        return vars(self) | {"_thread": None}
 
     def update_spec(self, spec: Source | str | os.PathLike[str]) -> None:
         """Gives the job a changed spec. The next run extracts the stored pages anew, and fetches what is new.
@@ -136,11 +98,11 @@ class Job:
         Until that run begins, the rows are those of the old spec.
         """
         source = spec if isinstance(spec, Source) else Source.read(spec)
-        start = self.start_arguments()
-        if "kind" in start and start["kind"] not in _compiled(source, self._engine).kinds:
+        start, engine = self.start_arguments(), self._spec.engine
+        if "kind" in start and start["kind"] not in JobSpec(source, engine).wrapper.kinds:
             del start["kind"]  # It has been renamed.
-        job = self.create(self.path, source, **start, engine=self._engine, update_spec=True, **asdict(self.settings))
-        self.spec, self._wrappers = job.spec, job._wrappers
+        job = self.create(self.path, source, **start, engine=engine, update_spec=True, **asdict(self.settings))
+        self._spec = job._spec
 
     @property
     def settings(self) -> Settings:
@@ -151,11 +113,11 @@ class Job:
         """Changes settings for the next run. A job that has ended is paused again if they may let in more pages."""
         with open_store(self.path) as store, locked(self.path), store.transaction():
             require_idle(store, self.path)
-            _migrate(store)
+            migrate(store)
             old = settings_of(store)
             new = replace(old, **settings)
             if new.files != old.files:
-                _require_files(self._wrapper, new)
+                require_files(self._spec.wrapper, new)
             store.set(settings=asdict(new))
             if store.get("state") in ("done", "failed") and may_let_in(store, old, new):
                 store.set(state="paused", reason=WIDENED)
@@ -174,7 +136,7 @@ class Job:
         With `refresh`, a job whose pass has ended begins a new one. `older_than` means the same, and leaves the pages
         that are younger alone; a number is seconds. With more `jobs` than 1, so many other processes extract.
         """
-        return self._begin(session, jobs, _opener(refresh, older_than))(progress)
+        return self._runner(session, jobs).begin(opener(refresh, older_than))(progress)
 
     def prepare(self, *, refresh: bool = False, older_than: timedelta | float | None = None) -> None:
         """Begins a run of a job in PostgreSQL as `run` does, and leaves all of the work to those that `join` it."""
@@ -183,11 +145,11 @@ class Job:
                 f"{self.path} is a file, which workers cannot share; give a postgresql:// address as the job"
             )
         with open_store(self.path) as store, store.transaction():
-            _opener(refresh, older_than)(store)
+            opener(refresh, older_than)(store)
 
     def join(self, *, session: Session | None = None, jobs: int = 1) -> Status:
         """Works on the run that is under way, until it ends. It begins none."""
-        return self._see_through(None, None, session, jobs, uuid4().hex)
+        return self._runner(session, jobs).join()
 
     def start(
         self,
@@ -198,7 +160,7 @@ class Job:
         jobs: int = 1,
     ) -> None:
         """As `run`, in a thread. The job is running when this returns."""
-        run = self._begin(session, jobs, _opener(refresh, older_than))
+        run = self._runner(session, jobs).begin(opener(refresh, older_than))
 
         def work() -> None:
             try:
@@ -252,7 +214,7 @@ class Job:
         request = self._failure(position).request
         if not request.startswith(RULE):
             return Request.decode(request).method == "POST"
-        rule = self._wrapper.rules[stored_call(request)[0]]
+        rule = self._spec.wrapper.rules[stored_call(request)[0]]
         return rule.method == "POST" or any(step.action == "SUBMIT" for step in rule.steps)
 
     def stored_failure(self, position: int) -> Document | None:
@@ -276,9 +238,7 @@ class Job:
     def fetch_failure(self, position: int, *, session: Session | None = None) -> Document:
         """Asks once more, as the crawl did, for the page at this position among the `failures`. Nothing is stored."""
         request, kind, *_ = self._failure(position)
-        with open_store(self.path) as store, _own_session(session) as own:
-            spider = _lone_spider(self._fetcher(store, own), Settings())
-            return self._wrapper.driver(own).run(spider.fetch(Task(0, kind, request, "", 0, None, ""))).document
+        return self._runner(session).fetch(Task(0, kind, request, "", 0, None, ""))
 
     def start_arguments(self) -> dict[str, Any]:
         """The arguments of `create` that give another job this one's start."""
@@ -298,7 +258,7 @@ class Job:
     @property
     def kinds(self) -> list[str]:
         """The names of the spec's kinds."""
-        return [*self._wrapper.kinds]
+        return [*self._spec.wrapper.kinds]
 
     def skipped(self) -> Iterator[Problem]:
         """The pages on other hosts, and those that robots.txt forbids."""
@@ -328,7 +288,7 @@ class Job:
         pages = self.pages(
             kind, with_parents=with_parents, with_source=with_source, pass_number=pass_number, with_paths=False
         )
-        return Changes(self.path, pages, self._wrapper_of, rows, [key] if isinstance(key, str) else key)
+        return Changes(self.path, pages, self._spec.wrapper_of, rows, [key] if isinstance(key, str) else key)
 
     def export(
         self,
@@ -354,7 +314,7 @@ class Job:
         if output.path and is_warc(output.path, format):
             if rows or with_parents or with_source or changes or key:
                 raise JobError("a WARC file holds whole pages, so it has no rows, parents, sources or changes")
-            return export_warc(self.documents(kind and kind_name(self._wrapper, kind)), Path(path))
+            return export_warc(self.documents(kind and kind_name(self._spec.wrapper, kind)), Path(path))
         pages: Pages | Changes
         if changes:
             pages = self.changes(kind, key=key, rows=rows, with_parents=with_parents, with_source=with_source)
@@ -382,17 +342,11 @@ class Job:
             files = store.get("files") if with_paths else None
         if (chosen := whole.get(max(whole) if pass_number is None else pass_number)) is None:
             raise JobError(f"{self.path} has no pass {pass_number}; it has {', '.join(map(str, whole))}")
-        wrapper = self._wrapper_of(chosen.spec)
+        wrapper = self._spec.wrapper_of(chosen.spec)
         return Pages(self.path, chosen, wrapper, kind_name(wrapper, kind), with_parents, with_source, files)
 
-    @property
-    def _wrapper(self) -> Wrapper:
-        return self._wrapper_of(self.spec.text)
-
-    def _wrapper_of(self, spec: str) -> Wrapper:
-        if spec not in self._wrappers:
-            self._wrappers[spec] = _compiled(Source(spec, self.spec.name), self._engine)
-        return self._wrappers[spec]
+    def _runner(self, session: Session | None, jobs: int = 1) -> Runner:
+        return Runner(self.path, self._spec, self._given, session, jobs)
 
     def _problems(self, state: PageState) -> Iterator[Problem]:
         with open_store(self.path) as store:
@@ -405,153 +359,3 @@ class Job:
         if failure is None:
             raise JobError("this page is no longer among the failures")
         return failure
-
-    def _fetcher(self, store: Store, session: Session) -> Fetcher:
-        fetcher = self._wrapper.fetcher(session)
-        try:
-            fetcher.secrets.require_set()
-        except RetrievalError as error:
-            raise JobError(str(error)) from None
-        for url in (*(address(each.partition(" ")[2]) for each in store.get("start")), *self._given):
-            fetcher.secrets.trust(url)
-        return fetcher
-
-    @classmethod
-    def _spider_elsewhere(cls, path: Place, given: list[str], session: dict[str, Any]) -> Spider:
-        """The spider of a process that only extracts. It needs the secrets, to keep them out of what is stored."""
-        job = cls(path)
-        job._given = given
-        with open_store(path) as store:
-            return _lone_spider(job._fetcher(store, Session(**session)), settings_of(store))
-
-    def _begin(self, session: Session | None, jobs: int, open_run: _Opener) -> Callable[[_Progress], Status]:
-        """Begins a run or joins it, and gives what does the work."""
-        name, outage = uuid4().hex, Outage()
-        while True:
-            try:
-                first = self._attempt(session, jobs, open_run, name)
-            except Disconnected as error:
-                outage.wait(error)
-            else:
-                return partial(self._see_through, first, session=session, jobs=jobs, name=name)
-
-    def _see_through(
-        self, attempt: _Attempt | None, progress: _Progress, session: Session | None, jobs: int, name: str
-    ) -> Status:
-        """A worker that has lost its lease or its server drops what it holds, and joins again."""
-        outage = Outage()
-        while True:
-            try:
-                if attempt is None:
-                    with open_store(self.path) as store, store.transaction():
-                        if store.get("state") != "running":
-                            return status_of(store)
-                    attempt = self._attempt(session, jobs, require_run, name)
-                    outage = Outage()
-                state, reason = attempt(progress)
-                if (status := self.status()).state == "running" and not isinstance(self.path, Path):
-                    return replace(status, state=state, reason=reason or "other workers go on")
-                return status
-            except Disconnected as error:
-                attempt = None
-                outage.wait(error)
-
-    def _attempt(self, given: Session | None, jobs: int, open_run: _Opener, name: str) -> _Attempt:
-        """Takes all that a run needs. What it gives lets go of that again. `name` is this worker's, if others share."""
-        from .scheduler import Scheduler
-
-        if jobs < 1:
-            raise JobError(f"jobs is a number from 1 up, and {jobs} is not")
-        self._wrapper_of(self.spec.text)  # No other worker should wait while it is compiled.
-        with ExitStack() as stack:
-            store = stack.enter_context(open_store(self.path))
-            stack.enter_context(locked(self.path))
-            session, processes, worker = stack.enter_context(_own_session(given)), None, None
-            with store.transaction():
-                # Another process may have updated the spec since this object was made.
-                self.spec, settings = Source(store.get("spec"), store.get("spec_name")), settings_of(store)
-                fetcher = self._fetcher(store, session)
-                open_run(store)
-                store = store.in_pass(store.get("pass"))
-                if store.is_remote:
-                    from .shared.worker import Worker
-
-                    worker = Worker(store, name, settings.lease)
-            if worker:
-                stack.enter_context(worker.renewing())
-            if jobs > 1:
-                from .processes import Processes
-
-                make_spider = partial(self._spider_elsewhere, self.path, self._given, _secrets_of(session))
-                processes = stack.enter_context(closing(Processes(jobs, make_spider)))
-            reader = stack.enter_context(open_store(self.path))
-            scheduler = Scheduler(store, reader, fetcher, settings, processes, worker)
-            held = stack.pop_all()
-
-        def attempt(progress: _Progress) -> Ending:
-            with held:
-                return scheduler.run(partial(status_of, store, running=True), progress)
-
-        return attempt
-
-
-def _opener(refresh: bool, older_than: timedelta | float | None) -> _Opener:
-    return partial(begin_run, refresh=refresh or older_than is not None, older_than=_seconds(older_than))
-
-
-def _secrets_of(session: Session) -> dict[str, Any]:
-    """The arguments for a session with the same secrets in another process."""
-    auth = dict(session.auth) if isinstance(session.auth, Mapping) else session.auth
-    return {"auth": auth, "secrets": dict(session.secrets)}
-
-
-def _own_session(given: Session | None) -> Session:
-    """A job shares no cookies or connections with the session that it is given."""
-    return Session(auth=given.auth, proxy=given.proxy, secrets=given.secrets) if given else Session()
-
-
-def _lone_spider(fetcher: Fetcher, settings: Settings) -> Spider:
-    """A spider that knows of no other pages."""
-    from .spider import Spider
-
-    return Spider(fetcher, settings, lambda *_: False)
-
-
-def _compiled(source: Source, engine: str) -> Wrapper:
-    from ..compiler import check, load_module, wrapper_of
-
-    return wrapper_of(load_module(check(source, engine)))
-
-
-def _listed(urls: Sequence[str]) -> Sequence[str]:
-    return [urls] if isinstance(urls, str) else urls
-
-
-def _require_files(wrapper: Wrapper, settings: Settings) -> None:
-    if settings.files and not any(has_files(kind.schema) for kind in wrapper.kinds.values()):
-        raise JobError("the spec has no File field, so there is nothing to download; give a field the type File")
-
-
-def _migrate(store: Store) -> None:
-    """Brings the job to the present format before it is written to."""
-    store.migrate()
-    write_passes(store, read_passes(store))
-
-
-def _changed_spec(path: Place, before: str, after: str) -> JobError:
-    line = os.path.commonprefix([before, after]).count("\n") + 1
-    advice = "add --update-spec to extract its stored pages anew, or choose another job file"
-    return JobError(f"the spec has changed since {path} was begun, first on line {line}; {advice}")
-
-
-def _other_work(path: Place, has_other_spec: bool, theirs: Settings, ours: Settings) -> JobError:
-    differing = [f"{name} {value}" for name, value in asdict(theirs).items() if value != getattr(ours, name)]
-    what = "another spec" if has_other_spec else f"other settings ({', '.join(differing)})"
-    return JobError(f"{path} is in use by workers with {what}; give the same command as theirs, or stop them")
-
-
-def _seconds(age: timedelta | float | None) -> float | None:
-    seconds = age.total_seconds() if isinstance(age, timedelta) else age
-    if seconds is not None and not (isinstance(seconds, int | float) and seconds >= 0):
-        raise JobError(f"older_than is a timedelta or a number of seconds from 0, and {age!r} is not")
-    return seconds

@@ -12,7 +12,6 @@ from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 
 from ..hel.diagnostics import SpecError
-from ..hel.parser import parse
 from ..nsl.mapping import warn
 from ..runtime.extractor import Kind
 from .fills import alarms
@@ -56,8 +55,12 @@ def write_passes(store: Store, passes: list[Pass]) -> None:
 @lru_cache(maxsize=16)
 def same_spec(one: str, other: str) -> bool:
     """Whether two specs differ in no more than comments and layout."""
+    if one == other:
+        return True
+    from ..hel.parser import parse
+
     try:
-        return one == other or parse(one) == parse(other)
+        return parse(one) == parse(other)
     except SpecError:
         return False
 

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import os
+import sys
 import time
 from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
 from itertools import count
 from typing import TypeVar
 
@@ -37,8 +40,13 @@ class Proxies:
         if self._listed:
             return self._working(())[0]
         if origin not in self._usual:
-            self._usual[origin] = _of_environment(origin)
+            self._usual[origin] = _of_environment(origin) if self._may_have_usual else None
         return self._usual[origin]
+
+    @cached_property
+    def _may_have_usual(self) -> bool:
+        """Linux names proxies only in variables. Without any, urllib need not be loaded, nor asked about each site."""
+        return sys.platform != "linux" or any(name.lower().endswith("_proxy") for name in os.environ)
 
     def through_any(self, attempt: Callable[[str], Steps[_T]]) -> Steps[_T]:
         """Makes the attempt through the next proxy, and through others if that may help.
