@@ -96,7 +96,7 @@ class Runner:
                 fetcher = _fetcher(spec, store, session, self._given)
                 open_run(store)
                 store = store.in_pass(store.get("pass"))
-                if store.is_remote:
+                if not isinstance(self._path, Path):
                     from .shared.worker import Worker
 
                     worker = Worker(store, self._name, settings.lease)
