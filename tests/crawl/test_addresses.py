@@ -1,6 +1,7 @@
 """The commands take a job's address, and its password goes nowhere but to the server."""
 
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -66,6 +67,17 @@ def test_the_commands_take_an_address(w4fc, write, teas, address, postgres):
     assert "t6" in dump and "s3cret" not in dump
     with place_of(address).connect() as connection:
         assert connection.info.password == "s3cret"
+
+
+@pytest.mark.slow
+def test_sitemaps_and_files(serve, address, write, tmp_path):
+    server = serve({"/tea": node("tea", "/tea.pdf"), "/tea.pdf": "leaves"})
+    entry = f"<url><loc>{server.url}/tea</loc><lastmod>2024-03-04</lastmod></url>"
+    server.pages["/map.xml"] = f"<urlset>{entry}</urlset>"
+    spec = write("papers.w4f", "EXTRACTION_RULES { paper: File = a.getAttr(href); }")
+    job = Job.create(address, spec, sitemaps=[f"{server.url}/map.xml"], delay=0, files=tmp_path / "papers")
+    assert [job.run().state, job.run(refresh=True).state, len(server.hits("/tea"))] == ["done", "done", 1]
+    assert [Path(row["paper_path"]).read_text() for row in job.rows()] == ["leaves"]
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ import pytest
 
 from tests.crawl.shops import KINDS, LINKS, everything, job_of, names, node, shop_of
 from tests.retrieval.servers import Reply
-from w4f.crawl.store.sqlite import SqliteStore
+from w4f.crawl.store.postgres.store import PostgresStore
 from w4f.runtime.http.actions import Response, Send, Sleep
 from w4f.runtime.http.throttle import AutoDelay, Throttle
 
@@ -30,21 +30,22 @@ def test_a_job_runs_inside_a_running_loop(serve, tmp_path):
     assert (asyncio.run(cell()).done, threads) == (1, {threading.current_thread()})
 
 
-def test_a_remote_store_is_called_outside_the_loop(serve, tmp_path, monkeypatch):
-    threads, queued = set(), SqliteStore.queued
+@pytest.mark.slow
+@pytest.mark.parametrize("either_store", ["postgres"], indirect=True)
+def test_a_remote_store_is_called_outside_the_loop(serve, tmp_path, monkeypatch, either_store):
+    threads, queued = set(), PostgresStore.queued
 
     def watched(*arguments, **keywords):
         threads.add(threading.current_thread().name)
         return queued(*arguments, **keywords)
 
-    monkeypatch.setattr(SqliteStore, "is_remote", True)
-    monkeypatch.setattr(SqliteStore, "queued", watched)
+    monkeypatch.setattr(PostgresStore, "queued", watched)
     assert job_of(tmp_path, KINDS, serve(otherwise=shop_of(2, 2, 3)).url).run().done == 17
     assert threads and "w4f-crawl" not in threads
 
 
 @pytest.mark.slow
-def test_other_processes_give_the_same_results_and_failures(serve, tmp_path):
+def test_other_processes_give_the_same_results_and_failures(serve, tmp_path, either_store):
     server = serve({"/i/0/0/0": "<p>No name"}, shop_of(2, 2, 5))
     here, there = (job_of(tmp_path, KINDS, server.url, name=name) for name in ("here", "there"))
     assert (here.run().done, there.run(jobs=2).done) == (24, 24)

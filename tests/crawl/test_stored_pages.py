@@ -63,7 +63,7 @@ def test_comments_and_layout_need_no_flag(teas, crawl):
     assert Job("site.job").spec.text == respaced
 
 
-def test_only_new_links_are_fetched_and_rows_out_of_reach_go(teas, tmp_path):
+def test_only_new_links_are_fetched_and_rows_out_of_reach_go(teas, tmp_path, either_store):
     job = job_of(tmp_path, TEAS, teas.url)
     job.run()
     teas.asked()
@@ -76,7 +76,7 @@ def test_only_new_links_are_fetched_and_rows_out_of_reach_go(teas, tmp_path):
     assert (job.run().kinds, teas.asked()) == ({"Listing": 3, "Tea": 7}, [])
 
 
-def test_a_page_that_is_fetched_in_another_way_is_fetched_again(teas, tmp_path):
+def test_a_page_that_is_fetched_in_another_way_is_fetched_again(teas, tmp_path, either_store):
     job = job_of(tmp_path, TEAS, teas.url)
     job.run()
     teas.asked()
@@ -85,7 +85,7 @@ def test_a_page_that_is_fetched_in_another_way_is_fetched_again(teas, tmp_path):
     assert teas.asked() == [f"/tea/t{at}" for at in range(7)]
 
 
-def test_a_failed_page_is_kept_and_mended_by_a_new_spec(teas, tmp_path):
+def test_a_failed_page_is_kept_and_mended_by_a_new_spec(teas, tmp_path, either_store):
     job = job_of(tmp_path, WITH_LEAF.replace("i.txt", "u.txt"), teas.url)
     assert job.run().failed == 7
     assert b"leaf of t0" in job.stored_failure(0).data
@@ -96,7 +96,7 @@ def test_a_failed_page_is_kept_and_mended_by_a_new_spec(teas, tmp_path):
     assert (job.run().state, teas.asked()) == ("done", [])
 
 
-def test_a_page_that_a_step_rejects_is_kept_and_stays_rejected(serve, tmp_path):
+def test_a_page_that_a_step_rejects_is_kept_and_stays_rejected(serve, tmp_path, either_store):
     server, expects = serve({"/": node("Blocked")}), "RETRIEVAL_RULES { FOLLOW Node { EXPECT: main; } }"
     job = job_of(tmp_path, expects + LINKS, server.url)
     job.run()
@@ -105,7 +105,7 @@ def test_a_page_that_a_step_rejects_is_kept_and_stays_rejected(serve, tmp_path):
     assert job.run().failed == 1
 
 
-def test_redirects_are_replayed(serve, tmp_path):
+def test_redirects_are_replayed(serve, tmp_path, either_store):
     pages = {"/": node("top", "/a", "/b", "/c", "/d"), "/a": redirect("/c"), "/b": redirect("/e", 301)}
     server = serve(pages | {"/c": node("c"), "/d": redirect("/e", 301), "/e": node("e", "/")})
     job = job_of(tmp_path, LINKS, server.url, concurrency=1)
@@ -116,7 +116,7 @@ def test_redirects_are_replayed(serve, tmp_path):
     assert (names(job), server.paths) == (["top", "e", "C"], [])
 
 
-def test_an_export_that_was_laid_out_for_the_old_spec_does_not_read_the_new(teas, tmp_path):
+def test_an_export_that_was_laid_out_for_the_old_spec_does_not_read_the_new(teas, tmp_path, either_store):
     job = job_of(tmp_path, TEAS, teas.url)
     job.run()
     pages = job.pages("Tea")

@@ -239,3 +239,13 @@ def test_ctrl_c_stops_only_its_own_worker(faults):
     assert leaving.wait(60) == 130
     faults.open.set()
     assert (staying.wait(60).state, everything(staying)) == ("done", faults.rows)
+
+
+def test_workers_share_many_hosts_and_agree_on_one_that_is_down(serve, address, closed_port):
+    sites = [Busy(wide(8), 0.05) for _ in range(6)]
+    servers = [serve(otherwise=site) for site in sites]
+    links = [*(each.url for each in servers), *(f"{closed_port}/{at}" for at in range(3)), "http://other.example/"]
+    home = serve({"/": node("home", *links)})
+    statuses = together(3, address, LINKS, home.url, concurrency=1, retries=0, allow_hosts=["127.0.0.1"])
+    assert {(each.state, each.done, each.failed, each.skipped) for each in statuses} == {("failed", 55, 3, 1)}
+    assert ({len(each.paths) for each in servers}, {site.most for site in sites}) == ({9}, {1})
