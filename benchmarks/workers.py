@@ -49,7 +49,7 @@ class Site(NamedTuple):
     reviews: int
 
 
-SITES = (Site("3 kB", 16, 0), Site("500 kB", 128, 10_000))
+SITES = (Site("3 kB", 16, 0), Site("500 kB", 64, 10_000))
 
 
 class SlowShop(Connection):
@@ -178,7 +178,7 @@ def main() -> None:
     parser.add_argument("--server", metavar="ADDRESS", help="a PostgreSQL of your own, not a temporary one")
     parser.add_argument("--only", choices=["site", "store"])
     options = parser.parse_args()
-    pages, seconds = (50, 0.5) if options.quick else (800, 4)
+    pages, seconds = (50, 0.5) if options.quick else (400, 4)
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         server = options.server or stack.enter_context(running_postgres(fsync=True)).url
         spec = Path(folder, "shop.w4f")
