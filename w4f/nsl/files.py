@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, field
 from hashlib import sha256
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from .links import Request
+from .validation import address, core_schema, is_named
 
 # A saved file gets one of these endings or `.bin`, so that no site can make it a program, a page or a setting.
 _ENDINGS = {
@@ -23,16 +23,24 @@ _KNOWN_ENDINGS = {*_ENDINGS.values(), ".jpeg", ".docx", ".xlsx", ".pptx", ".odt"
 _NAME_LENGTH = 32  # 128 bits, so that no page can make two addresses share a name.
 
 
-@dataclass(frozen=True, slots=True)
-class File:
-    """The address of a file. Two are equal if their addresses are.
+class File(str):
+    """The address of a file, as a `str` that can be saved.
 
     `referer` is the page that it stands on, and `module` names the wrapper whose options and session fetch it.
     """
 
-    url: str
-    referer: str = field(default="", compare=False, repr=False)
-    module: str = field(default="", compare=False, repr=False)
+    __slots__ = ("module", "referer")
+    module: str
+    referer: str
+
+    def __new__(cls, url: str, referer: str = "", module: str = "") -> Self:
+        file = str.__new__(cls, url)
+        file.referer, file.module = referer, module
+        return file
+
+    @property
+    def url(self) -> str:
+        return str(self)
 
     @property
     def request(self) -> Request:
@@ -40,11 +48,11 @@ class File:
 
     def name(self, media_type: str | None = None) -> str:
         """What the file is saved as: a digest of its address, and a harmless ending by that or by its media type."""
-        address = self.url.partition("#")[0]
-        ending = os.path.splitext(address.partition("?")[0])[1].lower()
+        url = self.url.partition("#")[0]
+        ending = os.path.splitext(url.partition("?")[0])[1].lower()
         if ending not in _KNOWN_ENDINGS:
             ending = _ENDINGS.get(media_type or "", ".bin")
-        return sha256(address.encode(errors="replace")).hexdigest()[:_NAME_LENGTH] + ending
+        return sha256(url.encode(errors="replace")).hexdigest()[:_NAME_LENGTH] + ending
 
     def save(self, folder: str | os.PathLike[str], *, session: Any = None) -> Path:
         """Downloads the file into the folder, which is made if need be, and gives its path."""
@@ -57,8 +65,9 @@ class File:
         return await to_thread(self._write, folder, await self._wrapper().adownload(self.request, session))
 
     def _wrapper(self) -> Any:
-        # A file from `map_to` has no wrapper of its own.
-        return import_module(self.module or "w4f.default_wrapper")._WRAPPER
+        # A file that was made of text takes the wrapper of its package, if it is in one.
+        package = __name__.rpartition("._w4f.")[0]
+        return import_module(self.module or package or "w4f.default_wrapper")._WRAPPER
 
     def _write(self, folder: str | os.PathLike[str], document: Any) -> Path:
         path = Path(folder, self.name(document.media_type))
@@ -70,5 +79,17 @@ class File:
         finally:
             partial.unlink(missing_ok=True)
 
-    def __str__(self) -> str:
-        return self.url
+    @classmethod
+    def validate(cls, value: Any) -> Self:
+        """A `File` of any wrapper, or an address, as one of this class."""
+        return cls(value, value.referer, value.module) if is_named(type(value), "File") else cls(address(value))
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> Any:
+        return core_schema(cls.validate)
+
+    def __repr__(self) -> str:
+        return f"File({self.url!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return File, (self.url, self.referer, self.module)

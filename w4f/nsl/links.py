@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import json
 import sys
-from typing import Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, Self, TypeAlias, TypeVar, get_args, overload
+
+from .validation import address, core_schema, is_named
 
 Url: TypeAlias = str
 Errors: TypeAlias = Literal["raise", "skip"]
 _Kind = TypeVar("_Kind")
+_Model = TypeVar("_Model")
 
 
 class RuleCall(NamedTuple):
@@ -82,28 +85,31 @@ Target: TypeAlias = (
 )
 
 
-class Link(Generic[_Kind]):
-    """A link to a page of one kind. Two links are equal if they send the same, whichever page they stand on."""
+class Link(str, Generic[_Kind]):
+    """A link to a page of one kind. Two links are equal if they send the same, whichever page they stand on.
+
+    As a `str` it is its address, which is what JSON and data frames take of it.
+    """
 
     __slots__ = ("_kind", "_referer", "_target")
+    _kind: type[_Kind]
+    _referer: str
+    _target: Target
 
-    def __init__(self, target: Target, kind: type[_Kind], referer: str = "") -> None:
-        self._target = target
-        self._kind = kind
-        self._referer = referer
+    def __new__(cls, target: Target, kind: type[_Kind], referer: str = "") -> Self:
+        link = str.__new__(cls, getattr(target, "url", target))
+        link._target, link._kind, link._referer = target, kind, referer
+        return link
 
     @property
     def url(self) -> str:
-        # Only with: links.Request
-        if isinstance(self._target, Request):
-            return self._target.url
-        return self._target
+        return str(self)
 
     # Only with: wrapper.Wrapper
     @property
     def request(self) -> Request:
         if isinstance(self._target, str):
-            return Request(self._target, referer=self._referer)
+            return Request(self.url, referer=self._referer)
         return self._target if self._target.call else self._target._replace(referer=self._referer)
 
     @property
@@ -111,28 +117,71 @@ class Link(Generic[_Kind]):
         return self._kind
 
     # Only with: wrapper.Wrapper
-    def fetch(self, *, session: Any = None, errors: Errors = "raise") -> _Kind:
-        """Gets the page and parses it."""
-        page: _Kind = sys.modules[self._kind.__module__]._WRAPPER.follow(self, session, errors)
-        return page
+    @overload
+    def fetch(self, *, session: Any = None, errors: Errors = "raise", into: None = None) -> _Kind: ...
 
     # Only with: wrapper.Wrapper
-    async def afetch(self, *, session: Any = None, errors: Errors = "raise") -> _Kind:
-        """As `fetch`, awaited, and in an `AsyncSession`."""
-        page: _Kind = await sys.modules[self._kind.__module__]._WRAPPER.afollow(self, session, errors)
-        return page
+    @overload
+    def fetch(self, *, session: Any = None, errors: Errors = "raise", into: type[_Model]) -> _Model: ...
 
-    def __str__(self) -> str:
-        return self.url
+    # Only with: wrapper.Wrapper
+    def fetch(self, *, session: Any = None, errors: Errors = "raise", into: type | None = None) -> Any:
+        """Gets the page and parses it, as its kind or `into` a model."""
+        return self._wrapper().follow(self, session, errors, into)
+
+    # Only with: wrapper.Wrapper
+    @overload
+    async def afetch(self, *, session: Any = None, errors: Errors = "raise", into: None = None) -> _Kind: ...
+
+    # Only with: wrapper.Wrapper
+    @overload
+    async def afetch(self, *, session: Any = None, errors: Errors = "raise", into: type[_Model]) -> _Model: ...
+
+    # Only with: wrapper.Wrapper
+    async def afetch(self, *, session: Any = None, errors: Errors = "raise", into: type | None = None) -> Any:
+        """As `fetch`, awaited, and in an `AsyncSession`."""
+        return await self._wrapper().afollow(self, session, errors, into)
+
+    # Only with: wrapper.Wrapper
+    def _wrapper(self) -> Any:
+        if wrapper := getattr(sys.modules[self._kind.__module__], "_WRAPPER", None):
+            return wrapper
+        raise TypeError(f"{self!r} leads to no page kind; name one in the field's type, as in Link[shop.Product]")
+
+    # Only with: wrapper.Wrapper
+    @classmethod
+    def validate(cls, value: Any, kind: Any = Any) -> Any:
+        """The value as a `Link[kind]`. A link of any wrapper stays as it is, and text becomes a GET."""
+        if not is_named(type(value), "Link"):
+            return cls(address(value), object if kind is Any else kind)
+        if kind not in (Any, object, value.kind):
+            raise ValueError(f"it leads to {value.kind.__name__}, and not to this {kind.__name__}")
+        return value
+
+    # Only with: wrapper.Wrapper
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> Any:
+        return core_schema(lambda value: cls.validate(value, *get_args(source)))
 
     def __repr__(self) -> str:
         return f"Link({self.url!r}, {self._kind.__name__})"
 
+    # Only with: wrapper.Wrapper
+    def __bool__(self) -> bool:
+        return True  # A form on a page without an address has an empty one.
+
+    # Only with: wrapper.Wrapper
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Link) and (self._target, self._kind) == (other._target, other._kind)
 
+    # Only with: wrapper.Wrapper
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    # Only with: wrapper.Wrapper
     def __hash__(self) -> int:
         return hash(self._target)
 
+    # Only with: wrapper.Wrapper
     def __reduce__(self) -> tuple[Any, ...]:
         return Link, (self._target, self._kind, self._referer)

@@ -98,24 +98,33 @@ class Wrapper(Extractor):
         return driver.run(driver.fetcher.call(name, driver.fetcher.accept(name, arguments)))
 
     def call(
-        self, name: str, arguments: Mapping[str, object], session: Session | AsyncDrivers | None, errors: Errors
+        self,
+        name: str,
+        arguments: Mapping[str, object],
+        session: Session | AsyncDrivers | None,
+        errors: Errors,
+        into: type | None = None,
     ) -> Any:
         def steps(fetcher: Fetcher) -> Steps[object]:
             document = yield from fetcher.call(name, fetcher.accept(name, arguments))
-            return self.parse(document, self.rules[name].kind, None, errors)
+            return self.parse(document, self.rules[name].kind, None, errors, into=into)
 
         return self._run(steps, session)
 
-    def follow(self, link: Link[Any], session: Session | AsyncDrivers | None, errors: Errors) -> Any:
+    def follow(
+        self, link: Link[Any], session: Session | AsyncDrivers | None, errors: Errors, into: type | None = None
+    ) -> Any:
         def steps(fetcher: Fetcher) -> Steps[object]:
             document = yield from fetcher.follow(link.request, link.kind.__name__)
-            return self.parse(document, link.kind, None, errors)
+            return self.parse(document, link.kind, None, errors, into=into)
 
         return self._run(steps, session)
 
-    async def afollow(self, link: Link[Any], session: AsyncSession | Session | None, errors: Errors) -> Any:
+    async def afollow(
+        self, link: Link[Any], session: AsyncSession | Session | None, errors: Errors, into: type | None = None
+    ) -> Any:
         async with self._async_drivers(session) as drivers:
-            return await self.follow(link, drivers, errors)
+            return await self.follow(link, drivers, errors, into)
 
     def _run(self, steps: Callable[[Fetcher], Steps[object]], session: Session | AsyncDrivers | None) -> object:
         """What the steps give; or with async drivers, an awaitable of that."""
