@@ -7,7 +7,7 @@ import pytest
 from tests.support import rules
 
 PUBLIC = {
-    "w4f": ["ExtractionError", "RetrievalError", "SpecError", "assert_pages", "load", "loads"],
+    "w4f": ["ExtractionError", "RetrievalError", "SpecError", "assert_pages", "load", "loads", "to_arrow"],
     "w4f.batch": ["Result", "Stopped", "run"],
     "w4f.crawl": ["Alarm", "Job", "JobError", "Problem", "Settings", "Status"],
     "w4f.learn": [

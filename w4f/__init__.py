@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from types import ModuleType
 from typing import Any
 
 from .hel.diagnostics import Source, SpecError
 from .nsl.errors import ExtractionError, RetrievalError
 
-__all__ = ["ExtractionError", "RetrievalError", "SpecError", "assert_pages", "load", "loads"]
+__all__ = ["ExtractionError", "RetrievalError", "SpecError", "assert_pages", "load", "loads", "to_arrow"]
 
 
 def load(path: str | os.PathLike[str], *, engine: str = "turbohtml") -> Any:
@@ -33,6 +34,13 @@ def assert_pages(path: str | os.PathLike[str], *, engine: str = "turbohtml") -> 
     outcomes = check_pages(Path(path), wrapper_of(load(path, engine=engine)))
     if failed := [str(outcome) for outcome in outcomes if outcome.status == "failed"]:
         raise AssertionError("\n".join(failed))
+
+
+def to_arrow(rows: Iterable[object], cls: type | None = None) -> Any:
+    """Pages, records or models of one class as a `pyarrow.Table`. With `cls`, there need be no rows."""
+    from .export.arrow import table
+
+    return table(rows, cls)
 
 
 def _load(source: Source, engine: str) -> ModuleType:

@@ -14,9 +14,14 @@ _ITEMS_ON_A_LINE = 3
 
 
 def function_lines(function: Definition) -> list[str]:
-    heading = joined(f"def {function.name}", Brackets("(", function.parameters, ")"), " -> ", function.returns, ":")
+    overloads = [line for each in function.overloads for line in ("@_overload", *_heading(each, ": ..."), "", "")]
     doc = [(_INDENT + line).rstrip() for line in docstring(function.doc)] if function.doc else []
-    return [*_broken(heading, ""), *doc, *statement_lines(function.body, _INDENT)]
+    return [*overloads, *_heading(function, ":"), *doc, *statement_lines(function.body, _INDENT)]
+
+
+def _heading(function: Definition, end: str) -> list[str]:
+    parameters = Brackets("(", function.parameters, ")")
+    return _broken(joined(f"def {function.name}", parameters, " -> ", function.returns, end), "")
 
 
 def statement_lines(statements: Iterable[Statement], indent: str = "") -> list[str]:

@@ -89,13 +89,14 @@ Statement: TypeAlias = Assign | Return | If | Guard | For | Expression
 
 
 class Definition(NamedTuple):
-    """A function's definition."""
+    """A function's definition. `overloads` are its signatures for type checkers, without bodies."""
 
     name: str
     parameters: Sequence[Expression]
     returns: Expression
     body: Sequence[Statement]
     doc: str = ""
+    overloads: Sequence[Definition] = ()
 
 
 def names_in(*statements: Statement) -> set[str]:

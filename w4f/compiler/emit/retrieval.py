@@ -52,13 +52,19 @@ def _function(rule: Rule, written: str) -> Definition:
     parameters.insert(_positional(rule), python.joined("*"))
     parameters.append(python.parameter(python.name("session"), code("Session | None"), python.literal(None)))
     parameters.append(python.parameter(python.name("errors"), python.name("_Errors"), python.literal("raise")))
-    result = code(
-        "_cast(kind, _WRAPPER.call(rule, arguments, session, errors))",
-        kind=rule.kind,
-        rule=rule.name,
-        arguments=python.dict_of(variables.items()),
-    )
-    return Definition(names.python_name(rule.name), parameters, python.name(rule.kind), [Return(result)], written)
+    name, kind = names.python_name(rule.name), python.name(rule.kind)
+    holes = {"kind": kind, "rule": python.literal(rule.name), "arguments": python.dict_of(variables.items())}
+    if "into" in variables:  # The rule's own parameter keeps the name.
+        result = code("_cast(kind, _WRAPPER.call(rule, arguments, session, errors))", **holes)
+        return Definition(name, parameters, kind, [Return(result)], written)
+    into, none = python.name("into"), python.literal(None)
+    overloads = [
+        Definition(name, [*parameters, python.parameter(into, none, none)], kind, ()),
+        Definition(name, [*parameters, python.parameter(into, code("type[_K]"))], python.name("_K"), ()),
+    ]
+    result = code("_WRAPPER.call(rule, arguments, session, errors, into)", **holes)
+    parameters.append(python.parameter(into, code("type | None"), none))
+    return Definition(name, parameters, python.name("object"), [Return(result)], written, overloads)
 
 
 def _positional(rule: Rule) -> int:
