@@ -20,7 +20,7 @@ from .common import Failure, reason, say
 __all__ = ["main"]
 
 COMMANDS = (
-    "compile", "check", "run", "fetch", "dtd", "eval", "explain", "form", "test",
+    "compile", "check", "run", "fetch", "dtd", "schema", "eval", "explain", "form", "test",
     "crawl", "status", "export", "learn", "tables", "drift", "repair", "studio",
 )  # fmt: skip
 

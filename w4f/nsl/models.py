@@ -72,6 +72,15 @@ def choices(hint: Any) -> list[Any]:
     return choices(inner) if inner else [hint]
 
 
+def fill_page(model: type, kind: Record, result: object, errors: Errors, page: str) -> Any:
+    if not is_model(model):
+        raise TypeError(f"into is a dataclass or a pydantic model, not {model!r}")
+    try:
+        return fill(model, kind, result, Place(), errors)
+    except ExtractionError as error:
+        raise ExtractionError(f"{page}: {error}") from None
+
+
 def fill(hint: Any, type_: Type, value: Any, place: Place, errors: Errors, in_pydantic: bool = False) -> Any:
     """The value as the first of the hint's types that holds it without loss."""
     wanted = choices(hint)
@@ -123,7 +132,7 @@ def _convert(hint: Any, type_: Type, value: Any, place: Place, errors: Errors, i
         return value
     if in_pydantic and is_for_pydantic(hint):
         return to_plain(type_, value) if type(value) is not str else value
-    shown = glimpse(value) if isinstance(value, str) else f"of type {type(value).__name__}"
+    shown = f"the text {glimpse(value)}" if isinstance(value, str) else f"of type {type(value).__name__}"
     raise ValueError(f"it is {shown}")
 
 

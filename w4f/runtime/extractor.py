@@ -14,6 +14,7 @@ from typing import Any, Literal, Protocol, TypeAlias, cast
 from ..nsl.errors import BadValue, ExtractionError
 from ..nsl.links import Errors
 from ..nsl.mapping import Mapper, warn
+from ..nsl.models import fill_page
 from ..nsl.plain import to_plain
 from ..nsl.schema import Record, walk
 from ..nsl.strings import NSL, JsonText, has_lost_characters, to_lists
@@ -206,10 +207,18 @@ class Extractor:
         return run_traced(lambda page: self.strings(page, traced), page)
 
     def parse(
-        self, html: Html, kind: type | str | None, url: str | None, errors: Errors, fetched: datetime | None = None
+        self,
+        html: Html,
+        kind: type | str | None,
+        url: str | None,
+        errors: Errors,
+        fetched: datetime | None = None,
+        into: type | None = None,
     ) -> Any:
         chosen = self.kind(kind)
-        return self.typed(self.open(html, url, kind=chosen, fetched=fetched), chosen, errors)
+        page = self.open(html, url, kind=chosen, fetched=fetched)
+        result = self.typed(page, chosen, errors)
+        return result if into is None else fill_page(into, chosen.schema, result, errors, page.name)
 
     def extract(
         self, html: Html, kind: type | str | None, url: str | None, fetched: datetime | None = None

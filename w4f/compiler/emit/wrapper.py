@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from jinja2 import Template
 
 # The names that the template's own text uses.
-_FRAME = ("Any", "_datetime", "_Errors", "_Html", "_NSL", "_dataclass", *names.PUBLIC)
+_FRAME = ("Any", "_datetime", "_Errors", "_Html", "_NSL", "_TypeVar", "_dataclass", "_overload", *names.PUBLIC)
 
 
 @cache
@@ -78,15 +78,14 @@ def main_module(checked: Checked, prefix: str, title: str, *, fetches: bool = Tr
     sessions = ["AsyncSession"] if fetches and "AsyncSession" not in defined else []
     exported = sorted([*names.PUBLIC, *sessions, *own_types, *defined], key=_export_order)
     # With several kinds, the type of what `parse` gives depends on its argument.
-    overloads = ["_TypeVar", "_overload"] if len(kinds) > 1 else []
     return template("wrapper.py").render(
         doc=printer.docstring(f"Compiled by w4fc from {title}. Change the spec, not this file."),
-        imports=module.imports([*_FRAME, *overloads, *sessions, *aliases, *annotations, *names_of(requests)]),
+        imports=module.imports([*_FRAME, *sessions, *aliases, *annotations, *names_of(requests)]),
         exported=[python.literal(name).text for name in exported],
         classes=declared,
         aliases=aliases,
         default=kind_names[0],
-        has_kinds=bool(overloads),
+        signatures=_parse_signatures(kind_names),
         requests=list(map(printer.function_lines, requests)),
         **_printed(module),
     )
@@ -136,6 +135,14 @@ def _kind(
         python.name("_Kind"), python.name(name), module.data(kind.schema), extract, build, xml, **keywords
     )
     return module.constant(f"{name}_kind", value, late=True)
+
+
+def _parse_signatures(kinds: list[str]) -> list[tuple[str, str, str]]:
+    """For each overload of `parse`, the types of `kind`, of `into` and of the result."""
+    into_model = ("type | None = None", "type[_K]", "_K")
+    if len(kinds) == 1:
+        return [(f"type[{kinds[0]}] | None = None", "None = None", kinds[0]), into_model]
+    return [("None = None", "None = None", kinds[0]), ("type[_K]", "None = None", "_K"), into_model]
 
 
 def _printed(module: Module) -> dict[str, object]:
