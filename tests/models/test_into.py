@@ -193,8 +193,8 @@ def test_fetching_into_a_model(site):
     assert [wrapper.start(url, into=model), link.fetch(into=model), *asyncio.run(awaited())] == [model(3.0)] * 4
 
 
-def compiled(folder, name, spec):
-    write_package(folder, name, package_files(check(Source(spec)), name))
+def compiled(folder, name, spec, **options):
+    write_package(folder, name, package_files(check(Source(spec)), name, **options))
 
 
 def test_packages_share_one_model(tmp_path, monkeypatch):
@@ -212,6 +212,18 @@ def test_packages_share_one_model(tmp_path, monkeypatch):
         offer = package.parse(f"<{tag}>€4</{tag}><a href={URL}></a>", into=Offer)
         assert (offer.price, type(offer.leaflet), offer.page.kind) == (Money(Decimal(4), "EUR"), File, package.Page)
         assert offer.model_dump(mode="json")["page"] == URL
+
+
+def test_a_small_package_uses_the_installed_code(tmp_path, monkeypatch):
+    compiled(tmp_path, "borrower", "EXTRACTION_RULES { x: list[Money] = p[*].txt; }")
+    monkeypatch.syspath_prepend(tmp_path)
+    package = importlib.import_module("borrower")
+    assert package.parse("<p>€4.50", into=model_of(list[Price])).x == [Price(4.5, "EUR")]
+    with pytest.raises(package.ExtractionError, match=r"the page: x\[0\] \(spec line 1\) does not fit int"):
+        package.parse("<p>€4.50", into=dataclass_of(list[int]))
+    monkeypatch.setitem(sys.modules, "w4f", None)
+    with pytest.raises(ImportError, match="compiled with --models"):
+        package.parse("<p>€4.50", into=dataclass_of(list))
 
 
 PROGRAM = """
@@ -247,7 +259,7 @@ async def main(session: linked.AsyncSession) -> None:
 
 @pytest.mark.slow
 def test_a_package_fills_a_dataclass_alone_and_type_checkers_follow(tmp_path):
-    compiled(tmp_path, "small", "EXTRACTION_RULES { x: int = p.txt; }")
+    compiled(tmp_path, "small", "EXTRACTION_RULES { x: int = p.txt; }", models=True)
     rule = 'RETRIEVAL_RULES { start(page: int = 1) { URL: "http://127.0.0.1/$page$"; } }'
     compiled(tmp_path, "linked", f"{rule} EXTRACTION_RULES {{ x: int = p.txt; to: Link[Page] = a.click(); }}")
     for arguments, printed in [

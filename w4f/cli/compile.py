@@ -18,6 +18,7 @@ def command(
     engine: Engine = EngineName.turbohtml,
     project: Annotated[bool, typer.Option("--project", help="Add a pyproject.toml, for pip to install.")] = False,
     check: Annotated[bool, typer.Option("--check", help="Write nothing, and fail if a package is stale.")] = False,
+    models: Annotated[bool, typer.Option("--models", help="Let a small package fill into= without w4fc.")] = False,
 ) -> None:
     """Write each spec as a standalone Python package."""
     if project and len(specs) > 1:
@@ -28,7 +29,7 @@ def command(
         raise Failure(str(error)) from None
     if twice := [name for name in names if names.count(name) > 1]:
         raise Failure(f"two specs would both become the package {twice[0]}; rename one")
-    packages = for_each_spec(specs, lambda spec: _files(spec, str(engine), project=project))
+    packages = for_each_spec(specs, lambda spec: _files(spec, str(engine), project=project, models=models))
     stale = []
     for name, files in zip(names, packages, strict=True):
         if check:
@@ -42,7 +43,7 @@ def command(
         raise Failure("run the command without --check to write them", 1)
 
 
-def _files(spec: Path, engine: str, *, project: bool) -> dict[str, bytes]:
+def _files(spec: Path, engine: str, *, project: bool, models: bool) -> dict[str, bytes]:
     """The files of a spec's package. Its warnings are printed, also where it comes from the cache."""
     source, name = Source.read(spec), package_name(spec)
 
@@ -51,9 +52,9 @@ def _files(spec: Path, engine: str, *, project: bool) -> dict[str, bytes]:
         from ..compiler.package import package_files
 
         checked = check(source, engine)
-        return package_files(checked, name, project=project), checked.warnings
+        return package_files(checked, name, project=project, models=models), checked.warnings
 
-    files, warnings = cached(("package", source.text, engine, name, project), compiled)
+    files, warnings = cached(("package", source.text, engine, name, project, models), compiled)
     for warning in warnings:
         say(warning.render(source))
     return files

@@ -23,9 +23,13 @@ _BROWSER = ("w4f.runtime.browser.chromium", "Browser")
 _LIBRARIES = {"js": ("tree-sitter", "tree-sitter-javascript"), "markdown": ("ada-url", "turbohtml")}
 
 
-def package_files(checked: Checked, name: str, *, project: bool = False) -> dict[str, bytes]:
-    """Each file of the package, by its path below the output folder."""
-    modules = generated_modules(checked, name)
+def package_files(checked: Checked, name: str, *, project: bool = False, models: bool = False) -> dict[str, bytes]:
+    """Each file of the package, by its path below the output folder.
+
+    The code behind `into=` would make a small package a tenth larger, so it has that only if `models` are asked for.
+    """
+    is_small = not checked.fetches and len(checked.classes) == 1
+    modules = generated_modules(checked, name, models=models or not is_small)
     reach = runtime_reached(modules, browser=_needs_browser(checked))
     texts = {**modules, **runtime_files(reach), "py.typed": ""}
     texts |= {f"{kind.schema.name}.dtd": kind.xml.dtd for kind in checked.kinds}
@@ -43,10 +47,10 @@ def package_files(checked: Checked, name: str, *, project: bool = False) -> dict
     return {path: text.encode("utf-8") for path, text in texts.items()}
 
 
-def generated_modules(checked: Checked, name: str) -> dict[str, str]:
+def generated_modules(checked: Checked, name: str, *, models: bool = False) -> dict[str, str]:
     """The package's own modules, by their file names."""
     modules = {
-        "__init__.py": main_module(checked, f".{RUNTIME}", f"{name}.w4f", fetches=checked.fetches),
+        "__init__.py": main_module(checked, f".{RUNTIME}", f"{name}.w4f", fetches=checked.fetches, models=models),
         "_trace.py": trace_module(checked, f".{RUNTIME}"),
     }
     # Code that Python would refuse is never written. The trace has none of the spec's names, and `Reach` parses it.

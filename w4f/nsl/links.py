@@ -153,7 +153,8 @@ class Link(str, Generic[_Kind]):
     def validate(cls, value: Any, kind: Any = Any) -> Any:
         """The value as a `Link[kind]`. A link of any wrapper stays as it is, and text becomes a GET."""
         if not is_named(type(value), "Link"):
-            return cls(address(value), object if kind is Any else kind)
+            kind = object if kind is Any else kind
+            return cls(address(value), kind)
         if kind not in (Any, object, value.kind):
             raise ValueError(f"it leads to {value.kind.__name__}, and not to this {kind.__name__}")
         return value

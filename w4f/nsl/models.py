@@ -12,10 +12,10 @@ from typing import Annotated, Any, Final, Literal, NamedTuple, Union, get_args, 
 
 from .errors import ExtractionError, glimpse
 from .links import Errors
-from .validation import is_named
 from .mapping import Place, warn
 from .plain import to_plain
 from .schema import DictOf, Record, RecordField, Scalar, Type, members, money_parts
+from .validation import is_named
 
 _NUMBERS = (int, float, Decimal)
 SEQUENCES = {list: list, tuple: tuple, set: set, frozenset: frozenset, Sequence: list, Collection: list, Iterable: list}
@@ -72,13 +72,11 @@ def choices(hint: Any) -> list[Any]:
     return choices(inner) if inner else [hint]
 
 
-def fill_page(model: type, kind: Record, result: object, errors: Errors, page: str) -> Any:
+def fill_page(model: type, kind: Record, result: object, errors: Errors) -> Any:
+    """The result as the model. What does not fit raises `ExtractionError`."""
     if not is_model(model):
         raise TypeError(f"into is a dataclass or a pydantic model, not {model!r}")
-    try:
-        return fill(model, kind, result, Place(), errors)
-    except ExtractionError as error:
-        raise ExtractionError(f"{page}: {error}") from None
+    return fill(model, kind, result, Place(), errors)
 
 
 def fill(hint: Any, type_: Type, value: Any, place: Place, errors: Errors, in_pydantic: bool = False) -> Any:

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any, Literal, Protocol, TypeAlias, cast
 
 from ..nsl.errors import BadValue, ExtractionError
 from ..nsl.links import Errors
 from ..nsl.mapping import Mapper, warn
-from ..nsl.models import fill_page
 from ..nsl.plain import to_plain
 from ..nsl.schema import Record, walk
 from ..nsl.strings import NSL, JsonText, has_lost_characters, to_lists
@@ -42,6 +42,12 @@ _FEED_RULES = {
 
 def _no_addresses(page: Page) -> None:
     return None
+
+
+def _fill_with_w4fc(*arguments: object) -> Any:
+    if not find_spec("w4f"):
+        raise ImportError("into= needs w4fc installed, or this package compiled with --models")
+    return import_module("w4f.lent_models").fill_page(*arguments)
 
 
 class PagingRules(Protocol):
@@ -91,7 +97,7 @@ class Kind:
 class Extractor:
     """What stands behind `parse`, `extract` and `to_xml`. `opening` is for the `Opener`.
 
-    A wrapper that never parses HTML has no `dom`.
+    A wrapper that never parses HTML has no `dom`. `fill` makes the user's model of a result.
     """
 
     def __init__(
@@ -102,8 +108,10 @@ class Extractor:
         *,
         records: Sequence[type] = (),
         options: Options | None = None,
+        fill: Callable[..., Any] = _fill_with_w4fc,
         **opening: Any,
     ) -> None:
+        self._fill = fill
         self.dom = cast("Engine", dom)
         self.kinds = {kind.schema.name: kind for kind in kinds}
         self.default = kinds[0]
@@ -218,7 +226,10 @@ class Extractor:
         chosen = self.kind(kind)
         page = self.open(html, url, kind=chosen, fetched=fetched)
         result = self.typed(page, chosen, errors)
-        return result if into is None else fill_page(into, chosen.schema, result, errors, page.name)
+        try:
+            return result if into is None else self._fill(into, chosen.schema, result, errors)
+        except ValueError as error:  # The installed w4fc has an `ExtractionError` of its own.
+            raise ExtractionError(f"{page.name}: {error}") from None
 
     def extract(
         self, html: Html, kind: type | str | None, url: str | None, fetched: datetime | None = None

@@ -35,11 +35,11 @@ def template(name: str) -> Template:
     return environment.from_string(files("w4f.templates").joinpath(f"{name}.j2").read_text(encoding="utf-8"))
 
 
-def main_module(checked: Checked, prefix: str, title: str, *, fetches: bool = True) -> str:
+def main_module(checked: Checked, prefix: str, title: str, *, fetches: bool = True, models: bool = False) -> str:
     """The text of `__init__.py`.
 
     `prefix` is the package with the runtime, and `title` the spec's file name. Only a wrapper that `fetches` refers
-    to any code for that.
+    to any code for that, and only one with `models` to the code behind `into=`.
     """
     engine = ENGINES[checked.engine].module if fetches or checked.parses_html else None
     module = Module(prefix, engine, checked.numbers)
@@ -60,6 +60,8 @@ def main_module(checked: Checked, prefix: str, title: str, *, fetches: bool = Tr
         keywords["records"] = python.list_of(records)
     if fetches:
         keywords |= retrieval.wrapper_arguments(module, checked)
+    if models:
+        keywords["fill"] = python.code("_models.fill_page")
     if checked.options != Options():
         keywords["options"] = module.data(checked.options)
     if plan.sees_comments:
@@ -77,14 +79,12 @@ def main_module(checked: Checked, prefix: str, title: str, *, fetches: bool = Tr
     defined = [*class_names, *(each.name for each in requests)]
     sessions = ["AsyncSession"] if fetches and "AsyncSession" not in defined else []
     exported = sorted([*names.PUBLIC, *sessions, *own_types, *defined], key=_export_order)
-    # With several kinds, the type of what `parse` gives depends on its argument.
     return template("wrapper.py").render(
         doc=printer.docstring(f"Compiled by w4fc from {title}. Change the spec, not this file."),
         imports=module.imports([*_FRAME, *sessions, *aliases, *annotations, *names_of(requests)]),
         exported=[python.literal(name).text for name in exported],
         classes=declared,
         aliases=aliases,
-        default=kind_names[0],
         signatures=_parse_signatures(kind_names),
         requests=list(map(printer.function_lines, requests)),
         **_printed(module),
