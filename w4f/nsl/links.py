@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
-from typing import Any, Generic, Literal, NamedTuple, Self, TypeAlias, TypeVar, get_args, overload
+from typing import Any, Generic, Literal, NamedTuple, Self, TypeAlias, TypeVar, overload
 
 from .validation import address, core_schema, is_named
 
@@ -162,7 +162,7 @@ class Link(str, Generic[_Kind]):
     # Only with: wrapper.Wrapper
     @classmethod
     def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> Any:
-        return core_schema(lambda value: cls.validate(value, *get_args(source)))
+        return core_schema(lambda value: cls.validate(value, *getattr(source, "__args__", ())))
 
     def __repr__(self) -> str:
         return f"Link({self.url!r}, {self._kind.__name__})"

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import dataclasses
 import re
+import typing
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from decimal import Decimal
 from enum import EnumMeta
 from types import NoneType, UnionType
-from typing import Annotated, Any, Final, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
 
 from .errors import ExtractionError, glimpse
 from .links import Errors
@@ -65,10 +66,11 @@ def hint_name(hint: Any) -> str:
 
 def choices(hint: Any) -> list[Any]:
     """The types that a hint allows: the members of a union, without annotations and other names."""
-    if get_origin(hint) in (Union, UnionType):
+    if get_origin(hint) in (typing.Union, UnionType):
         return [each for member in get_args(hint) for each in choices(member)]
-    inner = get_args(hint)[0] if get_origin(hint) in (Annotated, Final) else getattr(hint, "__supertype__", None)
-    inner = inner or getattr(hint, "__value__", None)
+    if get_origin(hint) in (typing.Annotated, typing.Final):
+        return choices(get_args(hint)[0])
+    inner = getattr(hint, "__supertype__", None) or getattr(hint, "__value__", None)
     return choices(inner) if inner else [hint]
 
 

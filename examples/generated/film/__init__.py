@@ -5,7 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass as _dataclass
 from datetime import datetime as _datetime
 from typing import Any
+from typing import TypeVar as _TypeVar
+from typing import overload as _overload
 
+from ._w4f.nsl import models as _models
 from ._w4f.nsl import schema as _schema
 from ._w4f.nsl import xml as _xml
 from ._w4f.nsl.errors import ExtractionError, RetrievalError
@@ -57,6 +60,10 @@ class Film:
     cast: list[Role]
 
 
+_K = _TypeVar("_K")
+
+
+@_overload
 def parse(
     html: _Html,
     kind: type[Film] | None = None,
@@ -64,13 +71,36 @@ def parse(
     url: str | None = None,
     errors: _Errors = "raise",
     fetched: _datetime | None = None,
-) -> Film:
-    """A page as the dataclass of its kind. `html` is str, bytes, a Path or an HTTP response.
+    into: None = None,
+) -> Film: ...
+
+
+@_overload
+def parse(
+    html: _Html,
+    kind: type | None = None,
+    *,
+    url: str | None = None,
+    errors: _Errors = "raise",
+    fetched: _datetime | None = None,
+    into: type[_K],
+) -> _K: ...
+
+
+def parse(
+    html: _Html,
+    kind: type | None = None,
+    *,
+    url: str | None = None,
+    errors: _Errors = "raise",
+    fetched: _datetime | None = None,
+    into: type | None = None,
+) -> object:
+    """A page as the dataclass of its kind, or `into` a model. `html` is str, bytes, a Path or an HTTP response.
 
     `fetched` is when the page was fetched, which the operator `ago` counts from.
     """
-    page: Film = _WRAPPER.parse(html, kind, url, errors, fetched)
-    return page
+    return _WRAPPER.parse(html, kind, url, errors, fetched, into)
 
 
 def extract(
@@ -230,4 +260,4 @@ _FILM_KIND = _Kind(
     ),
     needs_markup=True,
 )
-_WRAPPER = _Extractor(__name__, _dom, [_FILM_KIND], records=[Role])
+_WRAPPER = _Extractor(__name__, _dom, [_FILM_KIND], records=[Role], fill=_models.fill_page)

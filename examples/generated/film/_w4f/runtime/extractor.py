@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any, cast
 
 from ..nsl.errors import BadValue, ExtractionError
@@ -39,6 +40,12 @@ def _no_addresses(page: Page) -> None:
     return None
 
 
+def _fill_with_w4fc(*arguments: object) -> Any:
+    if not find_spec("w4f"):
+        raise ImportError("into= needs w4fc installed, or this package compiled with --models")
+    return import_module("w4f.lent_models").fill_page(*arguments)
+
+
 @dataclass(frozen=True)
 class Kind:
     """A kind of page, as it is compiled.
@@ -62,7 +69,7 @@ class Kind:
 class Extractor:
     """What stands behind `parse`, `extract` and `to_xml`. `opening` is for the `Opener`.
 
-    A wrapper that never parses HTML has no `dom`.
+    A wrapper that never parses HTML has no `dom`. `fill` makes the user's model of a result.
     """
 
     def __init__(
@@ -73,8 +80,10 @@ class Extractor:
         *,
         records: Sequence[type] = (),
         options: Options | None = None,
+        fill: Callable[..., Any] = _fill_with_w4fc,
         **opening: Any,
     ) -> None:
+        self._fill = fill
         self.dom = cast("Engine", dom)
         self.kinds = {kind.schema.name: kind for kind in kinds}
         self.default = kinds[0]
@@ -156,10 +165,21 @@ class Extractor:
         return run_traced(lambda page: self.strings(page, traced), page)
 
     def parse(
-        self, html: Html, kind: type | str | None, url: str | None, errors: Errors, fetched: datetime | None = None
+        self,
+        html: Html,
+        kind: type | str | None,
+        url: str | None,
+        errors: Errors,
+        fetched: datetime | None = None,
+        into: type | None = None,
     ) -> Any:
         chosen = self.kind(kind)
-        return self.typed(self.open(html, url, kind=chosen, fetched=fetched), chosen, errors)
+        page = self.open(html, url, kind=chosen, fetched=fetched)
+        result = self.typed(page, chosen, errors)
+        try:
+            return result if into is None else self._fill(into, chosen.schema, result, errors)
+        except ValueError as error:  # The installed w4fc has an `ExtractionError` of its own.
+            raise ExtractionError(f"{page.name}: {error}") from None
 
     def extract(
         self, html: Html, kind: type | str | None, url: str | None, fetched: datetime | None = None

@@ -33,6 +33,7 @@ descendants: Callable[[Node, str | None], list[Node]] = turbohtml.Node.find_all
 select: Callable[[Node, str], list[Node]] = turbohtml.Node.select
 select_one: Callable[[Node, str], Node | None] = turbohtml.Node.select_one
 raw: Callable[[Node], str] = attrgetter("text")
+source: Callable[[Node], str] = attrgetter("html")
 
 
 def parse(markup: str | bytes, encoding: str | None, /) -> tuple[Node, Node, str]:
