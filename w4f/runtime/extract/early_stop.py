@@ -25,9 +25,11 @@ _UNSETTLED = "a b big code em font i nobr s select small strike strong table tt 
 _REACHES_BODY = re.compile(rb"<[bfh](?:ase|ody|rameset|tml)")
 _REACHES_HEAD = re.compile(rb"<[bh](?:ase|tml)")
 _NAME_WITH_END_TAG = re.compile(rb"<(?!(?:img|input|link|meta|source)\b)([a-z][\w-]*)")
-_DECLARES_UTF8 = (
-    'meta[charset="utf-8" i], meta[http-equiv="content-type" i]:not([charset])'
-    ':is([content="text/html; charset=utf-8" i], [content="text/html;charset=utf-8" i])'
+_NAMES_UTF8 = re.compile(rb"-8(?<=[fF]-8)")
+_UTF8_METAS = (
+    'meta[charset="utf-8" i]',
+    'meta[http-equiv="content-type" i][content="text/html; charset=utf-8" i]:not([charset])',
+    'meta[http-equiv="content-type" i][content="text/html;charset=utf-8" i]:not([charset])',
 )
 # What stands between an attribute's name and a place in its value, read backwards.
 _TO_NAME = r"""(?:[^"]*+"|[^']*+'|(?:[^\t\n\f\r =>]*+=)*?[^\t\n\f\r =>]*+)\s*+=\s*+"""
@@ -134,11 +136,11 @@ def _parse_front(page: LazyPage, cut: int) -> tuple[Page, dict[Node, str]] | Non
         top, root, encoding = dom.parse(markup[:cut] + ending, None)
     else:
         # The rest of the page could change a guessed encoding, and the bytes were searched as if they were UTF-8.
-        if not re.search(rb"(?i)utf-?8", page.declared.encode() if page.declared else markup[:cut]):
+        is_declared = page.declared is not None and page.declared.lower() in ("utf-8", "utf8")
+        if not is_declared and (page.declared or not _NAMES_UTF8.search(markup, 0, cut)):
             return None
         top, root, encoding = dom.parse(markup[:cut] + ending.encode(), page.declared)
-        is_declared = (page.declared or "").lower() in ("utf-8", "utf8") or dom.select_one(top, _DECLARES_UTF8)
-        if not is_declared or encoding.lower() != "utf-8":
+        if encoding.lower() != "utf-8" or not (is_declared or any(dom.select_one(top, each) for each in _UTF8_METAS)):
             return None
     still_open, last = {root: "html"}, dom.contents(root)[-2:]
     if dom.tag(last[-1]) == "body" and not dom.contents(last[-1]):
