@@ -8,6 +8,7 @@ import pytest
 
 from tests.support import ENGINES, rules, shared
 from w4f.nsl.errors import ExtractionError
+from w4f.runtime import opening
 from w4f.runtime.engines import MAX_DEPTH, turbo
 from w4f.runtime.engines.readable import fold
 from w4f.runtime.extract import early_stop, label_search
@@ -100,7 +101,7 @@ def stops_early(wrapper, markup):
 
 @pytest.fixture
 def any_front(monkeypatch):
-    monkeypatch.setattr(early_stop, "SHORTEST_PAGE", 0)
+    monkeypatch.setattr(opening, "SHORTEST_LAZY_PAGE", 0)
     monkeypatch.setattr(early_stop, "LONGEST_FRONT", 0.999)
     monkeypatch.setattr(early_stop, "MARGIN", 0)
 
@@ -182,9 +183,11 @@ def test_a_loop_that_holds_no_list_meets_the_same_nodes(monkeypatch):
             assert list(turbo.each(top, tag)) == turbo.descendants(top, tag)
 
 
-def test_samples_miss_no_page_that_is_too_deep():
+@pytest.mark.parametrize("short_page", [0, 10**6])
+def test_no_quick_check_misses_a_page_that_is_too_deep(short_page, monkeypatch):
+    monkeypatch.setattr(turbo, "_SHORT_PAGE", short_page)
     dice = random.Random(2)
-    for _ in range(150):
+    for _ in range(60):
         depth = MAX_DEPTH + dice.randrange(-2, 3)
         levels = ("<div>" + "<br>" * dice.choice([0, 0, 0, 0, 2]) for _ in range(dice.choice([0, depth - 4])))
         markup = "<p></p>" * dice.randrange(900) + ("".join(levels) or "<div>" * (depth - 4)) + "<div><div>"

@@ -28,6 +28,8 @@ _TYPES_OF_FILES = {
     "svg": "image/svg+xml",
 }
 _BEGINS_WITH_TAG = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*<")
+# On a shorter page, the search for a place to stop costs what the parser saves.
+SHORTEST_LAZY_PAGE = 16_384
 _LARGE = 2**21
 
 
@@ -85,7 +87,7 @@ class Opener:
             if text_type:
                 data, encoding = _as_one_text(data, encoding or ("utf-8" if "json" in text_type else None))
             # Only with: lazy
-            elif lazy and not (tidy or self._tidies or self._gather_comments):
+            elif lazy and len(data) >= SHORTEST_LAZY_PAGE and not (tidy or self._tidies or self._gather_comments):
                 page: Page = LazyPage(self._dom, data, encoding, url, name)
                 page.fetched_at = fetched or fetched_at
                 # Only with: links.RuleCall

@@ -12,8 +12,7 @@ from typing import Any, NamedTuple
 from ..engines import Node
 from ..page import FRONT, LazyPage, Page
 
-# On a shorter page, or with a longer front, the searches cost what the parser saves.
-SHORTEST_PAGE = 16_384
+# With a longer front, the proof costs what the parser saves.
 LONGEST_FRONT = 0.9
 # Room for a link or a small table around the last match to end as well.
 MARGIN = 2048
@@ -85,7 +84,7 @@ class FirstMatch(NamedTuple):
 
 def front_or_whole(page: Page, *needed: FirstMatch) -> Page:
     """The page's front, if the rest can change none of these matches. Otherwise the page itself."""
-    if not isinstance(page, LazyPage) or page.is_parsed or len(page.markup) < SHORTEST_PAGE:
+    if not isinstance(page, LazyPage) or page.is_parsed:
         return page
     lowered = (page.markup.encode("ascii", "replace") if isinstance(page.markup, str) else page.markup).lower()
     ends = {}
