@@ -15,7 +15,6 @@ import typer
 from ..database import password_hider
 from ..hel.diagnostics import SpecError, printable
 from ..terminal import HarmlessStream
-from .common import Failure, reason, say
 
 __all__ = ["main"]
 
@@ -27,7 +26,7 @@ COMMANDS = (
 
 class _Warnings(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(f"warning: {printable(record.getMessage())}")
+        print(f"warning: {printable(record.getMessage())}", file=sys.stderr)
 
 
 def _app(arguments: list[str]) -> typer.Typer:
@@ -64,8 +63,10 @@ def main() -> None:
         sys.stdout = HarmlessStream(sys.stdout)
     if hide_passwords := password_hider(sys.argv[1:]):
         sys.stderr = HarmlessStream(sys.stderr, hide_passwords)
-    # Start-up makes many objects and hardly any garbage.
+    # Start-up makes many objects and hardly any garbage, so most of it is imported only after this.
     gc.set_threshold(50_000)
+    from .common import Failure, reason, say
+
     logging.getLogger("w4f").addHandler(_Warnings())
     try:
         _app(sys.argv[1:])(prog_name="w4fc")

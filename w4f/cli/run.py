@@ -1,4 +1,4 @@
-from __future__ import annotations
+# The annotations are not postponed here: Typer would evaluate them again and again at each start.
 
 from collections.abc import Iterable
 from contextlib import closing

@@ -96,11 +96,13 @@ class Link(str, Generic[_Kind]):
     _referer: str
     _target: Target
 
+    # Only with: wrapper.Wrapper
     def __new__(cls, target: Target, kind: type[_Kind], referer: str = "") -> Self:
         link = str.__new__(cls, getattr(target, "url", target))
         link._target, link._kind, link._referer = target, kind, referer
         return link
 
+    # Only with: wrapper.Wrapper
     @property
     def url(self) -> str:
         return str(self)
@@ -112,6 +114,7 @@ class Link(str, Generic[_Kind]):
             return Request(self.url, referer=self._referer)
         return self._target if self._target.call else self._target._replace(referer=self._referer)
 
+    # Only with: wrapper.Wrapper
     @property
     def kind(self) -> type[_Kind]:
         return self._kind
@@ -164,6 +167,7 @@ class Link(str, Generic[_Kind]):
     def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> Any:
         return core_schema(lambda value: cls.validate(value, *getattr(source, "__args__", ())))
 
+    # Only with: wrapper.Wrapper
     def __repr__(self) -> str:
         return f"Link({self.url!r}, {self._kind.__name__})"
 

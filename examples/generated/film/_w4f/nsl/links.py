@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Generic, Literal, Self, TypeAlias, TypeVar
+from typing import Generic, Literal, TypeAlias, TypeVar
 
 Url: TypeAlias = str
 Errors: TypeAlias = Literal["raise", "skip"]
@@ -21,19 +21,3 @@ class Link(str, Generic[_Kind]):
     _kind: type[_Kind]
     _referer: str
     _target: Target
-
-    def __new__(cls, target: Target, kind: type[_Kind], referer: str = "") -> Self:
-        link = str.__new__(cls, getattr(target, "url", target))
-        link._target, link._kind, link._referer = target, kind, referer
-        return link
-
-    @property
-    def url(self) -> str:
-        return str(self)
-
-    @property
-    def kind(self) -> type[_Kind]:
-        return self._kind
-
-    def __repr__(self) -> str:
-        return f"Link({self.url!r}, {self._kind.__name__})"
