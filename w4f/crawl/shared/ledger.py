@@ -18,7 +18,7 @@ from ..store.records import Task
 from .turns import Turns
 
 # A worker looks for the pages that others have queued or left this often, in seconds; but so seldom that a look,
-# which holds up all workers, takes no more than this share of its time.
+# which holds up all workers, takes no more than this share of its time. It always looks twice in a lease's time.
 _LOOK_EVERY = 0.2
 _LOOKING_SHARE = 0.02
 
@@ -96,7 +96,8 @@ class SharedLedger(Ledger):
             self._frontier.hosts = dict.fromkeys(self._store.queued_hosts())
             tasks += super()._claim(changed)
             self._is_over = not self._count_claims()
-            self._look_at = began + max(_LOOK_EVERY, (time.monotonic() - began) / _LOOKING_SHARE)
+            now = time.monotonic()
+            self._look_at = now + min(max(_LOOK_EVERY, (now - began) / _LOOKING_SHARE), self._lease.seconds / 2)
         return tasks
 
     def _count_claims(self) -> int:
