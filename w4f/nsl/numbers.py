@@ -120,6 +120,9 @@ class Numbers:
 
     def _decorated(self, text: str) -> str:
         """As `_digits`, for a number with a sign, a currency or separators that the short paths do not know."""
+        # Only with: mark_digits
+        if hasattr(text, "is_parted"):
+            raise BadValue(text, f"has digits that stand apart: {_KEPT_APART}")
         before, number, after = self.split(text.strip())
         doubtful = not self.named and _may_mark_thousands(before, number, after)
         sign = _sign(before, after, self.currencies)

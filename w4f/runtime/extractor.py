@@ -68,6 +68,7 @@ class Kind:
     `Link` values are resolved with; a kind that has none does not refer to that code. Without a `format` it
     reads HTML. `read_data` is a short cut from a JSON page's data to the dataclass, which may raise `BadValue`.
     A kind has `paging` if it pages by calls, or is JSON and pages at all. A `lazy` kind may need only a page's front.
+    One with numbers that are grouped by spaces has `mark_digits`, which finds those that only look so.
     """
 
     cls: type
@@ -83,6 +84,8 @@ class Kind:
     format: PageFormat | None = None
     # Only with: read_data
     read_data: Callable[[Page, Any], Any] | None = None
+    # Only with: mark_digits
+    mark_digits: Callable[[Page, Record, Any], Any] | None = None
     # Only with: paging wrapper.Wrapper
     paging: PagingRules | None = None
 
@@ -200,6 +203,9 @@ class Extractor:
         # A query that gave a whole object leaves a check behind, so that other pages pay nothing for it.
         if check := page.memo.pop(JsonText, None):
             check(kind.schema, strings, cache(lambda: self.trace(page, kind)[1]), self._warned)
+        # Only with: mark_digits
+        if kind.mark_digits:
+            strings = kind.mark_digits(page, kind.schema, strings)
         try:
             return kind.build(page, strings)
         except BadValue:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from ...hel import nodes as n
 from ...hel.vocabulary import TYPES
 from ...nsl.schema import Scalar, walk
+from ...runtime.extract.spaced_numbers import groups_with_spaces
 from ...runtime.formats import ERROR_PAGE_ROOTS
 from ...runtime.options import Options
 from .. import names
@@ -129,6 +130,8 @@ def _kind(
     elif plan.format == "xml":
         named = {node.name for rule in kind.rules for node in n.walk(rule) if isinstance(node, n.Tag)}
         keywords["format"] = python.call(python.name("_XmlFormat"), *sorted(named.intersection(ERROR_PAGE_ROOTS)))
+    if plan.format != "json" and any(map(groups_with_spaces, walk(kind.schema))):
+        keywords["mark_digits"] = python.code("_spaced_numbers.mark_parted_digits")
     if any(isinstance(each, Scalar) and each.name in ("Url", "Link", "File") for each in walk(kind.schema)):
         keywords["addresses"] = module.constant("base_of", python.code('_attrgetter("base")'))
     value = python.call(
