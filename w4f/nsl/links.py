@@ -91,9 +91,13 @@ class Link(str, Generic[_Kind]):
     As a `str` it is its address, which is what JSON and data frames take of it.
     """
 
+    # Only with: wrapper.Wrapper
     __slots__ = ("_kind", "_referer", "_target")
+    # Only with: wrapper.Wrapper
     _kind: type[_Kind]
+    # Only with: wrapper.Wrapper
     _referer: str
+    # Only with: wrapper.Wrapper
     _target: Target
 
     # Only with: wrapper.Wrapper

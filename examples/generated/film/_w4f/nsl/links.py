@@ -8,16 +8,9 @@ Url: TypeAlias = str
 Errors: TypeAlias = Literal["raise", "skip"]
 _Kind = TypeVar("_Kind")
 
-Target: TypeAlias = str
-
 
 class Link(str, Generic[_Kind]):
     """A link to a page of one kind. Two links are equal if they send the same, whichever page they stand on.
 
     As a `str` it is its address, which is what JSON and data frames take of it.
     """
-
-    __slots__ = ("_kind", "_referer", "_target")
-    _kind: type[_Kind]
-    _referer: str
-    _target: Target
