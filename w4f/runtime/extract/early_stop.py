@@ -47,12 +47,9 @@ class Mark:
 
     def find(self, lowered: bytes, start: int) -> int | None:
         for found in self._spelt.finditer(lowered, start):
-            at = found.start()
-            # Most places in scripts and styles are spared the slow pattern, since no "=" stands before them.
-            may_be_in_value = lowered.find(b"=", start, at) >= 0
-            if not self._attribute or (may_be_in_value and self._to_name.match(lowered[start:at][::-1])):
-                return at
-            start = max(at - len(self._attribute), 0)
+            if not self._attribute or self._to_name.match(lowered[start : found.start()][::-1]):
+                return found.start()
+            start = max(found.start() - len(self._attribute), 0)
         return None
 
     def may_be_escaped(self, lowered: bytes) -> bool:
@@ -87,11 +84,7 @@ def front_or_whole(page: Page, *needed: FirstMatch) -> Page:
     if not isinstance(page, LazyPage) or page.is_parsed:
         return page
     lowered = (page.markup.encode("ascii", "replace") if isinstance(page.markup, str) else page.markup).lower()
-    ends = {}
-    for each in needed:
-        ends[each.selector] = each.likely_end(lowered)
-        if ends[each.selector] > len(lowered) * LONGEST_FRONT:
-            return page
+    ends = {each.selector: each.likely_end(lowered) for each in needed}
     # The first end tag is a likely place to be outside any script.
     end_tag = lowered.find(b"</", max(ends.values()) + MARGIN)
     cut = lowered.find(b">", end_tag) + 1
@@ -159,7 +152,6 @@ def _is_settled(front: Page, selector: str, still_open: dict[Node, str]) -> bool
     node = front.dom.select_one(front.top, selector)
     if node is None or node in still_open:
         return False
-    unsettled = _UNSETTLED.split()
-    while node is not None and still_open.get(node) not in unsettled:
+    while node is not None and still_open.get(node) not in _UNSETTLED.split():
         node = front.dom.parent(node)
     return node is None
