@@ -125,7 +125,7 @@ def _context(index: PageIndex, link: Node) -> dict[str, bool]:
     numbers = [text for text in index.texts[max(start - 6, 0) : start + 4] if index.text(text).isdecimal()]
     return {
         "in_head": index.dom.tag(link) == "link",
-        "in_pager": any(word.startswith("pag") and word != "page" for word in around),
+        "in_pager": any(word.startswith("pag") and word != "page" for word in around) or bool(_current(index, link)),
         "beside_numbers": len(numbers) > 1,
         "page_number_in_address": _PAGE_NUMBER.search(index.dom.attr(link, "href") or "") is not None,
         "in_slideshow": bool(around & _SLIDE_NAMES),

@@ -11,7 +11,7 @@ from ..induce.runner import RuleRunner
 from ..naming import field_name
 from ..pages.page_index import PageIndex
 from . import pagination, records
-from .kinds import article, body, common, item, product, recognition, state
+from .kinds import article, body, common, item, price, product, recognition, state
 from .suggestions import ListSuggestion, Suggestion, settle_list, settle_values, with_unique_names
 from .survey import labelled, lists, tables
 from .survey.landmarks import Landmarks
@@ -22,6 +22,8 @@ _MAX_TABLES, _MAX_LISTS, _MAX_LABELLED = 6, 2, 20
 # A further list is proposed only if it has this share of the first one's weight.
 _MIN_LIST_SHARE = 0.5
 _MAX_LISTS_TRIED = 5
+# The characters that make a text a body, and the labelled values that make a page a data sheet.
+_MIN_BODY, _MIN_DATA_SHEET = 500, 3
 
 
 def propose(indexes: Sequence[PageIndex], chooser: TypeChooser) -> list[LearnedField]:
@@ -42,6 +44,10 @@ def propose(indexes: Sequence[PageIndex], chooser: TypeChooser) -> list[LearnedF
             listed.update(items)
         if not list_fields and (hidden := state.longest_list(first)):
             list_fields += filter(None, [settle_list(runner, chooser, hidden)])
+        # A long text is worth having, also on a page that does not call itself an article.
+        is_article = body.expected_length(first) - body.expected_length(first, within=listed) >= _MIN_BODY
+        if is_article and not list_fields and len(labelled.labelled_values(first)) < _MIN_DATA_SHEET:
+            kind = "article"
     pages = [_value_suggestions(index, kind, listed) for index in indexes]
     if is_article and kind != "article":
         pages = [[*own, Suggestion("body", body.rules(index))] for own, index in zip(pages, indexes, strict=True)]
@@ -101,6 +107,8 @@ def _value_suggestions(index: PageIndex, kind: str | None, listed: set[Node]) ->
         return article.suggest(index)
     if kind is None:
         found = [Suggestion("title", common.headline_rules(index))]
+        if not listed:
+            found.append(Suggestion("price", price.rules(index), ("Money",), may_agree=True))
     elif kind == "product":
         found = product.suggest(index)
     else:

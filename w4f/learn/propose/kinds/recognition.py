@@ -12,7 +12,7 @@ from ..ranking import Candidate, best, log_count
 from ..survey import embedded
 from ..survey.landmarks import Landmarks
 from ..survey.lists import RepeatedRegion
-from . import body, price, sku, stock, wording
+from . import body, price, sku, state, stock, wording
 
 PageKind = Literal["product", "article"]
 # A page with more buttons to buy than this is a catalogue.
@@ -43,7 +43,8 @@ def _product_features(index: PageIndex, lists: Sequence[RepeatedRegion]) -> dict
     sources = [features for each, features in sku.candidates(index) if code is not None and each.text == code.text]
     listed = {item for region in lists for item in region.items}
     return {
-        "product_item": any(price.is_own_product(index, each) for each in items[:1]),
+        "product_item": any(price.is_own_product(index, each) for each in items[:1])
+        or bool(state.members(index, *state.PRICE_KEYS)),
         "product_by_open_graph": "product" in marks.meta("og:type").lower(),
         "product_price_embedded": bool(price.embedded_rules(index)),
         "product_price_shown": shown is not None,

@@ -1,0 +1,161 @@
+"""Specs that are proposed with no example. Each is run on another page than the one it was proposed for."""
+
+import json
+from datetime import date, timedelta
+from decimal import Decimal
+
+import pytest
+
+import w4f
+from benchmarks.labelled_pages import labelled_pages, proposed_result, scores
+from tests.support import shared
+from w4f.learn.specs import proposed_spec
+
+MENU = "<nav><ul>" + "".join(f'<li><a href="/{n}">Aisle {n}</a> <b>{n}0</b></li>' for n in range(5)) + "</ul></nav>"
+
+
+def run(spec, page):
+    return w4f.loads(spec).parse(page, url="https://shop.example/")
+
+
+def script(data, attributes='type="application/ld+json"'):
+    return f"<script {attributes}>{json.dumps(data)}</script>"
+
+
+def product(name, price, code, stock="In stock", shipping="Free", language="en"):
+    return f"""<html lang="{language}"><title>{name} | Tea Shop</title>{MENU}<main><h1>{name}</h1>
+        <del class="old-price">£99.00</del> <span class="price">{price}</span> <p>Product code: {code}</p>
+        <p class="availability">{stock}</p> <button>Add to basket</button>
+        <dl><dt>Shipping</dt><dd>{shipping}</dd><dt>Harvest</dt><dd>{name} spring</dd></dl></main>"""
+
+
+def test_a_product_in_markup():
+    spec = proposed_spec([product("Assam Gold", "£4.50", "AG-1041")])
+    found = run(spec, product("Sencha", "£1,204.00", "SE-2210", "Sold out"))
+    assert (found.name, str(found.price), found.sku, found.in_stock) == ("Sencha", "1204.00 GBP", "SE-2210", False)
+    assert not any(value in spec for value in ("Assam", "4.50", "1041", "Aisle"))
+
+
+@pytest.mark.parametrize(
+    ("language", "first", "second"),
+    [
+        ("de", "4,50 €", "1.204,90 €"),
+        ("en", "€4<sup>50</sup>", "€1,204<sup>90</sup>"),
+        ("en", "Now €4.50", "Now €1204.90"),
+    ],
+)
+def test_prices_as_shops_write_them(language, first, second):
+    spec = proposed_spec([product("Assam Gold", first, "AG-1041", language=language)])
+    assert str(run(spec, product("Sencha", second, "SE-2210")).price) == "1204.90 EUR"
+
+
+def test_a_product_in_json_ld():
+    def page(name, **offer):
+        item = {"@type": "Product", "name": name, "sku": f"{name}-1", "brand": {"name": "Leaf"}, "image": "/a.png"}
+        return script(item | {"offers": {"priceCurrency": "EUR", **offer}}) + f"<h1>{name}</h1>"
+
+    spec = proposed_spec([page("Assam", price=4.5, availability="https://schema.org/InStock")])
+    assert str(run(spec, page("Sencha", price="12.90")).price) == "12.90 EUR"
+    gone = run(spec, page("Sencha", availability="OutOfStock"))
+    assert (gone.price, gone.in_stock, gone.sku, gone.brand) == (None, False, "Sencha-1", "Leaf")
+    assert gone.image == "https://shop.example/a.png"
+
+
+@pytest.mark.parametrize(
+    "form", ['<script id="__NEXT_DATA__" type="application/json">{}</script>', "<script>window.STATE = {};</script>"]
+)
+def test_a_product_in_the_state_of_a_script(form):
+    def page(name, price):
+        data = {"props": {"product": {"name": name, "price": price, "sku": f"{name}-7", "inStock": price < 5}}}
+        return form.format(json.dumps(data)) + f"<h1>{name}</h1>"
+
+    found = run(proposed_spec([page("Assam", 4.5)]), page("Sencha", 7.25))
+    assert (found.price.amount, found.sku, found.in_stock) == (Decimal("7.25"), "Sencha-7", False)
+
+
+def test_a_list_in_the_state_of_a_script():
+    def page(*names):
+        return script(
+            {"teas": [{"name": each, "grams": len(each)} for each in names]}, 'id="data" type="application/json"'
+        )
+
+    found = run(proposed_spec([page("Assam", "Sencha", "Keemun")]), page("Mate", "Rooibos"))
+    assert [(each.name, each.grams) for each in found.teas] == [("Mate", 4), ("Rooibos", 7)]
+
+
+def test_an_article():
+    def paragraphs(topic):
+        return [
+            f"On day {n} the growers of {topic} met again, and talked at length about the weather." for n in range(14)
+        ]
+
+    def page(topic, day):
+        text = "".join(f"<p>{each}</p>" for each in paragraphs(topic))
+        return f"""<title>{topic}</title>{MENU}<article><h1>{topic}</h1><span class="author">By Desk {topic}</span>
+            <time datetime="2024-03-0{day}">{day} March 2024</time>
+            <div class="story">{text}<div class="share">Share this story with all of your friends</div></div></article>"""
+
+    found = run(proposed_spec([page("Assam", 4)]), page("Uji", 5))
+    assert (found.title, found.author, found.date) == ("Uji", "Desk Uji", date(2024, 3, 5))
+    assert found.body == "\n\n".join(paragraphs("Uji"))
+
+
+def test_any_other_item():
+    def page(name, minutes, *ingredients):
+        item = {"@type": "Recipe", "name": name, "cookTime": f"PT{minutes}M", "recipeIngredient": ingredients}
+        return script(item | {"aggregateRating": {"ratingValue": minutes / 10}}) + f"<h1>{name}</h1>"
+
+    found = run(proposed_spec([page("Scones", 20, "flour")]), page("Jam", 45, "plums", "sugar"))
+    assert (found.name, found.cook_time, found.rating_value) == ("Jam", timedelta(minutes=45), Decimal("4.5"))
+    assert found.recipe_ingredient == ["plums", "sugar"]
+
+
+def test_several_pages_keep_what_holds_on_all_and_differs(w4fc, tmp_path):
+    pages = [product("Assam", "£4.50", "AG-1041"), product("Sencha", "£7.00", "")]
+    paths = [tmp_path / f"{at}.html" for at in range(2)]
+    for path, page in zip(paths, pages, strict=True):
+        path.write_text(page, encoding="utf-8")
+    spec = w4fc("learn", *paths).out
+    assert list(w4f.loads(spec).to_dict(run(spec, pages[0]))) == ["name", "price", "in_stock", "harvest"]
+    assert w4fc("learn", tmp_path).out == spec
+
+
+def test_a_link_to_older_entries_is_named_so():
+    page = '<h1>Blog</h1><div class="pager"><a href="/page/2">Older posts</a></div>'
+    spec = proposed_spec([page])
+    assert w4f.loads(spec).to_dict(run(spec, page))["older"] == "https://shop.example/page/2"
+
+
+TABLES = """<h2>Teas</h2><table><tr><th>Name<th>Price<th>Picked<th>Code<th>Sold
+    <tr><td>Assam<sup class="reference">[1]</sup><td>£4.50<td>4 March 2024<td>007<td><span hidden>9</span>1,200
+    <tr><td colspan="5">Green<tr><td>Sencha<td>–<td>5 May 2024<td>120<td><span class="sortkey">8</span>31</table>
+    <h2>Jams</h2><table><tr><th>Fruit<th>Jars<tr><td>Plum<td>3</table>"""
+
+
+def test_the_tables_command(w4fc, tmp_path):
+    page = tmp_path / "page.html"
+    page.write_text(TABLES, encoding="utf-8")
+    assert w4fc("tables", page).out.splitlines()[2:] == ["2. 1 row, 2 columns: Jams", "   Fruit | Jars"]
+    first, second = w4fc("tables", page, "1", "-f", "jsonl").rows
+    assert (first["name"], first["picked"], first["code"], first["sold"]) == ("Assam", "2024-03-04", "007", 1200)
+    assert (second["price"], second["sold"]) == (None, 31)
+    assert run(w4fc("tables", page, "2", "--spec").out, TABLES).rows[0].jars == 3
+    for arguments in (["3"], ["-f", "csv"]):
+        refused = w4fc("tables", page, *arguments)
+        assert refused.status == 2
+        assert "has 2 tables" in refused.err
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "least"),
+    [
+        ("products", {"price": 0.85, "sku": 0.75, "in_stock": 0.9}),
+        ("articles", {"body": 0.93}),
+        ("pagers", {"right": 0.85}),
+    ],
+)
+def test_a_sample_of_real_pages(name, least):
+    shared(f"corpus/{name}")
+    found = scores(name, [(page, proposed_result(page)) for page in labelled_pages(name)[::4]])
+    assert all(found[figure] >= value for figure, value in least.items()), found
