@@ -44,6 +44,8 @@ _OTHER_END_NAMES = words("prev previous last first disabled")
 _OTHER_UNIT = re.compile(r"(?i)\b(?:post|article|story|topic|thread|product|image|photo|month|week|day|year|chapter)\b")
 _PAGE_NUMBER = re.compile(r"(?i)(?:\b|_)(?:p|pg|pn|page\w*|seite|start|offset|from|skip)[=/_-]?\d+")
 _MAX_TEXT = 40
+# A pager stands above or below its list, among this many links at either end of the page.
+_EDGE = 1000
 
 
 def next_link(index: PageIndex) -> Node | None:
@@ -72,7 +74,8 @@ def candidates(index: PageIndex) -> list[Candidate[Node]]:
 
 def _candidates(page: Page) -> list[Candidate[Node]]:
     index = PageIndex.of(page)
-    links = [each for each in index.select(index.page.top, "a[href], link[rel~=next i][href]") if _leads(index, each)]
+    every = index.select(index.page.top, "a[href], link[rel~=next i][href]")
+    links = [each for each in every[:_EDGE] + every[_EDGE:][-_EDGE:] if _leads(index, each)]
     signs = {link: own for link in links if any((own := _signs(index, link)).values())}
     by_target: dict[str | None, set[str]] = defaultdict(set)
     for link, own in signs.items():

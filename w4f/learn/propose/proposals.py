@@ -22,6 +22,8 @@ _MAX_TABLES, _MAX_LISTS, _MAX_LABELLED = 6, 2, 20
 # A further list is proposed only if it has this share of the first one's weight.
 _MIN_LIST_SHARE = 0.5
 _MAX_LISTS_TRIED = 5
+# A page with this many records is a list, and is not searched for a price or a body.
+_LONG_LIST = 1000
 # The characters that make a text a body, and the labelled values that make a page a data sheet.
 _MIN_BODY, _MIN_DATA_SHEET = 500, 3
 
@@ -30,7 +32,8 @@ def propose(indexes: Sequence[PageIndex], chooser: TypeChooser) -> list[LearnedF
     """The fields that hold on all the pages and differ between them. The first page tells what kind they are."""
     runner, first = RuleRunner(tuple(indexes)), indexes[0]
     data_tables, regions, weighed = listings(first)
-    kind: str | None = recognition.page_kind(first, weighed)
+    is_long_list = bool(weighed) and len(weighed[0].items) >= _LONG_LIST
+    kind: str | None = None if is_long_list else recognition.page_kind(first, weighed)
     is_article = kind == "article"
     if kind != "product":
         kind = item.main_type(first, beside_article=is_article) or kind
@@ -45,7 +48,7 @@ def propose(indexes: Sequence[PageIndex], chooser: TypeChooser) -> list[LearnedF
         if not list_fields and (hidden := state.longest_list(first)):
             list_fields += filter(None, [settle_list(runner, chooser, hidden)])
         # A long text is worth having, also on a page that does not call itself an article.
-        is_article = body.expected_length(first) - body.expected_length(first, within=listed) >= _MIN_BODY
+        is_article = not is_long_list and _body_beside(first, listed) >= _MIN_BODY
         if is_article and not list_fields and len(labelled.labelled_values(first)) < _MIN_DATA_SHEET:
             kind = "article"
     pages = [_value_suggestions(index, kind, listed) for index in indexes]
@@ -64,6 +67,10 @@ def listings(index: PageIndex) -> tuple[list[tables.DataTable], list[RepeatedReg
     regions = lists.repeated_regions(index, skipped={each.node for each in data_tables})
     rows = [RepeatedRegion(each.body, index.length(each.node)) for each in data_tables]
     return data_tables, regions, sorted(regions + rows, key=lambda each: -each.weight)
+
+
+def _body_beside(index: PageIndex, listed: set[Node]) -> float:
+    return body.expected_length(index) - body.expected_length(index, within=listed)
 
 
 def _content_tables(index: PageIndex) -> list[tables.DataTable]:

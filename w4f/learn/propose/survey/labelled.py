@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from ....hel.printer import quote
@@ -16,6 +17,8 @@ from ...pages.substrings import escaped
 from .landmarks import Landmarks
 
 _MAX_LABEL, _MAX_LABEL_WORDS, _MAX_VALUE = 40, 5, 300
+# Beyond this many different texts, a page is a long list.
+_MAX_TEXTS = 5000
 _INLINE = re.compile(r"([^\W\d]+(?: [^\W\d]+)?): (\S.{0,59})")
 _TITLES = frozenset({"title", "h1", "h2", "h3", "h4", "a", "option", "button"})
 
@@ -89,7 +92,7 @@ def _labelled_values(page: Page) -> list[LabelledValue]:
 def _pairs(index: PageIndex) -> Iterator[LabelledValue]:
     dom = index.dom
     inline_labels = set()
-    for same in index.labelled.values():
+    for same in islice(index.labelled.values(), _MAX_TEXTS):
         text = same[0]
         if len(same) > 2 or index.length(text) > 2 * _MAX_LABEL:
             continue
