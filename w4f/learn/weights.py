@@ -225,7 +225,7 @@ KIND = {
 
 # That a link leads to the next page.
 NEXT_LINK = {
-    "bias": -3.48,
+    "bias": -3.49,
     "rel_next": 3.9,
     "says_next": 4.39,
     "says_more": 0.5,
@@ -235,14 +235,14 @@ NEXT_LINK = {
     "icon_points_on": 1.48,
     "arrow": 3.0,
     "double_arrow": 1.54,
-    "follows_current_page": 2.92,
+    "follows_current_page": 2.9,
     "same_target_as_successor": 2.38,
     "several_targets": -2.98,
     "in_head": -2.1,
-    "in_pager": 0.66,
-    "beside_numbers": 0.53,
+    "in_pager": 0.65,
+    "beside_numbers": 0.52,
     "page_number_in_address": 0.65,
-    "in_slideshow": -5.01,
+    "in_slideshow": -5.03,
     "named_other_end": -3.0,
     "leads_to_other_item": -4.02,
 }
