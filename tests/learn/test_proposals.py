@@ -93,7 +93,7 @@ def test_an_article():
         text = "".join(f"<p>{each}</p>" for each in paragraphs(topic))
         return f"""<title>{topic}</title>{MENU}<article><h1>{topic}</h1><span class="author">By Desk {topic}</span>
             <time datetime="2024-03-0{day}">{day} March 2024</time>
-            <div class="story">{text}<div class="share">Share this story with all of your friends</div></div></article>"""
+            <div class="story">{text}<div class="share">Share this story with your friends</div></div></article>"""
 
     found = run(proposed_spec([page("Assam", 4)]), page("Uji", 5))
     assert (found.title, found.author, found.date) == ("Uji", "Desk Uji", date(2024, 3, 5))
