@@ -60,11 +60,14 @@ def next_field(indexes: Sequence[PageIndex], name: str = "next") -> list[Learned
 
 
 def pages_by_age(index: PageIndex) -> bool:
-    """Whether the next link says that it leads to older entries. Some sites call those previous."""
+    """Whether the next link leads to older entries and is not named next. Many sites call such a link previous."""
     link = next_link(index)
     target = None if link is None else index.dom.attr(link, "href")
-    same = (each for each, _ in candidates(index) if index.dom.attr(each, "href") == target)
-    return any(_OLDER.search(index.text(each)) for each in same)
+    return any(
+        _OLDER.search(index.text(each)) and not features["named_next"]
+        for each, features in candidates(index)
+        if index.dom.attr(each, "href") == target
+    )
 
 
 def candidates(index: PageIndex) -> list[Candidate[Node]]:
