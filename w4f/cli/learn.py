@@ -17,6 +17,7 @@ from ..compiler import compile_expression, compile_wrapper
 from ..files import write_file
 from ..hel.diagnostics import Source, printable
 from ..learn import Example, ExamplesError, SavedPagesError, learn, read_examples
+from ..learn.induce.readings import shown_value
 from ..nsl.errors import ExtractionError
 from ..nsl.plain import to_json
 from ..proof.glimpses import count, shorten
@@ -63,7 +64,7 @@ def command(
     if save_pages and output is None:
         raise Failure("--save-pages needs -o, since the pages are kept beside the spec")
     try:
-        examples = _examples(source, values or [], reject or [], url, cache)
+        examples = _examples(source, values or [], reject or [], url, cache, locale)
         keep_from(
             output,
             [
@@ -101,45 +102,60 @@ def command(
         raise typer.Exit(1)
 
 
-def _examples(source: str, values: list[str], reject: list[str], url: str | None, cache: Path | None) -> list[Example]:
-    if source.lower().endswith((".jsonl", ".ndjson", ".json")) and "://" not in source:
+def _examples(
+    source: str, values: list[str], reject: list[str], url: str | None, cache: Path | None, locale: str | None
+) -> list[Example]:
+    is_json_page = bool(values) and source.lower().endswith(".json")
+    if source.lower().endswith((".jsonl", ".ndjson", ".json")) and "://" not in source and not is_json_page:
         if values or reject or url:
             raise Failure("NAME=VALUE, --reject and --url are for one page; an examples file has its own values")
         return read_examples(source)
     further = [word for word in values if is_url(word) or os.path.exists(word)]
     if further and (len(further) < len(values) or reject or url):
         raise Failure("NAME=VALUE, --reject and --url are for one page; name several in a .jsonl file of examples")
-    want = {name: own if len(own) > 1 else own[0] for name, own in _pairs([] if further else values).items()}
-    rejected = _pairs(reject)
+    want = {name: own if len(own) > 1 else own[0] for name, own in _pairs([] if further else values, locale).items()}
+    rejected = _pairs(reject, locale)
     if Path(source).suffix.lower() == ".har":
         return [Example(read_page(Path(source), _LARGEST_PAGE, url), want, rejected)]
     found = list(islice(pages(compile_expression("h1.txt"), [source, *further], url, cache=cache), _MAX_PAGES))
     if not found or (len(found) > 1 and (want or rejected)):
         raise Failure(f"{source} is not one page; name several in a .jsonl file of examples")
-    return [Example(_usable(page, source), want, rejected) for page in found]
+    return [Example(_usable(page, source, bool(want)), want, rejected) for page in found]
 
 
-def _usable(page: Document | Failed, source: str) -> Document:
+def _usable(page: Document | Failed, source: str, has_values: bool) -> Document:
     if isinstance(page, Failed):
         raise Failure(page.message, 1 if "://" in source else 2)
-    if re.match(rb'\W{0,4}\{\s*"', page.data if isinstance(page.data, bytes) else b""):
+    if not has_values and re.match(rb'\W{0,4}\{\s*"', page.data if isinstance(page.data, bytes) else b""):
         raise Failure(f"{source} holds JSON; the name of an examples file ends in .jsonl")
     return page
 
 
-def _pairs(words: list[str]) -> dict[str, list[Any]]:
+def _pairs(words: list[str], locale: str | None) -> dict[str, list[Any]]:
     found: dict[str, list[Any]] = {}
     for word in words:
         name, equals, text = word.partition("=")
         if not (name and equals and text.strip()):
             raise Failure(f"{word!r} is not NAME=VALUE; put a value that has spaces in quotes")
         found.setdefault(name, []).append(text.strip())
-    return {
-        name: [Decimal(text) if "." in text else int(text) for text in texts]
-        if all(map(_NUMBER.fullmatch, texts))
-        else [text[1:-1] if text[0] == text[-1] == '"' and _NUMBER.fullmatch(text[1:-1]) else text for text in texts]
-        for name, texts in found.items()
-    }
+    return {name: _values(texts, locale) for name, texts in found.items()}
+
+
+def _values(texts: list[str], locale: str | None) -> list[Any]:
+    """Numbers, prices or dates if all the texts are of one of these kinds. Quotes keep such a value a text."""
+    typed = [_typed(text, locale) for text in texts]
+    kinds = {Decimal if isinstance(value, int) else type(value) for value in typed}
+    if len(kinds) == 1 and None not in typed:
+        return typed
+    return [
+        text[1:-1] if text[0] == text[-1] == '"' and _typed(text[1:-1], locale) is not None else text for text in texts
+    ]
+
+
+def _typed(text: str, locale: str | None) -> object:
+    if _NUMBER.fullmatch(text):
+        return Decimal(text) if "." in text else int(text)
+    return shown_value(text, locale)
 
 
 def _show(wrapper: Wrapper, example: Example) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from ..archives.unpacking import read_page
 from ..compiler import check, compile_wrapper
@@ -16,9 +17,11 @@ from ..nsl.errors import ExtractionError
 from ..runtime.document import Html
 from ..runtime.wrapper import Wrapper
 from .examples import Example, ExamplesError
-from .induce.induction import NOTATIONS, Inducer, LearnedField, Problem, ScopedExample
+from .induce.induction import NOTATIONS, Inducer, LearnedField, Problem, ScopedExample, scalars
+from .induce.readings import typed_value
 from .induce.runner import RuleRunner
 from .naming import record_class, singular
+from .pages.opening import open_pages
 from .pages.page_index import PageIndex
 from .propose import pagination
 from .propose.proposals import propose
@@ -52,7 +55,7 @@ def learn(examples: Iterable[Example], *, locale: str | None = None) -> Learned:
     """Learns a spec that gives what the examples want. If none wants anything, it proposes rules for their pages.
 
     `locale` says how the pages write numbers; without it, that is found from the examples.
-    Raises `ExamplesError`, `OSError`, or `ExtractionError` for what is not an HTML page.
+    Raises `ExamplesError`, `OSError`, or `ExtractionError` for a page that is neither HTML nor JSON.
     """
     examples = list(examples)
     if not examples:
@@ -60,16 +63,20 @@ def learn(examples: Iterable[Example], *, locale: str | None = None) -> Learned:
     _check_locale(locale)
     if not any(example.want or example.reject for example in examples):
         return Learned(proposed_spec([example.page for example in examples], locale=locale))
-    indexes = _indexes([example.page for example in examples])
+    indexes = open_pages([example.page for example in examples])
     for at, index in enumerate(indexes):
         if index.page.name == "the page" and len(indexes) > 1:
             index.page.name = f"page {at + 1}"
-    inducer = Inducer(locale or "en", _notations(indexes[0], locale))
+    notations = _notations(indexes[0], locale)
+    if any(isinstance(typed_value(value), date) for example in examples for value in scalars(example.want)):
+        # The names of months are those of the spec's locale.
+        locale = locale or _own_locale(indexes[0])
+    inducer = Inducer(locale or "en", notations)
     scoped = [ScopedExample(index.scope, each.want, each.reject) for index, each in zip(indexes, examples, strict=True)]
     fields = inducer.fields(RuleRunner(tuple(indexes)), scoped)
     lists = [isinstance(value, list | tuple) for each in examples for value in each.want.values() if value]
     listing = all(lists) or any(_is_records(value) for each in examples for value in each.want.values())
-    if fields and listing and all(each.name != "next" for each in fields):
+    if fields and listing and indexes[0].scope.has_markup and all(each.name != "next" for each in fields):
         fields += pagination.next_field(indexes)
     text = _text(fields, inducer.failures, locale) if fields else None
     return Learned(text, tuple(inducer.failures), tuple(inducer.remarks))
@@ -116,11 +123,6 @@ def _opener(drop: str = "") -> Wrapper:
     return compile_wrapper(Source(_options(None, drop) + "EXTRACTION_RULES { title = h1.txt; }"))
 
 
-def _indexes(pages: Sequence[Html]) -> list[PageIndex]:
-    opener = _opener()
-    return [PageIndex.of(opener.open(read_page(page, opener.options.max_page_bytes), tidy=True)) for page in pages]
-
-
 def _indexes_without_hidden_cell_text(pages: Sequence[Html]) -> tuple[list[PageIndex], str]:
     """The pages without the sort keys and footnotes of their tables, and the selector that drops those."""
     opener = _opener()
@@ -143,7 +145,7 @@ def _runs(spec: str, indexes: Sequence[PageIndex]) -> bool:
 
 
 def _is_records(value: object) -> bool:
-    return isinstance(value, list | tuple) and any(hasattr(item, "keys") for item in value)
+    return isinstance(value, list | tuple) and any(hasattr(item, "keys") and not typed_value(item) for item in value)
 
 
 def _check_locale(locale: str | None) -> None:
@@ -192,10 +194,13 @@ def _options(locale: str | None, drop: str) -> str:
 def _with_classes(rule: n.Field, taken: set[str]) -> n.Field:
     """Gives each record a class whose name is its own, and for the items of a list is in the singular."""
     chain = rule.choice.chains[0]
-    if not (isinstance(chain.head, n.Path) and chain.tail and isinstance(fork := chain.tail[-1], n.Fork) and rule.name):
+    if not (chain.tail and isinstance(fork := chain.tail[-1], n.Fork) and rule.name):
         return rule
-    # A fork after operators takes apart the items of a JSON array.
-    many = any(step.many for step in chain.head.steps) or len(chain.tail) > 1
+    if rule.type:
+        many = rule.type.name == "list"
+    else:
+        # A fork after operators takes apart the items of a JSON array.
+        many = len(chain.tail) > 1 or (isinstance(chain.head, n.Path) and any(step.many for step in chain.head.steps))
     name = record_class(singular(rule.name.text) if many else rule.name.text, taken)
     taken.add(name)
     inner = n.Fork(tuple(_with_classes(branch, taken) for branch in fork.branches))

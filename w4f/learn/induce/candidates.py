@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from itertools import islice
 from typing import NamedTuple
 
@@ -144,7 +145,8 @@ class _Generator:
         self.sample = wanted[:_FIRST_ITEMS] + wanted[_FIRST_ITEMS:][-_LAST:]
         values = map(scope.index.dom.text, self.sample) if goal.accessor else map(str, self.sample)
         own = frozenset(value for value in (*values, *case.data) if len(value) < _LONGEST_DATUM)
-        self.finder = PathFinder(scope, FieldHints(words(goal.name), own, distinct_examples > 1, goal.many))
+        hints = FieldHints(words(goal.name), own, distinct_examples > 1, goal.many, isinstance(wanted[0], date))
+        self.finder = PathFinder(scope, hints)
 
     def generate(self) -> Iterator[_Generated]:
         occurrences = [self._occurrences(key) for key in self.sample]

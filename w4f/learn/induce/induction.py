@@ -86,12 +86,13 @@ def _items(value: Any) -> list[Any]:
     return [item for item in every if item is not None and not (isinstance(item, str) and not without_spaces(item))]
 
 
-def _scalars(value: Any) -> Iterator[Any]:
+def scalars(value: Any) -> Iterator[Any]:
+    """The single values in an example's lists and records."""
     for item in _items(value):
         if isinstance(item, Mapping) and not typed_value(item):
-            yield from (scalar for member in item.values() for scalar in _scalars(member))
+            yield from (scalar for member in item.values() for scalar in scalars(member))
         else:
-            yield from _scalars(item) if isinstance(item, list | tuple) else [item]
+            yield from scalars(item) if isinstance(item, list | tuple) else [item]
 
 
 class Inducer:
@@ -208,7 +209,7 @@ class Inducer:
                 break
         if best is None:
             for example in examples:
-                for item in _scalars(example.want.get(name)):
+                for item in scalars(example.want.get(name)):
                     _require_on_page(example, item, readings([item], self.locale, self.notations))
             raise _NotLearned("its example records are not items of one list")
         self.failures += best[0].failures
@@ -253,7 +254,7 @@ class Inducer:
     def _values(self, scope: Scope, record: Any) -> list[records.Value]:
         """Each value of a record, in the first reading in which the scope has it."""
         found = []
-        for item in _scalars(record):
+        for item in scalars(record):
             every = readings([item], self.locale, self.notations)
             reading = next((each for each in every if len(every) == 1 or _holds(scope, item, each)), every[0])
             found.append((reading.key(as_written(scope.index.page, item)), reading.normalizer))
@@ -273,7 +274,7 @@ def _case(example: ScopedExample, name: str, reading: Reading) -> Iterator[Case]
         raise _NotLearned(f"{index.page.name} both wants and rejects a value")
     if wanted is not None or rejected:
         data = frozenset(each for each in example.want.values() if isinstance(each, str))
-        firsts = (next(_scalars(value), None) for other, value in example.want.items() if other != name)
+        firsts = (next(scalars(value), None) for other, value in example.want.items() if other != name)
         texts = [without_spaces(each) for each in firsts if isinstance(each, str) and len(each) >= _SHORTEST_LANDMARK]
         places = tuple(tuple(islice(index.find(text, scope.node), _MAX_LANDMARKS)) for text in texts)
         yield Case(scope, wanted, rejected, example.region, data, places)

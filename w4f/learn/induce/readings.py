@@ -103,17 +103,14 @@ def typed_value(example: Any) -> Money | date | None:
 
 def shown_value(text: str, locale: str | None) -> Money | date | None:
     """The price or the date that a text shows, if it is one beyond doubt."""
-    if value_kind(text) == "price":
-        readers: list[Callable[[str], Any]] = [locale_words.prices(locale).money]
-        # Where English cannot read a price, its comma is the decimal mark.
-        readers += [locale_words.prices(name).money for name in ("de", "fr") if not locale and "," in text]
-    else:
-        dates = locales.dates(locale)
-        readers = [dates.moment if ":" in text else dates.day] if re.search(_DAY, text) else []
-    for read in readers:
-        with suppress(BadValue):
-            value: Money | date | None = read(text)
-            return value
+    is_price = value_kind(text) == "price"
+    # Where English cannot read a price, its comma is the decimal mark.
+    for name in (None, "de", "fr") if is_price and "," in text and not locale else (locale,):
+        with suppress(BadValue, LookupError):
+            if is_price:
+                return locale_words.prices(name).money(text)
+            if re.search(_DAY, text):
+                return locales.dates(name).moment(text) if ":" in text else locales.dates(name).day(text)
     return None
 
 

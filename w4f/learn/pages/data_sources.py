@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -23,7 +24,7 @@ from .substrings import escaped
 # A name that is assigned a literal, or is called with one.
 _RECEIVER = re.compile(r"(?<![\w$.])((?:[\w$]{1,60}\.){0,4}[\w$]{1,60})\s*([=(])\s*(?:[\[{]|JSON\.parse\()")
 # Each name has its script parsed, and the names of a program are no state.
-_MAX_RECEIVERS = 4
+_MAX_RECEIVERS, _MAX_PLACES = 4, 50
 _MAX_ITEMS_OF_A_TYPE = 3
 _MAX_SELECTORS = 2
 
@@ -54,19 +55,21 @@ def declared_sources(page: Page) -> list[DataSource]:
     return found
 
 
-def script_literals(page: Page, anchor: str) -> Iterator[DataSource]:
-    """The literals in the page's programs that may hold a value of which `anchor` is a part."""
+def script_literals(page: Page, start: str) -> Iterator[DataSource]:
+    """The literals in the page's programs that may hold a value. `start` is some of it, without its spaces."""
+    sought = re.compile(r"\s*".join(map(re.escape, start)))
     for script in page.dom.select(page.top, 'script:not([src], [type*="json" i])'):
         text = page.dom.raw(script)
-        if (at := text.find(anchor)) < 0:
-            continue
-        nearest = dict.fromkeys(each.groups() for each in reversed(list(_RECEIVER.finditer(text, 0, at))))
-        for name, sign in islice(nearest, _MAX_RECEIVERS):
+        places = [found.start() for found in islice(sought.finditer(text), _MAX_PLACES)]
+        receivers = list(_RECEIVER.finditer(text)) if places else []
+        before = (bisect_right(receivers, place, key=re.Match.end) for place in places)
+        nearest = dict.fromkeys(receivers[at - 1].groups() for at in before if at)
+        for name, sign in islice(nearest or dict.fromkeys(map(re.Match.groups, receivers)), _MAX_RECEIVERS):
             name = scripts.plain_name(name)
             with suppress(ExtractionError):
                 if data := scripts.first(page, text, name):
-                    start = rf"script{{.raw =~ /{escaped(name)}\s*{escaped(sign)}/}}.raw, js {quote(name)}"
-                    yield DataSource(start, data, COSTS["script_state"])
+                    rule = rf"script{{.raw =~ /{escaped(name)}\s*{escaped(sign)}/}}.raw, js {quote(name)}"
+                    yield DataSource(rule, data, COSTS["script_state"])
 
 
 def _schema_items(page: Page) -> Iterator[DataSource]:

@@ -20,6 +20,8 @@ from .selectors import FieldHints, looks_generated
 Keys: TypeAlias = tuple[str | int, ...]
 
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+# A script may escape any other character.
+_PLAIN_START = re.compile(r"[A-Za-z0-9]{0,12}")
 _MARKUP = re.compile(r"<\w|&#?\w+;")
 # The members by which the items of an array of properties say what they are.
 _NAMING_KEYS = ("name", "label", "key", "type", "code", "title")
@@ -64,7 +66,8 @@ def find_in_data(scope: Scope, key: object, normalizer: Normalizer, *, in_progra
         values = list(_values_of(page, DataSource("", scope.item)))
     elif scope.is_page:
         values = list(page.once(_declared_values))
-        for source in script_literals(page, anchor) if in_programs and page.format == "html" else ():
+        start = _PLAIN_START.findall(key)[0] if isinstance(key, str) else anchor
+        for source in script_literals(page, start) if in_programs and page.format == "html" else ():
             values += _values_of(page, source)
     else:
         return []
@@ -103,7 +106,8 @@ def rules_to(value: DataValue, hints: FieldHints) -> Iterator[tuple[str, bool, f
         yield source.rule(f"prop[*] {path}"), True, own_cost
         cost += COSTS["query_step"]
     for query, many, query_cost in queries(source.data, value.keys, hints):
-        yield source.rule(f"json {quote(query)}"), False, cost + query_cost + COSTS["query_first_item"] * many
+        if query != "[*]":
+            yield source.rule(f"json {quote(query)}"), False, cost + query_cost + COSTS["query_first_item"] * many
         if many:
             yield source.rule(f"json[*] {quote(query)}"), True, cost + query_cost
 

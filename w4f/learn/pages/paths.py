@@ -345,9 +345,16 @@ class PathFinder:
         if (label := re.match(r"[^\d:]{2,30}:(?=.)", text)) and not self.hints.contains_data(label[0]):
             cost = COSTS["leading_label"] - COSTS["field_in_label_bonus"] * self.hints.affinity(label[0])
             tests.append((f"^{escaped(label[0])}", cost))
+        elif self.hints.is_date:
+            return
         elif (word := re.match(r"[^\W\d]{2,}(?= )", text)) and not any(word[0] in each for each in self.hints.data):
             tests.append((rf"^{word[0]}\b", COSTS["leading_word"] + COSTS["literal_text"] * self._doubt))
-        if len(text) <= _LONGEST_FORM and re.search(r"\d", text) and re.search(r"[^\d.,\s]", text):
+        if (
+            not self.hints.is_date
+            and len(text) <= _LONGEST_FORM
+            and re.search(r"\d", text)
+            and re.search(r"[^\d.,\s]", text)
+        ):
             cost = COSTS["text_form"] + COSTS["word_in_text_form"] * len(re.findall(r"[^\W\d]+", text))
             tests.append((f"^{generalised(text)}$", COSTS["shared_text_form"] if self.hints.corroborated else cost))
         test = "pcdata" if self.index.is_text(node) else tag_test(self.dom.tag(node))

@@ -60,6 +60,8 @@ class FieldHints(NamedTuple):
     # Only several examples can show that a text or a name is the site's and no datum.
     corroborated: bool = False
     many: bool = False
+    # The words of a date are its own, though the example does not spell them.
+    is_date: bool = False
 
     def affinity(self, text: str) -> float:
         """The share of the field's name that a label or an identifier holds."""

@@ -1,0 +1,103 @@
+"""Which of the rules that fit is chosen, and what is said about the choice."""
+
+from collections import Counter
+
+import pytest
+
+from tests.learn.test_clicks import at, given, opened
+from tests.learn.test_learning import run, taught
+from tests.support import shared
+from w4f.learn import Example, clicks, learn, weights
+
+
+def grouped(layout, group, *groups):
+    lists = ("".join(f"<li>{item}</li>" for item in items) for items in groups)
+    return layout.format("".join(group.format(name, items) for name, items in zip("ABC", lists, strict=False)))
+
+
+@pytest.mark.parametrize(
+    ("layout", "group"),
+    [
+        ('<div class="needs">{}</div><ul><li>Home</li></ul>', '<h3>For {}</h3><ul class="group">{}</ul>'),
+        ("<ul><li>Home</li></ul><h2>Needs</h2>{}<h2>Notes</h2><ul><li>Cool</li></ul>", "<h3>For {}</h3><ul>{}</ul>"),
+    ],
+    ids=["in one element", "under one heading"],
+)
+@pytest.mark.parametrize("example", [[["oats", "milk"]], [["oats"], ["milk", "salt"]]], ids=["one", "two"])
+def test_a_list_gives_all_its_groups(layout, group, example):
+    spec = taught((grouped(layout, group, *example), {"needs": [item for items in example for item in items]}))
+    assert run(spec, grouped(layout, group, ["rye"], ["egg", "oil"], ["jam"])) == {
+        "needs": ["rye", "egg", "oil", "jam"]
+    }
+
+
+def test_clicks_in_the_first_group_stand_for_all():
+    html = grouped("<h2>Needs</h2>{}<h2>Notes</h2><ul><li>Cool</li></ul>", "<h3>{}</h3><ul>{}</ul>", "ab", "cd")
+    page = opened(html)
+    assert given(clicks.field_rules([page], at(page, "li")[:2], many=True)[0], html) == list("abcd")
+
+
+def test_a_list_that_the_page_shows_twice_is_given_once():
+    layout = '<p class="n">{0}</p><p class="n">{1}</p>' * 2
+    assert run(taught((layout.format("a", "b"), {"n": ["a", "b"]})), layout.format("c", "d")) == {"n": ["c", "d"]}
+
+
+def test_a_value_in_two_places_is_remarked_on_until_an_example_decides():
+    layout = '<h1>{}</h1><p class="name">{}</p>'
+    first, second = (
+        Example(layout.format("Pot", "Pot"), {"x": "Pot"}),
+        Example(layout.format("Sale", "Cup"), {"x": "Cup"}),
+    )
+    (remark,) = learn([first]).remarks
+    assert 'css(".name").txt gives the same here' in remark.reason
+    assert learn([first, second]).remarks == ()
+
+
+def test_a_value_is_taken_where_the_other_fields_stand():
+    layout = "<p class='head'>{}</p><p>" + "A long story. " * 30 + "</p><div><p class='call'>{}</p><b>{}</b></div>"
+    spec = taught((layout.format("Soup", "Soup", "Leeks"), {"dish": "Soup", "needs": "Leeks"}))
+    assert run(spec, layout.format("My best stew", "Stew", "Beans"))["dish"] == "Stew"
+
+
+def credits(label, *names):
+    blocks = ((label, names), ("Writers", ("Wu", "Woolf")), ("Stars", ("Sy", "Soto")))
+    links = (f"<h4>{title}:</h4>" + ", ".join(f"<a>{name}</a>" for name in own) for title, own in blocks)
+    return "".join(f'<div class="block">{each}</div>' for each in links)
+
+
+def test_a_clicked_list_stays_under_its_label():
+    page = opened(credits("Directors", "Day", "Dunn"))
+    rule = clicks.field_rules([page], at(page, "a")[:2], many=True)[0]
+    assert given(rule, credits("Director", "Diaz")) == ["Diaz"]
+
+
+def test_a_page_without_an_example_counts():
+    one, other = credits("Director", "Day"), credits("Directors", "Diaz", "Dunn")
+    assert run(taught((one, {"by": "Day"}), (other, {})), other) == {"by": "Diaz"}
+
+
+def test_a_cell_goes_by_its_header_even_if_that_is_of_plain_cells():
+    page = opened('<table><tr><td>Name<td>Change<tr><td>Oak<td class="down">-1<tr><td>Ash<td class="up">2</table>')
+    assert clicks.field_rules([page], at(page, ".down"), within=["table.tr[1-]"])[0] == '.cell("Change").txt'
+
+
+def test_a_long_list_is_typed_by_all_its_records():
+    rows = [{"name": f"Item {at}.", "size": 2.5 if at == 600 else at} for at in range(700)]
+    html = "".join(f"<li><b>{row['name']}</b> <i>{row['size']}</i></li>" for row in rows)
+    assert run(taught((html, {"rows": [rows[1], rows[650]]})), html) == {"rows": rows}
+
+
+def test_every_weight_has_a_prior():
+    from benchmarks.induction_priors import PRIORS
+
+    assert list(weights.COSTS) == list(PRIORS)
+
+
+@pytest.mark.parametrize(("corpus", "step", "least"), [("modern", 13, 0.85), ("swde", 7, 0.85)])
+def test_a_sample_of_sites_is_learned_from_one_page(corpus, step, least):
+    from benchmarks import one_example
+
+    shared(f"corpus/{corpus}")
+    tasks = [task for task in one_example.tasks() if task.corpus == corpus][::step]
+    counts = Counter(outcome for task in tasks for outcome in one_example.outcomes(task))
+    assert counts["right"] >= least * counts.total() > 0
