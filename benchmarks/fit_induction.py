@@ -15,7 +15,7 @@ from typing import NamedTuple
 from unittest import mock
 
 from w4f.files import write_file
-from w4f.learn import Example, learn, weights
+from w4f.learn import Example, costs, learn
 from w4f.learn.induce import induction, search
 from w4f.learn.induce.runner import RuleRunner
 from w4f.learn.pages.opening import open_pages
@@ -97,9 +97,9 @@ class Ranking(NamedTuple):
         scores = [{name: -count for name, count in each.items()} for each in self.features]
         return Choice(self.site, self.field, scores, [each == "right" for each in self.outcomes], False)
 
-    def outcome(self, costs: Weights) -> str:
+    def outcome(self, weights: Weights) -> str:
         """That of the cheapest rule."""
-        totals = [sum(costs[name] * count for name, count in each.items()) for each in self.features]
+        totals = [sum(weights[name] * count for name, count in each.items()) for each in self.features]
         return self.outcomes[totals.index(min(totals))] if totals else "empty"
 
 
@@ -110,7 +110,7 @@ def rankings_of(task: Task) -> Iterator[Ranking]:
         return fitting.setdefault(goal.name, search.rules_for(runner, goal, cases, **options))
 
     # The priors pick the rules, so that a fit does not depend on the one before.
-    with mock.patch.dict(weights.COSTS, traced_weights()), mock.patch.object(induction, "rules_for", recording):
+    with mock.patch.dict(costs.COSTS, traced_weights()), mock.patch.object(induction, "rules_for", recording):
         learn([Example(task.page, task.want)])
     runner = RuleRunner(tuple(open_pages(list(task.others))))
     for name in task.fields:
@@ -146,7 +146,7 @@ def _print_scores(title: str, rankings: Sequence[Ranking], by_fold: Sequence[Wei
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cache", type=Path, help="a file to keep the rules' features in")
-    parser.add_argument("--write", action="store_true", help="put the weights into w4f/learn/weights.py")
+    parser.add_argument("--write", action="store_true", help="put the weights into w4f/learn/costs.py")
     parser.add_argument("--compare", action="store_true", help="cross-validate several strengths of regularisation")
     arguments = parser.parse_args()
     rankings, priors = _rankings(arguments.cache), PRIORS | _BIAS
@@ -158,7 +158,8 @@ def main() -> None:
         _print_scores(title, rankings, logit.fit_by_fold(choices, priors, strength))
     if arguments.write:
         fitted = logit.fit(choices, priors, STRENGTH)
-        logit.write_weights("COSTS", {name: fitted[name] for name in PRIORS})
+        path, table = Path(costs.__file__), "".join(f'    "{name}": {fitted[name]},\n' for name in PRIORS)
+        write_file(path, path.read_text(encoding="utf-8").partition("{")[0] + f"{{\n{table}}}\n")
 
 
 if __name__ == "__main__":

@@ -95,7 +95,7 @@ def test_microdata_tells_the_item_from_its_parts():
         ("<p>{}</p>", "£4.50", {"amount": 4.5, "currency": "GBP"}, "£1,200", Money(Decimal(1200), "GBP")),
         ("<p>Now {} only</p>", "1.299,00 €", "1299 EUR", "7,50 €", Money(Decimal("7.5"), "EUR")),
         ("<p>{}</p>", "$4.50", Money(Decimal("4.5"), "USD"), "$8", Money(Decimal(8), "USD")),
-        ("<p>{}</p>", "£4.50", "£4.50", "Free", "Free"),
+        ("<p>{}</p>", "£4.50", "£4.50", "£8", "£8"),
         ('<html lang="de"><script type="application/json">{{"n": {}}}</script>', "1.5", 1.5, "2.25", Decimal("2.25")),
     ],
 )  # fmt: skip

@@ -7,7 +7,7 @@ import pytest
 from tests.learn.test_clicks import at, given, opened
 from tests.learn.test_learning import run, taught
 from tests.support import shared
-from w4f.learn import Example, clicks, learn, weights
+from w4f.learn import Example, clicks, costs, learn
 
 
 def grouped(layout, group, *groups):
@@ -90,7 +90,7 @@ def test_a_long_list_is_typed_by_all_its_records():
 def test_every_weight_has_a_prior():
     from benchmarks.induction_priors import PRIORS
 
-    assert list(weights.COSTS) == list(PRIORS)
+    assert list(costs.COSTS) == list(PRIORS)
 
 
 @pytest.mark.parametrize(("corpus", "step", "least"), [("modern", 13, 0.85), ("swde", 7, 0.85)])
