@@ -26,7 +26,7 @@ from .labelled_pages import SETS, LabelledPage, labelled_pages, plain_address, p
 from .logit import STRENGTHS, Choice, cross_validated_loss, fit, write_weights
 from .proposal_priors import PRIORS
 
-# The pull towards the priors, as `--compare` chooses it for each model.
+# The pull towards the priors, set by hand for each model. `--compare` shows what others give.
 STRENGTH = {"PRICE": 1.0, "SKU": 1.0, "STOCK": 1.0, "BODY": 3.0, "KIND": 1.0, "NEXT_LINK": 1.0}
 # Shorter blocks are many, and hardly count in a body's score.
 _MIN_BLOCK = 25

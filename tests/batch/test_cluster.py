@@ -113,7 +113,7 @@ def test_a_result_that_dies_with_its_worker_is_made_again_without_a_word(tmp_pat
         # It is asked for the result while it cannot answer.
         victim.send_signal(signal.SIGSTOP)
         threading.Timer(0.5, victim.kill).start()
-        assert [each.value.n for each in pool.result(ticket).outcomes] == [7]
+        assert [each.value.n for each in pool.result(ticket).page_results] == [7]
     assert caplog.messages == []
 
 

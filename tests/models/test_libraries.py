@@ -6,6 +6,7 @@ import pickle
 from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal
+from typing import get_type_hints
 
 import jsonschema
 import pandas
@@ -99,20 +100,22 @@ def test_a_link_is_still_more_than_its_address(wrapper, page):
 def test_fastapi(wrapper, page):
     app = FastAPI()
     app.get("/declared", response_model=wrapper.Page)(lambda: page)
-    app.get("/plain")(lambda: page)
     client = TestClient(app)
-    for path, amount in {"/declared": "4.50", "/plain": 4.5}.items():
-        body = client.get(path).json()
-        assert (body["rows"][0]["page"], body["rows"][0]["leaflet"]) == (URL, URL)
-        assert body["price"] == {"amount": amount, "currency": "EUR"}
+    body = client.get("/declared").json()
+    assert (body["rows"][0]["page"], body["rows"][0]["leaflet"]) == (URL, URL)
+    assert body["price"] == {"amount": "4.50", "currency": "EUR"}
     assert "Money" in client.get("/openapi.json").json()["components"]["schemas"]
 
 
-def test_records_go_into_data_frames_as_they_are(page):
-    frame = polars.DataFrame(page.rows)
+def test_records_go_into_data_frames(page):
+    frame = polars.DataFrame(w4f.to_arrow(page.rows))
     assert frame.dtypes == [polars.String, polars.Decimal(38, 2), polars.String, polars.String]
     assert frame.rows() == [("A", Decimal("8.50"), URL, URL)]
-    assert [str(each) for each in pandas.DataFrame(page.rows).dtypes] == ["str", "object", "str", "str"]
+    assert pandas.DataFrame(page.rows).page[0] == page.rows[0].page
+
+
+def test_a_field_is_annotated_with_its_plain_type(wrapper):
+    assert get_type_hints(wrapper.Row)["price"] is Decimal
 
 
 def test_an_arrow_table_has_the_types_of_the_class(wrapper, page):

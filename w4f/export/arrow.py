@@ -11,6 +11,7 @@ from typing import Any, get_args, get_origin
 import pyarrow
 
 from ..nsl.models import choices, fields_of, is_model
+from ..nsl.validation import is_named
 
 _DIGITS = 38  # The most that Arrow's decimal128 and polars hold.
 _TYPES = {
@@ -61,6 +62,8 @@ def _column(hint: Any, values: list[Any], name: str) -> Any:
     elif origin in (list, tuple) and arguments:
         items = _column(arguments[0], [item for each in present for item in each], name)
         return pyarrow.ListArray.from_arrays(_offsets(values), items, mask=mask)
+    elif is_named(origin, "Link"):
+        return pyarrow.array([None if each is None else each.url for each in values], _TYPES[str])
     else:
         try:
             return pyarrow.array(values, _scalar_type(origin, present))

@@ -49,8 +49,6 @@ def map_to(nsl: object, cls: type[_T], *, errors: Errors = "raise") -> _T:
 
 def _schema(hint: Any, classes: dict[str, Any], around: tuple[object, ...]) -> Type:
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
-    if origin is typing.Final:
-        return _schema(arguments[0], classes, around)
     if origin in (typing.Union, types.UnionType) and len(arguments) == 2 and types.NoneType in arguments:
         inner = _schema(next(each for each in arguments if each is not types.NoneType), classes, around)
         return inner if isinstance(inner, ListOf) else replace(inner, optional=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
-from typing import Any, Generic, Literal, NamedTuple, Self, TypeAlias, TypeVar, overload
+from typing import Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar, overload
 
 from .validation import address, core_schema, is_named
 
@@ -85,31 +85,22 @@ Target: TypeAlias = (
 )
 
 
-class Link(str, Generic[_Kind]):
-    """A link to a page of one kind. Two links are equal if they send the same, whichever page they stand on.
-
-    As a `str` it is its address, which is what JSON and data frames take of it.
-    """
+class Link(Generic[_Kind]):
+    """A link to a page of one kind. Two links are equal if they send the same, whichever page they stand on."""
 
     # Only with: wrapper.Wrapper
     __slots__ = ("_kind", "_referer", "_target")
-    # Only with: wrapper.Wrapper
-    _kind: type[_Kind]
-    # Only with: wrapper.Wrapper
-    _referer: str
-    # Only with: wrapper.Wrapper
-    _target: Target
 
     # Only with: wrapper.Wrapper
-    def __new__(cls, target: Target, kind: type[_Kind], referer: str = "") -> Self:
-        link = str.__new__(cls, getattr(target, "url", target))
-        link._target, link._kind, link._referer = target, kind, referer
-        return link
+    def __init__(self, target: Target, kind: type[_Kind], referer: str = "") -> None:
+        self._target = target
+        self._kind = kind
+        self._referer = referer
 
     # Only with: wrapper.Wrapper
     @property
     def url(self) -> str:
-        return str(self)
+        return self._target if isinstance(self._target, str) else self._target.url
 
     # Only with: wrapper.Wrapper
     @property
@@ -176,16 +167,12 @@ class Link(str, Generic[_Kind]):
         return f"Link({self.url!r}, {self._kind.__name__})"
 
     # Only with: wrapper.Wrapper
-    def __bool__(self) -> bool:
-        return True  # A form on a page without an address has an empty one.
+    def __str__(self) -> str:
+        return self.url
 
     # Only with: wrapper.Wrapper
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Link) and (self._target, self._kind) == (other._target, other._kind)
-
-    # Only with: wrapper.Wrapper
-    def __ne__(self, other: object) -> bool:
-        return not self == other
 
     # Only with: wrapper.Wrapper
     def __hash__(self) -> int:

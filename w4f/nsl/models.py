@@ -68,7 +68,7 @@ def choices(hint: Any) -> list[Any]:
     """The types that a hint allows: the members of a union, without annotations and other names."""
     if get_origin(hint) in (typing.Union, UnionType):
         return [each for member in get_args(hint) for each in choices(member)]
-    if get_origin(hint) in (typing.Annotated, typing.Final):
+    if get_origin(hint) is typing.Annotated:
         return choices(get_args(hint)[0])
     inner = getattr(hint, "__supertype__", None) or getattr(hint, "__value__", None)
     return choices(inner) if inner else [hint]

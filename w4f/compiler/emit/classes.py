@@ -50,14 +50,7 @@ def declaration(module: Module, record: Record, aliases: dict[str, str]) -> Clas
                 written = named(type_.name)
         return code("written | None", written=written) if type_.optional else written
 
-    def field_annotation(type_: Type) -> Expression:
-        # polars refuses a dataclass with a field of Decimals, as their scale is unknown. Of a Final one it infers it.
-        inner = type_ if isinstance(type_, Record | DictOf) else (*schema.members(type_), type_)[0]
-        if isinstance(inner, Scalar) and inner.name == "Decimal":
-            return python.subscript(python.name("_Final"), annotation(type_))
-        return annotation(type_)
-
-    return Class(record.name, {field.attribute: field_annotation(field.type) for field in record.fields})
+    return Class(record.name, {field.attribute: annotation(field.type) for field in record.fields})
 
 
 class Builders:

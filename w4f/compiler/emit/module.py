@@ -24,7 +24,7 @@ _MEMBERS = {
     "dataclasses": "_dataclass",
     "datetime": "_datetime",
     "operator": "_attrgetter",
-    "typing": "Any _Final _TypeVar _cast _overload",
+    "typing": "Any _TypeVar _cast _overload",
     ".nsl.dates": "_Dates",
     ".nsl.errors": "ExtractionError RetrievalError _missing _need",
     ".nsl.links": "_Errors",

@@ -9,8 +9,5 @@ Errors: TypeAlias = Literal["raise", "skip"]
 _Kind = TypeVar("_Kind")
 
 
-class Link(str, Generic[_Kind]):
-    """A link to a page of one kind. Two links are equal if they send the same, whichever page they stand on.
-
-    As a `str` it is its address, which is what JSON and data frames take of it.
-    """
+class Link(Generic[_Kind]):
+    """A link to a page of one kind. Two links are equal if they send the same, whichever page they stand on."""
