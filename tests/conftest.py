@@ -1,5 +1,6 @@
 """Fixtures for tests that see W4F as a user does: its command, a loopback site and files in an empty folder."""
 
+import gc
 import os
 from pathlib import Path
 
@@ -9,6 +10,16 @@ from tests.command import run_command
 from tests.postgres import running_postgres
 from tests.raw_site import serving
 from tests.slow import is_slow
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Many tests wait for a server or a browser, so one worker more than there are cores keeps them busy."""
+    return len(os.sched_getaffinity(0)) + 1 if hasattr(os, "sched_getaffinity") else None
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Else each full collection looks through all that was imported and collected.
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -4,6 +4,7 @@ from tests.support import ENGINES, w4fc
 from tests.test_cases import CASES, spec_of
 from w4f.compiler import check, load_module, wrapper_of
 from w4f.hel.diagnostics import Source
+from w4f.nsl import ExtractionError
 from w4f.proof.explain import explain
 
 PAGE = """<h1>Teas</h1><p><b>Origins:</b> Assam</p>
@@ -53,10 +54,21 @@ def test_what_stands_there_instead(rule, said):
     assert said in explained(f"EXTRACTION_RULES {{ x = {rule}; }}").text
 
 
+def test_a_page_that_is_refused_after_its_rules_is_explained():
+    case = next(each.values[0] for each in CASES if "an error object is no last page" in each.id)
+    explanation = explained(spec_of(case), case["page"])
+    assert explanation.failed
+    assert "slow down" in explanation.text.splitlines()[-1]
+
+
 def test_every_case_can_be_explained():
     for case in (each.values[0] for each in CASES if "page" in each.values[0]):
         for html in (case["page"], PAGE):
-            assert " (line " in explained(spec_of(case), html).text
+            try:
+                assert " (line " in explained(spec_of(case), html).text
+            except ExtractionError:  # A page that is not in the kind's format is refused before any rule runs.
+                assert wrapper_of(load_module(check(Source(spec_of(case))))).default.format
+                assert html is PAGE or "page_error" in case
 
 
 def test_the_command(tmp_path):

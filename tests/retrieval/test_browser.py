@@ -8,6 +8,7 @@ import w4f
 from tests.retrieval import chromium
 from tests.retrieval.servers import Accounts, Reply, redirect
 from tests.support import EXAMPLES, w4fc
+from w4f.compiler import wrapper_of
 from w4f.crawl import Job
 
 SPEC = """
@@ -69,6 +70,7 @@ def test_wait_click_and_scroll(wrapper, serve):
 
 
 def test_cookies_pass_both_ways(wrapper, serve):
+    wrapper_of(wrapper).session.close()  # Cookies go by host alone, so those of earlier tests would show.
     script = (
         f"{LIST}<script>add(document.cookie); document.cookie = 'b=\\u00fc'; document.cookie = 'a=; max-age=0'</script>"
     )

@@ -26,7 +26,8 @@ def imdb():
 
 @pytest.mark.parametrize("page", [MALFORMED.encode, imdb])
 def test_each_path_leads_back_to_its_node(page):
-    tree = Tree(draft_of("").wrapper, Document(page()))
+    wrapper = draft_of("").wrapper
+    tree = Tree(wrapper, Document(page()), wrapper.default)
     dom, top = tree.page.dom, tree.page.top
     nodes = [child for node in tree.nodes for child in tree.shown_children(node)]
     for node in random.Random(1).sample(nodes, min(len(nodes), 60)):

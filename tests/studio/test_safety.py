@@ -220,4 +220,5 @@ def test_all_that_the_studio_loads_is_in_its_package(tab, studio):
     own = f"http://127.0.0.1:{studio.port}/"
     assert all(url.startswith(own) for url in asked)
     loaded = {url.removeprefix(f"{own}static/") for url in asked if url.startswith(f"{own}static/")}
-    assert loaded == {each.name for each in files("w4f.studio").joinpath("static").iterdir()} - {"index.html"}
+    packaged = {each.name for each in files("w4f.studio").joinpath("static").iterdir()} - {"index.html"}
+    assert loaded == packaged | {"vocabulary.js"}  # The server writes that one from the language's words.

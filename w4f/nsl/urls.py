@@ -134,12 +134,14 @@ def encode(text: str, encoding: str) -> bytes:
 class Base:
     """What a page's references are resolved against. `href` is that of its `<base>`, and `encoding` is its own."""
 
-    __slots__ = ("_encoding", "_folder", "_origin", "_page_url", "_path", "address")
+    __slots__ = ("_encoding", "_folder", "_origin", "_page_url", "_path", "address", "clicked")
 
     def __init__(self, page_url: str | None, href: str | None = None, encoding: str = "UTF-8") -> None:
         self._page_url = self.address = normalize(page_url) if page_url else ""
         self._encoding = encoding
         self._origin = self._folder = self._path = ""
+        # Only with: Link wrapper.Wrapper anchors.address
+        self.clicked: set[str | None] = set()  # What clicks gave, which a `Link` need not resolve again.
         if href and is_normal(href):
             self.address = href
         elif href and not href.lstrip().lower().startswith(("javascript:", "data:")):
@@ -182,7 +184,7 @@ class Base:
         """The value of a `Link`. Only a click or a call gives another request than a GET; a page's text never does."""
         if type(text) is RequestText:
             return Link(text.request, kind, self._page_url)
-        url = text if type(text) is str and is_normal(text) else self.web_url(text)
+        url = text if text in self.clicked else self.web_url(text)
         return Link(url, kind, self._page_url) if url else None
 
     def _is_own(self, text: str) -> bool:

@@ -56,10 +56,12 @@ def explain(checked: Checked, wrapper: Wrapper, kind: Kind, page: Page) -> Expla
             except ExtractionError as error:
                 lines.append(f"  error: {error}")
                 failed = True
-        elif at == page.trace.position[0]:
+        elif page.trace.position[:1] == (at,):
             lines.append(f"  error: {stopped}")
             break
         lines.append("")
+    if stopped is not None and not page.trace.position:  # The rules ran, and the page as a whole was refused.
+        lines.append(f"error: {stopped}")
     return Explanation("\n".join(map(printable, lines)).rstrip(), failed)
 
 

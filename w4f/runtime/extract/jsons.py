@@ -181,24 +181,18 @@ def first_jsonld(page: Page, type_: str) -> Any:
     front = jsonld_front(page, type_)
     if front is not None:
         # Only one of the page's own objects is sure to come before all that the rest of the page holds.
-        for found, is_own in _objects(page, front, type_):
-            if is_own:
-                return found
+        for found, _ in _objects(page, front, type_, with_nested=False):
+            return found
     return next(jsonld(page, type_), None)
 
 
 def jsonld(page: Page, type_: str) -> Iterator[Any]:
     """Each JSON-LD object of that `@type`: the page's own in document order, and then those nested in others."""
-    nested = []
-    for found, is_own in _objects(page, page.top, type_):
-        if is_own:
-            yield found
-        else:
-            nested.append(found)
-    yield from nested
+    yield from (found for found, _ in _objects(page, page.top, type_, with_nested=False))
+    yield from (found for found, is_own in _objects(page, page.top, type_, with_nested=True) if not is_own)
 
 
-def _objects(page: Page, top: Node, type_: str) -> Iterator[tuple[Any, bool]]:
+def _objects(page: Page, top: Node, type_: str, *, with_nested: bool) -> Iterator[tuple[Any, bool]]:
     """Each object of that type in document order, and whether it is the page's own."""
     for script in page.dom.select(top, SCRIPTS):
         source = page.dom.raw(script)
@@ -212,8 +206,11 @@ def _objects(page: Page, top: Node, type_: str) -> Iterator[tuple[Any, bool]]:
             elif type(value) is dict:
                 if _has_type(value.get("@type"), type_) and not value.keys() <= REFERENCE_KEYS:
                     yield value, is_own
-                members = reversed(value.items())
-                pending += [(item, is_own and key in OWN_KEYS) for key, item in members if type(item) in _CONTAINERS]
+                if with_nested:
+                    inner = [(item, is_own and key in OWN_KEYS) for key, item in value.items()]
+                    pending += [each for each in reversed(inner) if type(each[0]) in _CONTAINERS]
+                elif not value.keys().isdisjoint(OWN_KEYS):
+                    pending += [(item, True) for key, item in reversed(value.items()) if key in OWN_KEYS]
 
 
 def _has_type(declared: object, type_: str) -> bool:

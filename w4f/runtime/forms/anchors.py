@@ -16,7 +16,10 @@ def is_plain(href: str) -> bool:
 
 
 def address(page: Page, href: str) -> str | None:
+    base = page.base
     try:
-        return page.base.web_url(href if href.strip() else page.base.address)
+        url = base.web_url(href if href.strip() else base.address)
     except BadValue:
         return None
+    base.clicked.add(url)
+    return url
