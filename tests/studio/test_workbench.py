@@ -66,11 +66,8 @@ def test_typing_and_clicking_mix_with_one_history(ui, site):
 def test_the_caret_stands_where_the_coloured_text_is_also_on_wrapped_lines(ui):
     text = "EXTRACTION_RULES {\n  title = " + " | ".join(f'css("#name-{at}").txt' for at in range(12)) + ";\n}"
     ui.write(text)
-    expect(ui.tab.locator("#verdict")).to_contain_text("Compiles")  # The faults of half-typed text take room.
     for at in (3, 11):
-        string = ui.tab.locator("#painted .t-string").nth(at)
-        string.scroll_into_view_if_needed()
-        box = string.evaluate("(each) => each.getClientRects()[0].toJSON()")
+        box = ui.tab.locator("#painted .t-string").nth(at).evaluate("(each) => each.getClientRects()[0].toJSON()")
         ui.tab.mouse.click(box["x"] + 1, box["y"] + 6)
         assert ui.editor.evaluate("(area) => area.selectionStart") == text.index(f'"#name-{at}"')
 

@@ -14,7 +14,7 @@ export function startEditor() {
   area.onkeydown = indent;
   area.onclick = area.onkeyup = followCaret;
   area.onfocus = area.onblur = endTyping;
-  area.onpointerdown = () => (isPassing = false);
+  area.addEventListener("pointerdown", () => (isPassing = false));
   document.addEventListener("keydown", ({ key, target }) => {
     if (key !== "Shift") isPassing = key === "Tab" && (isPassing || target !== area);
   });

@@ -22,6 +22,9 @@ _SUSPECT_DEPTH = 100
 # Up to this length, a short probe clears a page sooner than samples do.
 _SHORT_PAGE = 65_536
 _DEEP = XPath("/*" * 40)
+# Up to this length, most pages have too few elements to be too deep, which is quicker still to tell.
+_TINY_PAGE = 16_384
+_ENOUGH_ELEMENTS = XPath(f"/descendant::*[{MAX_DEPTH}]")
 # A node that is held takes over 100 bytes. Up to this length, a list is worth that for its speed.
 _LONG_LIST = 16_384
 
@@ -46,7 +49,8 @@ def parse(markup: str | bytes, encoding: str | None, /) -> tuple[Node, Node, str
         declared = xml_encoding(markup) if isinstance(markup, bytes) else None
         if declared and declared.lower() != document.encoding.lower() and not document.select_one(_DECLARES_CHARSET):
             document = _parse_as(markup, declared) or document
-    is_shallow = len(markup) <= MAX_DEPTH or (len(markup) < _SHORT_PAGE and not _DEEP(document))
+    probe = _ENOUGH_ELEMENTS if len(markup) < _TINY_PAGE else _DEEP
+    is_shallow = len(markup) < _SHORT_PAGE and not probe(document)
     if not is_shallow and _is_too_deep(document):
         raise too_deep()
     has_shadow_roots = False
