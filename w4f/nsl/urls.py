@@ -137,16 +137,17 @@ class Base:
     __slots__ = ("_encoding", "_folder", "_origin", "_page_url", "_path", "address", "clicked")
 
     def __init__(self, page_url: str | None, href: str | None = None, encoding: str = "UTF-8") -> None:
-        self._page_url = self.address = normalize(page_url) if page_url else ""
+        normal = _normal(page_url) if page_url else None
+        self._page_url = self.address = normal or page_url or ""
         self._encoding = encoding
         self._origin = self._folder = self._path = ""
         # Only with: Link wrapper.Wrapper anchors.address
         self.clicked: set[str | None] = set()  # What clicks gave, which a `Link` need not resolve again.
         if href and is_normal(href):
-            self.address = href
+            self.address = normal = href
         elif href and not href.lstrip().lower().startswith(("javascript:", "data:")):
             self.address = self._join(href) or self.address  # A browser passes over a <base> that it cannot read.
-        if self.address.startswith(_WEB) and _normal(self.address):
+        if self.address.startswith(_WEB) and (self.address == normal or _normal(self.address)):
             path = self._path = self.address.partition("#")[0].partition("?")[0]
             self._origin = path[: path.index("/", len("https://"))]
             self._folder = path[: path.rindex("/") + 1]

@@ -31,6 +31,9 @@ from .page import Page
 Takes: TypeAlias = Literal["html", "text", "json", "xml"]
 _FEED_START = re.compile(r"\W{0,9}(?:<[?!][^<>]*>\s*)*+<(rss|feed|rdf:RDF|urlset|sitemapindex)[\s>]")
 _FEED_START_LENGTH = 512
+# Most pages begin so, and are no feed.
+_DOCTYPES = (b"<!DOCTYPE html", b"<!doctype html")
+_DOCTYPE_LENGTH = len(_DOCTYPES[0])
 _FEED_RULES = {
     "rss": "xml.rss.channel.item[*] ( .title.txt # .link.txt )",
     "feed": "xml.feed.entry[*] ( .title.txt # .link.getAttr(href) )",
@@ -163,7 +166,7 @@ class Extractor:
         # Only with: format
         if (wanted := kind.format.name if kind.format else "html") != page.format:
             raise ExtractionError(f"{page.name}: this is not {wanted.upper()}")
-        if page.format == "html":
+        if page.format == "html" and page.markup[:_DOCTYPE_LENGTH] not in _DOCTYPES:
             self._warn_of_feed(page, kind)
         if kind.needs_markup and TEXT_TYPE in page.memo:
             raise ExtractionError(f"{page.name}: this is {page.memo[TEXT_TYPE]}, not an HTML page")
