@@ -4,25 +4,24 @@ import subprocess
 
 from tests import support
 
-# Folders, files and single tests that start processes, search for rules, wait, or go through very many values.
+# Folders, files and single tests that start processes or servers, search for rules, wait, or go through very many values.
 PATHS = (
-    "tests/batch/test_cluster.py",
-    "tests/batch/test_inputs.py::test_ranges_of_any_size",
-    "tests/batch/test_neighbours.py",
-    "tests/batch/test_processes.py",
+    "tests/batch/",
+    "tests/cli/test_files.py",
     "tests/cli/test_run.py",
     "tests/compiler/test_package.py",
-    "tests/crawl/test_politeness.py",
-    "tests/crawl/test_survival.py",
+    "tests/crawl/",
     "tests/export/test_formats.py::test_xlsx_has_no_formulas_or_links_however_many_urls",
     "tests/learn/",
     "tests/proof/test_explain.py::test_every_case",
     "tests/proof/test_explain.py::test_the_command",
     "tests/properties/",
-    "tests/retrieval/test_browser.py",
-    "tests/retrieval/test_forms.py::test_each_form_is_sent_as_chromium_sends_it",
-    "tests/studio/test_nodes.py",
-    "tests/studio/test_teaching.py",
+    "tests/retrieval/",
+    "tests/runtime/test_engines.py",
+    "tests/runtime/test_formats.py",
+    "tests/runtime/test_limits.py",
+    "tests/runtime/test_structured_limits.py",
+    "tests/studio/",
     "tests/test_corpus.py",
     "tests/test_docs.py",
     "tests/test_examples.py",
