@@ -14,7 +14,7 @@ from pathlib import Path
 
 from benchmarks.crawling.crawlers import run_w4f
 from benchmarks.crawling.shop import page, response
-from w4f.crawl.event_loop import connection_limit, new_loop
+from w4f.crawl.fetching.event_loop import connection_limit, new_loop
 
 LATENCY = 0.2
 DELAY = 1

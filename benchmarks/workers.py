@@ -21,13 +21,13 @@ from benchmarks.crawling.shop import Connection, page, response
 from tests.postgres import running_postgres
 from w4f.compiler import wrapper_of
 from w4f.crawl import Job
-from w4f.crawl.documents import Copy, Documents
+from w4f.crawl.discovery.targets import digest
 from w4f.crawl.shared.worker import Worker
 from w4f.crawl.spider import PageResult
 from w4f.crawl.store import open_store
 from w4f.crawl.store.postgres.leases import HostWish, Lease
 from w4f.crawl.store.records import StoredBody, StoredDocument, Target, Task
-from w4f.crawl.targets import digest
+from w4f.crawl.stored_pages.documents import Copy, Documents
 from w4f.hel.diagnostics import Source
 from w4f.runtime.session import Session
 

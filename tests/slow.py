@@ -4,7 +4,7 @@ import subprocess
 
 from tests import support
 
-# Folders, files and single tests that start processes or servers, search for rules, wait, or go through very many values.
+# Folders, files and tests that start processes or servers, search for rules, wait, or go through very many values.
 PATHS = (
     "tests/batch/",
     "tests/cli/test_files.py",

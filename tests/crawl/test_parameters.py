@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.crawl.format_1 import to_format_1
-from w4f.crawl.parameters import without_ignored
+from w4f.crawl.discovery.parameters import without_ignored
 
 SPEC = """
 OPTIONS { %s }

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.retrieval.test_standards import LINKS
-from w4f.crawl.robots import Robots
+from w4f.crawl.fetching.robots import Robots
 
 
 def test_robots_txt_is_followed_to_another_host(site, other_site, crawl):

@@ -5,7 +5,7 @@ import gzip
 import pytest
 
 from w4f.crawl import Job
-from w4f.crawl.sitemap_files import MAX_ADDRESSES, MAX_BYTES, Entry, read_sitemap
+from w4f.crawl.discovery.sitemap_files import MAX_ADDRESSES, MAX_BYTES, Entry, read_sitemap
 from w4f.nsl.errors import ExtractionError
 
 SPEC = """

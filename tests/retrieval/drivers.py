@@ -6,8 +6,8 @@ from functools import partial
 
 import pytest
 
-from w4f.crawl.connections import CrawlConnections
-from w4f.crawl.event_loop import new_loop
+from w4f.crawl.fetching.connections import CrawlConnections
+from w4f.crawl.fetching.event_loop import new_loop
 from w4f.runtime.http.async_driver import AsyncDriver
 from w4f.runtime.http.transport.awaited import AsyncConnections
 from w4f.runtime.wrapper import Wrapper

@@ -7,8 +7,8 @@ from itertools import chain
 
 from ..archives.entries import Entry, Failed
 from ..crawl import Job, JobError
-from ..crawl.documents import KeptPage
-from ..crawl.warc import no_pages
+from ..crawl.stored_pages.documents import KeptPage
+from ..crawl.stored_pages.warc import no_pages
 from ..database import without_passwords
 from ..nsl import urls
 from ..nsl.errors import ExtractionError

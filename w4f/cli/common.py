@@ -23,7 +23,7 @@ from ..terminal import harmless
 
 if TYPE_CHECKING:
     from ..compiler import Checked
-    from ..crawl.documents import KeptPage
+    from ..crawl.stored_pages.documents import KeptPage
 
 
 class EngineName(StrEnum):

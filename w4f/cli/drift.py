@@ -11,7 +11,7 @@ import typer
 from ..batch import Failed, Stopped, pages
 from ..batch.inputs import is_job
 from ..crawl import Job, JobError
-from ..crawl.earlier_documents import earlier_documents
+from ..crawl.refresh.earlier_documents import earlier_documents
 from ..hel.diagnostics import printable
 from ..learn import SavedPagesError, drift
 from ..learn.repairs.repair import NotHtmlError, require_html

@@ -9,9 +9,9 @@ from typing import Annotated
 import typer
 
 from ..crawl import Job, JobError
-from ..crawl.changes import Changes
 from ..crawl.pages import Pages
-from ..crawl.warc import export_warc, is_warc
+from ..crawl.refresh.changes import Changes
+from ..crawl.stored_pages.warc import export_warc, is_warc
 from ..hel.diagnostics import printable, suggest
 from .common import Failure, KindName, say
 from .output import (

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..database import Place
-from .downloads import has_files
+from .discovery.starts import is_same_start, own_hosts, start_pages, start_sitemaps
+from .files.downloads import has_files
 from .frontier import Frontier
 from .job_spec import JobSpec
 from .model import JobError, Settings
-from .passes import read_passes, same_spec, write_passes
+from .refresh.passes import read_passes, same_spec, write_passes
 from .runs import is_shared_now
-from .starts import is_same_start, own_hosts, start_pages, start_sitemaps
 from .status import settings_of
 from .store import Store, locked, open_store
 

@@ -7,14 +7,14 @@ from collections import deque
 from collections.abc import Sequence
 from itertools import groupby
 
-from .documents import Copy
-from .downloads import prepare_files
-from .fingerprints import EMPTY_PREFIX
+from .discovery.fingerprints import EMPTY_PREFIX
+from .discovery.targets import address, asked_again, storable
+from .files.downloads import prepare_files
 from .model import Settings
 from .spider import PageResult
 from .store import Store
 from .store.records import BUILT_IN_KINDS, FILE, SITEMAP, Leaf, PageState, Role, Target, Task
-from .targets import address, asked_again, storable
+from .stored_pages.documents import Copy
 
 _NO_DEPTH_LIMIT = 2**62
 # No limit of depth keeps these out, and the pages of a sitemap have the depth 0, as starts have.

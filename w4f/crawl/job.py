@@ -16,25 +16,25 @@ from ..hel.diagnostics import Source
 from ..nsl.links import Request
 from ..nsl.schema import Record
 from ..runtime.session import Session
-from .bodies import Unpacker
 from .creation import Start, create_job, migrate, require_files
-from .documents import KeptPage, document_of
+from .discovery.sitemaps import SitemapRequest
+from .discovery.starts import kind_name
+from .discovery.targets import RULE, address, stored_call
 from .job_spec import JobSpec
 from .model import JobError, Problem, Settings, Status
-from .passes import read_passes
+from .refresh.passes import read_passes
 from .runner import Runner, opener
 from .runs import require_idle
-from .sitemaps import SitemapRequest
-from .starts import kind_name
 from .status import WIDENED, may_let_in, settings_of, status_of
 from .store import job_place, locked, open_store, remove_store
 from .store.records import BUILT_IN_KINDS, SITEMAP, PageState, StoredProblem, Task
-from .targets import RULE, address, stored_call
+from .stored_pages.bodies import Unpacker
+from .stored_pages.documents import KeptPage, document_of
 
 if TYPE_CHECKING:
     from ..runtime.document import Document
-    from .changes import Changes
     from .pages import Pages
+    from .refresh.changes import Changes
 
 _FACTS = ("spec", "spec_name", "engine", "state", "start", "title", "start_hosts", "settings")
 
@@ -283,7 +283,7 @@ class Job:
         pass_number: int | None = None,
     ) -> Changes:
         """The rows that differ from the pass before, to iterate over. `rows` makes a row of each item of that list."""
-        from .changes import Changes
+        from .refresh.changes import Changes
 
         pages = self.pages(
             kind, with_parents=with_parents, with_source=with_source, pass_number=pass_number, with_paths=False
@@ -305,7 +305,7 @@ class Job:
     ) -> int:
         """Writes a kind's pages or changes, and gives the number of rows. A wrong call raises `ValueError`."""
         from ..export import Output, Writer
-        from .warc import export_warc, is_warc
+        from .stored_pages.warc import export_warc, is_warc
 
         names = (key,) if isinstance(key, str) else tuple(key)
         output = Output(format=format, rows=rows, escape_formulas=escape_formulas, key=names).to(path)

@@ -11,17 +11,17 @@ from typing import TypeAlias
 from ..nsl.errors import ExtractionError, RetrievalError
 from ..runtime.http.errors import FetchStopped, LoginError, Refused, TransientError
 from ..runtime.http.fetcher import Fetcher
-from .documents import Documents
+from .discovery.targets import address
+from .fetching.politeness import CrawlThrottle, off_site
 from .frontier import Frontier
-from .history import History, Revisit
 from .model import Ending, Settings, State
-from .passes import end_pass
-from .politeness import CrawlThrottle, off_site
+from .refresh.history import History, Revisit
+from .refresh.passes import end_pass
 from .spider import Fetched, Moved, PageFailure, PageResult
 from .status import spent
 from .store import Store
 from .store.records import FILE, PageState, Task
-from .targets import address
+from .stored_pages.documents import Documents
 
 PageOutcome: TypeAlias = PageResult | PageFailure | Exception
 # So that no host waits for the store, each is given this many pages beyond those under way; fewer, if all hosts

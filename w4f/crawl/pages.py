@@ -13,9 +13,9 @@ from ..export.layout import SOURCE
 from ..nsl.errors import ExtractionError
 from ..nsl.mapping import warn
 from ..runtime.wrapper import Wrapper
-from .file_paths import FilePaths
+from .files.file_paths import FilePaths
 from .model import JobError, damaged
-from .passes import Pass, read_passes, same_spec
+from .refresh.passes import Pass, read_passes, same_spec
 from .results import CrawledPage, parent_fields, results
 from .store import Store, open_store
 

@@ -16,6 +16,7 @@ from ..nsl.errors import RetrievalError
 from ..runtime.document import Document
 from ..runtime.http.fetcher import Fetcher
 from ..runtime.session import Session
+from .discovery.targets import address
 from .job_spec import JobSpec
 from .model import Disconnected, Ending, JobError, Settings, Status
 from .runs import Outage, begin_run, require_run
@@ -23,7 +24,6 @@ from .spider import Spider
 from .status import settings_of, status_of
 from .store import Store, locked, open_store
 from .store.records import Task
-from .targets import address
 
 _Progress: TypeAlias = Callable[[Status], None] | None
 _Opener: TypeAlias = Callable[[Store], None]

@@ -8,7 +8,7 @@ from ..database import Place
 from ..nsl.mapping import warn
 from .frontier import Frontier
 from .model import Disconnected, JobError
-from .passes import prepare_pass, read_passes
+from .refresh.passes import prepare_pass, read_passes
 from .status import settings_of
 from .store import Store
 

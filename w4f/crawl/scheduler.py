@@ -20,13 +20,13 @@ from ..runtime.http.async_driver import AsyncDriver
 from ..runtime.http.errors import FetchStopped
 from ..runtime.http.fetcher import Fetcher
 from ..runtime.http.validators import NotModified
-from .connections import CrawlConnections
-from .downloader import Downloader
-from .event_loop import LoopThread, connection_limit
-from .history import Revisit
+from .fetching.connections import CrawlConnections
+from .fetching.downloader import Downloader
+from .fetching.event_loop import LoopThread, connection_limit
+from .fetching.politeness import CrawlThrottle
 from .ledger import Ledger, PageOutcome, cause_of
 from .model import Disconnected, Ending, Settings, State, Status
-from .politeness import CrawlThrottle
+from .refresh.history import Revisit
 from .spider import Fetched, PageResult, Spider
 from .store import Store
 from .store.records import Task

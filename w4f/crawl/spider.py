@@ -19,13 +19,13 @@ from ..runtime.http.actions import Steps
 from ..runtime.http.errors import NodeNotFound
 from ..runtime.http.fetcher import Fetcher
 from ..runtime.http.validators import Revalidation, Validators
-from .documents import Copy, Documents
-from .downloads import fetch_file, file_data, has_files
-from .fingerprints import Fingerprint, cursor_fingerprints, fingerprints, has_links
+from .discovery.fingerprints import Fingerprint, cursor_fingerprints, fingerprints, has_links
+from .discovery.sitemaps import fetch_sitemap, sitemap_links
+from .discovery.targets import RULE, file_target, link_target, storable
+from .files.downloads import fetch_file, file_data, has_files
 from .model import Settings
-from .sitemaps import fetch_sitemap, sitemap_links
 from .store.records import BUILT_IN_KINDS, FILE, SITEMAP, Role, StoredResult, Target, Task
-from .targets import RULE, file_target, link_target, storable
+from .stored_pages.documents import Copy, Documents
 
 _T = TypeVar("_T")
 # Work that pauses between its stages.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from .model import Alarm, Settings, Status, damaged
-from .passes import read_passes
+from .refresh.passes import read_passes
 from .store import Store
 from .store.records import BUILT_IN_KINDS, SITEMAP, PageState
 

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from ..crawl import Job, JobError
-from ..crawl.changes import CHANGE, OLD
+from ..crawl.refresh.changes import CHANGE, OLD
 from ..export import flat_table
 from ..export.layout import columns
 from ..nsl.schema import Scalar

@@ -13,7 +13,7 @@ from typing import Any
 
 from ..compiler.names import unused
 from ..crawl import Job, JobError, Status
-from ..crawl.passes import same_spec
+from ..crawl.refresh.passes import same_spec
 from ..database import Place
 from ..export import Results, flat_table, list_fields
 from ..hel.diagnostics import Source, SpecError

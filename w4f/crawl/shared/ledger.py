@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from ...runtime.http.fetcher import Fetcher
-from ..documents import Documents
-from ..downloader import SLOW_LISTED
+from ..fetching.downloader import SLOW_LISTED
+from ..fetching.politeness import CrawlThrottle
 from ..ledger import AHEAD, Ledger, PageOutcome
 from ..model import Disconnected, Settings, State
-from ..politeness import CrawlThrottle
 from ..store import Store
 from ..store.postgres.leases import Lease
 from ..store.records import Task
+from ..stored_pages.documents import Documents
 from .turns import Turns
 
 # A worker looks for the pages that others have queued or left this often, in seconds; but so seldom that a look,

@@ -10,8 +10,8 @@ from ...runtime.http.actions import Response, Send, Steps
 from ...runtime.http.errors import TransientError
 from ...runtime.http.fetcher import Fetcher
 from ...runtime.http.throttle import Host
+from ..fetching.politeness import CrawlThrottle
 from ..model import Settings
-from ..politeness import CrawlThrottle
 from .turns import Turns
 
 

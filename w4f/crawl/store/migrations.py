@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 
-from ..parameters import without_ignored
+from ..discovery.parameters import without_ignored
 
 APPLICATION_ID = int.from_bytes(b"W4FJ")
 # `records` explains the states, `series` and `via`. A page is not `linked` if a redirect made it known.

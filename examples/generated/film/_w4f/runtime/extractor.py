@@ -27,6 +27,9 @@ from .page import Page
 
 _FEED_START = re.compile(r"\W{0,9}(?:<[?!][^<>]*>\s*)*+<(rss|feed|rdf:RDF|urlset|sitemapindex)[\s>]")
 _FEED_START_LENGTH = 512
+# Most pages begin so, and are no feed.
+_DOCTYPES = (b"<!DOCTYPE html", b"<!doctype html")
+_DOCTYPE_LENGTH = len(_DOCTYPES[0])
 _FEED_RULES = {
     "rss": "xml.rss.channel.item[*] ( .title.txt # .link.txt )",
     "feed": "xml.feed.entry[*] ( .title.txt # .link.getAttr(href) )",
@@ -124,7 +127,7 @@ class Extractor:
         return kind
 
     def strings(self, page: Page, kind: Kind) -> Any:
-        if page.format == "html":
+        if page.format == "html" and page.markup[:_DOCTYPE_LENGTH] not in _DOCTYPES:
             self._warn_of_feed(page, kind)
         if kind.needs_markup and TEXT_TYPE in page.memo:
             raise ExtractionError(f"{page.name}: this is {page.memo[TEXT_TYPE]}, not an HTML page")

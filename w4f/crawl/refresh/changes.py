@@ -8,21 +8,21 @@ from decimal import MAX_PREC, Context, Decimal
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ..database import Place
-from ..export import OutputError, Results, Writer
-from ..export.layout import Row, cell, columns, rows_of
-from ..hel.diagnostics import suggest
-from ..nsl.plain import to_json, to_text
-from ..nsl.schema import ListOf, Record, RecordField, Scalar
-from ..runtime.wrapper import Wrapper
+from ...database import Place
+from ...export import OutputError, Results, Writer
+from ...export.layout import Row, cell, columns, rows_of
+from ...hel.diagnostics import suggest
+from ...nsl.plain import to_json, to_text
+from ...nsl.schema import ListOf, Record, RecordField, Scalar
+from ...runtime.wrapper import Wrapper
+from ..discovery.parameters import without_ignored
+from ..discovery.targets import digest
+from ..model import JobError
+from ..pages import Pages, write_all
+from ..results import CrawledPage
+from ..store import Store, open_store
 from .earlier import EarlierResults
-from .model import JobError
-from .pages import Pages, write_all
-from .parameters import without_ignored
 from .passes import read_passes
-from .results import CrawledPage
-from .store import Store, open_store
-from .targets import digest
 from .unconfirmed import unconfirmed_pages
 
 CHANGE = RecordField("_change", "_change", Scalar("str"))

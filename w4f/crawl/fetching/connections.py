@@ -17,17 +17,17 @@ from urllib.parse import urlsplit
 from aiohappyeyeballs import start_connection
 from httptools import HttpParserError, HttpParserUpgrade, HttpResponseParser
 
-from ..nsl import urls
-from ..nsl.errors import RetrievalError
-from ..runtime.http.actions import Response, Send
-from ..runtime.http.bodies import Body
-from ..runtime.http.transport.failures import broke_off, not_connected, timed_out
-from ..runtime.http.transport.pool import IdlePool
+from ...nsl import urls
+from ...nsl.errors import RetrievalError
+from ...runtime.http.actions import Response, Send
+from ...runtime.http.bodies import Body
+from ...runtime.http.transport.failures import broke_off, not_connected, timed_out
+from ...runtime.http.transport.pool import IdlePool
 
 if TYPE_CHECKING:
     import ssl
 
-    from ..runtime.http.transport.awaited import AsyncConnections
+    from ...runtime.http.transport.awaited import AsyncConnections
 
 _PLAIN_TARGET = re.compile(r"/[!-~]{0,2048}")
 _PLAIN_HEADERS = re.compile(r"(?:[\w-]++: [ -~\x80-\xff]*+\r\n)++", re.ASCII)
@@ -210,7 +210,7 @@ class CrawlConnections:
             except _Irregular:
                 self._irregular.add(origin)
         if self._general is None:
-            from ..runtime.http.transport.awaited import AsyncConnections
+            from ...runtime.http.transport.awaited import AsyncConnections
 
             self._general = AsyncConnections()
         return await self._general.send(action)

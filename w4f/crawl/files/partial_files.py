@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from ..nsl.errors import RetrievalError
-from ..runtime.document import served
-from ..runtime.http.actions import Response
-from ..runtime.http.errors import TransientError
+from ...nsl.errors import RetrievalError
+from ...runtime.document import served
+from ...runtime.http.actions import Response
+from ...runtime.http.errors import TransientError
 
 _PARTIAL_CONTENT = 206
 _CONTENT_RANGE = re.compile(r"bytes (\d{1,20})-\d+/(\d{1,20})")

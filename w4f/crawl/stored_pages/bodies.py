@@ -14,9 +14,9 @@ from typing import NamedTuple
 
 from xxhash import xxh3_128_digest
 
-from .model import damaged
-from .store import Store
-from .store.records import StoredBody
+from ..model import damaged
+from ..store import Store
+from ..store.records import StoredBody
 
 if sys.version_info >= (3, 14):
     from compression import zstd

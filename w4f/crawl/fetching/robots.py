@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
-from ..nsl.errors import RetrievalError
-from ..nsl.links import Request
-from ..runtime.http.actions import Steps, Visit
-from ..runtime.http.client import Client
-from ..runtime.http.errors import RedirectError, TransientError
-from ..runtime.retrieval import Rule
+from ...nsl.errors import RetrievalError
+from ...nsl.links import Request
+from ...runtime.http.actions import Steps, Visit
+from ...runtime.http.client import Client
+from ...runtime.http.errors import RedirectError, TransientError
+from ...runtime.retrieval import Rule
 
 # The least that the RFC asks a crawler to read.
 _MAX_BYTES = 512_000

@@ -8,9 +8,9 @@ from contextlib import closing
 from itertools import chain
 from pathlib import Path
 
-from ..files import PendingFile, is_stream
+from ...files import PendingFile, is_stream
+from ..model import JobError
 from .documents import KeptPage
-from .model import JobError
 
 
 def is_warc(path: Path | None, format: str | None) -> bool:
@@ -21,7 +21,7 @@ def is_warc(path: Path | None, format: str | None) -> bool:
 
 def export_warc(pages: Iterator[KeptPage], path: Path | None) -> int:
     """Writes to the file or to standard output, and gives the number of pages."""
-    from ..archives.warc_writer import write_warc
+    from ...archives.warc_writer import write_warc
 
     if (first := next(pages, None)) is None:
         raise no_pages("the job")

@@ -6,16 +6,16 @@ import json
 import re
 from typing import NamedTuple
 
-from ..nsl import urls
-from ..nsl.errors import ExtractionError, RetrievalError
-from ..nsl.links import Request
-from ..runtime.document import Document, too_large
-from ..runtime.http.actions import Steps
-from ..runtime.http.fetcher import Fetcher
-from ..runtime.http.validators import Revalidation
-from .model import JobError, damaged
+from ...nsl import urls
+from ...nsl.errors import ExtractionError, RetrievalError
+from ...nsl.links import Request
+from ...runtime.document import Document, too_large
+from ...runtime.http.actions import Steps
+from ...runtime.http.fetcher import Fetcher
+from ...runtime.http.validators import Revalidation
+from ..model import JobError, damaged
+from ..store.records import SITEMAP, Target
 from .sitemap_files import MAX_BYTES, TOO_LARGE, read_sitemap
-from .store.records import SITEMAP, Target
 from .targets import SITEMAP_REQUEST, link_target, storable
 
 

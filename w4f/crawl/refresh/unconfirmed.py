@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .store import Store
-from .store.records import PageState, Role, StoredPage
+from ..store import Store
+from ..store.records import PageState, Role, StoredPage
 
 _UNREAD: tuple[PageState, ...] = ("failed", "queued", "deep", "skipped", "similar")
 

@@ -7,20 +7,20 @@ import re
 from functools import partial
 from pathlib import Path
 
-from ..nsl.errors import RetrievalError
-from ..nsl.files import File
-from ..nsl.links import Request
-from ..nsl.schema import Scalar, Type, walk
-from ..runtime.document import Document
-from ..runtime.http.actions import Call, Response, Steps
-from ..runtime.http.fetcher import Fetcher
-from ..runtime.http.validators import Revalidation
-from .model import JobError, damaged
-from .parameters import without_ignored
+from ...nsl.errors import RetrievalError
+from ...nsl.files import File
+from ...nsl.links import Request
+from ...nsl.schema import Scalar, Type, walk
+from ...runtime.document import Document
+from ...runtime.http.actions import Call, Response, Steps
+from ...runtime.http.fetcher import Fetcher
+from ...runtime.http.validators import Revalidation
+from ..discovery.parameters import without_ignored
+from ..discovery.targets import address
+from ..model import JobError, damaged
+from ..store import Store
+from ..store.records import Task
 from .partial_files import PartialFile
-from .store import Store
-from .store.records import Task
-from .targets import address
 
 _RANGE_NOT_SATISFIABLE = 416
 _MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?!svg|\?xml)", re.IGNORECASE)

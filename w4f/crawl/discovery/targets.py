@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from hashlib import blake2b
 from urllib.parse import quote
 
-from ..nsl import urls
-from ..nsl.links import Request, RuleCall
-from ..runtime.http.fetcher import Fetcher
-from ..runtime.retrieval import FORM, Rule
-from .model import damaged
+from ...nsl import urls
+from ...nsl.links import Request, RuleCall
+from ...runtime.http.fetcher import Fetcher
+from ...runtime.retrieval import FORM, Rule
+from ..model import damaged
+from ..store.records import FILE, Role, Target
 from .parameters import without_ignored
-from .store.records import FILE, Role, Target
 
 # Begins a stored call of a retrieval rule: its address, name and arguments, and `true` if a page gave those. Any other
 # stored request is as `Request.encode` writes it.

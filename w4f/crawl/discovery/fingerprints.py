@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote
 
-from ..nsl.pagination import content, holds_records
-from ..nsl.plain import to_json
-from ..nsl.schema import ListOf, Record, Scalar, Type, walk
-from ..runtime.page import Page
+from ...nsl.pagination import content, holds_records
+from ...nsl.plain import to_json
+from ...nsl.schema import ListOf, Record, Scalar, Type, walk
+from ...runtime.page import Page
+from ..store.records import Role, Target, Task
 from .parameters import SESSION_ID
-from .store.records import Role, Target, Task
 from .targets import digest
 
 EMPTY_PREFIX = b"empty:"

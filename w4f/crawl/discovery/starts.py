@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from ..hel.diagnostics import suggest
-from ..nsl.urls import host, origin
-from ..runtime.session import Session
-from .model import JobError
+from ...hel.diagnostics import suggest
+from ...nsl.urls import host, origin
+from ...runtime.session import Session
+from ..model import JobError
+from ..store import Store
+from ..store.records import Target
 from .sitemaps import sitemap_start
-from .store import Store
-from .store.records import Target
 from .targets import address, call_target, url_target
 
 if TYPE_CHECKING:
-    from ..runtime.wrapper import Wrapper
+    from ...runtime.wrapper import Wrapper
 
 
 def kind_name(wrapper: Wrapper, name: str | None) -> str:

@@ -7,14 +7,14 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple, TypeVar
 
-from ..nsl import urls
-from ..nsl.errors import RetrievalError
-from ..nsl.mapping import warn
-from ..runtime.http.actions import Semaphore, Steps, Visit
-from ..runtime.http.errors import Refused
-from ..runtime.http.fetcher import Fetcher
-from ..runtime.http.throttle import NOTICEABLE_PAUSE, Throttle
-from .model import MAX_CONCURRENCY, Settings
+from ...nsl import urls
+from ...nsl.errors import RetrievalError
+from ...nsl.mapping import warn
+from ...runtime.http.actions import Semaphore, Steps, Visit
+from ...runtime.http.errors import Refused
+from ...runtime.http.fetcher import Fetcher
+from ...runtime.http.throttle import NOTICEABLE_PAUSE, Throttle
+from ..model import MAX_CONCURRENCY, Settings
 from .robots import Robots, fetch_robots
 
 _T = TypeVar("_T")

@@ -10,7 +10,7 @@ import zlib
 from typing import NamedTuple
 from xml.parsers import expat
 
-from ..nsl.errors import ExtractionError, glimpse
+from ...nsl.errors import ExtractionError, glimpse
 
 # The protocol's limits for one file. The size is that of the unpacked file.
 MAX_ADDRESSES = 50_000

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Generator
 
-from ..runtime.document import Document
-from .bodies import Unpacker
-from .documents import document_of
-from .job import Job
+from ...runtime.document import Document
+from ..job import Job
+from ..store import open_store
+from ..stored_pages.bodies import Unpacker
+from ..stored_pages.documents import document_of
 from .passes import read_passes
-from .store import open_store
 
 
 def earlier_documents(job: Job, kind: str) -> Generator[Document, None, None]:

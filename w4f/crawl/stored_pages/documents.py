@@ -8,17 +8,17 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import NamedTuple
 
-from ..nsl import urls
-from ..nsl.links import Request, RuleCall
-from ..runtime.document import BrowserSteps, Document
-from ..runtime.http.fetcher import Fetcher
-from ..runtime.http.validators import Validators
-from ..runtime.retrieval import Rule
+from ...nsl import urls
+from ...nsl.links import Request, RuleCall
+from ...runtime.document import BrowserSteps, Document
+from ...runtime.http.fetcher import Fetcher
+from ...runtime.http.validators import Validators
+from ...runtime.retrieval import Rule
+from ..discovery.targets import RULE, address, digest, link_target, storable, stored_call
+from ..model import damaged
+from ..store.records import Role, StoredBody, StoredDocument, Target, Task
 from .bodies import Packer, body_digest
-from .model import damaged
 from .redaction import Redactor
-from .store.records import Role, StoredBody, StoredDocument, Target, Task
-from .targets import RULE, address, digest, link_target, storable, stored_call
 
 # A spec has few manners of fetching, so these tell them apart.
 _MANNER_BYTES = 8

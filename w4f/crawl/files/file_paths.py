@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from ..export import Results
-from ..nsl.schema import DictOf, ListOf, Record, RecordField, Scalar, TupleOf, Type, members
-from ..nsl.templates import derive
+from ...export import Results
+from ...nsl.schema import DictOf, ListOf, Record, RecordField, Scalar, TupleOf, Type, members
+from ...nsl.templates import derive
+from ..discovery.targets import file_key
+from ..results import CrawledPage
+from ..store import Store
 from .downloads import saved_name
-from .results import CrawledPage
-from .store import Store
-from .targets import file_key
 
 PathOf: TypeAlias = Callable[[str], str | None]
 

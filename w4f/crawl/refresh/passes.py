@@ -11,13 +11,13 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 
-from ..hel.diagnostics import SpecError
-from ..nsl.mapping import warn
-from ..runtime.extractor import Kind
+from ...hel.diagnostics import SpecError
+from ...nsl.mapping import warn
+from ...runtime.extractor import Kind
+from ..model import JobError, Settings, damaged
+from ..store import Store
+from ..store.records import Target
 from .fills import alarms
-from .model import JobError, Settings, damaged
-from .store import Store
-from .store.records import Target
 from .unconfirmed import unconfirmed_pages
 
 
@@ -57,7 +57,7 @@ def same_spec(one: str, other: str) -> bool:
     """Whether two specs differ in no more than comments and layout."""
     if one == other:
         return True
-    from ..hel.parser import parse
+    from ...hel.parser import parse
 
     try:
         return parse(one) == parse(other)

@@ -6,15 +6,15 @@ import json
 import time
 from typing import NamedTuple
 
-from ..runtime.http.validators import Validators
-from .bodies import Unpacker
-from .documents import Copy, Documents
-from .fingerprints import Fingerprint
-from .model import Settings, damaged
+from ...runtime.http.validators import Validators
+from ..discovery.fingerprints import Fingerprint
+from ..model import Settings, damaged
+from ..spider import Fetched, Moved, PageResult
+from ..store import Store
+from ..store.records import Role, StoredDocument, StoredResult, Target, Task
+from ..stored_pages.bodies import Unpacker
+from ..stored_pages.documents import Copy, Documents
 from .passes import read_passes, same_spec
-from .spider import Fetched, Moved, PageResult
-from .store import Store
-from .store.records import Role, StoredDocument, StoredResult, Target, Task
 
 
 class Revisit(NamedTuple):

@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from ..nsl.errors import ExtractionError
-from ..nsl.plain import to_plain
-from ..nsl.schema import DictOf, ListOf, Record, Scalar, Type, members
-from ..runtime.wrapper import Wrapper
-from .bodies import Unpacker
-from .documents import document_of
-from .model import JobError
-from .pages import Pages
+from ...nsl.errors import ExtractionError
+from ...nsl.plain import to_plain
+from ...nsl.schema import DictOf, ListOf, Record, Scalar, Type, members
+from ...runtime.wrapper import Wrapper
+from ..model import JobError
+from ..pages import Pages
+from ..results import CrawledPage, results
+from ..store import Store
+from ..stored_pages.bodies import Unpacker
+from ..stored_pages.documents import document_of
 from .passes import Pass, same_spec
-from .results import CrawledPage, results
-from .store import Store
 
 
 class EarlierResults:

@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from ..nsl.schema import DictOf, ListOf, Record, Type
-from .model import Alarm, damaged
-from .store import Store
+from ...nsl.schema import DictOf, ListOf, Record, Type
+from ..model import Alarm, damaged
+from ..store import Store
 
 # A field is named if its share has fallen to half or less, and that cannot be put down to one or two odd pages: at
 # least three values are missing, or a field that was mostly filled is now never filled.

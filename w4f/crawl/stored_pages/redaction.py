@@ -11,8 +11,8 @@ import re
 from collections.abc import Callable
 from urllib.parse import quote, quote_plus
 
-from ..runtime.http.fetcher import Fetcher
-from ..runtime.http.privacy import UNMISTAKABLE
+from ...runtime.http.fetcher import Fetcher
+from ...runtime.http.privacy import UNMISTAKABLE
 
 # What stands for the password of HTTP authentication, which has no variable.
 _PASSWORD = "password"

@@ -9,9 +9,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from itertools import islice
 
-from .spider import Fetched
-from .store.records import Task
-from .targets import address
+from ..discovery.targets import address
+from ..spider import Fetched
+from ..store.records import Task
 
 # So that memory does not grow with the site, no request is begun while this many bytes await extraction.
 _BACKLOG = 4 * 2**20

@@ -1,0 +1,1 @@
+"""Where a crawl starts, and which addresses are one page."""

@@ -1,0 +1,1 @@
+"""Downloading the values of `File` fields."""

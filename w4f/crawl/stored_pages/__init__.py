@@ -1,0 +1,1 @@
+"""The pages that a job keeps as they were fetched."""
