@@ -20,6 +20,7 @@ def pytest_xdist_auto_num_workers():
 
 def pytest_collection_finish():
     gc.freeze()  # Else each full collection looks through all that was imported and collected.
+    gc.set_threshold(50_000)  # As in the command, since compiling makes many objects and little garbage.
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -6,7 +6,7 @@ import re
 import pytest
 
 import w4f
-from tests.support import ENGINES, exact_json, shared, valid_xml, w4fc
+from tests.support import ENGINES, exact_json, shared, valid_xml
 
 
 def entries():
@@ -18,13 +18,13 @@ def pages_of(entry):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_run_gives_the_expected_results(engine):
+def test_run_gives_the_expected_results(w4fc, engine):
     for entry in entries():
         flags = [word for name in ("kind", "url") if name in entry for word in (f"--{name}", entry[name])]
         done = w4fc("run", shared("specs") / entry["spec"], *pages_of(entry), *flags, "--engine", engine)
         expected = (shared("specs") / entry["expected"]).read_text(encoding="utf-8").splitlines()
-        assert (done.returncode, done.stderr) == (0, "")
-        assert list(map(exact_json, done.stdout.splitlines())) == list(map(exact_json, expected)), entry["spec"]
+        assert (done.status, done.err) == (0, "")
+        assert list(map(exact_json, done.out.splitlines())) == list(map(exact_json, expected)), entry["spec"]
 
 
 def test_each_page_gives_valid_xml():

@@ -15,12 +15,15 @@ from pathlib import Path
 
 import pytest
 
+from tests.command import run_command
 from tests.support import EXAMPLES, ROOT
 from w4f.compiler import check
 from w4f.hel.diagnostics import Source
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+# The commonest example is run in this process, which saves starting Python for each.
+PIPED_EVAL = re.compile(r"echo '(?P<page>[^']*)' \| w4fc eval '(?P<rule>[^']*)' -")
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
@@ -34,24 +37,32 @@ def site():
             server.kill()
 
 
+def run_line(command):
+    """The exit status and all the output of a line typed into a shell."""
+    if piped := PIPED_EVAL.fullmatch(command):
+        done = run_command("eval", piped["rule"], "-", stdin=f"{piped['page']}\n".encode())
+        return done.status, done.err + done.out
+    done = subprocess.run(
+        ["bash", "-c", command],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        env={**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"},
+        check=False,
+        timeout=120,
+    )
+    return done.returncode, done.stdout
+
+
 def run_console(text):
-    environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
-        done = subprocess.run(
-            ["bash", "-c", command],
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            env=environment,
-            check=False,
-            timeout=120,
-        )
-        said = f"$ {command}\n{done.stdout}"
-        assert "Traceback" not in done.stdout, said
+        status, output = run_line(command)
+        said = f"$ {command}\n{output}"
+        assert "Traceback" not in output, said
         if shown.strip():
-            assert doctest.OutputChecker().check_output(shown, done.stdout, FLAGS), f"{said}\nThe docs show:\n{shown}"
+            assert doctest.OutputChecker().check_output(shown, output, FLAGS), f"{said}\nThe docs show:\n{shown}"
         else:
-            assert done.returncode == 0, said
+            assert status == 0, said
 
 
 def run_doctest(text, namespace):

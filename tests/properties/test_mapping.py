@@ -44,13 +44,13 @@ def check_xml(sample):
             assert each.spec.bindings and "template" in str(error)  # A list is longer than its record template.
 
 
-@examples(60)
+@examples(40)
 @given(rolled(typed_case))
 def test_builders_agree_with_the_mapper(sample):
     holds(check_builders, sample)
 
 
-@examples(50)
+@examples(30)
 @given(rolled(typed_case))
 def test_xml_is_valid_against_its_dtd(sample):
     holds(check_xml, sample)

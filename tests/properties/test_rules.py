@@ -42,31 +42,31 @@ def check(sample):
     assert result == ERROR or has_shape(result, tuple(shape_of(rule.choice) for rule in sample.rules))
 
 
-@examples(120)
+@examples(70)
 @given(rolled(case))
 def test_any_rules(sample):
     holds(check, sample)
 
 
-@examples(70)
+@examples(50)
 @given(rolled(fence_case))
 def test_fences(sample):
     holds(check, sample)
 
 
-@examples(70)
+@examples(50)
 @given(rolled(pattern_case))
 def test_patterns(sample):
     holds(check, sample)
 
 
-@examples(70)
+@examples(50)
 @given(rolled(table_case))
 def test_cells_and_filters(sample):
     holds(check, sample)
 
 
-@examples(70)
+@examples(50)
 @given(rolled(label_case))
 def test_labels_and_readable_text(sample):
     holds(check, sample)

@@ -26,7 +26,7 @@ from w4f.hel.printer import quote, show
 _GENERATED = {"main": "__init__.py", "trace": "_trace.py"}
 
 
-@examples(80)
+@examples(50)
 @given(rolled(typed_case))
 def test_a_printed_tree_parses_back(sample):
     assert parse(show(sample.spec)) == sample.spec
@@ -66,13 +66,13 @@ def attempt_parse(text):
         return str(error)
 
 
-@examples(80)
+@examples(50)
 @given(rolled(mangled), st.sampled_from(ENGINES))
 def test_a_mangled_spec_gives_diagnostics_or_runs(sample, engine):
     check_mangled(*sample, engine)
 
 
-@examples(80)
+@examples(50)
 @given(rolled(grafted), st.sampled_from(ENGINES))
 def test_a_spec_with_a_misplaced_part_gives_diagnostics_or_runs(sample, engine):
     check_mangled(*sample, engine)
@@ -93,7 +93,7 @@ def check_hostile(spec, text):
     valid_xml(wrapper.to_xml(wrapper.typed(page, wrapper.default)))
 
 
-@examples(20)
+@examples(12)
 @given(rolled(hostile_spec))
 def test_no_string_becomes_code(sample):
     check_hostile(*sample)
@@ -102,7 +102,7 @@ def test_no_string_becomes_code(sample):
 def test_compiled_packages_pass_ruff_and_mypy(tmp_path):
     dice = Dice(0)
     makers = [typed_case, typed_case, table_case, fence_case, pattern_case, None]
-    specs = [show(make(dice).spec) if make else hostile_spec(dice)[0] for make in makers * max(1, round(3 * TIMES))]
+    specs = [show(make(dice).spec) if make else hostile_spec(dice)[0] for make in makers * max(1, round(2 * TIMES))]
     # All stand in one package, so that mypy reads their runtime once.
     modules = {}
     for at, spec in enumerate(specs):

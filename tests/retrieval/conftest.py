@@ -5,4 +5,5 @@ __all__ = ["closed_port", "credentials", "driver", "serve", "shop"]
 
 
 def pytest_generate_tests(metafunc):
-    metafunc.parametrize("driver", drivers_for(metafunc.definition.path.stem), indirect=True)
+    drivers = drivers_for(metafunc.definition.path.stem, metafunc.definition.name)
+    metafunc.parametrize("driver", drivers, indirect=True)

@@ -17,10 +17,15 @@ CONNECTIONS = {"async": AsyncConnections, "crawl": partial(CrawlConnections, idl
 OF_CONNECTIONS = ("test_cookies", "test_proxies", "test_requests", "test_standards", "test_transport")
 # The first awaits by itself, and the second tests what Chromium does, whoever drives it.
 ON_ONE_DRIVER = ("test_async", "test_browser_loading")
+# A crawl and another process make their own drivers, so a second run would repeat the first.
+WITH_THEIR_OWN_DRIVER = (
+    "test_a_crawl_in_the_browser_logs_in_retries_and_keeps_to_its_host",
+    "test_a_compiled_wrapper_has_the_browser_only_if_it_needs_one",
+)
 
 
-def drivers_for(module):
-    if module in ON_ONE_DRIVER:
+def drivers_for(module, test):
+    if module in ON_ONE_DRIVER or test in WITH_THEIR_OWN_DRIVER:
         return ["blocking"]
     return ["blocking", "async", "crawl"] if module in OF_CONNECTIONS else ["blocking", "async"]
 
