@@ -15,10 +15,11 @@ from typing import NamedTuple
 from unittest import mock
 
 from w4f.files import write_file
-from w4f.learn import Example, costs, learn
+from w4f.learn import Example, learn
 from w4f.learn.induce import induction, search
 from w4f.learn.induce.runner import RuleRunner
 from w4f.learn.pages.opening import open_pages
+from w4f.learn.weights import induction as costs
 
 from . import logit, one_example
 from .induction_priors import PRIORS
@@ -146,7 +147,7 @@ def _print_scores(title: str, rankings: Sequence[Ranking], by_fold: Sequence[Wei
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cache", type=Path, help="a file to keep the rules' features in")
-    parser.add_argument("--write", action="store_true", help="put the weights into w4f/learn/costs.py")
+    parser.add_argument("--write", action="store_true", help="put the weights into w4f/learn/weights/induction.py")
     parser.add_argument("--compare", action="store_true", help="cross-validate several strengths of regularisation")
     arguments = parser.parse_args()
     rankings, priors = _rankings(arguments.cache), PRIORS | _BIAS
@@ -158,8 +159,7 @@ def main() -> None:
         _print_scores(title, rankings, logit.fit_by_fold(choices, priors, strength))
     if arguments.write:
         fitted = logit.fit(choices, priors, STRENGTH)
-        path, table = Path(costs.__file__), "".join(f'    "{name}": {fitted[name]},\n' for name in PRIORS)
-        write_file(path, path.read_text(encoding="utf-8").partition("{")[0] + f"{{\n{table}}}\n")
+        logit.write_weights(costs, "COSTS", {name: fitted[name] for name in PRIORS})
 
 
 if __name__ == "__main__":

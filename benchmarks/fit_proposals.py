@@ -12,22 +12,21 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 from unittest import mock
-from urllib.parse import urljoin
 
 from w4f.compiler import compile_expression
 from w4f.files import write_file
-from w4f.learn import weights
 from w4f.learn.pages.page_index import PageIndex
-from w4f.learn.propose import pagination, proposals
+from w4f.learn.propose import proposals
 from w4f.learn.propose.kinds import body, price, recognition, sku, stock
 from w4f.learn.propose.ranking import Candidate
+from w4f.learn.weights import proposals as weights
 
-from .labelled_pages import SETS, LabelledPage, labelled_pages, plain_address, prices, shingles, stock_states
+from .labelled_pages import SETS, LabelledPage, labelled_pages, prices, shingles, stock_states
 from .logit import STRENGTHS, Choice, cross_validated_loss, fit, write_weights
 from .proposal_priors import PRIORS
 
 # The pull towards the priors, set by hand for each model. `--compare` shows what others give.
-STRENGTH = {"PRICE": 1.0, "SKU": 1.0, "STOCK": 1.0, "BODY": 3.0, "KIND": 1.0, "NEXT_LINK": 1.0}
+STRENGTH = {"PRICE": 1.0, "SKU": 1.0, "STOCK": 1.0, "BODY": 3.0, "KIND": 1.0}
 # Shorter blocks are many, and hardly count in a body's score.
 _MIN_BLOCK = 25
 
@@ -69,22 +68,12 @@ def _choices(name: str, page: LabelledPage, index: PageIndex) -> Iterator[Choice
             own = shingles(" ".join(map(index.text, block.value.texts)))
             is_body = 2 * sum(each in wanted for each in own) > len(own)
             yield choice("BODY", [block], lambda _, is_body=is_body: is_body)
-    # The labels take older entries for the previous page, but a crawl has to follow them.
-    elif not pagination.pages_by_age(index):
-        targets = set(map(plain_address, labels["next"]))
-        bases = [index.dom.attr(each, "href") for each in index.select(index.page.top, "base[href]")]
-        base = urljoin(labels["url"], bases[0] if bases else "")
-        yield choice(
-            "NEXT_LINK",
-            pagination.candidates(index),
-            lambda link: plain_address(urljoin(base, (index.dom.attr(link, "href") or "").strip())) in targets,
-        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cache", type=Path, help="a file to keep the candidates' features in")
-    parser.add_argument("--write", action="store_true", help="put the weights into w4f/learn/weights.py")
+    parser.add_argument("--write", action="store_true", help="put the weights into w4f/learn/weights/proposals.py")
     parser.add_argument("--compare", action="store_true", help="cross-validate several strengths of regularisation")
     arguments = parser.parse_args()
     logging.disable()
@@ -96,7 +85,7 @@ def main() -> None:
         fitted = fit(choices, PRIORS[model], STRENGTH[model])
         print(model, json.dumps(fitted), flush=True)
         if arguments.write:
-            write_weights(model, fitted)
+            write_weights(weights, model, fitted)
 
 
 if __name__ == "__main__":

@@ -15,10 +15,10 @@ from unittest import mock
 from w4f.compiler import compile_wrapper
 from w4f.files import write_file
 from w4f.hel.diagnostics import Source
-from w4f.learn import weights
 from w4f.learn.pages.page_index import PageIndex
 from w4f.learn.repairs.baselines import Baseline
 from w4f.learn.repairs.matching import Match, rank
+from w4f.learn.weights import repair as weights
 from w4f.proof.saved import saved_pages
 from w4f.runtime.document import Document
 
@@ -74,7 +74,7 @@ def _value(match: Match, label: redesigns.Value) -> redesigns.Value:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cache", type=Path, help="a file to keep the candidates' features in")
-    parser.add_argument("--write", action="store_true", help="put the weights into w4f/learn/weights.py")
+    parser.add_argument("--write", action="store_true", help="put the weights into w4f/learn/weights/repair.py")
     parser.add_argument("--compare", action="store_true", help="cross-validate several strengths of regularisation")
     arguments = parser.parse_args()
     choices = training_choices(arguments.cache)
@@ -83,7 +83,7 @@ def main() -> None:
     fitted = fit(choices, PRIORS, STRENGTH)
     print(json.dumps(fitted, indent=2))
     if arguments.write:
-        write_weights("REPAIR", fitted)
+        write_weights(weights, "REPAIR", fitted)
 
 
 if __name__ == "__main__":

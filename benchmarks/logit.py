@@ -6,12 +6,12 @@ import re
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
+from types import ModuleType
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from w4f.files import write_file
-from w4f.learn import weights
 
 Weights: TypeAlias = dict[str, float]
 
@@ -93,8 +93,8 @@ class _Matrix:
         return float(loss), (error * trust[self.choice]) @ self.features
 
 
-def write_weights(name: str, fitted: Weights) -> None:
-    """Rewrites the table of this name in `w4f/learn/weights.py`."""
-    path = Path(weights.__file__)
+def write_weights(module: ModuleType, name: str, fitted: Weights) -> None:
+    """Rewrites the table of this name in a module of `w4f.learn.weights`."""
+    path = Path(str(module.__file__))
     table = "".join(f'    "{feature}": {value},\n' for feature, value in fitted.items())
     write_file(path, re.sub(rf"(?ms)(?<=^{name} = \{{\n).*?(?=^\}})", table, path.read_text(encoding="utf-8")))

@@ -36,11 +36,4 @@ PRIORS = {
         "article_beside_cart_button": -2.0, "article_date": 1.0, "article_body_length": 6.0,
         "article_body_missing": -1.0, "article_body_in_list": -4.0, "article_outweighed_by_list": -1.5,
     },
-    "NEXT_LINK": {
-        "bias": -3.0, "rel_next": 5.0, "says_next": 4.0, "says_more": 0.5, "mentions_next": 1.5, "titled_next": 3.5,
-        "named_next": 2.5, "icon_points_on": 1.5, "arrow": 3.0, "double_arrow": 1.5, "follows_current_page": 3.0,
-        "same_target_as_successor": 2.0, "several_targets": -3.0, "in_head": -1.0, "in_pager": 1.0,
-        "beside_numbers": 0.7, "page_number_in_address": 1.0, "in_slideshow": -5.0, "named_other_end": -3.0,
-        "leads_to_other_item": -4.0,
-    },
 }  # fmt: skip

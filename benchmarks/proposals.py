@@ -12,10 +12,10 @@ from pathlib import Path
 from statistics import median
 from unittest import mock
 
-from w4f.learn import weights
+from w4f.learn.weights import proposals as weights
 
 from .fit_proposals import STRENGTH, training_choices
-from .labelled_pages import SETS, labelled_pages, proposed_result, scores
+from .labelled_pages import labelled_pages, proposed_result, scores
 from .logit import fit_by_fold, fold_of
 from .proposal_priors import PRIORS
 
@@ -26,7 +26,7 @@ def main() -> None:
     logging.disable()
     choices = training_choices(parser.parse_args().cache)
     by_fold = {model: fit_by_fold(own, PRIORS[model], STRENGTH[model]) for model, own in choices.items()}
-    for name in SETS:
+    for name in ("products", "articles"):
         results, times = [], []
         for page in labelled_pages(name):
             with mock.patch.multiple(weights, **{model: own[fold_of(page.site)] for model, own in by_fold.items()}):

@@ -13,7 +13,8 @@ from typing import Any
 from unittest import mock
 
 import w4f
-from w4f.learn import repair, weights
+from w4f.learn import repair
+from w4f.learn.weights import repair as weights
 
 from . import redesigns
 from .fit_repair import STRENGTH, training_choices

@@ -7,7 +7,8 @@ import pytest
 from tests.learn.test_clicks import at, given, opened
 from tests.learn.test_learning import run, taught
 from tests.support import shared
-from w4f.learn import Example, clicks, costs, learn
+from w4f.learn import Example, clicks, learn
+from w4f.learn.weights import induction as costs
 
 
 def grouped(layout, group, *groups):

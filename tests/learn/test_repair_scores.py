@@ -8,7 +8,7 @@ from benchmarks import redesigns
 from benchmarks.repair import outcomes
 from benchmarks.repair_priors import PRIORS
 from tests.support import shared
-from w4f.learn import weights
+from w4f.learn.weights import repair as weights
 
 
 def test_each_weight_has_a_prior_and_keeps_its_sign():

@@ -9,7 +9,6 @@ from typing import NamedTuple, TypeAlias
 from ..runtime.engines import Node
 from ..runtime.extract.regexes import TimedRegex
 from ..runtime.page import Page
-from .costs import COSTS
 from .induce.candidates import Case, Goal
 from .induce.lists import list_paths
 from .induce.regexes import ScoredRegex, induce_regexes
@@ -19,6 +18,7 @@ from .pages import repeats
 from .pages.page_index import PageIndex, Scope
 from .pages.substrings import Substring
 from .propose import pagination
+from .weights.induction import COSTS
 
 Click: TypeAlias = tuple[Page, Node]
 _MAX_RULES = 8

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from ...runtime.engines import Node
 from ...runtime.extract import steps
-from ..costs import COSTS
 from ..pages.data_values import find_in_data, rules_to
 from ..pages.node_paths import NodePath, PathStep, render
 from ..pages.occurrences import DATA_REGEX_ESTIMATE, Normalizer, Occurrence, find_occurrences
@@ -20,6 +19,7 @@ from ..pages.paths import PathFinder
 from ..pages.selectors import FieldHints
 from ..pages.surroundings import surrounding_costs
 from ..pages.texts import words
+from ..weights.induction import COSTS
 
 # How much later a rule is tried: for each example, or item of a list, that did not propose it; if its text has yet
 # to be split; and if it gives more items than the example has.

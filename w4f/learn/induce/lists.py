@@ -10,11 +10,11 @@ from math import inf
 from ...runtime.engines import Node
 from ...runtime.extract import steps
 from ...runtime.page import Page
-from ..costs import COSTS
 from ..pages.page_index import PageIndex, Scope
 from ..pages.repeats import ancestry, are_similar, follows_label, grouped_items, is_header, similar_siblings
 from ..pages.selectors import FieldHints, css, selectors_of, tag_test
 from ..pages.texts import words
+from ..weights.induction import COSTS
 from .candidates import Case, Goal, candidates
 from .runner import PROBE, RuleRunner
 from .search import LearnedRule

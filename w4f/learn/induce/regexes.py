@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from ...nsl.numbers import Numbers
 from ...runtime.extract.regexes import TimedRegex
-from ..costs import COSTS
 from ..pages.substrings import DIGITS, NUMBER, Substring, escaped, generalised
+from ..weights.induction import COSTS
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+|\S")
 # Candidates come from the first texts and the nearest tokens, and are then held against every text.

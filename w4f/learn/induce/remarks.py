@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ..costs import COSTS
-from ..weights import UNSTABLE_COST
+from ..weights.induction import COSTS, UNSTABLE_COST
 from .candidates import Case, Goal
 from .readings import Reading
 from .search import LearnedRule

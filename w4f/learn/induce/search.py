@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from itertools import permutations
 
 from ...runtime.engines import Node
-from ..costs import COSTS
 from ..pages.page_index import Scope
 from ..pages.substrings import Substring
 from ..pages.texts import is_truncated, value_kind
+from ..weights.induction import COSTS
 from .candidates import Candidate, Case, Goal, candidates
 from .regexes import induce_regexes, list_operators
 from .runner import RuleResult, RuleResults, RuleRunner

@@ -16,7 +16,7 @@ from ...runtime.engines import Node
 from ...runtime.extract import jsons, schema_org, scripts
 from ...runtime.extract.schema_org.json_ld import json_ld
 from ...runtime.page import Page
-from ..costs import COSTS
+from ..weights.induction import COSTS
 from .page_index import PageIndex
 from .selectors import FieldHints, css, selectors_of
 from .substrings import escaped

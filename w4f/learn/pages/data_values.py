@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 from ...hel.printer import quote
 from ...runtime.extract import jsons, steps
 from ...runtime.page import Page
-from ..costs import COSTS
+from ..weights.induction import COSTS
 from .data_sources import DataSource, declared_sources, script_literals
 from .occurrences import Normalizer, most_like
 from .page_index import Scope

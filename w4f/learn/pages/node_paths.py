@@ -7,7 +7,7 @@ from math import log2
 from typing import NamedTuple
 
 from ...runtime.engines import Node
-from ..costs import COSTS
+from ..weights.induction import COSTS
 
 # A node further from the end than this is not counted from there.
 _MAX_FROM_END = 3

@@ -17,7 +17,7 @@ from ...nsl.numbers import Numbers
 from ...runtime.engines import BLOCKS, Node
 from ...runtime.extract import images, steps
 from ...runtime.page import Page
-from ..costs import COSTS
+from ..weights.induction import COSTS
 from . import mixed_content
 from .page_index import PageIndex, Scope
 from .substrings import NUMBER, Substring, substrings

@@ -10,7 +10,7 @@ from itertools import islice
 from ...hel.printer import quote
 from ...runtime.engines import Node
 from ...runtime.extract import labels, steps, tables
-from ..costs import COSTS
+from ..weights.induction import COSTS
 from .node_paths import NodePath, PathStep, path_cost, single_step
 from .page_index import Scope
 from .repeats import HEADINGS, is_header

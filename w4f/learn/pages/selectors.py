@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...hel.printer import quote
 from ...hel.vocabulary import is_known_tag
 from ...runtime.engines import Node
-from ..costs import COSTS
+from ..weights.induction import COSTS
 from .page_index import PageIndex
 from .texts import QUALIFIERS, alphanumeric, words
 

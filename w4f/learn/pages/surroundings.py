@@ -7,7 +7,7 @@ from math import log2
 from statistics import mean
 
 from ...runtime.engines import Node
-from ..costs import COSTS
+from ..weights.induction import COSTS
 from .page_index import PageIndex
 from .texts import words
 

@@ -10,13 +10,13 @@ from itertools import islice
 from ...hel.printer import quote
 from ...runtime.engines import Node
 from ...runtime.page import Page
-from .. import weights
 from ..induce.induction import LearnedField
 from ..induce.runner import PROBE, RuleRunner
 from ..pages.page_index import PageIndex
 from ..pages.selectors import FieldHints, css, selectors_of
 from ..pages.substrings import escaped
 from ..pages.texts import words
+from ..weights.next_link import NEXT_LINK
 from .ranking import Candidate, best
 from .survey.landmarks import Landmarks
 
@@ -50,7 +50,7 @@ _EDGE = 1000
 
 def next_link(index: PageIndex) -> Node | None:
     """The link that most likely leads to the next page."""
-    return best(candidates(index), weights.NEXT_LINK)
+    return best(candidates(index), NEXT_LINK)
 
 
 def next_field(indexes: Sequence[PageIndex], name: str = "next") -> list[LearnedField]:

@@ -9,9 +9,9 @@ from typing import Literal, NamedTuple
 
 from ...nsl import schema
 from ...nsl.errors import glimpse
-from .. import weights
 from ..pages.texts import FREE_KINDS, text_shape, value_kind, words
 from ..propose import pagination
+from ..weights import repair as weights
 from .baselines import Baseline
 from .locations import Location
 from .matching import RepairRefused, better_match, describe, locate

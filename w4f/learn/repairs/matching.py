@@ -12,8 +12,8 @@ from math import exp
 from typing import NamedTuple
 
 from ...nsl.errors import glimpse
-from .. import weights
 from ..pages.texts import FREE_KINDS, alphanumeric
+from ..weights import repair as weights
 from .features import Features, compare
 from .locations import Location, attribute_of
 from .references import Reference, is_next_label, weighted

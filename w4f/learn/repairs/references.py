@@ -11,9 +11,9 @@ from itertools import islice
 from ...runtime.engines import Node
 from ...runtime.extract import labels
 from ...runtime.page import Page
-from .. import weights
 from ..pages.page_index import PageIndex
 from ..pages.texts import FREE_KINDS, QUALIFIERS, alphanumeric, without_spaces, words
+from ..weights import repair as weights
 from .features import Features, class_overlap, compare, compare_lists, length_difference, rarity, word_overlap
 from .locations import Location, attribute_of
 from .markup import class_counts, elements_by_class, words_of

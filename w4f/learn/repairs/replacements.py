@@ -12,7 +12,7 @@ from ...hel.parser import parse_query
 from ...hel.printer import show
 from ...nsl.numbers import Numbers
 from ...runtime.engines import Node
-from .. import clicks, weights
+from .. import clicks
 from ..induce.candidates import Goal
 from ..induce.lists import list_paths
 from ..induce.regexes import induce_regexes
@@ -22,6 +22,7 @@ from ..pages.page_index import PageIndex, Scope
 from ..pages.substrings import NUMBER, Substring
 from ..pages.texts import without_spaces
 from ..propose import pagination
+from ..weights import repair as weights
 from .baselines import Baseline
 from .definitions import FieldDefinition, rewritten, value_path, written_tail
 from .drift import is_pagination

@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 from ....runtime.engines import BLOCKS, Node
 from ....runtime.page import Page
-from ... import weights
 from ...pages.page_index import PageIndex
 from ...pages.selectors import css
 from ...pages.texts import words
+from ...weights import proposals as weights
 from ..ranking import Candidate, log_count, probability
 from ..survey import embedded, locators
 from ..survey.landmarks import Landmarks

@@ -13,10 +13,10 @@ from ....hel.printer import quote
 from ....runtime.engines import Node
 from ....runtime.extract.schema_org.items import Item
 from ....runtime.page import Page
-from ... import weights
 from ...pages.page_index import PageIndex
 from ...pages.substrings import escaped
 from ...pages.texts import words
+from ...weights import proposals as weights
 from ..ranking import Candidate, best, log_count
 from ..survey import embedded, locators
 from ..survey.landmarks import Landmarks

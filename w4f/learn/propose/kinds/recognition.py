@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Literal
 
 from ....runtime.engines import Node
-from ... import weights
 from ...pages.page_index import PageIndex
+from ...weights import proposals as weights
 from ..ranking import Candidate, best, log_count
 from ..survey import embedded
 from ..survey.landmarks import Landmarks

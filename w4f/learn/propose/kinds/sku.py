@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from ....runtime.engines import Node
 from ....runtime.page import Page
-from ... import weights
 from ...pages.page_index import PageIndex
 from ...pages.selectors import css
+from ...weights import proposals as weights
 from ..ranking import Candidate, best
 from ..survey import embedded, labelled, locators
 from ..survey.landmarks import Landmarks

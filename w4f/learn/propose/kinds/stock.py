@@ -9,9 +9,9 @@ from typing import NamedTuple
 from ....hel.printer import quote
 from ....runtime.engines import Node
 from ....runtime.page import Page
-from ... import weights
 from ...pages.page_index import PageIndex
 from ...pages.texts import words
+from ...weights import proposals as weights
 from ..ranking import Candidate, best, log_count
 from ..survey import embedded, locators
 from ..survey.landmarks import Landmarks

@@ -11,7 +11,7 @@ from ....runtime.extract import visibility
 from ...pages.page_index import PageIndex
 from ...pages.selectors import FieldHints, ScoredSelector, css, selectors_of
 from ...pages.texts import words
-from ...weights import UNSTABLE_COST
+from ...weights.induction import UNSTABLE_COST
 from .landmarks import Landmarks
 
 _LASTING = re.compile(r"[^\[]+|[\w-]*\[(?:class\*|id[$^]|itemprop|property|rel|role|name|data-(?:test|qa|cy)[\w-]*)=.*")

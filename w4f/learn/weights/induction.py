@@ -1,4 +1,10 @@
-"""The cost of each feature of a rule."""
+"""The weights of induction. A rule's cost is the log-odds against its holding on another page.
+
+`python -m benchmarks.fit_induction --write` fits the table and rewrites it.
+"""
+
+# An identifier that a program made, or that holds the page's own data, will not be on the next page.
+UNSTABLE_COST = 6.0
 
 COSTS = {
     "h1": 0.9,
