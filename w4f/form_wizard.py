@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+import textwrap
 from dataclasses import dataclass
 
 from .compiler import names
 from .hel.diagnostics import printable
+from .hel.formatter import format_changes
 from .hel.printer import quote
 from .nsl import urls
 from .runtime.engines import Node
@@ -17,7 +19,6 @@ from .runtime.page import Page
 __all__ = ["Form", "FormField", "forms_of"]
 
 _SIMPLE = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
-_LINE_LENGTH = 100  # Past it, a rule gets a line for each of its fields.
 _TYPED = ("text", "email", "tel")
 
 
@@ -92,20 +93,20 @@ def _rule(page: Page, form: Node, controls: list[Control], fields: tuple[FormFie
     else:
         url = '"/login"' if is_login else '"$address$"'
         parameters = {"address": "address: Url"} | parameters
-    submit = f"  SUBMIT: {_path(page, form, controls)}"
-    between = ", " if len(submit) + len(", ".join(pairs)) < _LINE_LENGTH else ",\n    "
-    if pairs:
-        submit += f" WITH{between[1:]}{between.join(pairs)}"
-    lines = [f"  URL: {url};", f"{submit};"]
+    with_pairs = f" WITH {', '.join(pairs)}" if pairs else ""
+    clauses = f"URL: {url}; SUBMIT: {_path(page, form, controls)}{with_pairs};"
     if is_login:
         taken.add("LOGIN")
-        lines.append("""  EXPECT: css('a[href*="logout"]');  // Change this to what only a logged-in page has.""")
-        return "\n".join(["LOGIN {", *lines, "}"])
+        expect = """EXPECT: css('a[href*="logout"]');  // Change this to what only a logged-in page has."""
+        return _laid_out(f"LOGIN {{ {clauses} {expect}\n}}")
     hint = dom.attr(form, "id") or dom.attr(form, "name") or submission.setting(page, form, None, "action")
     taken.add(name := names.unused(_name(hint.partition("?")[0].rstrip("/").rpartition("/")[2], "form"), taken))
-    listed = ", ".join(parameters.values())
-    listed = listed if len(listed) < _LINE_LENGTH else "\n    " + ",\n    ".join(parameters.values()) + "\n"
-    return "\n".join([f"{name}({listed}) {{", *lines, "}"])
+    return _laid_out(f"{name}({', '.join(parameters.values())}) {{ {clauses} }}")
+
+
+def _laid_out(rule: str) -> str:
+    lines = format_changes("", f"RETRIEVAL_RULES {{\n{rule}\n}}\n").split("\n")
+    return textwrap.dedent("\n".join(lines[1:-2]))
 
 
 def _default(field: FormField) -> str | None:

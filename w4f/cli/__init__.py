@@ -19,7 +19,7 @@ from ..terminal import HarmlessStream
 __all__ = ["main"]
 
 COMMANDS = (
-    "compile", "check", "run", "fetch", "dtd", "schema", "eval", "explain", "form", "test",
+    "compile", "check", "run", "fetch", "dtd", "schema", "eval", "explain", "form", "test", "fmt",
     "crawl", "status", "export", "learn", "tables", "drift", "repair", "studio",
 )  # fmt: skip
 

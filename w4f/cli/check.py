@@ -2,20 +2,19 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..hel.diagnostics import SpecError, printable, suggest
-from .common import Engine, EngineName, Failure, KindName, Specs, checked_spec, reason, say
+from ..hel.diagnostics import printable, suggest
+from .common import Engine, EngineName, Failure, KindName, Specs, checked_spec, say
+from .many_specs import for_each_spec
 
 if TYPE_CHECKING:
     from ..compiler import Checked
 
-_T = TypeVar("_T")
 Into = Annotated[
     str | None,
     typer.Option("--into", metavar="MODULE:MODEL", help="Also tell where a kind does not fit this model or dataclass."),
@@ -77,18 +76,3 @@ def _fits(checked: Checked, kind: str | None, model: type) -> bool:
         line = f":{each.line}" if each.line else ""
         say(printable(f"{checked.source.name}{line}: {each.severity}: {each.message}"))
     return all(each.severity != "error" for each in found)
-
-
-def for_each_spec(specs: list[Path], work: Callable[[Path], _T]) -> list[_T]:
-    """What `work` gives for each spec. It reports the faults of all the specs before it gives up."""
-    found = []
-    for spec in specs:
-        try:
-            found.append(work(spec))
-        except SpecError as error:
-            say(str(error))
-        except OSError as error:
-            say(printable(f"error: {reason(error)}"))
-    if len(found) < len(specs):
-        raise typer.Exit(2)
-    return found

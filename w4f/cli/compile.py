@@ -8,8 +8,8 @@ import typer
 from ..compiler.cache import cached
 from ..compiler.package_folder import package_name, stale_files, write_package
 from ..hel.diagnostics import Diagnostic, Source, printable
-from .check import for_each_spec
 from .common import Engine, EngineName, Failure, Specs, say
+from .many_specs import for_each_spec
 
 
 def command(

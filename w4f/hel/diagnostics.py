@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, BinaryIO, Literal
 
 from .spans import Span
 
@@ -31,15 +31,7 @@ class Source:
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Source:
         with Path(path).open("rb") as file:
-            data = file.read(MAX_SPEC_BYTES + 1)
-        name = os.fspath(path)
-        try:
-            return cls(data.decode("utf-8", "replace" if len(data) > MAX_SPEC_BYTES else "strict"), name)
-        except UnicodeDecodeError as error:
-            readable = cls(data[: error.start].decode("utf-8"), name)
-            place = Span(len(readable.text), len(readable.text))
-            fault = Diagnostic("this file is not UTF-8 text", place, "a spec is a text file; save it as UTF-8")
-            raise SpecError(readable, [fault]) from None
+            return cls(read_text(file, os.fspath(path)), os.fspath(path))
 
     def position(self, offset: int) -> tuple[int, int]:
         """The line and column of an offset, both counted from 1."""
@@ -68,7 +60,7 @@ class Diagnostic:
         lines = [
             f"{printable(source.name)}:{line}:{column}: {self.severity}: {printable(self.message)}",
             f"  {line} | {before}{printable(rest)}".rstrip(),
-            f"  {' ' * len(str(line))} | {' ' * _width(before)}{'^' * max(1, _width(marked))}",
+            f"  {' ' * len(str(line))} | {' ' * display_width(before)}{'^' * max(1, display_width(marked))}",
         ]
         if self.hint:
             lines.append(f"  hint: {printable(self.hint)}")
@@ -117,6 +109,18 @@ class Report:
             raise SpecError(self.source, self.diagnostics)
 
 
+def read_text(file: BinaryIO, name: str) -> str:
+    """A spec as it was saved, with its byte-order mark and line ends. Of one that is too large, enough to tell so."""
+    data = file.read(MAX_SPEC_BYTES + 1)
+    try:
+        return data.decode("utf-8", "replace" if len(data) > MAX_SPEC_BYTES else "strict")
+    except UnicodeDecodeError as error:
+        readable = Source(data[: error.start].decode("utf-8"), name)
+        place = Span(len(readable.text), len(readable.text))
+        fault = Diagnostic("this file is not UTF-8 text", place, "a spec is a text file; save it as UTF-8")
+        raise SpecError(readable, [fault]) from None
+
+
 def nearest(name: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:
     """The known name that `name` is most likely a slip for, if any is near."""
     import difflib
@@ -142,6 +146,9 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or unicodedata.category(c) == "Zs" else ascii(c)[1:-1] for c in text)
 
 
-def _width(text: str) -> int:
+def display_width(text: str) -> int:
+    """How many columns of a terminal or an editor the text takes."""
+    if text.isascii():
+        return len(text)
     visible = (c for c in text if unicodedata.category(c) not in ("Mn", "Me"))
     return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in visible)

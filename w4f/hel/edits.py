@@ -1,15 +1,17 @@
-"""Edits to a spec's text, for the studio and for repair. Only what changes is rewritten, and no comment is lost."""
+"""Edits to a spec's text, for the studio and for repair. Only what changes is rewritten, and no comment is lost.
+
+New text is not laid out: `formatter.format_changes` does that.
+"""
 
 from __future__ import annotations
 
 import re
 import textwrap
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 from . import nodes as n
-from .printer import show, show_rule
+from .printer import show
 
 
 class ParsedSpec(Protocol):
@@ -44,24 +46,18 @@ def apply(text: str, spec: n.Spec, edits: Iterable[Edit]) -> str:
 def add_rule(parsed: ParsedSpec, kind: n.KindBlock, rule: n.Field) -> Edit:
     """Appends an extraction rule to a page kind."""
     indent = _own_indent(parsed.text, kind.rules[-1].span.start) or "  "
-    return _before_closing(parsed.text, kind.span.end - 1, indent + rule_text(rule, indent))
+    return _before_closing(parsed.text, kind.span.end - 1, f"{indent}{show(rule)};")
 
 
 def add_branch(parsed: ParsedSpec, fork: n.Fork, branch: n.Field) -> Edit:
-    """Appends a branch to a fork, laid out like its other branches."""
-    text, closing = parsed.text, fork.span.end - 1
-    if "\n" not in text[fork.span.start : fork.span.end]:
-        return Edit(fork.branches[-1].span.end, fork.branches[-1].span.end, f" # {show(branch)}")
-    last = fork.branches[-1].span.start
-    column = last - text.rfind("\n", 0, last) - 1
-    indent = _indent(text, last) if len(fork.branches) > 1 else " " * max(0, column - 2)
-    end = len(text[:closing].rstrip())
-    return Edit(end, end, f"\n{indent}# {show(branch)}")
+    """Appends a branch to a fork, after any comment on the last one."""
+    end = len(parsed.text[: fork.span.end - 1].rstrip())
+    return Edit(end, end, f"\n# {show(branch)}")
 
 
 def add_kind(parsed: ParsedSpec, name: str, rule: n.Field) -> Edit:
     """Appends a page kind with one rule."""
-    return _at_end(parsed.text, f"EXTRACTION_RULES {name} {{\n  {rule_text(rule)}\n}}\n")
+    return _at_end(parsed.text, f"EXTRACTION_RULES {name} {{\n  {show(rule)};\n}}\n")
 
 
 def add_retrieval(parsed: ParsedSpec, rule: str) -> Edit:
@@ -100,7 +96,7 @@ def rewrite(old: n.Field, new: n.Field) -> list[Edit]:
 
 
 def replace_rule(parsed: ParsedSpec, old: n.Field, new: n.Field) -> Edit:
-    return Edit(*old.span, rule_text(new, _own_indent(parsed.text, old.span.start) or "  "))
+    return Edit(*old.span, f"{show(new)};")
 
 
 def rename_bindings(parsed: ParsedSpec, kind: n.KindBlock, old: str, new: str) -> list[Edit]:
@@ -123,27 +119,6 @@ def rename_kind(parsed: ParsedSpec, kind: n.KindBlock, new: str) -> list[Edit]:
             case n.Binding((n.Name(kind.title) as name, *_)):
                 edits.append(Edit(*name.span, new))
     return edits
-
-
-def rule_text(rule: n.Field, indent: str = "  ") -> str:
-    """A rule as the printer writes it, except that each field of a record gets its own line."""
-    match rule.choice.chains:
-        case (n.Chain(n.Path() as path, (n.Fork(branches),)),):
-            start = show(replace(rule, choice=n.Choice((n.Chain(path),))))
-            lines = f"\n{indent}  # ".join(map(show, branches))
-            return f"{start} (\n{indent}    {lines}\n{indent});"
-        case (n.Chain(n.Pattern(None, root), ()),):
-            start = show(replace(rule, choice=n.Choice((n.Chain(None),))))
-            return f"{start}PATTERN {_pattern_text(root, indent)};"
-    return show_rule(rule, indent)
-
-
-def _pattern_text(item: n.PatternNode | n.PatternGroup, indent: str) -> str:
-    if isinstance(item, n.PatternGroup) or not item.children:
-        return show(item)
-    lines = f",\n{indent}  ".join(_pattern_text(child, indent + "  ") for child in item.children)
-    closing = ">?" if item.optional else ">"
-    return f"{show(replace(item, children=(), optional=False))} <\n{indent}  {lines}\n{indent}{closing}"
 
 
 def _rewrite_choice(old: n.Choice, new: n.Choice) -> Edit:

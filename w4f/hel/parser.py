@@ -1,4 +1,4 @@
-"""Text to syntax tree. Lark's trees and errors stop here."""
+"""Text to syntax tree. Lark's errors stop here, and only the formatter sees its trees."""
 
 from __future__ import annotations
 
@@ -49,6 +49,13 @@ def parse(text: str) -> n.Spec:
     report.raise_errors()
     assert spec is not None
     return spec
+
+
+def parse_tree(text: str) -> tuple[list[Token], Tree[Token]]:
+    """Every token of a text that `parse` accepts, and Lark's tree of them, for the formatter."""
+    parser: Any = _lark().parse_interactive(text, "spec")
+    tokens = list(parser.iter_parse())
+    return tokens, parser.feed_eof(tokens[-1] if tokens else None)
 
 
 def parse_query(source: Source) -> n.Field:

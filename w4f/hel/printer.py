@@ -9,7 +9,6 @@ from . import nodes as n
 from .vocabulary import VALUES
 
 _MARKS = {"child": ".", "descendant": "..", "flow": "->"}
-_WIDTH = 100
 
 
 def quote(text: str) -> str:
@@ -20,7 +19,7 @@ def quote(text: str) -> str:
 
 
 def show(node: n.Node) -> str:
-    """Any node as source text: a whole spec laid out on lines, anything else on one."""
+    """Any node as source text: a spec with a line for each statement, a rule on one line. The formatter lays it out."""
     match node:
         case n.Spec():
             return _spec(node)
@@ -103,26 +102,11 @@ def show_step(step: n.Step, first: bool = False) -> str:
     return text + _filter(step.filter) + _maybe(step.index)
 
 
-def show_rule(rule: n.Field, indent: str = "  ") -> str:
-    """A rule with its semicolon; a long one that ends in a fork gets a line for each branch."""
-    return _laid_out(rule, indent) + ";"
-
-
-def _laid_out(field: n.Field, indent: str) -> str:
-    line = show(field)
-    chain, *others = field.choice.chains
-    if len(indent + line) <= _WIDTH or others or not chain.tail or not isinstance(fork := chain.tail[-1], n.Fork):
-        return line
-    branches = f"\n{indent}  # ".join(_laid_out(branch, indent + "    ") for branch in fork.branches)
-    start = _heading(field) + show(n.Chain(chain.head, chain.tail[:-1]))
-    return f"{start} (\n{indent}    {branches}\n{indent})" + _maybe(field.where, " WHERE ")
-
-
 def _spec(spec: n.Spec) -> str:
     sections = [
         ("OPTIONS", list(map(show, spec.options))),
         ("RETRIEVAL_RULES", list(map(show, spec.retrieval))),
-        *(("EXTRACTION_RULES" + _maybe(kind.name, " "), list(map(show_rule, kind.rules))) for kind in spec.kinds),
+        *(("EXTRACTION_RULES" + _maybe(kind.name, " "), [f"{show(r)};" for r in kind.rules]) for kind in spec.kinds),
         ("XML_MAPPING", list(map(show, spec.bindings))),
     ]
     return "\n".join(

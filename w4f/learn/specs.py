@@ -11,8 +11,9 @@ from ..compiler import check, compile_wrapper
 from ..compiler.checker import locales
 from ..hel import nodes as n
 from ..hel.diagnostics import Source, printable
+from ..hel.formatter import format_spec
 from ..hel.parser import parse
-from ..hel.printer import quote, show_rule
+from ..hel.printer import quote, show
 from ..nsl.errors import ExtractionError
 from ..runtime.document import Html
 from ..runtime.wrapper import Wrapper
@@ -177,13 +178,13 @@ def _own_locale(index: PageIndex) -> str | None:
 def _text(fields: Sequence[LearnedField], failures: Sequence[Problem], locale: str | None, drop: str = "") -> str:
     (kind,) = parse("EXTRACTION_RULES {" + "".join(f"{each};" for each in fields) + "}").kinds
     taken = {"Page", DETAIL_KIND}
-    lines = [show_rule(_with_classes(rule, taken)) for rule in kind.rules]
+    lines = [f"{show(_with_classes(rule, taken))};" for rule in kind.rules]
     lines += [f"// Not learned: {printable(str(failure))}" for failure in failures]
     text = _options(locale, drop) + "EXTRACTION_RULES {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
     if any(f"Link[{DETAIL_KIND}]" in str(each) for each in fields):
         text += _DETAIL_RULES
     check(Source(text))
-    return text
+    return format_spec(text)
 
 
 def _options(locale: str | None, drop: str) -> str:

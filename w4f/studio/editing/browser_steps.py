@@ -55,18 +55,13 @@ def with_step(context: EditContext, step: n.Clause) -> EditContext:
         for block in draft.spec.retrieval
         if not isinstance(block, n.Login) and (block.kind.text == context.title if block.kind else is_first)
     ]
-    changes = [_appended(draft.text, block, step) for block in blocks if step not in block.clauses]
+    changes = [_appended(block, step) for block in blocks if step not in block.clauses]
     context = context.edited(changes)
     if any(isinstance(block, n.Follow) for block in blocks):
         return context
     return context.edited([edits.add_retrieval(context.draft, f"FOLLOW {context.title} {{ {show(step)} }}")])
 
 
-def _appended(text: str, block: n.RetrievalRule | n.Follow, step: n.Clause) -> edits.Edit:
-    """Puts a step last in a block, on a line of its own if the block's closing brace has one."""
+def _appended(block: n.RetrievalRule | n.Follow, step: n.Clause) -> edits.Edit:
     closing = block.span.end - 1
-    end = len(text[:closing].rstrip())
-    if "\n" not in text[end:closing]:
-        return edits.Edit(end, end, f" {show(step)}")
-    indent = text[end:closing].rpartition("\n")[2]
-    return edits.Edit(end, end, f"\n{indent}  {show(step)}")
+    return edits.Edit(closing, closing, show(step))

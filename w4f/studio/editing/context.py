@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ...hel import edits
 from ...hel import nodes as n
 from ...hel.diagnostics import SpecError
+from ...hel.formatter import format_changes
 from ...hel.parser import parse
 from ...hel.printer import show
 from ...runtime.engines import Node
@@ -109,7 +110,8 @@ class EditContext:
         return None
 
     def edited(self, changes: Iterable[edits.Edit]) -> EditContext:
-        return replace(self, draft=draft_of(edits.apply(self.draft.text, self.draft.spec, changes)))
+        text = edits.apply(self.draft.text, self.draft.spec, changes)
+        return replace(self, draft=draft_of(format_changes(self.draft.text, text)))
 
     def isolated(self, entry: Entry) -> EditContext:
         """Reduces the spec to one field and the records around it, so that candidate rules compile quickly."""
