@@ -177,5 +177,6 @@ PRIORS = {
     "cell_count": 1.0,
     "has_part": 0.3,
     "lacks_part": 0.6,
+    "lacks_text": 1.8,
     "further_list_level": 4.0,
 }
