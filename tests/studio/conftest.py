@@ -14,6 +14,8 @@ __all__ = ["serve"]
 
 # Chromium can look up no name, so nothing but the tests' own servers can be reached.
 OFFLINE = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+# A tab of a test is too short-lived to repay more processes or optimised scripts.
+FRUGAL = ["--disable-gpu", "--in-process-gpu", "--js-flags=--no-opt --no-maglev"]
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -24,7 +26,7 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.slow)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def site():
     command = [sys.executable, EXAMPLES / "site" / "serve.py", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
@@ -53,15 +55,24 @@ def calls(studio):
     return Calls(studio)
 
 
-# Playwright keeps an event loop running while it is open, which other modules' tests must not meet.
-@pytest.fixture(scope="module")
-def browser():
+@pytest.fixture(scope="package")
+def chromium():
+    """The program for the tests' tabs and the specs' fetches. The headless shell needs half the time of the other."""
+    program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    require(program, "Chromium")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("W4F_CHROMIUM", program)
+        yield program
+
+
+# Playwright keeps an event loop running while it is open, which other folders' tests must not meet.
+@pytest.fixture(scope="package")
+def browser(chromium):
     from playwright.sync_api import expect, sync_playwright
 
-    require(shutil.which("chromium"), "Chromium")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
+        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE + FRUGAL)
 
 
 @pytest.fixture

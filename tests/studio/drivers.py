@@ -125,6 +125,16 @@ class Ui:
         self.tab.keyboard.press("Delete")
         self.tab.keyboard.type(text)
 
+    def paste(self, box, text):
+        """Pastes over what a box holds, which takes less time than typing."""
+        self.tab.evaluate("(text) => navigator.clipboard.writeText(text)", text)
+        box.press("Control+a")
+        self.tab.keyboard.press("Control+v")
+
+    def paste_spec(self, spec):
+        self.paste(self.editor, spec)
+        expect(self.editor).to_have_value(spec)
+
     def write(self, spec):
         """Types a whole spec over the editor's text, without the indents that the editor offers."""
         first, *others = spec.split("\n")
@@ -162,7 +172,7 @@ class Ui:
         self.tab.get_by_role("menuitem", name=name).click()
 
     def open(self, url):
-        self.type(self.tab.get_by_label("Address of a page"), url)
+        self.paste(self.tab.get_by_label("Address of a page"), url)
         self._opening(lambda: self.press("Open"))
 
     def open_file(self, name):

@@ -57,8 +57,7 @@ def test_secrets_are_asked_for_again_when_wrong_and_serve_the_crawl(ui, serve, f
     server = serve(otherwise=Accounts(lambda seen: "<h1>Orders</h1>"))
     spec = f'RETRIEVAL_RULES {{ orders() {{ URL: "{server.url}/"; }} {Accounts.SPEC} }} {TITLE}'
     (folder / "a.w4f").write_text(spec)
-    ui.tab.reload()
-    ui.press("a.w4f")
+    ui.open_spec("a.w4f")
     ui.press("orders()")
     answer(ui, TEST_USER="ada", TEST_PASSWORD="wrong")
     expect(dialog(ui)).to_contain_text("the login failed")
@@ -116,7 +115,7 @@ def test_a_site_that_answers_401_gets_its_password_asked_for(ui, serve, folder):
     answer(ui, User="ada", Password="teapot")
     expect_job(ui, "done", 1)
     ui.tab.get_by_role("link", name="Workbench").click()
-    ui.type(ui.tab.get_by_label("Address of a page"), opened.url)
+    ui.paste(ui.tab.get_by_label("Address of a page"), opened.url)
     ui.tab.keyboard.press("Enter")
     answer(ui, User="ada", Password="teapot")
     expect(ui.page.locator("h1")).to_have_text("Private")
@@ -128,7 +127,7 @@ def test_the_choices_of_a_form_stay_choices(ui, serve, folder):
         <input type=radio name=by value=age checked><input type=radio name=by value=price>
         <input type=checkbox name=new></form>"""
     server = serve({"/": form, "/find": lambda seen: f"<h1>{'/'.join(seen.query.values())}</h1>"})
-    ui.write(TITLE)
+    ui.paste_spec(TITLE)
     ui.open(server.url)
     ui.pick("input", 0, "Form")
     ui.press("Open a saved file or a retrieval rule")
@@ -219,7 +218,7 @@ def test_a_failed_post_opens_as_its_answer(ui, serve, folder, start, is_kept):
 def test_a_page_that_hangs_is_named_and_a_stopped_studio_is_not_running(ui, studio, serve, folder):
     released = threading.Event()
     server = serve({"/slow": lambda seen: released.wait(60) and "<h1>Late</h1>", "/": "<h1>Quick</h1>"})
-    ui.type(ui.tab.get_by_label("Address of a page"), f"{server.url}/slow")
+    ui.paste(ui.tab.get_by_label("Address of a page"), f"{server.url}/slow")
     ui.tab.keyboard.press("Enter")
     expect(ui.tab.locator("#page .waiting")).to_contain_text(f"Waiting for {server.url}/slow")
     ui.press("Stop")

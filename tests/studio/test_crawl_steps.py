@@ -34,7 +34,7 @@ def crawl(ui, folder):
     ids=["click", "scroll", "next page"],
 )
 def test_a_list_that_grows_gives_each_item_once(ui, serve, folder, page, target, offer, shown):
-    ui.write(RULES)
+    ui.paste_spec(RULES)
     ui.open(serve({"/": page}).url)
     ui.pick(target, 0, offer)
     expect(ui.page.locator("li")).to_have_count(shown)

@@ -26,6 +26,6 @@ def test_a_page_is_opened_run_and_saved_in_its_kinds_format(calls, file, page, r
 
 def test_the_editor_runs_rules_on_a_feed(ui, site):
     ui.open(f"{site}/news.xml")
-    ui.write(FEED)
+    ui.paste_spec(FEED)
     expect(ui.tab.locator("#results")).to_contain_text("Fernhill Supply")
     expect(ui.tab.locator("#results")).to_contain_text("the shop")

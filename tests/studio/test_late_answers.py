@@ -15,7 +15,7 @@ def bench(ui, folder):
     (folder / "b.html").write_text("<h2>Teapot</h2><p>Maker: <b>Ashby</b></p>")
     ui.tab.on("dialog", lambda dialog: dialog.accept())
     ui.open_file("a.html")
-    ui.write(TITLE)
+    ui.paste_spec(TITLE)
     ui.expect_found("title", 1)
     return ui
 
@@ -39,7 +39,7 @@ def test_a_reload_keeps_a_page_that_was_just_opened(bench):
 
 def test_an_answer_between_press_and_release_does_not_swallow_the_click(bench):
     held = Held(bench, "show")
-    bench.write(BOTH)
+    bench.paste_spec(BOTH)
     held.wait()
     bench.button("JSON").hover()
     bench.tab.mouse.down()
@@ -52,7 +52,7 @@ def test_an_answer_between_press_and_release_does_not_swallow_the_click(bench):
 def test_a_pane_that_was_held_down_catches_up(bench):
     bench.tab.locator("#results h2").hover()
     bench.tab.mouse.down()
-    bench.write(BOTH)
+    bench.paste_spec(BOTH)
     bench.expect_found("maker", 1)
     bench.tab.mouse.up()
     expect(bench.tab.locator("#results td")).to_have_text(["Kettle", "Ashby"])
@@ -76,7 +76,7 @@ def test_drift_that_is_found_before_the_page_is_drawn_stays_in_sight(bench, fold
 def test_saving_twice_at_once_is_no_conflict(bench, folder):
     bench.press("Save")
     bench.confirm("Save")
-    bench.write(BOTH)
+    bench.paste_spec(BOTH)
     held = Held(bench, "save")
     bench.editor.press("Control+s")
     held.wait()

@@ -9,7 +9,7 @@ from w4f.compiler import compile_expression
 from w4f.runtime.document import Document
 from w4f.studio import locators
 from w4f.studio.draft import draft_of
-from w4f.studio.samples import Tree
+from w4f.studio.samples import Sample
 
 # Parsing the markup of this tree again gives another: forms and links stand within their own kind.
 MALFORMED = """<form id=a><div></form><form id=b><span>inner form</span></form></div>
@@ -27,7 +27,7 @@ def imdb():
 @pytest.mark.parametrize("page", [MALFORMED.encode, imdb])
 def test_each_path_leads_back_to_its_node(page):
     wrapper = draft_of("").wrapper
-    tree = Tree(wrapper, Document(page()), wrapper.default)
+    tree = Sample(Document(page())).tree(wrapper)
     dom, top = tree.page.dom, tree.page.top
     nodes = [child for node in tree.nodes for child in tree.shown_children(node)]
     for node in random.Random(1).sample(nodes, min(len(nodes), 60)):

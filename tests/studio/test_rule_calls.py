@@ -37,6 +37,6 @@ def test_a_crawl_follows_the_cursor(calls, site, folder):
 
 def test_the_editor_colours_and_runs_a_call(ui, site):
     ui.open(f"{site}/shop/tea/")
-    ui.write(LISTING)
+    ui.paste_spec(LISTING)
     expect(ui.tab.locator("#results")).to_contain_text("/shop/tea/?page=2")
     expect(ui.tab.locator(".t-keyword", has_text="call").first).to_be_visible()

@@ -134,7 +134,7 @@ def test_a_saved_page_gets_only_the_looks_beside_it(calls, studio, folder):
 
 
 def test_a_spec_that_changed_on_disk_is_not_overwritten_unasked(ui, folder):
-    ui.write(SPEC)
+    ui.paste_spec(SPEC)
     ui.press("Save")
     ui.confirm("Save")
     expect(ui.button("Save")).to_be_disabled()

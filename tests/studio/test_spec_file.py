@@ -88,7 +88,7 @@ def test_the_verdict_is_never_that_of_an_earlier_text(ui, file, studio):
 
 
 def test_pages_and_tests_follow_a_kind_that_is_renamed_by_typing(ui, file, folder):
-    ui.write(TWO_KINDS)
+    ui.paste_spec(TWO_KINDS)
     kind = ui.tab.get_by_label("The kind of this page")
     kind.select_option("Item")
     ui.save_test("kettle")

@@ -1,11 +1,8 @@
 """What clicks make of a spec."""
 
-import shutil
-
 import pytest
 
 from tests.studio.drivers import Refused
-from tests.support import require
 
 SHELF = """<h1>Shelf</h1><ul>
 <li class="book"><h3><a href="/a">Alder</a></h3><span class="price">£1.50</span><i>tree</i><i>wet</i></li>
@@ -167,8 +164,7 @@ def test_a_postback_as_the_next_page(calls, site):
     assert calls.result["shop"] not in (None, first)
 
 
-def test_a_page_that_needs_its_scripts(calls, site):
-    require(shutil.which("chromium"), "Chromium")
+def test_a_page_that_needs_its_scripts(calls, site, chromium):
     calls.edit("browser")
     assert calls.text == "OPTIONS { browser: true; }\n"
     calls.open(url=f"{site}/news")

@@ -43,7 +43,7 @@ def test_pointing_shows_the_node_in_page_and_tree_with_its_paths(ui, site):
 
 def test_typing_and_clicking_mix_with_one_history(ui, site):
     ui.open(f"{site}/shop/tea/")
-    ui.write(CARDS.replace(".txt", ".text"))
+    ui.paste_spec(CARDS.replace(".txt", ".text"))
     expect(ui.tab.locator("#painted .fault").last).to_have_text("text")
     expect(ui.tab.locator("#diagnostics")).to_contain_text("did you mean .txt?")
     ui.write(CARDS)
@@ -65,7 +65,7 @@ def test_typing_and_clicking_mix_with_one_history(ui, site):
 
 def test_the_caret_stands_where_the_coloured_text_is_also_on_wrapped_lines(ui):
     text = "EXTRACTION_RULES {\n  title = " + " | ".join(f'css("#name-{at}").txt' for at in range(12)) + ";\n}"
-    ui.write(text)
+    ui.paste_spec(text)
     for at in (3, 11):
         box = ui.tab.locator("#painted .t-string").nth(at).evaluate("(each) => each.getClientRects()[0].toJSON()")
         ui.tab.mouse.click(box["x"] + 1, box["y"] + 6)
@@ -74,7 +74,7 @@ def test_the_caret_stands_where_the_coloured_text_is_also_on_wrapped_lines(ui):
 
 def test_results_in_every_view_and_a_row_lights_its_place(ui, site):
     ui.open(f"{site}/shop/tea/")
-    ui.write(CARDS)
+    ui.paste_spec(CARDS)
     ui.tab.get_by_label("Row 7").click()
     expect(ui.page.locator(".sponsored")).to_be_in_viewport()
     expect(ui.tab.locator(".box.chosen.record")).to_have_count(1)
@@ -133,7 +133,7 @@ def test_a_form_gives_a_retrieval_rule_that_opens_its_page(ui, site):
 
 
 def test_a_page_that_cannot_be_opened_says_why(ui, site, folder):
-    ui.type(ui.tab.get_by_label("Address of a page"), f"{site.removeprefix('http://')}/absent")
+    ui.paste(ui.tab.get_by_label("Address of a page"), f"{site.removeprefix('http://')}/absent")
     ui.press("Open")
     expect(ui.tab.locator(".toast.error")).to_contain_text("404")
     (folder.parent / "a.html").write_bytes(b"%PDF-1.7")
@@ -148,7 +148,7 @@ def test_a_saved_test_the_package_and_the_repair(ui, folder, tmp_path):
     (folder / "new.html").write_text(ITEM.format("Teapot", "cost", "31.50"), encoding="utf-8")
     ui.open_file("old.html")
     spec = 'EXTRACTION_RULES {\n  name: str = h1.txt;\n  price: Decimal = css(".price").txt;  // With tax.\n}\n'
-    ui.write(spec)
+    ui.paste_spec(spec)
     ui.press("Save page as test")
     ui.confirm("Save")
     ui.confirm("Save test")

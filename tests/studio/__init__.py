@@ -1,0 +1,1 @@
+"""The studio's tests are a package, so that they can share one browser."""
