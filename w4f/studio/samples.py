@@ -1,76 +1,29 @@
-"""The pages that are open in the studio, and the engine's tree of each with its nodes numbered.
-
-The browser gets that tree as data and builds it node by node. Markup would be parsed again, and a parser can make
-another tree of a tree's own markup, so that a click would name another node than the one that the rules see.
-"""
+"""The pages that are open in the studio."""
 
 from __future__ import annotations
 
+import re
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
 
+from ..learn.pages.opening import is_json
 from ..nsl.errors import ExtractionError
 from ..runtime.document import Document
-from ..runtime.engines import CODE_TAGS, TEXT, Node
-from ..runtime.wrapper import Kind, Wrapper
+from ..runtime.formats import PageFormat
+from ..runtime.formats.json_pages import JsonFormat
+from ..runtime.formats.xml_pages import XmlFormat
+from ..runtime.page import Page
+from ..runtime.wrapper import Wrapper
 from .errors import Refusal
+from .trees import Tree, tree_of
 
-MAX_NODES = 200_000
+__all__ = ["Sample", "Samples", "Tree"]
+
 MAX_OPEN = 100
-
-
-class Tree:
-    """A page's elements and texts in document order; the root is number 0."""
-
-    def __init__(self, wrapper: Wrapper, document: Document, kind: Kind) -> None:
-        try:
-            page = wrapper.open(document, kind=kind, tidy=True)
-        except ExtractionError:  # It may be a page of another kind.
-            page = wrapper.open_html(document, tidy=True)
-        self.page = page
-        self.key = secrets.token_urlsafe(9)
-        self.options = _tree_options(wrapper, kind)
-        tag = page.dom.tag
-        self.nodes = [page.root]
-        for node in page.dom.walk(page.root):
-            if tag(node) == TEXT or tag(node)[0] != "#":
-                self.nodes.append(node)
-                if len(self.nodes) > MAX_NODES:
-                    raise Refusal(f"{page.name} has more than the {MAX_NODES:,} nodes that the studio can show")
-        self.numbers = {node: number for number, node in enumerate(self.nodes)}
-
-    def node(self, number: int) -> Node:
-        if not 0 <= number < len(self.nodes):
-            raise Refusal("the page has no such node")
-        return self.nodes[number]
-
-    def around(self, node: Node) -> list[Node]:
-        """The node and its ancestors, nearest first."""
-        chain = [node]
-        while chain[-1] is not self.page.root:
-            chain.append(self.page.dom.parent(chain[-1]))
-        return chain
-
-    def shown_children(self, node: Node) -> list[Node]:
-        """The elements below a node, and the texts that are more than whitespace."""
-        dom = self.page.dom
-        below = (each for each in dom.contents(node) if each in self.numbers)
-        return [each for each in below if dom.tag(each) != TEXT or dom.raw(each).strip()]
-
-    def as_data(self) -> list[list[Any]]:
-        """`[parent, text]` for a text, and `[parent, tag, attributes]` for an element."""
-        dom = self.page.dom
-        rows = []
-        for node in self.nodes:
-            parent = self.numbers.get(dom.parent(node), -1)
-            tag = dom.tag(node)
-            rows.append([parent, dom.raw(node)] if tag == TEXT else [parent, tag, list(dom.attributes(node).items())])
-        return rows
-
-    def text(self, node: Node) -> str:
-        dom = self.page.dom
-        return "" if dom.tag(node) in CODE_TAGS else dom.text(node)
+_XML_TYPE = re.compile(r"(?!application/xhtml)\w+/(?:.*\+)?xml")
+_XML_FILE = re.compile(r".*\.(?:xml|rss|atom)(?:\.gz)?", re.IGNORECASE)
 
 
 @dataclass
@@ -82,11 +35,27 @@ class Sample:
     last: Tree | None = None
 
     def tree(self, wrapper: Wrapper, kind_name: str | None = None) -> Tree:
-        """The page's tree, in the format that this kind reads."""
-        kind = wrapper.kinds.get(kind_name or "", wrapper.default)
-        if self.last is None or self.last.options != _tree_options(wrapper, kind):
-            self.last = Tree(wrapper, self.document, kind)
+        """The page's tree, in the format that this kind reads. Without a kind, in the format that the page has."""
+        page_format = wrapper.kinds[kind_name].format if kind_name else self._own_format
+        own = wrapper.options
+        options = repr((own.encoding, own.drop, own.ignore, page_format and page_format.name))
+        if self.last is None or self.last.options != options:
+            self.last = tree_of(self._page(wrapper, page_format), self.document, options)
         return self.last
+
+    def _page(self, wrapper: Wrapper, page_format: PageFormat | None) -> Page:
+        if page_format:
+            with suppress(ExtractionError):  # It may be a page of another kind.
+                return wrapper.open(self.document, kind=replace(wrapper.default, format=page_format))
+        return wrapper.open_html(self.document, tidy=True)
+
+    @cached_property
+    def _own_format(self) -> PageFormat | None:
+        document = self.document
+        if is_json(document):
+            return JsonFormat()
+        is_declared = _XML_TYPE.fullmatch(document.media_type or "") or _XML_FILE.fullmatch(document.name or "")
+        return XmlFormat() if is_declared or document.data[:5] in ("<?xml", b"<?xml") else None
 
 
 class Samples:
@@ -114,9 +83,3 @@ class Samples:
         if key not in self._open:
             raise Refusal("this page is no longer open; open it again", 404)
         return self._open[key]
-
-
-def _tree_options(wrapper: Wrapper, kind: Kind) -> str:
-    """The options of a spec that change the tree, and with it the numbers of the nodes."""
-    options = wrapper.options
-    return repr((options.encoding, options.drop, options.ignore, kind.format and kind.format.name))
