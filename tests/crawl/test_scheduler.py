@@ -67,7 +67,7 @@ def test_the_delay_counts_from_when_a_request_goes_out():
     connecting.on_sent()
     assert next(each for each in second if not isinstance(each, Sleep)).timeout == 1
     with pytest.raises(StopIteration):
-        first.send(Response(200, [], b""))
+        first.send(Response(200, {}, b""))
 
 
 def test_an_auto_delay_follows_response_times_and_429s():

@@ -39,7 +39,7 @@ class Ledger:
     """
 
     # In seconds.
-    report_every = 0.1
+    report_every = 0.25
 
     def __init__(
         self,

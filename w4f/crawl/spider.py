@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple
 
 from ..nsl import urls
 from ..nsl.errors import BadValue, ExtractionError, glimpse
@@ -19,6 +19,7 @@ from ..runtime.http.actions import Steps
 from ..runtime.http.errors import NodeNotFound
 from ..runtime.http.fetcher import Fetcher
 from ..runtime.http.validators import Revalidation, Validators
+from ..runtime.page import Page
 from .discovery.fingerprints import Fingerprint, cursor_fingerprints, fingerprints, has_links
 from .discovery.sitemaps import fetch_sitemap, sitemap_links
 from .discovery.targets import RULE, file_target, link_target, storable
@@ -27,9 +28,6 @@ from .model import Settings
 from .store.records import BUILT_IN_KINDS, FILE, SITEMAP, Role, StoredResult, Target, Task
 from .stored_pages.documents import Copy, Documents
 
-_T = TypeVar("_T")
-# Work that pauses between its stages.
-_Stages: TypeAlias = Generator[None, None, _T]
 _PERMANENT_REDIRECTS = (301, 308)
 _compact_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 # Page after page has its links in the same places.
@@ -81,6 +79,15 @@ class PageFailure(NamedTuple):
 
     error: Exception
     copy: Copy
+
+
+class _Extracted(NamedTuple):
+    """A page's strings and the dataclass made of them. Its tree is kept only if its pagination may need it."""
+
+    url: str
+    strings: Any
+    record: Any
+    page: Page | None
 
 
 class Moved(Exception):
@@ -157,30 +164,42 @@ class Spider:
         return Fetched(document, link_target(fetcher, task.kind, request, Role.SAME), revalidation.received)
 
     def parse_all(self, pages: Sequence[tuple[Task, Fetched]]) -> list[PageResult | PageFailure]:
-        """Takes all the pages through one stage before the next, so all their trees are in memory at once.
+        """Takes all the pages through one stage before the next.
 
         A stage's code then stays in the processor's caches, which saves about a quarter of the time for small pages.
         """
-        unfinished = {at: self._parse(*page) for at, page in enumerate(pages)}
-        outcomes = {}
-        while unfinished:
-            for at, stages in [*unfinished.items()]:
-                try:
-                    next(stages)
-                except StopIteration as end:
-                    outcomes[at] = end.value
-                    del unfinished[at]
-        return [outcomes[at] for at in range(len(pages))]
+        copies = [self._copy(task, fetched) for task, fetched in pages]
+        extracted = [self._extract(task, fetched) for task, fetched in pages]
+        return [self._outcome(*page, each, copy) for page, each, copy in zip(pages, extracted, copies, strict=True)]
 
-    def _parse(self, task: Task, fetched: Fetched) -> _Stages[PageResult | PageFailure]:
+    def _copy(self, task: Task, fetched: Fetched) -> Copy:
         if fetched.rejection:
-            return PageFailure(fetched.rejection, self.documents.rejected(task, fetched.document))
-        copy = fetched.copy or self.documents.copy(task, fetched.document, fetched.moved, fetched.validators)
-        yield
+            return self.documents.rejected(task, fetched.document)
+        return fetched.copy or self.documents.copy(task, fetched.document, fetched.moved, fetched.validators)
+
+    def _extract(self, task: Task, fetched: Fetched) -> _Extracted | Exception | None:
+        """`None` for a sitemap or a file, which have no rules."""
+        if fetched.rejection or task.kind in BUILT_IN_KINDS:
+            return fetched.rejection
+        extractor = self._extractor
         try:
-            if task.kind in BUILT_IN_KINDS:
+            kind = extractor.kinds[task.kind]
+            page = extractor.open(fetched.document, kind=kind)
+            strings = extractor.strings(page, kind)
+            record = extractor.build(page, kind, strings, self._errors)
+        except Exception as error:  # noqa: BLE001 - it is one page's failure
+            return error
+        return _Extracted(storable(page.url or ""), strings, record, page if task.kind in self._paginated else None)
+
+    def _outcome(
+        self, task: Task, fetched: Fetched, extracted: _Extracted | Exception | None, copy: Copy
+    ) -> PageResult | PageFailure:
+        if isinstance(extracted, Exception):
+            return PageFailure(extracted, copy)
+        try:
+            if extracted is None:
                 return self._built_in_result(task, fetched.document, copy)
-            return (yield from self._page_result(task, fetched, copy))
+            return self._page_result(task, extracted, fetched.moved, copy)
         except Exception as error:  # noqa: BLE001 - it is one page's failure
             return PageFailure(error, copy)
 
@@ -191,31 +210,24 @@ class Spider:
         links, note = sitemap_links(self._fetcher, task.request, document)
         return PageResult(url, "{}", "[]", links, [], None, note, copy=copy)
 
-    def _page_result(self, task: Task, fetched: Fetched, copy: Copy) -> _Stages[PageResult]:
-        extractor, kind, hide = self._extractor, self._extractor.kinds[task.kind], self._fetcher.secrets.hide
-        page = extractor.open(fetched.document, kind=kind)
-        yield
-        strings = extractor.strings(page, kind)
-        yield
-        record = extractor.build(page, kind, strings, self._errors)
-        yield
+    def _page_result(self, task: Task, extracted: _Extracted, moved: Target | None, copy: Copy) -> PageResult:
+        url, strings, record, page = extracted
+        kind, hide = self._extractor.kinds[task.kind], self._fetcher.secrets.hide
         data = to_plain(kind.schema, record)
         links = [*self._links(task.kind, kind.schema, record, (), Role.NEXT)]
-        url, note, cursor, has_items = storable(page.url or ""), None, None, False
+        note, cursor, has_items = None, None, False
         found: list[Fingerprint] = []
         if kind.paging:
             _require_pagination(kind.schema, strings)
         if kind.paging and kind.paging.by_cursor:
             cursor = next((each for each in links if each.role is Role.NEXT), None)
             found, has_items = cursor_fingerprints(kind.schema, data, cursor)
-        elif task.kind in self._paginated:
+        elif page is not None:
             found = fingerprints(page, kind.schema, data, task, links)
             if SCRIPTED in page.memo and all(each.role is Role.DOWN for each in links):
                 note = hide(f"pagination may stop early at {url}: {glimpse(page.memo[SCRIPTED])} needs a browser")
         nsl = _compact_json(strings)
-        return PageResult(
-            url, hide(to_json(data)), hide(nsl), links, found, fetched.moved, note, cursor, has_items, copy
-        )
+        return PageResult(url, hide(to_json(data)), hide(nsl), links, found, moved, note, cursor, has_items, copy)
 
     def _links(self, own: str, type_: Type, value: Any, place: tuple[str | int, ...], role: Role) -> Iterator[Target]:
         if value is None or id(type_) not in self._linking:

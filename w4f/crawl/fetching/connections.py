@@ -10,7 +10,7 @@ import asyncio
 import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any, cast
 from urllib.parse import urlsplit
 
@@ -49,38 +49,41 @@ class _Connection(asyncio.Protocol):
     """A connection that serves one request at a time. asyncio and the parser call its methods.
 
     One alarm watches over request after request, since setting one for each would take as long as sending it.
+    A system call slows the code that follows it. So all connections write in a row, and read in a row before any parses.
     """
 
     _transport: asyncio.Transport
     _action: Send
-    _headers: list[tuple[str, str]]
+    _headers: dict[str, list[str]]
     _body: Body | None
 
     def __init__(self) -> None:
         self.is_open = True
         self._parser: HttpResponseParser | None = HttpResponseParser(self)
-        self._answer: asyncio.Future[None] | None = None
+        self._news: asyncio.Future[None] | None = None
+        self._received = b""
+        self._loss: Exception | None = None
         self._loop = asyncio.get_running_loop()
         self._alarm: asyncio.TimerHandle | None = None
         self._deadline = 0.0
-        self._begin()
 
     async def exchange(self, action: Send, head: bytes, deadline: float) -> Response:
         """The `deadline` is by the loop's clock."""
-        loop = self._loop
-        self._begin()
-        self._action, self._answer = action, loop.create_future()
+        self._begin(action)
         if self._alarm is None or deadline < self._deadline:
             self._set_alarm(deadline)
         self._deadline = deadline
-        loop.call_soon(self._write, head)  # Writes in a row take less time than each between other work.
+        self._loop.call_soon(self._write, head)
         try:
-            await self._answer
+            while not self._is_answered:
+                self._news = self._loop.create_future()
+                await self._news
+                self._take_news()
         except BaseException:
             self.close()
             raise
         finally:
-            self._answer = None
+            self._news = None
         body, self._body = self._body, None
         assert body is not None
         return body.response()
@@ -93,31 +96,17 @@ class _Connection(asyncio.Protocol):
         self._transport = cast(asyncio.Transport, transport)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self.is_open, self._parser = False, None
+        self.is_open, self._loss = False, exc or EOFError(_CLOSED)
         if self._alarm:
             self._alarm.cancel()
-        if exc is None and self._body and _FRAMING.isdisjoint(name for name, _ in self._headers):
-            self._end(None)
-        elif self._answer:
-            self._end(broke_off(self._action, exc or EOFError(_CLOSED)))
+        self._wake()
 
     def data_received(self, data: bytes) -> None:
-        if self._parser is None or self._answer is None or self._answer.done():
+        if self._news is None:
             self.close()  # What nobody has asked for would pass for the next response.
-            return
-        self.has_heard = True
-        self._beside_body += len(data)
-        try:
-            self._parser.feed_data(data)
-        except (HttpParserError, HttpParserUpgrade) as error:
-            self._end(error.__context__ if isinstance(error.__context__, RetrievalError) else _Irregular())
-            self.close()
-            return
-        if self._beside_body > _MAX_HEAD_BYTES and not self._answer.done():
-            self._end(_Irregular())
-        elif self._status >= 400 and not self._answer.done():  # The body of an error is not waited for.
-            self._end(None)
-            self.close()
+        else:
+            self._received += data
+            self._wake()
 
     def on_message_begin(self) -> None:
         if self._body:
@@ -125,16 +114,16 @@ class _Connection(asyncio.Protocol):
 
     def on_header(self, name: bytes, value: bytes) -> None:
         if self._body is None:  # Not a trailer.
-            header = name.decode("latin-1").lower(), value.decode("latin-1").rstrip(" \t")
-            if header[0] == "transfer-encoding" and header[1].lower() != "chunked":
-                raise _Irregular
-            self._headers.append(header)
+            self._headers.setdefault(name.decode("latin-1").lower(), []).append(value.decode("latin-1").rstrip(" \t"))
 
     def on_headers_complete(self) -> None:
         assert self._parser is not None
+        for coding in self._headers.get("transfer-encoding", ()):
+            if coding.lower() != "chunked":
+                raise _Irregular
         self._status = self._parser.get_status_code()
         if self._status < 200:
-            self._headers = []
+            self._headers = {}
         else:
             self._body = Body(self._action, Response(self._status, self._headers, b""))
 
@@ -146,15 +135,45 @@ class _Connection(asyncio.Protocol):
     def on_message_complete(self) -> None:
         if self._body:
             assert self._parser is not None
-            self.is_open = self._parser.should_keep_alive()
-            self._end(None)
+            self._is_answered = True
+            self.is_open &= self._parser.should_keep_alive()
 
-    def _begin(self) -> None:
-        self.has_heard = self.has_timed_out = False
+    def _begin(self, action: Send) -> None:
+        self._action = action
+        self.has_heard = self.has_timed_out = self._is_answered = False
         self._status = 0
-        self._headers = []
+        self._headers = {}
         self._body = None
         self._beside_body = 0
+
+    def _take_news(self) -> None:
+        """Raises if it is clear by now that there will be no response."""
+        if self._received:
+            self._parse()
+        if self._is_answered:
+            return
+        if self._beside_body > _MAX_HEAD_BYTES:
+            raise _Irregular
+        ends_by_closing = self._body and _FRAMING.isdisjoint(self._headers)
+        # The body of an error is not waited for.
+        if self._status >= 400 or (ends_by_closing and isinstance(self._loss, EOFError)):
+            self._is_answered, self.is_open = True, False
+        elif self.has_timed_out:
+            raise timed_out(self._action, connected=True)
+        elif self._loss:
+            raise broke_off(self._action, self._loss)
+
+    def _parse(self) -> None:
+        assert self._parser is not None
+        data, self._received = self._received, b""
+        self.has_heard = True
+        self._beside_body += len(data)
+        try:
+            self._parser.feed_data(data)
+        except (HttpParserError, HttpParserUpgrade) as error:
+            self.is_open = False
+            if not self._is_answered:
+                raise (error.__context__ if isinstance(error.__context__, RetrievalError) else _Irregular()) from None
 
     def _write(self, head: bytes) -> None:
         if self.is_open:
@@ -169,21 +188,17 @@ class _Connection(asyncio.Protocol):
 
     def _ring(self, deadline: float) -> None:
         self._alarm = None
-        if self._answer is None:
+        if self._news is None:
             return
         if self._deadline > deadline:
             self._set_alarm(self._deadline)
         else:
             self.has_timed_out = True
-            self._end(timed_out(self._action, connected=True))
+            self._wake()
 
-    def _end(self, error: BaseException | None) -> None:
-        if self._answer is None or self._answer.done():
-            return
-        if error is None:
-            self._answer.set_result(None)
-        else:
-            self._answer.set_exception(error)
+    def _wake(self) -> None:
+        if self._news and not self._news.done():
+            self._news.set_result(None)
 
 
 class CrawlConnections:
@@ -216,7 +231,7 @@ class CrawlConnections:
         return await self._general.send(action)
 
     async def _get(self, action: Send, origin: str, head: bytes) -> Response:
-        deadline = asyncio.get_running_loop().time() + action.timeout
+        deadline = self._loop.time() + action.timeout
         while connection := self._idle.take(origin):
             if connection.is_open:
                 try:
@@ -226,6 +241,7 @@ class CrawlConnections:
                     if connection.has_heard or connection.has_timed_out:
                         raise
                     break
+            connection.close()
         connection = await self._connect(action, origin, deadline)
         return await self._exchange(connection, action, origin, head, deadline)
 
@@ -239,7 +255,7 @@ class CrawlConnections:
                 spare.close()
 
     async def _connect(self, action: Send, origin: str, deadline: float) -> _Connection:
-        loop, parts = asyncio.get_running_loop(), urlsplit(origin)
+        loop, parts = self._loop, urlsplit(origin)
         host, is_secure = parts.hostname or "", parts.scheme == "https"
         port = parts.port if parts.port is not None else 443 if is_secure else 80
         tls: dict[str, Any] = {}
@@ -261,8 +277,13 @@ class CrawlConnections:
         try:
             return socket.getaddrinfo(host, port, type=socket.SOCK_STREAM, flags=socket.AI_NUMERICHOST)
         except socket.gaierror:
-            loop = asyncio.get_running_loop()
-            return await loop.run_in_executor(self._lookups, socket.getaddrinfo, host, port, 0, socket.SOCK_STREAM)
+            look_up = partial(socket.getaddrinfo, host, port, type=socket.SOCK_STREAM)
+            return await self._loop.run_in_executor(self._lookups, look_up)
+
+    @cached_property
+    def _loop(self) -> asyncio.AbstractEventLoop:
+        """Asking for it takes a system call each time."""
+        return asyncio.get_running_loop()
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:

@@ -7,6 +7,7 @@ import time
 from collections import deque
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 
 from ..discovery.targets import address
@@ -39,6 +40,11 @@ class Downloader:
         self._backlog = 0
         self._has_room = asyncio.Event()
 
+    @cached_property
+    def _loop(self) -> asyncio.AbstractEventLoop:
+        """Asking for it takes a system call each time."""
+        return asyncio.get_running_loop()
+
     @property
     def is_idle(self) -> bool:
         """Whether no page is being fetched."""
@@ -49,7 +55,7 @@ class Downloader:
         lane.todo.append(task)
         if lane.workers < self._concurrency:
             lane.workers += 1
-            self._workers.add(asyncio.create_task(self._work(task.host, lane)))
+            self._workers.add(self._loop.create_task(self._work(task.host, lane)))
 
     @property
     def is_backed_up(self) -> bool:
@@ -87,7 +93,7 @@ class Downloader:
             await self._fetch(task)
             del self._under_way[task.id]
             self._on_done()
-        self._workers.discard(asyncio.current_task())
+        self._workers.discard(asyncio.current_task(self._loop))
         lane.workers -= 1
         if not lane.workers:
             del self._lanes[host]

@@ -71,7 +71,7 @@ def _keep_unless_page(document: Document, file: File, part: PartialFile) -> None
     assert isinstance(document.data, bytes)
     if _MARKUP.match(document.data) and not file.name().endswith(".bin"):
         raise RetrievalError("the server sent an HTML page in the file's place", file.url)
-    part.begin(Response(200, [], b""))
+    part.begin(Response(200, {}, b""))
     part.write(document.data)
 
 

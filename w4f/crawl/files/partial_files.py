@@ -53,7 +53,7 @@ class PartialFile:
 
     def begin(self, response: Response) -> bool:
         """An HTML page is left to the caller, since it may be a login or an error in the file's place."""
-        content_type = ", ".join(response.values("content-type"))
+        content_type = response.content_type
         if response.status == _PARTIAL_CONTENT:
             self._go_on(response)
         elif served(b"", None, content_type).media_type == "text/html":
@@ -149,7 +149,7 @@ class PartialFile:
 
 
 def _first(response: Response, header: str) -> str:
-    return next(iter(response.values(header)), "").strip()
+    return (response.first(header) or "").strip()
 
 
 def _validator(response: Response) -> str:

@@ -7,8 +7,10 @@ import os
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
-from itertools import compress
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
+from types import NoneType
 from typing import Any
 
 from ..model import JobError
@@ -23,8 +25,8 @@ from .records import (
 )
 from .sql import Cursor, SqlStore
 
-# Many rows pass to and from SQLite as one JSON array, which takes one statement.
-_KEY, _KIND, _REQUEST, _HOST, _ROLE, _PLACE = (f"json_extract(value, '$[{at}]')" for at in range(6))
+# SQLite takes 32,766 values in a statement.
+_ROWS_A_STATEMENT = 256
 # How many seconds a statement waits for another process's transaction.
 _PATIENCE = 30
 _PRIVATE = 0o600
@@ -54,28 +56,18 @@ class SqliteStore(SqlStore):
         migrations.migrate(self._connection)
 
     def add_links(self, page: int, targets: Sequence[Target]) -> None:
-        self._execute(
-            f"""INSERT INTO links SELECT ?, link.key, pages.id, {_ROLE}, {_PLACE}
-            FROM json_each(?) AS link CROSS JOIN pages ON pass = ? AND pages.key = {_KEY}""",
-            [page, json.dumps(targets), self._pass],
-        )
+        insert = """INSERT INTO links SELECT ?1, column1, id, column2, column3
+            FROM (VALUES {}) CROSS JOIN pages ON pass = ?2 AND key = column4"""
+        rows = [(position, int(each.role), each.place, each.key) for position, each in enumerate(targets)]
+        self._execute_on(rows, insert, [page, self._pass])
 
     def queued(self, host: str, count: int, taken: Collection[int], kind: str | None = None) -> list[Task]:
-        first = """SELECT id FROM pages
-            WHERE pass = ? AND state = 'queued' AND host = ? AND kind = coalesce(?, kind) ORDER BY id LIMIT ?"""
-        values = [self._pass, host, kind, count + len(taken)]
-        (listed,) = self._execute(f"SELECT json_group_array(id) FROM ({first})", values).fetchone()
-        wanted = [each for each in json.loads(listed) if each not in taken][:count]
-        if not wanted:
-            return []
-        (rows,) = self._execute(
-            f"""SELECT json_group_array(json_array(
-                id, kind, request, host, coalesce(series, id), via, ifnull(url, ''),
-                key, lastmod, document IS NOT NULL))
-            FROM pages LEFT JOIN results ON page = source WHERE id {self._in_list}""",
-            [json.dumps(wanted)],
-        ).fetchone()
-        return sorted(Task(*row) for row in json.loads(rows))
+        select = f"""SELECT id, kind, request, host, coalesce(series, id), via,
+                coalesce((SELECT url FROM results WHERE page = source), ''), key, lastmod, document IS NOT NULL
+            FROM pages WHERE pass = ? AND state = 'queued' AND host = ? AND kind = coalesce(?, kind)
+                AND id NOT {self._in_list}
+            ORDER BY id LIMIT ?"""
+        return [*map(Task._make, self._execute(select, [self._pass, host, kind, self._listed([*taken]), count]))]
 
     @property
     def is_in_use(self) -> bool:
@@ -91,30 +83,61 @@ class SqliteStore(SqlStore):
         return self._connection.execute(select, values)
 
     def _insert(self, table: str, rows: Sequence[Sequence[Any]], on_conflict: str) -> None:
-        if rows:
-            # sqlite3 is slow to pass on a `None`, and most columns that may have one have nothing else.
-            columns = [*zip(*rows, strict=True)]
-            are_filled = [column.count(None) < len(rows) for column in columns]
-            marks = ", ".join("?" if is_filled else "NULL" for is_filled in are_filled)
-            values = [*zip(*compress(columns, are_filled), strict=True)]
-            self._execute_many(f"INSERT INTO {table} VALUES ({marks}) ON CONFLICT {on_conflict}", values)
+        if not rows:
+            return
+        if len(rows) == 1:
+            marks = ", ".join("?" * len(rows[0]))
+        else:
+            marks, rows = _quickest_to_bind(rows)
+        self._execute_many(f"INSERT INTO {table} VALUES ({marks}) ON CONFLICT {on_conflict}", rows)
+
+    def _execute_on(self, rows: Sequence[Sequence[Any]], statement: str, values: Sequence[Any] = ()) -> int:
+        """Runs a statement with the rows in place of its `{}`, and gives the number of rows that it has changed.
+
+        Its own `values` come first. One statement for many rows spares SQLite a journal for each, which triggers need.
+        """
+        changed = 0
+        for start in range(0, len(rows), _ROWS_A_STATEMENT):
+            some = rows[start : start + _ROWS_A_STATEMENT]
+            marks = _row_marks(len(some), len(some[0]), len(values) + 1)
+            changed += self._execute(statement.format(marks), [*values, *chain.from_iterable(some)]).rowcount
+        return changed
 
     def _listed(self, values: list[Any]) -> str:
         return json.dumps(values)
 
     def _mark_done(self, pages: Sequence[tuple[int, bytes]]) -> None:
-        self._execute_many("UPDATE pages SET state = 'done', cause = NULL, document = ?2 WHERE id = ?1", pages)
+        update = "UPDATE pages SET state = 'done', cause = NULL, document = column2 FROM (VALUES {}) WHERE id = column1"
+        self._execute_on(pages, update)
 
     def _add_new(
         self, targets: Sequence[Target], state: PageState, depth: int, series: int | None, source: int | None
     ) -> int:
-        return self._execute(
-            f"""INSERT INTO pages (key, kind, request, host, pass, depth, state, source, series, via, linked)
-            SELECT {_KEY}, {_KIND}, {_REQUEST}, {_HOST}, ?, ?, ?, ?, CASE WHEN {_ROLE} != {Role.DOWN:d} THEN ? END,
-                CASE WHEN {_ROLE} != {Role.DOWN:d} THEN nullif({_PLACE}, '') END, {_ROLE} != {Role.SAME:d}
-            FROM json_each(?) WHERE true ON CONFLICT DO NOTHING""",
-            [self._pass, depth, state, source, series, json.dumps(targets)],
-        ).rowcount
+        insert = f"""INSERT INTO pages (key, kind, request, host, pass, depth, state, source, series, via, linked)
+            SELECT column1, column2, column3, column4, ?1, ?2, ?3, ?4, CASE WHEN column5 != {Role.DOWN:d} THEN ?5 END,
+                CASE WHEN column5 != {Role.DOWN:d} THEN nullif(column6, '') END, column5 != {Role.SAME:d}
+            FROM (VALUES {{}}) WHERE true ON CONFLICT DO NOTHING"""
+        rows = [(each.key, each.kind, each.request, each.host, int(each.role), each.place) for each in targets]
+        return self._execute_on(rows, insert, [self._pass, depth, state, source, series])
+
+
+@lru_cache(maxsize=128)
+def _row_marks(rows: int, columns: int, first: int) -> str:
+    """Only the first mark has its number, since SQLite is slow to look up many."""
+    return ", ".join([f"({', '.join('?' * columns)})"] * rows).replace("?", f"?{first}", 1)
+
+
+def _quickest_to_bind(rows: Sequence[Sequence[Any]]) -> tuple[str, list[tuple[Any, ...]]]:
+    """The marks and the rows for a statement. sqlite3 seeks an adapter for each `None` and `bytes`, which takes long."""
+    marks, columns = [], []
+    for column in zip(*rows, strict=True):
+        types = set(map(type, column))
+        if types == {NoneType}:
+            marks.append("NULL")
+        else:
+            marks.append("?")
+            columns.append([*map(bytearray, column)] if types == {bytes} else column)
+    return ", ".join(marks), [*zip(*columns, strict=True)]
 
 
 @contextmanager

@@ -46,18 +46,21 @@ class Visit:
 
 
 class Response(NamedTuple):
-    """An HTTP response. Its headers have names in lower case and a character for each byte; its body is unpacked."""
+    """An HTTP response. Its body is unpacked.
+
+    `headers` has each header's values, with a character for each byte, under its name in lower case.
+    """
 
     status: int
-    headers: list[tuple[str, str]]
+    headers: dict[str, list[str]]
     body: bytes
 
-    def values(self, name: str) -> list[str]:
-        return [value for each, value in self.headers if each == name]
+    def first(self, name: str) -> str | None:
+        return self.headers[name][0] if name in self.headers else None
 
-    def first_values(self) -> dict[str, str]:
-        """Each header's first value, by its name."""
-        return dict(reversed(self.headers))
+    @property
+    def content_type(self) -> str:
+        return ", ".join(self.headers.get("content-type", ()))
 
 
 class Sink(Protocol):

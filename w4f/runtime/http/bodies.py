@@ -45,7 +45,7 @@ class Body:
 
     def response(self) -> Response:
         head, body = self._head, b"".join(self._pieces)
-        if codings := head.values("content-encoding"):
+        if codings := head.headers.get("content-encoding"):
             body = _unpack(body, codings, self._action.max_bytes, self._action.request.url)
         return Response(head.status, head.headers, body)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from ...nsl import urls
 from ...nsl.errors import RetrievalError
@@ -55,11 +55,11 @@ class Client:
             visit.posted |= request.method == "POST"
             response = yield from self._send(visit, request)
             if response.status not in _REDIRECTS:
-                address, content_type = self.secrets.page_address(url), ", ".join(response.values("content-type"))
+                address = self.secrets.page_address(url)
                 if visit.revalidation:
-                    headers = response.first_values()
-                    visit.revalidation.received = Validators(address, headers.get("etag"), headers.get("last-modified"))
-                return served(response.body, address, content_type, datetime.now(UTC))
+                    etag, last_modified = response.first("etag"), response.first("last-modified")
+                    visit.revalidation.received = Validators(address, etag, last_modified)
+                return served(response.body, address, response.content_type, datetime.now(UTC))
             request, status = _redirected(request, response), response.status
         raise too_many_redirects(visit, request.url)
 
@@ -83,15 +83,11 @@ class Client:
 
     def _send(self, visit: Visit, request: Request) -> Steps[Response]:
         host = self.throttle.host(request.url)
-
-        def through(proxy: str | None) -> Steps[Response]:
-            return host.slots.holding(self._exchange(visit, request, host, proxy))
-
-        def attempt() -> Steps[Response]:
-            if self.proxies.is_list:
-                return self.proxies.through_any(through)
-            return through(self.proxies.preferred(urls.origin(request.url)))
-
+        through = partial(self._exchange, visit, request, host)
+        if self.proxies.is_list:
+            attempt = partial(self.proxies.through_any, through)
+        else:
+            attempt = partial(through, self.proxies.preferred(urls.origin(request.url)))
         # A login is tried again as a whole, since its form's token may be spent.
         return attempt() if visit.is_login else self.throttle.retry(request.url, attempt)
 
@@ -108,17 +104,20 @@ class Client:
             ready = Request(url, request.method, request.body, request.content_type, headers=tuple(headers.items()))
             return Send(ready, options.timeout, visit.max_bytes or options.max_page_bytes, proxy, visit.sink)
 
+        yield from host.slots.acquire()
         try:
             response = yield from self.throttle.send(host, prepare)
-            for each in response.values("set-cookie"):
+            for each in response.headers.get("set-cookie", ()):
                 self.cookies.receive(url, each)
             if conditions and response.status == 304:
                 raise NotModified
             if not _is_usable(response, visit, asked_for_part="range" in headers):
-                raise status_error(url, response.status, response.first_values().get("retry-after"))
+                raise status_error(url, response.status, response.first("retry-after"))
         except TransientError as error:
             error.posted = request.method == "POST" and not error.unreachable
             raise
+        finally:
+            host.slots.release()
         return response
 
     def _conditions(self, visit: Visit, request: Request) -> dict[str, str]:
@@ -175,7 +174,7 @@ def too_many_redirects(visit: Visit, last: str | None) -> RedirectError:
 
 def _is_usable(response: Response, visit: Visit, *, asked_for_part: bool) -> bool:
     if response.status in _REDIRECTS:
-        return bool(response.values("location"))
+        return "location" in response.headers
     if response.status in NO_CONTENT:
         return visit.is_login or visit.is_robots_txt
     return 200 <= response.status < 300 and (response.status != 206 or asked_for_part)
@@ -183,7 +182,7 @@ def _is_usable(response: Response, visit: Visit, *, asked_for_part: bool) -> boo
 
 def _redirected(request: Request, response: Response) -> Request:
     # Its bytes go back as they came, whatever text they may stand for.
-    location = re.sub(r"[\x80-\xff]", lambda byte: f"%{ord(byte[0]):02X}", response.values("location")[0])
+    location = re.sub(r"[\x80-\xff]", lambda byte: f"%{ord(byte[0]):02X}", response.headers["location"][0])
     url = urls.resolve(location, request.url)
     if url is None or not urls.origin(url):
         raise RedirectError(f"{request.url}: it redirects to {location!r}; {_why_not(location)}", request.url)

@@ -134,8 +134,10 @@ class Exchange:
 
 def head_of(received: httpx2.Response) -> Response:
     """The response without its body."""
-    lines = [(name.decode("latin-1").lower(), value.decode("latin-1")) for name, value in received.headers.raw]
-    return Response(received.status_code, lines, b"")
+    headers: dict[str, list[str]] = {}
+    for name, value in received.headers.raw:
+        headers.setdefault(name.decode("latin-1").lower(), []).append(value.decode("latin-1"))
+    return Response(received.status_code, headers, b"")
 
 
 @lru_cache(maxsize=IDLE_CONNECTIONS)
