@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from ..nsl import urls
@@ -119,49 +119,53 @@ class Spider:
 
     def fetch(self, task: Task, known: Validators | None = None) -> Steps[Fetched]:
         """Raises `NotModified` if the page is still the one that came with the `known` validators."""
+        fetcher, revalidation = self._fetcher, Revalidation(known)
         try:
-            return (yield from self._fetch(task, Revalidation(known)))
+            if task.kind == SITEMAP:
+                steps, url = fetch_sitemap(fetcher, task.request, revalidation), None
+            elif task.kind == FILE:
+                steps, url = fetch_file(fetcher, task, self._files, revalidation), None
+            elif task.request.startswith(RULE):
+                steps, url = self._call(task, revalidation)
+            else:
+                steps, url = self._follow(task, revalidation)
+            document = yield from steps
         except NodeNotFound as error:
             if error.document is None:
                 raise
             return Fetched(error.document, None, rejection=error)
+        final, moved = document.url or "", None
+        if url is not None and final != url and final != fetcher.secrets.page_address(urls.normalize(url)):
+            moved = link_target(fetcher, task.kind, Request(fetcher.secrets.restore_own(final, final)), Role.SAME)
+        return Fetched(document, moved, revalidation.received)
 
-    def _fetch(self, task: Task, revalidation: Revalidation) -> Steps[Fetched]:
+    def _call(self, task: Task, revalidation: Revalidation) -> tuple[Steps[Document], str | None]:
+        """The steps to the page of a retrieval rule, and its address if they do no more than get that."""
         fetcher = self._fetcher
-        if task.kind == SITEMAP:
-            document = yield from fetch_sitemap(fetcher, task.request, revalidation)
-            return Fetched(document, None, revalidation.received)
-        if task.kind == FILE:
-            document = yield from fetch_file(fetcher, task, self._files, revalidation)
-            return Fetched(document, None, revalidation.received)
+        url, name, texts, *is_linked = json.loads(task.request.removeprefix(RULE))
+        rule = fetcher.retrieval.rules[name]
+        sends_more = rule.steps or rule.params or rule.has_header_arguments
+        is_plain = rule.method == "GET" and not (sends_more or is_linked)
+        if is_linked:
+            texts = {parameter: fetcher.secrets.from_stored(text, url) for parameter, text in texts.items()}
+        return fetcher.call(name, texts, revalidation), url if is_plain else None
 
-        def on_redirect(url: str, status: int) -> None:
-            # An address that only passing redirects lead to may show something else each time.
-            target = link_target(fetcher, task.kind, Request(url), Role.SAME)
-            if self._is_known(target.key, task.id, status not in _PERMANENT_REDIRECTS):
-                raise Moved(target, self.documents.redirect(task, target))
+    def _follow(self, task: Task, revalidation: Revalidation) -> tuple[Steps[Document], str | None]:
+        """As `_call`, for the page of a link."""
+        fetcher = self._fetcher
+        request = Request.decode(task.request, task.referer)
+        if (text := fetcher.secrets.from_stored(task.request, request.url)) != task.request:
+            request = Request.decode(text, task.referer)
+        follow = fetcher.retrieval.follows.get(task.kind)
+        if request.method != "GET" or (follow and follow.steps):
+            return fetcher.follow(request, task.kind, None, revalidation), None
+        return fetcher.follow(request, task.kind, partial(self._stop_at_known, task), revalidation), request.url
 
-        if task.request.startswith(RULE):
-            url, name, texts, *is_linked = json.loads(task.request.removeprefix(RULE))
-            rule = fetcher.retrieval.rules[name]
-            sends_more = rule.steps or rule.params or rule.has_header_arguments
-            is_plain = rule.method == "GET" and not (sends_more or is_linked)
-            if is_linked:
-                texts = {parameter: fetcher.secrets.from_stored(text, url) for parameter, text in texts.items()}
-            document = yield from fetcher.call(name, texts, revalidation)
-        else:
-            request = Request.decode(task.request)
-            if (text := fetcher.secrets.from_stored(task.request, request.url)) != task.request:
-                request = Request.decode(text)
-            request = request._replace(referer=task.referer)
-            url, follow = request.url, fetcher.retrieval.follows.get(task.kind)
-            is_plain = request.method == "GET" and not (follow and follow.steps)
-            document = yield from fetcher.follow(request, task.kind, on_redirect if is_plain else None, revalidation)
-        final = document.url or ""
-        if not is_plain or final == url or final == fetcher.secrets.page_address(urls.normalize(url)):
-            return Fetched(document, None, revalidation.received)
-        request = Request(fetcher.secrets.restore_own(final, final))
-        return Fetched(document, link_target(fetcher, task.kind, request, Role.SAME), revalidation.received)
+    def _stop_at_known(self, task: Task, url: str, status: int) -> None:
+        """Hears of a redirect. An address that only passing redirects lead to may show something else each time."""
+        target = link_target(self._fetcher, task.kind, Request(url), Role.SAME)
+        if self._is_known(target.key, task.id, status not in _PERMANENT_REDIRECTS):
+            raise Moved(target, self.documents.redirect(task, target))
 
     def parse_all(self, pages: Sequence[tuple[Task, Fetched]]) -> list[PageResult | PageFailure]:
         """Takes all the pages through one stage before the next.
@@ -214,7 +218,8 @@ class Spider:
         url, strings, record, page = extracted
         kind, hide = self._extractor.kinds[task.kind], self._fetcher.secrets.hide
         data = to_plain(kind.schema, record)
-        links = [*self._links(task.kind, kind.schema, record, (), Role.NEXT)]
+        links: list[Target] = []
+        self._add_links(links, task.kind, kind.schema, record, (), Role.NEXT)
         note, cursor, has_items = None, None, False
         found: list[Fingerprint] = []
         if kind.paging:
@@ -229,28 +234,30 @@ class Spider:
         nsl = _compact_json(strings)
         return PageResult(url, hide(to_json(data)), hide(nsl), links, found, moved, note, cursor, has_items, copy)
 
-    def _links(self, own: str, type_: Type, value: Any, place: tuple[str | int, ...], role: Role) -> Iterator[Target]:
+    def _add_links(
+        self, links: list[Target], own: str, type_: Type, value: Any, place: tuple[str | int, ...], role: Role
+    ) -> None:
         if value is None or id(type_) not in self._linking:
             return
         match type_:
-            case Scalar("File"):
-                yield file_target(self._fetcher, value.request, _place_text(place))
-            case Scalar(kind=kind):
-                role = role if kind == own else Role.DOWN
+            case Scalar() if type_.name == "File":
+                links.append(file_target(self._fetcher, value.request, _place_text(place)))
+            case Scalar():
+                role = role if type_.kind == own else Role.DOWN
                 request = value.request
                 if "{env:" in request.url and not request.call:
                     request = request._replace(url=self._fetcher.secrets.restore_own(request.url, request.referer))
-                yield link_target(self._fetcher, kind or "", request, role, _place_text(place))
+                links.append(link_target(self._fetcher, type_.kind or "", request, role, _place_text(place)))
             case Record(_, fields):
                 for field in fields:
-                    yield from self._links(own, field.type, getattr(value, field.attribute), (*place, field.name), role)
+                    self._add_links(links, own, field.type, getattr(value, field.attribute), (*place, field.name), role)
             case TupleOf(items):
                 for at, item in enumerate(items):
-                    yield from self._links(own, item, value[at], (*place, at), role)
+                    self._add_links(links, own, item, value[at], (*place, at), role)
             case ListOf(item):
                 role = Role.DOWN if holds_records(type_) else role
                 for at, each in enumerate(items_of(value)):
-                    yield from self._links(own, item, each, (*place, at), role)
+                    self._add_links(links, own, item, each, (*place, at), role)
 
 
 def _require_pagination(schema: Record, strings: Any) -> None:

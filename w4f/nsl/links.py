@@ -45,13 +45,13 @@ class Request(NamedTuple):
 
     # Only with: wrapper.Wrapper
     @classmethod
-    def decode(cls, text: str) -> Request:
+    def decode(cls, text: str, referer: str = "") -> Request:
         """Undoes `encode`. It is for what we stored ourselves, and never for text from a page."""
         if not text.startswith(('POST ["', 'CLICK ["')):
-            return cls(text)
+            return cls(text, referer=referer)
         method, _, parts = text.partition(" ")
         url, body, content_type = json.loads(parts)
-        return cls(url, method, body, content_type)
+        return cls(url, method, body, content_type, referer)
 
 
 class RequestText(str):

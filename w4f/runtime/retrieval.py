@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 from urllib.parse import quote, urlencode
 
@@ -129,7 +130,7 @@ class Rule:
     body: Template = ()
     is_called: bool = False
 
-    @property
+    @cached_property
     def needs_browser(self) -> bool:
         return any(step.action in BROWSER_STEPS for step in self.steps)
 
@@ -138,6 +139,10 @@ class Rule:
         """Each secret, with the name that it is sent under."""
         pairs = (*self.params, *self.headers, *self.basic, *(pair for step in self.steps for pair in step.values))
         return [(name, part) for name, value in pairs for part in value if isinstance(part, Env)]
+
+    @cached_property
+    def has_secret_params(self) -> bool:
+        return any(is_secret(value) for _, value in self.params)
 
     @property
     def named_site(self) -> str:

@@ -49,7 +49,7 @@ class _Connection(asyncio.Protocol):
     """A connection that serves one request at a time. asyncio and the parser call its methods.
 
     One alarm watches over request after request, since setting one for each would take as long as sending it.
-    A system call slows the code that follows it. So all connections write in a row, and read in a row before any parses.
+    A system call slows the code that follows it, so connections write in a row, and read before any of them parses.
     """
 
     _transport: asyncio.Transport
@@ -207,52 +207,42 @@ class CrawlConnections:
     def __init__(self, idle: int) -> None:
         self._idle: IdlePool[_Connection] = IdlePool(idle)
         self._irregular: set[str] = set()
-        self._general: AsyncConnections | None = None
         self._lookups = ThreadPoolExecutor(_LOOKUPS_AT_ONCE, "w4f-lookup")
 
     async def aclose(self) -> None:
         for connection in self._idle.drain():
             connection.close()
         self._lookups.shutdown(wait=False, cancel_futures=True)
-        if self._general:
+        if "_general" in vars(self):
             await self._general.aclose()
 
     async def send(self, action: Send) -> Response:
         origin, _, target = urls.split(action.request.url)
-        if origin not in self._irregular and (head := _plain_head(action, origin, target)):
+        head = None if origin in self._irregular else _plain_head(action, origin, target)
+        if head is None:
+            return await self._general.send(action)
+        deadline = self._loop.time() + action.timeout
+        idle = self._open_connection(origin)
+        while True:
+            connection = idle or await self._connect(action, origin, deadline)
             try:
-                return await self._get(action, origin, head)
+                return await connection.exchange(action, head, deadline)
             except _Irregular:
                 self._irregular.add(origin)
-        if self._general is None:
-            from ...runtime.http.transport.awaited import AsyncConnections
+                return await self._general.send(action)
+            except RetrievalError:
+                # A server may close an idle connection just as a request sets out. Browsers then send it again.
+                if idle is None or idle.has_heard or idle.has_timed_out:
+                    raise
+                idle = None
+            finally:
+                if spare := self._idle.put(origin, connection) if connection.is_open else connection:
+                    spare.close()
 
-            self._general = AsyncConnections()
-        return await self._general.send(action)
-
-    async def _get(self, action: Send, origin: str, head: bytes) -> Response:
-        deadline = self._loop.time() + action.timeout
-        while connection := self._idle.take(origin):
-            if connection.is_open:
-                try:
-                    return await self._exchange(connection, action, origin, head, deadline)
-                except RetrievalError:
-                    # A server may close an idle connection just as a request sets out. Browsers then send it again.
-                    if connection.has_heard or connection.has_timed_out:
-                        raise
-                    break
+    def _open_connection(self, origin: str) -> _Connection | None:
+        while (connection := self._idle.take(origin)) and not connection.is_open:
             connection.close()
-        connection = await self._connect(action, origin, deadline)
-        return await self._exchange(connection, action, origin, head, deadline)
-
-    async def _exchange(
-        self, connection: _Connection, action: Send, origin: str, head: bytes, deadline: float
-    ) -> Response:
-        try:
-            return await connection.exchange(action, head, deadline)
-        finally:
-            if spare := self._idle.put(origin, connection) if connection.is_open else connection:
-                spare.close()
+        return connection
 
     async def _connect(self, action: Send, origin: str, deadline: float) -> _Connection:
         loop, parts = self._loop, urlsplit(origin)
@@ -284,6 +274,12 @@ class CrawlConnections:
     def _loop(self) -> asyncio.AbstractEventLoop:
         """Asking for it takes a system call each time."""
         return asyncio.get_running_loop()
+
+    @cached_property
+    def _general(self) -> AsyncConnections:
+        from ...runtime.http.transport.awaited import AsyncConnections
+
+        return AsyncConnections()
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:

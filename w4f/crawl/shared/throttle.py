@@ -23,7 +23,7 @@ class SharedThrottle(CrawlThrottle):
         self._turns = turns
         turns.concurrency = self.concurrency
 
-    def wait(self, host: Host, turn: object = None) -> Steps[None]:
+    def wait(self, host: Host) -> Steps[None]:
         own = yield from self._turns.take(host)
         self._turns.sent(host, own)
         self._turns.give_back(host, own)

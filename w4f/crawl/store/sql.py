@@ -81,8 +81,8 @@ class SqlStore(ABC):
     ) -> int: ...
 
     @abstractmethod
-    def _mark_done(self, pages: Sequence[tuple[int, bytes]]) -> None:
-        """Takes each page with the key of its document."""
+    def _mark_done(self, pages: Sequence[tuple[int, bytes]]) -> Collection[int]:
+        """Takes each page with the key of its document, and gives those that were still queued."""
 
     def get(self, name: str) -> Any:
         row = self._execute("SELECT value FROM job WHERE name = ?", [name]).fetchone()
@@ -216,11 +216,9 @@ class SqlStore(ABC):
         self._insert(_DOCUMENTS, [*documents.values()], _REPLACING_DOCUMENT)
         bodies = [each.body for each in leaves if each.body]
         self._put_bodies([*{each.dictionary for each in bodies if each.dictionary}, *bodies])
-        select = f"SELECT id FROM pages WHERE state = 'queued' AND id {self._in_list}"
-        queued = {page for (page,) in self._execute(select, [self._listed([each.page for each in leaves])])}
-        if leaves := [each for each in leaves if each.page in queued]:
-            self._insert(_RESULTS, [(each.page, *each.result[1:]) for each in leaves], _REPLACING_RESULT)
-            self._mark_done([(each.page, each.document.key) for each in leaves])
+        done = self._mark_done([(each.page, each.document.key) for each in leaves])
+        results = [(each.page, *each.result[1:]) for each in leaves if each.page in done]
+        self._insert(_RESULTS, results, _REPLACING_RESULT)
 
     def result(self, page: int) -> StoredResult | None:
         select = f"SELECT {', '.join(StoredResult._fields)} FROM pages JOIN results ON page = id WHERE id = ?"

@@ -27,6 +27,7 @@ from .sql import Cursor, SqlStore
 
 # SQLite takes 32,766 values in a statement.
 _ROWS_A_STATEMENT = 256
+_PLAIN_TYPES: dict[type, type] = {bytes: bytearray, bool: int}
 # How many seconds a statement waits for another process's transaction.
 _PATIENCE = 30
 _PRIVATE = 0o600
@@ -91,24 +92,25 @@ class SqliteStore(SqlStore):
             marks, rows = _quickest_to_bind(rows)
         self._execute_many(f"INSERT INTO {table} VALUES ({marks}) ON CONFLICT {on_conflict}", rows)
 
-    def _execute_on(self, rows: Sequence[Sequence[Any]], statement: str, values: Sequence[Any] = ()) -> int:
-        """Runs a statement with the rows in place of its `{}`, and gives the number of rows that it has changed.
+    def _execute_on(self, rows: Sequence[Sequence[Any]], statement: str, values: Sequence[Any] = ()) -> list[Cursor]:
+        """Runs a statement with the rows in place of its `{}`, as often as their number takes.
 
-        Its own `values` come first. One statement for many rows spares SQLite a journal for each, which triggers need.
+        Its own `values` come first. A statement for each row would open a journal for each, because of the triggers.
         """
-        changed = 0
+        cursors = []
         for start in range(0, len(rows), _ROWS_A_STATEMENT):
             some = rows[start : start + _ROWS_A_STATEMENT]
             marks = _row_marks(len(some), len(some[0]), len(values) + 1)
-            changed += self._execute(statement.format(marks), [*values, *chain.from_iterable(some)]).rowcount
-        return changed
+            cursors.append(self._execute(statement.format(marks), [*values, *chain.from_iterable(some)]))
+        return cursors
 
     def _listed(self, values: list[Any]) -> str:
         return json.dumps(values)
 
-    def _mark_done(self, pages: Sequence[tuple[int, bytes]]) -> None:
-        update = "UPDATE pages SET state = 'done', cause = NULL, document = column2 FROM (VALUES {}) WHERE id = column1"
-        self._execute_on(pages, update)
+    def _mark_done(self, pages: Sequence[tuple[int, bytes]]) -> Collection[int]:
+        update = """UPDATE pages SET state = 'done', cause = NULL, document = column2
+            FROM (VALUES {}) WHERE id = column1 AND state = 'queued' RETURNING id"""
+        return {page for cursor in self._execute_on(pages, update) for (page,) in cursor}
 
     def _add_new(
         self, targets: Sequence[Target], state: PageState, depth: int, series: int | None, source: int | None
@@ -118,7 +120,7 @@ class SqliteStore(SqlStore):
                 CASE WHEN column5 != {Role.DOWN:d} THEN nullif(column6, '') END, column5 != {Role.SAME:d}
             FROM (VALUES {{}}) WHERE true ON CONFLICT DO NOTHING"""
         rows = [(each.key, each.kind, each.request, each.host, int(each.role), each.place) for each in targets]
-        return self._execute_on(rows, insert, [self._pass, depth, state, source, series])
+        return sum(each.rowcount for each in self._execute_on(rows, insert, [self._pass, depth, state, source, series]))
 
 
 @lru_cache(maxsize=128)
@@ -128,7 +130,7 @@ def _row_marks(rows: int, columns: int, first: int) -> str:
 
 
 def _quickest_to_bind(rows: Sequence[Sequence[Any]]) -> tuple[str, list[tuple[Any, ...]]]:
-    """The marks and the rows for a statement. sqlite3 seeks an adapter for each `None` and `bytes`, which takes long."""
+    """The marks and the rows for a statement. sqlite3 takes long to seek an adapter for `None`, `bytes` or `bool`."""
     marks, columns = [], []
     for column in zip(*rows, strict=True):
         types = set(map(type, column))
@@ -136,7 +138,8 @@ def _quickest_to_bind(rows: Sequence[Sequence[Any]]) -> tuple[str, list[tuple[An
             marks.append("NULL")
         else:
             marks.append("?")
-            columns.append([*map(bytearray, column)] if types == {bytes} else column)
+            plain_type = _PLAIN_TYPES.get(types.pop()) if len(types) == 1 else None
+            columns.append(tuple(map(plain_type, column)) if plain_type else column)
     return ", ".join(marks), [*zip(*columns, strict=True)]
 
 

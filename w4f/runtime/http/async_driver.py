@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Awaitable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from threading import Event
@@ -62,21 +63,20 @@ class AsyncDriver:
         finally:
             steps.close()  # After cancelling, this frees what they hold.
 
-    async def _perform(self, action: Action) -> object:
+    def _perform(self, action: Action) -> Awaitable[object]:
         if self.stopped.is_set():
             raise FetchStopped
         match action:
             case Send():
-                return await self._connections.send(action)
+                return self._connections.send(action)
             case Sleep(seconds):
-                await self._sleep(seconds)
+                return self._sleep(seconds)
             case Wait(future):
-                await asyncio.wrap_future(future)
+                return asyncio.wrap_future(future)
             case Call(function):
-                return await asyncio.to_thread(function)
+                return asyncio.to_thread(function)
             case Render(visit):
-                return await self._render(visit)
-        return None
+                return self._render(visit)
 
     async def _sleep(self, seconds: float) -> None:
         loop = asyncio.get_running_loop()

@@ -98,10 +98,12 @@ class Client:
 
         def prepare() -> Send:
             # Not before its turn, since cookies may change while it waits.
-            headers.update(self._headers(visit, request), **conditions)
+            nonlocal headers
+            headers = self._headers(visit, request)
+            headers |= conditions
             if visit.sink:
-                headers.update(visit.sink.headers())
-            ready = Request(url, request.method, request.body, request.content_type, headers=tuple(headers.items()))
+                headers |= visit.sink.headers()
+            ready = Request(url, request.method, request.body, request.content_type, "", tuple(headers.items()))
             return Send(ready, options.timeout, visit.max_bytes or options.max_page_bytes, proxy, visit.sink)
 
         yield from host.slots.acquire()
@@ -136,10 +138,15 @@ class Client:
         for name, value in self.own_headers(visit, request.url).items():
             headers[name] = _as_sent(value)
         if pairs := self.cookies.pairs(request.url):
-            own = [each.strip() for each in headers.get("cookie", "").split(";") if each.strip()]
-            names = {each.partition("=")[0] for each in own}
-            headers["cookie"] = "; ".join([*own, *(each for each in pairs if each.partition("=")[0] not in names)])
+            headers["cookie"] = "; ".join(_after_own(headers["cookie"], pairs) if "cookie" in headers else pairs)
         return headers
+
+
+def _after_own(header: str, pairs: list[str]) -> list[str]:
+    """The cookies of a rule's own header, and then those of the jar that have other names."""
+    own = [each.strip() for each in header.split(";") if each.strip()]
+    names = {each.partition("=")[0] for each in own}
+    return [*own, *(each for each in pairs if each.partition("=")[0] not in names)]
 
 
 @lru_cache(maxsize=64)  # They are the same for the links of one page.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import time
 from datetime import UTC, datetime
+from functools import lru_cache
 from threading import Lock
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ _MAX_BYTES = 4096
 _MAX_PER_DOMAIN = 180
 _MAX_SECONDS = 400 * 86_400
 _CONTROLS = re.compile(r"[\0-\x08\n-\x1f\x7f]")
+_PORT = re.compile(r":\d+$")
 _IP_ADDRESS = re.compile(r"[0-9.]+|\[.*")
 # The top-level domains, and the usual ones that countries have below theirs, such as co.uk.
 _PUBLIC_SUFFIX = re.compile(r"[^.]*|(?:ac|co|com|edu|go|gob|gov|ne|net|or|org)\.[a-z]{2}")
@@ -79,10 +81,8 @@ class CookieJar:
         if not self._domains:
             return []
         host, path, is_secure = _parts(url)
-        labels = host.split(".")
-        domains = [*("." + ".".join(labels[at:]) for at in reversed(range(len(labels)))), host]
         with self._lock:
-            cookies = [each for domain in domains for each in self._domains.get(domain, {}).values()]
+            cookies = [each for domain in _domains_of(host) for each in self._domains.get(domain, {}).values()]
         return [
             f"{each.name}={each.value}" if each.name else each.value
             for each in sorted(cookies, key=lambda each: -len(each.path))
@@ -90,11 +90,19 @@ class CookieJar:
         ]
 
 
+@lru_cache(maxsize=64)  # A request and its response ask alike.
 def _parts(url: str) -> tuple[str, str, bool]:
     """The host without its port, the path, and whether it is https."""
     origin, _, rest = urls.split(url)
     scheme, _, host = origin.partition("://")
-    return re.sub(r":\d+$", "", host), re.split("[?#]", rest)[0] or "/", scheme == "https"
+    return _PORT.sub("", host), rest.partition("#")[0].partition("?")[0] or "/", scheme == "https"
+
+
+@lru_cache(maxsize=64)
+def _domains_of(host: str) -> list[str]:
+    """The domains whose cookies go to a host, the widest first."""
+    labels = host.split(".")
+    return [*("." + ".".join(labels[at:]) for at in reversed(range(len(labels)))), host]
 
 
 def _is_below(path: str, folder: str) -> bool:
@@ -130,7 +138,7 @@ def _scope(host: str, domain: str) -> str | None:
 
 
 def _expiry(attributes: dict[str, str]) -> float | None:
-    if re.fullmatch("-?[0-9]+", attributes.get("max-age", "")):
+    if "max-age" in attributes and re.fullmatch("-?[0-9]+", attributes["max-age"]):
         return time.time() + min(float(attributes["max-age"]), _MAX_SECONDS)
     return _date(attributes["expires"]) if "expires" in attributes else None
 

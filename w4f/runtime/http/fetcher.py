@@ -17,11 +17,10 @@ from ..forms.submission import FormError
 from ..forms.submits import submitted
 from ..retrieval import Retrieval, RetrievalStep, Rule, filled, is_secret
 from .actions import Render, Sink, Steps, Visit
-from .cache import cached
 from .client import MAX_REDIRECTS, Client, too_many_redirects
 from .errors import NodeNotFound
 from .login import Logins
-from .refresh import gives_values, refresh_target
+from .refresh import gives_values, may_refresh, refresh_target
 from .validators import Revalidation
 
 _PLAIN_FOLLOW = Rule("FOLLOW")
@@ -101,7 +100,8 @@ class Fetcher:
 
     def _link_visit(self, request: Request, kind: str) -> Visit:
         rule = self.retrieval.follows.get(kind, _PLAIN_FOLLOW)
-        return Visit(rule, self._ready(request), kind, browser_steps=BrowserSteps(kind, request.encode(), []))
+        browser_steps = BrowserSteps(kind, request.encode(), []) if self.uses_browser(rule) else None
+        return Visit(rule, self._ready(request), kind, {}, browser_steps)
 
     def _click_visit(self, request: Request, kind: str) -> Visit:
         """The visit that repeats the way to a control, and clicks it."""
@@ -133,6 +133,8 @@ class Fetcher:
         try:
             steps = self._logins.visit(visit) if self._logins else self._travel(visit)
             if self._cache is not None and not visit.is_file:
+                from .cache import cached
+
                 steps = cached(self._cache, visit, self.retrieval.login, self.client, steps)
             return (yield from steps)
         except RetrievalError as error:
@@ -157,11 +159,10 @@ class Fetcher:
         if self.uses_browser(visit.rule) and not self._format_of(visit):
             document = yield from self._render(visit)
         else:
-            has_secret = any(is_secret(value) for _, value in visit.rule.params)
-            document = yield from self.client.get(visit, visit.request, secret=has_secret)
+            document = yield from self.client.get(visit, visit.request, secret=visit.rule.has_secret_params)
             for step in visit.rule.steps:
                 document = yield from self._step(visit, step, document)
-        if visit.is_login:
+        if visit.is_login or not may_refresh(document.data):
             return document
         return (yield from self._refreshed(visit, document, lambda it: gives_values(self.extractor, it, visit.kind)))
 

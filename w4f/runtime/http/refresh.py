@@ -20,7 +20,7 @@ _META = r"""http-equiv\s*=\s*["']?refresh"""
 
 def refresh_target(extractor: Extractor, document: Document) -> str | None:
     """The other web page that this one sends a browser on to at once."""
-    if not _may_refresh(document.data):
+    if not may_refresh(document.data):
         return None
     try:
         page = extractor.open_html(document)
@@ -46,7 +46,7 @@ def gives_values(extractor: Extractor, document: Document, kind_name: str) -> bo
     return True
 
 
-def _may_refresh(data: str | bytes) -> bool:
+def may_refresh(data: str | bytes) -> bool:
     """The word is quick to find, and its absence spares most pages a parse."""
     if isinstance(data, str):
         return ("efresh" in data or "EFRESH" in data) and bool(re.search(_META, data, re.IGNORECASE))

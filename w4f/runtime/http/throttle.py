@@ -98,16 +98,20 @@ class Throttle:
             self._hosts.setdefault(name, host)
         return self._hosts[name]
 
-    def wait(self, host: Host, turn: object = None) -> Steps[None]:
-        """Ends when a request to this host may go out. If that has a `turn`, no other may until it gives that up."""
-        while True:
-            with self._lock:
-                now = time.monotonic()
-                pause = host.delay if host.connecting else max(host.last + host.delay, host.held_until) - now
-                if pause <= 0:
-                    host.last, host.connecting = now, turn if host.delay else None
-                    return
-            yield Sleep(min(pause, _LONGEST_WAIT))
+    def wait(self, host: Host) -> Steps[None]:
+        """Ends when a request to this host may go out."""
+        while pause := self._pause(host, None):
+            yield Sleep(pause)
+
+    def _pause(self, host: Host, turn: object) -> float:
+        """The seconds to wait, or 0 if a request may go out. While that keeps its `turn`, no other may."""
+        with self._lock:
+            now, delay = time.monotonic(), host.delay
+            pause = delay if host.connecting else max(host.last + delay, host.held_until) - now
+            if pause > 0:
+                return min(pause, _LONGEST_WAIT)
+            host.last, host.connecting = now, turn if delay else None
+            return 0
 
     def send(self, host: Host, prepare: Callable[[], Send]) -> Steps[Response]:
         """Sends a request in its turn.
@@ -115,7 +119,8 @@ class Throttle:
         The delay counts from when it really goes out, so that a slow connection does not bring two requests together.
         """
         turn = object()
-        yield from self.wait(host, turn)
+        while pause := self._pause(host, turn):
+            yield Sleep(pause)
         sent_at, status = host.last, None
 
         def release() -> None:

@@ -114,10 +114,11 @@ class PostgresStore(SqlStore):
             [json.dumps([*firsts.values()]), self._pass, depth, state, source, series],
         ).rowcount
 
-    def _mark_done(self, pages: Sequence[tuple[int, bytes]]) -> None:
-        update = """UPDATE pages SET state = 'done', cause = NULL,
-            document = (?2::bytea[])[array_position(?1::bigint[], id)] WHERE id = ANY (?1::bigint[])"""
-        self._execute(update, [[page for page, _ in pages], [key for _, key in pages]])
+    def _mark_done(self, pages: Sequence[tuple[int, bytes]]) -> Collection[int]:
+        update = """UPDATE pages
+            SET state = 'done', cause = NULL, document = (?2::bytea[])[array_position(?1::bigint[], id)]
+            WHERE id = ANY (?1::bigint[]) AND state = 'queued' RETURNING id"""
+        return {page for (page,) in self._execute(update, [[page for page, _ in pages], [key for _, key in pages]])}
 
 
 @contextmanager
