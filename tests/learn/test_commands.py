@@ -33,7 +33,7 @@ def test_from_learning_to_repair(folder):
 
     done = w4fc("repair", spec, "redesigned", "-o", "q.w4f", cwd=folder)
     assert done.returncode == 1
-    assert '+  stock: int | None = css(".availability").txt' in done.stdout
+    assert '+ stock: int | None = css(".availability").txt' in " ".join(done.stdout.split())
     assert "not mended: price" in done.stderr
     assert "redesigned/sage.html: '11'" in done.stderr
     lines = zip(before.split(b"\n"), (folder / "q.w4f").read_bytes().split(b"\n"), strict=True)

@@ -118,7 +118,7 @@ def test_a_date_that_reads_both_ways_is_remarked_on():
 def test_prices_and_dates_on_the_command_line(w4fc, tmp_path):
     (page := tmp_path / "a.html").write_text('<p class="a">€4.50</p><p class="b">5 March 2024</p>', encoding="utf-8")
     spec = w4fc("learn", page, "price=€4.50", "day=5 March 2024", 'text="€4.50"').out
-    assert "price: Money | None" in spec and "day: date | None" in spec and "text = " in spec
+    assert "price: Money | None" in spec and "day: date | None" in spec and "text = " in " ".join(spec.split())
 
 
 def test_a_json_page_on_the_command_line(w4fc, tmp_path):

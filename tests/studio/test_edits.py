@@ -91,7 +91,7 @@ def test_every_comment_is_kept(calls, act):
 def test_a_branch_goes_after_the_comment_of_the_last(calls):
     calls.teach("books", "reject", ".ad")
     calls.add("mark", "i")
-    assert "    # count: int = .u.txt  // nine\n    # mark: str = .i.txt\n  );  // ten" in calls.text
+    assert "    # count: int = .u.txt  // nine\n    # mark: str  = .i.txt\n  );  // ten" in calls.text
     assert [each["mark"] for each in calls.result["books"]] == ["x", "y"]
 
 

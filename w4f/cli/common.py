@@ -93,6 +93,15 @@ def open_page(
 ) -> Page:
     """The one page that an `Input` names, or one that has been read."""
     kind = kind or wrapper.default
+    document = read_input(wrapper, place, url, kind, cache)
+    try:
+        return wrapper.open(document, kind=kind, tidy=tidy)
+    except ExtractionError as error:
+        raise Failure(str(error), 1) from None
+
+
+def read_input(wrapper: Wrapper, place: str | Document, url: str | None, kind: Kind, cache: Path | None) -> Document:
+    """The page that an `Input` names, with its address, not yet parsed."""
     html: Html
     try:
         if isinstance(place, Document):
@@ -107,7 +116,7 @@ def open_page(
         else:
             html = Path(place)
         page = read_page(html, wrapper.options.max_page_bytes, url, takes=kind.takes)
-        return wrapper.open(page, url, kind=kind, tidy=tidy)
+        return page._replace(url=url or page.url)
     except (ExtractionError, RetrievalError) as error:
         raise Failure(str(error), 1) from None
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 
 from ..diagnostics import Diagnostic, Report, Source, SpecError, display_width
@@ -32,27 +31,40 @@ def format_spec(text: str, name: str = "<spec>") -> str:
 
 
 def format_changes(before: str, after: str) -> str:
-    """An edited `Source.text`, laid out. A spec in the style stays so; in another only the changed statements take it.
+    """An edited `Source.text`, laid out. Text with a syntax error is given back as it is.
 
-    Text with a syntax error is given back as it is.
+    A spec that was in the style stays so. Another keeps its author's layout, but for the statements that are new or
+    have other lines or branches than before.
     """
     with suppress(SpecError):
         if format_spec(before).strip() == before.strip():
             return format_spec(after)
         spec, text = parse(after), after
-        kept = {before[each.first.start : each.end] for each in _statements(before)}
-        for statement in reversed(list(_statements(after))):
-            if after[statement.first.start : statement.end] not in kept:
-                text = _with_statement_laid_out(text, statement)
+        for statement in reversed(_reshaped(before, after)):
+            text = _with_statement_laid_out(text, statement)
         if parse(text) == spec:
             return text
     return after
 
 
-def _statements(text: str) -> Iterator[tokens.Phrase]:
-    for section in tokens.read(text).parts:
-        if isinstance(section, tokens.Phrase):
-            yield from (part for part in section.parts if isinstance(part, tokens.Phrase))
+def _reshaped(before: str, after: str) -> list[tokens.Phrase]:
+    old, new = _statements(before), _statements(after)
+    if len(old) == len(new):
+        return [now for was, now in zip(old, new, strict=True) if _shape(before, was) != _shape(after, now)]
+    kept = {before[each.first.start : each.end] for each in old}
+    return [each for each in new if after[each.first.start : each.end] not in kept]
+
+
+def _statements(text: str) -> list[tokens.Phrase]:
+    return [statement for section in tokens.read(text).phrases for statement in section.phrases]
+
+
+def _shape(text: str, statement: tokens.Phrase) -> tuple[int, int]:
+    return text.count("\n", statement.first.start, statement.end), _branches(statement)
+
+
+def _branches(phrase: tokens.Phrase) -> int:
+    return (phrase.kind == "branch") + sum(map(_branches, phrase.phrases))
 
 
 def _with_statement_laid_out(text: str, statement: tokens.Phrase) -> str:

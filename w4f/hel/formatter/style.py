@@ -73,7 +73,7 @@ def _spelling(token: Token, phrase: Phrase) -> str:
 
 def _when_broken(phrase: Phrase, parent: Phrase | None, holds_lines: bool) -> When:
     """When the lines of a phrase end. Whatever has names to align gets a line for each."""
-    inner = [part for part in phrase.parts if isinstance(part, Phrase)]
+    inner = phrase.phrases
     match phrase.kind:
         case "retrieval" | "extraction" | "mapping":
             return "always"

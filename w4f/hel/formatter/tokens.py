@@ -56,6 +56,10 @@ class Phrase:
     parts: list[Phrase | Token]
 
     @property
+    def phrases(self) -> list[Phrase]:
+        return [part for part in self.parts if isinstance(part, Phrase)]
+
+    @property
     def first(self) -> Token:
         return self.parts[0].first
 

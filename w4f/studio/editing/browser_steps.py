@@ -64,4 +64,4 @@ def with_step(context: EditContext, step: n.Clause) -> EditContext:
 
 def _appended(block: n.RetrievalRule | n.Follow, step: n.Clause) -> edits.Edit:
     closing = block.span.end - 1
-    return edits.Edit(closing, closing, show(step))
+    return edits.Edit(closing, closing, f"{show(step)}\n")
