@@ -11,10 +11,16 @@ from ..compiler.names import class_name, is_reserved, unused
 from ..runtime.engines import Node
 from ..runtime.extract import labels, steps
 from .pages.page_index import PageIndex, Scope
-from .pages.paths import column_names, has_heading
+from .pages.paths import column_names
+from .pages.repeats import follows_label, is_header
 from .pages.selectors import is_presentational, looks_generated
+from .pages.texts import value_kind
 
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+# The tag of the label that stands before a value with each of these tags.
+_LABEL_TAGS = {"td": "th", "dd": "dt"}
+# A footnote's mark, or three words or more in parentheses.
+_ASIDE = re.compile(r"\[[^\]]*\]|\((?:[^\s()]+ ){2,}[^()]*\)")
 _MAX_WORDS = 5
 # An ancestor further out than this names a part of the page, not the value.
 _MAX_LEVELS = 3
@@ -29,15 +35,47 @@ def field_name(text: str) -> str:
     return next((each for each in (name, f"n{name}") if each.isidentifier()), "")
 
 
+def column_name(header: str, position: int) -> str:
+    """The name for a table's column, without the header's footnotes and explanations."""
+    plain = _ASIDE.sub(" ", header).replace("%", " percent ").replace("#", " number ")
+    return field_name(plain) or field_name(header) or field_name(f"column {plain.strip() or position + 1}")
+
+
 def value_name(scope: Scope, node: Node) -> str:
     """A name for a node's value: its column's header, its label, `title` for a heading, or its class. May be empty."""
     return next(filter(None, map(field_name, _descriptions(scope, node))), "")
+
+
+def value_names(scope: Scope, node: Node) -> Iterator[str]:
+    """As `value_name`, with the names to take if that one is in use. The last tells the kind of value."""
+    yield from filter(None, map(field_name, _descriptions(scope, node)))
+    yield field_name(value_kind(scope.index.text(node)))
+
+
+def label_of(index: PageIndex, node: Node) -> str:
+    """The text that the markup makes the label of a node, or of the values among which it stands. May be empty."""
+    dom, start = index.dom, index.text_range(node).start
+    if start and (before := index.text(index.texts[start - 1])).endswith(labels.COLONS):
+        # A colon may stand outside the element of its label.
+        return before if len(before) > 1 or start == 1 else index.text(index.texts[start - 2])
+    if index.text(node).startswith(labels.COLONS) and start:
+        return index.text(index.texts[start - 1])
+    for each in islice(index.ancestors_or_self(index.element(node)), _MAX_LEVELS):
+        if dom.tag(each) in _LABEL_TAGS:
+            previous = next(steps.siblings(index.page, each, _LABEL_TAGS[dom.tag(each)], forward=False), None)
+            if previous is not None:
+                return index.text(previous)
+        if follows_label(index, each):
+            return index.text(index.texts[index.text_range(dom.parent(each)).start])
+    return ""
 
 
 def list_name(index: PageIndex, item: Node) -> str:
     """A name for the list that an element is an item of: `products` for the class `product`."""
     if index.dom.tag(item) == "tr":
         return "rows"
+    if index.page.format == "xml":
+        return plural(field_name(index.dom.tag(item)) or "item")
     around = list(islice(index.ancestors_or_self(index.element(item)), _MAX_LEVELS))
     return plural(next(filter(None, map(field_name, _identifiers(index, around))), "item"))
 
@@ -70,18 +108,15 @@ def _descriptions(scope: Scope, node: Node) -> Iterator[str]:
     for cell in (each for each in around if dom.tag(each) in ("td", "th")):
         row = dom.parent(cell)
         # In a table of labels and values, the cell above is another value and no header.
-        if has_heading(scope, row) or dom.child(row, "th") is None:
+        first = steps.first_row(index.page, next(steps.ancestors(index.page, row, "table"), row))
+        if first is not None and is_header(index, first) and len(dom.children(first, None)) > 1:
             yield from reversed(column_names(scope, cell))
-    before = steps.at(index.texts, index.text_range(node).start - 1) if index.text_range(node).start else None
-    if before is not None and index.text(before).endswith(labels.COLONS):
-        yield index.text(before)
-    for each in around[:_MAX_LEVELS]:
-        previous = next(steps.siblings(index.page, each, "*", forward=False), None)
-        if previous is not None and (dom.tag(previous), dom.tag(each)) in (("th", "td"), ("dt", "dd")):
-            yield index.text(previous)
+    yield label_of(index, node)
     if any(dom.tag(each) in _HEADINGS for each in around):
         yield "title"
     yield from _identifiers(index, around[:_MAX_LEVELS])
+    if index.page.format == "xml":
+        yield from map(dom.tag, around[:1])
 
 
 def _identifiers(index: PageIndex, elements: list[Node]) -> Iterator[str]:

@@ -6,12 +6,12 @@ import re
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
 from ..archives.unpacking import DATA_ENDINGS, PAGE_ENDINGS, read_page
-from ..compiler.names import unused
 from ..compiler.package_folder import package_name
 from ..nsl.errors import ExtractionError, RetrievalError
 from ..nsl.links import Request
@@ -24,7 +24,7 @@ from . import locators, results
 from .choices import Choice, choices_of, form_step
 from .credentials import Credentials
 from .draft import Draft, draft_of, renamed_kinds
-from .editing import browser_steps, fields, selections
+from .editing import browser_steps, fields, selections, teachings
 from .editing.actions import ACTIONS
 from .editing.context import EditContext, MarkedNode
 from .errors import Refusal
@@ -66,6 +66,9 @@ class Workbench:
         context.draft.sound()
         outcome = ACTIONS[payload["action"]](context, payload)
         context = outcome.context.validated()
+        trees = self.edit_context({**payload, "text": context.draft.text}).trees
+        if trees != context.trees:  # An option has changed them, and with them the numbers of the marked nodes.
+            context = replace(context, trees=trees, marks={})
         changed = {"text": context.draft.text, "marks": context.marks, "names": outcome.names}
         return {**changed, **outcome.extra, **self._shown(context, payload)}
 
@@ -83,7 +86,7 @@ class Workbench:
         takes = {}
         for take in fields.TAKES:
             if (holder := fields.source_node(tree, node, take)) is not None:
-                name = unused(fields.name_for(tree, node, take), context.siblings(within or ()))
+                name = fields.name_for(tree, node, take, context.siblings(within or ()))
                 takes[take] = {"name": name, "value": shorten(fields.value_of(tree, holder, take), 200)}
         text = tree.text(node)
         start, end = (payload.get("part") and selections.selection_offsets(text, payload["part"])) or (0, 0)
@@ -92,6 +95,7 @@ class Workbench:
             "takes": takes,
             "part": end and [before, shorten(text[start:end], 80), shorten(text[end:], _AROUND_PART)],
             "within": within,
+            "teachings": teachings.offers(context, node, payload.get("selected"), within, has_part=bool(end)),
             "clickable": control is not None and click(tree.page, control) is not None,
             "scripted": control is not None and browser_steps.needs_script(tree.page, control),
             "form": any(dom.tag(each) == "form" for each in tree.around(node)),

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import islice
 
 from ...runtime.engines import BLOCKS, Node
 from ...runtime.extract import labels, steps
 from ...runtime.page import Page
 from .page_index import PageIndex, Scope
-from .selectors import FieldHints, looks_generated, selectors_of
+from .selectors import FieldHints, is_presentational, looks_generated, selectors_of
 from .texts import FREE_KINDS, value_kind
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -22,6 +23,12 @@ _LEVELS, _MAX_CHILDREN, _MAX_IN_LEVEL = 3, 30, 90
 _MAX_GROUPS_OF_SIBLINGS = 6
 # In a longer list, only one of the elements that have the same classes and size is compared.
 _MAX_COMPARED = 200
+# A cell with more texts is a card in a grid, and like those beside it.
+MAX_TEXTS_OF_A_CELL = 2
+# The parts of some items are the list, and not the items, if there are this many times as many of them.
+_MORE_PARTS = 1.5
+# How many siblings a record without an element of its own may spread over.
+_MAX_NEIGHBOURS = 12
 
 
 def _structure(page: Page, node: Node) -> frozenset[str]:
@@ -59,7 +66,7 @@ def are_similar(index: PageIndex, first: Node, second: Node) -> bool:
 
 
 def is_header(index: PageIndex, row: Node) -> bool:
-    """A row of `th`, or a first row that has words where the next has figures."""
+    """A row of `th`, or a first row that has words where the next has figures, or that is styled as no other is."""
     dom = index.dom
     if dom.child(row, "td") is None or dom.tag(dom.parent(row)) in ("thead", "tfoot"):
         return True
@@ -67,8 +74,54 @@ def is_header(index: PageIndex, row: Node) -> bool:
     rows = [] if table is None else index.page.once(steps.rows, table)
     if len(rows) < 2 or rows[0] is not row:
         return False
-    own, below = ([value_kind(dom.text(cell)) in FREE_KINDS for cell in dom.children(each, None)] for each in rows[:2])
-    return all(own) and not all(below)
+    # A `th` beside a `td` is the label of that value.
+    if any(dom.text(cell) for cell in dom.children(row, "th")):
+        return False
+    texts = [[dom.text(cell) for cell in dom.children(each, None)] for each in rows[:2]]
+    if any(text.endswith(labels.COLONS) for text in texts[1]):
+        return False
+    own, below = ([value_kind(text) in FREE_KINDS for text in each] for each in texts)
+    if len(rows) > 3 and all(_looks(index, row).isdisjoint(_looks(index, each)) for each in rows[1:4]):
+        return all(own) and all(dom.attr(cell, "class") or dom.attr(row, "class") for cell in dom.children(row, None))
+    # Two plain columns are as often labels and their values.
+    return all(own) and not all(below) and (len(own) > 2 or all(_is_figures(index, each) for each in rows[1:4]))
+
+
+def _looks(index: PageIndex, row: Node) -> set[tuple[str | None, ...]]:
+    """The class of a row together with that of each of its cells."""
+    attr = index.dom.attr
+    return {(attr(row, "class"), attr(cell, "class")) for cell in index.dom.children(row, None)}
+
+
+def _is_figures(index: PageIndex, row: Node) -> bool:
+    return any(value_kind(index.text(cell)) not in FREE_KINDS for cell in index.dom.children(row, None))
+
+
+def role_classes(index: PageIndex, node: Node) -> set[str]:
+    """The classes that say what a node is, and not how it looks or which one it is."""
+    names = (steps.attr(index.page, node, "class") or "").split()
+    return {name for name in names if not is_presentational(name) and not looks_generated(name)}
+
+
+def neighbours(index: PageIndex, items: Sequence[Node], like: Node, *, forward: bool) -> list[Node]:
+    """For each item that has one before the next item, its nearest sibling with the tag and class of `like`."""
+    step, stops, found = index.dom.next_sibling if forward else index.dom.previous_sibling, set(items), []
+    for node in items:
+        for _ in range(_MAX_NEIGHBOURS):
+            if (node := step(node)) is None or node in stops:
+                break
+            if index.signature(node) == index.signature(like) and (index.length(node) or not index.is_text(node)):
+                found.append(node)
+                break
+    return found
+
+
+def has_followers(index: PageIndex, items: Sequence[Node]) -> bool:
+    """Whether each of two neighbouring items has a further element after it, as a `dt` has its `dd`."""
+    after = next(steps.siblings(index.page, items[0], "*", forward=True), None)
+    if after is None or not index.length(after) or index.dom.tag(after) == index.dom.tag(items[0]):
+        return False
+    return len(neighbours(index, items, after, forward=True)) == len(items)
 
 
 def follows_label(index: PageIndex, node: Node) -> bool:
@@ -137,13 +190,15 @@ def _similar_among(index: PageIndex, node: Node, others: list[Node]) -> list[Nod
 def _similar_siblings(page: Page, node: Node, reach: int) -> list[Node]:
     index = PageIndex.of(page)
     dom, parent = index.dom, index.dom.parent(node)
-    if index.is_text(node) or parent is index.page.top:
+    if index.is_text(node):
+        return steps.own_texts(page, parent)
+    if parent is index.page.top:
         return [node]
     tag, classes = dom.tag(parent), dom.attr(parent, "class")
     rows = [parent]
     if (classes and not follows_label(index, node)) or tag in ("tr", "tbody"):
         rows = [each for each in dom.children(dom.parent(parent), tag) if dom.attr(each, "class") == classes]
-    if tag == "tr" and len(rows) > 1 and len(index.text_range(node)) <= 2:
+    if tag == "tr" and len(rows) > 1 and len(index.text_range(node)) <= MAX_TEXTS_OF_A_CELL:
         # A cell of a data table is like those above and below it, not those beside it.
         column = dom.children(parent, None).index(node)
         cells = (steps.at(dom.children(row, None), column) for row in _similar_among(index, parent, rows))
@@ -158,7 +213,7 @@ def _similar_siblings(page: Page, node: Node, reach: int) -> list[Node]:
 
 
 def item_levels(nodes: dict[Scope, list[Node]]) -> list[dict[Scope, list[Node]]]:
-    """The ways to give each node its own list item, all at one depth. The longest and outermost list comes first."""
+    """The ways to give each node its own list item, all at one depth. The outermost of the long lists comes first."""
     lines = {
         scope: [list(scope.index.ancestors_or_self(scope.index.element(node)))[::-1] for node in own]
         for scope, own in nodes.items()
@@ -178,7 +233,9 @@ def item_levels(nodes: dict[Scope, list[Node]]) -> list[dict[Scope, list[Node]]]
         # One node does not say how far out its list lies, so the nearest list is taken.
         nearest = next((count for count, _ in reversed(found) if count > 1), 0)
         found = [(count, level) for count, level in found if count == nearest]
-    return [best_named(level) for _, level in sorted(found, key=lambda each: -each[0])]
+    most = max((count for count, _ in found), default=0)
+    ranked = sorted(found, key=lambda each: -min(each[0] * _MORE_PARTS, most))
+    return [best_named(level) for _, level in ranked]
 
 
 def best_named(items: dict[Scope, list[Node]]) -> dict[Scope, list[Node]]:

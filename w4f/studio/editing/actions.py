@@ -40,22 +40,23 @@ def add(context: EditContext, params: Params) -> ActionResult:
     result = ActionResult(context, names)
     if params.get("part") and take == "text" and not context.draft.broken:
         result = part(context, {**params, "names": names})
-    return replace(result, context=examples.optional_if_missing(result.context, names))
+    return replace(result, context=examples.without_hidden_text(result.context, names))
 
 
 def teach(context: EditContext, params: Params) -> ActionResult:
     """Changes a field so that it finds a node too, finds it instead, or no longer finds it."""
     entry, node = context.entry(params["names"]), _node(context, params)
+    names = entry.names
     match params["how"]:
         case "records":
-            return ActionResult(*examples.make_records(context, entry, node))
+            context, names = examples.make_records(context, entry, node)
         case "reject":
             context = examples.reject_example(context, entry, node)
         case "instead":
             context = examples.replace_example(context, entry, node)
         case how:
             context = examples.add_example(context, entry, node, entry.many or how == "list")
-    return ActionResult(context, entry.names)
+    return ActionResult(examples.without_hidden_text(context, names), names)
 
 
 def choose(context: EditContext, params: Params) -> ActionResult:
@@ -140,7 +141,7 @@ def follow(context: EditContext, params: Params) -> ActionResult:
         return ActionResult(context, known.names)
     above = tuple(params.get("within") or ())
     names = (*above, unused("detail", context.siblings(above)))
-    context = examples.optional_if_missing(examples.add_field(context, names, n.Type("str"), node, fields.CLICK), names)
+    context = examples.add_field(context, names, n.Type("str"), node, fields.CLICK)
     kind = fields.class_for(context.draft.sound(), "detail")
     changes = fields.set_type(context.draft, context.title, context.entry(names), "Link", None, kind)
     return ActionResult(context.edited([*changes, edits.add_kind(context.draft, kind, FIRST_RULE)]), names)

@@ -14,12 +14,14 @@ from ...hel.diagnostics import SpecError
 from ...hel.formatter import format_changes
 from ...hel.parser import parse
 from ...hel.printer import show
+from ...learn import clicks
 from ...runtime.engines import Node
 from ..draft import Draft, Entry, Hit, Names, Run, choice_of, draft_of
 from ..errors import Refusal
 from ..samples import Tree
 from .fields import leaf_type
 
+TEXT_VALUES = (n.Value("txt"), n.Value("visible"))
 _run = lru_cache(maxsize=16)(Draft.run)
 
 
@@ -87,15 +89,51 @@ class EditContext:
     def hits(self, names: Names, page: str | None = None) -> list[Hit]:
         return self.run(page).hits.get(names, [])
 
+    def mark(self, node: Node) -> MarkedNode:
+        """A node of the page in view, as a wanted one."""
+        assert self.page is not None
+        return MarkedNode(self.page, self.tree.numbers[node])
+
+    def marks_of_hits(self, names: Names, page: str) -> list[MarkedNode]:
+        return [MarkedNode(page, self.trees[page].numbers[hit.node]) for hit in self.hits(names, page)]
+
+    def hit_at(self, names: Names, mark: MarkedNode) -> Hit | None:
+        """The field's hit at a marked node. For a text, that may be at another node that shows the same text."""
+        tree = self.trees[mark.page]
+        if not 0 <= mark.node < len(tree.nodes):
+            return None
+        return self._hits_by_key(names, mark.page).get(self._key(names, tree, tree.node(mark.node)))
+
     def hit_around(self, names: Names, node: Node) -> Hit | None:
-        """The field's innermost hit that is the node or holds it."""
-        hits = {hit.node: hit for hit in self.hits(names)}
-        return next((hits[each] for each in self.tree.around(node) if each in hits), None)
+        """The field's innermost hit that is at the node or holds it."""
+        assert self.page is not None
+        hits = self._hits_by_key(names, self.page)
+        keys = (self._key(names, self.tree, each) for each in self.tree.around(node))
+        return next((hits[key] for key in keys if key in hits), None)
+
+    def _key(self, names: Names, tree: Tree, node: Node) -> Node:
+        paths = self.entries[names].paths if names in self.entries else ()
+        return clicks.text_key(tree.page, node) if paths and paths[0].value in TEXT_VALUES else node
+
+    def _hits_by_key(self, names: Names, page: str) -> dict[Node, Hit]:
+        if (names, page) not in self._keyed_hits:
+            hits = reversed(self.hits(names, page))
+            self._keyed_hits[names, page] = {self._key(names, self.trees[page], hit.node): hit for hit in hits}
+        return self._keyed_hits[names, page]
+
+    @cached_property
+    def _keyed_hits(self) -> dict[tuple[Names, str], dict[Node, Hit]]:
+        return {}
 
     def list_around(self, node: Node) -> Names | None:
-        """The innermost list of records to which a field at this node could be added."""
+        """The innermost list of records to which a field at this node could be added, if need be by widening them."""
         lists = [names for names, entry in self.entries.items() if entry.fork and self.paths_to(names) is not None]
-        return max((names for names in lists if self.hit_around(names, node)), key=len, default=None)
+        holding = [names for names in lists if self.hit_around(names, node)]
+        return max(holding or [names for names in lists if self.wider_items(names, node)], key=len, default=None)
+
+    def wider_items(self, names: Names, node: Node) -> list[Node] | None:
+        """The items that a list's records would have with a node that lies beside one of them."""
+        return clicks.wider_items(self.tree.page, [hit.node for hit in self.hits(names)], node)
 
     def link_at(self, node: Node) -> Entry | None:
         """The field that follows the link at or around a node."""

@@ -7,39 +7,45 @@ from dataclasses import replace
 from ...compiler.names import unused
 from ...hel import edits
 from ...hel import nodes as n
+from ...learn import clicks
 from ...runtime.engines import Node
 from ..draft import Entry, Names, choice_of
 from ..errors import Refusal
 from . import fields, learning
-from .context import EditContext, MarkedNode
+from .context import TEXT_VALUES, EditContext, MarkedNode
 from .learning import Paths
 
 
 def add_field(context: EditContext, names: Names, type_: n.Type, node: Node, value: n.Value) -> EditContext:
-    """Adds a field whose rule finds the node."""
+    """Adds a field whose rule finds the node. Records widen to hold a node that lies beside them."""
+    node = _source_node(context, node, value)
+    if len(names) > 1 and not context.hit_around(names[:-1], node):
+        context = _widened(context, context.entry(names[:-1]), node)
 
     def write(paths: Paths) -> EditContext:
         return context.with_field(names[:-1], n.Field(n.Name(names[-1]), type_, choice_of(paths)))
 
-    return learning.learn_field(
-        context, names, [_mark(context, _source_node(context, node, value))], value, False, write
-    )
+    return learning.learn_field(context, names, [context.mark(node)], value, False, write)
 
 
-def optional_if_missing(context: EditContext, names: Names) -> EditContext:
-    """A new field is required, unless an item in view lacks it."""
-    if context.draft.broken:
+def without_hidden_text(context: EditContext, names: Names) -> EditContext:
+    """Keeps hidden text, such as a sort key, out of a field's values. That may change the pages' trees."""
+    if context.draft.broken or not (entry := context.entry(names)).paths or entry.paths[0].value not in TEXT_VALUES:
         return context
-    filled = [hit for hit in context.hits(names) if context.run().at(hit.position)]
-    if len(filled) >= len(context.hits(names[:-1])):
-        return context
-    return context.edited(fields.set_required(context.draft, context.title, context.entry(names), False))
+    found = [(tree.page, [hit.node for hit in context.hits(names, page)]) for page, tree in context.trees.items()]
+    if any(clicks.hides_text(*each) for each in found):
+        paths = tuple(replace(path, value=n.Value("visible")) for path in entry.paths)
+        context = learning.with_paths(context, entry, paths)
+    if any(clicks.shows_sort_key(*each) for each in found):
+        selector = ", ".join(filter(None, (context.draft.wrapper.options.drop, clicks.SORT_KEYS)))
+        context = context.edited([edits.set_option(context.draft, n.Option(n.Name("drop"), (n.Text(selector),)))])
+    return context
 
 
 def add_example(context: EditContext, entry: Entry, node: Node, many: bool) -> EditContext:
     """Relearns a field so that it also finds the node."""
     node = _clicked_target(context, entry, node)
-    marks = _with_mark(learning.valid_marks(context, entry), _mark(context, node))
+    marks = _with_mark(learning.valid_marks(context, entry), context.mark(node))
     if wider := _with_missed_item(context, entry, node):
         context, entry = wider, wider.entry(entry.names)
         if context.hit_around(entry.names, node):
@@ -52,7 +58,7 @@ def replace_example(context: EditContext, entry: Entry, node: Node) -> EditConte
     own = context.marks.get(context.key(entry.names), ())
     marks = [mark for mark in learning.valid_marks(context, entry) if mark.page != context.page and mark in own]
     return learning.relearn_field(
-        context, entry, [*marks, _mark(context, _clicked_target(context, entry, node))], entry.many
+        context, entry, [*marks, context.mark(_clicked_target(context, entry, node))], entry.many
     )
 
 
@@ -60,11 +66,11 @@ def reject_example(context: EditContext, entry: Entry, node: Node) -> EditContex
     """Relearns a field so that it no longer finds the node."""
     if (hit := context.hit_around(entry.names, node)) is None:
         raise Refusal(f"{entry.names[-1]} does not find this node.")
-    mark = _mark(context, hit.node)
+    mark = context.mark(hit.node)
     marks = learning.valid_marks(context, entry, but=mark)
     if not any(each.wanted for each in marks):
         raise Refusal(f"Show the right one first: click it, and choose Use as “{entry.names[-1]}”.")
-    return learning.relearn_field(context, entry, [*marks, mark._replace(wanted=False)], entry.many)
+    return learning.narrow_field(context, entry, [*marks, mark._replace(wanted=False)])
 
 
 def make_records(context: EditContext, entry: Entry, node: Node) -> tuple[EditContext, Names]:
@@ -76,7 +82,7 @@ def make_records(context: EditContext, entry: Entry, node: Node) -> tuple[EditCo
         rule = n.Field(n.Name(name), type_, choice_of([items], (fork,)))
         return context.edited([edits.replace_rule(context.draft, entry.field, rule)])
 
-    marks = _with_mark(learning.valid_marks(context, entry), _mark(context, _clicked_target(context, entry, node)))
+    marks = _with_mark(learning.valid_marks(context, entry), context.mark(_clicked_target(context, entry, node)))
     used = context.siblings(()) - {entry.names[0]}
     names = (unused("items", used), entry.names[0])
     found = learning.first_consistent(
@@ -85,7 +91,7 @@ def make_records(context: EditContext, entry: Entry, node: Node) -> tuple[EditCo
     if not found.draft.broken:  # Only now is there an item to call the list after.
         name = unused(fields.list_name_for(context.tree, found.hits(names[:1])[0].node), used)
         found, names = write(name, found.entry(names[:1]).paths[0], found.entry(names).paths), (name, names[1])
-    return optional_if_missing(found.with_marks(names, marks), names), names
+    return found.with_marks(names, marks), names
 
 
 def change_take(context: EditContext, entry: Entry, take: str) -> EditContext:
@@ -101,14 +107,27 @@ def change_take(context: EditContext, entry: Entry, take: str) -> EditContext:
     def write(paths: Paths) -> EditContext:
         return context.edited(edits.rewrite(entry.field, fields.with_take(entry, take, paths)))
 
-    if moved == marks:
+    found = {mark for page in context.trees for mark in context.marks_of_hits(entry.names, page)}
+    if found.issuperset(moved) or (moved == marks and fields.TAKES[take] in TEXT_VALUES):
         return write(entry.paths)
     return learning.learn_field(context, entry.names, moved, fields.TAKES[take], entry.many, write)
 
 
-def _mark(context: EditContext, node: Node) -> MarkedNode:
-    assert context.page is not None
-    return MarkedNode(context.page, context.tree.numbers[node])
+def _widened(context: EditContext, records: Entry, node: Node) -> EditContext:
+    """Moves a list's items so that a node beside one is in its record, and learns their fields again from there."""
+    items = context.wider_items(records.names, node)
+    if items is None or items == [hit.node for hit in context.hits(records.names)]:
+        return context
+    inner = [entry for names, entry in context.entries.items() if names[:-1] == records.names]
+    if not all(entry.paths for entry in inner):
+        raise Refusal(f"This lies outside the items of {records.names[-1]}, whose fields clicks cannot change.")
+    marks = {entry.names: learning.valid_marks(context, entry) for entry in inner}
+    wanted = [context.mark(item) for item in dict.fromkeys([*items[:2], items[-1]])]
+    rejected = [mark for mark in learning.valid_marks(context, records) if not mark.wanted]
+    context = learning.relearn_field(context, records, [*wanted, *rejected], records.many)
+    for entry in inner:
+        context = learning.relearn_field(context, context.entry(entry.names), marks[entry.names], entry.many)
+    return context
 
 
 def _with_mark(marks: list[MarkedNode], new: MarkedNode) -> list[MarkedNode]:
@@ -144,7 +163,7 @@ def _with_missed_item(context: EditContext, entry: Entry, node: Node) -> EditCon
     if stands_outside or (item := _similar_item(context, records, node)) is None:
         return None
     return learning.relearn_field(
-        context, records, _with_mark(learning.valid_marks(context, records), _mark(context, item)), True
+        context, records, _with_mark(learning.valid_marks(context, records), context.mark(item)), True
     )
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from ...compiler import names as python_names
 from ...hel import edits
 from ...hel import nodes as n
-from ...learn import naming
+from ...learn import clicks, naming
 from ...learn.pages.page_index import PageIndex
 from ...nsl import schema
 from ...runtime.engines import TEXT, Node
@@ -37,11 +37,10 @@ def checked_name(name: str, used: Container[str]) -> n.Name:
     return n.Name(name)
 
 
-def name_for(tree: Tree, node: Node, take: str = "text") -> str:
-    """The name to offer for a new field."""
-    if take in _ATTRIBUTE_TAKES:
-        return take
-    return naming.value_name(PageIndex.of(tree.page).scope, node) or "value"
+def name_for(tree: Tree, node: Node, take: str = "text", used: Container[str] = ()) -> str:
+    """The name to offer for a new field. It is none of the `used` ones."""
+    names = [take] if take in _ATTRIBUTE_TAKES else list(clicks.value_names(tree.page, node))
+    return next((name for name in names if name not in used), python_names.unused(names[0], used))
 
 
 def list_name_for(tree: Tree, item: Node) -> str:

@@ -1,10 +1,12 @@
-"""Learns a field's rule from the user's clicks, and accepts only rules that find exactly the clicked nodes."""
+"""Learns a field's rule from the user's clicks, and accepts only rules that find the clicked nodes."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import lru_cache, partial
+from itertools import islice, tee
 
 from ...hel import edits
 from ...hel import nodes as n
@@ -14,12 +16,12 @@ from ...hel.printer import show
 from ...learn import clicks
 from ..draft import Entry, Names
 from ..errors import Refusal
-from ..locators import hel_path
 from ..samples import Tree
 from . import fields
-from .context import EditContext, MarkedNode
+from .context import TEXT_VALUES, EditContext, MarkedNode
 
 Paths = tuple[n.Path, ...]
+_MAX_CANDIDATES = 6
 
 
 def paths_of(rule: str) -> Paths:
@@ -38,44 +40,38 @@ def with_paths(context: EditContext, entry: Entry, paths: Paths) -> EditContext:
 
 
 def valid_marks(context: EditContext, entry: Entry, but: MarkedNode | None = None) -> list[MarkedNode]:
-    """The marks that the rule still satisfies, since it may have been edited.
+    """The marks that the rule still satisfies, since it may have been edited. None is at the node of `but`.
 
     If no wanted mark is left, some nodes that the rule finds are added as wanted.
     """
-    marks = [mark for mark in context.marks.get(context.key(entry.names), ()) if mark != but]
-    found = {
-        page: [context.trees[page].numbers[hit.node] for hit in context.hits(entry.names, page)]
-        for page in context.trees
-    }
-    marks = [mark for mark in marks if mark.page in found and (mark.node in found[mark.page]) == mark.wanted]
+
+    def is_kept(mark: MarkedNode) -> bool:
+        return but is None or context.hit_at(entry.names, mark) is not context.hit_at(entry.names, but)
+
+    own = (mark for mark in context.marks.get(context.key(entry.names), ()) if mark.page in context.trees)
+    marks = [mark for mark in own if _holds(context, entry.names, mark) and is_kept(mark)]
     if any(mark.wanted for mark in marks):
         return marks
-    own = (
-        [MarkedNode(page, node) for node in nodes[:3] if MarkedNode(page, node) != but] for page, nodes in found.items()
-    )
-    return marks + [mark for some in own for mark in some[:2]]
+    for page in context.trees:
+        marks += islice(filter(is_kept, context.marks_of_hits(entry.names, page)), 2)
+    return marks
 
 
 def candidate_paths(
     context: EditContext, names: Names, marks: Sequence[MarkedNode], value: n.Value | None, many: bool
 ) -> list[Paths]:
-    """The learner's paths for a field, best first; without a `value`, for the items of records."""
-    around = context.paths_to(names[:-1])
-    if around is None:
-        raise Refusal(f"The record around {names[-1]} is written in a way that clicks cannot change.")
-    trees, reading = tuple(context.trees.items()), show(value or fields.TAKES["source"])
-    rules = _field_rules(trees, tuple(marks), reading, many, names[-1], tuple(map(show, around)))
-    found = [tuple(replace(path, value=value) for path in paths_of(rule)) for rule in rules]
-    return [paths for paths in found if paths and (value or len(paths) == 1)]
+    """The learner's best paths for a field; without a `value`, for the items of records."""
+    return list(islice(_paths(context, names, marks, value, many), _MAX_CANDIDATES))
 
 
-def candidate_records(context: EditContext, entry: Entry, marks: Sequence[MarkedNode]) -> list[tuple[n.Path, Paths]]:
+def candidate_records(
+    context: EditContext, entry: Entry, marks: Sequence[MarkedNode]
+) -> Iterator[tuple[n.Path, Paths]]:
     """Pairs of a path to a list's items and the paths from an item to the value, for a value clicked in two items."""
     value = entry.paths[0].value
-    assert value is not None
-    pages = [tree.page for tree in context.trees.values()]
-    lists = clicks.record_lists(pages, *_clicks(context.trees, marks), value=show(value), name=entry.names[-1])
-    return [(paths_of(each.items)[0], paths_of(each.branch)) for each in lists]
+    pages, (wanted, _) = [tree.page for tree in context.trees.values()], _clicks(context.trees, marks)
+    for each in clicks.record_lists(pages, wanted, value=_reading(value), name=entry.names[-1]):
+        yield paths_of(each.items)[0], tuple(replace(path, value=value) for path in paths_of(each.branch))
 
 
 def consistent_trials(
@@ -83,12 +79,8 @@ def consistent_trials(
 ) -> Iterator[EditContext]:
     """Those of the trials in which the field finds every wanted node, and no rejected one."""
     for trial in trials:
-        if trial.validated().draft.broken:  # Only an XML template is wrong, which the editor will say.
-            yield trial
-            continue
-        trial = _aligned_with_marks(trial, names, marks)
-        found = {page: {hit.node for hit in trial.hits(names, page)} for page in {mark.page for mark in marks}}
-        if all((trial.trees[page].node(node) in found[page]) == wanted for page, node, wanted in marks):
+        # A spec that is valid and yet broken has only a wrong XML template, which the editor will say.
+        if trial.validated().draft.broken or all(_holds(trial, names, mark) for mark in marks):
             yield trial
 
 
@@ -110,73 +102,79 @@ def learn_field(
     write: Callable[[Paths], EditContext],
 ) -> EditContext:
     """The spec with the best rule for these marks. `write` puts a rule's paths into it."""
-    return first_consistent(map(write, candidate_paths(context, names, marks, value, many)), names, marks)
+    return first_consistent(map(write, _paths(context, names, marks, value, many)), names, marks)
 
 
 def relearn_field(context: EditContext, entry: Entry, marks: Sequence[MarkedNode], many: bool) -> EditContext:
-    """Learns an existing field again.
-
-    If only positions describe a list, its first and last items count as wanted, so that a range covers them.
-    """
-    learn = partial(learn_field, context, entry.names, value=entry.paths[0].value, many=many)
-    write = partial(with_paths, context, entry)
-    try:
-        found = learn(marks, write=write)
-        if found.draft.broken or not _is_range(found.entry(entry.names).paths):
-            return found
-    except Refusal:
-        if not entry.many:
-            raise
-    ends = []
-    for page, tree in context.trees.items():
-        own = [MarkedNode(page, tree.numbers[hit.node]) for hit in context.hits(entry.names, page)]
-        kept = [mark for mark in own if mark._replace(wanted=False) not in marks]
-        ends += kept[:1] + kept[-1:]
-    return learn(list(dict.fromkeys([*marks, *ends])), write=write)
+    """Learns an existing field again."""
+    return learn_field(context, entry.names, marks, entry.paths[0].value, many, partial(with_paths, context, entry))
 
 
-def _is_range(paths: Paths) -> bool:
-    return any(step.many and step.index != n.Index((n.Range(0, None),)) for path in paths for step in path.steps)
+def narrow_field(context: EditContext, entry: Entry, marks: Sequence[MarkedNode]) -> EditContext:
+    """Learns a field again after a rejection. A list then finds nothing that it did not find before."""
+    if not entry.many:
+        return relearn_field(context, entry, marks, False)
+    names, value = entry.names, entry.paths[0].value
+    # The present path leads to the hits, which may be other nodes with the text of the clicked ones.
+    hits = [(mark, context.hit_at(names, mark)) for mark in marks]
+    exact = [mark._replace(node=context.trees[mark.page].numbers[hit.node]) if hit else mark for mark, hit in hits]
+    present = show(replace(entry.paths[0], value=None)) if len(entry.paths) == 1 else ""
+    trials = (with_paths(context, entry, paths) for paths in _paths(context, names, exact, value, True, present))
+    return first_consistent((trial for trial in trials if _adds_nothing(trial, context, names)), names, marks)
 
 
-def _aligned_with_marks(trial: EditContext, names: Names, marks: Sequence[MarkedNode]) -> EditContext:
-    """Extends or shortens the paths to end at the clicked node. The learner treats `h2` and an `a` that fills it as
-    one.
-    """
-    entry = trial.entry(names)
-    paths = list(entry.paths)
-    for page, number, wanted in marks:
-        tree = trial.trees[page]
-        node, hits = tree.node(number), trial.hits(names, page)
-        if not wanted or any(hit.node is node for hit in hits):
-            continue
-        text, outer = tree.text(node), tree.around(node)
-        for hit in (each for each in hits if each.text and tree.text(each.node) == text):
-            path = entry.paths[hit.alternative]
-            if hit.node in outer:
-                steps = path.steps + hel_path(tree, node).steps[-outer.index(hit.node) :]
-                paths[hit.alternative] = replace(path, steps=steps)
-            elif node in (inner := tree.around(hit.node)):
-                paths[hit.alternative] = replace(path, steps=_upward(path.steps, inner.index(node)))
-    return trial if tuple(paths) == entry.paths else with_paths(trial, entry, tuple(paths))
+def _adds_nothing(after: EditContext, before: EditContext, names: Names) -> bool:
+    added = (mark for page in after.trees for mark in after.marks_of_hits(names, page))
+    return after.draft.broken or all(before.hit_at(names, mark) for mark in added)
 
 
-def _upward(steps: tuple[n.Step, ...], levels: int) -> tuple[n.Step, ...]:
-    for _ in range(levels):
-        last = steps[-1] if steps else None
-        steps = (
-            steps[:-1] if last and last == n.Step("child", last.argument) else (*steps, n.Step("parent", n.Tag("*")))
-        )
-    return steps
+def _holds(context: EditContext, names: Names, mark: MarkedNode) -> bool:
+    return (context.hit_at(names, mark) is not None) == mark.wanted
+
+
+def _reading(value: n.Value | None) -> str:
+    """How the learner is told what a field takes. It looks for any text as for `.txt`."""
+    return "" if value is None else ".txt" if value in TEXT_VALUES else show(value)
+
+
+def _paths(
+    context: EditContext,
+    names: Names,
+    marks: Sequence[MarkedNode],
+    value: n.Value | None,
+    many: bool,
+    narrowing: str = "",
+) -> Iterator[Paths]:
+    around = context.paths_to(names[:-1])
+    if around is None:
+        raise Refusal(f"The record around {names[-1]} is written in a way that clicks cannot change.")
+    trees, within = tuple(context.trees.items()), tuple(map(show, around))
+    for rule in copy(_rules(trees, tuple(marks), _reading(value), many, names[-1], within, narrowing)):
+        paths = tuple(replace(path, value=value) for path in paths_of(rule))
+        if paths and (value or len(paths) == 1):
+            yield paths
 
 
 # The list of other candidates asks what the click just before it has asked.
 @lru_cache(maxsize=4)
-def _field_rules(
-    trees: tuple[tuple[str, Tree], ...], marks: tuple[MarkedNode, ...], value: str, many: bool, name: str, within: Names
-) -> list[str]:
-    pages = [tree.page for _, tree in trees]
-    return clicks.field_rules(pages, *_clicks(dict(trees), marks), value=value, many=many, name=name, within=within)
+def _rules(
+    trees: tuple[tuple[str, Tree], ...],
+    marks: tuple[MarkedNode, ...],
+    reading: str,
+    many: bool,
+    name: str,
+    within: Names,
+    narrowing: str,
+) -> Iterator[str]:
+    """The learner's rules, as an iterator of which each copy starts at the first."""
+    pages, (wanted, rejected) = [tree.page for _, tree in trees], _clicks(dict(trees), marks)
+    if not many:
+        rules = clicks.field_rules(pages, wanted, rejected, value=reading or ".src", name=name, within=within)
+    elif reading:
+        rules = clicks.list_rules(pages, wanted, rejected, value=reading, name=name, within=within, narrowing=narrowing)
+    else:
+        rules = clicks.item_paths(pages, wanted, rejected, name=name, within=within, narrowing=narrowing)
+    return tee(rules, 1)[0]
 
 
 def _clicks(trees: Mapping[str, Tree], marks: Sequence[MarkedNode]) -> tuple[list[clicks.Click], list[clicks.Click]]:

@@ -1,0 +1,1 @@
+"""A simulated person who teaches the studio by clicks."""

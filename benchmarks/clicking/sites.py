@@ -1,0 +1,201 @@
+"""A person teaches each labelled field of a site, and corrects it until it is right on all pages."""
+
+from __future__ import annotations
+
+import html
+import json
+import random
+from pathlib import Path
+from typing import NamedTuple
+
+from w4f.studio.draft import Names
+
+from .sight import Sight, Target, letters
+from .tab import Tab, default_button
+
+MAX_CORRECTIONS = 4
+# How many pages are open at the start, if the site has more.
+_SAMPLES = 3
+# An item of a list may have this many letters more than its label, whose author left out a number or a bullet.
+_SPARE_LETTERS = 12
+
+Labels = dict[Path, list[str]]
+
+
+class FieldResult(NamedTuple):
+    """How a field was taught. `corrections` is `None` if it never came right, and `steps` tell what was done.
+
+    `pages` is the number of pages on which it was judged, and `unfound` of those whose label is on no element.
+    """
+
+    site: str
+    name: str
+    corrections: int | None
+    pages: int
+    unfound: int
+    steps: list[str]
+
+
+def labels_of(site: Path) -> dict[str, Labels]:
+    """Each field's values in each page. A page that says nothing of a field is left out."""
+    truth = json.loads((site / "truth.json").read_bytes())
+    fields: dict[str, Labels] = {}
+    for page in sorted(site.glob("*.htm*")):
+        for name, value in truth[page.stem].items():
+            texts = (html.unescape(text) for text in (value if isinstance(value, list) else [value]))
+            fields.setdefault(name, {})[page] = [" ".join(text.split()).strip(" :,;|-") for text in texts]
+    return {name: labels for name, labels in fields.items() if len(labels) > 1 and any(labels.values())}
+
+
+def teach_site(site: Path, seed: int) -> list[FieldResult]:
+    pages = sorted(site.glob("*.htm*"))
+    tab = Tab(pages)
+    sights = {page: Sight(tab.tree(page)) for page in pages}
+    samples = pages[: min(_SAMPLES, len(pages) - 1)]
+    results = []
+    for name, labels in labels_of(site).items():
+        for page in samples:
+            tab.open(page)
+        tab.close_all_but(samples)
+        lesson = _Lesson(tab, sights, name, labels, random.Random(f"{site.name} {name} {seed}"))
+        corrections = lesson.teach()
+        results.append(FieldResult(site.name, name, corrections, len(lesson.labels), lesson.unfound, lesson.steps))
+    return results
+
+
+class _Lesson:
+    """The teaching of one field."""
+
+    def __init__(self, tab: Tab, sights: dict[Path, Sight], name: str, labels: Labels, chance: random.Random) -> None:
+        self.tab = tab
+        self.sights = sights
+        self.names: Names = (name,)
+        self.chance = chance
+        self.steps: list[str] = []
+        # Several labels that are no list are copies of one value in several places, of which any is right.
+        starts = [page for page, values in labels.items() if self._pairs(page, values)]
+        self.is_list = 2 * len(starts) > sum(len(values) > 1 for values in labels.values())
+        self.labels = {page: values for page, values in labels.items() if self._is_found(page, values)}
+        self.unfound = len(labels) - len(self.labels)
+        self.start = next((page for page in self.labels if labels[page] and (page in starts or not self.is_list)), None)
+        if self.start is None or len(self.labels) < 2:
+            self.labels, self.start = {}, None
+        self.place: tuple[str, ...] = ()
+
+    def teach(self) -> int | None:
+        if self.start is None:
+            return None
+        self.tab.open(self.start)
+        corrections = self._first_clicks(self.start)
+        while corrections is not None and (wrong := next(filter(self._is_wrong, self.labels), None)):
+            corrections = corrections + 1 if corrections < MAX_CORRECTIONS and self._correct(wrong) else None
+        return corrections
+
+    def _first_clicks(self, page: Path) -> int | None:
+        """Clicks the value, or the first two. A default button that is not what was meant counts as a correction."""
+        sight, values = self.sights[page], self.labels[page]
+        if self.is_list:
+            first, seconds = self.chance.choice(self._pairs(page, values))
+            target = Target(first)
+        else:
+            target = self.chance.choice(next(filter(None, map(sight.targets, values))))
+        self.place = sight.place(target.node)
+        card = self.tab.click(*target)
+        corrections = self._note_default(default_button(card) is None)
+        given = {"name": self.names[0], "take": card.get("take", "text"), "within": card["within"]}
+        if card["within"]:
+            corrections, given["within"] = corrections + self._note_default(False), None
+        if not self._press("add", target, **given):
+            return None
+        if self.is_list:
+            second = self.chance.choice(seconds)
+            how = (default_button(self.tab.click(second)) or {}).get("how")
+            corrections += self._note_default(how in ("records", "list"))
+            if not self._teach("records" if how == "records" else "list", Target(second)):
+                return None
+        return corrections
+
+    def _note_default(self, is_meant: bool) -> int:
+        if is_meant:
+            return 0
+        self.steps.append("the default was not what was meant")
+        return 1
+
+    def _correct(self, page: Path) -> bool:
+        """Corrects the first thing that is wrong in a page."""
+        self.tab.open(page)
+        sight, values, found = self.sights[page], self.labels[page], self.tab.results(page, self.names)
+        self.steps.append(f"{page.name} gives {[text[:40] for *_, text in found]}")
+        if self.is_list and (missed := self._missed(page)):
+            return self._teach("add", self._choose(page, list(map(Target, sight.holders(missed[0])))))
+        if self.is_list or not values:
+            node = self._extra(page)[0]
+            return self._teach("reject", Target(node))
+        target = self._choose(page, next(filter(None, map(sight.targets, values))))
+        if all(node != target.node for node, *_ in found) or not target.part:
+            is_done = self._teach("instead" if found else "add", Target(target.node))
+            if not is_done or not target.part or not self._is_wrong(page):
+                return is_done
+        return self._press("part", target, names=self.names)
+
+    def _choose(self, page: Path, targets: list[Target]) -> Target:
+        """Where the page has the value in the place of the first click, the person goes there again."""
+        same = [target for target in targets if self.sights[page].place(target.node) == self.place]
+        return self.chance.choice(same or targets)
+
+    def _teach(self, how: str, target: Target) -> bool:
+        return self._press("teach", target, names=self.names, how=how)
+
+    def _press(self, action: str, target: Target, **given: object) -> bool:
+        is_done = self.tab.edit(action, node=target.node, part=target.part, **given)
+        if is_done and self.tab.selected:
+            self.names = self.tab.selected
+        rule = next((line.strip() for line in self.tab.text.splitlines()[::-1] if "=" in line), "")
+        self.steps.append(f"{given.get('how', action)} at node {target.node}: {rule if is_done else 'refused'}")
+        return is_done
+
+    def _pairs(self, page: Path, values: list[str]) -> list[tuple[int, list[int]]]:
+        """Each holder of a list's first value that the second follows in the same place, with the holders of that."""
+        sight = self.sights[page]
+        shown = [holders for value in dict.fromkeys(values) if (holders := sight.holders(value))]
+        for firsts, seconds in zip(shown, shown[1:], strict=False):
+            pairs = []
+            for first in firsts:
+                like = [each for each in seconds if each not in sight.line(first) and sight.place(each) == sight.place(first)]
+                if like:
+                    nearest = min(like, key=lambda each: abs(each - first))
+                    nested = [each for each in like if nearest in sight.line(each) or each in sight.line(nearest)]
+                    pairs.append((first, nested))
+            if pairs:
+                return pairs
+        return []
+
+    def _is_found(self, page: Path, values: list[str]) -> bool:
+        """Whether the page shows its label, or for a list at least half of its items."""
+        sight = self.sights[page]
+        if self.is_list:
+            return 2 * sum(bool(sight.holders(value)) for value in values) >= len(values)
+        return not values or any(map(sight.targets, values))
+
+    def _is_wrong(self, page: Path) -> bool:
+        if self.is_list:
+            return bool(self._missed(page) or self._extra(page))
+        texts = {letters(text) for *_, text in self.tab.results(page, self.names)} - {""}
+        return texts.isdisjoint(map(letters, self.labels[page])) if self.labels[page] else bool(texts)
+
+    def _missed(self, page: Path) -> list[str]:
+        """The labelled items that the page shows and the field lacks."""
+        texts = [text for *_, text in self.tab.results(page, self.names)]
+        shown = filter(self.sights[page].holders, self.labels[page])
+        return [value for value in shown if not any(_agrees(text, value) for text in texts)]
+
+    def _extra(self, page: Path) -> list[int]:
+        """The nodes of the values that match no label, unless the labels that are on no element account for them."""
+        values, found = self.labels[page], self.tab.results(page, self.names)
+        extra = [node for node, _, text in found if letters(text) and not any(_agrees(text, each) for each in values)]
+        unmatched = sum(not any(_agrees(text, value) for *_, text in found) for value in values)
+        return extra if len(extra) > unmatched else []
+
+
+def _agrees(text: str, label: str) -> bool:
+    return letters(label) in letters(text) and len(letters(text)) <= len(letters(label)) + _SPARE_LETTERS

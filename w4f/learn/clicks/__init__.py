@@ -1,0 +1,31 @@
+"""Learns rules for the nodes that a user has clicked. Pages must be tidy; results are HEL text, best first.
+
+The search and its ranking are those of `induce`. These modules turn clicks into its examples.
+"""
+
+from .fields import exact_rules, field_rules, matches, next_page_rules
+from .layout import are_alike, is_record, wider_items
+from .lists import RecordList, item_paths, list_rules, record_lists
+from .marks import Click
+from .shown import SORT_KEYS, hides_text, shows_sort_key, text_key
+from .tables import value_names
+
+__all__ = [
+    "SORT_KEYS",
+    "Click",
+    "RecordList",
+    "are_alike",
+    "exact_rules",
+    "field_rules",
+    "hides_text",
+    "is_record",
+    "item_paths",
+    "list_rules",
+    "matches",
+    "next_page_rules",
+    "record_lists",
+    "shows_sort_key",
+    "text_key",
+    "value_names",
+    "wider_items",
+]

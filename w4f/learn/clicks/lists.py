@@ -1,0 +1,153 @@
+"""Rules for lists, of values or of records, from a few clicked items."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from ...runtime.engines import Node
+from ...runtime.page import Page
+from ..induce.candidates import Goal
+from ..induce.lists import list_paths, peers
+from ..induce.runner import PROBE, RuleRunner
+from ..pages import repeats
+from ..pages.page_index import Scope
+from ..weights.induction import COSTS
+from .fields import field_rules
+from .marks import MAX_RULES, Click, ScopedNodes, by_scope, node_rules, runner_for
+from .shown import look_alikes, text_key
+from .tables import cell_around
+
+
+class RecordList(NamedTuple):
+    """The path to a list's items, and the branch that gives the clicked field in each."""
+
+    items: str
+    branch: str
+
+
+def list_rules(
+    pages: Sequence[Page],
+    wanted: Sequence[Click],
+    rejected: Sequence[Click] = (),
+    *,
+    value: str = ".txt",
+    name: str = "",
+    within: Sequence[str] = (),
+    narrowing: str = "",
+) -> Iterator[str]:
+    """Rules that read `value` from the wanted nodes, from those like them, and from no rejected one.
+
+    With `narrowing`, which is the list's present path, they find nothing that it does not.
+    """
+    runner = runner_for(pages, [*wanted, *rejected], within)
+    clicked, refused = by_scope(runner, wanted), by_scope(runner, rejected)
+    if sum(map(len, clicked.values())) < len(set(wanted)) or not clicked:
+        return
+    if not refused:
+        for path in _row_paths(runner, wanted)[:1]:
+            for branch in islice(field_rules(pages, wanted, value=value, name=name, within=[path]), 1):
+                yield path + branch
+    unwanted = [(scope, text_key(scope.index.page, node)) for scope, nodes in refused.items() for node in nodes]
+    for level in _levels(clicked) if value == ".txt" and not narrowing else [clicked]:
+        paths = list_paths(runner, name, level, unwanted, narrowing=narrowing)
+        yield from (path.text + value for path in paths[:MAX_RULES])
+    # What is left are lists that stand in other places on other pages.
+    rules = node_rules(runner, Goal(name, many=True, accessor=value, open=True), clicked, refused)
+    yield from (rule.text for rule in rules[:MAX_RULES])
+
+
+def item_paths(
+    pages: Sequence[Page],
+    wanted: Sequence[Click],
+    rejected: Sequence[Click] = (),
+    *,
+    name: str = "",
+    within: Sequence[str] = (),
+    narrowing: str = "",
+) -> Iterator[str]:
+    """Paths to the wanted items of a list of records and to those like them, as for `list_rules`."""
+    runner = runner_for(pages, [*wanted, *rejected], within)
+    items = by_scope(runner, wanted)
+    cells = [(page, cell) for page, row in wanted if page.dom.tag(row) == "tr" for cell in page.dom.children(row, "td")]
+    if not rejected and cells:
+        yield from _row_paths(runner, cells)
+    refused = [(scope, node) for scope, nodes in by_scope(runner, rejected).items() for node in nodes]
+    paths = list_paths(runner, name, items, refused, narrowing=narrowing) if items else []
+    yield from (path.text for path in paths[:MAX_RULES])
+
+
+def record_lists(
+    pages: Sequence[Page], wanted: Sequence[Click], *, value: str = ".txt", name: str = ""
+) -> Iterator[RecordList]:
+    """The lists in which the wanted nodes are one field of different items."""
+
+    def with_branch(paths: Sequence[str]) -> list[RecordList]:
+        branches = field_rules(pages, wanted, value=value, name=name, within=paths[:1]) if paths else iter(())
+        return [RecordList(path, branch) for branch in islice(branches, 1) for path in paths]
+
+    runner = runner_for(pages, wanted, ())
+    yield from with_branch(_row_paths(runner, wanted))
+    levels = [list_paths(runner, name, items) for items in repeats.item_levels(by_scope(runner, wanted))[:2]]
+    costs = {at: paths[0].cost + COSTS["further_list_level"] * at for at, paths in enumerate(levels) if paths}
+    for at in sorted(costs, key=costs.__getitem__):
+        yield from with_branch([path.text for path in levels[at][: MAX_RULES // 2]])
+
+
+def _row_paths(runner: RuleRunner, wanted: Sequence[Click]) -> list[str]:
+    """If the clicks are in several rows under a header, the paths to all those rows that hold on the most pages."""
+    cells = [cell for page, node in wanted if (cell := cell_around(page, node))]
+    rows = {cell.row for cell in cells}
+    if runner.context or len(cells) < len(wanted) or len(rows) == 1:
+        return []
+    filled = {}
+    for rule, results in runner.run([path + PROBE for path in cells[0].row_paths()], traced=True).items():
+        if rows <= {node for result in results.values() for node in result.nodes}:
+            filled[rule.removesuffix(PROBE)] = sum(bool(result.nodes) for result in results.values())
+    return [path for path, count in filled.items() if count == max(filled.values())]
+
+
+def _levels(clicked: ScopedNodes) -> list[ScopedNodes]:
+    """The nodes that may be the items of a list of texts, best first: the clicked ones, or others with their text.
+
+    A whole item is the safest, since other items may divide their text differently.
+    """
+    choices = {node: _by_tag(scope, node) for scope, nodes in clicked.items() for node in nodes}
+    first, *others = choices.values()
+    shared = [way for way in first if all(way in each for each in others)]
+    levels = [{scope: [choices[node][way] for node in nodes] for scope, nodes in clicked.items()} for way in shared]
+    if not levels:
+        return [clicked]
+    if clicked in levels[1:] and _is_part_of_each(levels[0], clicked):
+        return [clicked, levels[0]]
+    return [levels[0], clicked] if clicked != levels[0] else [clicked]
+
+
+def _by_tag(scope: Scope, node: Node) -> dict[tuple[str, int], Node]:
+    """The nodes in a scope that show this one's text, outermost first, by their tag and a count of that tag."""
+    found: dict[tuple[str, int], Node] = {}
+    for each in reversed(look_alikes(scope.index.page, node)):
+        if each is not scope.node:
+            tag = scope.index.dom.tag(each)
+            found[tag, sum(other == tag for other, _ in found)] = each
+    return found
+
+
+def _is_part_of_each(items: ScopedNodes, parts: ScopedNodes) -> bool:
+    """Whether every item of the list has one node like the clicked ones, and some item has further text."""
+    has_more = False
+    for scope, nodes in items.items():
+        index, part = scope.index, parts[scope][0]
+        if index.is_text(part):
+            return False
+        for item in peers(index, nodes):
+            like = [
+                each
+                for each in index.dom.descendants(item, index.dom.tag(part))
+                if index.signature(each) == index.signature(part)
+            ]
+            if len(like) != 1:
+                return False
+            has_more = has_more or index.length(like[0]) < index.length(item)
+    return has_more

@@ -1,0 +1,88 @@
+"""The ways in which a clicked node can teach the fields that are there, and which of them the person likely means."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal, TypedDict
+
+from ...hel import nodes as n
+from ...learn import clicks
+from ...runtime.engines import Node
+from ..draft import Entry, Hit, Names, forks
+from .context import TEXT_VALUES, EditContext
+
+How = Literal["records", "list", "add", "instead", "reject"]
+# A value further out than this is more than the person has clicked.
+_OWNER_LEVELS = 3
+# With how many of a field's nodes a clicked one is compared, at either end.
+_MAX_COMPARED = 3
+
+
+class Teaching(TypedDict):
+    """A button of the card: an action for the field `names`. If none is the `default`, that is to add a field."""
+
+    action: Literal["teach", "part"]
+    how: How | None
+    names: Names
+    default: bool
+
+
+def offers(
+    context: EditContext, node: Node, selected: Sequence[str] | None, within: Names | None, *, has_part: bool
+) -> list[Teaching]:
+    """The card's teachings, in the order in which it shows them. `within` is the list of records at the node."""
+    entry = context.entries.get(tuple(selected or ()))
+    owner = _owner(context, node, entry)
+    if has_part:
+        is_text = owner is not None and owner.paths[0].value in TEXT_VALUES
+        is_own = owner is not None and is_text and context.hit_at(owner.names, context.mark(node)) is not None
+        return [Teaching(action="part", how=None, names=owner.names, default=True)] if owner and is_own else []
+    found: list[Teaching] = []
+    if entry and is_teachable(context, entry) and not owner and not context.hit_around(entry.names, node):
+        ways, default = _ways(context, entry, node)
+        found += [Teaching(action="teach", how=how, names=entry.names, default=how == default) for how in ways]
+    if within and context.hit_around(within, node):
+        found.append(Teaching(action="teach", how="reject", names=within, default=False))
+    if owner:
+        found.append(Teaching(action="teach", how="reject", names=owner.names, default=False))
+    return found
+
+
+def is_teachable(context: EditContext, entry: Entry) -> bool:
+    """Whether clicks can change the field: it starts at nodes, and it and the records around it are plain paths."""
+    starts_at_node = bool(entry.paths) and all(path.value != n.Value("getUrl") for path in entry.paths)
+    is_plain = entry.fork is not None or not any(forks(entry.field.choice))
+    return starts_at_node and is_plain and context.paths_to(entry.names[:-1]) is not None
+
+
+def _owner(context: EditContext, node: Node, selected: Entry | None) -> Entry | None:
+    """The field, preferably the selected one, whose value is at the node or just around it."""
+    near = context.tree.around(node)[:_OWNER_LEVELS]
+    for entry in filter(None, (selected, *context.entries.values())):
+        if not entry.fork and is_teachable(context, entry):
+            if any(context.hit_at(entry.names, context.mark(each)) for each in near):
+                return entry
+    return None
+
+
+def _ways(context: EditContext, entry: Entry, node: Node) -> tuple[list[How], How | None]:
+    """What a node that the field does not find can teach it, and which of that is the default."""
+    if entry.fork:
+        return ["add"] if entry.many else [], None
+    hits, above = context.hits(entry.names), entry.names[:-1]
+    item = context.hit_around(above, node) if above else None
+    own = [hit for hit in hits if item and hit.position[: len(item.position)] == item.position] if above else hits
+    like = _like(context, own or hits, node)
+    if entry.many or not own:
+        return ["add"], "add" if like or not hits else None
+    if above:
+        return ["list", "instead"], "list" if like else None
+    if like is None:
+        return ["records", "list", "instead"], None
+    return ["records", "list", "instead"], "records" if clicks.is_record(context.tree.page, like.node, node) else "list"
+
+
+def _like(context: EditContext, hits: list[Hit], node: Node) -> Hit | None:
+    """A hit that stands in its item as the node does in another."""
+    compared = hits[:_MAX_COMPARED] + hits[_MAX_COMPARED:][-_MAX_COMPARED:]
+    return next((hit for hit in compared if clicks.are_alike(context.tree.page, hit.node, node)), None)
