@@ -65,13 +65,19 @@ def _tables(tab: Tab, page: Path) -> list[Any]:
 
 
 def _body(tree: Any, table: Any) -> list[list[Any]]:
-    """The cells of the rows after the `thead`, or after the leading rows of `th`."""
+    """The cells of the rows after the `thead`, the leading rows of `th`, or a header of plain cells."""
     dom, rows = tree.page.dom, steps.rows(tree.page, table)
     cells = [[cell for cell in dom.children(row, None) if dom.tag(cell) in ("td", "th")] for row in rows]
     if dom.child(table, "thead") is not None:
         return [own for row, own in zip(rows, cells, strict=True) if dom.tag(dom.parent(row)) != "thead"]
     start = next((at for at, row in enumerate(rows) if dom.child(row, "td") is not None), len(rows))
-    return cells[start:]
+    return cells[1:] if not start and _has_plain_header(tree, cells) else cells[start:]
+
+
+def _has_plain_header(tree: Any, cells: list[list[Any]]) -> bool:
+    """Whether a first row of three cells or more has no digit, while some column has one in every other row."""
+    digits = [[any(map(str.isdigit, tree.text(cell))) for cell in row] for row in cells]
+    return len(cells) > 2 and len(cells[0]) > 2 and not any(digits[0]) and any(map(all, zip(*digits[1:], strict=False)))
 
 
 def _is_regular(tree: Any, table: Any) -> bool:
@@ -100,6 +106,8 @@ def _read(sight: Sight, table: Any) -> Table | None:
     except ValueError:
         return None
     texts = [[_bare(text) for text in row[: len(body[0])]] for row in frame.to_numpy().tolist()]
+    # To pandas, a header of plain cells is a row like any other.
+    texts = texts[-len(body) :]
     if len(texts) != len(body) or sum(map(any, zip(*texts, strict=True))) < 2:
         return None
     is_startable = any(all(pair) for pair in zip(*texts[:2], strict=True))

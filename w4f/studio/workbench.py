@@ -24,7 +24,7 @@ from . import locators, results
 from .choices import Choice, choices_of, form_step
 from .credentials import Credentials
 from .draft import Draft, draft_of, renamed_kinds
-from .editing import browser_steps, fields, selections, teachings
+from .editing import browser_steps, fields, selections, takes, teachings
 from .editing.actions import ACTIONS
 from .editing.context import EditContext, MarkedNode
 from .errors import Refusal
@@ -83,16 +83,16 @@ class Workbench:
         tree, dom = context.tree, context.tree.page.dom
         node = tree.node(payload["node"])
         within, control = context.list_around(node), fields.clickable(tree, node)
-        takes = {}
-        for take in fields.TAKES:
-            if (holder := fields.source_node(tree, node, take)) is not None:
+        offered = {}
+        for take in ("text", "link", "image", "source"):
+            if (holder := takes.source_node(tree, node, take)) is not None:
                 name = fields.name_for(tree, node, take, context.siblings(within or ()))
-                takes[take] = {"name": name, "value": shorten(fields.value_of(tree, holder, take), 200)}
+                offered[take] = {"name": name, "value": shorten(takes.read(tree, holder, take), 200)}
         text = tree.text(node)
         start, end = (payload.get("part") and selections.selection_offsets(text, payload["part"])) or (0, 0)
         before = text[:start] if start <= _AROUND_PART else "…" + text[start - _AROUND_PART : start]
         return {
-            "takes": takes,
+            "takes": offered,
             "part": end and [before, shorten(text[start:end], 80), shorten(text[end:], _AROUND_PART)],
             "within": within,
             "teachings": teachings.offers(context, node, payload.get("selected"), within, has_part=bool(end)),

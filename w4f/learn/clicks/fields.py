@@ -49,7 +49,7 @@ def field_rules(
 
 
 def _column_rules(runner: RuleRunner, goal: Goal, clicked: ScopedNodes) -> Iterator[str]:
-    """Where the records are the rows under a header, the rules that go by the clicked column."""
+    """Where the records are the rows of a table, the rules that go by the clicked column."""
     clicks = [(scope.index.page, node) for scope, (node,) in clicked.items()]
     cells = [cell for page, node in clicks if (cell := cell_around(page, node))]
     if [cell.row for cell in cells] != [scope.node for scope in clicked] or len({cell.step for cell in cells}) > 1:

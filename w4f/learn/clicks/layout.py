@@ -18,12 +18,14 @@ def are_alike(page: Page, first: Node, second: Node) -> bool:
     """Whether two nodes stand in the same place of two items of one list."""
     index, dom = PageIndex.of(page), page.dom
     cells = cell_around(page, first), cell_around(page, second)
-    if cells[0] and cells[1] and cells[0].node is not cells[1].node:
-        return cells[0].position == cells[1].position and cells[0].table.columns == cells[1].table.columns
-    if (items := _items(index, first, second)) is None:
-        return False
     labels = [naming.label_of(index, node) for node in (first, second)]
-    if all(labels) and labels[0] != labels[1]:
+    if all(labels) and labels[0] != labels[1] and not (cells[0] and cells[0].table.header):
+        return False
+    if cells[0] and cells[1] and cells[0].node is not cells[1].node:
+        one, other = cells[0].table, cells[1].table
+        is_one_table = one is other or (bool(one.header) and one.columns == other.columns)
+        return is_one_table and cells[0].position == cells[1].position
+    if (items := _items(index, first, second)) is None:
         return False
     if dom.tag(items[0]) in ("td", "th") and len(index.text_range(items[0])) <= repeats.MAX_TEXTS_OF_A_CELL:
         return False

@@ -96,7 +96,7 @@ def record_lists(
 
 
 def _row_paths(runner: RuleRunner, wanted: Sequence[Click]) -> list[str]:
-    """If the clicks are in several rows under a header, the paths to all those rows that hold on the most pages."""
+    """If the clicks are in several rows of a table, the paths to all those rows that hold on the most pages."""
     cells = [cell for page, node in wanted if (cell := cell_around(page, node))]
     rows = {cell.row for cell in cells}
     if runner.context or len(cells) < len(wanted) or len(rows) == 1:

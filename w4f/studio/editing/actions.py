@@ -15,7 +15,7 @@ from ...learn import clicks
 from ...runtime.engines import Node
 from ..draft import FIRST_RULE, Names, choice_of
 from ..errors import Refusal
-from . import browser_steps, examples, fields, learning, selections
+from . import browser_steps, examples, fields, learning, selections, takes
 from .context import EditContext
 from .patterns import PatternBuilder, PatternRole
 
@@ -35,10 +35,9 @@ def add(context: EditContext, params: Params) -> ActionResult:
     """Adds a field for a node, or for a part of its text."""
     take, above = params["take"], tuple(params.get("within") or ())
     names = (*above, fields.checked_name(params["name"], context.siblings(above)).text)
-    type_ = n.Type("Url" if take in ("link", "image") else "str")
-    context = examples.add_field(context, names, type_, _node(context, params), fields.TAKES[take])
+    context = examples.add_field(context, names, takes.type_for(take), _node(context, params), takes.value_for(take))
     result = ActionResult(context, names)
-    if params.get("part") and take == "text" and not context.draft.broken:
+    if params.get("part") and take in takes.TEXTS and not context.draft.broken:
         result = part(context, {**params, "names": names})
     return replace(result, context=examples.without_hidden_text(result.context, names))
 

@@ -102,23 +102,24 @@ class EditContext:
         tree = self.trees[mark.page]
         if not 0 <= mark.node < len(tree.nodes):
             return None
-        return self._hits_by_key(names, mark.page).get(self._key(names, tree, tree.node(mark.node)))
+        return self._hits_by_key(names, mark.page).get(self.key_node(names, tree, tree.node(mark.node)))
 
     def hit_around(self, names: Names, node: Node) -> Hit | None:
         """The field's innermost hit that is at the node or holds it."""
         assert self.page is not None
         hits = self._hits_by_key(names, self.page)
-        keys = (self._key(names, self.tree, each) for each in self.tree.around(node))
+        keys = (self.key_node(names, self.tree, each) for each in self.tree.around(node))
         return next((hits[key] for key in keys if key in hits), None)
 
-    def _key(self, names: Names, tree: Tree, node: Node) -> Node:
+    def key_node(self, names: Names, tree: Tree, node: Node) -> Node:
+        """The one node that stands for all those from which a field would read the same."""
         paths = self.entries[names].paths if names in self.entries else ()
         return clicks.text_key(tree.page, node) if paths and paths[0].value in TEXT_VALUES else node
 
     def _hits_by_key(self, names: Names, page: str) -> dict[Node, Hit]:
         if (names, page) not in self._keyed_hits:
             hits = reversed(self.hits(names, page))
-            self._keyed_hits[names, page] = {self._key(names, self.trees[page], hit.node): hit for hit in hits}
+            self._keyed_hits[names, page] = {self.key_node(names, self.trees[page], hit.node): hit for hit in hits}
         return self._keyed_hits[names, page]
 
     @cached_property

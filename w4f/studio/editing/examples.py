@@ -11,7 +11,7 @@ from ...learn import clicks
 from ...runtime.engines import Node
 from ..draft import Entry, Names, choice_of
 from ..errors import Refusal
-from . import fields, learning
+from . import fields, learning, takes
 from .context import TEXT_VALUES, EditContext, MarkedNode
 from .learning import Paths
 
@@ -100,7 +100,7 @@ def change_take(context: EditContext, entry: Entry, take: str) -> EditContext:
     moved = []
     for page, number, _ in marks:
         tree = context.trees[page]
-        if (node := fields.source_node(tree, tree.node(number), take)) is None:
+        if (node := takes.source_node(tree, tree.node(number), take)) is None:
             raise Refusal(f"There is no {take} where {entry.names[-1]} stands.")
         moved.append(MarkedNode(page, tree.numbers[node]))
 
@@ -108,9 +108,9 @@ def change_take(context: EditContext, entry: Entry, take: str) -> EditContext:
         return context.edited(edits.rewrite(entry.field, fields.with_take(entry, take, paths)))
 
     found = {mark for page in context.trees for mark in context.marks_of_hits(entry.names, page)}
-    if found.issuperset(moved) or (moved == marks and fields.TAKES[take] in TEXT_VALUES):
+    if found.issuperset(moved) or (moved == marks and takes.value_for(take) in TEXT_VALUES):
         return write(entry.paths)
-    return learning.learn_field(context, entry.names, moved, fields.TAKES[take], entry.many, write)
+    return learning.learn_field(context, entry.names, moved, takes.value_for(take), entry.many, write)
 
 
 def _widened(context: EditContext, records: Entry, node: Node) -> EditContext:
@@ -135,9 +135,9 @@ def _with_mark(marks: list[MarkedNode], new: MarkedNode) -> list[MarkedNode]:
 
 
 def _source_node(context: EditContext, node: Node, value: n.Value | None) -> Node:
-    take = next((take for take, each in fields.TAKES.items() if each == value), "text")
+    take = takes.take_for(value) or "text"
     found = (
-        fields.clickable(context.tree, node) if value == fields.CLICK else fields.source_node(context.tree, node, take)
+        fields.clickable(context.tree, node) if value == fields.CLICK else takes.source_node(context.tree, node, take)
     )
     if found is None:
         raise Refusal(f"There is no {'link' if value == fields.CLICK else take} here.")

@@ -12,19 +12,13 @@ from ...hel import nodes as n
 from ...learn import clicks, naming
 from ...learn.pages.page_index import PageIndex
 from ...nsl import schema
-from ...runtime.engines import TEXT, Node
+from ...runtime.engines import Node
 from ..draft import Draft, Entry, forks
 from ..errors import Refusal
 from ..samples import Tree
+from . import takes
 
-TAKES = {
-    "text": n.Value("txt"),
-    "link": n.Value("getAttr", n.Text("href")),
-    "image": n.Value("getAttr", n.Text("src")),
-    "source": n.Value("src"),
-}
 CLICK = n.Value("click")
-_ATTRIBUTE_TAKES = {"link": ("a", "href"), "image": ("img", "src")}
 
 
 def checked_name(name: str, used: Container[str]) -> n.Name:
@@ -39,7 +33,11 @@ def checked_name(name: str, used: Container[str]) -> n.Name:
 
 def name_for(tree: Tree, node: Node, take: str = "text", used: Container[str] = ()) -> str:
     """The name to offer for a new field. It is none of the `used` ones."""
-    names = [take] if take in _ATTRIBUTE_TAKES else list(clicks.value_names(tree.page, node))
+    names = list(clicks.value_names(tree.page, node))
+    if take in ("link", "image"):
+        names = [take, *(f"{name}_{take}" for name in names)]
+    elif take.startswith("@") and take != takes.full_text_take(tree, node):
+        names.insert(0, naming.field_name(take.removeprefix("@data-")) or names[0])
     return next((name for name in names if name not in used), python_names.unused(names[0], used))
 
 
@@ -67,7 +65,7 @@ def list_of(item: n.Type, *, nonempty: bool = False) -> n.Type:
 
 def take_of(entry: Entry) -> str | None:
     values = {path.value for path in entry.paths}
-    return next((take for take, value in TAKES.items() if values == {value}), None)
+    return takes.take_for(values.pop()) if len(values) == 1 else None
 
 
 def match_of(entry: Entry) -> n.Regex | None:
@@ -75,16 +73,6 @@ def match_of(entry: Entry) -> n.Regex | None:
         case (n.Operator("match", (n.Regex() as regex,), None),):
             return regex
     return None
-
-
-def source_node(tree: Tree, node: Node, take: str) -> Node | None:
-    """The node that has what is to be taken: the link around or within a node, or the image within it."""
-    if take not in _ATTRIBUTE_TAKES:
-        return node
-    dom, (tag, attribute) = tree.page.dom, _ATTRIBUTE_TAKES[take]
-    near = tree.around(node) if take == "link" else [node]
-    near += [] if dom.tag(node) == TEXT else dom.descendants(node, tag)
-    return next((each for each in near if dom.tag(each) == tag and dom.attr(each, attribute) is not None), None)
 
 
 def clickable(tree: Tree, node: Node) -> Node | None:
@@ -97,13 +85,6 @@ def clickable(tree: Tree, node: Node) -> Node | None:
         if tag[0] != "#" and (dom.attr(each, "role") in ("button", "link") or dom.attr(each, "onclick")):
             return each
     return None
-
-
-def value_of(tree: Tree, node: Node, take: str) -> str:
-    """The value that a field would take from its `source_node`."""
-    if take in _ATTRIBUTE_TAKES:
-        return tree.page.dom.attr(node, _ATTRIBUTE_TAKES[take][1]) or ""
-    return tree.text(node) if take == "text" else tree.page.dom.source(node)
 
 
 def rename(draft: Draft, kind: n.KindBlock, entry: Entry, name: str, used: set[str]) -> tuple[str, list[edits.Edit]]:
@@ -143,8 +124,8 @@ def set_required(draft: Draft, kind: str, entry: Entry, is_required: bool) -> li
 
 def with_take(entry: Entry, take: str, paths: tuple[n.Path, ...]) -> n.Field:
     """The field with another value at the end of its paths. Its old operators and type are dropped."""
-    field = entry.changed([replace(path, value=TAKES[take]) for path in paths], tail=())
-    leaf = n.Type("Url" if take in _ATTRIBUTE_TAKES else "str", optional=leaf_type(field.type).optional)
+    field = entry.changed([replace(path, value=takes.value_for(take)) for path in paths], tail=())
+    leaf = replace(takes.type_for(take), optional=leaf_type(field.type).optional)
     return replace(field, type=list_of(leaf, nonempty=bool(field.type and field.type.nonempty)) if entry.many else leaf)
 
 

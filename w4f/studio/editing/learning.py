@@ -118,7 +118,8 @@ def narrow_field(context: EditContext, entry: Entry, marks: Sequence[MarkedNode]
     # The present path leads to the hits, which may be other nodes with the text of the clicked ones.
     hits = [(mark, context.hit_at(names, mark)) for mark in marks]
     exact = [mark._replace(node=context.trees[mark.page].numbers[hit.node]) if hit else mark for mark, hit in hits]
-    present = show(replace(entry.paths[0], value=None)) if len(entry.paths) == 1 else ""
+    steps = (replace(step, index=step.index and replace(step.index, variable=None)) for step in entry.paths[0].steps)
+    present = show(replace(entry.paths[0], steps=tuple(steps), value=None)) if len(entry.paths) == 1 else ""
     trials = (with_paths(context, entry, paths) for paths in _paths(context, names, exact, value, True, present))
     return first_consistent((trial for trial in trials if _adds_nothing(trial, context, names)), names, marks)
 

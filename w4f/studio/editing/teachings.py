@@ -72,17 +72,18 @@ def _ways(context: EditContext, entry: Entry, node: Node) -> tuple[list[How], Ho
     hits, above = context.hits(entry.names), entry.names[:-1]
     item = context.hit_around(above, node) if above else None
     own = [hit for hit in hits if item and hit.position[: len(item.position)] == item.position] if above else hits
-    like = _like(context, own or hits, node)
+    like = _like(context, entry.names, own or hits, node)
     if entry.many or not own:
-        return ["add"], "add" if like or not hits else None
+        return ["add"], "add" if like is not None or not hits else None
     if above:
-        return ["list", "instead"], "list" if like else None
+        return ["list", "instead"], None if like is None else "list"
     if like is None:
         return ["records", "list", "instead"], None
-    return ["records", "list", "instead"], "records" if clicks.is_record(context.tree.page, like.node, node) else "list"
+    return ["records", "list", "instead"], "records" if clicks.is_record(context.tree.page, like, node) else "list"
 
 
-def _like(context: EditContext, hits: list[Hit], node: Node) -> Hit | None:
-    """A hit that stands in its item as the node does in another."""
+def _like(context: EditContext, names: Names, hits: list[Hit], node: Node) -> Node | None:
+    """The node of a hit that stands in its item as the node does in another."""
     compared = hits[:_MAX_COMPARED] + hits[_MAX_COMPARED:][-_MAX_COMPARED:]
-    return next((hit for hit in compared if clicks.are_alike(context.tree.page, hit.node, node)), None)
+    nodes = (context.key_node(names, context.tree, hit.node) for hit in compared)
+    return next((each for each in nodes if clicks.are_alike(context.tree.page, each, node)), None)
