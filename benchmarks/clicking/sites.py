@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import json
 import random
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -158,10 +159,14 @@ class _Lesson:
         """Each holder of a list's first value that the second follows in the same place, with the holders of that."""
         sight = self.sights[page]
         shown = [holders for value in dict.fromkeys(values) if (holders := sight.holders(value))]
-        for firsts, seconds in zip(shown, shown[1:], strict=False):
+        for firsts, seconds in pairwise(shown):
             pairs = []
             for first in firsts:
-                like = [each for each in seconds if each not in sight.line(first) and sight.place(each) == sight.place(first)]
+                like = [
+                    each
+                    for each in seconds
+                    if each not in sight.line(first) and sight.place(each) == sight.place(first)
+                ]
                 if like:
                     nearest = min(like, key=lambda each: abs(each - first))
                     nested = [each for each in like if nearest in sight.line(each) or each in sight.line(nearest)]

@@ -148,7 +148,9 @@ def _teach(tab: Tab, page: Path, number: int, table: Table, columns: list[int], 
         found = {position[1]: _bare(text) for _, position, text in tab.results(page, tab.selected) if position[1:]}
         given = [found.get(at, "") for at in range(max(len(table.texts), max(found, default=0) + 1))]
         wanted = [row[column] for row in table.texts]
-        unequal = (f"{one[:40]!r} for {other[:40]!r}" for one, other in zip(given, wanted, strict=False) if one != other)
+        unequal = (
+            f"{one[:40]!r} for {other[:40]!r}" for one, other in zip(given, wanted, strict=False) if one != other
+        )
         return next(unequal, "") or (f"{len(given)} rows for {len(wanted)}" if given != wanted else "")
 
     first = next(at for at in columns if table.texts[0][at] and table.texts[1][at])

@@ -21,7 +21,7 @@ def given(rule, html):
 
 def test_every_rule_for_a_click_gives_its_value_and_the_best_lasts():
     page = opened(shop.detail(BOOKS[0]))
-    rules = clicks.field_rules([page], at(page, "td")[1:2])
+    rules = list(clicks.field_rules([page], at(page, "td")[1:2]))
     assert len(rules) > 2
     assert {given(rule, shop.detail(BOOKS[0])) for rule in rules} == {"Larkspur Press"}
     assert given(rules[0], shop.detail(BOOKS[1], facts=("Publisher",))) == "Tern & Gull"
@@ -39,15 +39,15 @@ def test_one_click_stands_for_a_list_without_what_is_rejected():
     page = opened(html)
     first, second, _ = at(page, "a")
     for rejected, expected in (([], ["a", "b", "c"]), ([second], ["a", "c"])):
-        rules = clicks.field_rules([page], [first], rejected, value=".getAttr(href)", many=True)
-        assert given(rules[0], html) == expected
+        rules = clicks.list_rules([page], [first], rejected, value=".getAttr(href)")
+        assert given(next(rules), html) == expected
 
 
 @pytest.mark.parametrize("count", [1, 2])
 def test_clicks_give_records_and_then_further_fields(count):
     page = opened(shop.cards(OLD))
-    items, author = clicks.record_lists([page], at(page, ".author")[:count])[0]
-    tags = clicks.field_rules([page], at(page, ".tag")[:1], many=True, within=[items])[0]
+    items, author = next(clicks.record_lists([page], at(page, ".author")[:count]))
+    tags = next(clicks.list_rules([page], at(page, ".tag")[:1], within=[items]))
     assert given(f"{items} ( {author} # {tags} )", shop.cards(NEW)) == [[book.author, list(book.tags)] for book in NEW]
 
 
@@ -66,5 +66,5 @@ def test_the_next_link_is_not_found_by_its_place():
 
 def test_the_first_two_links_of_some_cards_stand_for_all():
     page = opened(shop.cards(OLD))
-    rule = clicks.field_rules([page], at(page, "h3 a")[:2], many=True)[0]
+    rule = next(clicks.list_rules([page], at(page, "h3 a")[:2]))
     assert given(rule, shop.cards(BOOKS)) == [book.title for book in BOOKS]

@@ -28,8 +28,10 @@ def test_two_clicks_make_records(shelf):
     assert column(shelf, "title") == ["Alder", "Birch", "Buy now", "Cedar"]
 
 
-def test_a_field_that_some_items_lack_is_optional(shelf):
+def test_a_field_that_some_items_lack_is_optional_only_when_asked(shelf):
     shelf.add("price", ".price", 1)
+    assert "books[3].price (spec line 4) is missing" in shelf.shown["problem"]
+    shelf.edit("set", names=["books", "price"], required=False)
     assert column(shelf, "price") == ["£1.50", "£2.50", "£9.00", None]
     assert "price: str | None" in shelf.text
 
@@ -60,6 +62,7 @@ def test_a_list_inside_records(shelf):
 def test_another_node_instead(shelf):
     shelf.add("tag", "i")
     shelf.teach("books.tag", "instead", "i", 1)
+    shelf.edit("set", names=["books", "tag"], required=False)
     assert column(shelf, "tag")[0] == "wet"
 
 
@@ -80,6 +83,7 @@ def test_text_link_image_and_source(shelf):
     with pytest.raises(Refused, match="no image"):
         shelf.edit("set", names=["books", "thing"], take="image")
     shelf.add("picture", "li", 3, take="image")
+    shelf.edit("set", names=["books", "picture"], required=False)
     assert column(shelf, "picture") == [None, None, None, "c.png"]
 
 
@@ -114,6 +118,7 @@ def test_a_rule_that_was_edited_by_hand_outranks_earlier_clicks(calls):
 
 def test_the_other_candidates_can_be_chosen(shelf):
     shelf.add("price", ".price")
+    shelf.edit("set", names=["books", "price"], required=False)
     offered = shelf("candidates", names=["books", "price"])["offered"]
     assert len({each["path"] for each in offered}) == len(offered) > 1
     assert offered[0]["path"] in shelf.text
@@ -146,7 +151,7 @@ def test_a_pattern_tells_a_captured_node_from_the_ignored_before_it(calls):
     assert len(calls.result["rows"]) == 1
     roles = {first["node"]: {"role": "ignored"}, third["node"]: {"role": "captured", "name": "age", "optional": True}}
     calls.edit("pattern", names=["rows"], node=row, roles=roles)
-    assert calls.result == {"rows": [{"value": "Oak", "age": "old"}, {"value": "Elm", "age": None}]}
+    assert calls.result == {"rows": [{"text": "Oak", "age": "old"}, {"text": "Elm", "age": None}]}
 
 
 def test_a_pattern_passes_over_an_ignored_label(calls):

@@ -72,7 +72,10 @@ def _fills(page: Page, node: Node, cell: Node) -> bool:
 
 def _fullest_first(runner: RuleRunner, goal: Goal, rules: list[LearnedRule]) -> list[LearnedRule]:
     """Puts first the rule that finds what the best one does, and the most besides in other pages or records."""
-    rivals = [rule for rule in rules if rule.cost <= rules[0].cost + _FULLER_MARGIN]
+    # A position from the end fills a gap with the value's neighbour.
+    rivals = rules[:1] + [
+        rule for rule in rules[1:] if rule.cost <= rules[0].cost + _FULLER_MARGIN and "[-" not in rule.text
+    ]
     if len(rivals) < 2 or len(runner.scopes) < 2:
         return rules
     found = {

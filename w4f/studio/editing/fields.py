@@ -18,6 +18,8 @@ from ..errors import Refusal
 from ..samples import Tree
 from . import takes
 
+TAKES = {take: takes.value_for(take) for take in ("text", "link", "image", "source")}
+source_node = takes.source_node
 CLICK = n.Value("click")
 
 

@@ -57,12 +57,10 @@ def is_teachable(context: EditContext, entry: Entry) -> bool:
 
 def _owner(context: EditContext, node: Node, selected: Entry | None) -> Entry | None:
     """The field, preferably the selected one, whose value is at the node or just around it."""
-    near = context.tree.around(node)[:_OWNER_LEVELS]
-    for entry in filter(None, (selected, *context.entries.values())):
-        if not entry.fork and is_teachable(context, entry):
-            if any(context.hit_at(entry.names, context.mark(each)) for each in near):
-                return entry
-    return None
+    near = list(map(context.mark, context.tree.around(node)[:_OWNER_LEVELS]))
+    entries = filter(None, (selected, *context.entries.values()))
+    values = (entry for entry in entries if not entry.fork and is_teachable(context, entry))
+    return next((entry for entry in values if any(context.hit_at(entry.names, mark) for mark in near)), None)
 
 
 def _ways(context: EditContext, entry: Entry, node: Node) -> tuple[list[How], How | None]:
