@@ -86,7 +86,7 @@ def _items(index: PageIndex, first: Node, second: Node) -> tuple[Node, Node] | N
     return (lines[0][-1], lines[1][-1]) if all(lines) else None
 
 
-def _ways(index: PageIndex, item: Node, node: Node) -> dict[tuple[object, ...], Node]:
+def _ways(index: PageIndex, item: Node, node: Node) -> dict[tuple[int | str, ...], Node]:
     """The nodes in an item that show this one's text, each by the tags and the columns that lead to it."""
     dom, found = index.dom, {}
     same = look_alikes(index.page, node) if index.length(node) else [node]

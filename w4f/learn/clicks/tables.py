@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from ...runtime.engines import Node
 from ...runtime.extract import tables
@@ -15,7 +14,8 @@ from ..pages.page_index import PageIndex
 from ..propose.survey.tables import DataTable, cell_step, data_tables, suggestions
 
 
-class TableCell(NamedTuple):
+@dataclass(frozen=True)
+class TableCell:
     """A cell in the body of a table of data. `position` is that of its column."""
 
     index: PageIndex
@@ -62,7 +62,8 @@ def _data_tables(page: Page) -> list[DataTable]:
 
 
 def _tables_by_row(page: Page) -> dict[Node, DataTable]:
-    index, found = PageIndex.of(page), {}
+    index = PageIndex.of(page)
+    found: dict[Node, DataTable] = {}
     for table in page.once(_data_tables):
         grid = page.once(tables.Table, table.node)
         # One cell across all the columns is a title, and names none of them.
