@@ -1,6 +1,7 @@
 """Every shortcut gives what the plain path gives: on random and misnested markup, and on saved pages of real sites."""
 
 import random
+import re
 import warnings
 from functools import cache
 
@@ -12,7 +13,6 @@ from w4f.runtime import opening
 from w4f.runtime.engines import MAX_DEPTH, turbo
 from w4f.runtime.engines.readable import fold
 from w4f.runtime.extract import early_stop, label_search
-from w4f.runtime.page import FRONT
 
 URL = "https://shop.example/teas/"
 FIRST_MATCH_RULES = (
@@ -26,6 +26,9 @@ FIRST_MATCH_RULES = (
     'a: Url | None = css("link[rel=canonical]").getAttr(href);',
     'a = css("body.price h1").txt;',
     'a = title.txt; b = css("#x > body").raw;',
+    'a = css("[class*=PRICE i]").raw; b = css("b[id=x]").raw;',
+    'a = h1.css("[id=x] b").raw; b = css("td.price").txt;',
+    "a = b.raw; b = a.numberOf(*);",
     "a = td.raw; b = selectedcontent.raw;",
 )
 JSONLD_RULE = 'a = jsonld("Tea"), json "name";'
@@ -104,6 +107,7 @@ def any_front(monkeypatch):
     monkeypatch.setattr(opening, "SHORTEST_LAZY_PAGE", 0)
     monkeypatch.setattr(early_stop, "LONGEST_FRONT", 0.999)
     monkeypatch.setattr(early_stop, "MARGIN", 0)
+    monkeypatch.setattr(early_stop, "_BLOCK_END", re.compile(rb"</[^>]*>"))
 
 
 @pytest.mark.parametrize(("engine", "pages"), [("turbohtml", 400), ("lxml", 50)])
@@ -126,6 +130,10 @@ def test_a_front_gives_the_values_of_the_whole_page(rule, engine, pages, any_fro
         ("h1.txt", "<div><template shadowrootmode=open><h1>a</h1><i></i>", "</template><h1>b</h1>", "b"),
         ('css("div > h1").txt', "<b><div><h1>a</h1><i></i>", "</b>", None),
         ('css(".price").txt', "<p class=price>a</p><i></i>", "b<BODY class=price>", "a b"),
+        ('h1.css(".x b").txt', "<h1><b>a</b></h1><i></i>", "<HTML class=x>", "a"),
+        ('css("b.price").txt', "<p class=price>a</p><i></i>", "<B CLASS=PRICE>b", "b"),
+        ('css("[class*=price]").txt', "<p>a</p><i></i>", f"<p class{' ' * 99}=\n{'x=' * 99}price>b", "b"),
+        ("frameset.txt", "<title>a</title><style></style>", "", None),
         ('css(".price").txt', "<p>a</p><i></i>", '<p class="&#x70;rice">b', "b"),
         ('css(".price").txt', "<p>a</p><i></i>", "<p class = 'a>\"b price'>b", "b"),
     ],
@@ -146,7 +154,7 @@ def test_a_large_page_is_parsed_only_as_far_as_its_rules_need():
     page = wrapper.open(b"<meta charset=utf-8><link href=x><h1>Tea</h1>" + b"<p>More</p>" * 5000, URL)
     assert wrapper.to_dict(wrapper.typed(page, wrapper.default)) == {"a": "Tea", "b": None, "c": f"{URL}x"}
     assert not page.is_parsed
-    assert len(page.memo[FRONT].find_all("p")) < 500
+    assert len(page.front.top.find_all("p")) < 500
     assert len(page.top.find_all("p")) == 5000
 
 

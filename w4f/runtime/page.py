@@ -14,7 +14,6 @@ from .extract.trace import Trace
 _T = TypeVar("_T")
 FormatName: TypeAlias = Literal["html", "json", "xml"]
 SPARE_NODES = "spare nodes"  # Their key in `Page.memo`.
-FRONT = "front"  # Under this key, the document of a page's front, if the rest has no <base>.
 
 
 class Page:
@@ -55,7 +54,7 @@ class Page:
     @property
     def base(self) -> Base:
         if self._base is None:
-            element = self.dom.select_one(self.memo.get(FRONT) or self.top, "base[href]:not(svg *)")
+            element = self.dom.select_one(self.top, "base[href]:not(svg *)")
             href = None if element is None else self.dom.attr(element, "href")
             self._base = Base(self.url, href, self.encoding)
         base: Base = self._base
@@ -79,14 +78,27 @@ class Page:
 
 
 class LazyPage(Page):
-    """A page that is parsed only when its whole tree is asked for. `declared` is the charset that came with it."""
+    """A page that is parsed only when its whole tree is asked for. `declared` is the charset that came with it.
 
-    __slots__ = ("declared", "is_parsed")
+    If the rules could do with its `front`, that ends at `cut`.
+    """
+
+    __slots__ = ("cut", "declared", "front", "is_parsed")
+    cut: int
 
     def __init__(self, dom: Engine, data: str | bytes, declared: str | None, url: str | None, name: str) -> None:
         super().__init__(dom, None, None, "", url, name)
         self.markup, self.declared, self.is_parsed = data, declared, False
+        self.front: Page | None = None
         del self.top, self.root, self.encoding
+
+    @property
+    def base(self) -> Base:
+        if self._base is None and self.front is not None:
+            rest: Any = self.markup[self.cut :].lower()
+            if ("<base" if isinstance(rest, str) else b"<base") not in rest:
+                self._base = self.front.base
+        return super().base
 
     def __getattr__(self, name: str) -> Any:
         if name not in ("top", "root", "encoding"):

@@ -50,12 +50,17 @@ def kind_function(module: Module, name: str, kind: KindPlan, source: Source, *, 
 
 
 def _first_match(module: Module, match: op.FirstMatch) -> Expression:
-    marks = [
-        python.call(code("_early_stop.Mark"), *filter(None, [text, attribute]), **{"is_part": True} if is_part else {})
-        for text, attribute, is_part in match.marks
-    ]
-    value = python.call(code("_early_stop.FirstMatch"), match.selector, python.tuple_of(marks))
+    marks = tuple(_named_tuple(module, "_early_stop.Mark", mark) for mark in match.marks)
+    value = _named_tuple(module, "_early_stop.FirstMatch", match, marks=marks)
     return module.constant(f"first_{match.marks[-1].text}", value)
+
+
+def _named_tuple(module: Module, constructor: str, value: op.Mark | op.FirstMatch, **written: object) -> Expression:
+    """A call with the value's members, but for those that have their default. Some may be `written` already."""
+    members, defaults = value._asdict() | written, value._field_defaults
+    arguments = [module.data(member) for name, member in members.items() if name not in defaults]
+    keywords = {name: module.data(members[name]) for name in defaults if members[name] != defaults[name]}
+    return python.call(code(constructor), *arguments, **keywords)
 
 
 def write(block: Block, operation: op.Operation) -> Operand:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from ...hel import nodes as n
 from ...hel.vocabulary import OPERATORS
@@ -17,12 +18,16 @@ _LOCAL_OPERATIONS = (
     op.Branch, op.Compare, op.CompareCount, op.Constant, op.Current, op.FirstOf, op.Junction, op.MakeRecord, op.Pipe,
     op.Truth, op.Walk,
 )  # fmt: skip
-# The parser makes these without a start tag of that name.
-_IMPLIED_TAGS = {"html", "head", "body", "tbody", "tr", "colgroup", "p", "br", "img"}
+# The parser makes these without a start tag of that name, and a front is probed with a frameset.
+_IMPLIED_TAGS = {"html", "head", "body", "tbody", "tr", "colgroup", "p", "br", "img", "frameset"}
+# In square brackets, the values of these keep their case. Those of `rel`, `type` and some forty others do not.
+_CASED_ATTRIBUTE = re.compile(r"class|id|name|property|itemprop|itemtype|href|src|role|(?:data|aria)-.*")
+_TESTED_NAME = re.compile(r"[.#]|\[\s*([\w-]*)")
+_SHORTHANDS = {".": "class", "#": "id"}
 _TAG = re.compile(r"[a-z][\w-]*", re.ASCII | re.IGNORECASE)
 _TEST = re.compile(
     r"""(?P<sign>[.#])(?P<word>[\w-]++)
-    | \[\s*(?P<name>[\w-]++)\s*(?:(?P<relation>[~|^$*]?=)\s*(?P<value>[\w-]++|"[^"\\]*"|'[^'\\]*')\s*[is]?\s*)?\]""",
+    | \[\s*(?P<name>[\w-]++)\s*(?:(?P<relation>[~|^$*]?=)\s*(?P<value>[\w-]++|"[^"\\]*"|'[^'\\]*')\s*(?P<flag>[is])?\s*)?\]""",
     re.ASCII | re.VERBOSE,
 )
 _COMPOUND = re.compile(r"""(?:[\w.#*-]|\[(?:[^]"'\\]|"[^"\\]*"|'[^'\\]*')*+\])++""", re.ASCII)
@@ -57,12 +62,12 @@ def _first_matches(operation: op.Operation) -> Iterator[op.FirstMatch | None]:
         case op.Apply(word) if word.name == "getUrl":
             pass
         case op.Walk(op.Top() | op.Root() as start, (first, *rest), then) if _is_local(*rest, then):
-            yield _first_match(start, first)
+            yield _first_match(start, first, _selectors(operation))
         case _:
             yield None
 
 
-def _first_match(start: op.Operation, step: op.Find) -> op.FirstMatch | None:
+def _first_match(start: op.Operation, step: op.Find, selectors: list[list[str]]) -> op.FirstMatch | None:
     if step.axis not in ("descendant", "flow") or step.filter or (step.index or n.Index()).picks != (0,):
         return None
     match step.argument:
@@ -73,7 +78,24 @@ def _first_match(start: op.Operation, step: op.Find) -> op.FirstMatch | None:
         case _:
             return None
     marks = tuple(filter(None, map(_mark, _COMPOUND.findall(selector))))
-    return op.FirstMatch(selector, marks) if marks else None
+    looks_around = any(len(compounds) > 1 for compounds in selectors)
+    return op.FirstMatch(selector, marks, _root_attributes(chain(*selectors)), looks_around) if marks else None
+
+
+def _selectors(operation: op.Operation) -> list[list[str]]:
+    """Each selector in the operation, as its compound selectors."""
+    tests = [each.argument for each in op.walk(operation) if isinstance(each, op.Find)]
+    return [_COMPOUND.findall(test.selector) for test in tests if isinstance(test, n.Css)]
+
+
+def _root_attributes(compounds: Iterable[str]) -> tuple[str, ...]:
+    """The attributes that these could test on `html` or `body`."""
+    names = set()
+    for compound in compounds:
+        tag = _TAG.match(compound)
+        if tag is None or tag[0].lower() in ("html", "body"):
+            names.update(_SHORTHANDS.get(each[0]) or each[1].lower() for each in _TESTED_NAME.finditer(compound))
+    return tuple(sorted(names))
 
 
 def _is_local(*operations: op.Operation) -> bool:
@@ -98,9 +120,10 @@ def _looks_only_back(selector: str) -> bool:
 def _mark(compound: str) -> op.Mark | None:
     """The rarest text that the start tag of a compound selector's match must have."""
     for test in _TEST.finditer(compound):
-        name = {".": "class", "#": "id"}.get(test["sign"]) or test["name"]
+        name = _SHORTHANDS.get(test["sign"]) or test["name"].lower()
         text = test["word"] or (test["value"] or "").strip("\"'")
         if _SEARCHABLE.fullmatch(text):
-            return op.Mark(text.lower(), name.lower(), is_part=test["relation"] not in (None, "=", "~="))
+            is_cased = bool(test["name"] and test["flag"] != "i" and _CASED_ATTRIBUTE.fullmatch(name))
+            return op.Mark(text, name, is_part=test["relation"] not in (None, "=", "~="), is_cased=is_cased)
     tag = _TAG.match(compound)
     return op.Mark(tag[0].lower()) if tag and tag[0].lower() not in _IMPLIED_TAGS else None

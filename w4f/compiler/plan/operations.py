@@ -227,13 +227,16 @@ class Mark(NamedTuple):
     text: str
     attribute: str = ""
     is_part: bool = False
+    is_cased: bool = False
 
 
 class FirstMatch(NamedTuple):
-    """A selector of which only the first match is read, and the marks of its parts."""
+    """A selector of which only the first match is read. These are the arguments of `early_stop.FirstMatch`."""
 
     selector: str
     marks: tuple[Mark, ...]
+    root_attributes: tuple[str, ...] = ()
+    looks_around: bool = False
 
 
 @dataclass(frozen=True)

@@ -10,92 +10,140 @@ import re
 from typing import Any, NamedTuple
 
 from ..engines import Node
-from ..page import FRONT, LazyPage, Page
+from ..page import LazyPage, Page
 
 # With a longer front, the proof costs what the parser saves.
 LONGEST_FRONT = 0.9
 # Room for a link or a small table around the last match to end as well.
-MARGIN = 2048
+MARGIN = 512
 # No page can forge this. Two in a row, around the end tag of a template, end up side by side only outside any.
 _PROBE = f"<!--{os.urandom(8).hex()}-->"
-# While one of these is open, later tags can move what it holds, or put nodes before it.
-_UNSETTLED = "a b big code em font i nobr s select small strike strong table tt u"
-# These tags reach back: they add attributes to the root or the body, replace the body, or move every link.
-_REACHES_BODY = re.compile(rb"<[bfh](?:ase|ody|rameset|tml)")
-_REACHES_HEAD = re.compile(rb"<[bh](?:ase|tml)")
-_NAME_WITH_END_TAG = re.compile(rb"<(?!(?:img|input|link|meta|source)\b)([a-z][\w-]*)")
+# If a frameset could still replace the body, this one does, and takes the probes with it.
+_ENDING = f"{_PROBE}</template>{_PROBE}<frameset>"
+# While one of these is open, later tags can put nodes before it, or copy what it holds.
+_UNSETTLED = frozenset({"select", "table"})
+# While one of these is open, a misnested end tag can give what it holds other ancestors.
+_FORMATTING = "a b big code em font i nobr s small strike strong tt u"
+_MOVING = _UNSETTLED | frozenset(_FORMATTING.split())
+# A second start tag gives these the attributes that they lack.
+_START_TAGS = {"html": re.compile(rb"(?i)<html"), "body": re.compile(rb"(?i)<body")}
+_NAME_WITH_END_TAG = re.compile(rb"(?i)<(?!(?:img|input|link|meta|source)\b)([a-z][\w-]*)")
+# After one of these, the parser is likely to be outside any script and any picture.
+_BLOCK_END = re.compile(rb"(?i)</(?:div|li|p|script|style|table)>")
 _NAMES_UTF8 = re.compile(rb"-8(?<=[fF]-8)")
 _UTF8_METAS = (
-    'meta[charset="utf-8" i]',
-    'meta[http-equiv="content-type" i][content="text/html; charset=utf-8" i]:not([charset])',
-    'meta[http-equiv="content-type" i][content="text/html;charset=utf-8" i]:not([charset])',
+    'meta[charset="utf-8" i], meta[http-equiv="content-type" i]:not([charset])'
+    ':is([content="text/html; charset=utf-8" i], [content="text/html;charset=utf-8" i])'
 )
-# What stands between an attribute's name and a place in its value, read backwards.
-_TO_NAME = r"""(?:[^"]*+"|[^']*+'|(?:[^\t\n\f\r =>]*+=)*?[^\t\n\f\r =>]*+)\s*+=\s*+"""
+# How far before a value its attribute's name is sought. Beyond so many spaces, any name may stand.
+_NAME_ROOM = 64
 
 
 class Mark:
-    """Text in lower case that the start tag of a match must have: its name, or else the value of an `attribute`."""
+    """Text that the start tag of a match must have: its name, or else the value of an `attribute`.
 
-    def __init__(self, text: str, attribute: str = "", *, is_part: bool = False) -> None:
-        spelt = re.escape(text if attribute else f"<{text}")
+    Its letters may have any case, unless it `is_cased`. It is a whole word, unless it `is_part`.
+    """
+
+    def __init__(self, text: str, attribute: str = "", *, is_part: bool = False, is_cased: bool = False) -> None:
+        spelt = re.escape(text if is_cased else text.lower()) if attribute else f"<(?i:{re.escape(text)})"
         self._spelt = re.compile((spelt if is_part else rf"{spelt}(?<![_-]{spelt})(?![\w-])").encode())
         self._attribute = attribute
-        self._to_name = re.compile((_TO_NAME + attribute[::-1]).encode())
-        codes = "|".join(f"{code}(?![0-9])|x0*{code:x}" for code in sorted({*(text + text.upper()).encode()}))
-        self._escaped = re.compile(f"&(?:#0*(?:{codes})|colon|fjlig|lowbar|period|underbar)".encode())
+        self._needs_lowering = bool(attribute) and not is_cased
+        to_name = rf"\s*+(?:=\s*+(?:(?i:{attribute[::-1]})|[\w-]*+\Z)|\Z)"  # These two are read backwards.
+        self._before_quote = re.compile(to_name.encode())
+        self._before_bare = re.compile(rf"(?:[^\t\n\f\r =>]*+=)*?[^\t\n\f\r =>]*+(?!\Z){to_name}".encode())
+        codes = "|".join(f"{code}(?![0-9])|[xX]0*(?i:{code:x})" for code in sorted({*(text + text.swapcase()).encode()}))
+        self._escaped = re.compile(f"&(?:#0*(?:{codes})|colon|fjlig|lowbar|period|UnderBar)".encode())
 
-    def find(self, lowered: bytes, start: int) -> int | None:
-        for found in self._spelt.finditer(lowered, start):
-            if not self._attribute or self._to_name.match(lowered[start : found.start()][::-1]):
+    def find(self, data: bytes, start: int) -> int | None:
+        found = self._find_as_spelt(data, start)
+        return self._find_as_spelt(data.lower(), start) if found is None and self._needs_lowering else found
+
+    def may_be_escaped(self, data: bytes) -> bool:
+        """Whether the page writes one of its characters as a character reference."""
+        return bool(self._attribute and self._escaped.search(data))
+
+    def _find_as_spelt(self, data: bytes, start: int) -> int | None:
+        for found in self._spelt.finditer(data, start):
+            if not self._attribute or self._is_in_value(data, start, found.start()):
                 return found.start()
-            start = max(found.start() - len(self._attribute), 0)
+            start = found.start()
         return None
 
-    def may_be_escaped(self, lowered: bytes) -> bool:
-        """Whether the page writes one of its characters as a character reference."""
-        return bool(self._attribute and self._escaped.search(lowered))
+    def _is_in_value(self, data: bytes, start: int, at: int) -> bool:
+        """Whether a value of the attribute may begin after `start` and go on to `at`."""
+        for quote in (data.rfind(b'"', start, at), data.rfind(b"'", start, at)):
+            if quote >= 0 and self._before_quote.match(data[max(quote - _NAME_ROOM, 0) : quote][::-1]):
+                return True
+        start = max(data.rfind(b" ", start, at), start)
+        return self._before_bare.match(data[max(start - _NAME_ROOM, 0) : at][::-1]) is not None
 
 
 class FirstMatch(NamedTuple):
-    """A selector of which the rules need only the first match. `marks` are those of its parts, in order."""
+    """A selector of which the rules need only the first match. `marks` are those of its parts, in order.
+
+    `root_attributes` are those that the rule could test on `html` or `body`. A rule that `looks_around` has a
+    combinator.
+    """
 
     selector: str
     marks: tuple[Mark, ...]
+    root_attributes: tuple[str, ...] = ()
+    looks_around: bool = False
 
-    def likely_end(self, lowered: bytes) -> int:
+    def likely_end(self, data: bytes) -> int:
         """Where the match seems to end; 0 only if there certainly is none."""
         at = 0
         for mark in self.marks:
-            if (found := mark.find(lowered, at)) is None:
-                return 0 if mark is self.marks[0] and not mark.may_be_escaped(lowered) else len(lowered)
+            if (found := mark.find(data, at)) is None:
+                return 0 if mark is self.marks[0] and not mark.may_be_escaped(data) else len(data)
             at = found
-        if name := _NAME_WITH_END_TAG.match(lowered, lowered.rfind(b"<", 0, at + 1)):
+        if name := _NAME_WITH_END_TAG.match(data, data.rfind(b"<", 0, at + 1)):
             depth = 0
-            for tag in re.compile(rb"<(/?)%s[\s>]" % name[1]).finditer(lowered, name.start()):
+            for tag in re.compile(rb"(?i)<(/?)%s[\s>]" % name[1]).finditer(data, name.start()):
                 depth += -1 if tag[1] else 1
                 if depth <= 0:
                     return tag.end()
         return at + 1
+
+    def is_settled(self, front: Page, still_open: dict[Node, str], data: bytes, cut: int) -> bool:
+        """Whether the front has a match that nothing later can change or come before, or else the page has none."""
+        node = front.dom.select_one(front.top, self.selector)
+        if node is None:
+            mark = self.marks[0]
+            return not self.looks_around and mark.find(data, cut) is None and not mark.may_be_escaped(data)
+        if node in still_open:
+            return False
+        unsettled = _MOVING if self.looks_around else _UNSETTLED
+        while node is not None and still_open.get(node) not in unsettled:
+            node = front.dom.parent(node)
+        return node is None
 
 
 def front_or_whole(page: Page, *needed: FirstMatch) -> Page:
     """The page's front, if the rest can change none of these matches. Otherwise the page itself."""
     if not isinstance(page, LazyPage) or page.is_parsed:
         return page
-    lowered = (page.markup.encode("ascii", "replace") if isinstance(page.markup, str) else page.markup).lower()
-    ends = {each.selector: each.likely_end(lowered) for each in needed}
-    # The first end tag is a likely place to be outside any script.
-    end_tag = lowered.find(b"</", max(ends.values()) + MARGIN)
-    cut = lowered.find(b">", end_tag) + 1
-    if end_tag < 0 or cut > len(lowered) * LONGEST_FRONT or (parsed := _parse_front(page, cut)) is None:
+    data = page.markup.encode("ascii", "replace") if isinstance(page.markup, str) else page.markup
+    present, longest, cut = [], int(len(data) * LONGEST_FRONT), 0
+    for each in needed:
+        if end := each.likely_end(data):
+            present.append(each)
+        if not (block_end := _BLOCK_END.search(data, end + MARGIN, longest)):
+            return page
+        cut = max(cut, block_end.end())
+    if (parsed := _parse_front(page, cut)) is None:
         return page
     front, still_open = parsed
-    if not all(_is_settled(front, selector, still_open) for selector, end in ends.items() if end):
+    if not all(each.is_settled(front, still_open, data, cut) for each in present):
         return page
-    if (_REACHES_BODY if "body" in still_open.values() else _REACHES_HEAD).search(lowered, cut):
-        return page
-    page.memo[FRONT], page.encoding = front.top, front.encoding
+    tested = [name for each in present for name in each.root_attributes]
+    for node, tag in still_open.items():
+        lacks_one = tag in _START_TAGS and any(page.dom.attr(node, name) is None for name in tested)
+        if lacks_one and _START_TAGS[tag].search(data, cut):
+            return page
+    page.front, page.cut, page.encoding = front, cut, front.encoding
     return front
 
 
@@ -112,31 +160,25 @@ def jsonld_front(page: Page, type_: str) -> Node | None:
     if (parsed := _parse_front(page, end + len("</script>"))) is None:
         return None
     front, still_open = parsed
-    if not {"table", "select"}.isdisjoint(still_open.values()):
-        return None
-    # A frameset can replace a body that has neither a start tag nor anything to show.
-    is_replaceable = "body" in still_open.values() and not page.dom.select_one(front.top, "body[class], body img")
-    if is_replaceable and re.search("(?i)<frameset" if isinstance(data, str) else b"(?i)<frameset", data):
-        return None
-    return front.top
+    return front.top if _UNSETTLED.isdisjoint(still_open.values()) else None
 
 
 def _parse_front(page: LazyPage, cut: int) -> tuple[Page, dict[Node, str]] | None:
     """The front as a page, and the tag of each element that is open at its end. `None` if these are in doubt."""
-    dom, markup, ending = page.dom, page.markup, f"{_PROBE}</template>{_PROBE}"
+    dom, markup = page.dom, page.markup
     if isinstance(markup, str):
-        top, root, encoding = dom.parse(markup[:cut] + ending, None)
+        top, root, encoding = dom.parse(markup[:cut] + _ENDING, None)
     else:
         # The rest of the page could change a guessed encoding, and the bytes were searched as if they were UTF-8.
         is_declared = page.declared is not None and page.declared.lower() in ("utf-8", "utf8")
         if not is_declared and (page.declared or not _NAMES_UTF8.search(markup, 0, cut)):
             return None
-        top, root, encoding = dom.parse(markup[:cut] + ending.encode(), page.declared)
-        if encoding.lower() != "utf-8" or not (is_declared or any(dom.select_one(top, each) for each in _UTF8_METAS)):
+        top, root, encoding = dom.parse(markup[:cut] + _ENDING.encode(), page.declared)
+        if encoding.lower() != "utf-8" or not (is_declared or dom.select_one(top, _UTF8_METAS)):
             return None
     still_open, last = {root: "html"}, dom.contents(root)[-2:]
-    if dom.tag(last[-1]) == "body" and not dom.contents(last[-1]):
-        still_open[last.pop()] = "body to come"  # The front ends in the head.
+    if dom.tag(last[-1]) == "frameset":  # The front ends in the head.
+        still_open[last.pop()] = "frameset"
     while last and (tag := dom.tag(last[-1]))[0] != "#":
         still_open[last[-1]] = tag
         last = dom.contents(last[-1])[-2:]
@@ -145,13 +187,3 @@ def _parse_front(page: LazyPage, cut: int) -> tuple[Page, dict[Node, str]] | Non
     front = Page(dom, top, root, encoding, page.url, page.name)
     front.markup, front.fetched_at, front.memo = markup, page.fetched_at, page.memo
     return front, still_open
-
-
-def _is_settled(front: Page, selector: str, still_open: dict[Node, str]) -> bool:
-    """Whether the selector has a match that has ended, and that nothing later can move or come before."""
-    node = front.dom.select_one(front.top, selector)
-    if node is None or node in still_open:
-        return False
-    while node is not None and still_open.get(node) not in _UNSETTLED.split():
-        node = front.dom.parent(node)
-    return node is None
