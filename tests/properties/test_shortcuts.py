@@ -193,7 +193,7 @@ def test_a_loop_that_holds_no_list_meets_the_same_nodes(monkeypatch):
 
 @pytest.mark.parametrize("short_page", [0, 10**6])
 def test_no_quick_check_misses_a_page_that_is_too_deep(short_page, monkeypatch):
-    monkeypatch.setattr(turbo, "_SHORT_PAGE", short_page)
+    monkeypatch.setattr(turbo, "_TINY_PAGE", short_page)
     dice = random.Random(2)
     for _ in range(60):
         depth = MAX_DEPTH + dice.randrange(-2, 3)

@@ -45,6 +45,9 @@ _DAY_OR_YEAR = re.compile(r"(\d+)(?:(?:st|nd|rd|th|er|e|o|º|ª|:e|:a)\b|\.º|°
 _NAME_DIRECTIVE = re.compile(r"%[aAbBh%]")
 _ZONE_NAME = re.compile(rf"(?<=[\d ])({'|'.join(ZONES)})(?![\w+-])")
 _MAX_LENGTH = 200
+# Looking these up is several times as quick as testing and converting their digits.
+_DAYS = {written: day for day in range(1, 32) for written in (f"{day}", f"{day:02}", f"{day},", f"{day:02},")}
+_YEARS = {str(year): year for year in range(1900, 2100)}
 # The years that, in these languages, are far likelier to be another calendar's than ours.
 _BUDDHIST, _HIJRI = range(2301, 10000), range(1300, 1500)
 _PUNCTUATION = str.maketrans(dict.fromkeys(",.-/()'–—|·•@،、，־", " "))
@@ -64,18 +67,19 @@ class Dates:
     def day(self, text: str | None) -> date | None:
         if text is None:
             return None
-        if text[4:5] == "-" and self.format is None and (usual := _usual_moment(text)):
-            return usual.date()
-        words = text.lower().split()
-        if len(words) == 3 and self.format is None:
+        if self.format is None and len(words := text.split()) == 3:
             # The short path for "March 4, 2024" and "4 March 2024".
-            name, day = (words[1], words[0]) if words[0].isdecimal() else (words[0], words[1].removesuffix(","))
-            month, year = self._months.get(name), words[2]
-            if month and len(year) == 4 and len(day) < 3 and (day + year).isdecimal() and year < "23":
-                try:
-                    return date(int(year), month, int(day))
-                except ValueError as error:
-                    raise BadValue(text, f"is not a date: {error}") from None
+            name, day, year = words
+            if name in _DAYS:
+                name, day = day, name
+            try:
+                return date(_YEARS[year], self._months[name.lower()], _DAYS[day])
+            except KeyError:
+                pass
+            except ValueError as error:
+                raise BadValue(text, f"is not a date: {error}") from None
+        elif text[4:5] == "-" and self.format is None and (usual := _usual_moment(text)):
+            return usual.date()
         moment = self._read(text)
         return moment and moment.date()
 

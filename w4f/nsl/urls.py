@@ -19,7 +19,8 @@ _WEB = ("http://", "https://")
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
 _AUTHORITY = re.compile(r"(https?://)(?:([^/?#\\]*)@)?([^/?#\\]*)", re.IGNORECASE)
 # Most URLs need no change, and these patterns tell so in a fraction of the parser's time.
-_PATH = r"[\w~@,=+()!*;:-]*+(?:(?:/(?!\.)|(?<=[\w-])\.|%(?!2[eE]))[\w~@,=+()!*;:-]*+)*+"
+_PLAIN = "[A-Za-z0-9_~@,=+()!*;:-]*+"
+_PATH = rf"{_PLAIN}(?:(?:/(?!\.)|(?<=[\w-])\.|%(?!2[eE])){_PLAIN})*+"
 _REST = rf"{_PATH}(?:\?[!$-&(-;=?-~]*+)?(?:#[\w/!=-]*+)?"
 _SIMPLE_REFERENCE = re.compile(rf"(?:/(?![/.])|(?:\.\./)*+(?=[\w~%?-])(?![\w+.-]*+:)){_REST}", re.ASCII)
 _NORMAL = re.compile(rf"https?://(?:(?!xn--)[a-z0-9-]++\.)*+(?!xn--)[a-z][a-z0-9-]*+/{_REST}", re.ASCII)

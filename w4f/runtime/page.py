@@ -41,6 +41,7 @@ class Page:
         self.memo: dict[object, Any] = {}
         self._base: Any = None
 
+    # Only with: steps.plain fragments.FragmentPage
     @property
     def html(self) -> Engine:
         """The engine for HTML that a string of this page holds."""
@@ -92,6 +93,7 @@ class LazyPage(Page):
         self.front: Page | None = None
         del self.top, self.root, self.encoding
 
+    # Only with: addresses
     @property
     def base(self) -> Base:
         if self._base is None and self.front is not None:

@@ -48,6 +48,7 @@ class Session:
     def __exit__(self, *error: object) -> None:
         self.close()
 
+    # Only with: wrapper.Wrapper
     def part(self, key: object, make: Callable[[], _Part]) -> _Part:
         """What the session holds under `key`, such as its cookies. It is made at first use."""
         with self._lock:

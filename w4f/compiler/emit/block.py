@@ -147,7 +147,7 @@ class Block:
             variable = self.variable(self.field)
             self.statements.append(Assign(variable, code("[]"), code("list[Any]")))
             if self.traced:
-                items = code("page.trace.each(items)", items=items)
+                items = code("page.trace.numbered(items)", items=items)
             append = code("results.append(result)", results=variable, result=result.code)
             self.statements.append(For(target, items, [*inner.statements, append]))
             return Operand(variable, shape, self.field)

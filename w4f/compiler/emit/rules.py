@@ -11,7 +11,7 @@ from ...hel.printer import show
 from .. import names, shapes
 from ..plan import KindPlan
 from ..plan import operations as op
-from . import conditions, paths, pipes, python, records, words
+from . import conditions, paths, pipes, python, records, steps, words
 from .block import NONE, PAGE, ROOT, TOP, Block, Operand, annotation, record
 from .module import Module
 from .python import Assign, Expression, If, code
@@ -26,7 +26,7 @@ def kind_function(module: Module, name: str, kind: KindPlan, source: Source, *, 
     shared: list[Operand] = []
     block = Block(module, write, title, traced=traced, is_xml=is_xml, shared=shared)
     if kind.first_matches:
-        needed = [_first_match(module, each) for each in kind.first_matches]
+        needed = [steps.first_match(module, each) for each in kind.first_matches]
         block.statements.append(Assign(PAGE, python.call(code("_early_stop.front_or_whole"), PAGE, *needed)))
     if kind.joins_texts:
         block.statements.append(code("_steps.join_texts(page)"))
@@ -47,20 +47,6 @@ def kind_function(module: Module, name: str, kind: KindPlan, source: Source, *, 
 
     result = record([block.member(at, partial(call, rule)) for at, rule in enumerate(kind.rules)])
     return block.define(f"{title}_rules", [], annotation(result.shape), result.code)
-
-
-def _first_match(module: Module, match: op.FirstMatch) -> Expression:
-    marks = tuple(_named_tuple(module, "_early_stop.Mark", mark) for mark in match.marks)
-    value = _named_tuple(module, "_early_stop.FirstMatch", match, marks=marks)
-    return module.constant(f"first_{match.marks[-1].text}", value)
-
-
-def _named_tuple(module: Module, constructor: str, value: op.Mark | op.FirstMatch, **written: object) -> Expression:
-    """A call with the value's members, but for those that have their default. Some may be `written` already."""
-    members, defaults = value._asdict() | written, value._field_defaults
-    arguments = [module.data(member) for name, member in members.items() if name not in defaults]
-    keywords = {name: module.data(members[name]) for name in defaults if members[name] != defaults[name]}
-    return python.call(code(constructor), *arguments, **keywords)
 
 
 def write(block: Block, operation: op.Operation) -> Operand:

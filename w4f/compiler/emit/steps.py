@@ -10,9 +10,10 @@ from ...hel.vocabulary import STEPS
 from ...runtime.engines import MIXED_CASE, TEXT
 from ...runtime.extract import labels
 from .. import shapes
-from ..plan.operations import Find
+from ..plan.operations import Find, FirstMatch, Mark
 from . import python
 from .block import NONE, ROOT, TOP, Block, Operand
+from .module import Module
 from .python import Argument, Expression, code
 
 _ANY_ELEMENT, _PCDATA = n.Tag("*"), n.Tag("pcdata")
@@ -94,6 +95,9 @@ def candidates(
             return _ways("[page.top]", "page.top")
         case "child", n.Tag() as tag:
             return children(node, tag)
+        case "descendant", n.Css() as test if step.first_match:
+            known = code("needed.node(page)", needed=first_match(block.module, step.first_match))
+            return _descendants(node, test)._replace(first=known)
         case "descendant", n.Tag() | n.Css() as test:
             return _descendants(node, test)
         case "flow", n.Tag() | n.Css() as test:
@@ -105,6 +109,21 @@ def candidates(
     placeholders |= dict.fromkeys(word.takes, step_argument(block, step))
     every = word.filtering_code if keep else word.code
     return _ways(every, word.first_code if step.index is None else "", lazy=word.lazy, **placeholders)
+
+
+def first_match(module: Module, match: FirstMatch) -> Expression:
+    """The name of the constant that stands for it."""
+    marks = tuple(_named_tuple(module, "_early_stop.Mark", mark) for mark in match.marks)
+    value = _named_tuple(module, "_early_stop.FirstMatch", match, marks=marks)
+    return module.constant(f"first_{match.marks[-1].text}", value)
+
+
+def _named_tuple(module: Module, constructor: str, value: Mark | FirstMatch, **written: object) -> Expression:
+    """A call with the value's members, but for those that have their default. Some may be `written` already."""
+    members, defaults = value._asdict() | written, value._field_defaults
+    arguments = [module.data(member) for name, member in members.items() if name not in defaults]
+    keywords = {name: module.data(members[name]) for name in defaults if members[name] != defaults[name]}
+    return python.call(code(constructor), *arguments, **keywords)
 
 
 def selected(step: Find, node: Operand) -> Candidates | None:

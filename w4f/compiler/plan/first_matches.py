@@ -41,7 +41,17 @@ def stop_early(kind: op.KindPlan) -> op.KindPlan:
     needed = [each for rule in kind.rules for each in _first_matches(rule)]
     if None in needed:
         return kind
-    return replace(kind, first_matches=tuple(dict.fromkeys(filter(None, needed))))
+    rules = tuple(op.map_children(rule, lambda value: op.rewrite(value, _with_first_match)) for rule in kind.rules)
+    return replace(kind, rules=rules, first_matches=tuple(dict.fromkeys(filter(None, needed))))
+
+
+def _with_first_match(operation: op.Operation) -> op.Operation:
+    """Spares a rule the search for the match of its selector, which the proof of the front has made."""
+    match operation:
+        case op.Walk(op.Top() as start, (op.Find(argument=n.Css()) as first, *rest)):
+            found = _first_match(start, first, _selectors(operation))
+            return replace(operation, steps=(replace(first, first_match=found), *rest))
+    return operation
 
 
 def _needs_only_jsonld(operations: Sequence[op.Operation]) -> bool:

@@ -68,6 +68,7 @@ class Find(Operation):
 
     `selector`, if there is one, finds those descendants that could pass the filter. `leads` is true of the step
     that was written first in a path from the page. `cells_by` tells that `.cell` reads the rows that it picks, and how.
+    In a kind that stops early, `first_match` is what has found the step's node already.
     """
 
     axis: str
@@ -76,6 +77,7 @@ class Find(Operation):
     index: n.Index | None = None
     selector: str | None = None
     cells_by: Literal["name", "position"] | None = None
+    first_match: FirstMatch | None = None
     leads: bool = field(default=False, compare=False)
 
     @property

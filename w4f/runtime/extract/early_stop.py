@@ -24,7 +24,6 @@ _ENDING = f"{_PROBE}</template>{_PROBE}<frameset>"
 _UNSETTLED = frozenset({"select", "table"})
 # While one of these is open, a misnested end tag can give what it holds other ancestors.
 _FORMATTING = "a b big code em font i nobr s small strike strong tt u"
-_MOVING = _UNSETTLED | frozenset(_FORMATTING.split())
 # A second start tag gives these the attributes that they lack.
 _START_TAGS = {"html": re.compile(rb"(?i)<html"), "body": re.compile(rb"(?i)<body")}
 _NAME_WITH_END_TAG = re.compile(rb"(?i)<(?!(?:img|input|link|meta|source)\b)([a-z][\w-]*)")
@@ -46,31 +45,37 @@ class Mark:
     """
 
     def __init__(self, text: str, attribute: str = "", *, is_part: bool = False, is_cased: bool = False) -> None:
-        spelt = re.escape(text if is_cased else text.lower()) if attribute else f"<(?i:{re.escape(text)})"
-        self._spelt = re.compile((spelt if is_part else rf"{spelt}(?<![_-]{spelt})(?![\w-])").encode())
-        self._attribute = attribute
-        self._needs_lowering = bool(attribute) and not is_cased
-        to_name = rf"\s*+(?:=\s*+(?:(?i:{attribute[::-1]})|[\w-]*+\Z)|\Z)"  # These two are read backwards.
-        self._before_quote = re.compile(to_name.encode())
-        self._before_bare = re.compile(rf"(?:[^\t\n\f\r =>]*+=)*?[^\t\n\f\r =>]*+(?!\Z){to_name}".encode())
-        codes = "|".join(f"{code}(?![0-9])|[xX]0*(?i:{code:x})" for code in sorted({*(text + text.swapcase()).encode()}))
-        self._escaped = re.compile(f"&(?:#0*(?:{codes})|colon|fjlig|lowbar|period|UnderBar)".encode())
+        self._text = ((text if is_cased else text.lower()) if attribute else f"<{text.lower()}").encode()
+        self._attribute, self._is_cased = attribute, is_cased
+        self._word = re.compile(b"" if is_part else rb"(?:(?=<)|(?<![_-]))%s(?![\w-])" % re.escape(self._text))
+        # Only with: attribute
+        if attribute:
+            to_name = rf"\s*+(?:=\s*+(?:(?i:{attribute[::-1]})|[\w-]*+\Z)|\Z)"  # These two are read backwards.
+            self._before_quote = re.compile(to_name.encode())
+            self._before_bare = re.compile(rf"(?:[^\t\n\f\r =>]*+=)*?[^\t\n\f\r =>]*+(?!\Z){to_name}".encode())
+            codes = "|".join(f"{code}(?![0-9])|x0*{code:x}" for code in sorted({*(text + text.swapcase()).encode()}))
+            self._escaped = re.compile(f"&(?:#0*(?i:{codes})|colon|fjlig|lowbar|period|UnderBar)".encode())
 
     def find(self, data: bytes, start: int) -> int | None:
         found = self._find_as_spelt(data, start)
-        return self._find_as_spelt(data.lower(), start) if found is None and self._needs_lowering else found
+        return found if found is not None or self._is_cased else self._find_as_spelt(data.lower(), start)
 
     def may_be_escaped(self, data: bytes) -> bool:
         """Whether the page writes one of its characters as a character reference."""
         return bool(self._attribute and self._escaped.search(data))
 
     def _find_as_spelt(self, data: bytes, start: int) -> int | None:
-        for found in self._spelt.finditer(data, start):
-            if not self._attribute or self._is_in_value(data, start, found.start()):
-                return found.start()
-            start = found.start()
+        at = start - 1
+        while (at := data.find(self._text, at + 1)) >= 0:
+            if self._word.match(data, at):
+                # Only with: attribute
+                if self._attribute and not self._is_in_value(data, start, at):
+                    start = at
+                    continue
+                return at
         return None
 
+    # Only with: attribute
     def _is_in_value(self, data: bytes, start: int, at: int) -> bool:
         """Whether a value of the attribute may begin after `start` and go on to `at`."""
         for quote in (data.rfind(b'"', start, at), data.rfind(b"'", start, at)):
@@ -107,18 +112,27 @@ class FirstMatch(NamedTuple):
                     return tag.end()
         return at + 1
 
-    def is_settled(self, front: Page, still_open: dict[Node, str], data: bytes, cut: int) -> bool:
-        """Whether the front has a match that nothing later can change or come before, or else the page has none."""
-        node = front.dom.select_one(front.top, self.selector)
-        if node is None:
-            mark = self.marks[0]
-            return not self.looks_around and mark.find(data, cut) is None and not mark.may_be_escaped(data)
+    # Only with: node
+    def node(self, page: Page) -> Node | None:
+        """The match, which is known already if the page is a front."""
+        return page.memo[self] if self in page.memo else page.dom.select_one(page.top, self.selector)
+
+    def is_settled(self, front: Page, node: Node, still_open: dict[Node, str]) -> bool:
+        """Whether nothing later can change the front's match or come before it."""
         if node in still_open:
             return False
-        unsettled = _MOVING if self.looks_around else _UNSETTLED
+        unsettled = _UNSETTLED
+        # Only with: looks_around
+        if self.looks_around:
+            unsettled = unsettled.union(_FORMATTING.split())
         while node is not None and still_open.get(node) not in unsettled:
             node = front.dom.parent(node)
         return node is None
+
+    def may_follow(self, data: bytes, cut: int) -> bool:
+        """Whether the page may have a match, though its front has none."""
+        mark = self.marks[0]
+        return self.looks_around or mark.find(data, cut) is not None or mark.may_be_escaped(data)
 
 
 def front_or_whole(page: Page, *needed: FirstMatch) -> Page:
@@ -136,13 +150,18 @@ def front_or_whole(page: Page, *needed: FirstMatch) -> Page:
     if (parsed := _parse_front(page, cut)) is None:
         return page
     front, still_open = parsed
-    if not all(each.is_settled(front, still_open, data, cut) for each in present):
-        return page
-    tested = [name for each in present for name in each.root_attributes]
+    nodes: dict[object, Node | None] = dict.fromkeys(needed)
+    for each in present:
+        node = nodes[each] = page.dom.select_one(front.top, each.selector)
+        if each.may_follow(data, cut) if node is None else not each.is_settled(front, node, still_open):
+            return page
+    # Only with: root_attributes
     for node, tag in still_open.items():
+        tested = (name for each in present for name in each.root_attributes)
         lacks_one = tag in _START_TAGS and any(page.dom.attr(node, name) is None for name in tested)
         if lacks_one and _START_TAGS[tag].search(data, cut):
             return page
+    page.memo |= nodes
     page.front, page.cut, page.encoding = front, cut, front.encoding
     return front
 
