@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import TypeVar
 
 from ..hel import nodes as n
+from ..hel.immutable import immutable
 from ..hel.vocabulary import STEPS, Function, Gives
 
 
-@dataclass(frozen=True)
+@immutable
 class Shape:
     """Itself the shape of something faulty, which fits anything, so that one fault is reported once."""
 
     optional: bool = field(default=True, kw_only=True)
 
 
-@dataclass(frozen=True)
+@immutable
 class String(Shape):
     """A `parsed` string is still held as JSON data. The request of a `call` `leads_to` a kind."""
 
@@ -24,7 +25,7 @@ class String(Shape):
     leads_to: str | None = None
 
 
-@dataclass(frozen=True)
+@immutable
 class TreeNode(Shape):
     """`tag` is a tag, `*` for some element or `pcdata`; `None` if it may be either. A `labelled` node is a value of
     `after`, and one that `is_xml` is in an XML page."""
@@ -34,19 +35,19 @@ class TreeNode(Shape):
     is_xml: bool = False
 
 
-@dataclass(frozen=True)
+@immutable
 class List(Shape):
     item: Shape
 
 
-@dataclass(frozen=True)
+@immutable
 class Member:
     shape: Shape
     name: n.Name | None = None
     type: n.Type | None = None
 
 
-@dataclass(frozen=True)
+@immutable
 class RecordShape(Shape):
     members: tuple[Member, ...]
 
@@ -60,11 +61,11 @@ _S = TypeVar("_S", bound=Shape)
 
 
 def optional(shape: _S) -> _S:
-    return replace(shape, optional=True)
+    return shape if shape.optional else replace(shape, optional=True)
 
 
 def certain(shape: _S) -> _S:
-    return replace(shape, optional=False)
+    return replace(shape, optional=False) if shape.optional else shape
 
 
 def found_by(axis: str, argument: n.Node | None) -> TreeNode:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import dataclasses
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from ...hel import nodes as n
+from ...hel.immutable import immutable
 from ...hel.printer import show
 from .. import names, shapes
 from ..plan.operations import Operation
@@ -23,7 +24,7 @@ NONE = python.literal(None)
 ANY = python.name("Any")
 
 
-@dataclass(frozen=True)
+@immutable
 class Operand:
     """An expression with the shape of its value. `hint` is what to call it if it gets a variable."""
 
@@ -47,7 +48,7 @@ class Focus(NamedTuple):
     fence: Expression = NONE
 
 
-@dataclass(frozen=True)
+@immutable
 class Block:
     """Statements as they are written. A variable is assigned once, so no expression is worked out twice.
 
@@ -63,7 +64,7 @@ class Block:
     traced: bool = False
     is_xml: bool = False
     in_fragment: bool = False
-    focus: Focus = Focus(TOP)  # noqa: RUF009 - it is immutable
+    focus: Focus = Focus(TOP)
     anchors: Mapping[str, Focus] = dataclasses.field(default_factory=dict)
     shared: Sequence[Operand] = ()
     taken: set[str] = dataclasses.field(default_factory=lambda: {"page", *names.BORROWED})

@@ -46,7 +46,7 @@ class Expression:
 
     text: str
     parts: tuple[str | Brackets, ...] = field(compare=False)
-    names: frozenset[str] = field(default=frozenset(), compare=False)
+    names: frozenset[str] = frozenset()
     precedence: Precedence = field(default=Precedence.ATOM, compare=False)
 
     @property
@@ -214,14 +214,10 @@ def _between(mark: str, operands: Sequence[Expression], precedence: Precedence) 
     return joined(*pieces, precedence=precedence)
 
 
+@lru_cache(maxsize=4096, typed=True)  # Rules are much alike, and each is written twice: plain and traced.
 def code(template: str, /, **placeholders: Argument) -> Expression:
     """The expression `template`, with each name that is among the `placeholders` replaced by its value."""
-    return _filled(_parsed(template), placeholders) if placeholders else _fixed(template)
-
-
-@cache
-def _fixed(template: str) -> Expression:
-    return _filled(_parsed(template), {})
+    return _filled(_parsed(template), placeholders)
 
 
 @cache

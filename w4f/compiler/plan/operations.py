@@ -7,62 +7,63 @@ they do, so equal work can be found wherever it is written.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 from ...hel import nodes as n
+from ...hel.immutable import immutable
 from ...hel.vocabulary import Function
 from ...runtime.calls import CallTemplate
 from ...runtime.page import FormatName
 
 
-@dataclass(frozen=True)
+@immutable
 class Operation:
     """A node of a plan. `origin` is the syntax that it was made from, which traces and docstrings quote."""
 
     origin: n.Node = field(default=n.Node(), compare=False, repr=False, kw_only=True)
 
 
-@dataclass(frozen=True)
+@immutable
 class Current(Operation):
     """The focus itself."""
 
 
-@dataclass(frozen=True)
+@immutable
 class Top(Operation):
     """The document node, above `html`."""
 
 
-@dataclass(frozen=True)
+@immutable
 class Root(Operation):
     """The `html` element."""
 
 
-@dataclass(frozen=True)
+@immutable
 class PageData(Operation):
     """What a page of JSON holds."""
 
 
-@dataclass(frozen=True)
+@immutable
 class Anchor(Operation):
     """The node that an index variable stands for."""
 
     variable: str
 
 
-@dataclass(frozen=True)
+@immutable
 class Shared(Operation):
     """The value at this position of `KindPlan.shared`."""
 
     position: int
 
 
-@dataclass(frozen=True)
+@immutable
 class Constant(Operation):
     text: str
 
 
-@dataclass(frozen=True)
+@immutable
 class Find(Operation):
     """One step of a `Walk`: candidates along an axis, a filter and an index.
 
@@ -89,7 +90,7 @@ class Find(Operation):
         return self.index.variable if self.index else None
 
 
-@dataclass(frozen=True)
+@immutable
 class Walk(Operation):
     """Takes the steps from `start`, and does `then` at each node that they lead to."""
 
@@ -98,7 +99,7 @@ class Walk(Operation):
     then: Operation = Current()
 
 
-@dataclass(frozen=True)
+@immutable
 class Apply(Operation):
     """A source, value or operator of the vocabulary, applied to the focus."""
 
@@ -114,7 +115,7 @@ class Apply(Operation):
         return self.word.gives_json or self.word.name == "map"
 
 
-@dataclass(frozen=True)
+@immutable
 class Branch(Operation):
     """One member of a record, or one rule of a kind."""
 
@@ -122,12 +123,12 @@ class Branch(Operation):
     value: Operation
 
 
-@dataclass(frozen=True)
+@immutable
 class MakeRecord(Operation):
     branches: tuple[Branch, ...]
 
 
-@dataclass(frozen=True)
+@immutable
 class MakeCall(Operation):
     """The request of a retrieval rule, for the `arguments` that are read from the page."""
 
@@ -135,7 +136,7 @@ class MakeCall(Operation):
     template: CallTemplate | None = None
 
 
-@dataclass(frozen=True)
+@immutable
 class ReadHtml(Operation):
     """Reads the focus, a string, as HTML. `value` is worked out at the parent of its topmost nodes."""
 
@@ -145,7 +146,7 @@ class ReadHtml(Operation):
 Stage: TypeAlias = Apply | MakeRecord | ReadHtml
 
 
-@dataclass(frozen=True)
+@immutable
 class Pipe(Operation):
     """The value of `source` after each stage in turn. A stage is done at each string, unless its word takes all."""
 
@@ -153,21 +154,21 @@ class Pipe(Operation):
     stages: tuple[Stage, ...] = ()
 
 
-@dataclass(frozen=True)
+@immutable
 class FirstOf(Operation):
     """The first alternative that holds some text, or else the last."""
 
     alternatives: tuple[Operation, ...]
 
 
-@dataclass(frozen=True)
+@immutable
 class Once(Operation):
     """A value that is the same at every focus, and so is worked out once for a page."""
 
     value: Operation
 
 
-@dataclass(frozen=True)
+@immutable
 class PatternPart(Operation):
     """A node of a tree pattern, or without a `test` a group. `record` is what is taken from its node."""
 
@@ -178,21 +179,21 @@ class PatternPart(Operation):
     optional: bool
 
 
-@dataclass(frozen=True)
+@immutable
 class MatchPattern(Operation):
     """A record for each match of the pattern below the focus."""
 
     root: PatternPart
 
 
-@dataclass(frozen=True)
+@immutable
 class Truth(Operation):
     """A condition as the text "true" or "false"."""
 
     condition: Operation
 
 
-@dataclass(frozen=True)
+@immutable
 class Compare(Operation):
     """The condition that some string of `operand` stands in `relation` to `literal`.
 
@@ -205,7 +206,7 @@ class Compare(Operation):
     negated: bool = False
 
 
-@dataclass(frozen=True)
+@immutable
 class CompareCount(Operation):
     """The condition that the number of the focus's children with this tag stands in `relation` to `number`."""
 
@@ -215,7 +216,7 @@ class CompareCount(Operation):
     negated: bool = False
 
 
-@dataclass(frozen=True)
+@immutable
 class Junction(Operation):
     """Conditions of which all must hold, or any."""
 
@@ -241,7 +242,7 @@ class FirstMatch(NamedTuple):
     looks_around: bool = False
 
 
-@dataclass(frozen=True)
+@immutable
 class KindPlan:
     """The work for one page kind. `shared` is done before the rules, which refer to it by position.
 
@@ -259,7 +260,7 @@ class KindPlan:
     only_jsonld: bool = False
 
 
-@dataclass(frozen=True)
+@immutable
 class Plan:
     """The work for a whole spec, and what it asks of the parser.
 
