@@ -1,14 +1,17 @@
+from dataclasses import replace
+
 import pytest
 
 from w4f.compiler import check
 from w4f.compiler.plan import operations as op
-from w4f.compiler.plan import plan_spec
+from w4f.compiler.plan import plan_spec, with_shortcuts
 from w4f.hel import nodes as n
 from w4f.hel.diagnostics import Source
 
 
-def plan(rules, **options):
-    return plan_spec([kind.rules for kind in check(Source(f"EXTRACTION_RULES {{ {rules} }}")).kinds], {}, **options)
+def plan(rules, traced=False):
+    whole = plan_spec([kind.rules for kind in check(Source(f"EXTRACTION_RULES {{ {rules} }}")).kinds], {})
+    return whole if traced else replace(whole, kinds=tuple(map(with_shortcuts, whole.kinds)))
 
 
 def found(kind, rules):

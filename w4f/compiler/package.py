@@ -11,7 +11,7 @@ from ..nsl.schema import Scalar, walk
 from ..runtime.extract.jsons import is_keys
 from ..runtime.extract.regexes import TimedRegex
 from .checker import Checked
-from .emit import main_module, template, trace_module
+from .emit import main_module, plan_of, template, trace_module
 from .engines import ENGINES
 from .formats import format_of
 from .package_folder import RUNTIME
@@ -49,9 +49,10 @@ def package_files(checked: Checked, name: str, *, project: bool = False, models:
 
 def generated_modules(checked: Checked, name: str, *, models: bool = False) -> dict[str, str]:
     """The package's own modules, by their file names."""
+    plan, prefix = plan_of(checked), f".{RUNTIME}"
     modules = {
-        "__init__.py": main_module(checked, f".{RUNTIME}", f"{name}.w4f", fetches=checked.fetches, models=models),
-        "_trace.py": trace_module(checked, f".{RUNTIME}"),
+        "__init__.py": main_module(checked, plan, prefix, f"{name}.w4f", fetches=checked.fetches, models=models),
+        "_trace.py": trace_module(checked, plan, prefix),
     }
     # Code that Python would refuse is never written. The trace has none of the spec's names, and `Reach` parses it.
     symtable.symtable(modules["__init__.py"], "__init__.py", "exec")

@@ -16,7 +16,7 @@ from ...runtime.options import Options
 from .. import names
 from ..checker import Checked, CheckedKind
 from ..engines import ENGINES
-from ..plan import KindPlan, plan_spec
+from ..plan import KindPlan, Plan, plan_spec, with_shortcuts
 from . import classes, lookups, printer, python, retrieval, rules
 from .module import Module, assignments, names_of, sorting_group
 from .python import Argument, Brackets, Expression
@@ -36,7 +36,14 @@ def template(name: str) -> Template:
     return environment.from_string(files("w4f.templates").joinpath(f"{name}.j2").read_text(encoding="utf-8"))
 
 
-def main_module(checked: Checked, prefix: str, title: str, *, fetches: bool = True, models: bool = False) -> str:
+def plan_of(checked: Checked) -> Plan:
+    """The plan that both of a wrapper's modules are written from."""
+    return plan_spec((kind.rules for kind in checked.kinds), checked.calls.templates)
+
+
+def main_module(
+    checked: Checked, plan: Plan, prefix: str, title: str, *, fetches: bool = True, models: bool = False
+) -> str:
     """The text of `__init__.py`.
 
     `prefix` is the package with the runtime, and `title` the spec's file name. Only a wrapper that `fetches` refers
@@ -44,7 +51,6 @@ def main_module(checked: Checked, prefix: str, title: str, *, fetches: bool = Tr
     """
     engine = ENGINES[checked.engine].module if fetches or checked.parses_html else None
     module = Module(prefix, engine, checked.numbers)
-    plan = plan_spec((kind.rules for kind in checked.kinds), checked.calls.templates)
     scalars = {each.name for kind in checked.kinds for each in walk(kind.schema) if isinstance(each, Scalar)}
     types = [word for word in TYPES.values() if word.gives_way and word.name in scalars]
     for word in types:
@@ -53,7 +59,8 @@ def main_module(checked: Checked, prefix: str, title: str, *, fetches: bool = Tr
     declared = [classes.declaration(module, each, aliases) for each in checked.classes]
     class_names = [each.name for each in checked.classes]
     builders = classes.Builders(module, set(class_names), plan.marks_strings)
-    kinds = [_kind(module, checked, builders, *pair) for pair in zip(checked.kinds, plan.kinds, strict=True)]
+    pairs = zip(checked.kinds, map(with_shortcuts, plan.kinds), strict=True)
+    kinds = [_kind(module, checked, builders, *pair) for pair in pairs]
 
     keywords: dict[str, Argument] = {}
     kind_names = [kind.schema.name for kind in checked.kinds]
@@ -92,10 +99,9 @@ def main_module(checked: Checked, prefix: str, title: str, *, fetches: bool = Tr
     )
 
 
-def trace_module(checked: Checked, prefix: str) -> str:
+def trace_module(checked: Checked, plan: Plan, prefix: str) -> str:
     """The text of `_trace.py`."""
     module = Module(prefix, ENGINES[checked.engine].module if checked.parses_html else None, checked.numbers)
-    plan = plan_spec((kind.rules for kind in checked.kinds), checked.calls.templates, traced=True)
     functions = {
         kind.schema.name: rules.kind_function(module, kind.schema.name, planned, checked.source, traced=True)
         for kind, planned in zip(checked.kinds, plan.kinds, strict=True)

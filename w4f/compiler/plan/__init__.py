@@ -1,6 +1,6 @@
 """Checked rules as trees of operations, and the passes that make those cheaper to run."""
 
 from .operations import KindPlan, Plan
-from .passes import plan_path, plan_spec
+from .passes import plan_path, plan_spec, with_shortcuts
 
-__all__ = ["KindPlan", "Plan", "plan_path", "plan_spec"]
+__all__ = ["KindPlan", "Plan", "plan_path", "plan_spec", "with_shortcuts"]

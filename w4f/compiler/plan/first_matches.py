@@ -27,7 +27,8 @@ _SHORTHANDS = {".": "class", "#": "id"}
 _TAG = re.compile(r"[a-z][\w-]*", re.ASCII | re.IGNORECASE)
 _TEST = re.compile(
     r"""(?P<sign>[.#])(?P<word>[\w-]++)
-    | \[\s*(?P<name>[\w-]++)\s*(?:(?P<relation>[~|^$*]?=)\s*(?P<value>[\w-]++|"[^"\\]*"|'[^'\\]*')\s*(?P<flag>[is])?\s*)?\]""",
+    | \[\s*(?P<name>[\w-]++)\s*(?:(?P<relation>[~|^$*]?=)\s*(?P<value>[\w-]++|"[^"\\]*"|'[^'\\]*')
+      \s*(?P<flag>[is])?\s*)?\]""",
     re.ASCII | re.VERBOSE,
 )
 _COMPOUND = re.compile(r"""(?:[\w.#*-]|\[(?:[^]"'\\]|"[^"\\]*"|'[^'\\]*')*+\])++""", re.ASCII)

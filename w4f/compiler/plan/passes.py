@@ -23,10 +23,8 @@ _PLAIN_TEXT = re.compile(r"[\w :,;!@%=<>'-]+")
 _AROUND_PLAIN_TEXT = (n.Tag("body"), n.Tag("plaintext"), n.Tag("pcdata"), n.Css("body"))
 
 
-def plan_spec(
-    kinds: Iterable[Sequence[n.Field]], calls: Mapping[int, CallTemplate], *, traced: bool = False
-) -> op.Plan:
-    """The plan for each kind's rules. A `traced` plan shares nothing, so that each rule shows all of its steps."""
+def plan_spec(kinds: Iterable[Sequence[n.Field]], calls: Mapping[int, CallTemplate]) -> op.Plan:
+    """The plan for each kind's rules. They share nothing yet, so that in a trace each shows all of its steps."""
 
     def with_template(operation: op.Operation) -> op.Operation:
         if isinstance(operation, op.MakeCall):
@@ -45,11 +43,15 @@ def plan_spec(
         joins_texts = _reads_texts(list(op.walk(*rules)))
         if page_format == "html":
             kind = op.KindPlan(rules, joins_texts=joins_texts, needs_markup=any(map(_needs_markup, rules)))
-            kind = kind if traced else stop_early(kind)
         else:
             kind = op.KindPlan(rules, needs_markup=False, format=page_format)
-        plans.append(kind if traced else share_prefixes(kind))
+        plans.append(kind)
     return settle_parsing(op.Plan(tuple(plans)))
+
+
+def with_shortcuts(kind: op.KindPlan) -> op.KindPlan:
+    """The plan for rules that are not traced."""
+    return share_prefixes(stop_early(kind) if kind.format == "html" else kind)
 
 
 def plan_path(path: n.Path) -> op.Operation:
