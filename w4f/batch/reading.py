@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING
 
 from ..archives.entries import Entry, Failed
 from ..archives.unpacking import largest_file, unpacked
@@ -103,12 +103,8 @@ class Reader:
     def _file(self, path: str) -> list[Entry]:
         limit = largest_file(path, self.limit)
         try:
-            with open(os.path.join(self._folder, path) if self._folder else path, "rb") as file:
-                size = os.fstat(file.fileno()).st_size
-                if path[-3:].lower() == ".gz":
-                    data = _unzipped(file, limit)
-                else:
-                    data = file.read(size if 0 < size <= limit else limit + 1)
+            place = os.path.join(self._folder, path) if self._folder else path
+            data = _unzipped(place, limit) if path[-3:].lower() == ".gz" else _contents(place, limit)
         except OSError as error:
             return [unreadable(path, error)]
         if data.startswith(b"WARC/"):
@@ -136,12 +132,26 @@ def _failed(url: str, error: RetrievalError) -> Failed:
     return Failed(url, str(error) if url in str(error) else f"{url}: {error}")
 
 
-def _unzipped(file: BinaryIO, limit: int) -> bytes:
+def _contents(path: str, limit: int) -> bytes:
+    """A file's bytes, or just over `limit` of them. A file object would add a third to the time that this takes."""
+    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+    try:
+        size = os.fstat(descriptor).st_size
+        data = os.read(descriptor, size) if 0 < size <= limit else b""
+        if data and len(data) == size:
+            return data
+        with open(descriptor, "rb", closefd=False) as file:  # A pipe has no size.
+            return data + file.read(limit + 1 - len(data))
+    finally:
+        os.close(descriptor)
+
+
+def _unzipped(path: str, limit: int) -> bytes:
     import gzip
     import zlib
 
     try:
-        with gzip.open(file) as content:
+        with gzip.open(path) as content:
             data = content.read(limit + 1)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise OSError(f"this is not a whole gzip file: {error}") from None

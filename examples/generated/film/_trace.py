@@ -93,7 +93,7 @@ def _film_cast(page: _Page) -> list[Any] | None:
     )
     page.trace.step(_SITE_15, cast_node, _steps.rows(page, cast_node), nodes)
     cast: list[Any] = []
-    for tr in page.trace.each(nodes):
+    for tr in page.trace.numbered(nodes):
         page.trace.enter(0)
         grid = _tables.table_of(page, tr)
         slots = grid.slots(tr)

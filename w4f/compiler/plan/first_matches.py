@@ -101,7 +101,7 @@ def _selectors(operation: op.Operation) -> list[list[str]]:
 
 def _root_attributes(compounds: Iterable[str]) -> tuple[str, ...]:
     """The attributes that these could test on `html` or `body`."""
-    names = set()
+    names: set[str] = set()
     for compound in compounds:
         tag = _TAG.match(compound)
         if tag is None or tag[0].lower() in ("html", "body"):

@@ -78,7 +78,7 @@ class Find(Operation):
     index: n.Index | None = None
     selector: str | None = None
     cells_by: Literal["name", "position"] | None = None
-    first_match: FirstMatch | None = None
+    first_match: FirstMatch | None = field(default=None, compare=False)
     leads: bool = field(default=False, compare=False)
 
     @property

@@ -81,9 +81,10 @@ class Query:
         self._keys = [] if expression == "@" else expression.split(".")
         self._compiled: Any = None
         if not is_keys(expression):
-            import jmespath  # type: ignore[import-untyped, unused-ignore]
+            import jmespath.visitor  # type: ignore[import-untyped, unused-ignore]
 
-            self._compiled = jmespath.compile(expression)
+            # Its own `search` would set up an interpreter at each call.
+            self._compiled = partial(jmespath.visitor.TreeInterpreter().visit, jmespath.compile(expression).parsed)
 
     def items(self, page: Page, source: object) -> list[Any]:
         """The query's items in `source`, which is JSON text or an item of an earlier query."""
@@ -101,7 +102,7 @@ class Query:
                 value = value.get(key) if isinstance(value, dict) else None
         elif value is not None:
             try:
-                value = self._compiled.search(value)
+                value = self._compiled(value)
             except RecursionError:
                 raise ExtractionError("a JSON value is nested too deeply") from None
             except (ValueError, TypeError, ArithmeticError) as error:

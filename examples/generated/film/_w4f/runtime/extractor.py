@@ -136,7 +136,7 @@ class Extractor:
         except ExtractionError as error:
             raise ExtractionError(f"{page.name}: {error}") from None
         if isinstance(page.markup, bytes) and not page.markup.isascii() and has_lost_characters(strings):
-            page.once(_warn_of_charset, page.markup)
+            _warn_of_charset(page, page.markup)
         return strings
 
     def _warn_of_feed(self, page: Page, kind: Kind) -> None:
@@ -209,5 +209,8 @@ def _warn_of_charset(page: Page, data: bytes) -> None:
     try:
         data.decode(page.encoding)  # If this works, the page's author wrote the U+FFFD.
     except (UnicodeError, LookupError):
+        if _warn_of_charset in page.memo:
+            return
+        page.memo[_warn_of_charset] = True
         cure = 'name the right charset, as in OPTIONS { encoding: "windows-1252"; }'
         warn(f"{page.name}: some bytes are not {page.encoding}, so a value has U+FFFD in their place; {cure}")

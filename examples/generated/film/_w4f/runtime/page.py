@@ -36,11 +36,6 @@ class Page:
         self.memo: dict[object, Any] = {}
         self._base: Any = None
 
-    @property
-    def html(self) -> Engine:
-        """The engine for HTML that a string of this page holds."""
-        return self.dom
-
     def once(self, work: Callable[..., _T], *arguments: object) -> _T:
         """`work(page, *arguments)`, worked out at the first call only."""
         key = (work, *arguments)

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from threading import RLock
-from typing import Any, Self, TypeAlias, TypeVar
+from typing import Any, Self, TypeAlias
 
 Auth: TypeAlias = tuple[str, str] | Mapping[str, tuple[str, str]]
-_Part = TypeVar("_Part")
 
 
 class Session:
@@ -47,11 +46,3 @@ class Session:
 
     def __exit__(self, *error: object) -> None:
         self.close()
-
-    def part(self, key: object, make: Callable[[], _Part]) -> _Part:
-        """What the session holds under `key`, such as its cookies. It is made at first use."""
-        with self._lock:
-            if key not in self._parts:
-                self._parts[key] = make()
-            part: _Part = self._parts[key]
-            return part

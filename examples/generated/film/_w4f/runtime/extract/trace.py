@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ...nsl.errors import glimpse
 from ...nsl.strings import NSL, to_lists
 
 _T = TypeVar("_T")
-_Page = TypeVar("_Page", bound="Traceable")
 
 
 class Site(NamedTuple):
@@ -76,7 +75,7 @@ class Trace:
     def leave(self) -> None:
         self.position = self.position[:-1]
 
-    def each(self, items: Iterable[_T]) -> Iterator[_T]:
+    def numbered(self, items: Iterable[_T]) -> Iterator[_T]:
         for at, item in enumerate(items):
             self.enter(at)
             yield item
@@ -109,13 +108,7 @@ class Trace:
         return None
 
 
-class Traceable(Protocol):
-    """A page, as far as tracing knows it."""
-
-    trace: Trace
-
-
-def run_traced(rules: Callable[[_Page], Any], page: _Page) -> tuple[list[NSL], Trace]:
+def run_traced(rules: Callable[[Any], Any], page: Any) -> tuple[list[NSL], Trace]:
     """The page's NSL, and what each step found on the way."""
     page.trace = Trace()
     return list(map(to_lists, rules(page))), page.trace

@@ -19,10 +19,7 @@ _ASIDES = NodeFilter.SHOW_COMMENT | NodeFilter.SHOW_PROCESSING_INSTRUCTION
 # turbohtml flattens what lies deeper than it keeps, without a word.
 _TOO_DEEP = XPath("/*" * (MAX_DEPTH + 1))
 _SUSPECT_DEPTH = 100
-# Up to this length, a short probe clears a page sooner than samples do.
-_SHORT_PAGE = 65_536
-_DEEP = XPath("/*" * 40)
-# Up to this length, most pages have too few elements to be too deep, which is quicker still to tell.
+# Up to this length, most pages have too few elements to be too deep, which is quicker to tell.
 _TINY_PAGE = 16_384
 _ENOUGH_ELEMENTS = XPath(f"/descendant::*[{MAX_DEPTH}]")
 # A node that is held takes over 100 bytes. Up to this length, a list is worth that for its speed.
@@ -49,9 +46,7 @@ def parse(markup: str | bytes, encoding: str | None, /) -> tuple[Node, Node, str
         declared = xml_encoding(markup) if isinstance(markup, bytes) else None
         if declared and declared.lower() != document.encoding.lower() and not document.select_one(_DECLARES_CHARSET):
             document = _parse_as(markup, declared) or document
-    probe = _ENOUGH_ELEMENTS if len(markup) < _TINY_PAGE else _DEEP
-    is_shallow = len(markup) < _SHORT_PAGE and not probe(document)
-    if not is_shallow and _is_too_deep(document):
+    if (len(markup) >= _TINY_PAGE or _ENOUGH_ELEMENTS(document)) and _is_too_deep(document):
         raise too_deep()
     has_shadow_roots = False
     for template in document.find_all("template"):
