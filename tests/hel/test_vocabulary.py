@@ -1,12 +1,15 @@
+from dataclasses import fields
+
 import pytest
 
 from tests.support import ROOT
-from w4f.compiler import compile_expression, compile_wrapper
+from w4f.compiler import check, compile_expression, compile_wrapper
 from w4f.hel import parser
 from w4f.hel.diagnostics import Source
 from w4f.hel.nodes import Text
 from w4f.hel.printer import show
-from w4f.hel.vocabulary import CONTAINERS, OPERATORS, SOURCES, STEPS, TYPES, VALUES, Function, is_known_tag
+from w4f.hel.vocabulary import CONTAINERS, OPERATORS, OPTIONS, SOURCES, STEPS, TYPES, VALUES, Function, is_known_tag
+from w4f.runtime.options import Options
 
 WORDS = [word for table in (STEPS, SOURCES, VALUES, OPERATORS, TYPES, CONTAINERS) for word in table.values()]
 RULES = [
@@ -29,6 +32,12 @@ def test_each_word_has_one_line_of_doc_and_is_in_the_reference():
     reference = "".join((ROOT / "docs" / f"{page}.md").read_text("utf-8") for page in ("paths", "values", "types"))
     assert [word.name for word in WORDS if not word.doc.endswith(".") or "\n" in word.doc] == []
     assert [word.name for word in WORDS if f"`{word.name}" not in reference.replace("`.", "`")] == []
+
+
+def test_the_options_are_those_of_a_wrapper_and_their_examples_are_right():
+    assert set(OPTIONS) == {"locale", *(field.name for field in fields(Options))}
+    examples = " ".join(word.example for word in OPTIONS.values())
+    assert check(Source(f"OPTIONS {{ {examples} }} EXTRACTION_RULES {{ x = p.txt; }}")).warnings == ()
 
 
 def test_no_word_hides_a_tag():

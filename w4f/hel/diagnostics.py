@@ -7,9 +7,9 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, Literal
+from typing import TYPE_CHECKING, BinaryIO, Literal, NamedTuple
 
-from .spans import Span
+from .spans import Edit, Span
 
 if TYPE_CHECKING:
     from .nodes import Node
@@ -41,12 +41,22 @@ class Source:
         return self.text[node.span.start : node.span.end]
 
 
+class Hint(NamedTuple):
+    """Advice on a fault. It has a `fix` if it is exact, so that an editor can follow it. The text may be empty."""
+
+    text: str
+    fix: Edit | None = None
+
+
 @dataclass(frozen=True)
 class Diagnostic:
+    """An error or a warning. `fix` is the edit that mends it, where only one can be meant."""
+
     message: str
     span: Span
     hint: str | None = None
     severity: Literal["error", "warning"] = "error"
+    fix: Edit | None = None
 
     def render(self, source: Source) -> str:
         line, column = source.position(self.span.start)
@@ -87,12 +97,16 @@ class Report:
         self._found: dict[Diagnostic, None] = {}
         self.errors = 0
 
-    def error(self, at: Node | Span, message: str, hint: str | None = None) -> None:
+    def error(self, at: Node | Span, message: str, hint: str | Hint | None = None) -> None:
         self.errors += 1
-        self._found[Diagnostic(message, at if isinstance(at, Span) else at.span, hint)] = None
+        self._add(_span_of(at), message, hint, "error")
 
-    def warn(self, at: Node, message: str, hint: str | None = None) -> None:
-        self._found[Diagnostic(message, at.span, hint, "warning")] = None
+    def warn(self, at: Node, message: str, hint: str | Hint | None = None) -> None:
+        self._add(at.span, message, hint, "warning")
+
+    def _add(self, span: Span, message: str, hint: str | Hint | None, severity: Literal["error", "warning"]) -> None:
+        text, fix = hint if isinstance(hint, Hint) else (hint, None)
+        self._found[Diagnostic(message, span, text or None, severity, fix)] = None
 
     def twice(self, second: Node, first: Node, what: str) -> None:
         self.error(second, f"{what} is given twice", f"the first is on line {self.line(first)}")
@@ -136,6 +150,24 @@ def suggest(name: str, known: Iterable[str]) -> str | None:
     if near := nearest(name, names):
         return f"did you mean {near}?"
     return f"choose from {', '.join(names)}" if names else None
+
+
+def respell(at: Node | Span, name: str, known: Iterable[str]) -> Hint | None:
+    """`suggest` for a name that is written `at` this place, with the nearest one as the fix."""
+    names = list(known)
+    text, near = suggest(name, names), nearest(name, names)
+    if text is None:
+        return None
+    return rewrite(at, near, text) if near else Hint(text)
+
+
+def rewrite(at: Node | Span, new: str, text: str | None = None) -> Hint:
+    """The exact hint to write `new` in this place. `text` says so in other words."""
+    return Hint(text or f"write {new}", Edit(*_span_of(at), new))
+
+
+def _span_of(at: Node | Span) -> Span:
+    return at if isinstance(at, Span) else at.span
 
 
 def printable(text: str) -> str:

@@ -8,10 +8,11 @@ from __future__ import annotations
 import re
 import textwrap
 from collections.abc import Iterable
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from . import nodes as n
 from .printer import show
+from .spans import Edit as Edit  # noqa: PLC0414 - it is used as `edits.Edit`
 
 
 class ParsedSpec(Protocol):
@@ -22,14 +23,6 @@ class ParsedSpec(Protocol):
 
     @property
     def spec(self) -> n.Spec: ...
-
-
-class Edit(NamedTuple):
-    """A replacement of the text from `start` to `end`."""
-
-    start: int
-    end: int
-    new: str
 
 
 def apply(text: str, spec: n.Spec, edits: Iterable[Edit]) -> str:

@@ -147,11 +147,14 @@ class Operator(Node):
 
 @dataclass(frozen=True)
 class Type(Node):
+    """`name_span` is where the name stands, without its arguments and `| None`."""
+
     name: str
     arguments: tuple[Type, ...] = ()
     detail: Text | None = None
     nonempty: bool = False
     optional: bool = False
+    name_span: Span = field(default=Span(0, 0), compare=False, repr=False, kw_only=True)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Places in a spec's text."""
+"""Places in a spec's text, and changes to them."""
 
 from typing import NamedTuple
 
@@ -8,3 +8,11 @@ class Span(NamedTuple):
 
     start: int
     end: int
+
+
+class Edit(NamedTuple):
+    """A replacement of the text from `start` to `end`."""
+
+    start: int
+    end: int
+    new: str

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from ...hel import nodes as n
-from ...hel.diagnostics import Report, nearest
+from ...hel.diagnostics import Report, nearest, rewrite
 from ...hel.printer import quote, show
 from ...nsl import text_maps
 from ...runtime.extract.schema_org.graph import term
@@ -25,7 +26,8 @@ def schema_type(report: Report, source: n.JsonLd) -> None:
         return
     message = f"schema.org has no type {quote(name)}"
     if near := nearest(name, type_tree(), _SLIP):
-        report.error(source, message, f'did you mean schema("{near}")?')
+        meant = f'schema("{near}")'
+        report.error(source, message, rewrite(source, show(replace(source, type=near)), f"did you mean {meant}?"))
     elif not name.isalnum():
         report.error(source, message, 'name one type, as in schema("Product")')
     else:
@@ -54,5 +56,5 @@ def text_map(report: Report, table: n.TextMap) -> None:
             report.twice(entry, first[key], f"the key {show(entry.key) if entry.key else '*'}")
         if isinstance(entry.value, n.Name) and entry.value.text not in _MAP_WORDS:
             word = entry.value.text.lower().replace("none", "null")
-            hint = f"write {word if word in _MAP_WORDS else quote(entry.value.text)}"
+            hint = rewrite(entry.value, word if word in _MAP_WORDS else quote(entry.value.text))
             report.error(entry.value, "a map gives a string, a number, true, false or null", hint)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ...hel import nodes as n
-from ...hel.diagnostics import Report, suggest
+from ...hel.diagnostics import Report, respell
 from ...nsl.pagination import pagination_links
 from ...nsl.schema import ListOf, Record, Type, walk
 from ...runtime.calls import CallTemplate
@@ -91,7 +91,9 @@ def _template(
         if first.setdefault(name, argument.name) is not argument.name:
             report.twice(argument.name, first[name], f"the argument {name}")
         elif name not in parameters:
-            report.error(argument.name, f"{rule.name} has no parameter {name}", suggest(name, parameters))
+            report.error(
+                argument.name, f"{rule.name} has no parameter {name}", respell(argument.name, name, parameters)
+            )
         elif isinstance(value, n.Count):
             counted.append((name, *_count(report, argument.name, value, parameters)))
         elif isinstance(value, n.Choice):
@@ -123,7 +125,7 @@ def _count(report: Report, name: n.Name, count: n.Count, parameters: Mapping[str
     step = count.step
     for each in {each.text: each for each in (name, count.start, step) if isinstance(each, n.Name)}.values():
         if each.text not in parameters:
-            report.error(each, f"the rule has no parameter {each.text}", suggest(each.text, parameters))
+            report.error(each, f"the rule has no parameter {each.text}", respell(each, each.text, parameters))
         elif parameters[each.text].type != "int":
             report.error(each, f"only whole numbers count, and {each.text} is not one", f"declare {each.text}: int")
     if isinstance(step, n.Name):

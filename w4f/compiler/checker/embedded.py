@@ -6,7 +6,7 @@ import re
 from functools import cached_property
 
 from ...hel import nodes as n
-from ...hel.diagnostics import Report
+from ...hel.diagnostics import Report, rewrite
 from ...hel.printer import quote, show
 from ...runtime.document import Document
 from ...runtime.engines import Engine, Node
@@ -67,7 +67,7 @@ class Queries:
             return
         if relative and (found := re.match(r"[\s(]*(?=/)", expression)):
             mended = quote(f"{found[0]}.{expression[found.end() :]}")
-            self._report.error(at, "an XPath that starts with / leaves its node", f"write {mended}")
+            self._report.error(at, "an XPath that starts with / leaves its node", rewrite(at, mended))
             return
         try:
             self._dom.xpath(self._root, expression)

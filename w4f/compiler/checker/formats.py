@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...hel import nodes as n
-from ...hel.diagnostics import Report
+from ...hel.diagnostics import Report, rewrite
 from ...hel.printer import show
 from ...hel.vocabulary import VALUES
 from ..formats import page_reads
@@ -32,7 +32,7 @@ def check_format(report: Report, rules: Sequence[n.Field]) -> None:
     chains = [chain for rule in rules for chain in rule.choice.chains]
     if chain := next(filter(_reads_json_as_html, chains), None):
         better = show(n.Chain(None, chain.tail))
-        report.warn(chain.head or chain, "this reads JSON as HTML, which can alter it", f"write {better}")
+        report.warn(chain.head or chain, "this reads JSON as HTML, which can alter it", rewrite(chain, better))
     elif chain := next(filter(_reads_feed_as_html, chains), None):
         message = "this reads a feed or a sitemap as HTML, which loses each link and CDATA"
         report.warn(chain.head or chain, message, f"start each rule at xml, as in {show(_from_xml(chain))}")

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import codecs
 from collections.abc import Sequence
-from dataclasses import fields
 from typing import Any
 
 from ...hel import nodes as n
-from ...hel.diagnostics import Report, suggest
+from ...hel.diagnostics import Report, respell, rewrite
 from ...hel.printer import quote
-from ...hel.vocabulary import is_known_tag
+from ...hel.vocabulary import OPTIONS, is_known_tag
 from ...runtime.options import Options
 from ..selectors import as_in_a_browser
 from .embedded import Queries
 from .types import check_locale
 
-NAMES = ("locale", *(field.name for field in fields(Options)))
 # The least value of each number, and whether it is a whole one.
 _NUMBERS = {
     "delay": (0, False),
@@ -27,7 +25,6 @@ _NUMBERS = {
     "retries": (0, True),
 }
 _MAX_NUMBER = 1_000_000
-_SWITCHES = ("robots", "browser", "retry_posts")
 
 
 def check_options(report: Report, queries: Queries, options: Sequence[n.Option]) -> tuple[Options, str | None]:
@@ -36,8 +33,8 @@ def check_options(report: Report, queries: Queries, options: Sequence[n.Option])
     first: dict[str, n.Option] = {}
     for option in options:
         name = option.name.text.lower()
-        if name not in NAMES:
-            report.error(option.name, f"there is no option {option.name.text}", suggest(name, NAMES))
+        if name not in OPTIONS:
+            report.error(option.name, f"there is no option {option.name.text}", respell(option.name, name, OPTIONS))
         elif first.setdefault(name, option) is not option:
             report.twice(option.name, first[name], f"the option {name}")
         elif name == "ignore":
@@ -78,12 +75,13 @@ def _value(report: Report, queries: Queries, name: str, value: n.Text | n.Number
                 return float(value.text)
         message = f"{name} takes a {'whole number' if whole else 'number'} from {least} to {_MAX_NUMBER:,}"
         report.error(value, f"{message}, or auto" if name == "delay" else message)
-    elif name in _SWITCHES:
+    elif "true" in OPTIONS[name].choices:
         if isinstance(value, n.Name) and value.text.lower() in ("true", "false"):
             return value.text.lower() == "true"
         report.error(value, f"{name} takes true or false")
     elif not isinstance(value, n.Text):
-        report.error(value, f"{name} takes a string", f"write {name}: {quote(value.text)};")
+        quoted = quote(value.text)
+        report.error(value, f"{name} takes a string", rewrite(value, quoted, f"write {name}: {quoted};"))
     elif name == "locale":
         return value.value if check_locale(report, value) else None
     elif name == "encoding":

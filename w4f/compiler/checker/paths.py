@@ -5,9 +5,10 @@ from __future__ import annotations
 from itertools import pairwise
 
 from ...hel import nodes as n
-from ...hel.diagnostics import Report, nearest
+from ...hel.diagnostics import Hint, Report, nearest, rewrite
 from ...hel.printer import quote, show, show_step
-from ...hel.vocabulary import HTML_TAGS, STEPS, VALUES, is_known_tag
+from ...hel.spans import Edit
+from ...hel.vocabulary import CALLS, HTML_TAGS, STEPS, VALUES, is_known_tag
 from ..shapes import TreeNode, found_by
 from . import embedded
 from .embedded import Queries
@@ -62,10 +63,15 @@ def check_test(
         tag = show(before.argument) if before and isinstance(before.argument, n.Tag) else ""
         hints = [f"for a class write css({quote(f'{tag}.{written}')})", f"for such a tag, tag({quote(test.name)})"]
         words = {**({} if first else VALUES), **STEPS}
+        fix = None
         if near := _MEANT.get(test.name) or nearest(test.name, [*words, "pcdata", *sorted(HTML_TAGS)], 0.8):
             hints.insert(0, f"did you mean {words[near].example if near in words else near}? Otherwise")
             hints[:2] = [" ".join(hints[:2])]
-        report.error(test, f"{written} is not a tag, a step or a value", "; ".join(hints))
+            # What takes an argument cannot be written for the user, and a value cannot start a path.
+            needs_argument = "…" in near or near in CALLS
+            if not needs_argument and not (first and test.name in _MEANT):
+                fix = Edit(*test.span, near.removeprefix("."))
+        report.error(test, f"{written} is not a tag, a step or a value", Hint("; ".join(hints), fix))
 
 
 _MEANT = {
@@ -109,6 +115,7 @@ def _check_value(report: Report, queries: Queries, value: n.Value, node: TreeNod
     elif isinstance(value.argument, n.Css):
         report.error(value.argument, ".numberOf(…) counts children by their tag", "write .numberOf(td)")
     if value.name == "src" and tag in _HAVE_SRC and not queries.is_xml:
-        report.warn(value, f".src is the HTML of the {tag}, not its address", "write .getAttr(src)")
+        report.warn(value, f".src is the HTML of the {tag}, not its address", rewrite(value, ".getAttr(src)"))
     if value.name == "getAttr" and tag == "pcdata":
-        report.warn(value, "pcdata has no attributes", "write .parent().getAttr(…)")
+        hint = rewrite(n.Span(value.span.start, value.span.start), ".parent()", "write .parent().getAttr(…)")
+        report.warn(value, "pcdata has no attributes", hint)

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from ...hel import nodes as n
-from ...hel.diagnostics import Report, suggest
+from ...hel.diagnostics import Hint, Report, respell, rewrite
 from ...hel.printer import show
+from ...hel.spans import Edit
+from ...hel.vocabulary import CLAUSES, STEP_CLAUSES
 from ...nsl.errors import glimpse
 from ...runtime.retrieval import PARAMETER_TYPES, Argument, Env, Pairs, Parameter, RetrievalStep, Rule, Template
 from .. import names
 from . import embedded
 from .rules import At, RuleChecker
 
-_STEPS = ("SUBMIT", "WAIT", "CLICK", "SCROLL", "EXPECT")
-_CLAUSES = ("URL", "METHOD", "PARAM", "JSON", "HEADER", "BASIC", *_STEPS)
 _MAX_TIMES = 10_000
 # Enough for a few thousand items, while a page that never ends is given up within minutes.
 _DEFAULT_LIMIT = 200
@@ -53,7 +53,7 @@ def check_retrieval(checker: RuleChecker, spec: n.Spec, classes: Collection[str]
         elif isinstance(block, n.Follow):
             title, at = f"FOLLOW {block.kind.text}", block.kind
             rule = Rule("FOLLOW", _kind(report, block.kind, kinds))
-            follows.append(_clauses(checker, block, rule, ("HEADER", *_STEPS), paths))
+            follows.append(_clauses(checker, block, rule, ("HEADER", *STEP_CLAUSES), paths))
         else:
             name = names.python_name(block.name.text)
             title, at = f"the retrieval rule {name}", block.name
@@ -61,7 +61,7 @@ def check_retrieval(checker: RuleChecker, spec: n.Spec, classes: Collection[str]
                 report.error(block.name, f"the wrapper itself uses the name {name}", "choose another")
             rule = Rule(block.name.text, _kind(report, block.kind, kinds), parameters=_parameters(report, block))
             rule = replace(rule, is_called=rule.name in called)
-            rules.append(_clauses(checker, block, rule, [each for each in _CLAUSES if each != "BASIC"], paths))
+            rules.append(_clauses(checker, block, rule, [each for each in CLAUSES if each != "BASIC"], paths))
         if first.setdefault(title, at) is not at:
             report.twice(at, first[title], title)
     return CheckedRetrieval(tuple(rules), tuple(follows), login, paths)
@@ -75,12 +75,12 @@ def callable_rules(spec: n.Spec) -> dict[str, str]:
 
 def _kind(report: Report, name: n.Name | None, kinds: list[str]) -> str:
     if name and name.text not in kinds:
-        report.error(name, f"there is no page kind {name.text}", suggest(name.text, kinds))
+        report.error(name, f"there is no page kind {name.text}", respell(name, name.text, kinds))
     return names.python_name(name.text if name else kinds[0])
 
 
 def _login(checker: RuleChecker, block: n.Login, paths: dict[str, n.Path]) -> Rule:
-    rule = _clauses(checker, block, Rule("LOGIN"), _CLAUSES, paths)
+    rule = _clauses(checker, block, Rule("LOGIN"), CLAUSES, paths)
     if (rule.steps or not rule.basic) and [step.action for step in rule.steps[-1:]] != ["EXPECT"]:
         hint = 'end it with what only a logged-in page has, as in EXPECT: css("a.logout");'
         checker.report.warn(_keyword(block), "without EXPECT, only a password field shows that the login ran out", hint)
@@ -106,7 +106,7 @@ def _clauses(
     checker: RuleChecker,
     block: n.RetrievalRule | n.Follow | n.Login,
     rule: Rule,
-    allowed: Sequence[str],
+    allowed: Collection[str],
     paths: dict[str, n.Path],
 ) -> Rule:
     report, known = checker.report, [parameter.name for parameter in rule.parameters]
@@ -115,12 +115,12 @@ def _clauses(
     steps = []
     for clause in block.clauses:
         keyword = clause.keyword.text
-        if keyword not in _CLAUSES:
-            report.error(clause.keyword, f"there is no clause {keyword}", suggest(keyword, allowed))
+        if keyword not in CLAUSES:
+            report.error(clause.keyword, f"there is no clause {keyword}", respell(clause.keyword, keyword, allowed))
         elif keyword not in allowed:
             hint = "it belongs in LOGIN" if keyword == "BASIC" else "the link itself is the request"
             report.error(clause.keyword, f"{rule.name} takes no {keyword}", hint)
-        elif keyword in _STEPS:
+        elif keyword in STEP_CLAUSES:
             steps.append(_step(checker, clause, known, paths))
         elif keyword in pairs:
             if not clause.pairs:
@@ -172,7 +172,10 @@ def _step(checker: RuleChecker, clause: n.Clause, known: list[str], paths: dict[
         return RetrievalStep(keyword, limit=limit)
     if not isinstance(value, n.Path):
         example = show(value) if isinstance(value, n.Text) else '"form"' if keyword == "SUBMIT" else '".card"'
-        report.error(value or clause, f"{keyword} takes a path to a node", f"write {keyword}: css({example});")
+        fix = Edit(*value.span, f"css({example})") if isinstance(value, n.Text) else None
+        report.error(
+            value or clause, f"{keyword} takes a path to a node", Hint(f"write {keyword}: css({example});", fix)
+        )
     else:
         checker.path(value, At())
         for step in value.steps:
@@ -201,14 +204,16 @@ def _times(report: Report, written: n.Node, keyword: str, hint: str) -> int:
 def _parameter(report: Report, written: n.RuleParameter) -> Parameter:
     type_ = written.type.text if written.type else "str"
     if written.type and type_ not in PARAMETER_TYPES:
-        report.error(written.type, f"a parameter cannot have the type {type_}", suggest(type_, PARAMETER_TYPES))
+        hint = respell(written.type, type_, PARAMETER_TYPES)
+        report.error(written.type, f"a parameter cannot have the type {type_}", hint)
         type_ = "str"
     pattern = embedded.regex(report, written.pattern) if written.pattern else None
     parameter = Parameter(written.name.text, type_, None, pattern)
     if written.default is None:
         return parameter
     if isinstance(written.default, n.Name) and type_ != "bool":
-        report.error(written.default, "a default is a string or a number", f'write "{written.default.text}"')
+        hint = rewrite(written.default, f'"{written.default.text}"')
+        report.error(written.default, "a default is a string or a number", hint)
         return parameter
     try:
         text = parameter.text(written.default.value if isinstance(written.default, n.Text) else written.default.text)
@@ -242,7 +247,7 @@ def _method(report: Report, clause: n.Clause | None, *, has_body: bool) -> str:
     if clause is None:
         return "POST" if has_body else "GET"
     method = (show(clause.value) if clause.value else "").strip("\"'").upper()
-    if method not in ("GET", "POST"):
+    if method not in CLAUSES["METHOD"].choices:
         report.error(clause.value or clause, "METHOD is GET or POST")
     elif has_body and method == "GET":
         report.error(clause, "JSON is the body of a POST, and a GET has none", "leave METHOD out")
@@ -295,7 +300,10 @@ def _value(report: Report, value: n.Text | n.Number | n.Name | n.EnvCall, known:
 
 def _argument(report: Report, at: n.Node, name: str, known: list[str]) -> Argument:
     if name not in known:
-        report.error(at, f"the rule has no parameter {name}", suggest(name, known))
+        written = report.source.quote(at)
+        offset = written.find(f"${name}$") + 1  # In a string, the name stands between dollar signs.
+        place = n.Span(at.span.start + offset, at.span.start + offset + len(name))
+        report.error(at, f"the rule has no parameter {name}", respell(place, name, known))
     return Argument(name)
 
 

@@ -7,9 +7,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ...hel import nodes as n
-from ...hel.diagnostics import Report, suggest
+from ...hel.diagnostics import Hint, Report, respell, rewrite
 from ...hel.printer import show
-from ...hel.syntax_errors import MISTAKEN_VALUES
+from ...hel.spans import Edit
+from ...hel.syntax_errors import mistaken_value
 from ...hel.vocabulary import OPERATORS, SOURCES, VALUES, Gives
 from .. import shapes
 from ..shapes import FAULTY, List, Member, RecordShape, Shape, String, TreeNode, describe
@@ -89,7 +90,8 @@ class RuleChecker:
             case None if at.current is None and isinstance(tail[0], n.Operator) and tail[0].name == "json":
                 shape = String(optional=False)
             case None if not isinstance(at.current, String):
-                hint = f"write .txt, {show(tail[0])}"
+                start = tail[0].span.start
+                hint = Hint(f"write .txt, {show(tail[0])}", Edit(start, start, ".txt, ") if at.current else None)
                 self.report.error(tail[0], "an operator needs a value before it", hint)
                 return FAULTY
             case _:
@@ -120,18 +122,16 @@ class RuleChecker:
                 hint = "for a link to each item, put the call in a fork, as in ( page = call … )"
                 self.report.error(value, f"the argument {name} is {describe(shape)}, and must be one string", hint)
         if call.rule.text not in self.callable_rules:
-            hint = (
-                suggest(call.rule.text, self.callable_rules)
-                or "declare it in RETRIEVAL_RULES; eval takes those of --spec"
-            )
-            self.report.error(call.rule, f"there is no retrieval rule {call.rule.text}", hint)
+            near = respell(call.rule, call.rule.text, self.callable_rules)
+            hint = "declare it in RETRIEVAL_RULES; eval takes those of --spec"
+            self.report.error(call.rule, f"there is no retrieval rule {call.rule.text}", near or hint)
             return FAULTY
         return String(leads_to=self.callable_rules[call.rule.text])
 
     def _no_value(self, chain: n.Chain, node: TreeNode) -> Shape:
         steps = chain.head.steps if isinstance(chain.head, n.Path) else ()
         last = steps[-1].argument if steps and steps[-1].axis == "child" else None
-        meant = MISTAKEN_VALUES.get(last.name) if isinstance(last, n.Tag) else None
+        meant = mistaken_value(last.span, last.name) if isinstance(last, n.Tag) else None
         if chain.tail and isinstance(operator := chain.tail[0], n.Operator):
             hint = meant or f"end the path with .txt, or another value, before {operator.name}"
             self.report.error(operator, f"{operator.name} needs text, and the path ends at a node", hint)
@@ -269,7 +269,7 @@ class RuleChecker:
                 self.report.error(condition, "a count is always there, so this is always true", "compare it: > 0")
         elif relation in ("=~", "!~"):
             if isinstance(literal, n.Number):
-                self.report.error(literal, f"{relation} takes a regex", f"write /{literal.text}/")
+                self.report.error(literal, f"{relation} takes a regex", rewrite(literal, f"/{literal.text}/"))
             else:
                 embedded.regex(self.report, literal)
         elif relation not in ("==", "!=") and not isinstance(literal, n.Number):

@@ -8,8 +8,9 @@ from dataclasses import replace
 from typing import cast
 
 from ...hel import nodes as n
-from ...hel.diagnostics import Report, nearest, suggest
+from ...hel.diagnostics import Hint, Report, nearest, respell, rewrite, suggest
 from ...hel.printer import quote, show
+from ...hel.spans import Edit
 from ...hel.vocabulary import CONTAINERS, TYPES
 from ...nsl import schema
 from ...nsl.dictionaries import dict_of
@@ -39,16 +40,21 @@ def signature(type_: schema.Type) -> schema.Type:
     return replace(type_, notation=None)
 
 
-def _generic_hint(written: n.Type) -> str | None:
+def _generic_hint(written: n.Type) -> str | Hint | None:
     """What to write for a type in square brackets that the language lacks, such as those of Python's `typing`."""
     name, inner = written.name.lower(), show(written.arguments[0])
     if name in ("optional", "union"):
-        return f"write {inner} | None"
+        is_exact = name == "optional" and not written.arguments[0].optional
+        return rewrite(written, f"{inner} | None") if is_exact else f"write {inner} | None"
     if name in ("map", "mapping"):
         return "write dict[str, str], with the types of its keys and values"
     if name in ("sequence", "iterable", "set", "array"):
-        return f"write list[{inner}]"
-    return suggest(written.name, _GENERIC)
+        return rewrite(written.name_span, "list", f"write list[{inner}]")
+    return respell(written.name_span, written.name, _GENERIC)
+
+
+def _never_none(written: n.Type, reason: str) -> Hint:
+    return rewrite(written, show(replace(written, optional=False)), f"leave | None out: {reason}")
 
 
 def check_locale(report: Report, written: n.Text) -> bool:
@@ -108,7 +114,7 @@ class TypeChecker:
                 message = (
                     f"the type {show(written)} does not fit {field.text}: it calls a rule that gives {shape.leads_to}"
                 )
-                self.report.error(written, message, f"write {show(link)}")
+                self.report.error(written, message, rewrite(written, show(link)))
                 return _ANYTHING
         if written.nonempty and written.name not in ("list", "dict"):
             self.report.error(
@@ -138,7 +144,9 @@ class TypeChecker:
         elif written.name != "tuple" and not isinstance(shape, shapes.List | shapes.RecordShape):
             near = _OTHER_WORDS.get(written.name.lower()) or nearest(written.name, TYPES)
             if near or isinstance(shape, shapes.String):
-                hint = f"did you mean {near}?" if near else f"choose from {', '.join(TYPES)}"
+                hint = Hint(f"choose from {', '.join(TYPES)}")
+                if near:
+                    hint = rewrite(written.name_span, near, f"did you mean {near}?")
                 self.report.error(written, f"{written.name} is not a type for a string", hint)
             return _ANYTHING
         self._misfit(written, shape, field)
@@ -149,7 +157,7 @@ class TypeChecker:
             self.report.error(written, "list needs the type of its items", "write list[str]")
             return _ANYTHING
         if written.optional:
-            self.report.error(written, "a list is never None", "leave | None out: a missing list is empty")
+            self.report.error(written, "a list is never None", _never_none(written, "a missing list is empty"))
         if isinstance(shape, shapes.RecordShape) and not shape.names:
             items = [member.shape for member in shape.members]
         elif isinstance(shape, shapes.RecordShape | shapes.String):
@@ -166,11 +174,12 @@ class TypeChecker:
             return _ANYTHING
         key, value = written.arguments
         if written.optional:
-            self.report.error(written, "a dict is never None", "leave | None out: a missing dict is empty")
+            self.report.error(written, "a dict is never None", _never_none(written, "a missing dict is empty"))
         if key.optional:
-            self.report.error(key, "a key is never None", "leave | None out: an entry without a key is left out")
+            self.report.error(key, "a key is never None", _never_none(key, "an entry without a key is left out"))
         elif key.name not in _KEY_TYPES:
-            self.report.error(key, f"{key.name} cannot be the type of a key", suggest(key.name, _KEY_TYPES))
+            hint = respell(key.name_span, key.name, _KEY_TYPES)
+            self.report.error(key, f"{key.name} cannot be the type of a key", hint)
             return _ANYTHING
         entry = shape.item if isinstance(shape, shapes.List) else None
         if not (isinstance(entry, shapes.RecordShape) and len(entry.members) == 2):
@@ -258,7 +267,9 @@ class TypeChecker:
             return None
         if target.name not in self.kinds:
             hint = f"{suggest(target.name, self.kinds)}, or add EXTRACTION_RULES {target.name} {{ … }}"
-            self.report.error(target, f"there is no page kind {target.name}", hint.replace("?,", ","))
+            near = nearest(target.name, self.kinds)
+            fix = Edit(*target.name_span, near) if near else None
+            self.report.error(target, f"there is no page kind {target.name}", Hint(hint.replace("?,", ","), fix))
         return names.python_name(target.name)
 
     def _derived(self, shape: Shape, field: n.Name) -> schema.Type:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ...hel import nodes as n
-from ...hel.diagnostics import Report, suggest
+from ...hel.diagnostics import Report, respell
 from ...nsl import schema, xml
 from ...nsl.templates import Model, derive, dtd, is_written, record_model, xml_name
 
@@ -34,14 +34,14 @@ def _target(report: Report, spec: n.Spec, binding: n.Binding) -> tuple[int, int 
     kinds = [kind.title for kind in spec.kinds]
     first, last = binding.target[0], binding.target[-1]
     if first.text not in kinds and first is not last:
-        report.error(first, f"there is no page kind {first.text}", suggest(first.text, kinds))
+        report.error(first, f"there is no page kind {first.text}", respell(first, first.text, kinds))
         return None
     kind = kinds.index(first.text) if first.text in kinds else 0
     if first is last and first.text in kinds:
         return kind, None
     rules = [rule.name.text for rule in spec.kinds[kind].rules if rule.name]
     if last.text not in rules:
-        hint = suggest(last.text, rules + kinds if first is last else rules)
+        hint = respell(last, last.text, rules + kinds if first is last else rules)
         report.error(last, f"{kinds[kind]} has no rule {last.text}", hint)
         return None
     return kind, rules.index(last.text)

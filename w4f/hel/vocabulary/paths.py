@@ -1,0 +1,196 @@
+"""The words of a path: its steps, the sources that stand in its place, and the values that end it."""
+
+from ..nodes import Css, Number, Regex, Tag, Text
+from .words import Function, Gives, StepWord, Word, by_name
+
+STEPS = by_name(
+    # These two are node tests, which follow any of the marks `.`, `..` and `->`.
+    StepWord(
+        "css",
+        '.css("div.price")',
+        "The descendants that a CSS selector finds.",
+        takes={"selector": Text},
+        starts_path=True,
+    ),
+    StepWord(
+        "tag",
+        '.tag("loc")',
+        "The elements with a tag that HTML does not define.",
+        takes={"name": Text},
+        starts_path=True,
+    ),
+    StepWord(
+        "xpath",
+        '.xpath(".//td[2]")',
+        "What an XPath 1.0 expression finds from the node.",
+        "_steps.xpath(page, node, expression)",
+        takes={"expression": Text},
+        finds="nodes",
+        starts_path=True,
+        sees_comments=True,
+    ),
+    StepWord(
+        "parent",
+        ".parent(div)",
+        "The node's ancestors, nearest first.",
+        "_steps.ancestors(page, node, test)",
+        takes={"test": Tag | Css | None},
+        lazy=True,
+    ),
+    StepWord(
+        "next",
+        ".next(td)",
+        "The node's later siblings, nearest first.",
+        "_steps.siblings(page, node, test, forward=True)",
+        filtering_code="_steps.siblings(page, node, test, forward=True, keep=keep)",
+        takes={"test": Tag | Css | None},
+        lazy=True,
+    ),
+    StepWord(
+        "prev",
+        ".prev(h2)",
+        "The node's earlier siblings, nearest first.",
+        "_steps.siblings(page, node, test, forward=False)",
+        filtering_code="_steps.siblings(page, node, test, forward=False, keep=keep)",
+        takes={"test": Tag | Css | None},
+        lazy=True,
+    ),
+    StepWord(
+        "after",
+        '.after("ISBN")',
+        "The value that stands after each such label below the node.",
+        "_labels.after(page, node, label, fence)",
+        takes={"label": Text | Regex},
+        lazy=True,
+        finds="labelled",
+        starts_path=True,
+        reads_texts=True,
+    ),
+    StepWord(
+        "cell",
+        '.cell("Price")',
+        "The row's cell in the column with this header or position.",
+        "grid.cells(slots, column)",
+        first_code="grid.cell(slots, column)",
+        prepare={"grid": "_tables.table_of(page, node)", "slots": "grid.slots(node)"},
+        takes={"column": Text | Regex | Number},
+    ),
+    StepWord(
+        "until",
+        ".until(h2)",
+        "The node itself, with its fence moved to the next such element.",
+        "_flow.until(page, node, test, fence)",
+        takes={"test": Tag | Css},
+    ),
+)
+
+SOURCES = by_name(
+    Function(
+        "jsonld",
+        'jsonld("Recipe")',
+        "Each JSON-LD object of this type on the page, as JSON text.",
+        "list(_jsons.jsonld(page, type))",
+        first_code="_jsons.first_jsonld(page, type)",
+        takes={"type": Text},
+        gives=Gives.FIRST_ITEM,
+        gives_json=True,
+        starts_path=True,
+    ),
+    Function(
+        "schema",
+        'schema("Product")',
+        "Each schema.org item of this type or a subtype, from JSON-LD, microdata or RDFa, as JSON text.",
+        "list(_schema_org.items(page, types))",
+        first_code="next(_schema_org.items(page, types), None)",
+        takes={"type": Text},
+        gives=Gives.FIRST_ITEM,
+        gives_json=True,
+        starts_path=True,
+    ),
+)
+
+VALUES = by_name(
+    Function(
+        "txt",
+        ".txt",
+        "The node's readable text, with its whitespace folded.",
+        "_dom.text(node)",
+        labelled_code="_labels.text(page, node)",
+    ),
+    Function(
+        "visible",
+        ".visible",
+        "The node's readable text, without what the markup hides.",
+        "_visibility.text(page, node)",
+        labelled_code="_labels.text(page, node, _visibility.hidden_from(page, node))",
+    ),
+    Function(
+        "restOfLine",
+        ".restOfLine",
+        "The readable text from the node to the next line break, edge of a block or label.",
+        "_labels.rest_of_line(page, node)",
+        labelled_code="_labels.rest_of_line(page, node, is_value=True)",
+        sees_comments=True,
+    ),
+    Function(
+        "lines",
+        ".lines",
+        "The node's readable text as a list, cut at line breaks and blocks.",
+        "_steps.lines(page, node)",
+        labelled_code="_labels.lines(page, node)",
+        gives=Gives.EVERY_ITEM,
+        variable="lines",
+    ),
+    Function("raw", ".raw", "All the text below the node, exactly as the page has it.", "_dom.raw(content)"),
+    Function("src", ".src", "The node's HTML, with its own tags.", "_dom.source(content)", sees_comments=True),
+    Function(
+        "comments",
+        ".comments",
+        "The text of each comment below the node.",
+        "_comments.below(page, node)",
+        gives=Gives.EVERY_ITEM,
+        variable="comments",
+    ),
+    Function(
+        "getAttr",
+        ".getAttr(href)",
+        "The value of an attribute, as it is written.",
+        "_steps.attr(page, node, name)",
+        takes={"name": Text},
+        optional=True,
+    ),
+    Function(
+        "getImage",
+        ".getImage()",
+        "The address of the largest picture of this img or picture, or of the first below the node.",
+        "_images.largest(page, node)",
+        optional=True,
+        variable="image",
+    ),
+    Function(
+        "markdown",
+        ".markdown",
+        "The node as CommonMark with tables, in which links and pictures are absolute.",
+        "_markdown.markdown(page, content)",
+    ),
+    Function(
+        "numberOf",
+        ".numberOf(td)",
+        "How many children with this tag the node has.",
+        "str(len(children))",
+        takes={"tag": Tag},
+        variable="count",
+    ),
+    Function("getUrl", ".getUrl()", "The address of the page.", "page.url", optional=True, variable="url"),
+    Function(
+        "click",
+        ".click()",
+        "The request that a click on the node would send.",
+        "_clicks.click(page, node)",
+        optional=True,
+        variable="request",
+    ),
+)
+
+# The words that are written as `name(…)`.
+CALLS: dict[str, Word] = {name: word for name, word in (STEPS | SOURCES | VALUES).items() if word.is_call}

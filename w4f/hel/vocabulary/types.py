@@ -1,0 +1,108 @@
+"""The types that a field may have."""
+
+from .words import TypeWord, by_name
+
+# The types that are read from one string.
+TYPES = by_name(
+    TypeWord("str", "str", "Text that is not empty.", label="Text"),
+    TypeWord(
+        "int",
+        "int",
+        "A whole number, grouped as in the locale.",
+        "read(text)",
+        label="Whole number",
+        notation="numbers",
+        detail="locale",
+        may_be_false=True,
+    ),
+    TypeWord(
+        "float",
+        "float",
+        "A number as a binary fraction.",
+        "read(text)",
+        label="Float",
+        notation="numbers",
+        detail="locale",
+        may_be_false=True,
+    ),
+    TypeWord(
+        "Decimal",
+        'Decimal("de")',
+        "A number with its digits kept, as prices need.",
+        "read(text)",
+        label="Decimal",
+        module="decimal",
+        notation="numbers",
+        detail="locale",
+        may_be_false=True,
+    ),
+    TypeWord(
+        "Money",
+        "Money",
+        "A price: its amount as a Decimal, and its currency.",
+        "read(text)",
+        label="Money",
+        module=".nsl.money",
+        notation="prices",
+        detail="locale",
+        gives_way=True,
+    ),
+    TypeWord(
+        "date",
+        'date("%d/%m/%Y")',
+        "A day: in ISO 8601, with its month's name, or in the given format.",
+        "read(text)",
+        label="Date",
+        module="datetime",
+        notation="dates",
+        detail="format",
+    ),
+    TypeWord(
+        "datetime",
+        "datetime",
+        'A day with its time: in ISO 8601, with its month\'s name, in the given format, or as "epoch".',
+        "read(text)",
+        label="Date and time",
+        module="datetime",
+        notation="dates",
+        detail="format",
+    ),
+    TypeWord(
+        "timedelta",
+        "timedelta",
+        "A length of time: in ISO 8601, in words, as 1:02:03, or in the given format.",
+        "read(text)",
+        label="Duration",
+        module="datetime",
+        notation="durations",
+        detail="format",
+        may_be_false=True,
+        gives_way=True,
+    ),
+    TypeWord("bool", "bool", "True, false, yes, no, 1 or 0.", "_boolean(text)", label="Yes or no", may_be_false=True),
+    TypeWord("Url", "Url", "An address, made absolute.", "page.absolute(text)", label="Address", module=".nsl.links"),
+    TypeWord(
+        "File",
+        "File",
+        "The address of a file, which can be saved.",
+        "page.base.file(text, __name__)",
+        label="File",
+        module=".nsl.files",
+        gives_way=True,
+    ),
+    TypeWord(
+        "Link",
+        "Link[Page]",
+        "A link to a page of that kind, which can be fetched and which a crawl follows.",
+        "page.base.link(text, kind)",
+        module=".nsl.links",
+        generic=True,
+    ),
+)
+
+# The types that hold others.
+CONTAINERS = by_name(
+    TypeWord("list", "list[str]", "A list, which is never None. With + after it, it needs an item.", generic=True),
+    TypeWord("dict", "dict[str, int]", "A dictionary, made of a list of records of a key and a value.", generic=True),
+    TypeWord("tuple", "tuple[str, int]", "A record whose branches have no names.", generic=True),
+)
