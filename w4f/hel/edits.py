@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from typing import Protocol
 
 from . import nodes as n
+from .mentions import Symbol, mentions, renamed
 from .printer import show
 from .spans import Edit as Edit  # noqa: PLC0414 - it is used as `edits.Edit`
 
@@ -94,24 +95,13 @@ def replace_rule(parsed: ParsedSpec, old: n.Field, new: n.Field) -> Edit:
 
 def rename_bindings(parsed: ParsedSpec, kind: n.KindBlock, old: str, new: str) -> list[Edit]:
     """Renames a rule in the XML templates that refer to it."""
-    targets = [(kind.title, old), *([(old,)] if kind is parsed.spec.kinds[0] else [])]
-    bound = [each.target for each in parsed.spec.bindings if tuple(name.text for name in each.target) in targets]
-    return [Edit(*target[-1].span, new) for target in bound]
+    uses = [each for each in mentions(parsed.text, parsed.spec) if not each.defines]
+    return renamed(uses, Symbol("field", old, (kind.title,)), new)
 
 
 def rename_kind(parsed: ParsedSpec, kind: n.KindBlock, new: str) -> list[Edit]:
     """Renames a page kind in its heading, and in every link, retrieval rule and template that refers to it."""
-    after_keyword = kind.span.start + len("EXTRACTION_RULES")
-    edits = [Edit(*kind.name.span, new) if kind.name else Edit(after_keyword, after_keyword, f" {new}")]
-    for node in n.walk(parsed.spec):
-        match node:
-            case n.Type(kind.title, ()):
-                edits.append(Edit(node.span.start, node.span.start + len(kind.title), new))
-            case n.RetrievalRule(kind=n.Name(kind.title) as name) | n.Follow(n.Name(kind.title) as name):
-                edits.append(Edit(*name.span, new))
-            case n.Binding((n.Name(kind.title) as name, *_)):
-                edits.append(Edit(*name.span, new))
-    return edits
+    return renamed(mentions(parsed.text, parsed.spec), Symbol("kind", kind.title), new)
 
 
 def _rewrite_choice(old: n.Choice, new: n.Choice) -> Edit:

@@ -6,7 +6,8 @@ import re
 import sys
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from itertools import takewhile
+from typing import Any, NamedTuple
 
 from lark import Lark, Token, Tree, UnexpectedInput
 
@@ -14,13 +15,40 @@ from ..files import cache_folder
 from . import nodes as n
 from .builder import Builder
 from .diagnostics import MAX_SPEC_BYTES, Report, Source
+from .recovery import SECTION_START, blanked, statement_start, without_fault
 from .syntax_errors import explain
-from .vocabulary import CALLS, OPERATORS
+from .vocabulary import CALLS, OPERATORS, SECTIONS
 
 MAX_NESTING = 24
 _MAX_TREE_DEPTH = 120
 _MAX_SYNTAX_ERRORS = 10
-_REST_OF_STATEMENT = re.compile(r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|//.*|/[^/\n]+/|[^;])*+;""")
+# A quotation mark that nothing closes before the end of the text.
+_OPEN_STRING = re.compile(r"""(["'])(?:(?!\1)[^\\\n]|\\.?)*+\Z""")
+
+
+class Lexeme(NamedTuple):
+    """A token. Its `type` is the name of a terminal of the grammar."""
+
+    type: str
+    text: str
+    start: int
+
+
+class Prefix(NamedTuple):
+    """The parser's state at the end of a half-typed text.
+
+    `tokens` are those of the last section, and `statement` those of the statement under way. `accepted` are the
+    terminals that may follow. If the text ends in a string, `open_string` is where its quotation mark stands.
+    """
+
+    tokens: list[Lexeme]
+    statement: list[Lexeme]
+    accepted: set[str]
+    open_string: int | None = None
+
+    @property
+    def section(self) -> str:
+        return self.tokens[0].text.upper() if self.tokens else ""
 
 
 @cache
@@ -91,29 +119,46 @@ def _read(report: Report, start: str) -> Any:
             offset = len(text) if at_end else error.pos_in_stream or 0
             seen = [token for token in seen if (token.start_pos or 0) < offset]
             explain(report, text, offset, seen, parser.accepts())
-            begin = _statement_start(seen)
-            rest = _REST_OF_STATEMENT.match(text, offset)
-            if begin is None or rest is None:
+            if (rest := without_fault(text, offset, seen)) is None:
                 return None
-            text = text[:begin] + " " * (rest.end() - begin) + text[rest.end() :]
+            text = rest
         else:
             return None if _too_deep(report, seen, tree) else Builder(report).transform(tree)
     return None
 
 
-def _statement_start(seen: list[Token]) -> int | None:
-    """Where the statement under way began: after the last semicolon, or the brace that opens its block."""
-    start, depth, section = None, 0, ""
-    for token in seen:
-        if depth == 0 and token.type.endswith(("RULES", "OPTIONS", "MAPPING")):
-            section = token.type
-        home = 2 if section == "_RETRIEVAL_RULES" else 1
-        depth += {"LBRACE": 1, "RBRACE": -1}.get(token.type, 0)
-        if depth < home:
-            start = None
-        elif depth == home and token.type in ("LBRACE", "SEMICOLON"):
-            start = token.end_pos
-    return start
+def read_prefix(text: str) -> Prefix | None:
+    """For completing a word that begins at the text's end. `None` in a comment, or after a fault of the statement."""
+    cursor = len(text)
+    if cursor > MAX_SPEC_BYTES:
+        return None
+    starts = [found.start() for found in SECTION_START.finditer(text)]
+    # Some words are keywords only before a name, so one is put there.
+    rest: str | None = blanked(text, 0, max(starts, default=0)) + "x"
+    for _ in range(_MAX_SYNTAX_ERRORS):
+        if rest is None or not rest.endswith("x"):
+            break
+        parser: Any = _lark().parse_interactive(rest, "spec")
+        seen: list[Token] = []
+        stop = cursor
+        try:
+            seen.extend(takewhile(lambda token: (token.end_pos or 0) <= cursor, parser.iter_parse()))
+        except UnexpectedInput as error:
+            stop = error.pos_in_stream or 0
+            seen = [token for token in seen if (token.start_pos or 0) < stop]
+        if stop == cursor or _OPEN_STRING.match(text, stop):
+            gap = rest[(seen[-1].end_pos or 0) if seen else 0 : stop]
+            return None if "//" in gap.rpartition("\n")[2] else _prefix(seen, parser.accepts(), stop, cursor)
+        rest = without_fault(rest, stop, seen)
+    return None
+
+
+def _prefix(seen: list[Token], accepted: set[str], stop: int, cursor: int) -> Prefix:
+    tokens = [Lexeme(token.type, str(token), token.start_pos or 0) for token in seen]
+    section = max((at for at, token in enumerate(tokens) if token.type[1:] in SECTIONS), default=0)
+    begin = statement_start(seen)
+    statement = [] if begin is None else [token for token in tokens if token.start >= begin]
+    return Prefix(tokens[section:], statement, accepted, stop if stop < cursor else None)
 
 
 def _too_deep(report: Report, tokens: list[Token], tree: Tree[Token]) -> bool:

@@ -38,6 +38,12 @@ def span_of(at: Meta | Token) -> n.Span:
     return n.Span(getattr(at, "start_pos", 0), getattr(at, "end_pos", 0))
 
 
+def unescaped(body: str, mark: str) -> str:
+    """What the text between two of these quotation marks stands for."""
+    escapes = {**_ESCAPES, mark: mark}
+    return re.sub(r"\\(.)", lambda found: escapes.get(found[1], found[0]), body)
+
+
 def _accepts(word: Word, argument: n.Node | None) -> bool:
     """Whether a word that is written as a call takes this argument."""
     return any(isinstance(argument, syntax) for syntax in word.takes.values()) if word.takes else argument is None
@@ -79,9 +85,7 @@ class PathBuilder(Transformer[Token, Any]):
         return n.Name(":".join(part.text for part in children), span=span_of(meta))
 
     def string(self, meta: Meta, children: list[Token]) -> n.Text:
-        quote, body = children[0][0], children[0][1:-1]
-        escapes = {**_ESCAPES, quote: quote}
-        return n.Text(re.sub(r"\\(.)", lambda found: escapes.get(found[1], found[0]), body), span=span_of(meta))
+        return n.Text(unescaped(children[0][1:-1], children[0][0]), span=span_of(meta))
 
     def regex(self, meta: Meta, children: list[Token]) -> n.Regex:
         pattern, _, flags = children[0][1:].rpartition("/")

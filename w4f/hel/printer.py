@@ -14,8 +14,13 @@ _MARKS = {"child": ".", "descendant": "..", "flow": "->"}
 def quote(text: str) -> str:
     """`text` as a string of the language. A carriage return cannot be written, and becomes a line break."""
     mark = "'" if '"' in text and "'" not in text else '"'
+    return mark + escaped(text, mark) + mark
+
+
+def escaped(text: str, mark: str) -> str:
+    """`text` as it stands between two of these quotation marks."""
     text = re.sub(rf"\\(?=[\\nt\n\r\t{mark}]|\Z)", r"\\\\", text)
-    return mark + re.sub(r"\r\n?|\n", r"\\n", text).replace("\t", r"\t").replace(mark, "\\" + mark) + mark
+    return re.sub(r"\r\n?|\n", r"\\n", text).replace("\t", r"\t").replace(mark, "\\" + mark)
 
 
 def show(node: n.Node) -> str:

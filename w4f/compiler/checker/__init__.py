@@ -79,7 +79,7 @@ def check(source: Source, engine: str = engines.DEFAULT_ENGINE, spec: n.Spec | N
     spec = spec or read_spec(report)
     # A statement that could not be read is absent from the tree, and its absence is no second fault.
     complete = not report.errors
-    if spec and not spec.kinds:
+    if complete and spec and not spec.kinds:
         hint = "write EXTRACTION_RULES { title = h1.txt; }"
         report.error(n.Span(len(source.text.rstrip()), len(source.text)), "the spec has no EXTRACTION_RULES", hint)
     if spec is None or not spec.kinds:

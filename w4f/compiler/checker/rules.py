@@ -91,8 +91,8 @@ class RuleChecker:
                 shape = String(optional=False)
             case None if not isinstance(at.current, String):
                 start = tail[0].span.start
-                hint = Hint(f"write .txt, {show(tail[0])}", Edit(start, start, ".txt, ") if at.current else None)
-                self.report.error(tail[0], "an operator needs a value before it", hint)
+                advice = Hint(f"write .txt, {show(tail[0])}", Edit(start, start, ".txt, ") if at.current else None)
+                self.report.error(tail[0], "an operator needs a value before it", advice)
                 return FAULTY
             case _:
                 shape = String(optional=False)
