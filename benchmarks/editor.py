@@ -59,7 +59,7 @@ def values(client, text):
 
 
 def classes(client, number):
-    text = spec(f'new{number} = css("article .').replace(' .;\n', " .\n")
+    text = spec(f'new{number} = css("article .').replace(" .;\n", " .\n")
     client.change(text)
     position = {"line": RULES, "character": len(text.split("\n")[RULES])}
     assert ".price" in [item["label"] for item in client.ask("completion", position=position)["items"]]

@@ -44,7 +44,7 @@ class Editor(Client):
         """Each hint by the first word of its line."""
         lines = re.split(r"\r\n|\r|\n", self.text)
         found = self.ask("inlayHint", range=EVERYTHING)
-        return {re.search(r"\w+", lines[each["position"]["line"]])[0]: each["label"] for each in found}
+        return {re.search(r"\w+|$", lines[each["position"]["line"]])[0]: each["label"] for each in found}
 
     def completions(self):
         return {item["label"]: item for item in self.at_cursor("completion")["items"]}

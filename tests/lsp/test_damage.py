@@ -42,4 +42,6 @@ def test_every_request_is_answered(editor, seed):
         editor.at_cursor("rename", newName="other")
     except ResponseError as error:
         assert error.args[0] == REFUSED
-    assert [each for each in editor.told if each["method"] == "window/showMessage" and each["params"]["type"] == 1] == []
+    assert [
+        each for each in editor.told if each["method"] == "window/showMessage" and each["params"]["type"] == 1
+    ] == []

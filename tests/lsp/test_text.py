@@ -41,7 +41,9 @@ def test_faults_and_fixes_are_at_their_utf16_positions(editor, spec, mark, line_
     assert editor.faults(editor.change(mended)) == []
 
 
-@pytest.mark.parametrize("typed", ["b = h1.", 'b = css("', "b", "b: list[", "b = p.txt,", "b = p[*] ( c = .txt", "b = p.txt"])
+@pytest.mark.parametrize(
+    "typed", ["b = h1.", 'b = css("', "b", "b: list[", "b = p.txt,", "b = p[*] ( c = .txt", "b = p.txt"]
+)
 @pytest.mark.parametrize("rest", ["\n}\nEXTRACTION_RULES B {\n  c: Decmal = p.txt;\n}", "\n  c: Decmal = p.txt;\n}"])
 def test_a_half_typed_rule_hides_no_other_fault(editor, spec, typed, rest):
     faults = editor.show(spec, f"EXTRACTION_RULES {{\n  a: intt = p.txt;\n  {typed}{rest}")
@@ -168,7 +170,7 @@ def test_formatting_keeps_the_mark_and_the_line_ends(editor, spec):
     options = {"tabSize": 8, "insertSpaces": False}
     editor.show(spec, "\ufeffEXTRACTION_RULES{\r\na=p.txt;//😀\r\nlong=b.txt;}")
     formatted = editor.edited(editor.ask("formatting", options=options))
-    assert formatted == "\ufeffEXTRACTION_RULES {\r\n  a    = p.txt; //😀\r\n  long = b.txt;\r\n}\r\n"
+    assert formatted == "\ufeffEXTRACTION_RULES {\r\n  a    = p.txt;  //😀\r\n  long = b.txt;\r\n}\r\n"
     for left_alone in (formatted, "EXTRACTION_RULES{a="):
         editor.show(spec, left_alone)
         assert editor.ask("formatting", options=options) == []
@@ -177,4 +179,4 @@ def test_formatting_keeps_the_mark_and_the_line_ends(editor, spec):
 def test_without_the_extra_the_command_says_how_to_install_it(w4fc, monkeypatch):
     monkeypatch.setattr("w4f.cli.lsp.find_spec", lambda name: None)
     done = w4fc("lsp")
-    assert done.returncode == 2 and 'pip install ".[lsp]"' in done.stderr
+    assert done.status == 2 and 'pip install ".[lsp]"' in done.err

@@ -88,12 +88,12 @@ def test_a_page_that_does_not_open_is_named(editor, spec, save):
 
 
 def test_hover_has_the_word_and_the_steps_and_page_text_stays_text(editor, spec, save):
-    save("a.html", '<p class="price">```[x](http://y) \u202e</p>')
+    save("a.html", '<p class="price">```[x](http://y) \x1b</p>')
     editor.show(spec, rules("title = h1.txt;", 'x = css(".prise").txt | p.t‸xt;'))
     doc, steps = editor.at_cursor("hover")["contents"]["value"].split("\n\n````text\n")
     assert "The node's readable text" in doc
     assert "there is no .prise here; near it: .price" in steps and "h1" not in steps
-    assert steps.endswith('= "```[x](http://y) \\u202e"\n````')
+    assert steps.endswith('= "```[x](http://y) \\u001b"\n````')
 
 
 def test_nothing_is_fetched_and_nothing_is_cached(editor, spec, save):

@@ -3,39 +3,40 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple, TypeAlias
 
+from .immutable import immutable
 from .spans import Span as Span  # noqa: PLC0414 - it is used as `n.Span`
 
 
-@dataclass(frozen=True)
+@immutable
 class Node:
     span: Span = field(default=Span(0, 0), compare=False, repr=False, kw_only=True)
 
 
-@dataclass(frozen=True)
+@immutable
 class Name(Node):
     text: str
 
 
-@dataclass(frozen=True)
+@immutable
 class Text(Node):
     value: str
 
 
-@dataclass(frozen=True)
+@immutable
 class Regex(Node):
     pattern: str
     flags: str = ""
 
 
-@dataclass(frozen=True)
+@immutable
 class Number(Node):
     text: str
 
 
-@dataclass(frozen=True)
+@immutable
 class Tag(Node):
     """A tag in lower case, `*` or `pcdata`. `quoted` is the spelling `tag("loc")`."""
 
@@ -43,7 +44,7 @@ class Tag(Node):
     quoted: bool = False
 
 
-@dataclass(frozen=True)
+@immutable
 class Css(Node):
     selector: str
 
@@ -58,7 +59,7 @@ class Range(NamedTuple):
     last: int | None
 
 
-@dataclass(frozen=True)
+@immutable
 class Index(Node):
     picks: tuple[int | Range, ...] = (0,)
     variable: str | None = None
@@ -71,7 +72,7 @@ class Index(Node):
 EVERY = Index((Range(0, None),))
 
 
-@dataclass(frozen=True)
+@immutable
 class Step(Node):
     """One step of a path. Its `axis` is `html`, `xml`, `child`, `descendant`, `flow`, or a step's name, as `next`.
 
@@ -88,7 +89,7 @@ class Step(Node):
         return self.index is not None and self.index.many
 
 
-@dataclass(frozen=True)
+@immutable
 class Value(Node):
     """`.txt`, `.getAttr(href)` and the like: what ends a path."""
 
@@ -97,7 +98,7 @@ class Value(Node):
     index: Index | None = None
 
 
-@dataclass(frozen=True)
+@immutable
 class Path(Node):
     """A `rooted` path starts at the page. `anchor` is the index variable that a rewritten WHERE path starts at."""
 
@@ -107,7 +108,7 @@ class Path(Node):
     anchor: str | None = None
 
 
-@dataclass(frozen=True)
+@immutable
 class JsonLd(Node):
     """The page's structured data of one type. `word` is the name of the source that reads it."""
 
@@ -116,14 +117,14 @@ class JsonLd(Node):
     word: str = "jsonld"
 
 
-@dataclass(frozen=True)
+@immutable
 class Test(Node):
     """`{ condition }` as a value."""
 
     condition: Condition
 
 
-@dataclass(frozen=True)
+@immutable
 class MapEntry(Node):
     """The key `*` is `None`. A value that is a name is `null`, `true` or `false`."""
 
@@ -131,21 +132,21 @@ class MapEntry(Node):
     value: Text | Number | Name
 
 
-@dataclass(frozen=True)
+@immutable
 class TextMap(Node):
     """The braces of `map`."""
 
     entries: tuple[MapEntry, ...]
 
 
-@dataclass(frozen=True)
+@immutable
 class Operator(Node):
     name: str
     arguments: tuple[Regex | Text | TextMap, ...] = ()
     index: Index | None = None
 
 
-@dataclass(frozen=True)
+@immutable
 class Type(Node):
     """`name_span` is where the name stands, without its arguments and `| None`."""
 
@@ -157,7 +158,7 @@ class Type(Node):
     name_span: Span = field(default=Span(0, 0), compare=False, repr=False, kw_only=True)
 
 
-@dataclass(frozen=True)
+@immutable
 class Field(Node):
     """A rule, or a branch of a fork. Only a branch may lack a name, and only a rule has a `where`."""
 
@@ -167,12 +168,12 @@ class Field(Node):
     where: Condition | None = None
 
 
-@dataclass(frozen=True)
+@immutable
 class Fork(Node):
     branches: tuple[Field, ...]
 
 
-@dataclass(frozen=True)
+@immutable
 class PatternNode(Node):
     test: NodeTest
     filter: Condition | None = None
@@ -181,19 +182,19 @@ class PatternNode(Node):
     optional: bool = False
 
 
-@dataclass(frozen=True)
+@immutable
 class PatternGroup(Node):
     children: tuple[PatternNode | PatternGroup, ...]
     optional: bool = False
 
 
-@dataclass(frozen=True)
+@immutable
 class Pattern(Node):
     context: Path | None
     root: PatternNode
 
 
-@dataclass(frozen=True)
+@immutable
 class Count(Node):
     """`page + 1`: this page's value of a parameter, and the number or the parameter that is added to it."""
 
@@ -201,13 +202,13 @@ class Count(Node):
     step: Number | Name
 
 
-@dataclass(frozen=True)
+@immutable
 class CallArgument(Node):
     name: Name
     value: Choice | Text | Number | Count
 
 
-@dataclass(frozen=True)
+@immutable
 class CallExpression(Node):
     """`call rule( name = branch # … )`: the request of a retrieval rule."""
 
@@ -215,7 +216,7 @@ class CallExpression(Node):
     arguments: tuple[CallArgument, ...] = ()
 
 
-@dataclass(frozen=True)
+@immutable
 class Chain(Node):
     """A head and the operators and forks that follow it. With no head, the tail applies to the current string."""
 
@@ -223,7 +224,7 @@ class Chain(Node):
     tail: tuple[Stage, ...] = ()
 
 
-@dataclass(frozen=True)
+@immutable
 class Fragment(Node):
     """`html` after a comma. `chain` is the path or pattern that goes on from the string's HTML, with its fork."""
 
@@ -233,14 +234,14 @@ class Fragment(Node):
 Stage: TypeAlias = Operator | Fork | Fragment
 
 
-@dataclass(frozen=True)
+@immutable
 class Choice(Node):
     """One chain, or several with `|` between them."""
 
     chains: tuple[Chain, ...]
 
 
-@dataclass(frozen=True)
+@immutable
 class Comparison(Node):
     """Without a relation, the test that the operand leads somewhere."""
 
@@ -249,17 +250,17 @@ class Comparison(Node):
     literal: Text | Regex | Number | None = None
 
 
-@dataclass(frozen=True)
+@immutable
 class Not(Node):
     operand: Condition
 
 
-@dataclass(frozen=True)
+@immutable
 class And(Node):
     operands: tuple[Condition, ...]
 
 
-@dataclass(frozen=True)
+@immutable
 class Or(Node):
     operands: tuple[Condition, ...]
 
@@ -267,7 +268,7 @@ class Or(Node):
 Condition: TypeAlias = Comparison | Not | And | Or
 
 
-@dataclass(frozen=True)
+@immutable
 class KindBlock(Node):
     name: Name | None
     rules: tuple[Field, ...]
@@ -277,13 +278,13 @@ class KindBlock(Node):
         return self.name.text if self.name else "Page"
 
 
-@dataclass(frozen=True)
+@immutable
 class Option(Node):
     name: Name
     values: tuple[Text | Number | Name, ...]
 
 
-@dataclass(frozen=True)
+@immutable
 class Template(Node):
     """`form` is the mark after the name: none, `^`, `!`, one or more `*`, or `(`."""
 
@@ -293,31 +294,31 @@ class Template(Node):
     attribute: Name | None = None
 
 
-@dataclass(frozen=True)
+@immutable
 class Binding(Node):
     target: tuple[Name, ...]
     template: Template
 
 
-@dataclass(frozen=True)
+@immutable
 class EnvCall(Node):
     variable: str
 
 
-@dataclass(frozen=True)
+@immutable
 class Pair(Node):
     key: Text
     value: Text | Number | Name | EnvCall
 
 
-@dataclass(frozen=True)
+@immutable
 class Repeat(Node):
     """`UNTIL END`, with its `LIMIT` if it has one."""
 
     limit: Number | None = None
 
 
-@dataclass(frozen=True)
+@immutable
 class Clause(Node):
     """`URL: …;` and the like, with its keyword in upper case. `pairs` are those of PARAM, HEADER or WITH."""
 
@@ -327,7 +328,7 @@ class Clause(Node):
     repeat: Repeat | None = None
 
 
-@dataclass(frozen=True)
+@immutable
 class RuleParameter(Node):
     name: Name
     type: Name | None = None
@@ -335,7 +336,7 @@ class RuleParameter(Node):
     default: Text | Number | Name | None = None
 
 
-@dataclass(frozen=True)
+@immutable
 class RetrievalRule(Node):
     name: Name
     parameters: tuple[RuleParameter, ...]
@@ -343,18 +344,18 @@ class RetrievalRule(Node):
     clauses: tuple[Clause, ...]
 
 
-@dataclass(frozen=True)
+@immutable
 class Follow(Node):
     kind: Name
     clauses: tuple[Clause, ...]
 
 
-@dataclass(frozen=True)
+@immutable
 class Login(Node):
     clauses: tuple[Clause, ...]
 
 
-@dataclass(frozen=True)
+@immutable
 class Spec(Node):
     options: tuple[Option, ...] = ()
     retrieval: tuple[RetrievalRule | Follow | Login, ...] = ()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from lark import Token, Transformer, v_args
@@ -11,6 +11,7 @@ from lark.tree import Meta
 
 from . import nodes as n
 from .diagnostics import Hint, Report, rewrite
+from .immutable import immutable
 from .vocabulary import SOURCES, STEPS, VALUES, Word
 
 _ESCAPES = {"n": "\n", "t": "\t", "\\": "\\"}
@@ -18,13 +19,13 @@ _AXES = {".": "child", "..": "descendant", "->": "flow"}
 _MAX_DIGITS = 9
 
 
-@dataclass(frozen=True)
+@immutable
 class Call(n.Node):
     name: str
     argument: n.Node | None
 
 
-@dataclass(frozen=True)
+@immutable
 class Piece(n.Node):
     """A part of a path, before we know whether it is a step or a value. The first has no mark."""
 

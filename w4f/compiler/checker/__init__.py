@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ...hel import nodes as n
 from ...hel.diagnostics import Diagnostic, Report, Source
+from ...hel.immutable import immutable
 from ...hel.parser import read_spec
 from ...nsl import schema
 from ...nsl.numbers import Numbers
@@ -27,7 +28,7 @@ from .where import without_where
 from .xml import check_xml
 
 
-@dataclass(frozen=True)
+@immutable
 class CheckedKind:
     """`rules` have filters in place of WHERE."""
 
@@ -36,7 +37,7 @@ class CheckedKind:
     xml: XmlLayout
 
 
-@dataclass(frozen=True)
+@immutable
 class Checked:
     """A spec without errors. `numbers` is how its conditions read them."""
 

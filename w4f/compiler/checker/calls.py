@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from ...hel import nodes as n
 from ...hel.diagnostics import Report, respell
+from ...hel.immutable import immutable
 from ...nsl.pagination import pagination_links
 from ...nsl.schema import ListOf, Record, Type, walk
 from ...runtime.calls import CallTemplate
@@ -29,7 +30,7 @@ class PlacedCall(NamedTuple):
     is_listed: bool
 
 
-@dataclass(frozen=True)
+@immutable
 class CheckedCalls:
     """`templates` go by the `id` of each call's syntax, and `paging` by the name of each kind that needs it."""
 

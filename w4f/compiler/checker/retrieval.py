@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from ...hel import nodes as n
 from ...hel.diagnostics import Hint, Report, respell, rewrite
+from ...hel.immutable import immutable
 from ...hel.printer import show
 from ...hel.spans import Edit
 from ...hel.vocabulary import CLAUSES, STEP_CLAUSES
@@ -26,7 +27,7 @@ _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
-@dataclass(frozen=True)
+@immutable
 class CheckedRetrieval:
     """Steps have no `find` yet: `paths` has the path for what each has `written`."""
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ...hel import nodes as n
 from ...hel.diagnostics import Hint, Report, respell, rewrite
+from ...hel.immutable import immutable
 from ...hel.printer import show
 from ...hel.spans import Edit
 from ...hel.syntax_errors import mistaken_value
@@ -22,7 +23,7 @@ MAX_OPERATORS = 50
 MAX_VALUES = 1000
 
 
-@dataclass(frozen=True)
+@immutable
 class At:
     """What a path starts from: the page (`None`), a node or a string. `place` is what messages call it."""
 
