@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from ...hel import nodes as n
 from ...hel.diagnostics import Diagnostic, Report, Source
 from ...hel.immutable import immutable
