@@ -100,10 +100,14 @@ def test_a_link_is_still_more_than_its_address(wrapper, page):
 def test_fastapi(wrapper, page):
     app = FastAPI()
     app.get("/declared", response_model=wrapper.Page)(lambda: page)
+    app.get("/plain")(lambda: page)
+    app.get("/link")(lambda: {"first": page.rows[0].page})
     client = TestClient(app)
-    body = client.get("/declared").json()
-    assert (body["rows"][0]["page"], body["rows"][0]["leaflet"]) == (URL, URL)
-    assert body["price"] == {"amount": "4.50", "currency": "EUR"}
+    for path, amount in {"/declared": "4.50", "/plain": 4.5}.items():
+        body = client.get(path).json()
+        assert (body["rows"][0]["page"], body["rows"][0]["leaflet"]) == (URL, URL)
+        assert body["price"] == {"amount": amount, "currency": "EUR"}
+    assert client.get("/link").json() == {"first": URL}
     assert "Money" in client.get("/openapi.json").json()["components"]["schemas"]
 
 
@@ -112,6 +116,13 @@ def test_records_go_into_data_frames(page):
     assert frame.dtypes == [polars.String, polars.Decimal(38, 2), polars.String, polars.String]
     assert frame.rows() == [("A", Decimal("8.50"), URL, URL)]
     assert pandas.DataFrame(page.rows).page[0] == page.rows[0].page
+
+
+def test_what_polars_makes_of_records_by_itself_is_as_documented(wrapper, page):
+    with pytest.raises(TypeError, match="Decimal without precision"):
+        polars.DataFrame(page.rows)
+    frame = polars.DataFrame(page.rows, schema_overrides={"price": polars.Decimal(38, 2)})
+    assert frame.dtypes == [polars.String, polars.Decimal(38, 2), polars.Object, polars.String]
 
 
 def test_a_field_is_annotated_with_its_plain_type(wrapper):

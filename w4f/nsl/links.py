@@ -6,7 +6,7 @@ import json
 import sys
 from typing import Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar, overload
 
-from .validation import address, core_schema, is_named
+from .validation import address, core_schema, is_named, register_with_fastapi
 
 Url: TypeAlias = str
 Errors: TypeAlias = Literal["raise", "skip"]
@@ -96,6 +96,8 @@ class Link(Generic[_Kind]):
         self._target = target
         self._kind = kind
         self._referer = referer
+        if "fastapi" in sys.modules:  # It may have been imported after this module.
+            register_with_fastapi(type(self))
 
     # Only with: wrapper.Wrapper
     @property

@@ -1,8 +1,9 @@
-"""`Link` and `File` as types of pydantic, which is imported only when it asks for them."""
+"""`Link` and `File` as types of pydantic and FastAPI. Neither is imported unless the program uses it."""
 
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -31,3 +32,8 @@ def core_schema(validate: Callable[[Any], Any]) -> Any:
     text = core.str_schema()
     as_text = core.plain_serializer_function_ser_schema(str, return_schema=text, when_used="json")
     return core.no_info_plain_validator_function(validate, json_schema_input_schema=text, serialization=as_text)
+
+
+def register_with_fastapi(cls: type) -> None:
+    """Has FastAPI write this type as its address. For a route that declares no type, it does not ask pydantic."""
+    getattr(sys.modules.get("fastapi.encoders"), "ENCODERS_BY_TYPE", {}).setdefault(cls, str)
