@@ -1,4 +1,4 @@
-"""A job in PostgreSQL: 1, 2 and 4 workers on a slow site, and how many pages a second the store itself takes."""
+"""A job in PostgreSQL: 1, 2 and 4 workers on a slow site, a worker that is killed, and the store's own ceiling."""
 
 import argparse
 import asyncio
@@ -10,7 +10,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 from urllib.request import ProxyHandler, build_opener
@@ -20,7 +21,7 @@ import w4f
 from benchmarks.crawling.shop import Connection, page, response
 from tests.postgres import running_postgres
 from w4f.compiler import wrapper_of
-from w4f.crawl import Job
+from w4f.crawl import Job, Settings
 from w4f.crawl.discovery.targets import digest
 from w4f.crawl.shared.worker import Worker
 from w4f.crawl.spider import PageResult
@@ -47,9 +48,10 @@ class Site(NamedTuple):
     title: str
     concurrency: int
     reviews: int
+    pages: int
 
 
-SITES = (Site("3 kB", 16, 0), Site("500 kB", 64, 10_000))
+SITES = (Site("3 kB", 16, 0, 1000), Site("500 kB", 64, 10_000, 400))
 
 
 class SlowShop(Connection):
@@ -84,27 +86,68 @@ def serve(listener: socket.socket, reviews: int) -> None:
     asyncio.run(forever())
 
 
-def crawl(server: str, spec: Path, site: Site, workers: int, pages: int) -> None:
-    """Whole commands, started together. The rate is taken at the site, from its first item to its last."""
-    address = f"{server}#{uuid4().hex}"
-    with socket.create_server(("127.0.0.1", 0)) as listener, ExitStack() as stack:
+@contextmanager
+def serving(site: Site) -> Iterator[str]:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
         shop = multiprocessing.Process(target=serve, args=[listener, site.reviews], daemon=True)
         shop.start()
-        stack.callback(shop.terminate)
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        flags = ["--job", address, "--delay", "0", "--concurrency", str(site.concurrency), "--limit", str(pages + 1)]
-        command = [sys.executable, "-m", "w4f.cli", "crawl", spec, f"{url}/index/0", *flags]
-        for process in [subprocess.Popen(command, stderr=subprocess.PIPE, text=True) for _ in range(workers)]:
-            said = process.communicate()[1]
-            if process.returncode:
-                sys.exit(said)
-        most, arrivals = json.load(build_opener(ProxyHandler({})).open(f"{url}/report"))
-    job = Job(address)
-    if not len({row["title"] for row in job.rows("Item")}) == len(arrivals) == pages:
-        sys.exit("a page was lost, or fetched twice")
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        finally:
+            shop.terminate()
+
+
+def report_of(url: str) -> tuple[int, list[float]]:
+    return json.load(build_opener(ProxyHandler({})).open(f"{url}/report"))
+
+
+def start_workers(count: int, spec: Path, url: str, site: Site, address: str, *flags: str) -> list[subprocess.Popen]:
+    command = [sys.executable, "-m", "w4f.cli", "crawl", spec, f"{url}/index/0", "--job", address, *flags]
+    command += ["--delay", "0", "--concurrency", str(site.concurrency), "--limit", str(site.pages + 1)]
+    return [subprocess.Popen(command, stderr=subprocess.PIPE, text=True) for _ in range(count)]
+
+
+def await_success(workers: list[subprocess.Popen]) -> None:
+    for worker in workers:
+        said = worker.communicate()[1]
+        if worker.returncode:
+            sys.exit(said)
+
+
+def check_and_delete(job: Job, pages: int) -> None:
+    titles = [row["title"] for row in job.rows("Item")]
+    if not len(titles) == len(set(titles)) == pages:
+        sys.exit("a row was lost or doubled")
     job.delete()
-    rate = pages / (arrivals[-1] - arrivals[0] + LATENCY)
+
+
+def crawl(server: str, spec: Path, site: Site, workers: int) -> None:
+    """Whole commands, started together. The rate is taken at the site, from its first item to its last."""
+    address = f"{server}#{uuid4().hex}"
+    with serving(site) as url:
+        await_success(start_workers(workers, spec, url, site, address))
+        most, arrivals = report_of(url)
+    check_and_delete(Job(address), site.pages)
+    if len(arrivals) != site.pages:
+        sys.exit("a page was fetched twice")
+    rate = site.pages / (arrivals[-1] - arrivals[0] + LATENCY)
     print(f"| {site.title} | {site.concurrency} | {workers} | {rate:,.0f} | {most} |", flush=True)
+
+
+def takeover(server: str, spec: Path, site: Site, lease: float) -> None:
+    """One of three workers is killed when half of the pages have been asked for."""
+    address = f"{server}#{uuid4().hex}"
+    with serving(site) as url:
+        victim, *others = start_workers(3, spec, url, site, address, "--lease", str(lease))
+        while victim.poll() is None and len(report_of(url)[1]) < site.pages // 2:
+            time.sleep(LATENCY)
+        victim.kill()
+        killed_at = time.monotonic()
+        victim.communicate()
+        await_success(others)
+        seconds, repeats = time.monotonic() - killed_at, len(report_of(url)[1]) - site.pages
+    check_and_delete(Job(address), site.pages)
+    print(f"\nThe others ended with status 0, {seconds:.1f} s after a worker was killed; {repeats} pages came twice.")
 
 
 def made_up(task: Task) -> PageResult:
@@ -176,20 +219,23 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="a small size, to see that it runs")
     parser.add_argument("--server", metavar="ADDRESS", help="a PostgreSQL of your own, not a temporary one")
-    parser.add_argument("--only", choices=["site", "store"])
+    parser.add_argument("--only", choices=["site", "takeover", "store"])
     options = parser.parse_args()
-    pages, seconds = (50, 0.5) if options.quick else (400, 4)
+    sites = [site._replace(pages=50) for site in SITES] if options.quick else SITES
+    lease, seconds = (2, 0.5) if options.quick else (Settings.lease, 4)
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         server = options.server or stack.enter_context(running_postgres(fsync=True)).url
         spec = Path(folder, "shop.w4f")
         spec.write_text(SPEC, encoding="utf-8")
-        if options.only != "store":
-            print(f"{pages} pages of one host that answers after {LATENCY} s.\n")
+        if options.only in (None, "site"):
+            print(f"One host that answers after {LATENCY} s.\n")
             print("| page | concurrency | workers | pages a second | most requests at once |\n|---|--:|--:|--:|--:|")
-            for site in SITES:
+            for site in sites:
                 for workers in WORKERS:
-                    crawl(server, spec, site, workers, pages)
-        if options.only != "site":
+                    crawl(server, spec, site, workers)
+        if options.only in (None, "takeover"):
+            takeover(server, spec, sites[0], lease)
+        if options.only in (None, "store"):
             print(
                 "\nThe store alone.\n\n| workers | pages a second | bytes a page | turns a second |\n|--:|--:|--:|--:|"
             )

@@ -9,12 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..archives.unpacking import read_page
-from ..batch.inputs import is_job
 from ..compiler import load_source, wrapper_of
 from ..hel.diagnostics import Source, suggest
 from ..nsl.errors import ExtractionError, RetrievalError
-from ..nsl.links import Request
+from ..nsl.links import Errors, Request
 from ..runtime.document import Document, Html
 from ..runtime.page import Page
 from ..runtime.session import Session
@@ -31,6 +29,14 @@ class EngineName(StrEnum):
     lxml = "lxml"
 
 
+class OnError(StrEnum):
+    fail = "raise"
+    skip = "skip"
+
+    def errors(self) -> Errors:
+        return "skip" if self is OnError.skip else "raise"
+
+
 Spec = Annotated[Path, typer.Argument(metavar="SPEC", help="A .w4f file.", show_default=False)]
 Specs = Annotated[list[Path], typer.Argument(metavar="SPEC...", help=".w4f files.", show_default=False)]
 Input = Annotated[str, typer.Argument(metavar="INPUT", help="A file, a URL, or - for standard input.")]
@@ -40,6 +46,13 @@ Address = Annotated[str | None, typer.Option("--url", metavar="U", help="The add
 Cache = Annotated[
     Path | None,
     typer.Option("--cache", metavar="DIR", file_okay=False, help="Keep fetched pages here, and fetch none twice."),
+]
+ErrorsFlag = Annotated[
+    OnError,
+    typer.Option("--errors", help="With skip, a bad value costs only itself or its list item, not the page."),
+]
+Scheduler = Annotated[
+    str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Work on the Dask cluster of this scheduler.")
 ]
 
 
@@ -102,6 +115,9 @@ def open_page(
 
 def read_input(wrapper: Wrapper, place: str | Document, url: str | None, kind: Kind, cache: Path | None) -> Document:
     """The page that an `Input` names, with its address, not yet parsed."""
+    from ..archives.unpacking import read_page
+    from ..batch.inputs import is_job
+
     html: Html
     try:
         if isinstance(place, Document):
@@ -128,6 +144,11 @@ def stored_page(job: str, url: str | None, kind: str | None) -> KeptPage:
         return one_page(job, url, kind)
     except ExtractionError as error:
         raise Failure(str(error), 1) from None
+
+
+def refuse_both(jobs: int, scheduler: str | None) -> None:
+    if scheduler is not None and jobs > 1:
+        raise Failure("give --jobs or --scheduler, not both: a cluster has its own workers")
 
 
 def named_arguments(arguments: list[str]) -> dict[str, str]:

@@ -1,4 +1,4 @@
-from __future__ import annotations
+# The annotations are not postponed here: Typer would evaluate them again and again at each start.
 
 import re
 import shutil
@@ -14,8 +14,19 @@ from ..crawl import Job, JobError, Settings, Status
 from ..database import is_address
 from ..hel.diagnostics import Source
 from ..runtime.session import Session
-from .common import Engine, EngineName, Failure, Spec, load_spec, named_arguments, say
-from .run import ErrorsFlag, OnError, Scheduler, refuse_both
+from .common import (
+    Engine,
+    EngineName,
+    ErrorsFlag,
+    Failure,
+    OnError,
+    Scheduler,
+    Spec,
+    load_spec,
+    named_arguments,
+    refuse_both,
+    say,
+)
 from .status import age_of, counts, report
 
 _LISTED = 10
@@ -153,7 +164,7 @@ def command(
 
 
 def _run_on_cluster(
-    job: Job, scheduler: str, progress: _Progress, proxy: list[str] | None, refresh: bool, age: float | None
+    job: Job, scheduler: str, progress: "_Progress", proxy: list[str] | None, refresh: bool, age: float | None
 ) -> Status:
     from ..batch.crawls import crawl_on_cluster
     from ..batch.inputs import Stopped

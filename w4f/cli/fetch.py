@@ -9,9 +9,9 @@ from ..batch.progress import Progress
 from ..batch.work import WorkerSetup
 from ..compiler import load_module, wrapper_of
 from ..hel.diagnostics import suggest
-from .common import Cache, Engine, EngineName, Failure, Spec, checked_spec, named_arguments
+from .common import Cache, Engine, EngineName, ErrorsFlag, Failure, OnError, Spec, checked_spec, named_arguments
 from .output import Append, EscapeFormulas, FormatName, Key, OutputFile, Query, Rows, WithSource, keep_from, output_of
-from .run import ErrorsFlag, OnError, ShowStats, write_pages
+from .run import ShowStats, write_pages
 
 
 def command(

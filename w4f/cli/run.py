@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
-from enum import StrEnum
 from typing import Annotated, Any
 
 import typer
@@ -14,9 +13,23 @@ from ..batch.progress import Progress
 from ..batch.stats import Stats
 from ..batch.work import Worker, WorkerSetup
 from ..hel.diagnostics import Source, printable
-from ..nsl.links import Errors
 from ..runtime.wrapper import Wrapper
-from .common import Address, Cache, Engine, EngineName, Failure, KindName, Spec, kind_of, load_spec, say
+from .common import (
+    Address,
+    Cache,
+    Engine,
+    EngineName,
+    ErrorsFlag,
+    Failure,
+    KindName,
+    OnError,
+    Scheduler,
+    Spec,
+    kind_of,
+    load_spec,
+    refuse_both,
+    say,
+)
 from .output import (
     Append,
     EscapeFormulas,
@@ -32,15 +45,6 @@ from .output import (
     writing,
 )
 
-
-class OnError(StrEnum):
-    fail = "raise"
-    skip = "skip"
-
-    def errors(self) -> Errors:
-        return "skip" if self is OnError.skip else "raise"
-
-
 Inputs = Annotated[
     list[str],
     typer.Argument(
@@ -48,13 +52,6 @@ Inputs = Annotated[
         help="Files (also .gz), folders, patterns, WARC files, jobs, URLs, @LIST of those, or - for standard input.",
         show_default=False,
     ),
-]
-ErrorsFlag = Annotated[
-    OnError,
-    typer.Option("--errors", help="With skip, a bad value costs only itself or its list item, not the page."),
-]
-Scheduler = Annotated[
-    str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Work on the Dask cluster of this scheduler.")
 ]
 ShowStats = Annotated[bool, typer.Option("--stats", help="Print counts, how often each field was filled, and times.")]
 
@@ -107,11 +104,6 @@ def command(
     if not all(map(can_be_read_twice, inputs)):
         items = kept_from(output.path, items)
     write_pages(task, wrapper, items, Progress(inputs, limit, takes), limit=limit, jobs=jobs, scheduler=scheduler)
-
-
-def refuse_both(jobs: int, scheduler: str | None) -> None:
-    if scheduler is not None and jobs > 1:
-        raise Failure("give --jobs or --scheduler, not both: a cluster has its own workers")
 
 
 def write_pages(task: WorkerSetup, wrapper: Wrapper, items: Iterable[Item], progress: Progress, **how: Any) -> None:
