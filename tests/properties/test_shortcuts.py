@@ -173,9 +173,9 @@ def check_labels(page, labels):
         assert list(label_search.named(page, page.top, label)) == [text for text, key in texts if key == label]
 
 
-@pytest.mark.parametrize("longest_listed", [0, 1000])
-def test_a_search_of_the_bytes_finds_every_label(longest_listed, monkeypatch):
-    monkeypatch.setattr(label_search, "_LONGEST_LISTED", longest_listed)
+@pytest.mark.parametrize("batch", [2, 1000])
+def test_a_search_of_the_bytes_finds_every_label(batch, monkeypatch):
+    monkeypatch.setattr(label_search, "_BATCH", batch)
     dice, wrapper = random.Random(1), wrapper_of("a = h1.txt;")
     for _ in range(1500):
         markup = "<body>" + "".join(dice.choices(_LABEL_PIECES, k=dice.randrange(1, 9)))
@@ -187,6 +187,7 @@ def test_a_loop_that_holds_no_list_meets_the_same_nodes(monkeypatch):
     dice = random.Random(3)
     for _ in range(300):
         top = turbo.parse(random_page(dice), None)[0]
+        assert all(list(turbo._one_by_one(each)) == list(each) for each in turbo.descendants(top, None))
         for tag in ("a", "div", "svg", "template", "title"):
             assert list(turbo.each(top, tag)) == turbo.descendants(top, tag)
 

@@ -46,6 +46,7 @@ class Mapper:
     errors: Errors = "raise"
     page: str = ""
     why_missing: Callable[[tuple[int, ...]], str | None] = lambda _: None
+    # Only with: File
     module: str = ""  # The wrapper that downloads a `File`.
 
     def map(self, type_: Type, value: Any, place: Place | None = None) -> Any:

@@ -216,6 +216,7 @@ class Extractor:
         # Only now is it worth finding out which value failed, and at which step.
         trace = cache(lambda: self.trace(page, kind)[1])
         mapper = Mapper(self.classes, kind.addresses(page), errors, page.name, lambda at: trace().why_missing(at))
+        # Only with: File
         mapper.module = kind.cls.__module__
         return mapper.map(kind.schema, strings)
 

@@ -85,11 +85,13 @@ class LazyPage(Page):
     """
 
     __slots__ = ("cut", "declared", "front", "is_parsed")
+    # Only with: addresses
     cut: int
 
     def __init__(self, dom: Engine, data: str | bytes, declared: str | None, url: str | None, name: str) -> None:
         super().__init__(dom, None, None, "", url, name)
         self.markup, self.declared, self.is_parsed = data, declared, False
+        # Only with: addresses
         self.front: Page | None = None
         del self.top, self.root, self.encoding
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from . import BLOCKS, CODE_TAGS, Node
 
@@ -90,16 +90,17 @@ def edge_of(element: Node) -> str:
 
 class TextReader:
     """Reads the nodes of one engine. Its texts have `data`; its elements have `tag`, `parent` and `attr(name)`, and
-    iterate over their children."""
+    `children` goes through what they hold."""
 
-    def __init__(self, text_type: type[Node], element_type: type[Node]) -> None:
+    def __init__(self, text_type: type[Node], element_type: type[Node], children: Callable[[Node], Any] = iter) -> None:
+        self._children = children
         self._text_type = text_type
         self._element_type = element_type
 
     def inside(self, node: Node, omit: NodeTest | None = None) -> list[str]:
         """The pieces of a node's own text. An element that is left out of other texts has its own."""
         pieces: list[str] = []
-        self.collect([node] if type(node) is self._text_type else node, pieces, omit)
+        self.collect([node] if type(node) is self._text_type else self._children(node), pieces, omit)
         return pieces
 
     def collect(
@@ -130,7 +131,7 @@ class TextReader:
                     pieces.append(edge)
                 elif pieces and _may_end_in_a_digit(pieces[-1]) and _begins_a_number(node, neighbour):
                     pieces.append(DIGIT_BREAK)
-                if self.collect(node, pieces, omit, stop):
+                if self.collect(self._children(node), pieces, omit, stop):
                     return True
                 if edge:
                     pieces.append(edge)

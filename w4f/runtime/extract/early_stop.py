@@ -62,7 +62,10 @@ class Mark:
 
     def may_be_escaped(self, data: bytes) -> bool:
         """Whether the page writes one of its characters as a character reference."""
-        return bool(self._attribute and self._escaped.search(data))
+        # Only with: attribute
+        if self._attribute:
+            return self._escaped.search(data) is not None
+        return False
 
     def _find_as_spelt(self, data: bytes, start: int) -> int | None:
         at = start - 1
@@ -162,7 +165,9 @@ def front_or_whole(page: Page, *needed: FirstMatch) -> Page:
         if lacks_one and _START_TAGS[tag].search(data, cut):
             return page
     page.memo |= nodes
-    page.front, page.cut, page.encoding = front, cut, front.encoding
+    page.encoding = front.encoding
+    # Only with: addresses
+    page.front, page.cut = front, cut
     return front
 
 

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, islice
+from typing import NamedTuple
 
 from ..engines import Node
 from ..engines.readable import INVISIBLE, fold
 from ..page import Page
 
 COLONS = (":", "：")
-# With more bytes of text than this, a list of the texts could take as much memory as the tree.
-_LONGEST_LISTED = 2**20
+# So many texts are searched together. A list of all could take as much memory as the tree.
+_BATCH = 16_384
 _ASCII = bytes(range(128))
 _WITHOUT_INVISIBLE = str.maketrans("", "", INVISIBLE)
 
@@ -39,6 +40,14 @@ def named(page: Page, node: Node, label: str) -> Iterator[Node]:
     return texts.named(label)
 
 
+class _Batch(NamedTuple):
+    """Some texts, all of them folded and joined, and where each ends in that."""
+
+    nodes: list[Node]
+    folded: str
+    ends: list[int]
+
+
 class _Texts:
     """The texts below one node. They are listed only if the short cut does not settle a search."""
 
@@ -60,17 +69,14 @@ class _Texts:
                 return
             if (first := self._at(start, end, label)) is not None:
                 yield first
-        if len(self._whole) > _LONGEST_LISTED:
-            texts = (text for text in self._dom.texts(self.node) if text is not first)
-            yield from (text for text in texts if (words := fold(self._dom.raw(text))) and key(words) == label)
-            return
-        nodes, folded, ends = self._listed
-        word, position = max(label.split(), key=len, default=""), 0
-        while position < len(folded) and (position := folded.find(word, position)) >= 0:
-            at = bisect_right(ends, position)
-            if nodes[at] is not first and (text := fold(self._dom.raw(nodes[at]))) and key(text) == label:
-                yield nodes[at]
-            position = ends[at]
+        word = max(label.split(), key=len, default="")
+        for nodes, folded, ends in self._batches():
+            position = 0
+            while position < len(folded) and (position := folded.find(word, position)) >= 0:
+                at = bisect_right(ends, position)
+                if nodes[at] is not first and (text := fold(self._dom.raw(nodes[at]))) and key(text) == label:
+                    yield nodes[at]
+                position = ends[at]
 
     def _at(self, start: int, end: int, label: str) -> Node | None:
         """The label that is spelt at this place, if it is all of an element and is spelt nowhere else."""
@@ -83,14 +89,24 @@ class _Texts:
         texts = [] if element is None else list(dom.texts(element))
         return texts[0] if len(texts) == 1 else None
 
+    def _batches(self) -> Iterator[_Batch]:
+        yield self._first_batch
+        if len(self._first_batch.nodes) == _BATCH:
+            rest = islice(self._dom.texts(self.node), _BATCH, None)
+            while (batch := self._batch(rest)).nodes:
+                yield batch
+
     @cached_property
-    def _listed(self) -> tuple[list[Node], str, list[int]]:
-        """The texts, all of them folded and joined, and where each ends in that."""
-        nodes = list(self._dom.texts(self.node))
+    def _first_batch(self) -> _Batch:
+        """On most pages it is the only one, and so is kept for the next label."""
+        return self._batch(self._dom.texts(self.node))
+
+    def _batch(self, texts: Iterable[Node]) -> _Batch:
+        nodes = list(islice(texts, _BATCH))
         folded = list(map(str.casefold, map(self._dom.raw, nodes)))
         if self._has_invisible:
             folded = [text.translate(_WITHOUT_INVISIBLE) for text in folded]
-        return nodes, "".join(folded), list(accumulate(map(len, folded)))
+        return _Batch(nodes, "".join(folded), list(accumulate(map(len, folded))))
 
 
 @lru_cache(maxsize=1024)

@@ -72,6 +72,7 @@ class Trace:
         self.events: list[Event] = []
         self.position: tuple[int, ...] = ()
         self._dry: dict[tuple[int, ...], list[Event]] = {}
+        # Only with: fragments.FragmentPage
         self._fragment: Any = None
 
     def within(self, fragment: object) -> Trace:
@@ -105,6 +106,7 @@ class Trace:
         self._add(Event(site, self.position, given, result))
 
     def _add(self, event: Event) -> None:
+        # Only with: fragments.FragmentPage
         event.fragment = self._fragment
         self.events.append(event)
         if event.dry:

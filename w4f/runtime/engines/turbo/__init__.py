@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from itertools import islice
+from itertools import chain, islice
 from operator import attrgetter
 
 import turbohtml
@@ -25,7 +25,13 @@ _ENOUGH_ELEMENTS = XPath(f"/descendant::*[{MAX_DEPTH}]")
 # A node that is held takes over 100 bytes. Up to this length, a list is worth that for its speed.
 _LONG_LIST = 16_384
 
-reader = TextReader(Text, Element)
+
+def _one_by_one(node: Node) -> Iterable[Node]:
+    """The node's children. A loop over the node itself would hold them all at once."""
+    return iter(node) if len(node) < _LONG_LIST else chain([node[0]], node[0].next_siblings)
+
+
+reader = TextReader(Text, Element, _one_by_one)
 attr: Callable[[Node, str], str | None] = Element.attr
 parent: Callable[[Node], Node | None] = attrgetter("parent")
 next_sibling: Callable[[Node], Node | None] = attrgetter("next_sibling")

@@ -45,7 +45,6 @@ class Mapper:
     errors: Errors = "raise"
     page: str = ""
     why_missing: Callable[[tuple[int, ...]], str | None] = lambda _: None
-    module: str = ""  # The wrapper that downloads a `File`.
 
     def map(self, type_: Type, value: Any, place: Place | None = None) -> Any:
         """The typed value. If there is none, one `ExtractionError` names every field that is at fault."""

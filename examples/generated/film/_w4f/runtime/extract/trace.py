@@ -67,7 +67,6 @@ class Trace:
         self.events: list[Event] = []
         self.position: tuple[int, ...] = ()
         self._dry: dict[tuple[int, ...], list[Event]] = {}
-        self._fragment: Any = None
 
     def enter(self, at: int) -> None:
         self.position += (at,)
@@ -94,7 +93,6 @@ class Trace:
         self._add(Event(site, self.position, given, result))
 
     def _add(self, event: Event) -> None:
-        event.fragment = self._fragment
         self.events.append(event)
         if event.dry:
             self._dry.setdefault(event.position, []).append(event)
