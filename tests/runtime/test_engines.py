@@ -12,7 +12,7 @@ from benchmarks import conformance
 from tests.properties.dice import examples, rolled
 from tests.properties.pages import Pages
 from tests.support import ENGINES, ROOT, rules, shared, w4fc
-from w4f.compiler.engines import engine
+from w4f.compiler.engines import loader
 from w4f.runtime.engines import MAX_DEPTH, Engine
 from w4f.runtime.extract.flow import Order
 from w4f.runtime.opening import Opener
@@ -30,13 +30,13 @@ def value(name, rule, page):
 
 @on_each
 def test_an_engine_has_the_whole_protocol(name):
-    dom = engine(name)
+    dom = loader(name)()
     assert [each for each in vars(Engine) if not each.startswith("_") and not hasattr(dom, each)] == []
     assert dom.tag(None).startswith("#")
 
 
 def test_looking_at_the_texts_of_a_large_numbered_page_keeps_no_memory():
-    page = Opener(engine("turbohtml"), Options()).open(b"<p>a text that is long enough<br>another" * 70_000)
+    page = Opener(loader("turbohtml")(), Options()).open(b"<p>a text that is long enough<br>another" * 70_000)
     page.once(Order)
     tracemalloc.start()
     try:
@@ -125,13 +125,13 @@ def test_both_refuse_a_page_at_the_same_depth(name):
     ids=lambda each: ascii(each)[-30:],
 )
 def test_the_order_of_encodings(name, data, transport, expected):
-    dom = engine(name)
+    dom = loader(name)()
     assert dom.raw(dom.parse(data, transport)[1]) == expected
 
 
 @on_each
 def test_the_docs_give_the_true_scores(name):
-    folder, dom = shared("corpus/html5lib-tests"), engine(name)
+    folder, dom = shared("corpus/html5lib-tests"), loader(name)()
     trees, encodings = conformance.tree_cases(folder), conformance.encoding_cases(folder)
     row = conformance.row(name, trees, encodings)[0]
     assert row in (ROOT / "docs/engines.md").read_text(encoding="utf-8")

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -29,7 +30,11 @@ def command(
         raise Failure(str(error)) from None
     if twice := [name for name in names if names.count(name) > 1]:
         raise Failure(f"two specs would both become the package {twice[0]}; rename one")
-    packages = for_each_spec(specs, lambda spec: _files(spec, str(engine), project=project, models=models))
+    gc.disable()  # The compiler keeps nearly all that it makes.
+    try:
+        packages = for_each_spec(specs, lambda spec: _files(spec, str(engine), project=project, models=models))
+    finally:
+        gc.enable()
     stale = []
     for name, files in zip(names, packages, strict=True):
         if check:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from importlib import import_module
 from typing import NamedTuple, cast
 
@@ -20,7 +21,8 @@ ENGINES = {
 }
 
 
-def engine(name: str) -> Engine:
+def loader(name: str) -> Callable[[], Engine]:
+    """What imports the engine. That takes long, and a compile can often do without."""
     if name not in ENGINES:
         raise ValueError(f"there is no engine {name!r}; choose from {', '.join(ENGINES)}")
-    return cast("Engine", import_module(f"w4f.runtime.engines.{ENGINES[name].module}"))
+    return lambda: cast("Engine", import_module(f"w4f.runtime.engines.{ENGINES[name].module}"))

@@ -166,6 +166,10 @@ class SourceFile:
             if getattr(node.func, "id", None) == "cast":
                 unit.names |= _names_in_string(node.args[0])
             return (node.func, *node.args, *node.keywords)
+        if type(node) is ast.Expr:
+            return (node.value,)
+        if type(node) is ast.Assign:
+            return (*node.targets, node.value)
         if type(node) is ast.keyword:
             unit.keywords.add(node.arg or "")
             if node.arg == "bound":

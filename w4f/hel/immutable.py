@@ -26,6 +26,13 @@ def immutable(cls: type[_T]) -> type[_T]:
     return cls
 
 
+def changed(value: _T, /, **changes: object) -> _T:
+    """As `dataclasses.replace`, which is several times as slow. The type checker does not see the names."""
+    copy = object.__new__(type(value))
+    copy.__dict__ = vars(value) | changes
+    return copy
+
+
 def _written(self: Any) -> str:
     members = (f"{each.name}={getattr(self, each.name)!r}" for each in fields(self) if each.repr)
     return f"{type(self).__qualname__}({', '.join(members)})"

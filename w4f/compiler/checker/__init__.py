@@ -57,11 +57,10 @@ class Checked:
     @property
     def parses_html(self) -> bool:
         """Whether some page, or some string of one, is read as HTML."""
-        in_strings = any(
+        return any(format_of(kind.rules) == "html" for kind in self.kinds) or any(
             isinstance(node, n.Fragment) or (isinstance(node, n.Operator) and node.name == "plain")
             for node in n.walk(self.spec)
         )
-        return in_strings or any(format_of(kind.rules) == "html" for kind in self.kinds)
 
     @property
     def fetches(self) -> bool:
@@ -74,7 +73,7 @@ class Checked:
 def check(source: Source, engine: str = engines.DEFAULT_ENGINE, spec: n.Spec | None = None) -> Checked:
     """Raises `SpecError` with all that is wrong. `spec` is the source's tree, if it has been read already."""
     report = Report(source)
-    queries = Queries(report, engines.engine(engine))
+    queries = Queries(report, engines.loader(engine))
     spec = spec or read_spec(report)
     # A statement that could not be read is absent from the tree, and its absence is no second fault.
     complete = not report.errors

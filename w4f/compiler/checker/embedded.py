@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from functools import cached_property
 
 from ...hel import nodes as n
@@ -16,6 +17,8 @@ from ...runtime.extract.regexes import TimedRegex
 MAX_LENGTH = 10_000
 MAX_REPEATS = 100_000
 _QUOTED = re.compile(r""""[^"]*"|'[^']*'""")
+# Every engine knows a few tags, classes and ids.
+_PLAIN_SELECTOR = re.compile(r"[.#]?[a-z][\w-]*+(?:(?:[.#]|(?: > | )[.#]?)[a-z][\w-]*+){0,9}", re.ASCII | re.IGNORECASE)
 _REGEX_PART = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{(\d{1,10})|.", re.DOTALL)
 _GROUP_NAME = re.compile(r"\\(?:(\d)(\d?)|g<(\w+)>)?")
 
@@ -27,20 +30,28 @@ def _too_long(report: Report, at: n.Node, text: str) -> bool:
 
 
 class Queries:
-    """Tries selectors and XPath on the engine that will run them."""
+    """Tries selectors and XPath on the engine that will run them, which `load_engine` imports if one needs it."""
 
-    def __init__(self, report: Report, dom: Engine, xml_root: Node = None) -> None:
+    def __init__(self, report: Report, load_engine: Callable[[], Engine], xml_root: Node = None) -> None:
         self._report = report
-        self._dom = dom
+        self._load_engine = load_engine
+        self._xml_root = xml_root
         self.is_xml = xml_root is not None
-        self._root = xml_root if self.is_xml else dom.parse("<p>text</p>", None)[1]
+
+    @cached_property
+    def _dom(self) -> Engine:
+        return self._load_engine()
+
+    @cached_property
+    def _root(self) -> Node:
+        return self._xml_root if self.is_xml else self._dom.parse("<p>text</p>", None)[1]
 
     @cached_property
     def for_xml(self) -> Queries:
         from ...runtime.formats.xml_pages import XmlFormat
 
         page = XmlFormat().parse(Document("<p>text</p>"), self._dom)
-        return Queries(self._report, page.dom, page.root)
+        return Queries(self._report, lambda: page.dom, page.root)
 
     def selector(self, at: n.Node, selector: str) -> None:
         if _too_long(self._report, at, selector):
@@ -52,7 +63,7 @@ class Queries:
         elif found := re.search(r"::(text|attr)\b", bare):
             hint = f"leave it out and write {'.txt' if found[1] == 'text' else '.getAttr(…)'} after the selector"
             self._report.error(at, f"{found[0]} is not CSS", hint)
-        else:
+        elif not _PLAIN_SELECTOR.fullmatch(selector):
             try:
                 self._dom.select(self._root, selector)
             except (ValueError, RecursionError) as error:

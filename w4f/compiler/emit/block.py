@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ...hel import nodes as n
-from ...hel.immutable import immutable
+from ...hel.immutable import changed, immutable
 from ...hel.printer import show
 from .. import names, shapes
 from ..plan.operations import Operation
@@ -83,10 +83,10 @@ class Block:
 
     def nested(self) -> Block:
         """The body of an `if` or a loop in this block."""
-        return replace(self, known=self.known.new_child(), statements=[])
+        return changed(self, known=self.known.new_child(), statements=[])
 
     def at(self, value: Operand, fence: Expression = NONE) -> Block:
-        return replace(self, focus=Focus(value, fence))
+        return changed(self, focus=Focus(value, fence))
 
     def helper(self) -> Block:
         """The body of a function of its own, which is not traced."""

@@ -119,8 +119,11 @@ def name(identifier: str) -> Expression:
 
 def literal(value: Argument) -> Expression:
     """A string, a number, a bool or `None` as code. An expression stays as it is."""
-    if isinstance(value, Expression):
-        return value
+    return value if isinstance(value, Expression) else _constant(value)
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _constant(value: str | float | None) -> Expression:
     text = _quoted(value) if isinstance(value, str) else repr(value)
     return Expression(text, (text,))
 

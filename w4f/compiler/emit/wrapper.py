@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import marshal
 import re
 from functools import cache
 from importlib.resources import files
@@ -14,6 +15,7 @@ from ...runtime.extract.spaced_numbers import groups_with_spaces
 from ...runtime.formats import ERROR_PAGE_ROOTS
 from ...runtime.options import Options
 from .. import names
+from ..cache import cached
 from ..checker import Checked, CheckedKind
 from ..engines import ENGINES
 from ..plan import KindPlan, Plan, plan_spec, with_shortcuts
@@ -30,10 +32,12 @@ _FRAME = ("Any", "_datetime", "_Errors", "_Html", "_NSL", "_TypeVar", "_dataclas
 
 @cache
 def template(name: str) -> Template:
-    from jinja2 import Environment, StrictUndefined
+    from jinja2 import Environment, StrictUndefined, Template
 
     environment = Environment(undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
-    return environment.from_string(files("w4f.templates").joinpath(f"{name}.j2").read_text(encoding="utf-8"))
+    text = files("w4f.templates").joinpath(f"{name}.j2").read_text(encoding="utf-8")
+    bytecode = cached(("template", text), lambda: marshal.dumps(environment.compile(text)))
+    return Template.from_code(environment, marshal.loads(bytecode), environment.globals)
 
 
 def plan_of(checked: Checked) -> Plan:

@@ -7,11 +7,11 @@ they do, so equal work can be found wherever it is written.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import field, replace
+from dataclasses import field
 from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 from ...hel import nodes as n
-from ...hel.immutable import immutable
+from ...hel.immutable import changed, immutable
 from ...hel.vocabulary import Function
 from ...runtime.calls import CallTemplate
 from ...runtime.page import FormatName
@@ -305,16 +305,16 @@ def walk(*operations: Operation) -> Iterator[Operation]:
 
 def map_children(operation: _O, change: Callable[[Operation], Operation]) -> _O:
     """The operation with `change` applied to each one directly below it."""
-    changed: dict[str, Any] = {}
+    changes: dict[str, Any] = {}
     for name, member in vars(operation).items():
         if isinstance(member, Operation):
             if (new := change(member)) is not member:
-                changed[name] = new
+                changes[name] = new
         elif type(member) is tuple and member and isinstance(member[0], Operation):
             items = tuple(map(change, member))
             if any(new is not old for new, old in zip(items, member, strict=True)):
-                changed[name] = items
-    return replace(operation, **changed) if changed else operation
+                changes[name] = items
+    return changed(operation, **changes) if changes else operation
 
 
 def rewrite(operation: Operation, *rules: Callable[[Operation], Operation]) -> Operation:
