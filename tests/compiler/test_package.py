@@ -15,7 +15,7 @@ from tests.support import ENGINES, EXAMPLES, w4fc
 from tests.test_cases import CASES, spec_of
 from w4f.compiler import check, load_module
 from w4f.compiler.formats import format_of
-from w4f.compiler.package import package_files
+from w4f.compiler.package import generated_modules, package_files, runtime_files, runtime_reached
 from w4f.compiler.package_folder import write_package
 from w4f.compiler.source_files import ONLY_WITH
 from w4f.hel.diagnostics import Source
@@ -157,6 +157,13 @@ def test_a_wrapper_carries_only_the_runtime_that_it_uses():
     steps = files("EXTRACTION_RULES { x = p.parent().txt; }")["sample/_w4f/runtime/extract/steps.py"]
     assert b"def ancestors(" in steps
     assert b"def siblings(" not in steps
+
+
+@pytest.mark.parametrize("rules", [*TWO_RULES.values(), *SMALL.values(), OTHER_WORDS])
+def test_the_emitter_knows_what_its_code_reaches(rules):
+    modules = generated_modules(check(Source(f"EXTRACTION_RULES {{ {rules} }}")), "sample").values()
+    parsed_whole = [module._replace(frame=module.text, words=set()) for module in modules]
+    assert runtime_files(runtime_reached(modules)) == runtime_files(runtime_reached(parsed_whole))
 
 
 @pytest.mark.parametrize("name", TWO_RULES)

@@ -109,7 +109,8 @@ def test_compiled_packages_pass_ruff_and_mypy(tmp_path):
         (tmp_path / f"{at}.w4f").write_text(spec, encoding="utf-8")
         own = generated_modules(check(Source(spec, "<spec>"), ENGINES[at % 2]), "wrappers")
         modules |= {f"{name}{at}.py": own[file] for name, file in _GENERATED.items()}
-    texts = {"__init__.py": "", **modules, **runtime_files(runtime_reached(modules))}
+    runtime = runtime_files(runtime_reached(modules.values()))
+    texts = {"__init__.py": "", **{name: module.text for name, module in modules.items()}, **runtime}
     files = {f"wrappers/{path}": text.encode() for path, text in texts.items()}
     write_package(tmp_path, "wrappers", files)
     for tool in (["ruff", "check", "--isolated", "--output-format=concise"], ["mypy", "--strict", "--config-file="]):

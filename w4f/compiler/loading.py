@@ -67,13 +67,13 @@ def wrapper_of(module: ModuleType) -> Wrapper:
 def main_text(checked: Checked) -> str:
     from .emit import main_module, plan_of
 
-    return main_module(checked, plan_of(checked), "w4f", "a spec in memory")
+    return main_module(checked, plan_of(checked), "w4f", "a spec in memory").text
 
 
 def trace_text(checked: Checked) -> str:
     from .emit import plan_of, trace_module
 
-    return trace_module(checked, plan_of(checked), "w4f")
+    return trace_module(checked, plan_of(checked), "w4f").text
 
 
 def run_wrapper(name: str, code: str | CodeType, trace: Callable[[], str]) -> ModuleType:

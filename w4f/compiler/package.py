@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 import re
 import symtable
+from collections.abc import Iterable
 
 from ..hel import nodes as n
 from ..nsl.schema import Scalar, walk
 from ..runtime.extract.jsons import is_keys
 from ..runtime.extract.regexes import TimedRegex
 from .checker import Checked
-from .emit import main_module, plan_of, template, trace_module
+from .emit import Generated, main_module, plan_of, template, trace_module
 from .engines import ENGINES
 from .formats import format_of
 from .package_folder import RUNTIME
@@ -30,8 +31,8 @@ def package_files(checked: Checked, name: str, *, project: bool = False, models:
     """
     is_small = not checked.fetches and len(checked.classes) == 1
     modules = generated_modules(checked, name, models=models or not is_small)
-    reach = runtime_reached(modules, browser=_needs_browser(checked))
-    texts = {**modules, **runtime_files(reach), "py.typed": ""}
+    reach = runtime_reached(modules.values(), browser=_needs_browser(checked))
+    texts = {path: module.text for path, module in modules.items()} | runtime_files(reach) | {"py.typed": ""}
     texts |= {f"{kind.schema.name}.dtd": kind.xml.dtd for kind in checked.kinds}
     texts = {f"{name}/{path}": text for path, text in sorted(texts.items())}
     if project:
@@ -47,21 +48,21 @@ def package_files(checked: Checked, name: str, *, project: bool = False, models:
     return {path: text.encode("utf-8") for path, text in texts.items()}
 
 
-def generated_modules(checked: Checked, name: str, *, models: bool = False) -> dict[str, str]:
+def generated_modules(checked: Checked, name: str, *, models: bool = False) -> dict[str, Generated]:
     """The package's own modules, by their file names."""
     plan, prefix = plan_of(checked), f".{RUNTIME}"
     modules = {
         "__init__.py": main_module(checked, plan, prefix, f"{name}.w4f", fetches=checked.fetches, models=models),
         "_trace.py": trace_module(checked, plan, prefix),
     }
-    # Code that Python would refuse is never written. The trace has none of the spec's names, and `Reach` parses it.
-    symtable.symtable(modules["__init__.py"], "__init__.py", "exec")
+    # Code that Python would refuse is never written. The trace has none of the spec's names.
+    symtable.symtable(modules["__init__.py"].text, "__init__.py", "exec")
     return modules
 
 
-def runtime_reached(modules: dict[str, str], *, browser: bool = False) -> Reach:
+def runtime_reached(modules: Iterable[Generated], *, browser: bool = False) -> Reach:
     """The search for what these generated modules, and their users, can call."""
-    reach = Reach(modules.values(), RUNTIME)
+    reach = Reach(modules, RUNTIME)
     if browser:
         reach.add(*_BROWSER)
     return reach

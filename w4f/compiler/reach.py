@@ -17,6 +17,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
+from .emit import Generated
 from .source_files import SourceFile, Unit, own_file
 
 # Generated code does not import these classes, but no library and no user calls their methods either.
@@ -29,7 +30,7 @@ class Reach:
     `roots` has each module and member that they import from it.
     """
 
-    def __init__(self, generated: Iterable[str], runtime: str) -> None:
+    def __init__(self, generated: Iterable[Generated], runtime: str) -> None:
         self._names: dict[SourceFile, set[str]] = {}
         self._modules_named: dict[SourceFile, set[str]] = defaultdict(set)
         self._units: set[Unit] = set()
@@ -44,8 +45,8 @@ class Reach:
         self.roots: list[tuple[str, str]] = []
         # The classes whose methods only our own code calls.
         self._internal: set[Unit] = set()
-        for text in generated:
-            self._add_generated(SourceFile("wrapper", text, is_package=True), runtime)
+        for module in generated:
+            self._add_generated(module, runtime)
 
     def add(self, module: str, member: str) -> None:
         """Reaches a member of a module."""
@@ -68,9 +69,11 @@ class Reach:
             for source, names in self._names.items()
         }
 
-    def _add_generated(self, source: SourceFile, runtime: str) -> None:
+    def _add_generated(self, generated: Generated, runtime: str) -> None:
+        source = SourceFile("wrapper", generated.frame, is_package=True)
         source.definitions.pop("__all__", None)
         units = [*source.effects, *(unit for each in source.definitions.values() for unit in each)]
+        units.append(_unit_of(generated.words))
         for unit in units:
             self._use_attributes(unit.attributes)
             self._words |= unit.attributes | unit.keywords
@@ -175,3 +178,16 @@ class Reach:
         for attribute in attributes:
             self._attributes.add(attribute)
             self._pending += self._waiting.pop(attribute, ())
+
+
+def _unit_of(words: Iterable[str]) -> Unit:
+    """What code with these `Expression.words` uses. Parsing that code would take a sixth of a compile's time."""
+    unit = Unit(range(0))
+    for word in words:
+        owner, dot, attribute = word.partition(".")
+        if dot:
+            unit.attributes.add(attribute)
+            unit.members.add((owner, attribute))
+        else:
+            unit.keywords.add(word.removesuffix("="))
+    return unit

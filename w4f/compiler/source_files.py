@@ -148,7 +148,7 @@ class SourceFile:
 
     def _note(self, node: ast.AST, unit: Unit) -> Iterable[ast.AST]:
         """Adds to the unit what one node uses, and gives the nodes inside it that are still to be read."""
-        # This runs for every node of a wrapper, and `match` would take twice as long.
+        # This runs for every node of the runtime, and `match` would take twice as long.
         if type(node) is ast.Name:
             unit.names.add(node.id)
             return ()
@@ -166,10 +166,6 @@ class SourceFile:
             if getattr(node.func, "id", None) == "cast":
                 unit.names |= _names_in_string(node.args[0])
             return (node.func, *node.args, *node.keywords)
-        if type(node) is ast.Expr:
-            return (node.value,)
-        if type(node) is ast.Assign:
-            return (*node.targets, node.value)
         if type(node) is ast.keyword:
             unit.keywords.add(node.arg or "")
             if node.arg == "bound":

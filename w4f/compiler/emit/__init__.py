@@ -4,6 +4,6 @@ The modules for rules, paths, operators and the like turn operations into the st
 `python`, and `printer` alone turns those into lines.
 """
 
-from .wrapper import main_module, plan_of, template, trace_module
+from .wrapper import Generated, main_module, plan_of, template, trace_module
 
-__all__ = ["main_module", "plan_of", "template", "trace_module"]
+__all__ = ["Generated", "main_module", "plan_of", "template", "trace_module"]

@@ -154,6 +154,11 @@ class Module:
             self._origins[alias] = Origin(package, module)
         return python.attribute(python.name(alias), name)
 
+    def words(self) -> set[str]:
+        """The `Expression.words` of all its constants, functions and tables."""
+        found = python.expressions_in(*self.constants, *self.functions, *self.tables)
+        return set().union(*[each.words for each in found])
+
     def imports(self, also_used: Iterable[str] = ()) -> list[list[str]]:
         """The import statements that the module needs, in sections and in the order that isort gives them."""
         used = {*also_used, *python.names_in(*self.constants, *self.tables), *names_of(self.functions)}

@@ -42,12 +42,17 @@ class Brackets(NamedTuple):
 
 @dataclass(slots=True, unsafe_hash=True)  # It is never changed, but a frozen one takes four times as long to make.
 class Expression:
-    """An expression. `text` is all its `parts` on one line, and `names` are the variables that it uses."""
+    """An expression. `text` is all its `parts` on one line, and `names` are the variables that it uses.
+
+    `words` tell which parts of the runtime it may reach: `owner.member` for an attribute of a variable, `.member` for
+    any other attribute and for a string that could name one, and `keyword=` for a keyword argument.
+    """
 
     text: str
     parts: tuple[str | Brackets, ...] = field(compare=False)
     names: frozenset[str] = frozenset()
     precedence: Precedence = field(default=Precedence.ATOM, compare=False)
+    words: frozenset[str] = field(default=frozenset(), compare=False)
 
     @property
     def is_name(self) -> bool:
@@ -99,17 +104,22 @@ class Definition(NamedTuple):
     overloads: Sequence[Definition] = ()
 
 
-def names_in(*statements: Statement) -> set[str]:
-    """The variables that statements use or assign."""
-    found: set[str] = set()
+def expressions_in(*statements: Statement | Definition) -> list[Expression]:
+    """The outermost expressions of statements and functions."""
+    found = []
     pending: list[object] = list(statements)
     while pending:
         part = pending.pop()
-        if isinstance(part, Expression):
-            found |= part.names
-        elif isinstance(part, tuple | list):
+        if type(part) is Expression:
+            found.append(part)
+        elif isinstance(part, (tuple, list)):
             pending += part
     return found
+
+
+def names_in(*statements: Statement) -> set[str]:
+    """The variables that statements use or assign."""
+    return set().union(*[each.names for each in expressions_in(*statements)])
 
 
 @lru_cache(maxsize=1024)
@@ -125,7 +135,8 @@ def literal(value: Argument) -> Expression:
 @lru_cache(maxsize=1024, typed=True)
 def _constant(value: str | float | None) -> Expression:
     text = _quoted(value) if isinstance(value, str) else repr(value)
-    return Expression(text, (text,))
+    could_name = isinstance(value, str) and value.isidentifier()
+    return Expression(text, (text,), words=frozenset([f".{value}"] if could_name else ()))
 
 
 def _quoted(text: str) -> str:
@@ -139,11 +150,13 @@ def joined(*pieces: str | Expression | Brackets, precedence: Precedence = Preced
     """Expressions with Python's own punctuation between them."""
     parts: list[str | Brackets] = []
     names: frozenset[str] = frozenset()
+    words: frozenset[str] = frozenset()
     text = ""
     for piece in pieces:
         if isinstance(piece, Expression):
             parts += piece.parts
             names = names | piece.names if names else piece.names
+            words = words | piece.words if words else piece.words
             text += piece.text
         elif isinstance(piece, str):
             parts.append(piece)
@@ -152,7 +165,8 @@ def joined(*pieces: str | Expression | Brackets, precedence: Precedence = Preced
             parts.append(piece)
             text += piece.opening + piece.inside + piece.closing
             names = names.union(*[item.names for item in piece.items])
-    return Expression(text, tuple(parts), names, precedence)
+            words = words.union(*[item.words for item in piece.items])
+    return Expression(text, tuple(parts), names, precedence, words)
 
 
 def _at_least(precedence: int, expression: Expression) -> Expression:
@@ -162,11 +176,19 @@ def _at_least(precedence: int, expression: Expression) -> Expression:
 
 def attribute(owner: Expression, member: str) -> Expression:
     owner = _at_least(Precedence.ATOM, owner)
-    return Expression(f"{owner.text}.{member}", (*owner.parts, f".{member}"), owner.names)
+    text = f"{owner.text}.{member}"
+    words = owner.words | {text if owner.is_name else f".{member}"}
+    return Expression(text, (*owner.parts, f".{member}"), owner.names, words=words)
+
+
+@cache
+def _keyword(keyword: str) -> Expression:
+    text = f"{keyword}="
+    return Expression(text, (text,), words=frozenset([text]))
 
 
 def call(function: Expression, /, *arguments: Argument, **keywords: Argument) -> Expression:
-    named = [joined(f"{keyword}=", literal(value)) for keyword, value in keywords.items()]
+    named = [joined(_keyword(keyword), literal(value)) for keyword, value in keywords.items()]
     return joined(function, Brackets("(", [*map(literal, arguments), *named], ")"))
 
 

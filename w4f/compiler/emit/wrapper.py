@@ -6,7 +6,7 @@ import marshal
 import re
 from functools import cache
 from importlib.resources import files
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...hel import nodes as n
 from ...hel.vocabulary import TYPES
@@ -30,6 +30,14 @@ if TYPE_CHECKING:
 _FRAME = ("Any", "_datetime", "_Errors", "_Html", "_NSL", "_TypeVar", "_dataclass", "_overload", *names.PUBLIC)
 
 
+class Generated(NamedTuple):
+    """A generated module's `text`. Its `frame` is that without the rules' code, which has the `words`."""
+
+    text: str
+    frame: str
+    words: set[str]
+
+
 @cache
 def template(name: str) -> Template:
     from jinja2 import Environment, StrictUndefined, Template
@@ -47,8 +55,8 @@ def plan_of(checked: Checked) -> Plan:
 
 def main_module(
     checked: Checked, plan: Plan, prefix: str, title: str, *, fetches: bool = True, models: bool = False
-) -> str:
-    """The text of `__init__.py`.
+) -> Generated:
+    """`__init__.py`.
 
     `prefix` is the package with the runtime, and `title` the spec's file name. Only a wrapper that `fetches` refers
     to any code for that, and only one with `models` to the code behind `into=`.
@@ -91,7 +99,9 @@ def main_module(
     defined = [*class_names, *(each.name for each in requests)]
     sessions = ["AsyncSession"] if fetches and "AsyncSession" not in defined else []
     exported = sorted([*names.PUBLIC, *sessions, *own_types, *defined], key=_export_order)
-    return template("wrapper.py").render(
+    return _rendered(
+        "wrapper.py",
+        module,
         doc=printer.docstring(f"Compiled by w4fc from {title}. Change the spec, not this file."),
         imports=module.imports([*_FRAME, *sessions, *aliases, *annotations, *names_of(requests)]),
         exported=[python.literal(name).text for name in exported],
@@ -99,19 +109,18 @@ def main_module(
         aliases=aliases,
         signatures=_parse_signatures(kind_names),
         requests=list(map(printer.function_lines, requests)),
-        **_printed(module),
     )
 
 
-def trace_module(checked: Checked, plan: Plan, prefix: str) -> str:
-    """The text of `_trace.py`."""
+def trace_module(checked: Checked, plan: Plan, prefix: str) -> Generated:
+    """`_trace.py`."""
     module = Module(prefix, ENGINES[checked.engine].module if checked.parses_html else None, checked.numbers)
     functions = {
         kind.schema.name: rules.kind_function(module, kind.schema.name, planned, checked.source, traced=True)
         for kind, planned in zip(checked.kinds, plan.kinds, strict=True)
     }
     module.tables[python.dict_of(functions.items())] = python.name("KINDS")
-    return template("trace.py").render(imports=module.imports(), **_printed(module))
+    return _rendered("trace.py", module, imports=module.imports())
 
 
 def _kind(
@@ -158,12 +167,17 @@ def _parse_signatures(kinds: list[str]) -> list[tuple[str, str, str]]:
     return [("None = None", "None = None", kinds[0]), ("type[_K]", "None = None", "_K"), into_model]
 
 
-def _printed(module: Module) -> dict[str, object]:
-    return {
-        "constants": printer.statement_lines(assignments(module.constants)),
-        "functions": list(map(printer.function_lines, module.functions)),
-        "tables": printer.statement_lines(assignments(module.tables)),
-    }
+def _rendered(name: str, module: Module, **values: object) -> Generated:
+    tables = assignments(module.tables)
+    text = template(name).render(
+        values,
+        constants=printer.statement_lines(assignments(module.constants)),
+        functions=list(map(printer.function_lines, module.functions)),
+        tables=printer.statement_lines(tables),
+    )
+    # The last table stays, since only there is a module passed on whole.
+    frame = template(name).render(values, constants=[], functions=[], tables=printer.statement_lines(tables[-1:]))
+    return Generated(text, frame, module.words())
 
 
 def _by_lines(text: str) -> Expression:
