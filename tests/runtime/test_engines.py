@@ -183,7 +183,7 @@ def search(dice):
 
 def check_search(markup, selectors):
     results = []
-    for dom in map(engine, ENGINES):
+    for dom in (loader(name)() for name in ENGINES):
         top = dom.parse(markup, None)[0]
         numbers = {node: at for at, node in enumerate(dom.descendants(top, None))}
         starts = [top, *dom.descendants(top, "div")]
@@ -216,5 +216,5 @@ def soup(dice):
 @examples(300)
 @given(rolled(soup))
 def test_tag_soup_gives_one_tree(markup):
-    first, second = (dom.source(dom.parse(markup, None)[0]) for dom in map(engine, ENGINES))
+    first, second = (dom.source(dom.parse(markup, None)[0]) for dom in (loader(name)() for name in ENGINES))
     assert first == second
