@@ -1,4 +1,7 @@
-"""W4F: compile a short spec into a typed web scraper."""
+"""W4F: compile a short spec into a typed web scraper.
+
+PYTEST_DONT_REWRITE: this mark spares a warning where pytest starts after w4f, which has a plugin, was imported.
+"""
 
 from __future__ import annotations
 

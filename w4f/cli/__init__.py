@@ -20,7 +20,7 @@ __all__ = ["main"]
 
 COMMANDS = (
     "compile", "check", "run", "fetch", "dtd", "schema", "eval", "explain", "form", "test", "fmt",
-    "crawl", "status", "export", "learn", "tables", "drift", "repair", "studio",
+    "crawl", "status", "export", "learn", "outline", "tables", "drift", "repair", "studio", "lsp",
 )  # fmt: skip
 
 

@@ -8,12 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..hel.diagnostics import printable, suggest
-from .common import Engine, EngineName, Failure, KindName, Specs, checked_spec, say
-from .many_specs import for_each_spec
+from ..hel.diagnostics import Source, SpecError, printable, suggest
+from ..nsl.plain import to_json
+from .common import Engine, EngineName, Failure, KindName, checked_spec, say
+from .json_reports import AsJson, Json, diagnostics_json, fault_json
+from .many_specs import SpecsAndFolders, for_each_spec, spec_files
 
 if TYPE_CHECKING:
     from ..compiler import Checked
+    from ..proof.model_fit import Misfit
 
 Into = Annotated[
     str | None,
@@ -21,19 +24,59 @@ Into = Annotated[
 ]
 
 
-def command(specs: Specs, engine: Engine = EngineName.turbohtml, into: Into = None, kind: KindName = None) -> None:
+def command(
+    specs: SpecsAndFolders,
+    engine: Engine = EngineName.turbohtml,
+    into: Into = None,
+    kind: KindName = None,
+    as_json: AsJson = False,
+) -> None:
     """Report every error and warning of each spec."""
     if kind is not None and into is None:
         raise Failure("--kind chooses the kind that --into checks, so it needs --into")
     model = None if into is None else _model(into)
-    all_fit = True
+    report = _report_as_json if as_json else _report
+    if status := report(spec_files(specs), engine, kind, model):
+        raise typer.Exit(status)
+
+
+def _report(specs: list[Path], engine: str, kind: str | None, model: type | None) -> int:
+    """Prints the faults for a person, and gives the exit status."""
+    status = 0
     for checked in for_each_spec(specs, lambda spec: checked_spec(spec, engine)):
-        if model is None or _fits(checked, kind, model):
-            say(printable(f"{checked.source.name}: no errors"))
+        misfits = _misfits(checked, kind, model)
+        for each in misfits:
+            line = f":{each.line}" if each.line else ""
+            say(printable(f"{checked.source.name}{line}: {each.severity}: {each.message}"))
+        if any(each.severity == "error" for each in misfits):
+            status = 1
         else:
-            all_fit = False
-    if not all_fit:
-        raise typer.Exit(1)
+            say(printable(f"{checked.source.name}: no errors"))
+    return status
+
+
+def _report_as_json(specs: list[Path], engine: str, kind: str | None, model: type | None) -> int:
+    from ..compiler import check
+
+    status = 0
+    faults: list[Json] = []
+    for spec in specs:
+        try:
+            checked = check(Source.read(spec), str(engine))
+        except SpecError as error:
+            faults += diagnostics_json(error.source, error.diagnostics)
+            status = 2
+        except OSError as error:
+            faults.append(fault_json(str(spec), "error", error.strerror or str(error)))
+            status = 2
+        else:
+            faults += diagnostics_json(checked.source, checked.warnings)
+            for each in _misfits(checked, kind, model):
+                faults.append(fault_json(str(spec), each.severity, each.message) | {"line": each.line or None})
+                if each.severity == "error":
+                    status = max(status, 1)
+    print(to_json({"ok": status == 0, "files": list(map(str, specs)), "diagnostics": faults}))
+    return status
 
 
 def _model(reference: str) -> type:
@@ -61,18 +104,16 @@ def _model(reference: str) -> type:
     return found
 
 
-def _fits(checked: Checked, kind: str | None, model: type) -> bool:
-    """Prints where the spec's kind and the model differ."""
+def _misfits(checked: Checked, kind: str | None, model: type | None) -> list[Misfit]:
+    """Where the spec's kind and the model differ."""
+    if model is None:
+        return []
     from ..proof.model_fit import misfits
 
     kinds = {each.schema.name: each.schema for each in checked.kinds}
     if kind is not None and kind not in kinds:
         raise Failure(f"{checked.source.name} has no page kind {kind}; {suggest(kind, kinds)}")
     try:
-        found = misfits(kinds[kind] if kind else checked.kinds[0].schema, model)
+        return misfits(kinds[kind] if kind else checked.kinds[0].schema, model)
     except (NameError, TypeError) as error:
         raise Failure(f"cannot read the types of {model.__name__}: {error}") from None
-    for each in found:
-        line = f":{each.line}" if each.line else ""
-        say(printable(f"{checked.source.name}{line}: {each.severity}: {each.message}"))
-    return all(each.severity != "error" for each in found)

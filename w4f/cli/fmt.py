@@ -3,6 +3,7 @@ from __future__ import annotations
 import difflib
 import io
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +12,7 @@ import typer
 from ..files import write_file
 from ..hel.diagnostics import printable, read_text
 from ..hel.formatter import format_spec
+from .colours import print_spec
 from .common import say
 from .many_specs import SpecsAndFolders, for_each_spec, spec_files
 
@@ -39,14 +41,14 @@ def _format(spec: Path, *, write: bool, diff: bool) -> bool:
             old = read_text(file, name)
     new = format_spec(old, name)
     if write and spec == _STANDARD_INPUT:
-        _print(new)
+        _print(new, on_terminal=print_spec)
     elif new == old:
         return False
     elif write:
         write_file(spec, new)
         say(printable(f"{name}: formatted"))
     elif diff:
-        _print(_diff(old, new, printable(name)))
+        _print(_diff(old, new, printable(name)), on_terminal=sys.stdout.write)
     else:
         say(printable(f"{name}: would be formatted"))
     return new != old
@@ -58,9 +60,9 @@ def _diff(old: str, new: str, name: str) -> str:
     return "".join(line if line[-1] in "\r\n" else f"{line}\n\\ No newline at end of file\n" for line in lines)
 
 
-def _print(text: str) -> None:
+def _print(text: str, on_terminal: Callable[[str], object]) -> None:
     """A pipe gets the line ends just as they are."""
     if sys.stdout.isatty():
-        print(text.replace("\r\n", "\n"), end="")
+        on_terminal(text.replace("\r\n", "\n"))
     else:
         sys.stdout.buffer.write(text.encode())

@@ -6,6 +6,7 @@ from ..compiler import compile_expression
 from ..form_wizard import Form, FormField, forms_of
 from ..hel.diagnostics import printable
 from ..nsl.errors import glimpse
+from .colours import print_spec
 from .common import Address, Engine, EngineName, Failure, Input, open_page
 
 _CHOICES = 8
@@ -17,9 +18,8 @@ def command(page: Input, url: Address = None, engine: Engine = EngineName.turboh
     if not (forms := forms_of(opened)):
         raise Failure(f"{opened.name} has no form; a script may add one, and then its rule needs WAIT", 1)
     blocks = [[*_comments(number, form), *form.rule.split("\n")] for number, form in enumerate(forms, 1)]
-    print("RETRIEVAL_RULES {")
-    print("\n\n".join("\n".join(f"  {printable(line)}".rstrip() for line in block) for block in blocks))
-    print("}")
+    rules = "\n\n".join("\n".join(f"  {printable(line)}".rstrip() for line in block) for block in blocks)
+    print_spec(f"RETRIEVAL_RULES {{\n{rules}\n}}\n")
 
 
 def _comments(number: int, form: Form) -> Iterator[str]:

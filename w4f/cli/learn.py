@@ -25,6 +25,7 @@ from ..proof.saved import folder_of, save_page
 from ..runtime.document import Document, read
 from ..runtime.options import Options
 from ..runtime.wrapper import Wrapper
+from .colours import print_spec
 from .common import Address, Cache, Failure, say
 from .output import keep_from
 
@@ -88,7 +89,7 @@ def command(
         proposing = "" if learned.failures else f": {nothing}"
         raise Failure(f"no spec was written{proposing}", 1)
     if output is None:
-        print(learned.spec, end="", flush=True)
+        print_spec(learned.spec)
     else:
         write_file(output, learned.spec)
     wrapper = compile_wrapper(Source(learned.spec))

@@ -52,6 +52,10 @@ def for_each_spec(specs: list[Path], work: Callable[[Path], _T]) -> list[_T]:
             found.append(work(spec))
         except SpecError as error:
             say(str(error))
+        except Failure as error:
+            say(printable(f"error: {error}"))
+        except BrokenPipeError:
+            raise
         except OSError as error:
             say(printable(f"error: {reason(error)}"))
     if len(found) < len(specs):

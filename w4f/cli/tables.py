@@ -19,6 +19,7 @@ from ..learn.specs import TableSpecs
 from ..nsl.errors import ExtractionError
 from ..proof.glimpses import count, shorten
 from ..runtime.document import Document
+from .colours import print_spec
 from .common import Address, Cache, Failure, Input
 from .output import EscapeFormulas, FormatName, OutputFile, keep_from, output_of
 from .run import write_pages
@@ -65,7 +66,7 @@ def command(
     if not spec:
         _write_rows(Source(text), document, output)
     elif output.path is None:
-        print(text, end="")
+        print_spec(text)
     else:
         write_file(output.path, text)
 

@@ -38,10 +38,10 @@ def check_pages(spec: Path, wrapper: Wrapper, *, update: bool = False) -> Iterat
         raise SavedPagesError(f"there are no saved pages; put some in {folder_of(spec)} and run w4fc test --update")
     if update:
         stamp(spec)
-    return (_check(page, wrapper, update) for page in pages)
+    return (check_page(page, wrapper, update=update) for page in pages)
 
 
-def _check(page: SavedPage, wrapper: Wrapper, update: bool) -> PageCheck:
+def check_page(page: SavedPage, wrapper: Wrapper, *, update: bool = False) -> PageCheck:
     try:
         actual = page.actual(wrapper)
     except (ExtractionError, SavedPagesError, OSError) as error:

@@ -6,12 +6,14 @@ import json
 
 from flask import Response
 
-from ...hel.vocabulary import CALLS, CONTAINERS, OPERATORS, TYPES, VALUES
+from ...hel.vocabulary import CALLS, CLAUSES, CONTAINERS, KEYWORDS, OPERATORS, SECTIONS, TYPES, VALUES
 
 
 def vocabulary_script() -> Response:
     """The vocabulary as a JavaScript module."""
     words = {
+        "keywords": [name for name in SECTIONS | KEYWORDS if name.isupper()],
+        "clauses": list(CLAUSES),
         "calls": list(CALLS),
         "values": [name for name, word in VALUES.items() if not word.is_call],
         "operators": list(OPERATORS),

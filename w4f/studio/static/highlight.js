@@ -12,7 +12,10 @@ const LANGUAGES = {
     comment: /\/\/.*/,
     string: STRING,
     regex: /\/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^\/\\\n\[])+\/[a-z]*/,
-    keyword: /\b(?:[A-Z]+_(?:RULES|MAPPING)|OPTIONS|WHERE|AND|OR|NOT|WITH|PATTERN|FOLLOW|LOGIN|UNTIL END|LIMIT)\b|\b[A-Z]{3,}(?=:)|(?<![.\w-])call(?= +[\p{L}_])/u,
+    keyword: new RegExp(
+      String.raw`\b(?:${words.keywords.join("|")})\b|\b(?:${words.clauses.join("|")})(?=:)|(?<![.\w-])call(?= +[\p{L}_])`,
+      "u",
+    ),
     name: new RegExp(String.raw`(?<![.\[]|[:|] ?)${NAME.source}(?= *(?::|=(?![=~])))`, "u"),
     type: new RegExp(String.raw`(?<![.(\w-])(?:${TYPES}|\p{Lu}[\p{L}\p{N}_]*)(?![\w-])`, "u"),
     call: new RegExp(String.raw`\b(?:${words.calls.join("|")}|env)(?=\()`),

@@ -1,0 +1,1 @@
+autocmd BufNewFile,BufRead *.w4f setfiletype w4f
