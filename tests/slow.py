@@ -13,6 +13,7 @@ PATHS = (
     "tests/crawl/",
     "tests/export/test_formats.py::test_xlsx_has_no_formulas_or_links_however_many_urls",
     "tests/learn/",
+    "tests/lsp/",
     "tests/proof/test_explain.py::test_every_case",
     "tests/proof/test_explain.py::test_the_command",
     "tests/properties/",
