@@ -1,8 +1,11 @@
 """Two ways to use the studio: as its own pages call it, and as a person does in a browser."""
 
+import dataclasses
 import json
 
 from playwright.sync_api import expect
+
+import w4f
 
 # More than any view of the tests has.
 MAX_TAB_STOPS = 80
@@ -116,6 +119,9 @@ class Ui:
     def button(self, name):
         return self.tab.locator("#top, main").get_by_role("button", name=name, exact=True)
 
+    def field(self, names):
+        return self.tab.locator(f'#fields [aria-label="Field {names}"]')
+
     def press(self, name):
         self.button(name).click()
 
@@ -179,6 +185,13 @@ class Ui:
         self.press("Open a saved file or a retrieval rule")
         self._opening(lambda: self.choose(name))
 
+    def upload(self, path):
+        """Opens a file from elsewhere on the computer."""
+        self.press("Open a saved file or a retrieval rule")
+        with self.tab.expect_file_chooser() as chooser:
+            self.choose("A file on this computer…")
+        self._opening(lambda: chooser.value.set_files(path))
+
     def open_spec(self, name):
         self.tab.get_by_title("Specs").click()
         self.choose(name)
@@ -201,6 +214,25 @@ class Ui:
         self.page.locator(selector).nth(at).click()
         self.act(action)
 
+    def accept(self, target, name=None):
+        """Clicks something, and takes the card's default with Enter. `name` is typed for a new field."""
+        target.click()
+        expect(self.card).to_be_visible()
+        if name:
+            self.tab.keyboard.type(name)
+        self.tab.keyboard.press("Enter")
+        expect(self.card).to_be_hidden()
+
+    def click_at(self, target):
+        """Clicks where something is drawn, whatever may lie over it."""
+        box = target.bounding_box()
+        self.tab.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+    def result(self, page):
+        """What the editor's spec takes from a file, outside the studio."""
+        wrapper = w4f.loads(self.editor.input_value())
+        return dataclasses.asdict(wrapper.parse(page))
+
     def double_click_word(self, selector, word):
         """Selects a word of an element's first text as a person would, with the mouse."""
         element = self.page.locator(selector)
@@ -217,7 +249,7 @@ class Ui:
         self.tab.mouse.dblclick(box["x"] + x * box["width"], box["y"] + y * box["height"])
 
     def expect_found(self, field, count):
-        expect(self.tab.get_by_label(f"Field {field}", exact=True).locator(".pill")).to_have_text(str(count))
+        expect(self.field(field).locator(".found")).to_have_text(str(count))
 
     def download(self, action):
         with self.tab.expect_download() as download:

@@ -146,6 +146,12 @@ class Draft:
         return self.checked
 
     @property
+    def locale(self) -> str | None:
+        """The one that the options name."""
+        values = (value for each in self.spec.options if each.name.text.lower() == "locale" for value in each.values)
+        return next((value.value for value in values if isinstance(value, n.Text)), None)
+
+    @property
     def kind_titles(self) -> list[str]:
         return [kind.title for kind in self.spec.kinds]
 

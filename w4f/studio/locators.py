@@ -2,21 +2,31 @@
 
 from __future__ import annotations
 
+import json
 import re
+from itertools import islice
 from typing import Any
 
 from ..hel import nodes as n
-from ..hel.printer import show
+from ..hel.printer import quote, show
 from ..hel.vocabulary import HTML_TAGS, is_known_tag
 from ..proof.glimpses import shorten
 from ..runtime.engines import TEXT, Node
-from .samples import Tree
+from .trees import JsonTree, Tree
 
 PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
 _MAX_SOURCE = 4000
 
 
 def describe(tree: Tree, node: Node) -> dict[str, Any]:
+    if isinstance(tree, JsonTree):
+        query = "".join(_json_step(key) for key in tree.json_path(node)).removeprefix(".")
+        # An object or an array may be the whole of a large page.
+        pieces = islice(json.JSONEncoder(ensure_ascii=False, indent=2).iterencode(node.value), _MAX_SOURCE)
+        return {"hel": f"json {quote(query or '@')}", "source": shorten("".join(pieces), _MAX_SOURCE)}
+    if tree.page.format == "xml":
+        path = n.Path((n.Step("xml"), *_child_steps(tree, tree.around(node))), rooted=True)
+        return {"hel": show(path), "source": shorten(tree.page.dom.source(node), _MAX_SOURCE)}
     return {
         "hel": show(hel_path(tree, node)),
         "xpath": xpath(tree, node),
@@ -32,14 +42,25 @@ def tag_test(tag: str) -> n.Tag:
 
 
 def hel_path(tree: Tree, node: Node) -> n.Path:
+    return n.Path((n.Step("html"), *_child_steps(tree, tree.around(node)[:-1])), rooted=True)
+
+
+def _json_step(key: str | int) -> str:
+    if isinstance(key, int):
+        return f"[{key}]"
+    return f".{key if key.isidentifier() and key.isascii() else json.dumps(key, ensure_ascii=False)}"
+
+
+def _child_steps(tree: Tree, lineage: list[Node]) -> list[n.Step]:
+    """The steps down to the first of these nodes, through the others."""
     dom = tree.page.dom
     steps = []
-    for each in tree.around(node)[:-1]:
+    for each in reversed(lineage):
         tag = dom.tag(each)
         alike = [other for other in tree.shown_children(dom.parent(each)) if dom.tag(other) == tag or other is each]
         at = _position(each, alike)
         steps.append(n.Step("child", tag_test(tag), index=n.Index((at,)) if at else None))
-    return n.Path((n.Step("html"), *reversed(steps)), rooted=True)
+    return steps
 
 
 def xpath(tree: Tree, node: Node) -> str:

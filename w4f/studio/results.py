@@ -11,17 +11,20 @@ from typing import Any
 from ..hel import nodes as n
 from ..hel.printer import show
 from ..nsl import schema
-from ..nsl.errors import BadValue, ExtractionError
+from ..nsl.errors import ExtractionError
 from ..nsl.mapping import Mapper, Place
 from ..nsl.plain import to_json, to_plain, to_text
 from ..proof.glimpses import shorten
 from ..proof.saved import indented
 from .draft import Draft, Entry, Hit, Run, choice_of
-from .editing import learning
+from .editing import learning, offers, patterns
 from .editing.context import EditContext
-from .editing.fields import leaf_type, match_of, take_of
+from .editing.fields import leaf_type, match_of
+from .editing.proposals import is_proposable
 from .editing.selections import selectable_text
+from .editing.teachings import is_teachable
 from .errors import without_flags
+from .fills import Fills
 
 MAX_ROWS = 500
 MAX_CELL = 300
@@ -56,10 +59,15 @@ def outline(draft: Draft) -> dict[str, Any]:
 
 def results(context: EditContext) -> dict[str, Any]:
     if context.kind is None:
-        return {"kind": None, "fields": [], "tables": []}
+        return {"kind": None, "fields": [], "tables": [], "proposable": is_proposable(context)}
     wrapper = context.draft.wrapper
     kind = wrapper.kind(context.draft.kind_name(context.title))
-    shown: dict[str, Any] = {"kind": context.title, "tables": [], "dtd": kind.xml.dtd}
+    shown: dict[str, Any] = {
+        "kind": context.title,
+        "tables": [],
+        "dtd": kind.xml.dtd,
+        "proposable": is_proposable(context),
+    }
     run = None
     if context.page:
         try:
@@ -72,8 +80,13 @@ def results(context: EditContext) -> dict[str, Any]:
         except ExtractionError as error:
             shown["problem"] = without_flags(str(error))
     offset = _browser_offsets(context.draft.text)
+    fills = Fills(context)
     shown["fields"] = [
-        _field(context, entry, run.hits[names] if run else []) | {"span": list(map(offset, entry.field.span))}
+        {
+            **_field(context, entry, run.hits[names] if run else [], fills.texts(names)),
+            "fill": fills.of(names) if context.page else None,
+            "span": list(map(offset, entry.field.span)),
+        }
         for names, entry in context.entries.items()
     ]
     return shown
@@ -112,46 +125,30 @@ def cell(value: object, limit: int | None = MAX_CELL) -> dict[str, Any]:
     return {"text": shorten(text, limit or len(text)), "number": type(value) in (int, float, Decimal)}
 
 
-def _field(context: EditContext, entry: Entry, hits: list[Hit]) -> dict[str, Any]:
+def _field(context: EditContext, entry: Entry, hits: list[Hit], texts: list[str]) -> dict[str, Any]:
     field = entry.field
     is_pattern = isinstance(field.choice.chains[0].head, n.Pattern)
     is_record = any(isinstance(node, n.Fork) for node in n.walk(field.choice))
     is_list = field.type.name in ("list", "dict") if field.type else entry.many or is_pattern
     leaf, part = leaf_type(field.type), match_of(entry)
-    starts_at_node = bool(entry.paths) and all(path.value != n.Value("getUrl") for path in entry.paths)
     return {
         "names": entry.names,
         "shape": "pattern" if is_pattern else "record" if is_record else "value",
         "many": entry.many or is_pattern,
         "list": is_list,
-        "teachable": starts_at_node
-        and bool(entry.fork) == is_record
-        and context.paths_to(entry.names[:-1]) is not None,
-        "placed": bool(hits) or is_pattern or starts_at_node,
+        "teachable": is_teachable(context, entry),
         "type": leaf.name,
         "target": leaf.arguments[0].name if leaf.name == "Link" and leaf.arguments else None,
         "detail": leaf.detail.value if leaf.detail else "",
         "required": bool(field.type and (field.type.nonempty if is_list else not leaf.optional)),
-        "readsAs": _reads_as(context, hits) if leaf.name == "str" and not is_record else None,
-        "take": take_of(entry),
+        "pattern": patterns.describe(entry) if is_pattern else None,
+        **offers.for_field(context, entry, hits, [] if is_record else texts),
         "match": part.pattern if part else "",
         "rule": show(field.choice),
         "path": show(choice_of(entry.paths)),
         "hits": [[context.tree.numbers[hit.node], hit.position] for hit in hits],
         "text": selectable_text(context.tree, entry, hits[0])[:_MAX_SAMPLE] if hits else "",
     }
-
-
-def _reads_as(context: EditContext, hits: list[Hit]) -> str | None:
-    """The type of number that all of a field's texts are. One with a leading zero is a code."""
-    texts = [text for hit in hits[:MAX_ROWS] if (text := context.run().at(hit.position))]
-    if not texts or not all(isinstance(text, str) and not re.match(r"0\d", text) for text in texts):
-        return None
-    try:
-        numbers = list(map(context.draft.complete().numbers.decimal, texts))
-    except BadValue:
-        return None
-    return "int" if all(text.isdecimal() for text in texts) else "Decimal" if any(numbers) else None
 
 
 def _tables(record: schema.Record, run: Run, mapper: Mapper) -> list[dict[str, Any]]:

@@ -73,6 +73,7 @@ class Studio:
         mimetypes.add_type("text/javascript", ".js")  # The registry of Windows may say otherwise.
         app = Flask(__name__)
         app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
+        app.json.sort_keys = False  # type: ignore[attr-defined]  # The card shows its offers in the order given.
         app.before_request(self._guard)
         app.after_request(_headers)
         app.register_error_handler(Exception, _refused)

@@ -176,4 +176,4 @@ class JsonTree(DataTree):
 
 
 def tree_of(page: Page, document: Document, options: str) -> Tree:
-    return {"html": Tree, "xml": DataTree, "json": Tree}[page.format](page, document, options)
+    return {"html": Tree, "xml": DataTree, "json": JsonTree}[page.format](page, document, options)

@@ -18,18 +18,20 @@ from ..nsl.links import Request
 from ..proof.glimpses import shorten
 from ..proof.saved import SavedPage, folder_of
 from ..runtime.document import Document
+from ..runtime.engines import Node
 from ..runtime.forms.clicks import click
 from ..runtime.wrapper import Wrapper
 from . import locators, results
 from .choices import Choice, choices_of, form_step
 from .credentials import Credentials
 from .draft import Draft, draft_of, renamed_kinds
-from .editing import browser_steps, fields, selections, takes, teachings
+from .editing import browser_steps, fields, offers, selections, teachings
 from .editing.actions import ACTIONS
 from .editing.context import EditContext, MarkedNode
 from .errors import Refusal
 from .folder import Folder
 from .samples import Sample, Samples
+from .trees import Tree
 
 # The JSON of a call from the browser.
 Payload = Mapping[str, Any]
@@ -80,25 +82,17 @@ class Workbench:
     def pick(self, payload: Payload) -> dict[str, Any]:
         """What could be taken from a clicked node, and what else could be done with it."""
         context = self._as_seen(payload)
-        tree, dom = context.tree, context.tree.page.dom
+        tree = context.tree
         node = tree.node(payload["node"])
-        within, control = context.list_around(node), fields.clickable(tree, node)
-        offered = {}
-        for take in ("text", "link", "image", "source"):
-            if (holder := takes.source_node(tree, node, take)) is not None:
-                name = fields.name_for(tree, node, take, context.siblings(within or ()))
-                offered[take] = {"name": name, "value": shorten(takes.read(tree, holder, take), 200)}
-        text = tree.text(node)
+        within, text = context.list_around(node), tree.text(node)
         start, end = (payload.get("part") and selections.selection_offsets(text, payload["part"])) or (0, 0)
         before = text[:start] if start <= _AROUND_PART else "…" + text[start - _AROUND_PART : start]
         return {
-            "takes": offered,
+            **offers.for_node(context, node, context.siblings(within or ()), text[start:end]),
+            **_controls(tree, node),
             "part": end and [before, shorten(text[start:end], 80), shorten(text[end:], _AROUND_PART)],
             "within": within,
             "teachings": teachings.offers(context, node, payload.get("selected"), within, has_part=bool(end)),
-            "clickable": control is not None and click(tree.page, control) is not None,
-            "scripted": control is not None and browser_steps.needs_script(tree.page, control),
-            "form": any(dom.tag(each) == "form" for each in tree.around(node)),
             "refusal": context.draft.fault if tree.page.format == "html" else _NO_CLICKS,
         }
 
@@ -151,7 +145,7 @@ class Workbench:
     def add(self, sample: Sample, draft: Draft) -> dict[str, Any]:
         with self.lock:
             page = sample.tree(draft.wrapper).page
-            element = page.dom.select_one(page.top, "head > title")
+            element = page.dom.select_one(page.top, "head > title") if page.format == "html" else None
             text = "" if element is None else page.dom.text(element)
             key = self.samples.add(sample)
         title = shorten(text or page.name, 80)
@@ -175,6 +169,8 @@ class Workbench:
             if not base.lower().startswith(("http://", "https://")):
                 base = f"/beside/{context.page}/{quote(file or '')}"
             answer["tree"] = {"key": tree.key, "options": tree.options, "base": base, "rows": tree.as_data()}
+            left_out = {tree.numbers[node]: count for node, count in tree.left_out.items()}
+            answer["tree"] |= {"format": tree.page.format, "leftOut": left_out}
         return answer
 
     def _fetcher(self, draft: Draft) -> Wrapper:
@@ -207,6 +203,17 @@ class Workbench:
                 "This page is a file without an address, so its links lead nowhere. Open the other page yourself."
             )
         return link.request, kind
+
+
+def _controls(tree: Tree, node: Node) -> dict[str, bool]:
+    """Whether a node is in a link or a button, in one that needs a script, and in a form."""
+    page = tree.page
+    control = fields.clickable(tree, node) if page.format == "html" else None
+    return {
+        "clickable": control is not None and click(page, control) is not None,
+        "scripted": control is not None and browser_steps.needs_script(page, control),
+        "form": page.format == "html" and any(page.dom.tag(each) == "form" for each in tree.around(node)),
+    }
 
 
 def _spec_name(url: str | None) -> str | None:

@@ -12,12 +12,11 @@ from ...hel import edits
 from ...hel import nodes as n
 from ...hel.printer import show
 from ...learn import clicks
-from ...runtime.engines import Node
-from ..draft import FIRST_RULE, Names, choice_of
+from ...runtime.engines import CODE_TAGS, Node
+from ..draft import FIRST_RULE, Entry, Names, choice_of
 from ..errors import Refusal
-from . import browser_steps, examples, fields, learning, selections, takes
+from . import browser_steps, examples, fields, learning, patterns, proposals, selections, takes
 from .context import EditContext
-from .patterns import PatternBuilder, PatternRole
 
 Params = Mapping[str, Any]
 
@@ -32,10 +31,12 @@ class ActionResult:
 
 
 def add(context: EditContext, params: Params) -> ActionResult:
-    """Adds a field for a node, or for a part of its text."""
+    """Adds a field for a node, or for a part of its text. Without a `type`, it has that of its take."""
     take, above = params["take"], tuple(params.get("within") or ())
     names = (*above, fields.checked_name(params["name"], context.siblings(above)).text)
-    context = examples.add_field(context, names, takes.type_for(take), _node(context, params), takes.value_for(take))
+    detail = n.Text(params["detail"]) if params.get("detail") else None
+    type_ = n.Type(params["type"], (), detail) if params.get("type") else takes.type_for(take)
+    context = examples.add_field(context, names, type_, _node(context, params), takes.value_for(take))
     result = ActionResult(context, names)
     if params.get("part") and take in takes.TEXTS and not context.draft.broken:
         result = part(context, {**params, "names": names})
@@ -68,8 +69,7 @@ def part(context: EditContext, params: Params) -> ActionResult:
     """Narrows a field to the selected part of its text."""
     entry = context.entry(params["names"])
     offered = selections.offer_regexes(context, entry, _node(context, params), params["part"])
-    changed = fields.with_match(entry, offered[0]["pattern"])
-    return ActionResult(context.edited(edits.rewrite(entry.field, changed)), entry.names, {"parts": offered})
+    return ActionResult(_with_match(context, entry, offered[0]["pattern"]), entry.names, {"parts": offered})
 
 
 def change(context: EditContext, params: Params) -> ActionResult:
@@ -84,14 +84,14 @@ def change(context: EditContext, params: Params) -> ActionResult:
         return ActionResult(context.edited(changes).renamed(context.key(entry.names), context.key(names)), names)
     if "take" in params:
         return ActionResult(examples.change_take(context, entry, params["take"]), entry.names)
+    if "match" in params:
+        return ActionResult(_with_match(context, entry, params["match"]), entry.names)
     if "type" in params:
         changes = fields.set_type(
             context.draft, context.title, entry, params["type"], params.get("detail"), params.get("target")
         )
-    elif "required" in params:
-        changes = fields.set_required(context.draft, context.title, entry, params["required"])
     else:
-        changes = edits.rewrite(entry.field, fields.with_match(entry, params["match"]))
+        changes = fields.set_required(context.draft, context.title, entry, params["required"])
     return ActionResult(context.edited(changes), entry.names)
 
 
@@ -175,24 +175,19 @@ def pattern(context: EditContext, params: Params) -> ActionResult:
     if page not in context.trees:
         raise Refusal("The page that this pattern was drawn from is closed. Edit the pattern in the spec.")
     tree = context.trees[page]
-    builder = PatternBuilder(
-        tree, tree.node(params["node"]), {int(at): PatternRole(**role) for at, role in params["roles"].items()}
-    )
-    choice = n.Choice((n.Chain(builder.pattern()),))
-    if params.get("names"):
-        old = context.entry(params["names"]).field
-        assert old.name is not None
-        name, context = (
-            old.name.text,
-            context.edited([edits.replace_rule(context.draft, old, replace(old, choice=choice))]),
-        )
+    roles = {int(number): patterns.PatternRole(**role) for number, role in params["roles"].items()}
+    builder = patterns.PatternBuilder(tree, tree.node(params["node"]), roles)
+    if names := tuple(params.get("names") or ()):
+        context = patterns.redraw_pattern(context, context.entry(names), builder, params.get("drawn", ()))
     else:
-        name = unused(fields.list_name_for(tree, builder.root), context.siblings(()))
-        context = context.with_field(
-            (), n.Field(n.Name(name), fields.list_of(n.Type(fields.class_for(context.draft, name))), choice)
-        )
-    drawn = {"page": page, "roles": params["roles"], "rows": builder.rows(), "rule": show(choice)}
-    return ActionResult(context, (name,), {"drawing": drawn})
+        context, names = patterns.add_pattern(context, builder)
+    return ActionResult(context, names, {"drawing": {"page": page, **builder.drawing()}})
+
+
+def propose(context: EditContext, params: Params) -> ActionResult:
+    """Fills a page kind that has no fields with those that the learner proposes."""
+    note = "These fields are proposed. Check the results, and remove what you do not need."
+    return ActionResult(proposals.with_proposal(context), None, {"note": note})
 
 
 ACTIONS: dict[str, Callable[[EditContext, Params], ActionResult]] = {
@@ -208,8 +203,21 @@ ACTIONS: dict[str, Callable[[EditContext, Params], ActionResult]] = {
     "follow": follow,
     "form": form,
     "pattern": pattern,
+    "propose": propose,
     "browser": use_browser,
 }
+
+
+def _with_match(context: EditContext, entry: Entry, pattern: str) -> EditContext:
+    """Sets a field's regex. A part of the source that holds no tag is read as text, which undoes its `&amp;`."""
+    context = context.edited(edits.rewrite(entry.field, fields.with_match(entry, pattern)))
+    if context.draft.broken or context.page is None or not pattern or fields.take_of(entry) != "source":
+        return context
+    entry, hits = context.entry(entry.names), context.hits(entry.names)
+    is_code = any(context.tree.page.dom.tag(hit.node) in CODE_TAGS for hit in hits)
+    if len(entry.tail) > 1 or is_code or any("<" in str(context.run().at(hit.position)) for hit in hits):
+        return context
+    return context.edited(edits.rewrite(entry.field, entry.changed(tail=[*entry.tail, fields.PLAIN])))
 
 
 def _node(context: EditContext, params: Params) -> Node:

@@ -15,12 +15,11 @@ from ...nsl import schema
 from ...runtime.engines import Node
 from ..draft import Draft, Entry, forks
 from ..errors import Refusal
-from ..samples import Tree
+from ..trees import JsonTree, Tree
 from . import takes
 
-TAKES = {take: takes.value_for(take) for take in ("text", "link", "image", "source")}
-source_node = takes.source_node
 CLICK = n.Value("click")
+PLAIN = n.Operator("plain")
 
 
 def checked_name(name: str, used: Container[str]) -> n.Name:
@@ -35,6 +34,9 @@ def checked_name(name: str, used: Container[str]) -> n.Name:
 
 def name_for(tree: Tree, node: Node, take: str = "text", used: Container[str] = ()) -> str:
     """The name to offer for a new field. It is none of the `used` ones."""
+    if isinstance(tree, JsonTree):
+        keys = (naming.field_name(key) for key in reversed(tree.json_path(node)) if isinstance(key, str))
+        return python_names.unused(next(filter(None, keys), "value"), used)
     names = list(clicks.value_names(tree.page, node))
     if take in ("link", "image"):
         names = [take, *(f"{name}_{take}" for name in names)]
@@ -139,7 +141,9 @@ def with_match(entry: Entry, pattern: str) -> n.Field:
     if (len(pattern) - len(pattern.rstrip("\\"))) % 2:
         raise Refusal("A regex cannot end in a backslash.")
     new = [n.Operator("match", (n.Regex(pattern, old.flags if old else ""),))] if pattern else []
-    return entry.changed(tail=[*new, *(entry.tail[1:] if old else entry.tail)])
+    rest = entry.tail[1:] if old else entry.tail
+    # What is cut from the source decides anew whether it is read as text.
+    return entry.changed(tail=new if old and rest == (PLAIN,) and take_of(entry) == "source" else [*new, *rest])
 
 
 def remove(draft: Draft, kind: n.KindBlock, entry: Entry) -> list[edits.Edit]:

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from ...compiler.names import unused
+from ...hel import edits
 from ...hel import nodes as n
+from ...hel.printer import show
 from ...proof.glimpses import selector, shorten
 from ...runtime.engines import CODE_TAGS, TEXT, Node
-from ..draft import choice_of
+from ..draft import Entry, Names, choice_of
 from ..errors import Refusal
+from ..fills import Fills
 from ..locators import PLAIN_NAME, tag_test
-from ..samples import Tree
-from . import fields
+from ..trees import Tree
+from . import fields, takes
+from .context import EditContext
 
 MAX_NODES = 80
 MAX_DEPTH = 8
@@ -22,7 +26,10 @@ MAX_DEPTH = 8
 
 @dataclass(frozen=True)
 class PatternRole:
-    """What a node does in a pattern. `name`, `take` and `optional` apply only to a captured node."""
+    """What a node does in a pattern. `name`, `take` and `optional` apply only to a captured node.
+
+    The take is empty if the spec reads the node in a way that no take stands for.
+    """
 
     role: str
     name: str = ""
@@ -30,24 +37,109 @@ class PatternRole:
     optional: bool = False
 
 
+def add_pattern(context: EditContext, builder: PatternBuilder) -> tuple[EditContext, Names]:
+    """Adds a list of the pattern's matches."""
+    name = n.Name(unused(fields.list_name_for(builder.tree, builder.root), context.siblings(())))
+    type_ = fields.list_of(n.Type(fields.class_for(context.draft, name.text)))
+
+    def write(choice: n.Choice) -> EditContext:
+        return context.with_field((), n.Field(name, type_, choice))
+
+    return _without_constants(builder, (name.text,), write), (name.text,)
+
+
+def redraw_pattern(context: EditContext, entry: Entry, builder: PatternBuilder, drawn: Sequence[int]) -> EditContext:
+    """Writes a pattern anew. `drawn` are the nodes that its parts stand for now, whose types and operators stay."""
+    if old := _pattern_of(entry):
+        builder.keep_forks({number: part.fork for number, part in zip(drawn, _parts(old), strict=False) if part.fork})
+
+    def write(choice: n.Choice) -> EditContext:
+        return context.edited(edits.rewrite(entry.field, replace(entry.field, choice=choice)))
+
+    return _without_constants(builder, entry.names, write)
+
+
+def describe(entry: Entry) -> dict[str, Any]:
+    """A pattern's shape, by which the browser finds its drawing, and the role that the spec gives each of its parts."""
+    pattern = _pattern_of(entry)
+    return {"shape": pattern and _shape(pattern), "roles": list(map(_role_of, _parts(pattern))) if pattern else []}
+
+
+def _pattern_of(entry: Entry) -> n.Pattern | None:
+    match entry.field.choice.chains:
+        case (n.Chain(n.Pattern(None) as pattern, ()),):
+            return pattern
+    return None
+
+
+def _parts(pattern: n.Pattern) -> list[n.PatternNode]:
+    return [each for each in n.walk(pattern) if isinstance(each, n.PatternNode)]
+
+
+def _shape(pattern: n.Pattern) -> str:
+    """A pattern without what it captures, and without what is optional in it."""
+
+    def bare(part: n.PatternNode | n.PatternGroup) -> n.PatternNode | n.PatternGroup:
+        part = replace(part, children=tuple(map(bare, part.children)), optional=False)
+        return replace(part, fork=None) if isinstance(part, n.PatternNode) else part
+
+    return show(bare(pattern.root))
+
+
+def _role_of(part: n.PatternNode) -> dict[str, Any]:
+    if part.fork is None:
+        return {"role": "optional" if part.optional else "required"}
+    field = part.fork.branches[0]
+    return asdict(PatternRole("captured", field.name.text if field.name else "", _take_of(field), part.optional))
+
+
+def _take_of(field: n.Field) -> str:
+    match field.choice.chains:
+        case (n.Chain(n.Path((), value)),):
+            return takes.take_for(value) or ""
+    return ""
+
+
+def _without_constants(builder: PatternBuilder, names: Names, write: Callable[[n.Choice], EditContext]) -> EditContext:
+    """Writes the pattern. What is the same in all its matches in the open pages is captured only if the user asks."""
+    trial = write(builder.choice())
+    if trial.draft.broken:
+        return trial
+    fills = Fills(trial)
+    values = {field: [tuple(slot.texts) for slot in fills.slots((*names, field))] for field in trial.siblings(names)}
+    builder.stop_capturing({field for field, own in values.items() if len(own) > 1 and len(set(own)) == 1})
+    return write(builder.choice())
+
+
 class PatternBuilder:
     """Builds a PATTERN from an element and its descendants.
 
-    `roles` are the user's choices, by node number. By default each value is captured and its ancestors are required.
+    `chosen` are the user's roles, by node number. By default each value is captured and its ancestors are required.
     """
 
-    def __init__(self, tree: Tree, root: Node, roles: Mapping[int, PatternRole]) -> None:
+    def __init__(self, tree: Tree, root: Node, chosen: Mapping[int, PatternRole]) -> None:
+        if tree.page.format != "html":
+            raise Refusal("A pattern is drawn from a page of HTML.")
         self.tree, self.dom = tree, tree.page.dom
         self.root = self.dom.parent(root) if self.dom.tag(root) == TEXT else root
         self.nodes = list(self._below(self.root, 0))
-        self.roles: dict[Node, PatternRole] = {}
-        names: set[str] = set()
-        for node, _ in self.nodes:
-            role = roles.get(tree.numbers[node]) or self._default_role(node)
-            if role.role == "captured":
-                role = replace(role, name=role.name or unused(fields.name_for(tree, node, role.take), names))
-                names.add(fields.checked_name(role.name, names).text)
-            self.roles[node] = role
+        self.chosen = {node: chosen[tree.numbers[node]] for node, _ in self.nodes if tree.numbers[node] in chosen}
+        self.defaults = {node: self._default_role(node) for node, _ in self.nodes}
+        self.forks: dict[Node, n.Fork] = {}
+        self.roles = self._named_roles()
+
+    def stop_capturing(self, names: set[str]) -> None:
+        """Makes these captures of its own choosing required nodes, unless none would be left."""
+        captured = {node: role.name for node, role in self.roles.items() if role.role == "captured"}
+        if not names.issuperset(captured.values()):
+            self.defaults |= {node: PatternRole("required") for node, name in captured.items() if name in names}
+            self.roles = self._named_roles()
+
+    def keep_forks(self, forks: Mapping[int, n.Fork]) -> None:
+        self.forks = {self.tree.node(number): fork for number, fork in forks.items()}
+
+    def choice(self) -> n.Choice:
+        return n.Choice((n.Chain(self.pattern()),))
 
     def pattern(self) -> n.Pattern:
         root = self._node(self.root, self._own_test(self.root))
@@ -55,20 +147,42 @@ class PatternBuilder:
             raise Refusal("A pattern needs at least one captured node.")
         return n.Pattern(None, replace(root, optional=False))
 
-    def rows(self) -> list[dict[str, Any]]:
-        """The nodes to choose a role for; those below an ignored one have none."""
-        return [
+    def drawing(self) -> dict[str, Any]:
+        """What the browser keeps: a row for each node that is below no ignored one, and the nodes that are `drawn`."""
+        rows = [
             {
                 "node": self.tree.numbers[node],
                 "depth": depth,
                 "label": selector(self.tree.page, node),
                 "text": "" if self._children(node) else shorten(self.tree.text(node), 60),
-                "takes": [take for take in fields.TAKES if fields.source_node(self.tree, node, take) is node],
+                "takes": [take for take in takes.offered(self.tree, node) if self._has(node, take)],
                 **asdict(self.roles[node]),
             }
             for node, depth in self.nodes
             if all(self.roles[each].role != "ignored" for each in self.tree.around(node)[1 : depth + 1])
         ]
+        return {
+            "shape": _shape(self.pattern()),
+            "rows": rows,
+            "drawn": [row["node"] for row in rows if row["role"] != "ignored"],
+            "roles": {self.tree.numbers[node]: asdict(role) for node, role in self.roles.items()},
+        }
+
+    def _named_roles(self) -> dict[Node, PatternRole]:
+        """Each node's role. Nodes that are captured by default have their names whether they are ignored or not."""
+        roles = self.defaults | self.chosen
+        names: set[str] = set()
+        for role in (each for each in roles.values() if each.role == "captured" and each.name):
+            names.add(fields.checked_name(role.name, names).text)
+        for node in sorted(roles, key=lambda each: self.defaults[each].role != "captured"):
+            role = roles[node]
+            if not role.name and "captured" in (role.role, self.defaults[node].role):
+                roles[node] = replace(role, name=fields.name_for(self.tree, node, role.take, names))
+                names.add(roles[node].name)
+        return roles
+
+    def _has(self, node: Node, take: str) -> bool:
+        return takes.source_node(self.tree, node, take) is node
 
     def _children(self, node: Node) -> list[Node]:
         """A text is a node of its own only where it stands beside elements."""
@@ -86,18 +200,14 @@ class PatternBuilder:
         if children := self._children(node):
             needed = node is self.root or any(self._default_role(child).role != "ignored" for child in children)
             return PatternRole("required" if needed else "ignored")
-        if fields.source_node(self.tree, node, "image") is node:
-            return PatternRole("captured", take="image")
+        if (take := takes.default_take(self.tree, node)) != "text" and self._has(node, take):
+            return PatternRole("captured", take=take)
         text = self.tree.text(node)
         is_value = any(map(str.isalnum, text)) and not text.endswith(":")
         return PatternRole("captured" if is_value or node is self.root else "ignored")
 
     def _node(self, node: Node, test: n.NodeTest) -> n.PatternNode:
-        role, fork = self.roles[node], None
-        if role.role == "captured":
-            type_ = n.Type("Url", optional=True) if role.take in ("link", "image") else None
-            value = choice_of([n.Path(value=fields.TAKES[role.take])])
-            fork = n.Fork((n.Field(fields.checked_name(role.name, ()), type_, value),))
+        fork = self._fork(node) if self.roles[node].role == "captured" else None
         children = [each for each in self._children(node) if each in self.roles]
         drawn: list[n.PatternNode] = []
         ignored: list[Node] = []
@@ -107,8 +217,25 @@ class PatternBuilder:
             else:
                 drawn.append(self._distinguished(child, ignored))
                 ignored = []
-        optional = role.role == "optional" or (role.role == "captured" and role.optional)
-        return n.PatternNode(test, None, fork, tuple(drawn), optional)
+        return n.PatternNode(test, None, fork, tuple(drawn), self._is_optional(node))
+
+    def _is_optional(self, node: Node) -> bool:
+        role = self.roles[node]
+        return role.role == "optional" or (role.role == "captured" and role.optional)
+
+    def _fork(self, node: Node) -> n.Fork:
+        """What the spec has for a captured node, unless its take has changed."""
+        role = self.roles[node]
+        name = fields.checked_name(role.name, ())
+        if node not in self.forks or _take_of(self.forks[node].branches[0]) != role.take:
+            take = role.take or "text"
+            type_ = n.Type("Url", optional=True) if takes.type_for(take).name == "Url" else None
+            return n.Fork((n.Field(name, type_, choice_of([n.Path(value=takes.value_for(take))])),))
+        first, *others = self.forks[node].branches
+        may_lack = any(self._is_optional(each) for each in self.tree.around(node) if each in self.roles)
+        if first.type and first.type.name != "list" and may_lack:
+            first = replace(first, type=replace(first.type, optional=True))
+        return n.Fork((replace(first, name=name), *others))
 
     def _distinguished(self, node: Node, ignored: list[Node]) -> n.PatternNode:
         """A child's pattern, made to differ from the ignored siblings before it, since the first match is taken."""
@@ -117,7 +244,7 @@ class PatternBuilder:
         if dom.tag(node) == TEXT:
             drawn = self._node(node, test)
             labels = [n.Text(dom.text(each)) for each in confusable]
-            own = n.Chain(n.Path(value=fields.TAKES["text"]))
+            own = n.Chain(n.Path(value=takes.value_for("text")))
             tests = tuple(n.Comparison(own, "!=", label) for label in labels)
             return replace(drawn, filter=n.And(tests) if len(tests) > 1 else next(iter(tests), None))
         if isinstance(test, n.Css):

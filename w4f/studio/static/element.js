@@ -33,8 +33,8 @@ function draw(node, described) {
     "dl",
     null,
     copyable("HEL", described.hel),
-    copyable("XPath", described.xpath),
-    copyable("CSS", described.css),
+    described.xpath && copyable("XPath", described.xpath),
+    described.css && copyable("CSS", described.css),
     attributesOf(node).map(([name, value]) => [h("dt.attribute", { title: name }, name), h("dd", null, value)]),
   );
   fill($("element"), header, h(".scroll", null, facts, h("pre.source", null, described.source)));

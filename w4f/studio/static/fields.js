@@ -1,6 +1,7 @@
 // The side panel: the fields of the page's kind, and the settings of the selected one.
 
-import { $, ask, bringIntoView, button, count, guarded, h, icon, labelled, redraw, select } from "./dom.js";
+import { $, ask, bringIntoView, button, guarded, h, icon, labelled, redraw, select, toast } from "./dom.js";
+import { fillPills } from "./gaps.js";
 import { reveal } from "./page.js";
 import { settings } from "./settings.js";
 import { colorOf, currentPage, edit, on, refresh, selectField, selectedField, state } from "./store.js";
@@ -23,7 +24,7 @@ function draw() {
         null,
         fields.map((field) => row(field, field === selected)),
       ),
-    h(".settings.scroll", null, selected ? settings(selected) : guide()),
+    h(".settings.scroll", null, selected ? settings(selected) : [state.shown.proposable && proposal(), guide()]),
   );
 }
 
@@ -57,7 +58,6 @@ function row(field, isSelected) {
     if (!isSelected && field.hits.length) reveal(field.hits[0][0]);
   };
   const style = { "--color": colorOf(field), "--depth": field.names.length - 1 };
-  const found = field.hits.length;
   return h(
     "button.field",
     {
@@ -70,9 +70,17 @@ function row(field, isSelected) {
     isValue ? h("span.dot") : icon(field.shape === "pattern" ? "pattern" : "rows"),
     h("span.name", null, field.names.at(-1)),
     isValue && h("span.type", null, type),
-    state.tree &&
-      field.placed &&
-      h("span.pill", { class: found ? "" : "none", title: `${count(found, "match", "matches")} in this page` }, found),
+    fillPills(field),
+  );
+}
+
+function proposal() {
+  const propose = async () => toast((await edit("propose")).note);
+  return h(
+    "section.proposal",
+    null,
+    button("Propose fields", propose, { icon: "wand", class: "primary" }),
+    h("small", null, "Finds the lists, tables and values of the open pages. Or pick your own:"),
   );
 }
 

@@ -11,10 +11,14 @@ const UNSEEN = new Set(["script", "meta", "base", "link", "style", "template", "
 const STAND_INS = { iframe: "img", frame: "img", embed: "img", fencedframe: "img", object: "span", frameset: "body" };
 // A `name` would let the page hide properties of its document from us.
 const LEFT_OUT =
-  /^(on|form)|^(name|is|action|target|ping|download|autofocus|srcdoc|referrerpolicy|integrity|crossorigin)$/;
+  /^(on|form|data-w4f-)|^(name|is|inert|action|target|ping|download|autofocus|srcdoc|referrerpolicy|integrity|crossorigin)$/;
 const OWN_STYLE = `
   * { user-select: text !important; -webkit-user-drag: none !important; cursor: default !important;
       scroll-behavior: auto !important; }
+  * { pointer-events: auto !important; }
+  ::before, ::after, [data-w4f-passed] { pointer-events: none !important; }
+  [data-w4f-hidden], [data-w4f-hidden] * { visibility: hidden !important; }
+  [data-w4f-scrolls], [data-w4f-scrolls] > body { overflow: visible !important; position: static !important; }
   :where(html) { background: white; }`;
 
 export const isText = (row) => row.length === 2;

@@ -13,6 +13,9 @@ const LEFT_OUT_OF_SVG = /^(desc|metadata|title)$/;
 
 export const parentOf = (node) => state.tree.rows[node][0];
 export const tagOf = (node) => (isText(state.tree.rows[node]) ? "pcdata" : state.tree.rows[node][1]);
+export const isTextNode = (node) => isText(state.tree.rows[node]);
+/** The type of a value of a JSON page, and its text, or the length of an object or an array. */
+export const jsonOf = (node) => state.tree.rows[node].slice(3);
 export const attributesOf = (node) => state.tree.rows[node][2] ?? [];
 export const letters = (text) => [...text.replace(SPACE, "").replace(INVISIBLE, "")].length;
 
@@ -34,7 +37,7 @@ export function around(node) {
 }
 
 export function textOf(node) {
-  return tagOf(node) === "pcdata" ? state.tree.rows[node][1].trim() : childrenOf(node).map(textOf).join(" ");
+  return isTextNode(node) ? state.tree.rows[node][1].trim() : childrenOf(node).map(textOf).join(" ");
 }
 
 /** An element as `div#id.class`. */

@@ -20,7 +20,7 @@ export function startOpener() {
   address.onfocus = () => address.select();
   const toggle = (label, title, key, apply) => {
     const flip = () => ((control.ariaPressed = view[key] = !view[key]), apply());
-    const control = button(label, flip, { title, ariaPressed: view[key], class: "quiet" });
+    const control = button(label, flip, { title, ariaPressed: view[key], class: "quiet looks" });
     return control;
   };
   fill(

@@ -2,8 +2,9 @@
 
 import { $, fill, h } from "./dom.js";
 import { build, rectOf } from "./frame.js";
+import { Layers, hideOverlay } from "./layers.js";
 import { around, meant, parentOf, partOf, tagOf } from "./nodes.js";
-import { colorOf, emit, hover, keyOf, on, selectedField, state } from "./store.js";
+import { colorOf, emit, hover, isDataPage, keyOf, on, selectedField, state } from "./store.js";
 
 const DESKTOP_WIDTH = 1000;
 const MAX_BOXES = 1500;
@@ -34,9 +35,10 @@ export async function startPage() {
 }
 
 export function rebuild() {
-  nodes = state.tree ? build(frameDocument(), state.tree, view.styled) : [];
+  const isShown = state.tree && !isDataPage();
+  nodes = isShown ? build(frameDocument(), state.tree, view.styled) : [];
   numbers = new Map(nodes.map((node, number) => [node, number]));
-  $("scaled").hidden = !state.tree;
+  $("scaled").hidden = !isShown;
   $("frame").contentWindow.scrollTo(0, 0);
   resize();
 }
@@ -55,29 +57,28 @@ function listen(page) {
   const every = (types, listener) => types.split(" ").forEach((type) => page.addEventListener(type, listener, true));
   every("click auxclick submit dragstart drop beforeinput", (event) => event.preventDefault());
   every("mousedown", (event) => /^(select|input|textarea)$/.test(event.target.localName) && event.preventDefault());
-  every("pointermove", (event) => hover(event.buttons ? null : nodeAt(event), "page"));
+  every("pointermove", (event) => hover(event.buttons ? null : layersAt(event).node, "page"));
   every("scroll load error transitionend", drawSoon);
   every("dragover", (event) => event.preventDefault());
   every("drop", (event) => emit("files", [...event.dataTransfer.files]));
   every("keydown", (event) => emit("key", event));
   every("pointerup", (event) => {
-    const node = event.button === 0 ? nodeAt(event) : null;
+    const layers = layersAt(event);
+    const node = event.button === 0 ? layers.node : null;
     const { clientX, clientY, target } = event;
     const isBar = target === page.documentElement && (clientX >= target.clientWidth || clientY >= target.clientHeight);
+    if (node === null || isBar) return;
+    const { others, overlays } = layers;
     // The selection is settled only after the event.
-    if (node !== null && !isBar) setTimeout(() => emit("pick", selection(node) ?? { node }));
+    setTimeout(() => emit("pick", { node, ...selection(node), layers: [node, ...others], overlays }));
   });
   $("frame").addEventListener("pointerleave", () => hover(null));
 }
 
-function nodeAt({ target, clientX: x, clientY: y }) {
-  const element = numbers.get(target);
-  if (element === undefined) return null;
-  const under = frameDocument().caretPositionFromPoint?.(x, y)?.offsetNode;
-  const text = numbers.get(under);
-  if (text === undefined || tagOf(text) !== "pcdata" || parentOf(text) !== element) return element;
-  const { left, right, top, bottom } = rectOf(under);
-  return x >= left && x <= right && y >= top && y <= bottom ? meant(text) : element;
+const layersAt = ({ clientX, clientY }) => new Layers(frameDocument(), nodes, numbers, clientX, clientY);
+
+export function hideOverlays(overlays) {
+  for (const node of overlays) hideOverlay(nodes[node], nodes[0]);
 }
 
 /** The selected text, if the pointer was let go on it. */
@@ -95,6 +96,7 @@ function selection(pointed) {
 
 /** Scrolls the page to a node, if that is out of sight. */
 export function reveal(node) {
+  if (isDataPage()) return emit("reveal", node);
   const { top, height, left, width } = rectOf(nodes[node]);
   const { innerHeight, innerWidth } = $("frame").contentWindow;
   if (!height || (top >= 0 && top + Math.min(height, 80) <= innerHeight && left + Math.min(width, 80) <= innerWidth))
@@ -105,6 +107,10 @@ export function reveal(node) {
 
 /** A node's place in the studio's own window. */
 export function placeOf(node) {
+  if (isDataPage()) {
+    const row = $("tree").querySelector(`[data-node="${node}"] :is(.tag, .text)`) ?? $("tree");
+    return row.getBoundingClientRect();
+  }
   const [rect, stage] = [rectOf(nodes[node]), $("stage").getBoundingClientRect()];
   const within = (y) => Math.min(stage.bottom, Math.max(stage.top, stage.top + y * scale));
   return { left: stage.left + Math.max(0, rect.left * scale), top: within(rect.top), bottom: within(rect.bottom) };
@@ -113,7 +119,7 @@ export function placeOf(node) {
 function drawSoon() {
   drawing ||= requestAnimationFrame(() => {
     drawing = 0;
-    fill($("boxes"), state.tree ? boxes() : []);
+    fill($("boxes"), nodes.length ? boxes() : []);
   });
 }
 
@@ -140,6 +146,9 @@ function boxes() {
   }
   for (const [page, node, isWanted] of (selected && state.marks[keyOf(selected.names)]) || []) {
     if (!isWanted && page === state.page) add(node, "rejected", { label: "rejected" });
+  }
+  for (const node of selected?.fill?.lacking.slice(0, MAX_BOXES) ?? []) {
+    add(node, "lacking", { label: `no ${selected.names.at(-1)}` });
   }
   if (state.hovered !== null) add(state.hovered, "hovered");
   if (picked) add(picked.node, "picked", { rect: picked.range?.getBoundingClientRect() });

@@ -1,34 +1,44 @@
 // The pattern builder: a role for each node of the element that a pattern was drawn from.
 
 import { checkbox, entryBox, h, select } from "./dom.js";
-import { TAKES } from "./picker.js";
-import { edit, emit, hover, keyOf, state } from "./store.js";
+import { edit, emit, fieldAt, hover, state } from "./store.js";
+import { takeLabel } from "./takes.js";
 
 const ROLES = ["required", "optional", "captured", "ignored"];
 
+/** A pattern's drawing, with the roles and names that the spec has now. A pattern of a new shape has none. */
+function drawingOf(field) {
+  const drawing = state.drawings[field.pattern.shape];
+  if (!drawing) return null;
+  const roles = { ...drawing.roles };
+  drawing.drawn.forEach((node, at) => (roles[node] = { ...roles[node], ...field.pattern.roles[at] }));
+  return { ...drawing, roles, rows: drawing.rows.map((row) => ({ ...row, ...roles[row.node] })) };
+}
+
 export function patternSettings(field) {
-  const drawing = state.drawings[keyOf(field.names)];
+  const drawing = drawingOf(field);
   const heading = h("h3", null, "Nodes of the pattern");
-  if (drawing?.rule !== field.rule) {
+  if (!drawing) {
     const hint = "This pattern is edited in the spec. To draw a new one, click an element and choose Pattern.";
     return h("section", null, heading, h("small", null, hint));
   }
   const isInView = drawing.page === state.page;
   const change = async (row, changed) => {
-    const now = state.drawings[keyOf(field.names)];
-    const { role, name, take, optional } = { ...now.rows.find((each) => each.node === row.node), ...changed };
-    const roles = { ...now.roles, [row.node]: { role, name, take, optional } };
-    await edit("pattern", { names: field.names, node: drawing.rows[0].node, from: drawing.page, roles }).catch(
-      (error) => {
-        emit("settings");
-        throw error;
-      },
-    );
+    // The details are read when the edit has its turn, since the one before it may have changed the pattern.
+    const details = () => {
+      const { roles, drawn, page } = drawingOf(fieldAt(field.names));
+      roles[row.node] = { ...roles[row.node], ...changed };
+      return { names: field.names, node: drawn[0], from: page, roles, drawn };
+    };
+    await edit("pattern", details).catch((error) => {
+      emit("settings");
+      throw error;
+    });
   };
   const part = (row, at) => {
     const what = `node ${at + 1}, ${row.label}`;
     const roles = (row.depth ? ROLES : ["required", "captured"]).map((role) => [role, role]);
-    const takes = TAKES.filter(([take]) => row.takes.includes(take));
+    const takes = [...new Set([...row.takes, row.take])].map((take) => [take, take ? takeLabel(take) : "As written"]);
     return h(
       `.part.${row.role}`,
       {

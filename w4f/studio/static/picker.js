@@ -3,17 +3,12 @@
 import { call } from "./api.js";
 import { $, button, checkbox, fill, guarded, h, onEnter, refill, segments, toast } from "./dom.js";
 import { sourceOf } from "./fetching.js";
-import { around, childrenOf, labelOf, parentOf, tagOf } from "./nodes.js";
+import { around, childrenOf, isTextNode, labelOf, tagOf, textOf } from "./nodes.js";
 import { closePages, open as openPage, openLink } from "./opener.js";
-import { placeOf } from "./page.js";
-import { context, currentPage, edit, emit, fieldAt, hover, on, selectedField, state } from "./store.js";
+import { hideOverlays, placeOf } from "./page.js";
+import { context, currentPage, edit, emit, fieldAt, hover, isDataPage, on, state } from "./store.js";
+import { choiceRow, isTextTake, takeLabel, takeRows, typeLabel } from "./takes.js";
 
-export const TAKES = [
-  ["text", "Text"],
-  ["link", "Link"],
-  ["image", "Image"],
-  ["source", "Source"],
-];
 let latest = 0;
 
 export function startPicker() {
@@ -33,13 +28,15 @@ async function open(picked) {
   state.pinned = picked.node;
   emit("pinned");
   emit("picked", picked);
-  const facts = await call("pick", context({ node: picked.node, part: picked.part }));
+  const { node, part } = picked;
+  const facts = await call("pick", context({ node, part, selected: state.selected, marks: state.marks }));
   if (mine !== latest) return;
-  const take = TAKES.find(([each]) => facts.takes[each]?.value && each !== "link")[0];
-  draw({ ...picked, part: facts.part ? picked.part : null }, facts, { take, name: null, within: true });
+  // A selection is one of the text that is shown.
+  const take = facts.part && !isTextTake(facts.take) ? "text" : facts.take;
+  draw({ ...picked, part: facts.part ? part : null }, facts, { take, type: "str", name: null, within: true });
   const card = $("picker");
   card.hidden = false;
-  const { left, top, bottom } = placeOf(picked.node);
+  const { left, top, bottom } = placeOf(node);
   const { offsetWidth: width, offsetHeight: height } = card;
   // Over the page if it fits there, so that the results stay in sight.
   const [below, above, stage] = [bottom + 8, top - height - 8, $("stage").getBoundingClientRect()];
@@ -54,13 +51,13 @@ async function open(picked) {
 function draw(picked, facts, choice) {
   const { node, part } = picked;
   const taken = facts.takes[choice.take];
-  const value =
-    part && choice.take === "text" ? [facts.part[0], h("mark", null, facts.part[1]), facts.part[2]] : taken.value;
+  const isPart = part && isTextTake(choice.take);
+  const value = isPart ? [facts.part[0], h("mark", null, facts.part[1]), facts.part[2]] : taken.value;
   const top = [
     h(
       "header",
       null,
-      crumbs(node),
+      crumbs(picked),
       facts.clickable &&
         button("", () => openLink(node), {
           icon: "open",
@@ -69,49 +66,93 @@ function draw(picked, facts, choice) {
         }),
       button("", close, { icon: "close", title: "Close", class: "quiet small" }),
     ),
-    h("p.value", null, value),
+    h("p.value", { class: value ? "" : "none" }, value || "Empty here"),
+    facts.fullText === choice.take &&
+      h("p.remark", null, `The text is cut short. This is the full one, from ${takeLabel(choice.take)}.`),
+    layers(picked),
   ];
   if (facts.refusal) return fill($("picker"), top, h("p.problem", null, facts.refusal));
 
-  const teaching = teachings(picked, facts);
   const name = h("input", { ariaLabel: "Name of the new field", value: choice.name ?? taken.name, spellcheck: false });
+  const { types } = taken;
   const add = button(
     "Add field",
-    () => act("add", { node, part, name: name.value, take: choice.take, within: choice.within ? facts.within : null }),
-    { class: teaching.some((each) => each.matches(".primary")) ? "" : "primary" },
+    () => {
+      const within = choice.within ? facts.within : null;
+      const type = types.find((each) => each.type === choice.type);
+      return act("add", { node, part, name: name.value, take: choice.take, within, ...type });
+    },
+    { class: facts.teachings.some((each) => each.default) ? "" : "primary" },
   );
   name.oninput = () => (choice.name = name.value);
   name.onkeydown = onEnter(() => add.click());
-  const takes = TAKES.map(([each, label]) => [each, label, !facts.takes[each]]);
+  const change = (changed) => (draw(picked, facts, { ...choice, ...changed }), keepInWindow());
+  const typeOptions = [{ type: "str" }, ...types].map((each) => [each.type, typeLabel(each)]);
   refill(
     $("picker"),
     top,
-    teaching.length > 0 && h(".teach", null, teaching),
+    facts.teachings.length > 0 &&
+      h(
+        ".teach",
+        null,
+        facts.teachings.map((each) => teachButton(picked, each)),
+      ),
     h(
       ".new",
       null,
       h(".line", null, name, add),
-      segments("Take", takes, choice.take, (take) => draw(picked, facts, { ...choice, take })),
+      takeRows(Object.keys(facts.takes), choice.take, (take) => change({ take, type: "str" })),
+      types.length > 0 && choiceRow("Read as", typeOptions, choice.type, (type) => change({ type })),
       facts.within &&
         checkbox(["From each of the ", h("b", null, facts.within.at(-1))], choice.within, (on) => (choice.within = on)),
     ),
-    h("footer", null, others(node, facts, choice)),
-    h("footer.steps", { role: "group", ariaLabel: "Steps in a browser" }, browserSteps(node)),
+    !isDataPage() && [
+      h("footer", null, others(node, facts, choice)),
+      h("footer.steps", { role: "group", ariaLabel: "Steps in a browser" }, browserSteps(node)),
+    ],
   );
 }
 
+function keepInWindow() {
+  const { style, offsetTop, offsetHeight } = $("picker");
+  style.top = `${Math.max(8, Math.min(offsetTop, innerHeight - offsetHeight - 8))}px`;
+}
+
+const hovering = (node) => ({ onpointerenter: () => hover(node, "picker"), onpointerleave: () => hover(null) });
+
+/** What else lies at the clicked point, above or beneath the node, and a way to get an overlay out of sight. */
+function layers(picked) {
+  const others = picked.layers?.filter((node) => !around(node).includes(picked.node) && !around(picked.node).includes(node));
+  if (!others?.length) return null;
+  const layer = (node) =>
+    button(textOf(node).slice(0, 80).trim() || labelOf(node), () => moveTo(picked, node), {
+      title: labelOf(node),
+      ...hovering(node),
+    });
+  const hide = () => (hideOverlays(picked.overlays), close());
+  return h(
+    ".layers",
+    { role: "group", ariaLabel: "Also at this point" },
+    h("span", null, "Also here"),
+    others.map(layer),
+    picked.overlays.length > 0 && button("Hide overlay", hide, { class: "hide", title: "The rules still see it" }),
+  );
+}
+
+const moveTo = ({ layers, overlays }, node) => open({ node, layers, overlays });
+
 /** The way up from the node, and to its text: a click may have hit more or less than was meant. */
-function crumbs(node) {
+function crumbs(picked) {
+  const { node } = picked;
   const [only, ...more] = childrenOf(node);
-  const down = only !== undefined && !more.length && tagOf(only) !== "pcdata" ? [only] : [];
-  const texts = more.length ? childrenOf(node).filter((child) => tagOf(child) === "pcdata") : [];
+  const down = only !== undefined && !more.length && !isTextNode(only) ? [only] : [];
+  const texts = more.length ? childrenOf(node).filter(isTextNode) : [];
   const way = [...around(node).slice(0, 4).reverse(), ...down, ...(texts.length === 1 ? texts : [])];
   const crumb = (each) =>
-    button(each === node ? labelOf(each) : tagOf(each), () => open({ node: each }), {
+    button(each === node ? labelOf(each) : tagOf(each), () => moveTo(picked, each), {
       title: labelOf(each),
       ariaCurrent: each === node,
-      onpointerenter: () => hover(each, "picker"),
-      onpointerleave: () => hover(null),
+      ...hovering(each),
     });
   return h("nav.crumbs", { ariaLabel: "Around this node" }, way.map(crumb));
 }
@@ -132,55 +173,22 @@ async function reopen(page) {
   await closePages([page]);
 }
 
-const hitAround = (field, node) => around(node).find((each) => field.hits.some(([hit]) => hit === each));
+// For each way in which a node can teach a field: its button's label, its icon, and its look unless it is the default.
+const TEACHINGS = {
+  part: [(name) => `Keep only this part in ${name}`, "scissors", ""],
+  add: [(name) => `Add to ${name}`, "plus", "quiet"],
+  records: [(name) => `Another ${name}: make records`, "rows", "quiet"],
+  list: [(name) => `List of ${name}`, "list", "quiet"],
+  instead: [(name) => `Use as ${name}`, "check", "quiet"],
+  reject: [(name) => `Wrong ${name}`, "close", ""],
+  rejectItem: [(name) => `Not one of ${name}`, "close", "quiet"],
+};
 
-/** The ways in which the node can teach a field that is there already. */
-function teachings({ node, part }, facts) {
-  const selected = selectedField();
-  const values = [selected, ...state.shown.fields].filter((field) => field?.shape === "value" && field.teachable);
-  const near = around(node).slice(0, 3);
-  const owner = values.find((field) => near.includes(hitAround(field, node)));
-  const list = fieldAt(facts.within);
-  const teach = (field, how, label, icon, look) => {
-    const details = { names: field.names, node, how };
-    return button(label, () => act("teach", details), { icon, class: look });
-  };
-  const nameOf = (field) => `“${field.names.at(-1)}”`;
-  const offers = [];
-  if (part && owner?.take === "text" && hitAround(owner, node) === node) {
-    const cut = () => act("part", { names: owner.names, node, part });
-    offers.push(button(`Keep only this part in ${nameOf(owner)}`, cut, { icon: "scissors", class: "primary" }));
-  }
-  if (selected?.teachable && hitAround(selected, node) === undefined && !part && !owner) {
-    const look = isAlike(selected, node) || !selected.hits.length ? "primary" : "quiet";
-    const parent = fieldAt(selected.names.slice(0, -1));
-    const item = parent && hitAround(parent, node);
-    const hasOne = parent ? selected.hits.some(([hit]) => around(hit).includes(item)) : selected.hits.length > 0;
-    if (selected.shape !== "value") {
-      if (selected.many) offers.push(teach(selected, "add", `Add to ${nameOf(selected)}`, "plus", ""));
-    } else if (selected.many || !hasOne) {
-      offers.push(teach(selected, "add", `Add to ${nameOf(selected)}`, "plus", look));
-    } else {
-      if (!parent) offers.push(teach(selected, "records", `Another ${nameOf(selected)}: make records`, "rows", look));
-      offers.push(teach(selected, "list", `List of ${nameOf(selected)}`, "list", parent ? look : "quiet"));
-      offers.push(teach(selected, "instead", `Use as ${nameOf(selected)}`, "check", "quiet"));
-    }
-  }
-  if (list?.teachable && !part)
-    offers.push(teach(list, "reject", `Not one of ${nameOf(list)}`, "close", owner ? "" : "quiet"));
-  if (owner && !part) offers.push(teach(owner, "reject", `Wrong ${nameOf(owner)}`, "close"));
-  return offers;
-}
-
-/** Whether the node stands as the field's own nodes do. This only decides which button is the default. */
-function isAlike(field, node) {
-  const shape = (each) => [labelOf(each).replace(/#[^.]*/, ""), ...around(each).map(tagOf)].join();
-  const column = (each) =>
-    around(each)
-      .filter((cell) => tagOf(cell) === "td")
-      .map((cell) => childrenOf(parentOf(cell)).indexOf(cell));
-  const own = shape(node) + column(node);
-  return field.hits.slice(0, 50).some(([hit]) => shape(hit) + column(hit) === own);
+function teachButton({ node, part }, { action, how, names, default: isDefault }) {
+  const isItem = how === "reject" && fieldAt(names).shape !== "value";
+  const [label, icon, look] = TEACHINGS[isItem ? "rejectItem" : (how ?? action)];
+  const teach = () => act(action, { names, node, part, how });
+  return button(label(`“${names.at(-1)}”`), teach, { icon, class: isDefault ? "primary" : look });
 }
 
 const small = (label, icon, title, action) => button(label, action, { icon, title, class: "quiet" });

@@ -19,6 +19,7 @@ let tableName;
 export function startResults() {
   on("shown", () => (followSelection(), draw()));
   on("selection", () => (followSelection(), draw()));
+  on("row", () => bringIntoView($("results"), "tr[aria-selected=true]"));
 }
 
 /** Shows the table that holds the selected field. */

@@ -1,18 +1,29 @@
 // The settings of one field. Each control changes the spec; none keeps a state of its own.
 
 import { call } from "./api.js";
-import { button, checkbox, count, debounced, entryBox, guarded, h, labelled, onEnter, refill, segments, select } from "./dom.js";
+import { button, checkbox, count, debounced, entryBox, guarded, h, labelled, onEnter, refill, select } from "./dom.js";
+import { fillNotice } from "./gaps.js";
 import { paintLine } from "./highlight.js";
 import { letters } from "./nodes.js";
 import { openLink } from "./opener.js";
 import { patternSettings } from "./pattern.js";
-import { TAKES } from "./picker.js";
 import { context, edit, emit, keyOf, state } from "./store.js";
+import { takeLabel, takeRows } from "./takes.js";
 import words from "./vocabulary.js";
 
 const TYPES = words.types.filter(({ label }) => label).map(({ name, label }) => [name, label]);
 const DETAIL_LABELS = { locale: "Locale", format: "Format" };
 const DETAILS = Object.fromEntries(words.types.map(({ name, detail }) => [name, DETAIL_LABELS[detail]]));
+const PLURALS = {
+  int: "whole numbers",
+  Decimal: "decimal numbers",
+  Money: "money",
+  date: "dates",
+  datetime: "dates with times",
+  timedelta: "durations",
+  bool: "yes or no",
+  Url: "addresses",
+};
 
 let candidates = { key: null };
 let regexProblem = "";
@@ -47,6 +58,7 @@ export function settings(shown) {
         input(field, "Name", field.names.at(-1), "to"),
         button("", remove, { icon: "trash", title: "Remove this field" }),
       ),
+      fillNotice(field, () => change(field, { required: false })),
       field.shape === "value" ? valueSettings(field) : field.many && required(field),
     ),
     field.shape === "pattern" && patternSettings(field),
@@ -60,6 +72,8 @@ function required(field) {
   return checkbox(label, field.required, (isOn) => change(field, { required: isOn }));
 }
 
+const suggestion = (label, action) => button(label, action, { icon: "check", class: "suggestion" });
+
 function valueSettings(field) {
   const links = state.outline.kinds.map((kind) => [`Link ${kind}`, `Link to ${kind}`]);
   const current = field.type === "Link" ? `Link ${field.target}` : field.type;
@@ -67,6 +81,8 @@ function valueSettings(field) {
   const retype = (chosen) => change(field, { type: chosen.split(" ")[0], target: chosen.split(" ")[1] });
   const detail = DETAILS[field.type];
   const placeholder = detail === "Locale" ? "en" : field.type === "timedelta" ? "%H:%M" : "%d/%m/%Y";
+  const readAs = (offer) =>
+    suggestion(`Read as ${PLURALS[offer.type]}${offer.detail ? ` (${offer.detail})` : ""}`, () => change(field, offer));
   return [
     h(
       ".line",
@@ -75,19 +91,10 @@ function valueSettings(field) {
       detail &&
         labelled(detail, input(field, detail, field.detail, "detail", { placeholder, also: { type: field.type } })),
     ),
-    field.readsAs &&
-      button(`Read as ${field.readsAs === "int" ? "whole" : "decimal"} numbers`, () => retype(field.readsAs), {
-        icon: "check",
-        class: "suggestion",
-      }),
-    field.teachable &&
-      field.type !== "Link" &&
-      h(
-        ".labelled",
-        null,
-        h("span", null, "Take"),
-        segments("Take", TAKES, field.take, (take) => change(field, { take })),
-      ),
+    field.types.map(readAs),
+    field.fullText &&
+      suggestion(`Take the full text, from ${takeLabel(field.fullText)}`, () => change(field, { take: field.fullText })),
+    field.teachable && field.type !== "Link" && takeRows(field.takes, field.take, (take) => change(field, { take })),
     required(field),
     field.type === "Link" &&
       field.hits.length > 0 &&

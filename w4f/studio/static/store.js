@@ -17,7 +17,7 @@ export const state = {
   kinds: [], // Those of the last text that compiled.
   tests: [],
   marks: {}, // For each field, the nodes that the user has wanted or rejected.
-  drawings: {}, // For each pattern, its element and the roles of its nodes.
+  drawings: {}, // For each shape of a pattern, the element that it was drawn from and the roles of its nodes.
   parts: null, // The regexes on offer for the part of a text that was last selected.
   pages: [],
   page: null,
@@ -42,6 +42,8 @@ export const currentPage = () => state.pages.find((page) => page.id === state.pa
 export const keyOf = (names) => [state.shown.kind, ...names].join(".");
 export const fieldAt = (names) => names && state.shown.fields.find((field) => keyOf(field.names) === keyOf(names));
 export const selectedField = () => fieldAt(state.selected);
+/** Whether the page in view is JSON or XML, which is shown as a tree alone. */
+export const isDataPage = () => Boolean(state.tree) && state.tree.format !== "html";
 export const isDirty = () => state.text !== state.savedText;
 
 export function colorOf(field) {
@@ -128,7 +130,8 @@ function show({ outline, shown, tree, renamed }) {
     // Node numbers mean nothing once the spec's options have made another tree.
     if (tree && state.tree && tree.options !== state.tree.options) Object.assign(state, { marks: {}, drawings: {} });
     Object.assign(state, { tree: tree ?? null, hovered: null, pinned: null, row: null });
-    state.shown = { ...state.shown, tables: [], fields: state.shown.fields.map((field) => ({ ...field, hits: [] })) };
+    const fields = state.shown.fields.map((field) => ({ ...field, hits: [], fill: null }));
+    state.shown = { ...state.shown, tables: [], fields };
     emit("tree");
   }
   if (shown?.kind) {
@@ -183,15 +186,15 @@ let queue = Promise.resolve();
 export const inTurn = (action) => (queue = queue.then(action, action));
 export const lastTurn = () => queue;
 
-/** Has the server change the spec. */
+/** Has the server change the spec. `details` may be a function that gives them. */
 export function edit(action, details, { isTyping = false } = {}) {
   const run = async () => {
-    const sent = context({ action, marks: state.marks, ...details });
+    const sent = context({ action, marks: state.marks, ...(details instanceof Function ? details() : details) });
     const answer = await call("edit", sent);
     if (sent.text !== state.text || sent.page !== state.page) throw new Error("The spec changed meanwhile; try again.");
     const { text, marks, names } = answer;
     const key = [answer.shown?.kind, ...(names ?? [])].join(".");
-    const drawings = answer.drawing ? { ...state.drawings, [key]: answer.drawing } : state.drawings;
+    const drawings = answer.drawing ? { ...state.drawings, [answer.drawing.shape]: answer.drawing } : state.drawings;
     const next = { text, marks, drawings, selected: names, row: null };
     if (answer.parts) state.parts = { key, offered: answer.parts };
     if (text === state.text) Object.assign(state, next);

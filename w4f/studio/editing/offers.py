@@ -1,0 +1,72 @@
+"""What the card and the side panel offer for a value: the ways to take it, and the types that can read it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Sequence
+from typing import Any
+
+from ...learn.induce.induction import NOTATIONS
+from ...learn.propose.value_types import ANY, TypeChooser
+from ...proof.glimpses import shorten
+from ...runtime.engines import Node
+from ..draft import Entry, Hit
+from . import fields, takes
+from .context import EditContext
+
+_MAX_VALUE = 200
+# No number, date or address is longer, and so many texts of a field are enough to know its type.
+_MAX_TYPED_LENGTH, _MAX_TYPED_TEXTS = 2000, 1000
+# How many of a field's nodes are searched for a text that is cut short.
+_MAX_SEARCHED = 50
+_WRITTEN_TYPE = re.compile(r'(\w+)(?:\("(.*)"\))?')
+
+
+def for_node(context: EditContext, node: Node, used: Container[str], part: str) -> dict[str, Any]:
+    """The card's takes, each with its value and a free name, and its default. `part` is the selected text, if any."""
+    tree, offers = context.tree, {}
+    full_text = takes.full_text_take(tree, node)
+    for take in takes.offered(tree, node):
+        value = takes.read(tree, takes.source_node(tree, node, take), take)
+        text = part if part and take in takes.TEXTS else value
+        offers[take] = {
+            "name": fields.name_for(tree, node, take, used),
+            "value": shorten(value, _MAX_VALUE),
+            "types": types_reading(context, [text]) if takes.type_for(take).name == "str" and text else [],
+        }
+    return {"takes": offers, "take": takes.default_take(tree, node), "fullText": full_text}
+
+
+def for_field(context: EditContext, entry: Entry, hits: Sequence[Hit], texts: Sequence[str]) -> dict[str, Any]:
+    """The side panel's takes, the attribute that has a shortened text in full, and the types that read all `texts`."""
+    take = fields.take_of(entry)
+    offered = takes.offered(context.tree, hits[0].node) if hits and take else []
+    is_whole_text = take in takes.TEXTS and not entry.tail
+    full_texts = (takes.full_text_take(context.tree, hit.node) for hit in hits[:_MAX_SEARCHED] if is_whole_text)
+    is_text = fields.leaf_type(entry.field.type).name == "str"
+    return {
+        "take": take,
+        "takes": list(dict.fromkeys([*offered, *filter(None, [take])])),
+        "fullText": next(filter(None, full_texts), None),
+        "types": types_reading(context, texts) if is_text else [],
+    }
+
+
+def types_reading(context: EditContext, texts: Sequence[str]) -> list[dict[str, str | None]]:
+    """The types other than text that read all the texts and lose nothing by it; for prices, `Decimal` as well."""
+    texts = texts[:_MAX_TYPED_TEXTS]
+    if not texts or max(map(len, texts)) > _MAX_TYPED_LENGTH:
+        return []
+    if all(text.startswith(("http://", "https://")) for text in texts):
+        return [{"type": "Url", "detail": None}]
+    if {*texts} <= {"true", "false"}:
+        return [{"type": "bool", "detail": None}]
+    locale = context.draft.locale
+    # 1.250 has decimals, unless the spec's locale says otherwise or another text cannot be read so.
+    for chooser in (TypeChooser(locale, [locale or "en"]), TypeChooser(locale, NOTATIONS)):
+        best = chooser.choose(texts, ANY)
+        if best and best != "str":
+            written = [best, chooser.choose(texts, ["Decimal"]) if best.startswith("Money") else None]
+            parts = (_WRITTEN_TYPE.fullmatch(each or "") for each in written)
+            return [{"type": found[1], "detail": found[2]} for found in parts if found]
+    return []
