@@ -62,10 +62,11 @@ def has_lost_characters(strings: Any) -> bool:
     """Whether a list or a record holds U+FFFD, which stands for bytes that could not be decoded."""
     values = list(strings)
     for value in values:  # The list grows meanwhile, which is several times as quick as recursion.
-        if type(value) is tuple or type(value) is list:
+        if isinstance(value, str):
+            if "\ufffd" in value:
+                return True
+        elif value:
             values += value
-        elif value and "\ufffd" in value:
-            return True
     return False
 
 

@@ -166,7 +166,7 @@ class Extractor:
         # Only with: format
         if (wanted := kind.format.name if kind.format else "html") != page.format:
             raise ExtractionError(f"{page.name}: this is not {wanted.upper()}")
-        if page.format == "html" and page.markup[:_DOCTYPE_LENGTH] not in _DOCTYPES:
+        if page.format == "html" and page.markup[:_FEED_START_LENGTH].lstrip()[:_DOCTYPE_LENGTH] not in _DOCTYPES:
             self._warn_of_feed(page, kind)
         if kind.needs_markup and TEXT_TYPE in page.memo:
             raise ExtractionError(f"{page.name}: this is {page.memo[TEXT_TYPE]}, not an HTML page")

@@ -9,7 +9,6 @@ from ...hel import nodes as n
 from ...hel.diagnostics import Report, nearest, rewrite
 from ...hel.printer import quote, show
 from ...nsl import text_maps
-from ...runtime.extract.schema_org.graph import term
 from ...runtime.extract.scripts import plain_name
 from ..schema_org import type_tree
 
@@ -21,6 +20,8 @@ _MAP_WORDS = ("null", "true", "false")
 
 
 def schema_type(report: Report, source: n.JsonLd) -> None:
+    from ...runtime.extract.schema_org.graph import term  # Few specs need that package, which is slow to import.
+
     name = term(source.type)
     if name in type_tree():
         return

@@ -177,7 +177,7 @@ def jsonld_front(page: Page, type_: str) -> Node | None:
         return None
     data: Any = page.markup
     end = 0
-    for mark in ("ld+json", f'"{type_}"', "</script>"):
+    for mark in ("application/ld+json", f'"{type_}"', "</script>"):
         end = data.find(mark if isinstance(data, str) else mark.encode(), end, int(len(data) * LONGEST_FRONT))
         if end < 0:
             return None

@@ -96,6 +96,7 @@ class Trace:
     def step(self, site: Site, node: Any, offered: Iterable[Any], picked: Any, pattern: Any = None) -> None:
         nodes = picked if isinstance(picked, list) else [picked]
         event = Event(site, self.position, node, [each for each in nodes if each is not None], offered, pattern)
+        # Only with: schema.ListOf schema.TupleOf
         for at, each in enumerate(nodes if nodes is picked else ()):
             if each is None:
                 gap = Event(site, (*self.position, at), node, [], event.candidates)

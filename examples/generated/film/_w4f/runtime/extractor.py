@@ -127,7 +127,7 @@ class Extractor:
         return kind
 
     def strings(self, page: Page, kind: Kind) -> Any:
-        if page.format == "html" and page.markup[:_DOCTYPE_LENGTH] not in _DOCTYPES:
+        if page.format == "html" and page.markup[:_FEED_START_LENGTH].lstrip()[:_DOCTYPE_LENGTH] not in _DOCTYPES:
             self._warn_of_feed(page, kind)
         if kind.needs_markup and TEXT_TYPE in page.memo:
             raise ExtractionError(f"{page.name}: this is {page.memo[TEXT_TYPE]}, not an HTML page")
