@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.lsp_client import EVERYTHING, ResponseError
+from tests.lsp.editor import Editor
 from tests.support import EXAMPLES
 
 PAGE = "<h1>Sencha</h1><p>1.234,5</p><ul><li><b>A</b> <i>1</i><li><b>B</b> <i>2</i></ul><div><!-- hid --></div>"
@@ -123,3 +124,16 @@ def test_a_slow_regex_holds_up_neither_the_faults_nor_the_next_values(editor, sp
     with pytest.raises(ResponseError, match="has changed"):
         editor.answer(slow)
     assert editor.hints()["title"] == '"Tea"'
+
+
+def test_an_editor_is_told_of_changed_pages_and_of_values_that_come_late(spec, save):
+    save("a.html", f"<h1>One</h1><p>{'a' * 60}!")
+    with Editor() as editor:
+        editor.show(spec, rules("slow = p.txt, match /(a|aa)+$/;", "title = h1.txt;"))
+        while "title" not in (hints := editor.hints()):
+            editor.wait_for("workspace/inlayHint/refresh")
+        assert "ran past the limit" in hints["slow"] and hints["title"] == '"One"'
+        editor.told.clear()
+        save("b.html", "<h1>Two")
+        assert editor.wait_for("workspace/inlayHint/refresh") is None
+    assert editor.server.returncode == 0

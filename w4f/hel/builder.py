@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from lark import v_args
 from lark.tree import Meta
 
 from . import nodes as n
@@ -14,7 +13,6 @@ from .path_builder import Call, PathBuilder, Piece, span_of
 from .vocabulary import OPERATORS
 
 
-@v_args(meta=True, inline=False)
 class Builder(PathBuilder):
     """One method for each rule of the grammar."""
 

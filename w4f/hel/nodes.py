@@ -365,12 +365,12 @@ class Spec(Node):
 
 def parts(node: Node) -> list[Node]:
     """The nodes directly below `node`, in written order."""
-    found = []
+    found: list[Node] = []
     for member in vars(node).values():
-        if type(member) is tuple:
-            found += [item for item in member if isinstance(item, Node)]
-        elif isinstance(member, Node):
+        if isinstance(member, Node):
             found.append(member)
+        elif type(member) is tuple and member and isinstance(member[0], Node):
+            found += member
     return found
 
 

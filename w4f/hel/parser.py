@@ -15,6 +15,7 @@ from ..files import cache_folder
 from . import nodes as n
 from .builder import Builder
 from .diagnostics import MAX_SPEC_BYTES, Report, Source
+from .path_builder import span_of
 from .recovery import SECTION_START, blanked, statement_start, without_fault
 from .syntax_errors import explain
 from .vocabulary import CALLS, OPERATORS, SECTIONS
@@ -108,9 +109,9 @@ def _read(report: Report, start: str) -> Any:
     if unfit := re.search("[\0\ud800-\udfff]", text):
         report.error(n.Span(*unfit.span()), "this file is not UTF-8 text", "a spec is a text file; save it as UTF-8")
         return None
+    parser: Any = _lark().parse_interactive(text, start)
+    seen: list[Token] = []
     for _ in range(_MAX_SYNTAX_ERRORS):
-        parser: Any = _lark().parse_interactive(text, start)
-        seen: list[Token] = []
         try:
             seen.extend(parser.iter_parse())  # What was read before an error stays in the list.
             tree = parser.feed_eof(seen[-1] if seen else None)
@@ -119,12 +120,23 @@ def _read(report: Report, start: str) -> Any:
             offset = len(text) if at_end else error.pos_in_stream or 0
             seen = [token for token in seen if (token.start_pos or 0) < offset]
             explain(report, text, offset, seen, parser.accepts())
-            if (rest := without_fault(text, offset, seen)) is None:
+            if start != "spec" or (rest := without_fault(text, offset, seen)) is None:
                 return None
-            text = rest
+            text, begin = rest, statement_start(seen) or 0
+            seen = [token for token in seen if (token.start_pos or 0) < begin]
+            _go_back(parser, text, begin)
         else:
-            return None if _too_deep(report, seen, tree) else Builder(report).transform(tree)
+            return None if _too_deep(report, seen, tree) else Builder(report).build(tree)
     return None
+
+
+def _go_back(parser: Any, text: str, begin: int) -> None:
+    """Has the parser forget all from `begin` on, and read this text from there, so that no part is parsed twice."""
+    states, values = parser.parser_state.state_stack, parser.parser_state.value_stack
+    while values and span_of(values[-1] if isinstance(values[-1], Token) else values[-1].meta).start >= begin:
+        states.pop()
+        values.pop()
+    parser.lexer_thread = _lark().parse_interactive(blanked(text, 0, begin), "spec").lexer_thread
 
 
 def read_prefix(text: str) -> Prefix | None:

@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from lark import Token, Transformer, v_args
+from lark import Token, Tree
 from lark.tree import Meta
 
 from . import nodes as n
@@ -56,13 +56,22 @@ def _single_dot(piece: Piece, word: Word) -> Hint:
     return rewrite(n.Span(start, start + len(piece.mark)), ".", text) if piece.mark else Hint(text)
 
 
-@v_args(meta=True, inline=False)
-class PathBuilder(Transformer[Token, Any]):
+class PathBuilder:
     """One method for each rule of the grammar that makes a literal or a path."""
 
     def __init__(self, report: Report) -> None:
-        super().__init__()
         self.report = report
+
+    def build(self, part: Tree[Token] | Token | None) -> Any:
+        """Calls the method that is named like each rule and token, from the leaves up.
+
+        Lark's `Transformer` does the same, but takes twice as long, and an editor waits for this at each keystroke.
+        """
+        if isinstance(part, Tree):
+            return getattr(self, part.data)(part.meta, [self.build(child) for child in part.children])
+        if part is not None and (method := getattr(self, part.type, None)):
+            return method(part)
+        return part
 
     # Words and literals
 

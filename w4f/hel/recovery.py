@@ -59,7 +59,7 @@ def statement_start(seen: Sequence[Token]) -> int | None:
 
 def blanked(text: str, start: int, end: int) -> str:
     """The text with spaces from `start` to `end`. Its lines stay."""
-    return text[:start] + re.sub(".", " ", text[start:end]) + text[end:]
+    return text[:start] + "\n".join(" " * len(line) for line in text[start:end].split("\n")) + text[end:]
 
 
 def _open_braces(tokens: Sequence[Token]) -> int:

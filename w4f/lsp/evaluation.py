@@ -9,7 +9,7 @@ import gc
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..compiler import check, compile_wrapper
 from ..hel.diagnostics import Diagnostic, Source, SpecError
@@ -57,15 +57,11 @@ class PageValue(NamedTuple):
     error: str | None = None
 
 
-def prepare_to_check() -> None:
+def prepare() -> None:
     """Imports what the first keystroke would otherwise wait for."""
-    faults(Source(_SAMPLE))
-    gc.freeze()
-
-
-def prepare_to_run() -> None:
     _wrapper(_SAMPLE)
     gc.freeze()
+    gc.set_threshold(50_000)  # As in the command, since compiling makes many objects and little garbage.
 
 
 def faults(source: Source) -> tuple[Diagnostic, ...]:
@@ -143,9 +139,14 @@ def _without_folder(which: KindPages, error: Exception) -> str:
     return re.sub(rf"{re.escape(str(which.spec.parent))}[/\\]", "", str(error))
 
 
+def _front(value: Any) -> Any:
+    """A list without the items that there is no room for."""
+    return value[: _VALUE_WIDTH // 2] if isinstance(value, list) else value
+
+
 def _shown(path: tuple[str, ...], type_: Type, found: list[object]) -> Iterator[tuple[tuple[str, ...], str]]:
     """A field's values as text, and those of the fields below it. A field in a list has one value for each record."""
-    text = ", ".join(map(to_json, found[:_VALUE_WIDTH])) or "no records"
+    text = ", ".join(to_json(_front(each)) for each in _front(found)) or "no records"
     if len(found) == 1 and isinstance(found[0], list | dict) and isinstance(type_, ListOf) and found[0]:
         text = f"{count(len(found[0]), 'item')}: {text}"
     yield path, shorten(text, _VALUE_WIDTH)

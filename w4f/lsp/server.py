@@ -53,7 +53,7 @@ class Server(LanguageServer):
         super().__init__("w4fc", version("w4fc"), types.TextDocumentSyncKind.Full)
         self.specs: dict[str, OpenSpec] = {}
         # The checker tries regexes and XPath too, so it has a process of its own, behind no slow rule.
-        self.checker = Worker(evaluation.prepare_to_check)
+        self.checker = Worker(evaluation.prepare)
         self.live = LiveValues()
         self._tasks: set[asyncio.Task[Any]] = set()
         for method, options, handler in _HANDLERS:

@@ -78,8 +78,9 @@ class TypeChecker:
         # The spec's own names, which take the place of a type that gives way.
         self._own = {*self.kinds, *(each.name.text for each in spec.retrieval if isinstance(each, n.RetrievalRule))}
         self._giving_way: list[n.Type] = []
-        self._rules = {node.name.span: node for node in n.walk(spec) if isinstance(node, n.Field) and node.name}
-        written = [node.name for node in n.walk(spec) if isinstance(node, n.Type)]
+        nodes = list(n.walk(spec))
+        self._rules = {node.name.span: node for node in nodes if isinstance(node, n.Field) and node.name}
+        written = [node.name for node in nodes if isinstance(node, n.Type)]
         written += [each.name.text for each in spec.retrieval if isinstance(each, n.RetrievalRule)]
         self._written = {names.python_name(name) for name in (*self.kinds, *written)}
 
