@@ -41,11 +41,11 @@ def kind_hint(buffer: Buffer, kind: n.KindBlock, found: PagesFound) -> types.Inl
 
 
 def rule_hints(buffer: Buffer, rule: n.Field, found: list[PageValue]) -> Iterator[types.InlayHint]:
-    """The rule's hint, and one for each named branch that ends its line."""
+    """The rule's hint, and one for each named branch that has its line to itself."""
     assert rule.name is not None
     own = (rule.name.text,)
     for path, branch in _branches(rule, own):
-        if _LINE_END.match(buffer.source.text, branch.span.end) and (shown := _with_value(found, path)):
+        if _stands_alone(buffer.source.text, branch) and (shown := _with_value(found, path)):
             yield _hint(buffer, branch.span.end, _label(shown, path), _lines(shown, path))
     if failed := [each for each in found if each.error]:
         where = f"{failed[0].page}: " if len(found) > 1 else ""
@@ -66,6 +66,11 @@ def _branches(node: n.Node, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, 
         elif part.name:
             yield from _branches(part, (*path, part.name.text))
             yield (*path, part.name.text), part
+
+
+def _stands_alone(text: str, branch: n.Field) -> bool:
+    before = text[text.rfind("\n", 0, branch.span.start) + 1 : branch.span.start]
+    return before.strip() in ("", "#") and _LINE_END.match(text, branch.span.end) is not None
 
 
 def _with_value(found: list[PageValue], path: tuple[str, ...]) -> list[PageValue]:

@@ -13,12 +13,12 @@ from ...hel.path_builder import unescaped
 from ...hel.printer import escaped
 from ...hel.recovery import blanked
 from ...hel.spans import Edit
+from .. import page_words
 from ..buffers import Buffer
 from ..excerpts import Excerpts
 from ..live_values import LiveValues
 from ..markdown import markup, word_doc
 from ..worker import UnfinishedError
-from . import page_words
 from .places import probe
 from .words import Offer, offers
 

@@ -3,20 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from ...hel.parser import Lexeme, Prefix
 from ...hel.recovery import blanked
+from ..page_words import Probe
 
 _CLOSING = {"LPAR": ")", "CALL": ")", "_ENV": ")", "LSQB": "]", "LBRACE": "}"}
 _PROBE_START = "EXTRACTION_RULES { probe = "
-
-
-class Probe(NamedTuple):
-    """A spec whose step at `offset` starts from the same nodes as the one that is being typed."""
-
-    text: str
-    offset: int
 
 
 def open_brackets(tokens: Sequence[Lexeme]) -> list[int]:

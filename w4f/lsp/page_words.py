@@ -9,18 +9,17 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
-from ...compiler import compile_tracer
-from ...hel.diagnostics import Source, SpecError
-from ...nsl.errors import ExtractionError
-from ...proof.glimpses import glimpse, shorten
-from ...runtime.engines import CODE_TAGS, Node
-from ...runtime.engines.readable import fold
-from ...runtime.extract import labels, tables
-from ...runtime.extract.trace import Event
-from ...runtime.page import Page
-from ..evaluation import open_pages
-from ..excerpts import KindPages
-from .places import Probe
+from ..compiler import compile_tracer
+from ..hel.diagnostics import Source, SpecError
+from ..nsl.errors import ExtractionError
+from ..proof.glimpses import glimpse, shorten
+from ..runtime.engines import CODE_TAGS, Node
+from ..runtime.engines.readable import fold
+from ..runtime.extract import labels, tables
+from ..runtime.extract.trace import Event
+from ..runtime.page import Page
+from .evaluation import open_pages
+from .excerpts import KindPages
 
 # An editor shows a dozen at a time, and asks again as more is typed.
 _MAX_WORDS = 200
@@ -29,6 +28,15 @@ _MAX_STARTS = 200
 _LONGEST_LABEL = 60
 _SAMPLE_WIDTH = 40
 _LABEL_TAGS = frozenset({"th", "dt", "label", "b", "strong"})
+# The nodes that a step goes from, each with the page or the fragment that it is in.
+Starts: TypeAlias = list[tuple[Page, Node]]
+
+
+class Probe(NamedTuple):
+    """A spec whose step at `offset` starts from the same nodes as the one that is being typed."""
+
+    text: str
+    offset: int
 
 
 class Question(NamedTuple):
@@ -60,11 +68,7 @@ def find(which: KindPages, question: Question) -> list[tuple[str, str]]:
     return [(word, samples[word]) for word, _ in pages.most_common(_MAX_WORDS)]
 
 
-Starts: TypeAlias = list[tuple[Page, Node]]
-
-
 def _starts(page: Page, events: list[Event], offset: int) -> Starts:
-    """The nodes that the probe's step went from, each with the page or the fragment that it is in."""
     own = (each for each in events if each.site.start == offset and each.offered is not None)
     return [(each.fragment or page, each.given) for each in islice(own, _MAX_STARTS)]
 
@@ -94,7 +98,8 @@ def _selectors(starts: Starts, question: Question) -> Iterator[tuple[str, str]]:
                 for marked in names:
                     first.setdefault(marked, (page, element))
     for mark in marks if is_new_element else filter(None, marks):
-        for name in (name for own_mark, name in counts if own_mark == mark and name):
+        found = [name for own_mark, name in counts if own_mark == mark and name]
+        for name in sorted(found, key=lambda name: question.typed.lstrip(".#") not in name):
             if _fits(question.typed, word := mark + _css_identifier(name)):
                 yield word, f"{counts[mark, name]}× {glimpse(*first[mark, name])}"
 
