@@ -57,9 +57,14 @@ class PageValue(NamedTuple):
     error: str | None = None
 
 
-def prepare() -> None:
-    """Imports what the first keystroke would otherwise wait for."""
+def prepare_to_run() -> None:
     _wrapper(_SAMPLE)
+    prepare_to_check()
+
+
+def prepare_to_check() -> None:
+    """Imports what the first keystroke would otherwise wait for."""
+    faults(Source(_SAMPLE))
     gc.freeze()
     gc.set_threshold(50_000)  # As in the command, since compiling makes many objects and little garbage.
 

@@ -22,7 +22,7 @@ class LiveValues:
     """Runs rules in a worker. What they gave is kept here, so that it outlives a worker that is killed."""
 
     def __init__(self) -> None:
-        self.worker = Worker(evaluation.prepare)
+        self.worker = Worker(evaluation.prepare_to_run)
         self.pages: dict[KindPages, PagesFound] = {}
         self.values: dict[Excerpt, list[PageValue]] = {}
 

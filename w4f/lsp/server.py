@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import logging
 from collections.abc import Callable, Coroutine
 from importlib.metadata import version
 from typing import Any, TypeVar
@@ -32,6 +33,12 @@ _WATCH_INTERVAL = 1.0
 _HANDLERS: list[tuple[str, object, Callable[..., Any]]] = []
 
 
+class Refusal(JsonRpcException):
+    """The answer to a request that cannot be met."""
+
+    CODE = types.LSPErrorCodes.RequestFailed
+
+
 class OpenSpec:
     """A spec in the editor, with the work that goes on for it."""
 
@@ -53,15 +60,16 @@ class Server(LanguageServer):
         super().__init__("w4fc", version("w4fc"), types.TextDocumentSyncKind.Full)
         self.specs: dict[str, OpenSpec] = {}
         # The checker tries regexes and XPath too, so it has a process of its own, behind no slow rule.
-        self.checker = Worker(evaluation.prepare)
+        self.checker = Worker(evaluation.prepare_to_check)
         self.live = LiveValues()
         self._tasks: set[asyncio.Task[Any]] = set()
+        logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_no_refusal)
         for method, options, handler in _HANDLERS:
             self.feature(method, options)(handler)
 
     def spec_of(self, params: Any) -> OpenSpec:
         if params.text_document.uri not in self.specs:
-            raise _refusal(f"{params.text_document.uri} is not open")
+            raise Refusal(f"{params.text_document.uri} is not open")
         return self.specs[params.text_document.uri]
 
     def place_of(self, params: Any) -> tuple[Buffer, int]:
@@ -103,8 +111,9 @@ def _on(method: str, options: object = None) -> Callable[[_Handler], _Handler]:
     return register
 
 
-def _refusal(message: str) -> JsonRpcException:
-    return JsonRpcException(message, types.LSPErrorCodes.RequestFailed)
+def _is_no_refusal(record: logging.LogRecord) -> bool:
+    """Pygls logs each error that it answers with as a crash."""
+    return not (record.exc_info and isinstance(record.exc_info[1], Refusal))
 
 
 @_on(types.INITIALIZED)
@@ -192,7 +201,7 @@ async def _inlay_hints(ls: Server, params: types.InlayHintParams) -> list[types.
     for task in pending:
         task.add_done_callback(lambda done: None if done.cancelled() else ls.refresh_hints())
     if ls.specs.get(buffer.uri) is not spec:
-        raise JsonRpcException("the spec has changed", types.LSPErrorCodes.ContentModified)
+        raise Refusal("the spec has changed", types.LSPErrorCodes.ContentModified)
 
     shown = [hints.kind_hint(buffer, kind, ls.live.pages[pages]) for kind, pages in kinds if pages in ls.live.pages]
     for rule, excerpt in rules:
@@ -251,7 +260,7 @@ def _prepare_rename(ls: Server, params: types.PrepareRenameParams) -> types.Prep
     try:
         mention = rename.target(buffer, offset)
     except rename.RenameError as error:
-        raise _refusal(str(error)) from None
+        raise Refusal(str(error)) from None
     return types.PrepareRenamePlaceholder(buffer.range(mention.span), mention.symbol.name)
 
 
@@ -263,7 +272,7 @@ async def _rename(ls: Server, params: types.RenameParams) -> types.WorkspaceEdit
         planned = rename.plan(buffer, buffer.offset(params.position), params.new_name.strip())
         rename.refuse_new_errors(await asyncio.shield(spec.checking), await ls.faults_of(planned.source))
     except rename.RenameError as error:
-        raise _refusal(str(error)) from None
+        raise Refusal(str(error)) from None
     edits = [buffer.text_edit(edit) for edit in planned.edits]
     if planned.warning:
         ls.warn(planned.warning)
