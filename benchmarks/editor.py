@@ -11,8 +11,6 @@ from benchmarks.speed import table
 
 RULES = 50
 PAGE_BYTES = 500_000
-# A rule with a mistyped value, which each keystroke mends or breaks.
-_SLIP = ".txxt"
 _RULES = (
     'name{0}: str = css("#item{0} h3").txt',
     'weight{0}: int = after("Weight {0}").txt, match /(\\d+) g/',
@@ -46,8 +44,8 @@ def listing(number):
     return f'all{number}: list[Item] = css("article.tea")[*] ( name: str = .h3.txt # price: Decimal = .p.txt )'
 
 
-def faults(client, number):
-    found = client.faults(client.change(spec(listing(number).replace(".txt", _SLIP, 1))))
+def faults(client, rule):
+    found = client.faults(client.change(spec(rule)))
     assert len(found) == 1, found
 
 
@@ -70,10 +68,11 @@ def main():
     parser.add_argument("--rounds", type=int, default=20)
     rounds = parser.parse_args().rounds
     jobs = {
-        "faults after a keystroke": faults,
-        "values after a keystroke in a rule": lambda client, at: values(client, spec(listing(at))),
+        "faults, with a misspelt word": lambda client, at: faults(client, f"new{at} = h1.txxt"),
+        "faults, with a half-typed rule": lambda client, at: faults(client, f"new{at} = h1."),
+        "values, after a keystroke in a rule of 2,500 records": lambda client, at: values(client, spec(listing(at))),
         'classes in `css("`': classes,
-        "all 50 values anew, after an option changes": lambda client, at: values(
+        "values of all 50 rules anew, after an option changes": lambda client, at: values(
             client, spec(listing(at), f"OPTIONS {{ max_page_mb: {at + 1}; }}\n")
         ),
     }

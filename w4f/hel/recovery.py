@@ -10,7 +10,7 @@ from lark import Token
 from .vocabulary import SECTIONS
 
 SECTION_START = re.compile(rf"^[ \t]*+(?:{'|'.join(SECTIONS)})\b\s*+[\w-]*+\s*+\{{", re.IGNORECASE | re.MULTILINE)
-_REST_OF_STATEMENT = re.compile(r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|//.*|/[^/\n]+/|[^;])*+;""")
+_REST_OF_STATEMENT = re.compile(r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|//.*|/[^/\n]+/|\\["']|[^;])*+;""")
 # A line that begins like a statement, unless it is the first of a branch, or one that has only a closing brace.
 _LATER_LINE = re.compile(r"(?<![(#])\n([ \t]*+)(?:[\w-]++[ \t]*+[:=](?![=~])|(\})[ \t]*+(?://.*)?$)", re.MULTILINE)
 _INDENT = re.compile(r"[ \t]*")

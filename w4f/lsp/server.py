@@ -24,7 +24,7 @@ from .live_values import LiveValues
 from .worker import UnfinishedError, Worker
 
 _Handler = TypeVar("_Handler", bound=Callable[..., Any])
-# Seconds for a check. The largest spec that the parser takes needs about half of them.
+# Seconds for a check, which are enough for thousands of rules.
 _CHECK_LIMIT = 20.0
 # Seconds that a request for hints waits for slow rules, if the editor can be told to ask again.
 _PATIENCE = 1.0
