@@ -70,7 +70,9 @@ def main():
     jobs = {
         "faults, with a misspelt word": lambda client, at: faults(client, f"new{at} = h1.txxt"),
         "faults, with a half-typed rule": lambda client, at: faults(client, f"new{at} = h1."),
-        "values, after a keystroke in a rule of 2,500 records": lambda client, at: values(client, spec(listing(at))),
+        "values, after a keystroke in a rule that lists every record": lambda client, at: values(
+            client, spec(listing(at))
+        ),
         'classes in `css("`': classes,
         "values of all 50 rules anew, after an option changes": lambda client, at: values(
             client, spec(listing(at), f"OPTIONS {{ max_page_mb: {at + 1}; }}\n")

@@ -25,7 +25,7 @@ class Client:
     """Runs `w4fc lsp`. `told` has the server's own messages that nobody has waited for yet."""
 
     def __init__(self, capabilities=CAPABILITIES, **options):
-        command = [sys.executable, "-c", "import w4f.cli as c; c.COMMANDS += ('lsp',); c.main()", "lsp"]
+        command = [sys.executable, "-m", "w4f.cli", "lsp"]
         self.server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options)
         self.told = []
         self.uri = None

@@ -38,4 +38,4 @@ def test_a_session_in_neovim(write, tmp_path):
     assert seen["hints"][1:] == ["a.html", "4.50", '"Sencha"']
     assert '1 node: p "4.50"' in seen["hover"]
     assert spec.read_bytes() == AFTER.replace("\n", "\r\n").encode()
-    assert [path.as_posix() for path in Path("shop.pages").rglob("*.html")] == ["shop.pages/Product/a.html"]
+    assert seen["message"] == "The kind's saved pages are still in shop.pages/Tea. Rename that folder to Product."

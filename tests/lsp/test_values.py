@@ -132,7 +132,9 @@ def test_an_editor_is_told_of_changed_pages_and_of_values_that_come_late(spec, s
         editor.show(spec, rules("slow = p.txt, match /(a|aa)+$/;", "title = h1.txt;"))
         while "title" not in (hints := editor.hints()):
             editor.wait_for("workspace/inlayHint/refresh")
-        assert "ran past the limit" in hints["slow"] and hints["title"] == '"One"'
+        # On a busy machine the server's limit comes before the regex's own.
+        assert hints["slow"].startswith(("✗ the regex /(a|aa)+$/ ran past the limit", "✗ the rule was stopped"))
+        assert hints["title"] == '"One"'
         editor.told.clear()
         save("b.html", "<h1>Two")
         assert editor.wait_for("workspace/inlayHint/refresh") is None

@@ -29,7 +29,7 @@ _EXPLAINED_PAGES = 3
 _KINDS_KEPT_OPEN = 8
 _VALUE_WIDTH = 200
 # An excerpt's lines are not the spec's.
-_SPEC_LINE = re.compile(r" \(spec line \d+\)")
+_SPEC_LINE = re.compile(r" \((?:spec )?line \d+\)")
 _SAMPLE = 'EXTRACTION_RULES { a: list[Decimal] = css("p")[*].after("a").txt, match /1/; b: date = p.txt, json "a[0]"; }'
 
 
@@ -126,9 +126,9 @@ def steps(excerpt: Excerpt, failing: list[str]) -> dict[str, str]:
     pages = open_pages(excerpt.pages).pages
     found = {}
     for name in sorted(pages, key=lambda name: name not in failing)[:_EXPLAINED_PAGES]:
-        blocks = explain(checked, wrapper, kind, pages[name]).text.split("\n\n")
-        own = next((each for each in blocks if each.startswith(f"{excerpt.rule} (")), blocks[-1])
-        found[name] = _SPEC_LINE.sub("", own.partition("\n")[2])
+        explanation = explain(checked, wrapper, kind, pages[name])
+        own = tuple(rule for rule in explanation.rules if rule.name == excerpt.rule or rule.error)
+        found[name] = _SPEC_LINE.sub("", explanation._replace(rules=own).text)
     return found
 
 

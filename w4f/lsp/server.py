@@ -281,7 +281,7 @@ async def _rename(ls: Server, params: types.RenameParams) -> types.WorkspaceEdit
         if types.ResourceOperationKind.Rename in (ls.client_has("workspace.workspace_edit.resource_operations") or ()):
             document = types.OptionalVersionedTextDocumentIdentifier(buffer.uri, buffer.version)
             move = types.RenameFile(old.as_uri(), new.as_uri())
-            ls.warn(f"The kind's saved pages move to {new.parent.name}/{new.name}, so save the spec too.")
+            ls.warn(f"The editor is asked to move the kind's saved pages to {new.parent.name}/{new.name}.")
             return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, edits), move])
         ls.warn(f"The kind's saved pages are still in {old.parent.name}/{old.name}. Rename that folder to {new.name}.")
     return types.WorkspaceEdit({buffer.uri: edits})
