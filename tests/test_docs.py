@@ -92,7 +92,7 @@ def test_examples(page, site, tmp_path, monkeypatch):
             elif language == "python":
                 exec(compile(text, page.name, "exec"), namespace)  # noqa: S102
             else:
-                assert language in ("sh", "text", "json", "html", "xml"), f"a fence of the language {language!r}"
+                assert language in ("sh", "text", "json", "html", "xml", "lua", "toml"), f"a fence of {language!r}"
     finally:
         os.environ.clear()
         os.environ.update(saved)

@@ -12,7 +12,7 @@ from ...hel.diagnostics import Hint, Report, respell, rewrite
 from ...hel.immutable import immutable
 from ...hel.printer import show
 from ...hel.spans import Edit
-from ...hel.vocabulary import CLAUSES, STEP_CLAUSES
+from ...hel.vocabulary import CLAUSES, FOLLOW_CLAUSES, RULE_CLAUSES, STEP_CLAUSES
 from ...nsl.errors import glimpse
 from ...runtime.retrieval import PARAMETER_TYPES, Argument, Env, Pairs, Parameter, RetrievalStep, Rule, Template
 from .. import names
@@ -54,7 +54,7 @@ def check_retrieval(checker: RuleChecker, spec: n.Spec, classes: Collection[str]
         elif isinstance(block, n.Follow):
             title, at = f"FOLLOW {block.kind.text}", block.kind
             rule = Rule("FOLLOW", _kind(report, block.kind, kinds))
-            follows.append(_clauses(checker, block, rule, ("HEADER", *STEP_CLAUSES), paths))
+            follows.append(_clauses(checker, block, rule, FOLLOW_CLAUSES, paths))
         else:
             name = names.python_name(block.name.text)
             title, at = f"the retrieval rule {name}", block.name
@@ -62,7 +62,7 @@ def check_retrieval(checker: RuleChecker, spec: n.Spec, classes: Collection[str]
                 report.error(block.name, f"the wrapper itself uses the name {name}", "choose another")
             rule = Rule(block.name.text, _kind(report, block.kind, kinds), parameters=_parameters(report, block))
             rule = replace(rule, is_called=rule.name in called)
-            rules.append(_clauses(checker, block, rule, [each for each in CLAUSES if each != "BASIC"], paths))
+            rules.append(_clauses(checker, block, rule, RULE_CLAUSES, paths))
         if first.setdefault(title, at) is not at:
             report.twice(at, first[title], title)
     return CheckedRetrieval(tuple(rules), tuple(follows), login, paths)

@@ -7,7 +7,7 @@ of `runtime/extract` and `nsl`, and each argument goes by its name in `takes`.
 
 from .operators import OPERATORS
 from .paths import CALLS, SOURCES, STEPS, VALUES
-from .sections import CLAUSES, KEYWORDS, OPTIONS, SECTIONS, STEP_CLAUSES
+from .sections import CLAUSES, FOLLOW_CLAUSES, KEYWORDS, OPTIONS, RULE_CLAUSES, SECTIONS, STEP_CLAUSES
 from .tags import FOREIGN_TAGS, HTML_TAGS, is_known_tag
 from .types import CONTAINERS, TYPES
 from .words import Function, Gives, StepWord, TypeWord, Word
@@ -16,11 +16,13 @@ __all__ = [
     "CALLS",
     "CLAUSES",
     "CONTAINERS",
+    "FOLLOW_CLAUSES",
     "FOREIGN_TAGS",
     "HTML_TAGS",
     "KEYWORDS",
     "OPERATORS",
     "OPTIONS",
+    "RULE_CLAUSES",
     "SECTIONS",
     "SOURCES",
     "STEPS",

@@ -52,6 +52,10 @@ CLAUSES = by_name(
     *STEP_CLAUSES.values(),
 )
 
+# LOGIN takes all clauses. A retrieval rule and FOLLOW take these.
+RULE_CLAUSES = tuple(name for name in CLAUSES if name != "BASIC")
+FOLLOW_CLAUSES = ("HEADER", *STEP_CLAUSES)
+
 KEYWORDS = by_name(
     Word("html", "html.body.h1.txt", "The page's root. After a comma, the text read as HTML."),
     Word("xml", "xml..item[*].title.txt", "The page read as XML."),

@@ -85,9 +85,9 @@ def _in_retrieval(prefix: Prefix, spec: n.Spec) -> list[Offer]:
 def _clauses_of(blocks: Sequence[n.Node]) -> Iterable[str]:
     match blocks:
         case [n.Follow()]:
-            return ("HEADER", *v.STEP_CLAUSES)
+            return v.FOLLOW_CLAUSES
         case [n.RetrievalRule()]:
-            return [name for name in v.CLAUSES if name != "BASIC"]
+            return v.RULE_CLAUSES
     return v.CLAUSES
 
 
