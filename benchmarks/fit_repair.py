@@ -1,6 +1,6 @@
 """Fits the weights of repair's features: `python -m benchmarks.fit_repair [--cache FILE] [--compare] [--write]`.
 
-The model is the conditional logit of `w4f.learn.repairs.matching`. Only its weights are kept, and no text of a page.
+The model is the conditional logit of `w4f.learn.repairs.matching.matches`. Only its weights are kept, and no text of a page.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from w4f.files import write_file
 from w4f.hel.diagnostics import Source
 from w4f.learn.pages.page_index import PageIndex
 from w4f.learn.repairs.baselines import Baseline
-from w4f.learn.repairs.matching import Match, rank
+from w4f.learn.repairs.matching.matches import Match, rank
 from w4f.learn.weights import repair as weights
 from w4f.proof.saved import saved_pages
 from w4f.runtime.document import Document

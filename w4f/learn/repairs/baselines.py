@@ -13,11 +13,11 @@ from ...runtime.page import Page
 from ...runtime.wrapper import Kind, Wrapper
 from ..pages import repeats
 from ..pages.page_index import PageIndex
-from .candidates import MAX_RECORDS, column_locations, page_locations
-from .locations import Location
+from .matching.candidates import MAX_RECORDS, column_locations, page_locations
+from .matching.locations import Location
+from .matching.references import Reference
+from .matching.values import are_mostly_shown, shows_same_item
 from .observations import FieldObservation, PageObservation, field_types, item_type, observe_saved
-from .references import Reference
-from .values import are_mostly_shown, shows_same_item
 
 _MAX_REFERENCES = 3
 

@@ -13,11 +13,11 @@ from ..pages.texts import FREE_KINDS, text_shape, value_kind, words
 from ..propose import pagination
 from ..weights import repair as weights
 from .baselines import Baseline
-from .locations import Location
-from .matching import RepairRefused, better_match, describe, locate
+from .matching.locations import Location
+from .matching.matches import RepairRefused, better_match, describe, locate
+from .matching.references import is_next_label
+from .matching.values import are_compatible, value_overlap
 from .observations import FieldObservation, PageObservation
-from .references import is_next_label
-from .values import are_compatible, value_overlap
 
 Change = Literal["empty", "kind", "moved", "error"]
 # An optional field is said to have gone when it is absent so often that chance would do that less than this.

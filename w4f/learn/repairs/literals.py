@@ -12,8 +12,8 @@ from ...hel.parser import parse_query
 from ..pages.page_index import PageIndex
 from ..pages.substrings import escaped
 from ..pages.texts import words
-from .locations import Location
-from .references import Reference
+from .matching.locations import Location
+from .matching.references import Reference
 
 # Beyond this, a position among a page's elements counts comments or teasers, whose number differs on each page.
 _MAX_PAGE_POSITION = 2

@@ -20,10 +20,10 @@ from ..pages.texts import alphanumeric
 from .baselines import Baseline
 from .definitions import definition_of
 from .drift import Finding, PageReport, examine, findings
-from .matching import RepairRefused
+from .matching.matches import RepairRefused
+from .matching.values import still_shown
 from .observations import observe
 from .replacements import NOWHERE, Replacer
-from .values import still_shown
 
 MAX_REPAIR_PAGES = 50
 _MAX_REPLACEMENTS = 8

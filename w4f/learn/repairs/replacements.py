@@ -27,10 +27,10 @@ from .baselines import Baseline
 from .definitions import FieldDefinition, rewritten, value_path, written_tail
 from .drift import is_pagination
 from .literals import fits_one_item, prefix_regex
-from .locations import Location
-from .matching import Match, RepairRefused, locate, rank
+from .matching.locations import Location
+from .matching.matches import Match, RepairRefused, locate, rank
+from .matching.values import are_same_value
 from .observations import PageObservation
-from .values import are_same_value
 
 _MAX_PAGES = 4
 _MAX_GROUPS = 25

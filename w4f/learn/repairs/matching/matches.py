@@ -11,11 +11,12 @@ from heapq import nlargest
 from math import exp
 from typing import NamedTuple
 
-from ...nsl.errors import glimpse
-from ..pages.texts import FREE_KINDS, alphanumeric
-from ..weights import repair as weights
+from ....nsl.errors import glimpse
+from ...pages.texts import FREE_KINDS, alphanumeric
+from ...weights import repair as weights
+from .contents import attribute_of
 from .features import Features, compare
-from .locations import Location, attribute_of
+from .locations import Location
 from .references import Reference, is_next_label, weighted
 from .values import NEARLY_EQUAL, are_compatible, are_same_value, key_similarity, value_overlap
 

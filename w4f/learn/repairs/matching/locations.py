@@ -4,60 +4,34 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, pairwise, takewhile
-from statistics import median
-from typing import TypeVar
 
-from ...nsl import urls
-from ...runtime.engines import Node
-from ...runtime.extract import labels, steps, visibility
-from ...runtime.page import Page
-from ..pages.page_index import PageIndex
-from ..pages.paths import column_names, has_heading
-from ..pages.texts import alphanumeric, text_shape, value_kind, words
+from ....nsl import urls
+from ....runtime.engines import Node
+from ....runtime.extract import labels, steps
+from ....runtime.page import Page
+from ...pages.page_index import PageIndex
+from ...pages.texts import value_kind, words
+from .contents import INLINE_LEVELS, MAX_VALUES, SAMPLE, Content, attribute_of, majority
+from .labelling import MAX_LABEL_LENGTH, begins_with_label, is_pair, label_of
 from .markup import classes_of, elements_by_class, elements_by_signature, item_signature, words_of
 
-_T = TypeVar("_T")
 _HEADINGS = "h1, h2, h3, h4, h5, h6, caption, legend"
-_INLINE_LABEL = re.compile(r"([^\W\d][^\d:：]{1,28}(?:(?<=\S)\d{1,2})?)[:：]\s+(?=\S)")
-_LABEL_TAGS = frozenset({"dt", "th", "label"})
 _BOILERPLATE = frozenset({"nav", "footer", "aside", "button", "select"})
-# A list or a column is described by its first values, and a value by its first text nodes.
-_SAMPLE = 12
-# Elements this far above a value still belong to its part of the page.
-_OUTER_LEVELS = 8
+# Elements this far above a value still belong to its part of the page, and the nearer ones may name it.
+_OUTER_LEVELS, _NAMING_LEVELS = 8, 4
+# How far above its value a list's item may be, and above a group of items the list of all groups.
+_ITEM_LEVELS, _GROUP_LEVELS = 6, 3
 # A page may repeat one value this often, say for small and large screens.
 _FEW = 4
-# This many items are the end of a list.
-_END = 4
-
-
-def text_of(index: PageIndex, node: Node, accessor: str) -> str:
-    """What a value, such as `.txt` or `.getAttr(href)`, makes of a node; any other is taken for its text."""
-    if attribute := attribute_of(accessor):
-        return steps.attr(index.page, node, attribute) or ""
-    if accessor == ".visible":
-        return visibility.text(index.page, node).lstrip(":： ")
-    if accessor == ".restOfLine":
-        return labels.rest_of_line(index.page, node, is_value=True)
-    return index.text(node).lstrip(":： ")
-
-
-def attribute_of(accessor: str) -> str | None:
-    found = re.fullmatch(r"""\.getAttr\(["']?(.+?)["']?\)""", accessor)
-    return found[1] if found else "href" if accessor == ".click()" else None
-
-
-def _majority(values: Sequence[_T]) -> _T | None:
-    """What more than half of the values are."""
-    if len(values) == 1:
-        return values[0]
-    value, count = Counter(values).most_common(1)[0]
-    return value if 2 * count > len(values) else None
+# This many items are the end of a list, and this many texts on each side are a value's neighbours.
+_END, _NEIGHBOURS = 4, 4
+_MAX_CAPTION_LENGTH = 30
+# These bound the time: the elements that are one value, the values whose classes count, and the siblings looked at.
+_MAX_OWN_ELEMENTS, _MAX_NAMED_VALUES, _MAX_SIBLINGS = 5, 3, 60
 
 
 @dataclass(frozen=True)
@@ -79,7 +53,7 @@ def _neighbour(page: Page, at: int) -> Neighbour:
     return Neighbour(text.casefold().rstrip(": "), (value_kind(text), page.dom.tag(page.dom.parent(index.texts[at]))))
 
 
-class Location:
+class Location(Content):
     """Where a value is: one node, the items of a list, or a `column`, which is one field in each record.
 
     `many` tells whether a column has several values in each record.
@@ -94,115 +68,27 @@ class Location:
         column: bool = False,
         many: bool = False,
     ) -> None:
-        self.index = index
-        self.nodes = nodes
-        self.accessor = accessor
+        super().__init__(index, nodes, accessor)
         self.column = column
-        self._sample = nodes[:_SAMPLE]
         # What stands around a list stands around all of it, but around each value of a column.
         self._firsts = self._sample if column else nodes[:1]
         self._lasts = self._sample if column else nodes[-1:]
         if column and many:
             pairs = [
-                (a, b) for a, b in pairwise(nodes[:60]) if index.text_range(b).start - index.text_range(a).stop > 1
+                (a, b)
+                for a, b in pairwise(nodes[:MAX_VALUES])
+                if index.text_range(b).start - index.text_range(a).stop > 1
             ]
             self._firsts, self._lasts = [nodes[0], *(b for _, b in pairs)], [*(a for a, _ in pairs), nodes[-1]]
-
-    @cached_property
-    def _whole_texts(self) -> list[str]:
-        return [text_of(self.index, node, self.accessor) for node in self.nodes[:200]]
-
-    @cached_property
-    def inline_label(self) -> str:
-        """The label that begins the value's own text, as in `Price: £9`."""
-        found = [_INLINE_LABEL.match(text) for text in self._whole_texts[:_SAMPLE]]
-        label = _majority([each and each[1].strip() for each in found]) or ""
-        # In a single text, a colon may as well be part of a title.
-        rest = self._whole_texts[0][len(label) + 1 :].strip()
-        return (
-            label
-            if len(found) > 2 or value_kind(rest) != "text" or len(label.split()) == 1 and not self.is_heading
-            else ""
-        )
-
-    @cached_property
-    def texts(self) -> list[str]:
-        label = self.inline_label
-        return [
-            text[len(label) :].lstrip(":： ") if label and text.startswith(label) else text
-            for text in self._whole_texts
-        ]
-
-    @cached_property
-    def keys(self) -> list[str]:
-        return list(map(alphanumeric, self.texts))
-
-    @cached_property
-    def kinds(self) -> Counter[str]:
-        return Counter(map(value_kind, self.texts[:_SAMPLE]))
-
-    @cached_property
-    def kind(self) -> str:
-        return self.kinds.most_common(1)[0][0]
-
-    @cached_property
-    def wording(self) -> str:
-        """The letters of the first value that has any."""
-        return next(filter(None, ("".join(filter(str.isalpha, text)) for text in self.texts[:_SAMPLE])), "")
-
-    @cached_property
-    def has_digits(self) -> bool:
-        return any(c.isnumeric() for key in self.keys[:_SAMPLE] for c in key)
-
-    @cached_property
-    def capital_share(self) -> float:
-        """The share of the words that begin with a capital letter."""
-        initials = [word[0] for text in self.texts[:_SAMPLE] for word in text.split() if word[0].isalpha()]
-        return sum(map(str.isupper, initials)) / max(len(initials), 1)
-
-    @cached_property
-    def vocabulary(self) -> frozenset[str]:
-        return frozenset().union(*map(words, self.texts[: 3 * _SAMPLE]))
-
-    @cached_property
-    def text_nodes(self) -> list[Node]:
-        """The first text nodes of the first values. An attribute has none."""
-        if attribute_of(self.accessor):
-            return []
-        return [self.index.texts[at] for node in self._sample for at in self.index.text_range(node)[:_SAMPLE]]
-
-    @cached_property
-    def text_count(self) -> float:
-        """The mean number of text nodes in a value, and at least 1."""
-        return max(len(self.text_nodes) / len(self._sample), 1)
-
-    @cached_property
-    def text_shape(self) -> str | None:
-        return _majority(list(map(text_shape, self.texts[:_SAMPLE])))
-
-    @cached_property
-    def length(self) -> float:
-        return median(map(len, self.texts[:_SAMPLE]))
-
-    @cached_property
-    def digit_share(self) -> float:
-        """The share of the values that begin with a figure."""
-        return sum(key[:1].isnumeric() for key in self.keys[:_SAMPLE]) / len(self.keys[:_SAMPLE])
 
     def _elements(self, node: Node) -> list[Node]:
         """The elements that are the value: the node, and those that hold nothing else."""
         own = [each for each in self.index.same_text_nodes(node) if not self.index.is_text(each)]
-        return own[:5] or [self.index.element(node)]
+        return own[:_MAX_OWN_ELEMENTS] or [self.index.element(node)]
 
     @cached_property
     def tags(self) -> frozenset[str]:
         return frozenset(map(self.index.dom.tag, self._elements(self.nodes[0])))
-
-    @cached_property
-    def is_heading(self) -> bool:
-        return any(
-            self.index.dom.tag(each) == "h1" for each in islice(self.index.ancestors_or_self(self._innermost), 4)
-        )
 
     @cached_property
     def is_subheading(self) -> bool:
@@ -218,25 +104,21 @@ class Location:
     def is_paired(self) -> bool:
         """Whether some element holds just the value and the text before it."""
         start = self.index.text_range(self.nodes[0]).start
-        return start > 0 and self._is_pair(self.index.texts[start - 1], self.nodes[0])
-
-    @property
-    def _innermost(self) -> Node:
-        return self.index.innermost(self.nodes[0])
+        return start > 0 and not self.column and is_pair(self.index, self.index.texts[start - 1], self.nodes[0])
 
     @cached_property
     def names(self) -> frozenset[str]:
         """The words in the classes and ids of the value's own elements."""
-        once = self.index.page.once
-        each = [frozenset().union(*(once(words_of, e) for e in self._elements(node))) for node in self._sample[:3]]
-        return frozenset.intersection(*each)
+        return self._shared(words_of)
 
     @cached_property
     def classes(self) -> frozenset[str]:
         """The classes and ids of the value's own elements."""
-        once = self.index.page.once
-        each = [frozenset().union(*(once(classes_of, e) for e in self._elements(node))) for node in self._sample[:3]]
-        return frozenset.intersection(*each)
+        return self._shared(classes_of)
+
+    def _shared(self, names_of: Callable[[Page, Node], frozenset[str]]) -> frozenset[str]:
+        once, values = self.index.page.once, map(self._elements, self.nodes[:_MAX_NAMED_VALUES])
+        return frozenset.intersection(*(frozenset().union(*(once(names_of, e) for e in own)) for own in values))
 
     @cached_property
     def outer_classes(self) -> frozenset[str]:
@@ -266,7 +148,7 @@ class Location:
         index, first = self.index, self.index.element(self.nodes[0])
         similar = index.page.once(elements_by_signature).get(item_signature(index.page, first), [])
         whole = index.common_ancestor(first, self.nodes[-1])
-        *_, around = islice(index.ancestors_or_self(whole), 3)
+        *_, around = islice(index.ancestors_or_self(whole), _GROUP_LEVELS)
         return len(index.below(similar, around)) > max(len(index.below(similar, whole)), 1)
 
     @cached_property
@@ -282,14 +164,14 @@ class Location:
 
     @cached_property
     def outer_names(self) -> frozenset[str]:
-        return frozenset().union(*(self.index.page.once(words_of, each) for each in self._outer[:4]))
+        return frozenset().union(*(self.index.page.once(words_of, each) for each in self._outer[:_NAMING_LEVELS]))
 
     @cached_property
     def target(self) -> str | None:
         """The first folder of the address that the value links to."""
         around = (
             steps.attr(self.index.page, each, "href")
-            for each in islice(self.index.ancestors_or_self(self._innermost), 4)
+            for each in islice(self.index.ancestors_or_self(self._innermost), INLINE_LEVELS)
         )
         found = re.match(r"[./]*([A-Za-z][\w-]+)/.", urls.split(next(filter(None, around), ""))[2])
         return found[1] if found else None
@@ -297,64 +179,25 @@ class Location:
     @cached_property
     def label(self) -> str:
         """The text that plainly names the value: its column's header, or a label before it."""
-        return labels.key(_majority(list(map(self._label, self._firsts))) or self.inline_label)
+        found = [label_of(self.index, node, in_column=self.column) for node in self._firsts]
+        return labels.key(majority(found) or self.inline_label)
 
-    def _label(self, node: Node) -> str:
-        index, dom = self.index, self.index.dom
-        cell = next((each for each in islice(index.ancestors_or_self(node), 5) if dom.tag(each) == "td"), None)
-        if (
-            cell is not None
-            and dom.tag(row := dom.parent(cell)) == "tr"
-            and dom.child(row, "th") is None
-            and (has_heading(index.scope, row) and (names := column_names(index.scope, cell)))
-        ):
-            return names[-1]
-        start = index.text_range(node).start
-        earlier = (text for text in reversed(index.texts[max(start - 2, 0) : start]) if dom.text(text) != ":")
-        text = next(earlier, None)
-        if text is None or not 0 < len(label := dom.text(text)) <= 40 or not any(map(str.isalpha, label)):
-            return ""
-        outer = index.same_text_nodes(text)[1:]
-        tags = set(map(dom.tag, outer))
-        named = any("label" in (dom.attr(each, "class") or "").lower() for each in outer)
-        plain = label.endswith(labels.COLONS) or dom.raw(index.texts[start - 1]).strip() == ":" or named
-        row = (
-            cell is not None and "td" in tags and not self.column and dom.children(dom.parent(cell), None)[1:] == [cell]
-        )
-        if plain or row or tags & _LABEL_TAGS or (tags & {"b", "strong"} and self._is_pair(text, node)):
-            value = next(labels.after(index.page, dom.parent(text), labels.key(label), None), None)
-            if value is not None and (index.contains(value, node) or index.contains(node, value) or plain):
-                return label
-        return ""
-
-    @cached_property
+    @property
     def begins_with_label(self) -> bool:
-        """Whether its first text is written as a label is."""
-        index = self.index
-        if not (span := index.text_range(self.nodes[0])):
-            return False
-        text = index.texts[span.start]
-        tags = map(index.dom.tag, index.same_text_nodes(text))
-        return index.text(text).endswith(labels.COLONS) or not _LABEL_TAGS.isdisjoint(tags)
+        return begins_with_label(self.index, self.nodes[0])
 
     @cached_property
     def caption(self) -> str:
         """A short text that stands before the value with nothing else around them, and so may be its label."""
         text = self.before[0].text
-        return text if self.is_paired and len(text) <= 30 and any(map(str.isalpha, text)) else ""
-
-    def _is_pair(self, text: Node, node: Node) -> bool:
-        return (
-            len(self.index.text_range(self.index.common_ancestor(text, node))) <= 1 + len(self.index.text_range(node))
-            and not self.column
-        )
+        return text if self.is_paired and len(text) <= _MAX_CAPTION_LENGTH and any(map(str.isalpha, text)) else ""
 
     def _neighbour(self, at: int) -> Neighbour:
         return self.index.page.once(_neighbour, at)
 
     def _neighbours(self, places: list[int]) -> Neighbour:
         found = list(map(self._neighbour, places))
-        return Neighbour(_majority([e.text for e in found]) or "", _majority([e.form for e in found]) or ("?", "?"))
+        return Neighbour(majority([e.text for e in found]) or "", majority([e.form for e in found]) or ("?", "?"))
 
     @cached_property
     def before(self) -> tuple[Neighbour, ...]:
@@ -370,7 +213,7 @@ class Location:
     def same_kind_neighbours(self) -> tuple[int, int]:
         """How many values of the same kind stand directly before this one, and after it."""
         span, kind = self.index.text_range(self.nodes[0]), value_kind(self.texts[0])
-        sides = (range(span.start - 1, span.start - 5, -1), range(span.stop, span.stop + 4))
+        sides = (range(span.start - 1, span.start - 1 - _NEIGHBOURS, -1), range(span.stop, span.stop + _NEIGHBOURS))
         before, after = (sum(self._neighbour(at).form[0] == kind for at in side) for side in sides)
         return before, after
 
@@ -381,7 +224,7 @@ class Location:
         start = index.number[self._elements(self.nodes[0])[-1]]
         every = index.select(index.page.top, _HEADINGS)
         earlier = [] if self.column else every[: bisect_right(every, start, key=index.end)]
-        return [words(index.text(each)[:60]) for each in reversed(earlier[-2:])]
+        return [words(index.text(each)[:MAX_LABEL_LENGTH]) for each in reversed(earlier[-2:])]
 
     @property
     def section(self) -> frozenset[str]:
@@ -396,7 +239,9 @@ class Location:
         """The value's place among its siblings, and their number, at the nearest two levels that have any."""
         index, found = self.index, []
         for each in index.ancestors_or_self(self.nodes[0]):
-            siblings = [node for node in index.dom.contents(index.dom.parent(each))[:60] if index.text_range(node)]
+            siblings = [
+                node for node in index.dom.contents(index.dom.parent(each))[:_MAX_SIBLINGS] if index.text_range(node)
+            ]
             if len(siblings) > 1 and each in siblings:
                 found.append((siblings.index(each), len(siblings)))
             if len(found) == (1 if self.column else 2):
@@ -407,10 +252,12 @@ class Location:
     def is_in_list(self) -> bool:
         """Whether the value is in one of several like items, such as the teasers of other pages."""
         dom = self.index.dom
-        for each in islice(self.index.ancestors_or_self(self.index.element(self._innermost)), 6):
+        for each in islice(self.index.ancestors_or_self(self.index.element(self._innermost)), _ITEM_LEVELS):
             step = self.index.signature(each)
             if step in ("li", "article") or "." in step:
-                like = [e for e in dom.children(dom.parent(each), dom.tag(each))[:9] if self.index.signature(e) == step]
+                like = [
+                    e for e in dom.children(dom.parent(each), dom.tag(each))[:SAMPLE] if self.index.signature(e) == step
+                ]
                 if len(like) > 2:
                     return True
         return False
@@ -420,16 +267,10 @@ class Location:
         if self.column or attribute_of(self.accessor) or not any(map(str.isalpha, self.before[0].text)):
             return False
         known = self.names | self.outer_names
-        for text in new.labelled.get(labels.key(self.before[0].text), ())[:_SAMPLE]:
+        for text in new.labelled.get(labels.key(self.before[0].text), ())[:SAMPLE]:
             following = new.texts[new.text_range(text).stop :][:1]
             for each in new.nodes[new.number[text] + 1 : new.number[following[0]] if following else None]:
                 place = tuple(map(new.dom.tag, islice(new.ancestors_or_self(each), 2)))
                 if place == self.path[:2] and not new.text_range(each) and new.page.once(words_of, each) <= known:
                     return True
         return False
-
-    def overlaps(self, other: Location) -> bool:
-        if self.index is not other.index:
-            return False
-        holds = self.index.contains
-        return any(holds(a, b) or holds(b, a) for a in self.nodes[:_SAMPLE] for b in other.nodes[: 4 * _SAMPLE])

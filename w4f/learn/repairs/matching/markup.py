@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 
-from ...runtime.engines import Node
-from ...runtime.extract import steps
-from ...runtime.page import Page
-from ..pages.page_index import PageIndex
-from ..pages.selectors import STYLE_WORDS, looks_generated
-from ..pages.texts import words
+from ....runtime.engines import Node
+from ....runtime.extract import steps
+from ....runtime.page import Page
+from ...pages.page_index import PageIndex
+from ...pages.selectors import STYLE_WORDS, looks_generated
+from ...pages.texts import words
 
 _NAMING = ("class", "id", "itemprop", "rel", "name", "property", "data-testid", "data-test", "data-qa")
 

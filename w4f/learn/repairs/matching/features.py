@@ -7,9 +7,10 @@ from collections.abc import Callable
 from math import log2
 from typing import TypeAlias
 
-from ...runtime.page import Page
-from ..pages.texts import FREE_KINDS, alphanumeric, words
-from .locations import Location, Neighbour, attribute_of
+from ....runtime.page import Page
+from ...pages.texts import FREE_KINDS, alphanumeric, words
+from .contents import attribute_of
+from .locations import Location, Neighbour
 from .markup import class_counts, word_counts
 from .values import are_compatible
 

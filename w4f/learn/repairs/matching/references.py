@@ -8,14 +8,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from ...runtime.engines import Node
-from ...runtime.extract import labels
-from ...runtime.page import Page
-from ..pages.page_index import PageIndex
-from ..pages.texts import FREE_KINDS, QUALIFIERS, alphanumeric, without_spaces, words
-from ..weights import repair as weights
+from ....runtime.engines import Node
+from ....runtime.extract import labels
+from ....runtime.page import Page
+from ...pages.page_index import PageIndex
+from ...pages.texts import FREE_KINDS, QUALIFIERS, alphanumeric, without_spaces, words
+from ...weights import repair as weights
+from .contents import attribute_of
 from .features import Features, class_overlap, compare, compare_lists, length_difference, rarity, word_overlap
-from .locations import Location, attribute_of
+from .locations import Location
 from .markup import class_counts, elements_by_class, words_of
 from .values import (
     MIN_KEY,

@@ -6,12 +6,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from ...nsl import urls
-from ...runtime.extract import steps
-from ...runtime.page import Page
-from ..pages.data_values import metadata_values
-from ..pages.page_index import PageIndex
-from ..pages.texts import FREE_KINDS, alphanumeric
+from ....nsl import urls
+from ....runtime.extract import steps
+from ....runtime.page import Page
+from ...pages.data_values import metadata_values
+from ...pages.page_index import PageIndex
+from ...pages.texts import FREE_KINDS, alphanumeric
 
 # Longer lists are compared by their first items, which bounds the time.
 _MAX_COMPARED = 60

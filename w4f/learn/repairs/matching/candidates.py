@@ -6,13 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from ...runtime.engines import Node
-from ...runtime.extract import steps
-from ...runtime.page import Page
-from ..induce import records
-from ..pages.columns import columns
-from ..pages.page_index import PageIndex, Scope
-from .locations import Location, attribute_of
+from ....runtime.engines import Node
+from ....runtime.extract import steps
+from ....runtime.page import Page
+from ...induce import records
+from ...pages.columns import columns
+from ...pages.page_index import PageIndex, Scope
+from .contents import attribute_of
+from .locations import Location
 
 # The first records show all the columns, and a page may have thousands.
 MAX_RECORDS = 30
