@@ -26,6 +26,8 @@ _MAX_LISTS_TRIED = 5
 _LONG_LIST = 1000
 # The characters that make a text a body, and the labelled values that make a page a data sheet.
 _MIN_BODY, _MIN_DATA_SHEET = 500, 3
+# Text that is less than this share of the lists beside it is their introduction and notes, and no body.
+_MIN_BODY_SHARE = 0.25
 
 
 def propose(indexes: Sequence[PageIndex], chooser: TypeChooser) -> list[LearnedField]:
@@ -48,7 +50,7 @@ def propose(indexes: Sequence[PageIndex], chooser: TypeChooser) -> list[LearnedF
         if not list_fields and (hidden := state.longest_list(first)):
             list_fields += filter(None, [settle_list(runner, chooser, hidden)])
         # A long text is worth having, also on a page that does not call itself an article.
-        is_article = not is_long_list and _body_beside(first, listed) >= _MIN_BODY
+        is_article = not is_long_list and _has_body_beside(first, listed)
         if is_article and not list_fields and len(labelled.labelled_values(first)) < _MIN_DATA_SHEET:
             kind = "article"
     pages = [_value_suggestions(index, kind, listed) for index in indexes]
@@ -69,8 +71,9 @@ def listings(index: PageIndex) -> tuple[list[tables.DataTable], list[RepeatedReg
     return data_tables, regions, sorted(regions + rows, key=lambda each: -each.weight)
 
 
-def _body_beside(index: PageIndex, listed: set[Node]) -> float:
-    return body.expected_length(index) - body.expected_length(index, within=listed)
+def _has_body_beside(index: PageIndex, listed: set[Node]) -> bool:
+    length = body.expected_length(index) - body.expected_length(index, within=listed)
+    return length >= max(_MIN_BODY, _MIN_BODY_SHARE * sum(map(index.length, listed)))
 
 
 def _content_tables(index: PageIndex) -> list[tables.DataTable]:

@@ -11,9 +11,10 @@ from ...hel.diagnostics import Source
 from ...hel.parser import parse_query
 from ..pages.page_index import PageIndex
 from ..pages.substrings import escaped
-from ..pages.texts import words
+from ..pages.texts import alphanumeric, words
 from .matching.locations import Location
 from .matching.references import Reference
+from .matching.values import MIN_KEY
 
 # Beyond this, a position among a page's elements counts comments or teasers, whose number differs on each page.
 _MAX_PAGE_POSITION = 2
@@ -36,13 +37,31 @@ def fits_one_item(rule: str, found: Sequence[Location], references: Sequence[Ref
     query = parse_query(Source(rule))
     for node in n.walk(query):
         match node:
-            case n.Css(selector) if _ITEM_ID.search(selector) or (value and value <= words(selector)):
+            case n.Css(selector) if _ITEM_ID.search(selector) or _holds_words(selector, value):
+                return True
+            case n.Css(selector) if farthest == 0 and _is_first_by_chance(selector, found[0], references[0].location):
                 return True
             case n.Step(axis, index=n.Index(picks)) if not found[0].column:
                 is_unbounded = axis in ("descendant", "flow") or found[0].is_in_list
                 if is_unbounded and any(isinstance(pick, int) and abs(pick) > farthest for pick in picks):
                     return True
     return any(words(text) - allowed for text in _sought_texts(query))
+
+
+def _holds_words(selector: str, value: frozenset[str]) -> bool:
+    """Whether a selector has all the words of a value, perhaps run together with others as in `.byausten`."""
+    own, flat = words(selector), alphanumeric(selector)
+    return bool(value) and all(word in own or (len(word) > MIN_KEY and word in flat) for word in value)
+
+
+def _is_first_by_chance(selector: str, new: Location, old: Location) -> bool:
+    """Whether a selector also finds like places with other values, though the saved rule did not take the first."""
+    if not old.is_one_of_many or old.column or old.is_list or any(each.overlaps(old) for each in old.alike()[:1]):
+        return False
+    index = new.index
+    matched = set(index.select(index.page.top, selector))
+    others = (each for each in new.alike() if each.keys != new.keys)
+    return any(not matched.isdisjoint(index.ancestors_or_self(each.nodes[0])) for each in others)
 
 
 def _sought_texts(query: n.Node) -> Iterator[str]:

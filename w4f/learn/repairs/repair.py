@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ...compiler import check, compile_wrapper
 from ...hel.diagnostics import Source, SpecError, suggest
+from ...hel.formatter import format_changes
 from ...nsl.errors import ExtractionError
 from ...proof.saved import SavedPage, saved_pages
 from ...runtime.document import Html
@@ -93,9 +94,10 @@ def repair(
         if (refusal := refusals.get(name, "")) != ""
     ]
     mends += [Mend("", each.detail) for each in state.findings if not each.field]
-    old, new = (each.text.splitlines(keepends=True) for each in (source, state.source))
+    text = format_changes(source.text, state.source.text)
+    old, new = (each.splitlines(keepends=True) for each in (source.text, text))
     lines = difflib.unified_diff(old, new, source.name, source.name)
-    return Repair(state.source.text, "".join(line.rstrip("\n") + "\n" for line in lines), tuple(mends))
+    return Repair(text, "".join(line.rstrip("\n") + "\n" for line in lines), tuple(mends))
 
 
 def require_html(kind: Kind) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 from ...hel import nodes as n
 from ...hel.diagnostics import Source
@@ -149,12 +150,18 @@ class Replacer:
     def _general_rules(self, found: Sequence[Sequence[Match]], value: str, many: bool) -> tuple[list[str], Match]:
         """The rules for the best place that has any which would hold for other items, and that place."""
         refusal = "no rule gives the value that was found"
-        for at, match in enumerate(found[0][:_MAX_PLACES]):
-            locations = [places[min(at, len(places) - 1)].location for places in found]
+        options = [
+            (match, [places[min(at, len(places) - 1)].location for places in found])
+            for at, match in enumerate(found[0][:_MAX_PLACES])
+        ]
+        # Of many like places that show the value, a selector can find only the first without counting.
+        options.append((found[0][0], [places[0].location.first_alike() for places in found]))
+        for match, locations in options if found[0][0].location.is_one_of_many else options[:-1]:
             references = self.baseline.references(self.definition.name, match.location.index)
             rules = self._rules(locations, value, many)
-            if general := [rule for rule in rules if not fits_one_item(rule, locations, references)]:
-                return general, match
+            general = (rule for rule in rules if not fits_one_item(rule, locations, references))
+            if best := list(islice(general, _MAX_RULES)):
+                return best, match
             if rules:
                 refusal = f"the only rules for it, such as {rules[0]}, would fit this one item"
         raise RepairRefused(refusal)

@@ -42,16 +42,19 @@ def _product_features(index: PageIndex, lists: Sequence[RepeatedRegion]) -> dict
     code = best(sku.candidates(index), weights.SKU)
     sources = [features for each, features in sku.candidates(index) if code is not None and each.text == code.text]
     listed = {item for region in lists for item in region.items}
+    is_listed = shown is not None and _is_one_of_many(index, shown, listed)
+    shows_stock = best(stock.candidates(index), weights.STOCK) is not None
     return {
         "product_item": any(price.is_own_product(index, each) for each in items[:1])
         or bool(state.members(index, *state.PRICE_KEYS)),
         "product_by_open_graph": "product" in marks.meta("og:type").lower(),
         "product_price_embedded": bool(price.embedded_rules(index)),
         "product_price_shown": shown is not None,
-        "product_price_in_list": shown is not None and _is_one_of_many(index, shown, listed),
+        "product_price_in_list": is_listed,
         "product_code": code is not None,
         "product_code_labelled": any(each.get("sku_label") for each in sources),
-        "product_stock_shown": best(stock.candidates(index), weights.STOCK) is not None,
+        "product_stock_shown": shows_stock,
+        "product_price_with_stock": shows_stock and shown is not None and not is_listed,
         "product_cart_button": 0 < len(buttons) <= _MAX_CART_BUTTONS,
     }
 

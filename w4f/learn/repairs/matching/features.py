@@ -12,7 +12,7 @@ from ...pages.texts import FREE_KINDS, alphanumeric, words
 from .contents import attribute_of
 from .locations import Location, Neighbour
 from .markup import class_counts, word_counts
-from .values import are_compatible
+from .values import are_compatible, title_words
 
 Features: TypeAlias = dict[str, float]
 
@@ -20,6 +20,8 @@ Features: TypeAlias = dict[str, float]
 _LENGTH_SMOOTHING = 8
 # Sizes that differ by this many doublings are as different as they can be.
 _MAX_DOUBLINGS = 4
+# A value that shares this much with its page's title is the item's name.
+_MIN_TITLE_LIKENESS = 0.4
 
 
 def compare(old: Location, new: Location, name: frozenset[str]) -> Features:
@@ -32,7 +34,7 @@ def compare(old: Location, new: Location, name: frozenset[str]) -> Features:
         **_form(old, new),
         **_markup(old, new, name),
         **_surroundings(old, new),
-        **(compare_lists(old, new, name) if len(old.nodes) > 1 and not old.column else _position(old, new)),
+        **(compare_lists(old, new, name) if old.is_list else _position(old, new)),
     }
     if found.get("same_sibling_position"):
         # A position says more where the kind of value confirms it, or where every record does.
@@ -47,13 +49,16 @@ def _labels(old: Location, new: Location, name: frozenset[str]) -> Features:
             return {"same_label": 1, "label_detached": old.is_paired and not new.is_paired}
         own = words(new.label)
         shared = own & (name | (words(old.label) or old.names))
-        return {"related_label": (1 + len(shared) / len(own)) / 2} if shared else {"unrelated_label": 1}
+        if shared:
+            return {"related_label": (1 + len(shared) / len(own)) / 2}
+        return {"list_under_other_label": 1} if old.is_list else {"unrelated_label": 1}
     if old.label:
         return {"label_as_plain_text": 1} if new.before[0].text == old.label else {"label_lost": 1}
     if new.caption and new.caption == old.caption:
         return {"same_caption": 1}
     # A caption may be the page's data, so another one counts only if the saved page had it elsewhere.
-    return {"other_caption": bool(old.caption) and new.caption in old.index.labelled and not old.column}
+    is_other = bool(old.caption) and new.caption in old.index.labelled and not old.column
+    return {"other_caption": is_other and not name & (new.names | words(new.caption))}
 
 
 def _form(old: Location, new: Location) -> Features:
@@ -73,6 +78,7 @@ def _form(old: Location, new: Location) -> Features:
         "letters_lost": bool(old.wording) and not new.wording,
         "in_brackets": old.texts[0][:1].isalnum() and new.texts[0][:1] in ("(", "["),
         "length_differs": length_difference(old, new),
+        "like_page_title": title_likeness(old, new),
         "capitals_differ": abs(old.capital_share - new.capital_share),
         "leading_digits_differ": abs(old.digit_share - new.digit_share),
         "more_text_nodes": _doublings(old.text_count, max(old.text_count, new.text_count)),
@@ -127,6 +133,7 @@ def compare_lists(old: Location, new: Location, name: frozenset[str]) -> Feature
     return {
         "same_list_heading": max((_jaccard(a, b) for a in old.headings for b in new.headings), default=0.0),
         "field_name_in_heading": any(name & each for each in new.headings),
+        "heading_is_field_name": bool(name) and name in new.headings,
         "items_link_to_same_folder": old.target == new.target is not None,
         "items_lead_with_digits": min(old.digit_share, new.digit_share),
         "item_count_differs": _doublings(len(old.nodes), len(new.nodes)),
@@ -140,6 +147,17 @@ def compare_lists(old: Location, new: Location, name: frozenset[str]) -> Feature
 
 def length_difference(old: Location, new: Location) -> float:
     return _doublings(old.length + _LENGTH_SMOOTHING, new.length + _LENGTH_SMOOTHING)
+
+
+def title_likeness(old: Location, new: Location) -> float:
+    """How far a text is worded as its page's title is, if the saved value was."""
+    if len(old.nodes) > 1 or _share_of_title(old) < _MIN_TITLE_LIKENESS:
+        return 0.0
+    return _share_of_title(new) ** 2
+
+
+def _share_of_title(location: Location) -> float:
+    return _jaccard(location.vocabulary, location.index.page.once(title_words))
 
 
 def class_overlap(old: Location, new: Location) -> float:

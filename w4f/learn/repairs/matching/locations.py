@@ -81,6 +81,10 @@ class Location(Content):
             ]
             self._firsts, self._lasts = [nodes[0], *(b for _, b in pairs)], [*(a for a, _ in pairs), nodes[-1]]
 
+    @property
+    def is_list(self) -> bool:
+        return len(self.nodes) > 1 and not self.column
+
     def _elements(self, node: Node) -> list[Node]:
         """The elements that are the value: the node, and those that hold nothing else."""
         own = [each for each in self.index.same_text_nodes(node) if not self.index.is_text(each)]
@@ -99,6 +103,16 @@ class Location(Content):
         """Whether the value has classes, and each is on many elements, as that of a comment's author is."""
         elements = self.index.page.once(elements_by_class)
         return bool(self.classes) and all(len(elements.get(name, ())) > _FEW for name in self.classes)
+
+    def alike(self) -> list[Location]:
+        """The page's places that have this single value's rarest class, itself among them, in the page's order."""
+        elements = self.index.page.once(elements_by_class)
+        rarest = min((elements.get(name, []) for name in sorted(self.classes)), key=len, default=[])
+        return [Location(self.index, [each], self.accessor) for each in rarest[:MAX_VALUES]]
+
+    def first_alike(self) -> Location:
+        """The first of the places like this one that shows the same single value."""
+        return next((each for each in self.alike() if each.keys == self.keys and not self.column), self)
 
     @cached_property
     def is_paired(self) -> bool:

@@ -78,8 +78,10 @@ def locate(references: Sequence[Reference], candidates: Iterable[Location]) -> l
 
 def give_same_value(one: Location, other: Location) -> bool:
     """Whether two candidates are the same answer: equal texts, or each value of one inside the other's."""
-    # A single item of a list is a part of that list, and no rival to it.
+    # An item or a group of a list is a part of that list, and no rival to it.
     if len(one.nodes) in (1, len(other.nodes)) and one.overlaps(other):
+        return True
+    if other.is_list and not other.has_mixed_containers and set(one.nodes) <= set(other.nodes):
         return True
     if len(one.nodes) == len(other.nodes) == 1:
         return are_same_value(one.keys, other.keys)

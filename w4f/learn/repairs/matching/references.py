@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -15,7 +15,16 @@ from ...pages.page_index import PageIndex
 from ...pages.texts import FREE_KINDS, QUALIFIERS, alphanumeric, without_spaces, words
 from ...weights import repair as weights
 from .contents import attribute_of
-from .features import Features, class_overlap, compare, compare_lists, length_difference, rarity, word_overlap
+from .features import (
+    Features,
+    class_overlap,
+    compare,
+    compare_lists,
+    length_difference,
+    rarity,
+    title_likeness,
+    word_overlap,
+)
 from .locations import Location
 from .markup import class_counts, elements_by_class, words_of
 from .values import (
@@ -64,25 +73,25 @@ class Reference:
     @cached_property
     def copies(self) -> list[Location]:
         """The other places where the saved page shows the same text, as an author is in a byline and in a box."""
-        old, index = self.location, self.location.index
+        old = self.location
         if len(old.nodes) > 1 or attribute_of(old.accessor) or old.kind not in FREE_KINDS or old.column:
             return []
-        nodes = index.find(without_spaces(old.texts[0]), index.page.top)
-        found = (Location(index, [node]) for node in nodes if index.is_in_body(node))
-        same = (each for each in found if key_similarity(each.keys[0], old.keys[0]) and not each.overlaps(old))
-        return list(islice(same, _MAX_COPIES))
+        return list(islice(_copies(old), _MAX_COPIES))
 
     @cached_property
     def is_emptied(self) -> bool:
         return self.location.is_emptied_on(self.new)
 
     def features(self, new: Location) -> Features:
-        return {
+        found = {
             **compare(self.location, new, self.name_words),
             **self._value_features(new),
             **self._copy_features(new),
             **self._foreign_features(new),
         }
+        if self.name_words & (new.names | words(new.label or new.caption)):
+            found["saved_text_under_field_name"] = found.get("saved_text_on_other_item", 0)
+        return found
 
     def rough_score(self, new: Location) -> float:
         """An estimate of `score` from the features that are quick to compute, for making a shortlist."""
@@ -96,6 +105,7 @@ class Reference:
                 "related_label": bool(words(new.inline_label or before.text[-_LABEL_LENGTH:]) & self._label_words),
                 "same_class_words": len(known) / max(len(old.names), len(known), 1),
                 "both_h1": old.is_heading and any(index.dom.tag(each) == "h1" for each in nearest),
+                "like_page_title": title_likeness(old, new),
                 "same_tag": index.dom.tag(nearest[0]) in old.tags,
                 "same_text_before": old.before[0].has_same_words(before),
                 "same_text_after": old.after[0].has_same_words(new.after[0]),
@@ -104,7 +114,7 @@ class Reference:
                 "length_differs": length_difference(old, new),
                 "leading_digits_differ": abs(old.digit_share - new.digit_share),
                 "template_text": self._template_share(new),
-                **(compare_lists(old, new, self.name_words) if len(old.nodes) > 1 and not old.column else {}),
+                **(compare_lists(old, new, self.name_words) if old.is_list else {}),
             }
         )
 
@@ -126,6 +136,9 @@ class Reference:
         said = words(new.label) | new.names
         if said & QUALIFIERS - self._known_words - old.outer_names:
             return True
+        # What stands before a list may be the sub-heading of its first group, such as `For the sauce:`.
+        if old.is_list and not old.label:
+            return False
         return bool(words(new.label)) and not said & self._known_words
 
     def contradiction(self, new: Location) -> Location | None:
@@ -138,6 +151,13 @@ class Reference:
             if shown and not any(each.overlaps(new) or key_similarity(new.keys[0], each.keys[0]) for each in shown):
                 return shown[0]
         return None
+
+    def is_unconfirmed(self, new: Location) -> bool:
+        """Whether the saved value stood in two named places, and nothing but its own place speaks for `new`."""
+        old = self.location
+        if self.value_similarity(new) or self.predicts(new) or old.label == new.label != "" or len(new.nodes) > 1:
+            return False
+        return any(copy.classes for copy in self.copies) and all(each.keys != new.keys for each in _copies(new))
 
     def value_similarity(self, new: Location) -> float:
         """How far the location holds the saved value, from 0 to 1."""
@@ -176,13 +196,14 @@ class Reference:
         """Evidence from the other places that showed the saved value."""
         if not self.copies or len(new.nodes) > 1:
             return {}
-        key = new.keys[0]
+        old, key = self.location, new.keys[0]
         is_repeated = len(key) >= MIN_KEY and self.new.page.once(body_key).count(key) > 1
         echoes = [key_similarity(key, each.keys[0]) for each in self._echoes if not each.overlaps(new)]
         return {
             "class_of_a_copy": max(class_overlap(copy, new) for copy in self.copies),
             "class_words_of_a_copy": max(word_overlap(copy, new) for copy in self.copies),
             "text_before_a_copy": any(copy.before[0].has_same_words(new.before[0]) for copy in self.copies),
+            "h1_of_a_copy": new.is_heading and not old.is_heading and any(copy.is_heading for copy in self.copies),
             "still_repeated": is_repeated,
             "no_longer_repeated": not is_repeated,
             "copy_agrees": max(echoes, default=0.0),
@@ -258,6 +279,14 @@ class Reference:
         stated = (name for name, keys in before.items() if name in now and are_same_value(self._value_keys, keys))
         fits = {name: value_overlap(self._value_keys, before[name]) for name in stated}
         return [now[name] for name, fit in fits.items() if fit > max(fits.values()) - _METADATA_TOLERANCE]
+
+
+def _copies(own: Location) -> Iterator[Location]:
+    """The other places of a page's body that show a value's text, with little or nothing more."""
+    index = own.index
+    nodes = index.find(without_spaces(own.texts[0]), index.page.top)
+    found = (Location(index, [node]) for node in nodes if index.is_in_body(node))
+    return (each for each in found if key_similarity(each.keys[0], own.keys[0]) and not each.overlaps(own))
 
 
 def _differ_in_number(one: str, other: str) -> bool:

@@ -11,7 +11,7 @@ from ....runtime.extract import steps
 from ....runtime.page import Page
 from ...pages.data_values import metadata_values
 from ...pages.page_index import PageIndex
-from ...pages.texts import FREE_KINDS, alphanumeric
+from ...pages.texts import FREE_KINDS, alphanumeric, words
 
 # Longer lists are compared by their first items, which bounds the time.
 _MAX_COMPARED = 60
@@ -65,10 +65,19 @@ def metadata(page: Page) -> dict[str, list[str]]:
     for meta in page.dom.select(page.top, "meta[content]"):
         name = page.dom.attr(meta, "property") or page.dom.attr(meta, "name") or page.dom.attr(meta, "itemprop")
         found[f"meta {name}"].append(page.dom.attr(meta, "content") or "")
-    for title in page.dom.select(page.top, "head > title")[:1]:
-        parts = re.split(r" [-|–—·»] ", page.dom.text(title))
+    if parts := _title_parts(page):
         found |= {"title's start": parts[:1], "title's end": parts[1:][-1:]}
     return {name: list(map(alphanumeric, texts)) for name, texts in found.items()}
+
+
+def _title_parts(page: Page) -> list[str]:
+    titles = page.dom.select(page.top, "head > title")[:1]
+    return [part for title in titles for part in re.split(r" [-|–—·»] ", page.dom.text(title))]
+
+
+def title_words(page: Page) -> frozenset[str]:
+    """The words of the longest part of a page's title, which as a rule names the item and not the site."""
+    return words(max(_title_parts(page), key=len, default=""))
 
 
 def headlines(page: Page) -> list[str]:
