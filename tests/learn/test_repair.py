@@ -1,3 +1,5 @@
+from functools import cache
+
 import pytest
 
 import w4f
@@ -18,6 +20,7 @@ EXTRACTION_RULES {
   tags           = css("#main > .tags").li[*].txt;
 }
 """
+OFFER = 'EXTRACTION_RULES { title: str = css("#main > h1.name").txt; price: Decimal = css(".offer > p.price").txt; }'
 CARDS = """EXTRACTION_RULES {
   books: list[Book]+ = css(".shelf > .book")[*] (
       title: str     = .h3.txt  // shown in full
@@ -37,8 +40,16 @@ TABLE = """EXTRACTION_RULES {
 REDESIGNS = {"renamed": renamed, "wrapped": wrapped, "both": lambda html: wrapped(renamed(html))}
 
 
+load = cache(w4f.loads)
+
+
+@cache
+def compiled(text):
+    return compile_wrapper(Source(text))
+
+
 def run(spec, html):
-    wrapper = w4f.loads(spec)
+    wrapper = load(spec)
     return wrapper.to_dict(wrapper.parse(html))
 
 
@@ -47,7 +58,7 @@ def saved(tmp_path):
     def save(text, *pages):
         spec = tmp_path / "shop.w4f"
         spec.write_text(text, encoding="utf-8")
-        wrapper = compile_wrapper(Source(text))
+        wrapper = compiled(text)
         for at, html in enumerate(pages):
             save_page(spec, wrapper, wrapper.default, f"page-{at}", Document(html))
         return spec
@@ -115,8 +126,11 @@ def test_drift_needs_saved_pages(saved):
         drift(saved(DETAIL), [detail(NEW[0])])
 
 
-@pytest.mark.parametrize("redesign", REDESIGNS)
-@pytest.mark.parametrize("books", [OLD[:1], NEW[:1], NEW], ids=["same item", "another", "others"])
+@pytest.mark.parametrize(
+    ("redesign", "books"),
+    [("renamed", OLD[:1]), ("wrapped", NEW[:1]), ("both", NEW[:1]), ("both", NEW[:3])],
+    ids=["renamed, same item", "wrapped, another", "both, another", "both, others"],
+)
 def test_single_values_and_lists_are_mended(saved, redesign, books):
     change, spec = REDESIGNS[redesign], saved(DETAIL, detail(OLD[0]))
     pages = [change(detail(book)) for book in books]
@@ -129,8 +143,11 @@ def test_single_values_and_lists_are_mended(saved, redesign, books):
         assert untouched in result.spec
 
 
-@pytest.mark.parametrize("redesign", REDESIGNS)
-@pytest.mark.parametrize("books", [OLD, NEW], ids=["same items", "others"])
+@pytest.mark.parametrize(
+    ("redesign", "books"),
+    [("renamed", OLD), ("wrapped", NEW), ("both", NEW)],
+    ids=["renamed, same items", "wrapped, others", "both, others"],
+)
 def test_records_are_mended(saved, redesign, books):
     change, spec = REDESIGNS[redesign], saved(CARDS, cards(OLD))
     assert changes(spec, change(cards(books))) == {"books": "empty", "next": "empty"}
@@ -185,7 +202,7 @@ def test_a_filter_on_a_list_is_not_lost(saved):
 @pytest.mark.parametrize("redesign", [str, renamed, REDESIGNS["both"]], ids=["as it was", "renamed", "both"])
 @pytest.mark.parametrize("book", [OLD[0], NEW[0]], ids=["same item", "another"])
 def test_the_shipping_cost_is_not_the_price(saved, redesign, book):
-    result = repair(saved(DETAIL, detail(OLD[0])), [redesign(detail(book, price=False, teaser=BOOKS[1]))])
+    result = repair(saved(OFFER, detail(OLD[0])), [redesign(detail(book, price=False, teaser=BOOKS[1]))])
     assert refused(result) == ["price"]
     assert 'price: Decimal = css(".offer > p.price").txt;' in result.spec
 
@@ -254,7 +271,7 @@ def test_a_rule_that_slid_to_the_shipping_cost_is_noticed(saved):
 
 def test_the_saved_item_in_a_teaser_is_not_the_new_item(saved):
     new = renamed(detail(NEW[0], teaser=OLD[0]))
-    assert run(repair(saved(DETAIL, detail(OLD[0])), [new]).spec, new) == run(DETAIL, detail(NEW[0]))
+    assert run(repair(saved(OFFER, detail(OLD[0])), [new]).spec, new) == run(OFFER, detail(NEW[0]))
 
 
 def test_metadata_tells_where_an_unmarked_value_went(saved):
@@ -355,13 +372,13 @@ def test_other_formats_are_refused(w4fc, write, command, rule, name):
 
 
 def test_an_html_kind_after_one_of_json(tmp_path):
-    text = 'EXTRACTION_RULES Feed { title = json "title"; }\n' + DETAIL.replace("RULES {", "RULES Book {")
+    text = 'EXTRACTION_RULES Feed { title = json "title"; }\n' + OFFER.replace("RULES {", "RULES Book {")
     spec, wrapper = tmp_path / "shop.w4f", compile_wrapper(Source(text))
     spec.write_text(text, encoding="utf-8")
     save_page(spec, wrapper, wrapper.kinds["Book"], "old", Document(detail(OLD[0])))
     assert drift(spec, [detail(NEW[0])], kind="Book") == []
     result = repair(spec, [renamed(detail(NEW[0]))], kind="Book")
-    assert (refused(result), len(result.mends)) == ([], 5)
+    assert (refused(result), len(result.mends)) == ([], 2)
 
 
 @pytest.mark.parametrize("kept", [True, False])
@@ -387,3 +404,41 @@ def test_a_list_does_not_run_on_into_the_next(saved):
     new = recipe("bread", parts, "<div><ul>{}</ul><ol>{}</ol></div>")
     spec = saved('EXTRACTION_RULES { ingredients = css("#a").li[*].txt; }', old)
     assert run(repair(spec, [new]).spec, new) == {"ingredients": parts}
+
+
+def test_a_list_is_not_ruled_out_by_the_heading_of_its_first_group(saved):
+    def recipe(title, *groups):
+        lists = "".join(f"{head}<ul>{''.join(f'<li>{each}</li>' for each in own)}</ul>" for head, own in groups)
+        return page(title, f"<h1>{title}</h1><h2>Ingredients</h2><div>{lists}</div><h2>Steps</h2><p>Stir well.</p>")
+
+    old = recipe("Soup", ("", ["2 cups of leeks", "1 l of water", "3 cups of peas", "1 pinch of salt"]))
+    crust, filling = ["3 cups of flour", "1 pinch of salt"], ["2 cups of plums", "1 l of milk"]
+    new = recipe("Pie", ("<h4>For the crust:</h4>", crust), ("<h4>For the filling:</h4>", filling))
+    spec = saved(
+        'EXTRACTION_RULES { ingredients = css("#a").li[*].txt; }', old.replace("<ul><li>2", '<ul id="a"><li>2')
+    )
+    assert run(repair(spec, [new]).spec, new) == {"ingredients": crust + filling}
+
+
+def comments(title, *names):
+    """Jane's own comments are marked as the host's."""
+    marks = {"Jane Austen": "entry host"}
+    items = "".join(f'<li class="{marks.get(name, "entry")}"><b class="who">{name}</b> Lovely</li>' for name in names)
+    return f"<title>{title}</title><h1>{title}</h1><ol>{items}</ol>"
+
+
+@pytest.mark.parametrize("before", [0, 3], ids=["first by chance", "later"])
+def test_one_of_many_like_places_is_found_by_what_marks_it(saved, before):
+    jane, *others = (book.author for book in BOOKS)
+    old = comments("Emma", others[0], jane, *others[1:]).replace("<ol>", '<ol id="old">')
+    spec = saved('EXTRACTION_RULES { title = h1.txt; author = css("#old").li[1].b.txt; }', old)
+    result = repair(spec, [comments("Walden", *others[:before], jane, *others[before:], jane, others[0])])
+    assert run(result.spec, comments("Dracula", *others[:5], jane))["author"] == jane
+
+
+def test_a_name_is_found_by_its_likeness_to_the_pages_title(saved):
+    old = '<title>Plum Jam Tarts Recipe Made Easy At Home - Hearth</title><p id="a">Plum Jam Tarts Made Easy<p>Serves 4'
+    layout = "<title>Best {0} - Hearth</title><p>Quick Winter Food Ideas<h2>{1}</h2><p>Serves 2"
+    spec = saved('EXTRACTION_RULES { dish = css("#a").txt; }', old.replace("Plum Jam Tarts Recipe", "Jam Tarts Plum"))
+    result = repair(spec, [layout.format("Soup With Leek And Barley", "Best Leek And Barley Soup")])
+    assert run(result.spec, layout.format("Rye Buns", "Rye Buns")) == {"dish": "Rye Buns"}

@@ -22,6 +22,7 @@ _NO_CURRENCY = re.compile(r"[-+−\d.,'’%\s]*")
 _TIME = re.compile(r"\d:\d\d")
 _AMOUNT_AND_CODE = re.compile(r"\d+(?:\.\d\d?)? [A-Z]{3}")
 _NUMBERS = ("int", "Decimal", "Money")
+_ONE_DIGIT = str.maketrans("23456789", "11111111")
 _DAY_FORMATS = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%Y/%m/%d")
 _MAX_PRICE_DECIMALS = 2
 
@@ -36,10 +37,13 @@ class TypeChooser:
     def choose(self, texts: Sequence[str], types: Sequence[str]) -> str | None:
         """The first of the types that reads every text, as a spec writes it."""
         distinct = list({(type(text), text): text for text in texts}.values())
+        # Whether a number can be read does not depend on its digits, so one text of each form will do.
+        forms = list({(type(text), text.translate(_ONE_DIGIT)): text for text in distinct}.values())
         for name in types:
-            if types is ANY and not _may_infer(name, distinct):
+            tried = forms if name in _NUMBERS else distinct
+            if types is ANY and not _may_infer(name, tried):
                 continue
-            if written := next(self._written(name, distinct), None):
+            if written := next(self._written(name, tried), None):
                 return written
         return None
 
