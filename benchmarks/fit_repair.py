@@ -1,6 +1,6 @@
 """Fits the weights of repair's features: `python -m benchmarks.fit_repair [--cache FILE] [--compare] [--write]`.
 
-The model is the conditional logit of `w4f.learn.repairs.matching.matches`. Only its weights are kept, and no text of a page.
+The model is the conditional logit of `w4f.learn.repairs.matching`. Only its weights are kept, and no text of a page.
 """
 
 from __future__ import annotations

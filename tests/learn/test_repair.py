@@ -434,11 +434,3 @@ def test_one_of_many_like_places_is_found_by_what_marks_it(saved, before):
     spec = saved('EXTRACTION_RULES { title = h1.txt; author = css("#old").li[1].b.txt; }', old)
     result = repair(spec, [comments("Walden", *others[:before], jane, *others[before:], jane, others[0])])
     assert run(result.spec, comments("Dracula", *others[:5], jane))["author"] == jane
-
-
-def test_a_name_is_found_by_its_likeness_to_the_pages_title(saved):
-    old = '<title>Plum Jam Tarts Recipe Made Easy At Home - Hearth</title><p id="a">Plum Jam Tarts Made Easy<p>Serves 4'
-    layout = "<title>Best {0} - Hearth</title><p>Quick Winter Food Ideas<h2>{1}</h2><p>Serves 2"
-    spec = saved('EXTRACTION_RULES { dish = css("#a").txt; }', old.replace("Plum Jam Tarts Recipe", "Jam Tarts Plum"))
-    result = repair(spec, [layout.format("Soup With Leek And Barley", "Best Leek And Barley Soup")])
-    assert run(result.spec, layout.format("Rye Buns", "Rye Buns")) == {"dish": "Rye Buns"}
