@@ -12,14 +12,13 @@ from typing import NamedTuple
 from ...runtime.engines import Node
 from ...runtime.extract import steps
 from ..pages.data_values import find_in_data, rules_to
-from ..pages.node_paths import NodePath, PathStep, render
 from ..pages.occurrences import DATA_REGEX_ESTIMATE, Normalizer, Occurrence, find_occurrences
 from ..pages.page_index import Scope
-from ..pages.paths import PathFinder
+from ..pages.paths import NodePath, PathFinder, PathStep, render
 from ..pages.selectors import FieldHints
 from ..pages.surroundings import surrounding_costs
 from ..pages.texts import words
-from ..weights.induction import COSTS
+from ..weights.induction import COSTS, LENGTH_UNIT
 
 # How much later a rule is tried: for each example, or item of a list, that did not propose it; if its text has yet
 # to be split; and if it gives more items than the example has.
@@ -34,6 +33,7 @@ _MAX_SKIPPED_ITEMS, _MAX_SKIPPED_LINES = 4, 2
 _LONGEST_DATUM = 100
 # The items of lists that pages split into groups.
 _GROUPED_TAGS = frozenset({"li", "p", "div", "dd"})
+_LIST_TAGS = frozenset({"ul", "ol"})
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ def candidates(goal: Goal, cases: Sequence[Case]) -> list[Candidate]:
             votes[key].append(each)
     found = []
     for (rule, many), own in votes.items():
-        cost = sum(each.cost for each in own) / len(own) + COSTS["rule_length"] * len(rule) / 100
+        cost = sum(each.cost for each in own) / len(own) + COSTS["rule_length"] * len(rule) / LENGTH_UNIT
         priority = cost + max(each.delay for each in own) + _UNSUPPORTED_DELAY * (len(positive) - len(own))
         found.append(Candidate(rule, many, cost, priority, own[0].place if len(positive) == 1 else None))
     return _each_place_first(sorted(found, key=lambda candidate: (candidate.priority, candidate.rule)))
@@ -227,6 +227,8 @@ class _Generator:
                     cost += COSTS["step_after_item"]
                 if start and (step.step[1:] in _GROUPED_TAGS or node_path[at - 1].among > 1):
                     cost += COSTS["first_group_only"]
+                if any(each.among > 1 and each.step[1:] in _LIST_TAGS for each in node_path[:at]):
+                    cost += COSTS["one_of_several_lists"]
                 yield (start + step.step, end + occurrence.accessor), _ItemPlace(step, cost, occurrence.regex_cost)
 
     def _lines(self, occurrence: Occurrence) -> Iterator[_Generated]:

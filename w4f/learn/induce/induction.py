@@ -274,8 +274,10 @@ def _case(example: ScopedExample, name: str, reading: Reading) -> Iterator[Case]
         raise _NotLearned(f"{index.page.name} both wants and rejects a value")
     if wanted is not None or rejected:
         data = frozenset(each for each in example.want.values() if isinstance(each, str))
-        firsts = (next(scalars(value), None) for other, value in example.want.items() if other != name)
-        texts = [without_spaces(each) for each in firsts if isinstance(each, str) and len(each) >= _SHORTEST_LANDMARK]
+        # A list shows by both its ends where the item is, and so counts for more than a single value.
+        others = (list(scalars(value)) for other, value in example.want.items() if other != name)
+        ends = (each for own in others for each in own[:1] + own[1:][-1:])
+        texts = [without_spaces(each) for each in ends if isinstance(each, str) and len(each) >= _SHORTEST_LANDMARK]
         places = tuple(tuple(islice(index.find(text, scope.node), _MAX_LANDMARKS)) for text in texts)
         yield Case(scope, wanted, rejected, example.region, data, places)
 

@@ -4,15 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ..weights.induction import COSTS, UNSTABLE_COST
+from ..weights.induction import COSTS, FRAGILE_COST, RIVAL_MARGIN
 from .candidates import Case, Goal
 from .readings import Reading
 from .search import LearnedRule
-
-# An unstable name, with the least that a path around it costs.
-_FRAGILE_COST = UNSTABLE_COST + 2
-# A rule for another node that costs this little more might as well have been the one that was meant.
-_RIVAL_MARGIN = 1.5
 
 
 def remarks_on(rules: Sequence[LearnedRule], goal: Goal, cases: Sequence[Case], reading: Reading) -> Iterator[str]:
@@ -21,7 +16,7 @@ def remarks_on(rules: Sequence[LearnedRule], goal: Goal, cases: Sequence[Case], 
     wanted = [key for case in cases for key in case.wanted or ()]
     if best.remark:
         yield f"the rule {best.remark}"
-    elif best.cost > _FRAGILE_COST:
+    elif best.cost > FRAGILE_COST:
         yield "the rule found nothing lasting to go by, and may fail on other pages; check the examples, or add one"
     elif goal.many:
         longest = best.cost + COSTS["longer_than_example"]
@@ -29,7 +24,7 @@ def remarks_on(rules: Sequence[LearnedRule], goal: Goal, cases: Sequence[Case], 
             yield f"the page has more such items: {longer.text} {longer.remark}; add one of them if they belong"
     elif best.place is not None and cases[0].scope.is_page:
         rivals = (each for each in others if each.place not in (None, best.place))
-        if (rival := next(rivals, None)) and rival.cost < best.cost + _RIVAL_MARGIN:
+        if (rival := next(rivals, None)) and rival.cost < best.cost + RIVAL_MARGIN:
             yield f"{rival.text} gives the same here, and may differ on other pages; add an example in which it does"
     is_day_first = reading.detail.startswith("%d")
     if is_day_first and all(getattr(key, "day", None) == getattr(key, "month", None) for key in wanted):

@@ -7,12 +7,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations
+from math import log2
 
 from ...runtime.engines import Node
 from ..pages.page_index import Scope
 from ..pages.substrings import Substring
 from ..pages.texts import is_truncated, value_kind
-from ..weights.induction import COSTS
+from ..weights.induction import CHEAPER_CHAIN_SHARE, COSTS, GOOD_COST
 from .candidates import Candidate, Case, Goal, candidates
 from .regexes import induce_regexes, list_operators
 from .runner import RuleResult, RuleResults, RuleRunner
@@ -25,8 +26,6 @@ _SELECTED_TEXT = re.compile(r'css\("(.+?)"\)(?:\[\*\])?\.txt')
 
 # How many candidates each round runs, and how many of them get operators.
 _ROUNDS, _ROUNDS_ON_LARGE_PAGES, _MAX_EXTENDED = (40, 110, 80), (8, 12, 8), 20
-# A rule that costs more than this is not taken before the second round, `|` and unions have had their turn.
-_GOOD = 6.0
 # How many records without an example judge a rule, and for how many it is worth tracing which nodes it reads.
 MAX_UNLABELLED, _MAX_TRACED = 300, 120
 # How much later a rule with operators is tried for each example in which it found no text.
@@ -34,8 +33,6 @@ _MISSED_DELAY = 2.0
 # Operators are learned from the first texts and values, and only where a rule gives about as many as are wanted.
 _MAX_TEXTS, _MAX_VALUES, _TEXTS_FOR_A_VALUE, _SPARE_TEXTS, _MAX_REGEXES = 20, 40, 3, 5, 3
 _MAX_ALTERNATIVES, _MAX_BEHAVIOURS, _MAX_UNION_PARTS = 3, 16, 4
-# Of several chains in one rule, the dearest counts in full and the others by this share.
-_CHEAPER_SHARE = 0.3
 # The first of two equal alternatives should be the one that fewer pages get past.
 _FIRST_SHARE = 0.01
 
@@ -91,9 +88,9 @@ def rules_for(
         # A single example ranks its candidates by cost alone, so later ones are no better.
         if found and len(cases) == 1 and (goal.accessor or not goal.many) and not found[0].remark:
             return found
-        if not waiting or (len(found) >= least and found[0].cost <= _GOOD):
+        if not waiting or (len(found) >= least and found[0].cost <= GOOD_COST):
             break
-    if not found or found[0].cost > _GOOD:
+    if not found or found[0].cost > GOOD_COST or found[0].remark:
         # What holds on one layout alone has been put last for want of votes.
         search.run(sorted(waiting, key=lambda candidate: candidate.cost)[:last_size])
         found = [*search.consistent(), *search.alternatives(), *search.unions()]
@@ -233,6 +230,7 @@ class _Search:
                 return 0.0, ""
             lone = sum(bool(each.wanted) for each in self.cases) == 1
             cost = COSTS["longer_than_example" if lone else "longer_than_examples"]
+            cost += COSTS["doubled_length"] * log2(len(set(keys)) / len(set(wanted)))
             return cost, f"gives {len(keys)} items where the example has {len(wanted)}"
         if Counter(keys) != Counter(wanted):
             return COSTS["repeating"], "gives an item as often as the page has it"
@@ -323,7 +321,7 @@ class _Search:
 
 def _joint_cost(parts: Sequence[_Trial]) -> float:
     *cheaper, dearest = sorted(part.cost for part in parts)
-    return dearest + _CHEAPER_SHARE * sum(cheaper)
+    return dearest + CHEAPER_CHAIN_SHARE * sum(cheaper)
 
 
 def _is_repeated(texts: Sequence[str], length: int) -> bool:

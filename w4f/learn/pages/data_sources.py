@@ -27,6 +27,8 @@ _RECEIVER = re.compile(r"(?<![\w$.])((?:[\w$]{1,60}\.){0,4}[\w$]{1,60})\s*([=(])
 _MAX_RECEIVERS, _MAX_PLACES = 4, 50
 _MAX_ITEMS_OF_A_TYPE = 3
 _MAX_SELECTORS = 2
+# These describe the site's navigation, in which a page's own values stand by chance.
+_SITE_WIDE_TYPES = frozenset({"SiteNavigationElement", "BreadcrumbList", "WPHeader", "WPFooter", "WPSideBar"})
 
 
 class DataSource(NamedTuple):
@@ -79,6 +81,8 @@ def _schema_items(page: Page) -> Iterator[DataSource]:
             start, cost = f"schema({quote(name)})", COSTS["schema_item"]
             if id(item.thing) not in item.graph.own:
                 cost += COSTS["nested_schema_item"]
+            if name in _SITE_WIDE_TYPES:
+                cost += COSTS["site_wide_schema_item"]
             if at:
                 start, cost = f"{start}[{at}]", cost + COSTS["query_position"]
             yield DataSource(start, item.data(), cost, "json-ld" if item.graph is page.once(json_ld) else "markup")

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
+from math import log2
 from typing import Any, NamedTuple, TypeAlias
 
 from ...hel.printer import quote
@@ -142,7 +143,10 @@ def _member_steps(key: str, hints: FieldHints) -> list[_Step]:
 
 
 def _array_steps(array: list[Any], at: int, hints: FieldHints) -> list[_Step]:
-    found = [_Step("[*]", 0.0, many=True), _Step(f"[{at}]", COSTS["query_position"])]
+    found = [
+        _Step("[*]", 0.0, many=True),
+        _Step(f"[{at}]", COSTS["query_position"] + COSTS["late_position"] * log2(1 + at)),
+    ]
     item = array[at] if isinstance(array[at], dict) else {}
     for key in _NAMING_KEYS:
         name = item.get(key)

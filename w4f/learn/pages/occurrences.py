@@ -17,7 +17,7 @@ from ...nsl.numbers import Numbers
 from ...runtime.engines import BLOCKS, Node
 from ...runtime.extract import images, steps
 from ...runtime.page import Page
-from ..weights.induction import COSTS
+from ..weights.induction import COSTS, LENGTH_UNIT
 from . import mixed_content
 from .page_index import PageIndex, Scope
 from .substrings import NUMBER, Substring, substrings
@@ -31,6 +31,8 @@ _MAX_HOLDERS, _MAX_LEVELS = 300, 4
 _LONGEST_TEXT, _LONGEST_LINES, _LONGEST_PARENT, _LONGEST_NUMBER = 2000, 500, 200, 30
 _LONGEST_TYPED_ATTRIBUTE = 100
 _MAX_COMPARED, _LONGEST_COMPARED = 30, 200
+# The text around a value is counted in units of this many characters.
+_WORD_OR_TWO = 10
 # What a regex is expected to cost. That only decides when a candidate is tried.
 TEXT_REGEX_ESTIMATE, DATA_REGEX_ESTIMATE = 2.0, 2.5
 _ACCESSOR_FEATURES = {".txt": "interrupted_text", ".visible": "visible", ".restOfLine": "rest_of_line"}
@@ -120,7 +122,7 @@ def _occurrences(
     for rank, node in enumerate(_spread(index, whole)):
         occurrences += _accessors(index, node, key, normalizer, COSTS["later_occurrence"] * log2(1 + rank), 0.0)
     for extra, node in sorted(partial, key=lambda each: each[0])[:_MAX_PARTS]:
-        cost = COSTS["surrounding_text"] * log2(1 + extra / 10)
+        cost = COSTS["surrounding_text"] * log2(1 + extra / _WORD_OR_TWO)
         occurrences += _accessors(index, node, key, normalizer, cost, TEXT_REGEX_ESTIMATE)
     for top in region:
         occurrences += _in_mixed_content(index, top, key, normalizer, whole)
@@ -230,7 +232,7 @@ def _in_attributes(index: PageIndex, top: Node, key: object, normalizer: Normali
             and (key in without_spaces(value) if isinstance(key, str) else len(value) < _LONGEST_TYPED_ATTRIBUTE)
             and (found := normalizer.substrings(value, key))
         ):
-            regex_cost = 0.0 if found[0].is_bare else DATA_REGEX_ESTIMATE + len(value) / 100
+            regex_cost = 0.0 if found[0].is_bare else DATA_REGEX_ESTIMATE + len(value) / LENGTH_UNIT
             yield Occurrence(
                 element, get_attr(name), COSTS[_ATTRIBUTE_FEATURES.get(name, "attribute_other")], regex_cost
             )

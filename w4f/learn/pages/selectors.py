@@ -9,9 +9,9 @@ from typing import NamedTuple
 from ...hel.printer import quote
 from ...hel.vocabulary import is_known_tag
 from ...runtime.engines import Node
-from ..weights.induction import COSTS
+from ..weights.induction import COSTS, LENGTH_UNIT
 from .page_index import PageIndex
-from .texts import QUALIFIERS, alphanumeric, words
+from .texts import QUALIFIERS, alphanumeric, with_synonyms, words
 
 _IDENTIFIER = re.compile(r"[^\W\d][\w-]*")
 _GENERATED = re.compile(
@@ -41,8 +41,14 @@ MEANINGFUL_TAGS = {
 # Utility frameworks give an element dozens of classes, of which the first say the most.
 _MAX_CLASSES = 12
 _MAX_HREF_PARTS = 4
+# A shorter word is found by chance inside others, and a name of fewer letters, such as `p1`, says nothing.
+_SHORTEST_INNER_WORD, _SHORTEST_NAME = 4, 3
+# Blogs and shops give an item a class for each of its categories and tags.
+_TAXONOMY = re.compile(r"(?:category|tag|product_cat|product_tag)-")
+_NUMBERED_ITEM = re.compile(r"\bpost-\d+\b")
 # The average length of a run of one case, or of digits, below which a word is taken for a hash.
 _SHORTEST_RUNS = 2.4
+_SHORTEST_HASH = 5
 
 
 class ScoredSelector(NamedTuple):
@@ -66,7 +72,11 @@ class FieldHints(NamedTuple):
     def affinity(self, text: str) -> float:
         """The share of the field's name that a label or an identifier holds."""
         flat = alphanumeric(text)
-        held = [word for word in self.name if word in words(text) or (len(word) > 3 and word in flat)]
+        held = [
+            word
+            for word in self.name
+            if words(text) & with_synonyms(word) or (len(word) >= _SHORTEST_INNER_WORD and word in flat)
+        ]
         return len(held) / max(len(self.name), 1)
 
     def contains_data(self, text: str) -> bool:
@@ -82,7 +92,7 @@ def looks_generated(identifier: str) -> bool:
     if _GENERATED.search(identifier):
         return True
     # Hashes change case far more often than camelCase does, and do without vowels.
-    parts = [part for part in re.split(r"[-_]+", identifier) if len(part) > 4 and part.isascii()]
+    parts = [part for part in re.split(r"[-_]+", identifier) if len(part) >= _SHORTEST_HASH and part.isascii()]
     return any(
         len(re.findall(r"[A-Z]+[a-z]*|[a-z]+|\d+", part)) * _SHORTEST_RUNS > len(part)
         or not re.search("[aeiouyAEIOUY]", part)
@@ -100,9 +110,10 @@ def selectors_of(index: PageIndex, element: Node, hints: FieldHints) -> list[Sco
     tag = index.dom.tag(element)
     prefix = tag if _IDENTIFIER.fullmatch(tag) else ""
     found = [ScoredSelector(prefix or "*", COSTS[MEANINGFUL_TAGS.get(tag, "plain_tag")])]
+    is_item = _NUMBERED_ITEM.search(index.dom.attr(element, "class") or "") is not None
 
     def add(selector: str, cost: float, identifier: str) -> None:
-        if hints.contains_data(identifier):
+        if hints.contains_data(identifier) or (is_item and _TAXONOMY.match(identifier)):
             cost += COSTS["holds_data"]
         elif looks_generated(identifier):
             # What several examples share is at least not one page's own, and will last until the site is rebuilt.
@@ -111,10 +122,12 @@ def selectors_of(index: PageIndex, element: Node, hints: FieldHints) -> list[Sco
             cost += COSTS["presentational_name"]
         elif re.search(r"\d", identifier):
             cost += COSTS["digit_in_name"]
+        if sum(map(str.isalpha, identifier)) < _SHORTEST_NAME:
+            cost += COSTS["cryptic_name"]
         if words(identifier) & QUALIFIERS - hints.name:
             cost += COSTS["qualifier"]
         cost -= COSTS["field_in_selector_bonus"] * hints.affinity(identifier)
-        found.append(ScoredSelector(selector, cost + COSTS["selector_length"] * len(selector) / 100))
+        found.append(ScoredSelector(selector, cost + COSTS["selector_length"] * len(selector) / LENGTH_UNIT))
 
     for name, value in index.dom.attributes(element).items():
         if name == "class":

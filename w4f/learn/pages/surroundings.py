@@ -18,15 +18,17 @@ _MAX_DOUBLINGS = 2.0
 
 
 def surrounding_costs(index: PageIndex, nodes: Sequence[Node], other_fields: Sequence[Sequence[Node]]) -> list[float]:
-    """A cost for each node at which a value stands. `other_fields` has the nodes of each other field's value.
+    """A cost for each node at which a value stands. `other_fields` has the nodes of some values of other fields.
 
     The fields of one item stand together, so a copy of the value that is further from them costs more.
     """
     distances = [_distance(index, node, other_fields) for node in nodes]
+    excesses = [distance - min(distances) for distance in distances]
     return [
-        COSTS["apart_from_other_fields"] * min(distance - min(distances), _MAX_DOUBLINGS) / _MAX_DOUBLINGS
+        COSTS["apart_from_other_fields"] * min(excess / _MAX_DOUBLINGS, 1)
+        + COSTS["nearer_copy"] * (excess > 0)
         + COSTS["in_boilerplate"] * _is_boilerplate(index, node)
-        for node, distance in zip(nodes, distances, strict=True)
+        for node, excess in zip(nodes, excesses, strict=True)
     ]
 
 

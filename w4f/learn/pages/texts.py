@@ -48,6 +48,26 @@ def words(text: str) -> frozenset[str]:
     return frozenset(word.removesuffix("s") if len(word) > 3 else word for word in found if len(word) > 1)
 
 
+# Users and sites call the same field by any word of a group.
+_SYNONYMS = [
+    words(group)
+    for group in (
+        "title name headline",
+        "author byline creator",
+        "price cost",
+        "description summary",
+        "image photo picture",
+        "steps instructions directions method",
+        "phone telephone tel",
+        "stock availability",
+    )
+]
+
+
+def with_synonyms(word: str) -> frozenset[str]:
+    return next((group for group in _SYNONYMS if word in group), frozenset({word}))
+
+
 # Words that make a value another one: the old price is not the price.
 QUALIFIERS = words(
     "shipping delivery postage tax vat fee old was previous original rrp msrp saving discount total subtotal "

@@ -3,8 +3,30 @@
 `python -m benchmarks.fit_induction --write` fits the table and rewrites it.
 """
 
+# These are set by hand, since they multiply the fitted costs or divide them into classes.
+
+# How much a position among a step's nodes is to be feared, if that among an element's children is 1.
+RISK_BELOW, RISK_BY_LABEL, RISK_ON_PAGE, RISK_BY_TEXT = 1.2, 1.3, 1.6, 6.0
+# What is left of that where all the nodes have the same text.
+RISK_AMONG_COPIES = 0.3
+# The share of a selector's cost that is left when it need only hold below an anchor.
+ANCHORED_SHARE = 0.45
+# How much more a text is likely to be data when only one example has it.
+UNCORROBORATED = 2.2
+# Of several chains in one rule, the dearest counts in full and the others by this share.
+CHEAPER_CHAIN_SHARE = 0.3
+# The weights of lengths are for this many characters.
+LENGTH_UNIT = 100
+# A selector that costs this much is no anchor, and a path or a label that costs less is worth going far for.
+WEAK_ANCHOR_COST, STRONG_COST = 5.0, 2.0
+# A rule that costs more than this is not taken before further candidates, `|` and unions have had their turn.
+GOOD_COST = 6.0
+# A rule for another node that costs this little more might as well have been the one that was meant.
+RIVAL_MARGIN = 1.5
 # An identifier that a program made, or that holds the page's own data, will not be on the next page.
 UNSTABLE_COST = 6.0
+# Such an identifier, with the least that a path around it costs.
+FRAGILE_COST = UNSTABLE_COST + 2
 
 COSTS = {
     "h1": 0.9,
@@ -29,6 +51,7 @@ COSTS = {
     "shared_generated_name": 4.0,
     "presentational_name": 1.5,
     "digit_in_name": 0.7,
+    "cryptic_name": 0.7,
     "qualifier": 0.8,
     "field_in_selector_bonus": 0.8,
     "selector_length": 0.5,
@@ -43,6 +66,7 @@ COSTS = {
     "first_of_many": 0.15,
     "position": 1.2,
     "late_position": 0.6,
+    "position_among_many": 0.3,
     "position_from_end": 1.5,
     "far_from_end": 0.9,
     "text_after_record": 2.0,
@@ -52,6 +76,7 @@ COSTS = {
     "marked_label": 0.8,
     "label_like_field": 1.4,
     "plain_label": 0.5,
+    "heading_literal": 0.6,
     "emphasised_literal": 0.9,
     "plain_literal": 1.5,
     "linked_label": 1.0,
@@ -63,12 +88,15 @@ COSTS = {
     "label_level": 0.35,
     "label_pattern": 0.25,
     "literal_label_of_list": 0.4,
+    "literal_label_of_link": 0.4,
     "label_filter": 0.4,
     "label_parent": 0.3,
     "sibling_of_value": 0.9,
     "sibling_of_label": 0.5,
     "until_next_label": 1.0,
     "section_of_heading": 0.6,
+    "start_of_heading": 1.8,
+    "section_to_the_end": 0.5,
     "header": 0.7,
     "field_in_header_bonus": 0.5,
     "unmarked_header": 1.5,
@@ -98,9 +126,11 @@ COSTS = {
     "attribute_other": 2.6,
     "picture": 0.6,
     "in_boilerplate": 0.5,
-    "apart_from_other_fields": 0.8,
+    "apart_from_other_fields": 1.0,
+    "nearer_copy": 0.3,
     "schema_item": 1.3,
     "nested_schema_item": 0.6,
+    "site_wide_schema_item": 1.5,
     "script_state": 3.5,
     "query_step": 0.3,
     "query_first_item": 0.1,
@@ -110,6 +140,7 @@ COSTS = {
     "field_in_query_bonus": 0.6,
     "step_after_item": 0.3,
     "first_group_only": 0.7,
+    "one_of_several_lists": 0.8,
     "skips_first": 1.2,
     "skipped_first_item": 0.4,
     "skips_both_ends": 1.8,
@@ -122,6 +153,7 @@ COSTS = {
     "unique": 0.8,
     "longer_than_example": 3.0,
     "longer_than_examples": 15.0,
+    "doubled_length": 1.0,
     "alternative": 2.5,
     "union": 2.5,
     "trimming": 0.4,

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from math import log2
 from typing import NamedTuple
 
-from ...runtime.engines import Node
-from ..weights.induction import COSTS
+from ....runtime.engines import Node
+from ...weights.induction import COSTS
 
 # A node further from the end than this is not counted from there.
 _MAX_FROM_END = 3
+# More nodes than this are as a rule a list, whose length differs from page to page.
+_FEW = 4
 
 
 class PathStep(NamedTuple):
@@ -28,13 +30,14 @@ class PathStep(NamedTuple):
         if self.among == 1:
             return [(self.step, self.cost)]
         back = self.among - self.at
+        crowd = COSTS["position_among_many"] * max(log2(self.among / _FEW), 0)
         if self.at == 0:
             index, cost = "", COSTS["first_of_several"] + COSTS["first_of_many"] * log2(self.among)
         else:
-            index, cost = f"[{self.at}]", COSTS["position"] + COSTS["late_position"] * log2(self.at + 1)
+            index, cost = f"[{self.at}]", COSTS["position"] + COSTS["late_position"] * log2(self.at + 1) + crowd
         found = [(self.step + index, self.cost + self.risk * cost)]
         if back <= _MAX_FROM_END:
-            cost = COSTS["position_from_end"] + COSTS["far_from_end"] * log2(back)
+            cost = COSTS["position_from_end"] + COSTS["far_from_end"] * log2(back) + crowd
             found.append((f"{self.step}[-{back}]", self.cost + self.risk * cost))
         return found
 
