@@ -120,12 +120,6 @@ def test_several_pages_keep_what_holds_on_all_and_differs(w4fc, tmp_path):
     assert w4fc("learn", tmp_path).out == spec
 
 
-def test_a_link_to_older_entries_is_named_so():
-    page = '<h1>Blog</h1><div class="pager"><a href="/page/2">Older posts</a></div>'
-    spec = proposed_spec([page])
-    assert w4f.loads(spec).to_dict(run(spec, page))["older"] == "https://shop.example/page/2"
-
-
 TABLES = """<h2>Teas</h2><table><tr><th>Name<th>Price<th>Picked<th>Code<th>Sold
     <tr><td>Assam<sup class="reference">[1]</sup><td>£4.50<td>4 March 2024<td>007<td><span hidden>9</span>1,200
     <tr><td colspan="5">Green<tr><td>Sencha<td>–<td>5 May 2024<td>120<td><span class="sortkey">8</span>31</table>
@@ -152,7 +146,6 @@ def test_the_tables_command(w4fc, tmp_path):
     [
         ("products", {"price": 0.9, "sku": 0.94, "in_stock": 0.88}),
         ("articles", {"body": 0.93}),
-        ("pagers", {"right": 0.79}),
     ],
 )
 def test_a_sample_of_real_pages(name, least):

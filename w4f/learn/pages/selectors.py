@@ -32,7 +32,9 @@ _DESCRIBING = {
     "name": "name_attribute",
     **dict.fromkeys(("rel", "itemtype", "headers"), "describing_attribute"),
 }
-_OTHER_ATTRIBUTES = frozenset({"role", "for", "type", "title", "aria-label", "aria-labelledby", "summary", "alt"})
+_OTHER_ATTRIBUTES = frozenset(
+    {"role", "for", "type", "title", "aria-label", "aria-labelledby", "aria-current", "summary", "alt"}
+)
 MEANINGFUL_TAGS = {
     "h1": "h1",
     **dict.fromkeys(("title", "time", "address", "main", "article"), "meaningful_tag"),

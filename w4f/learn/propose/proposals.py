@@ -58,8 +58,8 @@ def propose(indexes: Sequence[PageIndex], chooser: TypeChooser) -> list[LearnedF
         pages = [[*own, Suggestion("body", body.rules(index))] for own, index in zip(pages, indexes, strict=True)]
     fields = with_unique_names(_without_repeats(settle_values(runner, chooser, pages)) + list_fields)
     if kind != "product":
-        name = "older" if any(map(pagination.pages_by_age, indexes)) else "next"
-        fields = [each for each in fields if each.name != name] + pagination.next_field(indexes, name)
+        links = {each.name: each for each in pagination.proposed_fields(indexes)}
+        fields = [*(each for each in fields if each.name not in links), *links.values()]
     return fields
 
 
