@@ -16,7 +16,7 @@ from ..pages.occurrences import DATA_REGEX_ESTIMATE, Normalizer, Occurrence, fin
 from ..pages.page_index import Scope
 from ..pages.paths import NodePath, PathFinder, PathStep, render
 from ..pages.selectors import FieldHints
-from ..pages.surroundings import surrounding_costs
+from ..pages.surroundings import ShownValue, surrounding_costs
 from ..pages.texts import words
 from ..weights.induction import COSTS, LENGTH_UNIT
 
@@ -33,7 +33,6 @@ _MAX_SKIPPED_ITEMS, _MAX_SKIPPED_LINES = 4, 2
 _LONGEST_DATUM = 100
 # The items of lists that pages split into groups.
 _GROUPED_TAGS = frozenset({"li", "p", "div", "dd"})
-_LIST_TAGS = frozenset({"ul", "ol"})
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class Case:
 
     Keys are the normalizer's, or for a goal of nodes what `Goal.node_key` gives. With `wanted` of `None` the case only
     rejects. `region` is where the values may be, if that is more than the scope. `data` has the values of the other
-    fields, on which no rule should depend, and `other_fields` has the nodes at which each of them stands.
+    fields, on which no rule should depend, and `other_fields` says where they stand.
     """
 
     scope: Scope
@@ -50,7 +49,7 @@ class Case:
     rejected: frozenset[object] = frozenset()
     region: tuple[Node, ...] = ()
     data: frozenset[str] = frozenset()
-    other_fields: tuple[tuple[Node, ...], ...] = ()
+    other_fields: tuple[ShownValue, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -227,7 +226,7 @@ class _Generator:
                     cost += COSTS["step_after_item"]
                 if start and (step.step[1:] in _GROUPED_TAGS or node_path[at - 1].among > 1):
                     cost += COSTS["first_group_only"]
-                if any(each.among > 1 and each.step[1:] in _LIST_TAGS for each in node_path[:at]):
+                if step.step == ".li" and any(each.among > 1 for each in node_path[:at]):
                     cost += COSTS["one_of_several_lists"]
                 yield (start + step.step, end + occurrence.accessor), _ItemPlace(step, cost, occurrence.regex_cost)
 

@@ -16,6 +16,7 @@ from ..naming import field_name
 from ..pages.data_values import find_in_data, nearest_in_data
 from ..pages.occurrences import find_occurrences, nearest
 from ..pages.page_index import Scope
+from ..pages.surroundings import ShownValue
 from ..pages.texts import without_spaces
 from . import records
 from .candidates import Case, Goal
@@ -274,12 +275,16 @@ def _case(example: ScopedExample, name: str, reading: Reading) -> Iterator[Case]
         raise _NotLearned(f"{index.page.name} both wants and rejects a value")
     if wanted is not None or rejected:
         data = frozenset(each for each in example.want.values() if isinstance(each, str))
-        # A list shows by both its ends where the item is, and so counts for more than a single value.
-        others = (list(scalars(value)) for other, value in example.want.items() if other != name)
-        ends = (each for own in others for each in own[:1] + own[1:][-1:])
-        texts = [without_spaces(each) for each in ends if isinstance(each, str) and len(each) >= _SHORTEST_LANDMARK]
-        places = tuple(tuple(islice(index.find(text, scope.node), _MAX_LANDMARKS)) for text in texts)
-        yield Case(scope, wanted, rejected, example.region, data, places)
+        others = (each for other, value in example.want.items() if other != name for each in _ends(scope, value))
+        yield Case(scope, wanted, rejected, example.region, data, tuple(others))
+
+
+def _ends(scope: Scope, value: Any) -> Iterator[ShownValue]:
+    """Where the first and the last text of a field's value stand."""
+    texts = [each for each in scalars(value) if isinstance(each, str) and len(each) >= _SHORTEST_LANDMARK]
+    for text in texts[:1] + texts[1:][-1:]:
+        nodes = islice(scope.index.find(without_spaces(text), scope.node), _MAX_LANDMARKS)
+        yield ShownValue(tuple(nodes), sum(map(len, texts)))
 
 
 def _holds(scope: Scope, item: Any, reading: Reading, region: Sequence[Node] = ()) -> bool:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import log2
-from statistics import mean
+from statistics import fmean
+from typing import NamedTuple
 
 from ...runtime.engines import Node
 from ..weights.induction import COSTS
@@ -17,10 +18,17 @@ _BOILERPLATE_NAMES = words("breadcrumb breadcrumbs menu sidebar footer comment r
 _MAX_DOUBLINGS = 2.0
 
 
-def surrounding_costs(index: PageIndex, nodes: Sequence[Node], other_fields: Sequence[Sequence[Node]]) -> list[float]:
-    """A cost for each node at which a value stands. `other_fields` has the nodes of some values of other fields.
+class ShownValue(NamedTuple):
+    """The nodes at which a value of a field stands, and the length of all that the field wants."""
 
-    The fields of one item stand together, so a copy of the value that is further from them costs more.
+    nodes: tuple[Node, ...]
+    weight: int
+
+
+def surrounding_costs(index: PageIndex, nodes: Sequence[Node], other_fields: Sequence[ShownValue]) -> list[float]:
+    """A cost for each node at which a value stands.
+
+    The fields of one item stand together, so a copy of the value costs more the further it is from their text.
     """
     distances = [_distance(index, node, other_fields) for node in nodes]
     excesses = [distance - min(distances) for distance in distances]
@@ -32,10 +40,11 @@ def surrounding_costs(index: PageIndex, nodes: Sequence[Node], other_fields: Seq
     ]
 
 
-def _distance(index: PageIndex, node: Node, other_fields: Sequence[Sequence[Node]]) -> float:
+def _distance(index: PageIndex, node: Node, other_fields: Sequence[ShownValue]) -> float:
     """The logarithm of the length of the text around the node and another field, on average."""
-    lengths = [min(index.length(index.common_ancestor(node, each)) for each in own) for own in other_fields if own]
-    return mean(log2(1 + length) for length in lengths) if lengths else 0.0
+    shown = [each for each in other_fields if each.nodes]
+    lengths = [min(index.length(index.common_ancestor(node, each)) for each in value.nodes) for value in shown]
+    return fmean([log2(1 + each) for each in lengths], [value.weight for value in shown]) if shown else 0.0
 
 
 def _is_boilerplate(index: PageIndex, node: Node) -> bool:

@@ -96,7 +96,7 @@ COSTS = {
     "until_next_label": 1.0,
     "section_of_heading": 0.6,
     "start_of_heading": 1.8,
-    "section_to_the_end": 0.5,
+    "open_section": 1.2,
     "header": 0.7,
     "field_in_header_bonus": 0.5,
     "unmarked_header": 1.5,

@@ -66,16 +66,17 @@ class LabelPaths:
             at = bisect_left(headings, index.number[node], key=index.number.__getitem__)
             if not at or len(headings) == 1:
                 continue
-            is_last = at == len(headings)
-            end = index.end(self.scope.node) if is_last else index.number[headings[at]]
+            end = index.number[headings[at]] if at < len(headings) else index.end(self.scope.node)
+            # What stands between the element of this section and the next heading is taken too.
+            is_open = end >= index.end(index.common_ancestor(headings[at - 1], node))
             items = index.select(self.scope.node, tag)
             first, stop = (
                 bisect_left(items, each, key=index.number.__getitem__) for each in (index.end(headings[at - 1]), end)
             )
             for pattern, cost in self._heading_patterns(headings[at - 1]):
                 cost += COSTS["label_filter"] + COSTS["section_of_heading"]
-                if is_last:
-                    cost += COSTS["section_to_the_end"]
+                if is_open:
+                    cost += COSTS["open_section"]
                 step = f"{self.tree.descend}{rank}{{.txt =~ /{pattern}/}}.until({rank})->{tag}"
                 yield from single_step(step, cost, items[first:stop], node)
 

@@ -73,7 +73,7 @@ class TextPaths:
             and self.by_label.label_cost(after)
         ):
             following = self.dom.text(after)
-            if not following.endswith(":"):
+            if not following.endswith(":") and not re.search(r"\d", following):
                 step = f"{self.tree.descend}{test}{{.next(pcdata).txt == {quote(following)}}}"
                 bonus = COSTS["field_in_following_text_bonus"] * self.hints.affinity(following)
                 yield (PathStep(step, COSTS["following_text"] + COSTS["literal_text"] * self.tree.doubt - bonus),)
