@@ -26,6 +26,8 @@ _SELECTED_TEXT = re.compile(r'css\("(.+?)"\)(?:\[\*\])?\.txt')
 
 # How many candidates each round runs, and how many of them get operators.
 _ROUNDS, _ROUNDS_ON_LARGE_PAGES, _MAX_EXTENDED = (40, 110, 80), (8, 12, 8), 20
+# With one node on one page, nearly every candidate fits, and nothing changes their order.
+_ROUND_FOR_ONE_NODE = 12
 # How many records without an example judge a rule, and for how many it is worth tracing which nodes it reads.
 MAX_UNLABELLED, _MAX_TRACED = 300, 120
 # How much later a rule with operators is tried for each example in which it found no text.
@@ -77,6 +79,8 @@ def rules_for(
     found: list[LearnedRule] = []
     is_slow = goal.many and not runner.context and any(index.is_large for index in runner.indexes)
     *sizes, last_size = _ROUNDS_ON_LARGE_PAGES if is_slow else _ROUNDS
+    if goal.accessor and not goal.many and len(runner.scopes) == 1:
+        sizes.insert(0, _ROUND_FOR_ONE_NODE)
     for size in sizes:
         search.run(waiting[:size])
         waiting = waiting[size:]

@@ -18,15 +18,20 @@ from ...runtime.extract.schema_org.json_ld import json_ld
 from ...runtime.page import Page
 from ..weights.induction import COSTS
 from .page_index import PageIndex
-from .selectors import FieldHints, css, selectors_of
+from .selectors import css
 from .substrings import escaped
 
 # A name that is assigned a literal, or is called with one.
 _RECEIVER = re.compile(r"(?<![\w$.])((?:[\w$]{1,60}\.){0,4}[\w$]{1,60})\s*([=(])\s*(?:[\[{]|JSON\.parse\()")
 # Each name has its script parsed, and the names of a program are no state.
 _MAX_RECEIVERS, _MAX_PLACES = 4, 50
+# A name that is given an object with at least one member. The programs of a page assign many more.
+_ASSIGNED_OBJECT = re.compile(
+    r"""(?:window\.|\b(?:var|let|const) )([A-Za-z_$][\w$]{2,60})\s*=\s*(?=\[?\s*\{\s*["'\w])"""
+)
+_MAX_ASSIGNED = 3
+_WORD = re.compile(r"[A-Za-z_][A-Za-z_-]*")
 _MAX_ITEMS_OF_A_TYPE = 3
-_MAX_SELECTORS = 2
 # These describe the site's navigation, in which a page's own values stand by chance.
 _SITE_WIDE_TYPES = frozenset({"SiteNavigationElement", "BreadcrumbList", "WPHeader", "WPFooter", "WPSideBar"})
 
@@ -50,28 +55,41 @@ def declared_sources(page: Page) -> list[DataSource]:
     found: list[DataSource] = []
     with suppress(ExtractionError):
         found += _schema_items(page)
-    for script in page.dom.select(page.top, 'script[type*="json" i]:not([type*="ld+json" i])'):
-        with suppress(ValueError, RecursionError):
-            data = jsons.decode(page.dom.raw(script))
-            found += [DataSource(f"{path}.raw", data, cost) for path, cost in _script_paths(page, script)]
+    return found + page.once(_json_scripts)
+
+
+def script_states(page: Page) -> list[DataSource]:
+    """The scripts that are JSON, and the first objects that each other script assigns to a name."""
+    found = list(page.once(_json_scripts))
+    for text in _programs(page):
+        for name in islice(dict.fromkeys(_ASSIGNED_OBJECT.findall(text)), _MAX_ASSIGNED):
+            found += _literal(page, text, name, "=")
     return found
 
 
 def script_literals(page: Page, start: str) -> Iterator[DataSource]:
     """The literals in the page's programs that may hold a value. `start` is some of it, without its spaces."""
     sought = re.compile(r"\s*".join(map(re.escape, start)))
-    for script in page.dom.select(page.top, 'script:not([src], [type*="json" i])'):
-        text = page.dom.raw(script)
+    for text in _programs(page):
         places = [found.start() for found in islice(sought.finditer(text), _MAX_PLACES)]
         receivers = list(_RECEIVER.finditer(text)) if places else []
         before = (bisect_right(receivers, place, key=re.Match.end) for place in places)
         nearest = dict.fromkeys(receivers[at - 1].groups() for at in before if at)
         for name, sign in islice(nearest or dict.fromkeys(map(re.Match.groups, receivers)), _MAX_RECEIVERS):
-            name = scripts.plain_name(name)
-            with suppress(ExtractionError):
-                if data := scripts.first(page, text, name):
-                    rule = rf"script{{.raw =~ /{escaped(name)}\s*{escaped(sign)}/}}.raw, js {quote(name)}"
-                    yield DataSource(rule, data, COSTS["script_state"])
+            yield from _literal(page, text, scripts.plain_name(name), sign)
+
+
+def _programs(page: Page) -> Iterator[str]:
+    return map(page.dom.raw, page.dom.select(page.top, 'script:not([src], [type*="json" i])'))
+
+
+def _literal(page: Page, program: str, name: str, sign: str) -> Iterator[DataSource]:
+    """The literal that a name is assigned or called with. `sign` is what follows the name."""
+    with suppress(ExtractionError):
+        if data := scripts.first(page, program, name):
+            boundary = "" if name.startswith("$") else r"\b"
+            rule = rf"script{{.raw =~ /{boundary}{escaped(name)}\s*{escaped(sign)}/}}.raw, js {quote(name)}"
+            yield DataSource(rule, data, COSTS["script_state"])
 
 
 def _schema_items(page: Page) -> Iterator[DataSource]:
@@ -88,9 +106,27 @@ def _schema_items(page: Page) -> Iterator[DataSource]:
             yield DataSource(start, item.data(), cost, "json-ld" if item.graph is page.once(json_ld) else "markup")
 
 
-def _script_paths(page: Page, script: Node) -> Iterator[tuple[str, float]]:
-    index = PageIndex.of(page)
-    for selector, cost in selectors_of(index, script, FieldHints())[:_MAX_SELECTORS]:
-        at = index.select(page.top, selector).index(script)
-        cost += COSTS["script_state"] - COSTS["id"]
-        yield (f"{css(selector)}[{at}]", cost + COSTS["position"]) if at else (css(selector), cost)
+def _json_scripts(page: Page) -> list[DataSource]:
+    found = []
+    for script in page.dom.select(page.top, 'script[type*="json" i]:not([src], [type*="ld+json" i])'):
+        with suppress(ValueError, RecursionError):
+            data = jsons.decode(page.dom.raw(script))
+            path, cost = _script_path(PageIndex.of(page), script)
+            found.append(DataSource(f"{path}.raw", data, COSTS["script_state"] + cost))
+    return found
+
+
+def _script_path(index: PageIndex, script: Node) -> tuple[str, float]:
+    """A path by the script's id, by one of its `data-` attributes or by its type, and else by its position too."""
+    attributes = index.dom.attributes(script)
+    selectors = [f"script#{attributes['id']}"] if _WORD.fullmatch(attributes.get("id", "")) else []
+    marks = [name for name in attributes if re.fullmatch(r"data-[a-z-]+", name)]
+    selectors += (f"script[{name}]" for name in marks)
+    selectors += (f"script[{name}='{attributes[name]}']" for name in marks if _WORD.fullmatch(attributes[name]))
+    selectors.append("script[type='application/json']")
+    for selector in selectors:
+        if index.select(index.page.top, selector) == [script]:
+            return css(selector), 0.0
+    selector = next((each for each in selectors if script in index.select(index.page.top, each)), "script")
+    at = index.select(index.page.top, selector).index(script)
+    return css(selector) + (f"[{at}]" if at else ""), COSTS["position"]

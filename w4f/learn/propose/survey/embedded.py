@@ -1,4 +1,4 @@
-"""Finds the data that a page carries for programs: schema.org items, and the state that its scripts start from."""
+"""Reads a page's schema.org items by their properties, and walks the objects of its scripts' state."""
 
 from __future__ import annotations
 
@@ -13,29 +13,14 @@ from typing import Any, NamedTuple
 from ....compiler.schema_org import type_tree, with_subtypes
 from ....hel.printer import quote
 from ....nsl.errors import ExtractionError
-from ....runtime.engines import Node
-from ....runtime.extract import jsons, scripts
 from ....runtime.extract.schema_org import properties
 from ....runtime.extract.schema_org.items import Item, items, type_names
-from ....runtime.page import Page
+from ...pages.data_sources import DataSource, script_states
 from ...pages.page_index import PageIndex
-from ...pages.selectors import css
-from ...pages.substrings import escaped
-from . import locators
 
-# A name that is given an object with at least one member. The programs of a page assign many more.
-_ASSIGNMENT = re.compile(r"""(?:window\.|\b(?:var|let|const) )([A-Za-z_$][\w$]{2,60})\s*=\s*(?=\[?\s*\{\s*["'\w])""")
-_MAX_ASSIGNMENTS = 3
 _MAX_OBJECTS = 20_000
 # A key with a number in it is as a rule the id of one item.
 _LASTING_KEY = re.compile(r"(?!.*\d\d)[A-Za-z_][A-Za-z0-9_]*")
-
-
-class ScriptState(NamedTuple):
-    """The data in a script. `rule` gives it as JSON, for the operator `json`."""
-
-    rule: str
-    data: Any
 
 
 class StateValue(NamedTuple):
@@ -95,15 +80,11 @@ def has_markup(text: str) -> bool:
     return re.search(r"</\w+>|<br\b|&#?\w{2,8};", text) is not None
 
 
-def script_states(index: PageIndex) -> list[ScriptState]:
-    """The scripts that are JSON, and the objects that other scripts assign to a name."""
-    return index.page.once(_script_states)
-
-
 def state_values(index: PageIndex) -> Iterator[StateValue]:
     """The objects and arrays of each state, outermost first. Of an array, only the first item is entered."""
-    for state in script_states(index):
-        yield from islice(_containers(state), _MAX_OBJECTS)
+    for state in index.page.once(script_states):
+        if isinstance(state.data, dict | list):
+            yield from islice(_containers(state), _MAX_OBJECTS)
 
 
 def is_lasting_key(key: str) -> bool:
@@ -121,41 +102,12 @@ def _known_types() -> frozenset[str]:
     return frozenset(name.lower() for below in type_tree().values() for name in below)
 
 
-def _containers(state: ScriptState) -> Iterator[StateValue]:
-    pending = deque([StateValue(state.rule, "", state.data)])
+def _containers(state: DataSource) -> Iterator[StateValue]:
+    pending = deque([StateValue(state.start, "", state.data)])
     while pending:
         yield (value := pending.popleft())
         if isinstance(value.data, list):
             inner = [(f"{value.query}[0]", item) for item in value.data[:1]]
         else:
             inner = [(value.below(key), item) for key, item in value.data.items() if is_lasting_key(key)]
-        pending += (StateValue(state.rule, query, item) for query, item in inner if isinstance(item, dict | list))
-
-
-def _script_states(page: Page) -> list[ScriptState]:
-    index = PageIndex.of(page)
-    found = (state for script in index.select(page.top, "script:not([src])") for state in _states_in(index, script))
-    return [state for state in found if isinstance(state.data, dict | list)]
-
-
-def _states_in(index: PageIndex, script: Node) -> Iterator[ScriptState]:
-    text, media_type = index.dom.raw(script), (index.dom.attr(script, "type") or "").lower()
-    if "json" not in media_type:
-        for name in islice(dict.fromkeys(_ASSIGNMENT.findall(text)), _MAX_ASSIGNMENTS):
-            with suppress(ExtractionError):
-                rule = f'script{{.raw =~ /\\b{escaped(name)}\\s*=/}}.raw, js "{name}"'
-                yield ScriptState(rule.replace("\\b\\$", "\\$"), scripts.first(index.page, text, name))
-    elif "ld+json" not in media_type:
-        with suppress(ValueError, RecursionError):
-            yield ScriptState(f"{_json_script_path(index, script)}.raw", jsons.DECODER.decode(text))
-
-
-def _json_script_path(index: PageIndex, script: Node) -> str:
-    name = index.dom.attr(script, "id") or ""
-    if re.fullmatch(r"[A-Za-z_-]+", name):
-        return css(f"script#{name}")
-    marks = (each for each in index.dom.attributes(script) if re.fullmatch(r"data-[a-z-]+", each))
-    for selector in (*(f"script[{mark}]" for mark in marks), "script[type='application/json']"):
-        if index.dom.select_one(index.page.top, selector) is script:
-            return css(selector)
-    return locators.paths_to(index, script)[0]
+        pending += (StateValue(state.start, query, item) for query, item in inner if isinstance(item, dict | list))
