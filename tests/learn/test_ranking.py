@@ -35,7 +35,7 @@ def test_a_list_gives_all_its_groups(layout, group, example):
 def test_clicks_in_the_first_group_stand_for_all():
     html = grouped("<h2>Needs</h2>{}<h2>Notes</h2><ul><li>Cool</li></ul>", "<h3>{}</h3><ul>{}</ul>", "ab", "cd")
     page = opened(html)
-    assert given(clicks.field_rules([page], at(page, "li")[:2], many=True)[0], html) == list("abcd")
+    assert given(next(clicks.list_rules([page], at(page, "li")[:2])), html) == list("abcd")
 
 
 def test_a_list_that_the_page_shows_twice_is_given_once():
@@ -68,7 +68,7 @@ def credits(label, *names):
 
 def test_a_clicked_list_stays_under_its_label():
     page = opened(credits("Directors", "Day", "Dunn"))
-    rule = clicks.field_rules([page], at(page, "a")[:2], many=True)[0]
+    rule = next(clicks.list_rules([page], at(page, "a")[:2]))
     assert given(rule, credits("Director", "Diaz")) == ["Diaz"]
 
 
@@ -79,7 +79,7 @@ def test_a_page_without_an_example_counts():
 
 def test_a_cell_goes_by_its_header_even_if_that_is_of_plain_cells():
     page = opened('<table><tr><td>Name<td>Change<tr><td>Oak<td class="down">-1<tr><td>Ash<td class="up">2</table>')
-    assert clicks.field_rules([page], at(page, ".down"), within=["table.tr[1-]"])[0] == '.cell("Change").txt'
+    assert next(clicks.field_rules([page], at(page, ".down"), within=["table.tr[1-]"])) == '.cell("Change").txt'
 
 
 def test_a_long_list_is_typed_by_all_its_records():
