@@ -58,7 +58,7 @@ def declared_sources(page: Page) -> list[DataSource]:
     return found + page.once(_json_scripts)
 
 
-def script_states(page: Page) -> list[DataSource]:
+def script_sources(page: Page) -> list[DataSource]:
     """The scripts that are JSON, and the first objects that each other script assigns to a name."""
     found = list(page.once(_json_scripts))
     for text in _programs(page):

@@ -15,7 +15,7 @@ from ....hel.printer import quote
 from ....nsl.errors import ExtractionError
 from ....runtime.extract.schema_org import properties
 from ....runtime.extract.schema_org.items import Item, items, type_names
-from ...pages.data_sources import DataSource, script_states
+from ...pages.data_sources import script_sources
 from ...pages.page_index import PageIndex
 
 _MAX_OBJECTS = 20_000
@@ -80,11 +80,16 @@ def has_markup(text: str) -> bool:
     return re.search(r"</\w+>|<br\b|&#?\w{2,8};", text) is not None
 
 
+def script_states(index: PageIndex) -> list[StateValue]:
+    """The whole object or array of each script that has one."""
+    sources = index.page.once(script_sources)
+    return [StateValue(each.start, "", each.data) for each in sources if isinstance(each.data, dict | list)]
+
+
 def state_values(index: PageIndex) -> Iterator[StateValue]:
     """The objects and arrays of each state, outermost first. Of an array, only the first item is entered."""
-    for state in index.page.once(script_states):
-        if isinstance(state.data, dict | list):
-            yield from islice(_containers(state), _MAX_OBJECTS)
+    for state in script_states(index):
+        yield from islice(_containers(state), _MAX_OBJECTS)
 
 
 def is_lasting_key(key: str) -> bool:
@@ -102,12 +107,12 @@ def _known_types() -> frozenset[str]:
     return frozenset(name.lower() for below in type_tree().values() for name in below)
 
 
-def _containers(state: DataSource) -> Iterator[StateValue]:
-    pending = deque([StateValue(state.start, "", state.data)])
+def _containers(state: StateValue) -> Iterator[StateValue]:
+    pending = deque([state])
     while pending:
         yield (value := pending.popleft())
         if isinstance(value.data, list):
             inner = [(f"{value.query}[0]", item) for item in value.data[:1]]
         else:
             inner = [(value.below(key), item) for key, item in value.data.items() if is_lasting_key(key)]
-        pending += (StateValue(state.start, query, item) for query, item in inner if isinstance(item, dict | list))
+        pending += (StateValue(state.rule, query, item) for query, item in inner if isinstance(item, dict | list))
