@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import json
 import random
-from itertools import pairwise
+from itertools import pairwise, permutations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -74,7 +74,7 @@ class _Lesson:
         self.chance = chance
         self.steps: list[str] = []
         # Several labels that are no list are copies of one value in several places, of which any is right.
-        starts = [page for page, values in labels.items() if self._pairs(page, values)]
+        starts = [page for page, values in labels.items() if self._is_list(page, values)]
         self.is_list = 2 * len(starts) > sum(len(values) > 1 for values in labels.values())
         self.labels = {page: values for page, values in labels.items() if self._is_found(page, values)}
         self.unfound = len(labels) - len(self.labels)
@@ -151,8 +151,8 @@ class _Lesson:
         is_done = self.tab.edit(action, node=target.node, part=target.part, **given)
         if is_done and self.tab.selected:
             self.names = self.tab.selected
-        rule = next((line.strip() for line in self.tab.text.splitlines()[::-1] if "=" in line), "")
-        self.steps.append(f"{given.get('how', action)} at node {target.node}: {rule if is_done else 'refused'}")
+        rule = " ".join(self.tab.rule(self.names[0]).split()) if is_done else "refused"
+        self.steps.append(f"{given.get('how', action)} at node {target.node}: {rule}")
         return is_done
 
     def _pairs(self, page: Path, values: list[str]) -> list[tuple[int, list[int]]]:
@@ -174,6 +174,12 @@ class _Lesson:
             if pairs:
                 return pairs
         return []
+
+    def _is_list(self, page: Path, values: list[str]) -> bool:
+        """Whether these are several values that stand together, and not two spellings of one."""
+        if len(values) == 2 and any(letters(one) in letters(other) for one, other in permutations(values)):
+            return False
+        return bool(self._pairs(page, values))
 
     def _is_found(self, page: Path, values: list[str]) -> bool:
         """Whether the page shows its label, or for a list at least half of its items."""

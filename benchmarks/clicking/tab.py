@@ -31,6 +31,10 @@ class Tab:
     def text(self) -> str:
         return str(self._state["text"])
 
+    def rule(self, name: str) -> str:
+        start, end = draft_of(self.text).entries(None)[name,].field.span
+        return self.text[start:end]
+
     def tree(self, page: Path) -> Any:
         return self._samples[page].tree(draft_of(self.text).wrapper)
 
