@@ -57,6 +57,9 @@ class Sight:
         """The nodes that show just this value."""
         return self._by_letters.get(letters(value), [])
 
+    def is_heading(self, value: str) -> bool:
+        return any(self.tags[at] in ("h2", "h3", "h4", "h5", "h6") for at in self.holders(value))
+
     def targets(self, value: str) -> list[Target]:
         """The holders of a value or, if it has none, the shortest texts in which it can be selected."""
         if holders := self.holders(value):

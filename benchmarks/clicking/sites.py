@@ -27,6 +27,7 @@ class FieldResult(NamedTuple):
     """How a field was taught. `corrections` is `None` if it never came right, and `steps` tell what was done.
 
     `pages` is the number of pages on which it was judged, and `unfound` of those whose label is on no element.
+    `has_headings` tells that a list's label counts sub-headings as items. They may be found, and need not be.
     """
 
     site: str
@@ -34,6 +35,7 @@ class FieldResult(NamedTuple):
     corrections: int | None
     pages: int
     unfound: int
+    has_headings: bool
     steps: list[str]
 
 
@@ -60,7 +62,10 @@ def teach_site(site: Path, seed: int) -> list[FieldResult]:
         tab.close_all_but(samples)
         lesson = _Lesson(tab, sights, name, labels, random.Random(f"{site.name} {name} {seed}"))
         corrections = lesson.teach()
-        results.append(FieldResult(site.name, name, corrections, len(lesson.labels), lesson.unfound, lesson.steps))
+        has_headings = lesson.is_list and any(any(map(sights[page].is_heading, own)) for page, own in labels.items())
+        results.append(
+            FieldResult(site.name, name, corrections, len(lesson.labels), lesson.unfound, has_headings, lesson.steps)
+        )
     return results
 
 
@@ -130,8 +135,8 @@ class _Lesson:
         if self.is_list and (missed := self._missed(page)):
             return self._teach("add", self._choose(page, list(map(Target, sight.holders(missed[0])))))
         if self.is_list or not values:
-            node = self._extra(page)[0]
-            return self._teach("reject", Target(node))
+            # In records, it is the whole item that does not belong.
+            return self._press("teach", Target(self._extra(page)[0]), names=self.names[:1], how="reject")
         target = self._choose(page, next(filter(None, map(sight.targets, values))))
         if all(node != target.node for node, *_ in found) or not target.part:
             is_done = self._teach("instead" if found else "add", Target(target.node))
@@ -149,7 +154,7 @@ class _Lesson:
 
     def _press(self, action: str, target: Target, **given: object) -> bool:
         is_done = self.tab.edit(action, node=target.node, part=target.part, **given)
-        if is_done and self.tab.selected:
+        if is_done and self.tab.selected and given.get("how") == "records":
             self.names = self.tab.selected
         rule = " ".join(self.tab.rule(self.names[0]).split()) if is_done else "refused"
         self.steps.append(f"{given.get('how', action)} at node {target.node}: {rule}")
@@ -158,7 +163,8 @@ class _Lesson:
     def _pairs(self, page: Path, values: list[str]) -> list[tuple[int, list[int]]]:
         """Each holder of a list's first value that the second follows in the same place, with the holders of that."""
         sight = self.sights[page]
-        shown = [holders for value in dict.fromkeys(values) if (holders := sight.holders(value))]
+        items = [value for value in dict.fromkeys(values) if not sight.is_heading(value)]
+        shown = [holders for value in items if (holders := sight.holders(value))]
         for firsts, seconds in pairwise(shown):
             pairs = []
             for first in firsts:
@@ -197,14 +203,16 @@ class _Lesson:
     def _missed(self, page: Path) -> list[str]:
         """The labelled items that the page shows and the field lacks."""
         texts = [text for *_, text in self.tab.results(page, self.names)]
-        shown = filter(self.sights[page].holders, self.labels[page])
+        sight = self.sights[page]
+        shown = (value for value in self.labels[page] if sight.holders(value) and not sight.is_heading(value))
         return [value for value in shown if not any(_agrees(text, value) for text in texts)]
 
     def _extra(self, page: Path) -> list[int]:
         """The nodes of the values that match no label, unless the labels that are on no element account for them."""
         values, found = self.labels[page], self.tab.results(page, self.names)
         extra = [node for node, _, text in found if letters(text) and not any(_agrees(text, each) for each in values)]
-        unmatched = sum(not any(_agrees(text, value) for *_, text in found) for value in values)
+        unshown = (value for value in values if not self.sights[page].holders(value))
+        unmatched = sum(not any(_agrees(text, value) for *_, text in found) for value in unshown)
         return extra if len(extra) > unmatched else []
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from math import inf
 
 from ...runtime.engines import Node
 from ...runtime.extract.regexes import TimedRegex
@@ -15,6 +16,7 @@ from ..induce.search import LearnedRule
 from ..pages.page_index import PageIndex
 from ..pages.substrings import Substring
 from ..propose import pagination
+from .copies import COPY_COST, copy_rules
 from .marks import MAX_RULES, Click, ScopedNodes, by_scope, node_rules, runner_for
 from .shown import text_key
 from .tables import cell_around
@@ -31,11 +33,12 @@ def field_rules(
     value: str = ".txt",
     name: str = "",
     within: Sequence[str] = (),
+    copies: bool = False,
 ) -> Iterator[str]:
     """Rules that read `value` from the wanted nodes and from no rejected one. Later ones are sought on demand.
 
     `within` is the path to the records of which this is a field, after those of any records around them. The last click
-    in a page or a record counts.
+    in a page or a record counts. With `copies`, a far better rule may read a clicked text from another place.
     """
     runner = runner_for(pages, [*wanted, *rejected], within)
     clicked, refused = by_scope(runner, wanted), by_scope(runner, rejected)
@@ -44,8 +47,11 @@ def field_rules(
     goal, clicked = Goal(name, accessor=value), {scope: nodes[-1:] for scope, nodes in clicked.items()}
     if not refused:
         yield from _column_rules(runner, goal, clicked)
-    rules = node_rules(runner, goal, clicked, refused)[:MAX_RULES]
-    yield from (rule.text for rule in _fullest_first(runner, goal, rules))
+    rules = _fullest_first(runner, goal, node_rules(runner, goal, clicked, refused)[:MAX_RULES])
+    best = rules[0].cost if rules else inf
+    if copies and value == ".txt" and best > COPY_COST:
+        rules = [rule for rule in copy_rules(runner, goal, clicked, refused)[:1] if rule.cost < best] + rules
+    yield from dict.fromkeys(rule.text for rule in rules)
 
 
 def _column_rules(runner: RuleRunner, goal: Goal, clicked: ScopedNodes) -> Iterator[str]:

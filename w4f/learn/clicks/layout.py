@@ -10,6 +10,7 @@ from ...runtime.page import Page
 from .. import naming
 from ..pages import repeats
 from ..pages.page_index import PageIndex
+from ..pages.texts import FREE_KINDS, value_kind
 from .shown import look_alikes
 from .tables import cell_around
 
@@ -112,4 +113,6 @@ def _have_one_role(index: PageIndex, first: Node, second: Node) -> bool:
             return False
         if one is first and bool(classes[0]) != bool(classes[1]) and not is_cell:
             return repeats.are_similar(index, one, other)
-    return True
+    # Without a class to go by, a telephone number is no further web address.
+    kinds = {value_kind(index.text(node)) for node in (first, second)}
+    return len(kinds) == 1 or not kinds.isdisjoint(FREE_KINDS) or bool(repeats.role_classes(index, first))

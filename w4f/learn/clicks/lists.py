@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,7 +13,7 @@ from ...runtime.engines import Node
 from ...runtime.page import Page
 from ..induce.candidates import Goal
 from ..induce.lists import list_paths, peers
-from ..induce.runner import PROBE, RuleRunner
+from ..induce.runner import PROBE, RuleResults, RuleRunner
 from ..pages import repeats
 from ..pages.page_index import Scope
 from ..weights.induction import COSTS
@@ -18,6 +21,10 @@ from .fields import field_rules
 from .marks import MAX_RULES, Click, ScopedNodes, by_scope, node_rules, runner_for
 from .shown import look_alikes, text_key
 from .tables import cell_around
+
+_SELECTED = re.compile(r'\.?css\("([^"]+)"\)\[\*\]')
+# How many sorts of items one list may have, and how many levels around the clicks its other items may stand.
+_MAX_SORTS, _UNION_LEVELS = 3, 3
 
 
 class RecordList(NamedTuple):
@@ -50,6 +57,8 @@ def list_rules(
             for branch in islice(field_rules(pages, wanted, value=value, name=name, within=[path]), 1):
                 yield path + branch
     unwanted = [(scope, text_key(scope.index.page, node)) for scope, nodes in refused.items() for node in nodes]
+    if not narrowing:
+        yield from (path + value for path in _unions(runner, name, clicked, unwanted))
     for level in _levels(clicked) if value == ".txt" and not narrowing else [clicked]:
         paths = list_paths(runner, name, level, unwanted, narrowing=narrowing)
         yield from (path.text + value for path in paths[:MAX_RULES])
@@ -106,6 +115,39 @@ def _row_paths(runner: RuleRunner, wanted: Sequence[Click]) -> list[str]:
         if rows <= {node for result in results.values() for node in result.nodes}:
             filled[rule.removesuffix(PROBE)] = sum(bool(result.nodes) for result in results.values())
     return [path for path, count in filled.items() if count == max(filled.values())]
+
+
+def _unions(
+    runner: RuleRunner, name: str, clicked: ScopedNodes, unwanted: Sequence[tuple[Scope, Node]]
+) -> Iterator[str]:
+    """One selector for items of several sorts, as steps are with the headings between them."""
+    sorts: dict[str, ScopedNodes] = defaultdict(dict)
+    for scope, nodes in clicked.items():
+        for node in map(scope.index.element, nodes):
+            outermost = next(iter(_by_tag(scope, node).values()), node)
+            sorts[scope.index.dom.tag(outermost)].setdefault(scope, []).append(node)
+    if not 1 < len(sorts) <= _MAX_SORTS:
+        return
+    selectors = []
+    for own in sorts.values():
+        paths = [path.text for path in list_paths(runner, name, _levels(own)[0], unwanted)]
+        results = runner.run([path + PROBE for path in paths if _SELECTED.fullmatch(path)][:MAX_RULES], traced=True)
+        if not results:
+            return
+        narrowest = min(results, key=lambda rule: _strays(clicked, results[rule]))
+        selectors.append(_SELECTED.sub(r"\1", narrowest.removesuffix(PROBE)))
+    yield f'{"." if runner.context else ""}css("{", ".join(selectors)}")[*]'
+
+
+def _strays(clicked: ScopedNodes, results: RuleResults) -> int:
+    """How many of a path's nodes lie outside the part of the page, or of the record, that has the clicks."""
+    count = 0
+    for scope, nodes in clicked.items():
+        index = scope.index
+        top = reduce(index.common_ancestor, nodes)
+        around = list(islice(index.ancestors_or_self(top), _UNION_LEVELS))[-1]
+        count += sum(not index.contains(around, node) for node in results[scope].nodes)
+    return count
 
 
 def _levels(clicked: ScopedNodes) -> list[ScopedNodes]:

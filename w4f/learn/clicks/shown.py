@@ -18,10 +18,10 @@ def text_key(page: Page, node: Node) -> Node:
     """The innermost node that shows all of this one's text. Nodes with the same key look alike to a person."""
     index = PageIndex.of(page)
     span = index.text_range(node)
-    first = next((at for at in span if _is_shown(page, at)), None)
+    first = next((at for at in span if _is_text_shown(page, at)), None)
     if first is None:
         return index.innermost(node)
-    last = next(at for at in reversed(span) if _is_shown(page, at))
+    last = next(at for at in reversed(span) if _is_text_shown(page, at))
     return index.common_ancestor(index.texts[first], index.texts[last])
 
 
@@ -34,6 +34,12 @@ def look_alikes(page: Page, node: Node) -> list[Node]:
             break
         found.append(each)
     return found
+
+
+def is_shown(page: Page, node: Node) -> bool:
+    """Whether a node is in the page's body, and has a text that is not hidden."""
+    index = PageIndex.of(page)
+    return index.is_in_body(node) and any(_is_text_shown(page, at) for at in index.text_range(node))
 
 
 def hides_text(page: Page, nodes: Iterable[Node]) -> bool:
@@ -54,7 +60,7 @@ def shows_sort_key(page: Page, nodes: Iterable[Node]) -> bool:
     )
 
 
-def _is_shown(page: Page, at: int) -> bool:
+def _is_text_shown(page: Page, at: int) -> bool:
     return at not in page.once(_hidden_texts) and at not in page.once(_sort_key_texts)
 
 

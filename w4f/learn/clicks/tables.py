@@ -34,8 +34,7 @@ class TableCell:
 
     def row_paths(self) -> list[str]:
         """The paths from the page to the rows of the table's body."""
-        (table,) = (each for each in self.index.page.once(_data_tables) if each.node is self.table.node)
-        return list(suggestions(self.index, [table])[0].paths)
+        return list(suggestions(self.index, [self.table])[0].paths)
 
 
 def cell_around(page: Page, node: Node) -> TableCell | None:
@@ -57,14 +56,10 @@ def value_names(page: Page, node: Node) -> Iterator[str]:
     yield from naming.value_names(PageIndex.of(page).scope, node)
 
 
-def _data_tables(page: Page) -> list[DataTable]:
-    return data_tables(PageIndex.of(page)) if page.format == "html" else []
-
-
 def _tables_by_row(page: Page) -> dict[Node, DataTable]:
     index = PageIndex.of(page)
     found: dict[Node, DataTable] = {}
-    for table in page.once(_data_tables):
+    for table in data_tables(index) if page.format == "html" else ():
         grid = page.once(tables.Table, table.node)
         # One cell across all the columns is a title, and names none of them.
         header = table.header if len({cell for row in table.header for cell in grid.slots(row)}) > 1 else []

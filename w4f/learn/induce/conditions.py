@@ -42,7 +42,8 @@ def narrower_paths(
         }
         if not items or not all(items.values()):
             continue
-        changes = [(_filtered(step, condition), cost) for condition, cost in conditions(items, rejected)]
+        left = [(s, node) for s, node in rejected if any(s.index.contains(item, node) for item in results[s].nodes)]
+        changes = [(_filtered(step, condition), cost) for condition, cost in conditions(items, left)]
         for changed, cost in [*changes, *_shortened(step)]:
             yield show(replace(head, steps=(*head.steps[:at], changed, *head.steps[at + 1 :]))), cost
 
@@ -87,8 +88,8 @@ def _start(index: PageIndex, item: Node) -> str:
     span = index.text_range(item)
     first = index.text(index.texts[span[0]]) if span else ""
     if len(span) <= 1 and len(first) <= _LONGEST_START:
-        return f"{escaped(first)}$"
-    return escaped(first[:_LONGEST_START].rstrip())
+        return f"^{escaped(first)}$"
+    return f"^{escaped(first[:_LONGEST_START].rstrip())}"
 
 
 def conditions(items: dict[Scope, list[Node]], rejected: Sequence[tuple[Scope, Node]]) -> Iterator[tuple[str, float]]:
@@ -107,9 +108,11 @@ def conditions(items: dict[Scope, list[Node]], rejected: Sequence[tuple[Scope, N
         for selector, cost in islice(_parts(scope.index, item).items(), _MAX_NEGATED):
             if not any(selector in each for each in inside):
                 yield f"NOT .{css(selector)}", COSTS["lacks_part"] + _CONDITION_SHARE * cost
-    starts = [_start(scope.index, _item_of(scope.index, node, items)) for scope, node in rejected]
-    if starts:
-        yield f".txt !~ /^(?:{'|'.join(dict.fromkeys(starts))})/", COSTS["lacks_text"]
+    unwanted = [(scope.index, _item_of(scope.index, node, items)) for scope, node in rejected]
+    if unwanted and all(index.text(item).endswith(":") for index, item in unwanted):
+        yield ".txt !~ /:$/", COSTS["lacks_part"]
+    if starts := dict.fromkeys(_start(index, item) for index, item in unwanted):
+        yield f".txt !~ /{'|'.join(starts)}/", COSTS["lacks_text"]
 
 
 def negations(items: dict[Scope, list[Node]], rejected: Sequence[tuple[Scope, Node]]) -> list[str]:

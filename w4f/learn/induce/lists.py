@@ -10,7 +10,16 @@ from math import inf
 from ...runtime.engines import Node
 from ...runtime.extract import steps
 from ..pages.page_index import PageIndex, Scope
-from ..pages.repeats import ancestry, are_similar, follows_label, grouped_items, is_header, similar_siblings
+from ..pages.repeats import (
+    ancestry,
+    are_similar,
+    follows_label,
+    grouped_items,
+    is_header,
+    role_classes,
+    section_of,
+    similar_siblings,
+)
 from ..pages.texts import words
 from ..weights.induction import COSTS
 from .candidates import Case, Goal, candidates
@@ -159,13 +168,38 @@ def peers(index: PageIndex, nodes: Sequence[Node]) -> set[Node]:
     for node in nodes:
         if node not in found:
             found.update(similar_siblings(index, node, _REACH), grouped_items(index, node))
-    return found
+    return {each for each in found if not all(_stands_apart(index, node, each) for node in nodes)}
+
+
+def _stands_apart(index: PageIndex, item: Node, other: Node) -> bool:
+    """Whether the page sets a node apart from a list whose items have no class to know them by.
+
+    It may stand under another heading, or be a last link that leads to another sort of page, such as "2 more".
+    """
+    dom = index.dom
+    if index.is_text(item) or index.is_text(other) or role_classes(index, item):
+        return False
+    if dom.tag(item) == "a" and dom.parent(item) is dom.parent(other):
+        links = dom.children(dom.parent(item), "a")
+        folders = {_folder(dom.attr(link, "href") or "") for link in links[:-1]}
+        return (
+            other is links[-1]
+            and len(links) > 2
+            and len(folders) == 1
+            and _folder(dom.attr(other, "href") or "") not in folders
+        )
+    return dom.tag(item) in ("li", "p") and index.number[other] not in index.page.once(section_of, item)
+
+
+def _folder(address: str) -> str:
+    """The first folder of an address's path."""
+    return "".join(re.findall(r"^(?:[^/]*//[^/]*)?(/[^/?#]*/)", address))
 
 
 def _belongs(index: PageIndex, item: Node, other: Node) -> bool:
     """Whether an element is an item of the same list: similar, and with the same class or the same ancestors."""
     dom = index.dom
-    if index.is_text(other) or not are_similar(index, item, other):
+    if index.is_text(other) or not are_similar(index, item, other) or _stands_apart(index, item, other):
         return False
     if follows_label(index, item) and _label(index, item) != _label(index, other):
         return False

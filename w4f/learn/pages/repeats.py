@@ -137,24 +137,37 @@ def grouped_items(index: PageIndex, item: Node) -> list[Node]:
 
     Those are the lists like its own under one heading below `h1`. Without such a heading there are none.
     """
-    dom, place = index.dom, index.number.__getitem__
-    if dom.tag(item) != "li":
+    section = index.page.once(section_of, item) if index.dom.tag(item) == "li" else range(0)
+    if not section.start:
         return []
-    headings = index.select(index.page.top, ", ".join(HEADINGS))
-    at = bisect_left(headings, place(item), key=place)
-    if not at:
-        return []
-    start = next((i for i in reversed(range(at)) if dom.tag(headings[i]) < dom.tag(headings[at - 1])), at - 1)
-    if dom.tag(headings[start]) == "h1":
-        start = at - 1
-    rank = dom.tag(headings[start])
-    end = next((place(each) for each in headings[at:] if dom.tag(each) <= rank), len(index.nodes))
-    section, own = range(place(headings[start]), end if rank != "h1" else 0), ancestry(index, item)
+    own = ancestry(index, item)
     return [
         each
         for each in index.select(index.page.top, "li")
-        if place(each) in section and ancestry(index, each) == own and are_similar(index, item, each)
+        if index.number[each] in section and ancestry(index, each) == own and are_similar(index, item, each)
     ]
+
+
+def section_of(page: Page, item: Node) -> range:
+    """The numbers of the nodes under the heading that an item's list has, with its sub-headings; else of all nodes."""
+    index = PageIndex.of(page)
+    dom, place = index.dom, index.number.__getitem__
+    headings = page.once(_section_headings)
+    at = bisect_left(headings, place(item), key=place)
+    if not at or dom.tag(headings[at - 1]) == "h1":
+        return range(len(index.nodes))
+    start = next((i for i in reversed(range(at)) if dom.tag(headings[i]) < dom.tag(headings[at - 1])), at - 1)
+    if dom.tag(headings[start]) == "h1":
+        start = at - 1
+    end = next((place(each) for each in headings[at:] if dom.tag(each) <= dom.tag(headings[start])), len(index.nodes))
+    return range(place(headings[start]), end)
+
+
+def _section_headings(page: Page) -> list[Node]:
+    """The page's headings, but for those inside the items of a list."""
+    index = PageIndex.of(page)
+    inner = set(index.select(page.top, ", ".join(f"li {tag}" for tag in HEADINGS)))
+    return [each for each in index.select(page.top, ", ".join(HEADINGS)) if each not in inner]
 
 
 def ancestry(index: PageIndex, node: Node) -> tuple[tuple[str, str | None], ...]:

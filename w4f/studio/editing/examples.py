@@ -16,8 +16,10 @@ from .context import TEXT_VALUES, EditContext, MarkedNode
 from .learning import Paths
 
 
-def add_field(context: EditContext, names: Names, type_: n.Type, node: Node, value: n.Value) -> EditContext:
-    """Adds a field whose rule finds the node. Records widen to hold a node that lies beside them."""
+def add_field(
+    context: EditContext, names: Names, type_: n.Type, node: Node, value: n.Value, *, copies: bool = False
+) -> EditContext:
+    """Adds a field for a node, with `copies` as for `learn_field`. Records widen to hold a node beside them."""
     node = _source_node(context, node, value)
     if len(names) > 1 and not context.hit_around(names[:-1], node):
         context = _widened(context, context.entry(names[:-1]), node)
@@ -25,7 +27,7 @@ def add_field(context: EditContext, names: Names, type_: n.Type, node: Node, val
     def write(paths: Paths) -> EditContext:
         return context.with_field(names[:-1], n.Field(n.Name(names[-1]), type_, choice_of(paths)))
 
-    return learning.learn_field(context, names, [context.mark(node)], value, False, write)
+    return learning.learn_field(context, names, [context.mark(node)], value, False, write, copies=copies)
 
 
 def without_hidden_text(context: EditContext, names: Names) -> EditContext:
@@ -57,9 +59,10 @@ def replace_example(context: EditContext, entry: Entry, node: Node) -> EditConte
     """Relearns a field to find this node instead. Only the user's own marks on other pages are kept."""
     own = context.marks.get(context.key(entry.names), ())
     marks = [mark for mark in learning.valid_marks(context, entry) if mark.page != context.page and mark in own]
-    return learning.relearn_field(
-        context, entry, [*marks, context.mark(_clicked_target(context, entry, node))], entry.many
-    )
+    mark = context.mark(_clicked_target(context, entry, node))
+    # Who clicks the text that the field has already, means this place and no other.
+    copies = not learning.finds_copy(context, entry.names, mark)
+    return learning.relearn_field(context, entry, [*marks, mark], entry.many, copies=copies)
 
 
 def reject_example(context: EditContext, entry: Entry, node: Node) -> EditContext:

@@ -14,6 +14,7 @@ from ...hel.diagnostics import Source
 from ...hel.parser import parse_query
 from ...hel.printer import show
 from ...learn import clicks
+from ...learn.pages.texts import without_spaces
 from ..draft import Entry, Names
 from ..errors import Refusal
 from ..samples import Tree
@@ -61,7 +62,7 @@ def candidate_paths(
     context: EditContext, names: Names, marks: Sequence[MarkedNode], value: n.Value | None, many: bool
 ) -> list[Paths]:
     """The learner's best paths for a field; without a `value`, for the items of records."""
-    return list(islice(_paths(context, names, marks, value, many), _MAX_CANDIDATES))
+    return list(islice(_paths(context, names, marks, value, many, copies=True), _MAX_CANDIDATES))
 
 
 def candidate_records(
@@ -100,14 +101,22 @@ def learn_field(
     value: n.Value | None,
     many: bool,
     write: Callable[[Paths], EditContext],
+    *,
+    copies: bool = False,
 ) -> EditContext:
-    """The spec with the best rule for these marks. `write` puts a rule's paths into it."""
-    return first_consistent(map(write, _paths(context, names, marks, value, many)), names, marks)
+    """The spec with the best rule for these marks. `write` puts a rule's paths into it.
+
+    With `copies`, a text may be taken from another place of its page, if the rule for that is far better.
+    """
+    return first_consistent(map(write, _paths(context, names, marks, value, many, copies=copies)), names, marks)
 
 
-def relearn_field(context: EditContext, entry: Entry, marks: Sequence[MarkedNode], many: bool) -> EditContext:
+def relearn_field(
+    context: EditContext, entry: Entry, marks: Sequence[MarkedNode], many: bool, *, copies: bool = True
+) -> EditContext:
     """Learns an existing field again."""
-    return learn_field(context, entry.names, marks, entry.paths[0].value, many, partial(with_paths, context, entry))
+    write = partial(with_paths, context, entry)
+    return learn_field(context, entry.names, marks, entry.paths[0].value, many, write, copies=copies)
 
 
 def narrow_field(context: EditContext, entry: Entry, marks: Sequence[MarkedNode]) -> EditContext:
@@ -124,13 +133,24 @@ def narrow_field(context: EditContext, entry: Entry, marks: Sequence[MarkedNode]
     return first_consistent((trial for trial in trials if _adds_nothing(trial, context, names)), names, marks)
 
 
+def finds_copy(context: EditContext, names: Names, mark: MarkedNode) -> bool:
+    """Whether a page's single text is that of a marked node, but is taken from another place."""
+    entry, tree = context.entry(names), context.trees[mark.page]
+    if len(names) > 1 or entry.many or context.hit_at(names, mark) or mark.node >= len(tree.nodes):
+        return False
+    texts = [without_spaces(hit.text) for hit in context.hits(names, mark.page)]
+    return entry.paths[0].value in TEXT_VALUES and texts == [without_spaces(tree.text(tree.node(mark.node)))] != [""]
+
+
 def _adds_nothing(after: EditContext, before: EditContext, names: Names) -> bool:
     added = (mark for page in after.trees for mark in after.marks_of_hits(names, page))
     return after.draft.broken or all(before.hit_at(names, mark) for mark in added)
 
 
 def _holds(context: EditContext, names: Names, mark: MarkedNode) -> bool:
-    return (context.hit_at(names, mark) is not None) == mark.wanted
+    if context.hit_at(names, mark) is not None:
+        return mark.wanted
+    return not mark.wanted or finds_copy(context, names, mark)
 
 
 def _reading(value: n.Value | None) -> str:
@@ -145,12 +165,14 @@ def _paths(
     value: n.Value | None,
     many: bool,
     narrowing: str = "",
+    *,
+    copies: bool = False,
 ) -> Iterator[Paths]:
     around = context.paths_to(names[:-1])
     if around is None:
         raise Refusal(f"The record around {names[-1]} is written in a way that clicks cannot change.")
     trees, within = tuple(context.trees.items()), tuple(map(show, around))
-    for rule in copy(_rules(trees, tuple(marks), _reading(value), many, names[-1], within, narrowing)):
+    for rule in copy(_rules(trees, tuple(marks), _reading(value), many, names[-1], within, narrowing, copies)):
         paths = tuple(replace(path, value=value) for path in paths_of(rule))
         if paths and (value or len(paths) == 1):
             yield paths
@@ -166,11 +188,14 @@ def _rules(
     name: str,
     within: Names,
     narrowing: str,
+    copies: bool,
 ) -> Iterator[str]:
     """The learner's rules, as an iterator of which each copy starts at the first."""
     pages, (wanted, rejected) = [tree.page for _, tree in trees], _clicks(dict(trees), marks)
     if not many:
-        rules = clicks.field_rules(pages, wanted, rejected, value=reading or ".src", name=name, within=within)
+        rules = clicks.field_rules(
+            pages, wanted, rejected, value=reading or ".src", name=name, within=within, copies=copies
+        )
     elif reading:
         rules = clicks.list_rules(pages, wanted, rejected, value=reading, name=name, within=within, narrowing=narrowing)
     else:

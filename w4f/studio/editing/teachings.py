@@ -8,7 +8,8 @@ from typing import Literal, TypedDict
 from ...hel import nodes as n
 from ...learn import clicks
 from ...runtime.engines import Node
-from ..draft import Entry, Hit, Names, forks
+from ..draft import Entry, Names, forks
+from . import learning
 from .context import TEXT_VALUES, EditContext
 
 How = Literal["records", "list", "add", "instead", "reject"]
@@ -70,7 +71,10 @@ def _ways(context: EditContext, entry: Entry, node: Node) -> tuple[list[How], Ho
     hits, above = context.hits(entry.names), entry.names[:-1]
     item = context.hit_around(above, node) if above else None
     own = [hit for hit in hits if item and hit.position[: len(item.position)] == item.position] if above else hits
-    like = _like(context, entry.names, own or hits, node)
+    # A text may be taken from another place than the one that was clicked.
+    marks = [] if above or entry.many else learning.valid_marks(context, entry)
+    marked = [context.tree.node(mark.node) for mark in marks if mark.page == context.page and mark.wanted]
+    like = _like(context, entry.names, marked or [hit.node for hit in own or hits], node)
     if entry.many or not own:
         return ["add"], "add" if like is not None or not hits else None
     if above:
@@ -80,8 +84,8 @@ def _ways(context: EditContext, entry: Entry, node: Node) -> tuple[list[How], Ho
     return ["records", "list", "instead"], "records" if clicks.is_record(context.tree.page, like, node) else "list"
 
 
-def _like(context: EditContext, names: Names, hits: list[Hit], node: Node) -> Node | None:
-    """The node of a hit that stands in its item as the node does in another."""
-    compared = hits[:_MAX_COMPARED] + hits[_MAX_COMPARED:][-_MAX_COMPARED:]
-    nodes = (context.key_node(names, context.tree, hit.node) for hit in compared)
+def _like(context: EditContext, names: Names, found: list[Node], node: Node) -> Node | None:
+    """One of a field's nodes that stands in its item as the node does in another."""
+    compared = found[:_MAX_COMPARED] + found[_MAX_COMPARED:][-_MAX_COMPARED:]
+    nodes = (context.key_node(names, context.tree, each) for each in compared)
     return next((each for each in nodes if clicks.are_alike(context.tree.page, each, node)), None)
