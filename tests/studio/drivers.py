@@ -51,6 +51,7 @@ class Calls:
         self.client = studio.app.test_client()
         self.headers = {"Host": f"127.0.0.1:{studio.port}", "X-Studio-Token": studio.token}
         self.state = {"text": "", "page": None, "kind": None, "pages": [], "tree": None, "marks": {}}
+        self.selected = None
 
     def send(self, path, /, **given):
         response = self.client.post(f"/api/{path}", json=self.state | given, headers=self.headers, buffered=True)
@@ -78,6 +79,7 @@ class Calls:
     def edit(self, action, **given):
         answer = self("edit", action=action, **given)
         self.state |= {"text": answer["text"], "marks": answer["marks"]}
+        self.selected = answer["names"]
         return self._take(answer)
 
     def add(self, name, selector, at=0, **given):
@@ -88,8 +90,22 @@ class Calls:
     def teach(self, names, how, selector, at=0):
         return self.edit("teach", names=names.split("."), how=how, node=self.node(selector, at))
 
+    def accept(self, selector, at=0, **given):
+        """Clicks a node and presses the card's default button or, with `how`, that one of its teachings."""
+        node = self.node(selector, at)
+        card = self("pick", node=node, selected=given.get("names", self.selected))
+        for teaching in card["teachings"]:
+            if teaching["how"] == given["how"] if "how" in given else teaching["default"]:
+                return self.edit("teach", node=node, names=teaching["names"], how=teaching["how"])
+        assert "how" not in given, card["teachings"]
+        defaults = {"take": card["take"], "name": card["takes"][card["take"]]["name"], "within": card["within"]}
+        return self.edit("add", node=node, **defaults | given)
+
     def node(self, selector, at=0):
+        """`selector` is CSS, or in a JSON page a tuple of keys."""
         tree = self.studio.bench.samples[self.state["page"]].last
+        if isinstance(selector, tuple):
+            return tree.numbers[tree.at(selector)]
         return tree.numbers[tree.page.dom.select(tree.page.top, selector)[at]]
 
     @property

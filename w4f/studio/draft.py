@@ -18,7 +18,9 @@ from ..runtime.engines import Node
 from ..runtime.extract.trace import Event, Trace
 from ..runtime.wrapper import Wrapper
 from .errors import Refusal
+from .json_nodes import found_nodes
 from .samples import Tree
+from .trees import JsonTree
 
 Names = tuple[str, ...]
 # A kind needs a rule, and this one is of use in any table.
@@ -43,6 +45,16 @@ class Entry:
         match self.field.choice.chains:
             case (n.Chain(n.Path(value=None), (n.Fork() as fork,)),):
                 return fork
+            case (n.Chain(None, (n.Operator("json"), n.Fork() as fork)),):
+                return fork
+        return None
+
+    @property
+    def query(self) -> str | None:
+        """The query with which a rule for a JSON page, or a branch for its items, begins."""
+        match self.field.choice.chains:
+            case (n.Chain(None, (n.Operator("json", (n.Text(query),)), *_)),) if len(self.written) == 1:
+                return query
         return None
 
     @property
@@ -58,15 +70,26 @@ class Entry:
 
     @property
     def tail(self) -> tuple[n.Stage, ...]:
-        return self.field.choice.chains[0].tail
+        """What follows its paths or its query."""
+        return self.field.choice.chains[0].tail[0 if self.query is None else 1 :]
+
+    @property
+    def query_index(self) -> n.Index:
+        first = self.field.choice.chains[0].tail[0]
+        return (first.index if isinstance(first, n.Operator) else None) or n.Index()
 
     @property
     def many(self) -> bool:
+        if self.query is not None:
+            return self.query_index.many
         return any(step.many for path in self.paths for step in path.steps)
 
     def changed(self, paths: Sequence[n.Path] = (), tail: Sequence[n.Stage] | None = None) -> n.Field:
         """The field with other paths or other operators."""
         paths, tail = paths or self.paths, tuple(self.tail if tail is None else tail)
+        if self.query is not None:
+            query = self.field.choice.chains[0].tail[0]
+            return replace(self.field, choice=n.Choice((n.Chain(None, (query, *tail)),)))
         return replace(self.field, choice=choice_of(paths, tail))
 
 
@@ -175,9 +198,16 @@ class Draft:
         for event in trace.events:
             events[event.site.start, event.site.end].append(event)
         run = Run(strings, trace, {})
+        if isinstance(tree, JsonTree):
+            return run._replace(hits=_json_hits(self.entries(kind), tree))
         for names, entry in self.entries(kind).items():
             ends = [end for field in entry.written for end in _ends(field.choice)]
-            hits = [hit for at, end in enumerate(ends) for event in events[end.span] for hit in _hits(end, at, event)]
+            hits = [
+                hit
+                for at, end in enumerate(ends)
+                for event in events[end.span]
+                for hit in _hits(end, at, event, end is ends[-1])
+            ]
             # XPath can lead to a string, which has no place in the page.
             run.hits[names] = sorted((hit for hit in hits if hit.node in tree.numbers), key=lambda hit: hit.position)
         return run
@@ -214,6 +244,24 @@ def forks(node: n.Node) -> Iterator[n.Fork]:
         yield from [part] if isinstance(part, n.Fork) else forks(part)
 
 
+def _json_hits(entries: dict[Names, Entry], tree: JsonTree) -> dict[Names, list[Hit]]:
+    """The nodes of the fields that begin with a query for one item or for all. A trace has none for JSON."""
+    hits: dict[Names, list[Hit]] = {(): [Hit(tree.root, ())]}
+    for names, entry in entries.items():
+        hits[names], above = [], entries.get(names[:-1])
+        if entry.query is None or entry.query_index not in (n.Index(), n.EVERY) or (above and not above.fork):
+            continue
+        column = [other for other in entries if other[:-1] == names[:-1]].index(names)
+        for record in hits[names[:-1]]:
+            nodes = found_nodes(tree, record.node, entry.query)
+            for at, node in enumerate(nodes if entry.many else nodes[:1]):
+                position = (*record.position, column, at) if entry.many else (*record.position, column)
+                if node is not None:
+                    hits[names].append(Hit(node, position, "" if entry.fork else tree.text(node)))
+    del hits[()]
+    return hits
+
+
 def _ends(choice: n.Choice) -> Iterator[n.Node]:
     """What a field does last to its nodes: a value, or for records a step or a pattern."""
     for chain in choice.chains:
@@ -229,12 +277,13 @@ def _ends(choice: n.Choice) -> Iterator[n.Node]:
                 yield from [step for step in steps if step.axis != "until"][-1:]
 
 
-def _hits(end: n.Node, alternative: int, event: Event) -> list[Hit]:
+def _hits(end: n.Node, alternative: int, event: Event, is_last: bool) -> list[Hit]:
     if isinstance(end, n.Value):
         text = event.result if isinstance(event.result, str) else ""
-        return (
-            [] if event.dry or isinstance(event.given, str) else [Hit(event.given, event.position, text, alternative)]
-        )
+        # An empty cell is still its column's node, unless a further alternative gives the value.
+        is_found = not event.dry or (event.result == "" and is_last)
+        is_node = not isinstance(event.given, str)
+        return [Hit(event.given, event.position, text, alternative)] if is_found and is_node else []
     if isinstance(end, n.Step) and not end.many:
         return [Hit(node, event.position) for node in event.result]
     return [Hit(node, (*event.position, at)) for at, node in enumerate(event.result)]

@@ -94,6 +94,8 @@ def results(context: EditContext) -> dict[str, Any]:
 
 def candidates(context: EditContext, entry: Entry) -> list[dict[str, Any]]:
     """The field's own rule and the learner's others for the same marks, each with what it finds in the page."""
+    if not entry.paths:
+        return []
     marks = learning.valid_marks(context, entry)
     context = context.isolated(entry)
     entry = context.entry(entry.names)

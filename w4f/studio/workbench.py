@@ -37,7 +37,6 @@ from .trees import Tree
 Payload = Mapping[str, Any]
 # How many characters the card shows on either side of a selected part.
 _AROUND_PART = 30
-_NO_CLICKS = "The rules for a page of JSON or XML are written in the editor."
 
 
 class Workbench:
@@ -93,7 +92,7 @@ class Workbench:
             "part": end and [before, shorten(text[start:end], 80), shorten(text[end:], _AROUND_PART)],
             "within": within,
             "teachings": teachings.offers(context, node, payload.get("selected"), within, has_part=bool(end)),
-            "refusal": context.draft.fault if tree.page.format == "html" else _NO_CLICKS,
+            "refusal": context.draft.fault,
         }
 
     def candidates(self, payload: Payload) -> dict[str, Any]:

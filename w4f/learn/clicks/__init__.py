@@ -3,6 +3,7 @@
 The search and its ranking are those of `induce`. These modules turn clicks into its examples.
 """
 
+from . import json_queries
 from .fields import exact_rules, field_rules, matches, next_page_rules
 from .layout import are_alike, is_record, wider_items
 from .lists import RecordList, item_paths, list_rules, record_lists
@@ -20,6 +21,7 @@ __all__ = [
     "hides_text",
     "is_record",
     "item_paths",
+    "json_queries",
     "list_rules",
     "matches",
     "next_page_rules",

@@ -16,6 +16,7 @@ from ..induce.search import LearnedRule
 from ..pages.page_index import PageIndex
 from ..pages.substrings import Substring
 from ..propose import pagination
+from . import xml_paths
 from .copies import COPY_COST, copy_rules
 from .marks import MAX_RULES, Click, ScopedNodes, by_scope, node_rules, runner_for
 from .shown import text_key
@@ -45,6 +46,9 @@ def field_rules(
     if sum(map(len, clicked.values())) < len(set(wanted)) or not clicked:
         return
     goal, clicked = Goal(name, accessor=value), {scope: nodes[-1:] for scope, nodes in clicked.items()}
+    if runner.indexes[0].page.format == "xml":
+        yield from dict.fromkeys(path + value for path in xml_paths.paths(clicked, many=False))
+        return
     if not refused:
         yield from _column_rules(runner, goal, clicked)
     rules = _fullest_first(runner, goal, node_rules(runner, goal, clicked, refused)[:MAX_RULES])

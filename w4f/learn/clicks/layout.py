@@ -39,6 +39,9 @@ def are_alike(page: Page, first: Node, second: Node) -> bool:
 def is_record(page: Page, first: Node, second: Node) -> bool:
     """Whether the items in which two like nodes stand have more to take than their text."""
     index, dom = PageIndex.of(page), page.dom
+    cells = cell_around(page, first), cell_around(page, second)
+    if cells[0] and cells[1] and cells[0].row is not cells[1].row:
+        return True
     levels = repeats.item_levels({index.scope: [first, second]})
     if not levels:
         return False

@@ -12,11 +12,13 @@ from typing import NamedTuple
 from ...runtime.engines import Node
 from ...runtime.page import Page
 from ..induce.candidates import Goal
+from ..induce.conditions import narrower_paths
 from ..induce.lists import list_paths, peers
 from ..induce.runner import PROBE, RuleResults, RuleRunner
 from ..pages import repeats
 from ..pages.page_index import Scope
 from ..weights.induction import COSTS
+from . import xml_paths
 from .fields import field_rules
 from .marks import MAX_RULES, Click, ScopedNodes, by_scope, node_rules, runner_for
 from .shown import look_alikes, text_key
@@ -52,6 +54,9 @@ def list_rules(
     clicked, refused = by_scope(runner, wanted), by_scope(runner, rejected)
     if sum(map(len, clicked.values())) < len(set(wanted)) or not clicked:
         return
+    if _is_xml(runner):
+        yield from (path + value for path in _xml_list_paths(runner, clicked, refused, narrowing))
+        return
     if not refused:
         for path in _row_paths(runner, wanted)[:1]:
             for branch in islice(field_rules(pages, wanted, value=value, name=name, within=[path]), 1):
@@ -79,6 +84,9 @@ def item_paths(
     """Paths to the wanted items of a list of records and to those like them, as for `list_rules`."""
     runner = runner_for(pages, [*wanted, *rejected], within)
     items = by_scope(runner, wanted)
+    if _is_xml(runner):
+        yield from _xml_list_paths(runner, items, by_scope(runner, rejected), narrowing)
+        return
     cells = [(page, cell) for page, row in wanted if page.dom.tag(row) == "tr" for cell in page.dom.children(row, "td")]
     if not rejected and cells:
         yield from _row_paths(runner, cells)
@@ -97,11 +105,25 @@ def record_lists(
         return [RecordList(path, branch) for branch in islice(branches, 1) for path in paths]
 
     runner = runner_for(pages, wanted, ())
+    if _is_xml(runner):
+        yield from with_branch(_xml_list_paths(runner, xml_paths.items_around(by_scope(runner, wanted)), {}, ""))
+        return
     yield from with_branch(_row_paths(runner, wanted))
     levels = [list_paths(runner, name, items) for items in repeats.item_levels(by_scope(runner, wanted))[:2]]
     costs = {at: paths[0].cost + COSTS["further_list_level"] * at for at, paths in enumerate(levels) if paths}
     for at in sorted(costs, key=costs.__getitem__):
         yield from with_branch([path.text for path in levels[at][: MAX_RULES // 2]])
+
+
+def _is_xml(runner: RuleRunner) -> bool:
+    return runner.indexes[0].page.format == "xml"
+
+
+def _xml_list_paths(runner: RuleRunner, wanted: ScopedNodes, rejected: ScopedNodes, narrowing: str) -> list[str]:
+    if not narrowing:
+        return list(dict.fromkeys(xml_paths.paths(wanted, many=True))) if wanted else []
+    unwanted = [(scope, node) for scope, nodes in rejected.items() for node in nodes]
+    return [path for path, _ in sorted(narrower_paths(runner, narrowing, wanted, unwanted), key=lambda each: each[1])]
 
 
 def _row_paths(runner: RuleRunner, wanted: Sequence[Click]) -> list[str]:

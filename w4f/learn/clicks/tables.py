@@ -11,7 +11,7 @@ from ...runtime.page import Page
 from .. import naming
 from ..pages import repeats
 from ..pages.page_index import PageIndex
-from ..propose.survey.tables import DataTable, cell_step, data_tables, suggestions
+from ..propose.survey.tables import DataTable, cell_step, data_table, suggestions
 
 
 @dataclass(frozen=True)
@@ -40,11 +40,11 @@ class TableCell:
 def cell_around(page: Page, node: Node) -> TableCell | None:
     """The nearest cell around a node that is in the body of a table of data."""
     index = PageIndex.of(page)
-    for cell in index.ancestors_or_self(node):
-        row = index.dom.parent(cell)
-        if index.dom.tag(cell) in ("td", "th") and (table := page.once(_tables_by_row).get(row)):
-            position = list(tables.table_of(page, row).slots(row)).index(cell)
-            return TableCell(index, table, cell, position)
+    around = index.ancestors_or_self(node) if page.format == "html" else ()
+    for cell in (each for each in around if index.dom.tag(each) in ("td", "th")):
+        grid = tables.table_of(page, row := index.dom.parent(cell))
+        if grid.node is not None and (found := page.once(_table, grid.node)) and row in found[1]:
+            return TableCell(index, found[0], cell, list(grid.slots(row)).index(cell))
     return None
 
 
@@ -56,20 +56,20 @@ def value_names(page: Page, node: Node) -> Iterator[str]:
     yield from naming.value_names(PageIndex.of(page).scope, node)
 
 
-def _tables_by_row(page: Page) -> dict[Node, DataTable]:
-    index = PageIndex.of(page)
-    found: dict[Node, DataTable] = {}
-    for table in data_tables(index) if page.format == "html" else ():
-        grid = page.once(tables.Table, table.node)
-        # One cell across all the columns is a title, and names none of them.
-        header = table.header if len({cell for row in table.header for cell in grid.slots(row)}) > 1 else []
-        if header or _is_regular(index, [grid.slots(row) for row in table.body]):
-            # Unlike a proposal, a person may want a column that has no text, for its pictures or links.
-            width = max(len(grid.slots(row)) for row in table.body)
-            names = [each[-1] for each in grid.names()] if header else []
-            columns = {at: names[at] if at < len(names) else "" for at in range(width)}
-            found |= dict.fromkeys(table.body, replace(table, header=header, columns=columns))
-    return found
+def _table(page: Page, node: Node) -> tuple[DataTable, set[Node]] | None:
+    """A table whose rows are records, with the rows of its body."""
+    index, grid = PageIndex.of(page), page.once(tables.Table, node)
+    if (table := data_table(index, node)) is None:
+        return None
+    # One cell across all the columns is a title, and names none of them.
+    header = table.header if len({cell for row in table.header for cell in grid.slots(row)}) > 1 else []
+    if not header and not _is_regular(index, [grid.slots(row) for row in table.body]):
+        return None
+    # Unlike a proposal, a person may want a column that has no text, for its pictures or links.
+    width = max(len(grid.slots(row)) for row in table.body)
+    names = [each[-1] for each in grid.names()] if header else []
+    columns = {at: names[at] if at < len(names) else "" for at in range(width)}
+    return replace(table, header=header, columns=columns), set(table.body)
 
 
 def _is_regular(index: PageIndex, rows: list[Sequence[Node | None]]) -> bool:

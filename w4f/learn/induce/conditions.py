@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -11,6 +12,7 @@ from ...hel.diagnostics import Source
 from ...hel.parser import parse_query
 from ...hel.printer import show
 from ...runtime.engines import Node
+from ...runtime.extract import steps
 from ..pages.page_index import PageIndex, Scope
 from ..pages.selectors import FieldHints, css, selectors_of, tag_test
 from ..pages.substrings import escaped
@@ -73,6 +75,12 @@ def _shortened(step: n.Step) -> Iterator[tuple[n.Step, float]]:
             yield replace(step, index=n.Index((shorter,))), COSTS["skips_both_ends"]
 
 
+def link_folder(index: PageIndex, node: Node) -> str:
+    """The first folder in the path of a link's address, which tells what sort of page it leads to. May be empty."""
+    address = steps.attr(index.page, node, "href") or ""
+    return "".join(re.findall(r"^(?:[^/]*//[^/]*)?(/[^/?#]+/)", address))
+
+
 def _selectors(index: PageIndex, nodes: Sequence[Node]) -> dict[str, float]:
     elements = (node for node in nodes if not index.is_text(node))
     return {scored.selector: scored.cost for node in elements for scored in selectors_of(index, node, FieldHints())}
@@ -100,6 +108,9 @@ def conditions(items: dict[Scope, list[Node]], rejected: Sequence[tuple[Scope, N
         scope, (row, *_) = next(iter(items.items()))
         yield ".td", COSTS["has_cell"]
         yield f".numberOf(td) == {len(scope.index.dom.children(row, 'td'))}", COSTS["cell_count"]
+    folders = {link_folder(scope.index, item) for scope, own in items.items() for item in own}
+    if len(folders) == 1 and (folder := folders.pop()):
+        yield f".getAttr(href) =~ /{escaped(folder)}/", COSTS["has_part"]
     for selector in sorted(shared, key=shared.__getitem__)[:_MAX_CONDITIONS]:
         condition = f"..{tag_test(selector)}" if selector.isalnum() else f".{css(selector)}"
         yield condition, COSTS["has_part"] + _CONDITION_SHARE * shared[selector]

@@ -23,7 +23,7 @@ from ..pages.repeats import (
 from ..pages.texts import words
 from ..weights.induction import COSTS
 from .candidates import Case, Goal, candidates
-from .conditions import MAX_ITEMS, conditions, narrower_paths, negations
+from .conditions import MAX_ITEMS, conditions, link_folder, narrower_paths, negations
 from .runner import PROBE, RuleResults, RuleRunner
 from .search import LearnedRule
 
@@ -180,20 +180,10 @@ def _stands_apart(index: PageIndex, item: Node, other: Node) -> bool:
     if index.is_text(item) or index.is_text(other) or role_classes(index, item):
         return False
     if dom.tag(item) == "a" and dom.parent(item) is dom.parent(other):
-        links = dom.children(dom.parent(item), "a")
-        folders = {_folder(dom.attr(link, "href") or "") for link in links[:-1]}
-        return (
-            other is links[-1]
-            and len(links) > 2
-            and len(folders) == 1
-            and _folder(dom.attr(other, "href") or "") not in folders
-        )
+        *links, last = dom.children(dom.parent(item), "a")
+        folders = {link_folder(index, link) for link in links}
+        return other is last and len(links) > 1 and len(folders) == 1 and link_folder(index, last) not in folders
     return dom.tag(item) in ("li", "p") and index.number[other] not in index.page.once(section_of, item)
-
-
-def _folder(address: str) -> str:
-    """The first folder of an address's path."""
-    return "".join(re.findall(r"^(?:[^/]*//[^/]*)?(/[^/?#]*/)", address))
 
 
 def _belongs(index: PageIndex, item: Node, other: Node) -> bool:

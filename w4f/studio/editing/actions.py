@@ -15,7 +15,8 @@ from ...learn import clicks
 from ...runtime.engines import CODE_TAGS, Node
 from ..draft import FIRST_RULE, Entry, Names, choice_of
 from ..errors import Refusal
-from . import browser_steps, examples, fields, learning, patterns, proposals, selections, takes
+from ..trees import JsonTree
+from . import browser_steps, examples, fields, json_examples, learning, patterns, proposals, selections, takes
 from .context import EditContext
 
 Params = Mapping[str, Any]
@@ -36,8 +37,12 @@ def add(context: EditContext, params: Params) -> ActionResult:
     names = (*above, fields.checked_name(params["name"], context.siblings(above)).text)
     detail = n.Text(params["detail"]) if params.get("detail") else None
     type_ = n.Type(params["type"], (), detail) if params.get("type") else takes.type_for(take)
-    context = examples.add_field(context, names, type_, _node(context, params), takes.value_for(take))
-    result = ActionResult(context, names)
+    node = _node(context, params)
+    if isinstance(context.tree, JsonTree):
+        context = json_examples.add_field(context, names, type_, node)
+    else:
+        context = examples.add_field(context, names, type_, node, takes.value_for(take), copies=not params.get("part"))
+    result = ActionResult(context, names, _note_of_copy(context, names))
     if params.get("part") and take in takes.TEXTS and not context.draft.broken:
         result = part(context, {**params, "names": names})
     return replace(result, context=examples.without_hidden_text(result.context, names))
@@ -47,6 +52,8 @@ def teach(context: EditContext, params: Params) -> ActionResult:
     """Changes a field so that it finds a node too, finds it instead, or no longer finds it."""
     entry, node = context.entry(params["names"]), _node(context, params)
     names = entry.names
+    if isinstance(context.tree, JsonTree):
+        return ActionResult(*json_examples.teach(context, entry, node, params["how"]))
     match params["how"]:
         case "records":
             context, names = examples.make_records(context, entry, node)
@@ -56,7 +63,16 @@ def teach(context: EditContext, params: Params) -> ActionResult:
             context = examples.replace_example(context, entry, node)
         case how:
             context = examples.add_example(context, entry, node, entry.many or how == "list")
-    return ActionResult(examples.without_hidden_text(context, names), names)
+    return ActionResult(examples.without_hidden_text(context, names), names, _note_of_copy(context, names))
+
+
+def _note_of_copy(context: EditContext, names: Names) -> dict[str, str]:
+    """Tells the user if a text is taken from another place than the one that was clicked."""
+    marks = [] if context.draft.broken else context.marks.get(context.key(names), ())
+    if not any(mark.page == context.page and learning.finds_copy(context, names, mark) for mark in marks):
+        return {}
+    why = "The page shows this text in a place that is likelier to hold on other pages, and it is taken from there."
+    return {"note": f"{why} To keep to your place, click it again and choose Use as “{names[-1]}”."}
 
 
 def choose(context: EditContext, params: Params) -> ActionResult:

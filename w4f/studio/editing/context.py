@@ -128,18 +128,25 @@ class EditContext:
 
     def list_around(self, node: Node) -> Names | None:
         """The innermost list of records to which a field at this node could be added, if need be by widening them."""
-        lists = [names for names, entry in self.entries.items() if entry.fork and self.paths_to(names) is not None]
+        lists = [names for names, entry in self.entries.items() if entry.fork and self.is_plain(names)]
         holding = [names for names in lists if self.hit_around(names, node)]
         return max(holding or [names for names in lists if self.wider_items(names, node)], key=len, default=None)
 
     def wider_items(self, names: Names, node: Node) -> list[Node] | None:
         """The items that a list's records would have with a node that lies beside one of them."""
+        if self.tree.page.format == "json":
+            return None
         return clicks.wider_items(self.tree.page, [hit.node for hit in self.hits(names)], node)
 
     def link_at(self, node: Node) -> Entry | None:
         """The field that follows the link at or around a node."""
         links = (entry for entry in self.entries.values() if leaf_type(entry.field.type).name == "Link")
         return next((entry for entry in links if self.hit_around(entry.names, node)), None)
+
+    def is_plain(self, names: Names) -> bool:
+        """Whether a record and those around it are each no more than a path or a query."""
+        is_json = all(self.entries[names[:length]].query for length in range(1, len(names) + 1))
+        return is_json or self.paths_to(names) is not None
 
     def paths_to(self, names: Names) -> list[n.Path] | None:
         """The paths of a record and of those around it, outermost first, if each is no more than a path."""

@@ -73,7 +73,7 @@ def take_of(entry: Entry) -> str | None:
 
 
 def match_of(entry: Entry) -> n.Regex | None:
-    match entry.tail[:1] if entry.paths else ():
+    match entry.tail[:1] if entry.paths or entry.query else ():
         case (n.Operator("match", (n.Regex() as regex,), None),):
             return regex
     return None

@@ -136,7 +136,7 @@ def narrow_field(context: EditContext, entry: Entry, marks: Sequence[MarkedNode]
 def finds_copy(context: EditContext, names: Names, mark: MarkedNode) -> bool:
     """Whether a page's single text is that of a marked node, but is taken from another place."""
     entry, tree = context.entry(names), context.trees[mark.page]
-    if len(names) > 1 or entry.many or context.hit_at(names, mark) or mark.node >= len(tree.nodes):
+    if len(names) > 1 or entry.many or not entry.paths or context.hit_at(names, mark) or mark.node >= len(tree.nodes):
         return False
     texts = [without_spaces(hit.text) for hit in context.hits(names, mark.page)]
     return entry.paths[0].value in TEXT_VALUES and texts == [without_spaces(tree.text(tree.node(mark.node)))] != [""]

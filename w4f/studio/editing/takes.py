@@ -91,9 +91,11 @@ def offered(tree: Tree, node: Node) -> list[str]:
         takes += [take for take in ("link", "image") if source_node(tree, node, take) is not None]
         if tree.text(node) and dom.children(node, None):
             takes.append("markdown")
+    elif source_node(tree, node, "link") is node:
+        takes.append("link")
     elements = [each for each in _with_same_text(tree, node) if dom.tag(each) != TEXT]
     names = [f"@{name}" for each in elements[:1] for name in dom.attributes(each)]
-    if tree.page.format == "html" and "link" in takes and "@href" in names:
+    if "link" in takes and "@href" in names:
         names.remove("@href")
     return list(dict.fromkeys([*takes, "source", *names, *filter(None, [full_text_take(tree, node)])]))
 

@@ -9,7 +9,8 @@ from ...hel import nodes as n
 from ...learn import clicks
 from ...runtime.engines import Node
 from ..draft import Entry, Names, forks
-from . import learning
+from ..trees import JsonTree
+from . import json_examples, learning
 from .context import TEXT_VALUES, EditContext
 
 How = Literal["records", "list", "add", "instead", "reject"]
@@ -35,9 +36,10 @@ def offers(
     entry = context.entries.get(tuple(selected or ()))
     owner = _owner(context, node, entry)
     if has_part:
-        is_text = owner is not None and owner.paths[0].value in TEXT_VALUES
-        is_own = owner is not None and is_text and context.hit_at(owner.names, context.mark(node)) is not None
-        return [Teaching(action="part", how=None, names=owner.names, default=True)] if owner and is_own else []
+        if owner is None or context.hit_at(owner.names, context.mark(node)) is None:
+            return []
+        is_text = all(path.value in TEXT_VALUES for path in owner.paths)
+        return [Teaching(action="part", how=None, names=owner.names, default=True)] if is_text else []
     found: list[Teaching] = []
     if entry and is_teachable(context, entry) and not owner and not context.hit_around(entry.names, node):
         ways, default = _ways(context, entry, node)
@@ -52,8 +54,10 @@ def offers(
 def is_teachable(context: EditContext, entry: Entry) -> bool:
     """Whether clicks can change the field: it starts at nodes, and it and the records around it are plain paths."""
     starts_at_node = bool(entry.paths) and all(path.value != n.Value("getUrl") for path in entry.paths)
+    if context.page and isinstance(context.tree, JsonTree):
+        starts_at_node = entry.query is not None
     is_plain = entry.fork is not None or not any(forks(entry.field.choice))
-    return starts_at_node and is_plain and context.paths_to(entry.names[:-1]) is not None
+    return starts_at_node and is_plain and context.is_plain(entry.names[:-1])
 
 
 def _owner(context: EditContext, node: Node, selected: Entry | None) -> Entry | None:
@@ -68,7 +72,7 @@ def _ways(context: EditContext, entry: Entry, node: Node) -> tuple[list[How], Ho
     """What a node that the field does not find can teach it, and which of that is the default."""
     if entry.fork:
         return ["add"] if entry.many else [], None
-    hits, above = context.hits(entry.names), entry.names[:-1]
+    hits, above = [hit for hit in context.hits(entry.names) if hit.text], entry.names[:-1]
     item = context.hit_around(above, node) if above else None
     own = [hit for hit in hits if item and hit.position[: len(item.position)] == item.position] if above else hits
     # A text may be taken from another place than the one that was clicked.
@@ -81,11 +85,15 @@ def _ways(context: EditContext, entry: Entry, node: Node) -> tuple[list[How], Ho
         return ["list", "instead"], None if like is None else "list"
     if like is None:
         return ["records", "list", "instead"], None
-    return ["records", "list", "instead"], "records" if clicks.is_record(context.tree.page, like, node) else "list"
+    is_json = isinstance(context.tree, JsonTree)
+    is_record = json_examples.is_record(like, node) if is_json else clicks.is_record(context.tree.page, like, node)
+    return ["records", "list", "instead"], "records" if is_record else "list"
 
 
 def _like(context: EditContext, names: Names, found: list[Node], node: Node) -> Node | None:
     """One of a field's nodes that stands in its item as the node does in another."""
     compared = found[:_MAX_COMPARED] + found[_MAX_COMPARED:][-_MAX_COMPARED:]
+    if isinstance(tree := context.tree, JsonTree):
+        return next((each for each in compared if json_examples.are_alike(tree, each, node)), None)
     nodes = (context.key_node(names, context.tree, each) for each in compared)
     return next((each for each in nodes if clicks.are_alike(context.tree.page, each, node)), None)

@@ -49,7 +49,7 @@ def dropped_selector(pages: Sequence[Page]) -> str:
 
 def data_tables(index: PageIndex) -> list[DataTable]:
     """The tables with at least two columns and two rows, in the page's order, without those that only lay it out."""
-    tables = (_data_table(index, node) for node in index.select(index.page.top, "table:not([role=presentation])"))
+    tables = (data_table(index, node) for node in index.select(index.page.top, "table:not([role=presentation])"))
     return [each for each in tables if each is not None]
 
 
@@ -85,7 +85,8 @@ def cell_step(index: PageIndex, table: DataTable, position: int) -> str:
     return f".cell({quote(header) if is_name else position})"
 
 
-def _data_table(index: PageIndex, node: Node) -> DataTable | None:
+def data_table(index: PageIndex, node: Node) -> DataTable | None:
+    """A table with its header and columns, unless it has too few, or only lays out the page."""
     grid = index.page.once(Table, node)
     rows = [row for row in grid.rows() if index.length(row)]
     if len(rows) < 2 or len(index.select(node, "table")) > _MAX_NESTED * len(rows):

@@ -1,0 +1,190 @@
+"""A click and the card's default button give what the person meant."""
+
+import json
+
+import pytest
+
+from tests.studio.drivers import Refused
+
+
+def only(calls):
+    (value,) = calls.result.values()
+    return value
+
+
+def rows(calls):
+    return [list(row.values()) for row in only(calls)]
+
+
+def test_a_table_is_read_and_named_by_its_headers(calls):
+    calls.open("""<table><tr><th>Tea<th>Price [1]<th>% Chg<th>2024
+      <tr><td><a href=a>Assam</a><td class=down>4<td class=down>-1<td>
+      <tr><td><a href=b>Sencha</a><td class=up>5<td class=up>2<td>8
+      <tr><td>Mate<td>6<td>0<td>9</table><table><tr><th>Tea<th>Price<tr><td>Old<td>1</table>""")
+    for selector, at in (("a", 0), ("a", 1), ("td", 1), ("td", 2), ("td", 3)):
+        calls.accept(selector, at)
+    calls.edit("set", names=["rows", "column_2024"], required=False)
+    assert only(calls)[0] == {"tea": "Assam", "price": "4", "percent_chg": "-1", "column_2024": None}
+    assert rows(calls)[1:] == [["Sencha", "5", "2", "8"], ["Mate", "6", "0", "9"]]
+    assert '.cell("% Chg").txt' in calls.text
+
+
+def test_labelled_values_are_fields_of_their_own(calls):
+    calls.open("<table><tr><th>Weight<td>light<tr><th>Colour<td>green</table><p>Maker: <a>Ada</a><p>Seller: <a>Bo</a>")
+    for selector, at in (("td", 0), ("td", 1), ("a", 0), ("a", 1)):
+        calls.accept(selector, at)
+    assert calls.result == {"weight": "light", "colour": "green", "maker": "Ada", "seller": "Bo"}
+
+
+@pytest.mark.parametrize("key", ['<span style="display:none">{}</span>', '<span class="sortkey">{}</span>'])
+def test_a_sort_key_in_any_row_is_no_part_of_a_value(calls, key):
+    calls.open(f"<table><tr><th>Lake<th>Depth<tr><td>Ness<td>230<tr><td>Tay<td>{key.format('!B')}150</table>")
+    for at in (0, 2, 1):
+        calls.accept("td", at)
+    calls.accept("td", 3, how="reject", names=["rows"])
+    assert rows(calls) == [["Ness", "230"]]
+    calls.teach("rows", "add", "td", 3)
+    assert rows(calls) == [["Ness", "230"], ["Tay", "150"]]
+
+
+CARDS = "".join(f"<div class=card><h3><a href={at}>Tea {at}</a></h3><p class=price>£{at}</p></div>" for at in (1, 2, 3))
+FLAT = "".join(f"<h3>Tea {at}</h3><p class=price>£{at}</p>" for at in (1, 2, 3))
+
+
+@pytest.mark.parametrize(
+    ("html", "items", "selector", "first"),
+    [
+        (CARDS, "a[*]", ".price", ["Tea 1", "£1"]),
+        (FLAT, "h3[*]", ".price", ["Tea 1", "£1"]),
+        (FLAT, "p[*]", "h3", ["£1", "Tea 1"]),
+    ],
+)
+def test_records_widen_to_a_click_beside_them(calls, html, items, selector, first):
+    calls.open(f"<h1>Teas</h1><main>{html}<nav>Next</nav></main>")
+    calls.show(text=f"EXTRACTION_RULES {{ teas = {items} ( first = .txt ); }}")
+    calls.accept(selector, 1)
+    assert rows(calls) == [[text.replace("1", at) for text in first] for at in "123"]
+    assert [calls("pick", node=calls.node(outside))["within"] for outside in ("h1", "nav")] == [None, None]
+
+
+def test_a_value_that_is_linked_in_some_records_only(calls):
+    calls.open("<ul><li><b>Ann</b><p><a>Queen</a></p><li><b>Bo</b><p>Guard</p><li><b>Cy</b><p><a>King</a></p></ul>")
+    for selector, at in (("b", 0), ("b", 1), ("a", 0)):
+        calls.accept(selector, at)
+    assert rows(calls) == [["Ann", "Queen"], ["Bo", "Guard"], ["Cy", "King"]]
+
+
+def test_a_list_keeps_to_its_heading_and_has_whole_items(calls):
+    calls.open("""<h1>Soup</h1><h2>Why</h2><ul class=plain><li>Quick<li>Cheap</ul>
+      <h2>You need</h2><ul class=plain><li><b>Salt</b><li><b>Leek</b><li>2 <b>eggs</b><li>Water</ul>""")
+    calls.accept("b", 0)
+    calls.accept("b", 1)
+    assert only(calls) == ["Salt", "Leek", "2 eggs", "Water"]
+
+
+def test_a_list_of_links_ends_before_a_link_of_another_sort(calls):
+    calls.open("""<div>By: <a href=/name/1>Ann</a>, <a href=/name/2>Bo</a>, <a href=credits>2 more</a></div>
+      <div>With: <a href=/name/3>Cy</a>, <a href=/name/4>Di</a></div>""")
+    calls.accept("a", 0)
+    calls.accept("a", 1)
+    assert calls.result == {"by": ["Ann", "Bo"]}
+
+
+def test_a_list_can_have_items_of_two_sorts(calls):
+    calls.open("<ol><h4 class=part>Dough</h4><li class=step>Mix<li class=step>Rest</li><h4 class=part>Top</h4></ol>")
+    calls.accept("li", 0)
+    calls.accept("li", 1, how="list")
+    calls.accept("h4", 1, how="add")
+    assert only(calls) == ["Dough", "Mix", "Rest", "Top"]
+
+
+def test_a_rejection_takes_one_item_from_the_middle_and_adds_none(calls):
+    calls.open("<ul><li>Oak<li>Elm<li>See also<li>Ash</ul><ul><li>Cod<li>Eel</ul>")
+    calls.show(text="EXTRACTION_RULES { trees = ul.li[*].txt; }")
+    calls.teach("trees", "reject", "li", 2)
+    assert only(calls) == ["Oak", "Elm", "Ash"]
+
+
+def test_a_sample_that_was_not_clicked_counts(calls):
+    other = calls.open("<div class=cost><b class=regular>£5</b></div>")
+    calls.open("<div class=cost><b id=price>£3</b></div>")
+    calls.accept("b", name="price")
+    calls.show(page=other["id"])
+    assert calls.result == {"price": "£5"}
+
+
+def test_a_mention_stands_for_the_value_unless_the_person_insists(calls):
+    page = "<h1>{0}</h1><div><p>Hello</p><p>{1} <b>{0}</b> today.</p><p><b>Note</b></p></div>".format
+    calls.open(page("Leek soup", "Try this"))
+    assert "taken from there" in calls.accept("b", name="dish")["note"]
+    assert "h1" in calls.text
+    calls.teach("dish", "instead", "b")
+    assert "h1" not in calls.text
+    assert calls.result == {"dish": "Leek soup"}
+
+
+SHOP = {
+    "facts": [{"name": "Open", "value": "daily"}, {"name": "Town", "value": "Leeds"}],
+    "shelves": [
+        {"teas": [{"id": 1, "kind": "tea", "tags": ["a"]}, {"id": 2, "kind": "ad", "tags": []}]},
+        {"teas": [{"id": 3, "kind": "tea", "tags": ["b", "c"], "sale price": 1.50}]},
+    ],
+    "staff": {"ann": {"age": 30}, "bo": {"age": 41}},
+}
+
+
+@pytest.fixture
+def shop(calls, folder):
+    (folder / "shop.json").write_text(json.dumps(SHOP))
+    calls.open(file="shop.json")
+    return calls
+
+
+def test_values_of_a_json_page_make_records(shop):
+    for path in (("shelves", 0, "teas", 0, "id"), ("shelves", 0, "teas", 1, "id")):
+        shop.accept(path)
+    assert shop.result == {"teas": [{"id": "1"}, {"id": "2"}]}
+    shop.accept(("shelves", 1, "teas", 0, "id"), how="add", names=["teas"])
+    shop.accept(("shelves", 0, "teas", 0, "tags"))
+    shop.accept(("shelves", 0, "teas", 1, "kind"), how="reject", names=["teas"])
+    assert rows(shop) == [["1", ["a"]], ["3", ["b", "c"]]]
+    shop.accept(("shelves", 1, "teas", 0, "sale price"))
+    assert "teas[0].sale_price" in shop.shown["problem"]
+
+
+@pytest.mark.parametrize(
+    ("paths", "result"),
+    [
+        ([("facts", 1, "value")], {"value": "Leeds"}),
+        ([("staff", "ann", "age"), ("staff", "bo", "age")], {"staff": [{"age": "30"}, {"age": "41"}]}),
+        ([("shelves", 1, "teas", 0, "tags", at) for at in (0, 1)], {"tags": ["b", "c"]}),
+    ],
+)
+def test_other_shapes_of_json(shop, paths, result):
+    for path in paths:
+        shop.accept(path)
+    assert shop.result == result
+    assert ("name=='Town'" in shop.text) == ("value" in result)
+
+
+def test_a_json_object_is_no_value(shop):
+    with pytest.raises(Refused, match="holds further values"):
+        shop.accept(("staff",))
+
+
+def test_elements_of_an_xml_page_make_records(calls, folder):
+    entry = """<entry><title>{0}</title><dc:creator>{1}</dc:creator><link rel="self" href="/x"/>
+      <link rel="alternate" href="/{0}"/><tag>a</tag><tag>{0}</tag></entry>""".format
+    entries = entry("Rain", "Ann") + entry("Offer", "Shop") + entry("Sun", "Bo")
+    (folder / "feed.xml").write_text(f'<feed xmlns:dc="urn:dc"><title>News</title>{entries}</feed>')
+    calls.open(file="feed.xml")
+    for selector, at in (("title", 1), ("title", 2), ("dc|creator", 0), ("link", 1), ("tag", 0), ("tag", 1)):
+        calls.accept(selector, at)
+    calls.accept("title", 2, how="reject", names=["entries"])
+    calls.accept("title", 0)
+    assert calls.result["title"] == "News"
+    assert [list(each.values()) for each in calls.result["entries"]] == [
+        ["Rain", "Ann", "/Rain", ["a", "Rain"]],
+        ["Sun", "Bo", "/Sun", ["a", "Sun"]],
+    ]
+    assert '== "alternate"' in calls.text
