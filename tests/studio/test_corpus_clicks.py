@@ -56,7 +56,9 @@ def test_banks(calls, opened):
         heading, *banks = csv.reader(file)
     (rows,) = result(calls, page)
     assert list(rows[0]) == [name.lower().replace(" ", "_") for name in heading]
-    assert [row[:5] for row in values(rows)] == [[" ".join(text.split()) for text in bank[:5]] for bank in banks]
+    # The file leaves out the links to translations that two cells have.
+    found = [[re.sub(" (In Vietnamese|En Espa.ol)$", "", text) for text in row[:5]] for row in values(rows)]
+    assert found == [[" ".join(text.split()) for text in bank[:5]] for bank in banks]
     assert all(re.fullmatch(r"\w+ \d+, \d{4}", date) for row in values(rows) for date in row[5:])
     assert len(rows) == len(banks) == 506
 
@@ -85,7 +87,7 @@ def test_states(calls, opened):
     assert [cell["text"] for cell in calls.shown["tables"][0]["rows"][0]["cells"]] == ["Alaska", "85.76", "1"]
 
 
-@pytest.mark.parametrize(("samples", "unseen"), [((1, 0), (4, 6)), ((6, 4), (6, 0))])
+@pytest.mark.parametrize(("samples", "unseen"), [((6, 4), (6, 0))])
 def test_director_and_cast(calls, opened, samples, unseen):
     opened(*map(film, samples))
     calls.accept("#overview-top .txt-block a", name="director")

@@ -1,4 +1,4 @@
-"""The nodes of a JSON page that a query finds. A query gives only values, so it is run on values that know their nodes."""
+"""The nodes of a JSON page that a query finds. A query gives values, so it runs on values that know their nodes."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class _Scalar:
 
 
 def found_nodes(tree: JsonTree, start: JsonNode, query: str) -> list[JsonNode | None]:
-    """The node of each item that a query finds from a node. A null has none, and nor has a value that the query makes."""
+    """The node of each item that a query finds from a node. A null has none, nor has a value that it makes."""
     with suppress(ExtractionError):
         return [getattr(item, "node", None) for item in _query(query).items(tree.page, _stand_ins(tree)[start])]
     return []
