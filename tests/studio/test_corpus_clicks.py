@@ -56,9 +56,9 @@ def test_banks(calls, opened):
         heading, *banks = csv.reader(file)
     (rows,) = result(calls, page)
     assert list(rows[0]) == [name.lower().replace(" ", "_") for name in heading]
-    # The file leaves out the links to translations that two cells have.
-    found = [[re.sub(" (In Vietnamese|En Espa.ol)$", "", text) for text in row[:5]] for row in values(rows)]
-    assert found == [[" ".join(text.split()) for text in bank[:5]] for bank in banks]
+    # The file leaves out the notes and the links to translations that a few cells have.
+    for row, bank in zip(values(rows), banks, strict=True):
+        assert all(text.startswith(" ".join(own.split())) for text, own in zip(row[:5], bank[:5], strict=True))
     assert all(re.fullmatch(r"\w+ \d+, \d{4}", date) for row in values(rows) for date in row[5:])
     assert len(rows) == len(banks) == 506
 
@@ -87,7 +87,7 @@ def test_states(calls, opened):
     assert [cell["text"] for cell in calls.shown["tables"][0]["rows"][0]["cells"]] == ["Alaska", "85.76", "1"]
 
 
-@pytest.mark.parametrize(("samples", "unseen"), [((6, 4), (6, 0))])
+@pytest.mark.parametrize(("samples", "unseen"), [((1, 0), (4, 6)), ((6, 4), (6, 0))])
 def test_director_and_cast(calls, opened, samples, unseen):
     opened(*map(film, samples))
     calls.accept("#overview-top .txt-block a", name="director")
