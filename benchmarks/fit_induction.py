@@ -27,7 +27,7 @@ from .logit import Choice, Weights
 from .one_example import Task
 
 # The pull towards the priors. The sites are of few kinds, so a weaker one fits their habits.
-STRENGTH = 3.0
+STRENGTH = 10.0
 _MAX_RULES = 60
 # A node has dozens of rules that behave alike, and their number says nothing.
 _MAX_ALIKE = 2

@@ -75,13 +75,13 @@ class Goal:
 
 @dataclass
 class Candidate:
-    """A rule without its operators. `many` tells whether it gives a list, and `place` which text it shows."""
+    """A rule without its operators. `many` tells whether it gives a list, and `place` which node or key it reads."""
 
     rule: str
     many: bool
     cost: float
     priority: float
-    place: Node | None = None
+    place: object = None
 
 
 def candidates(goal: Goal, cases: Sequence[Case]) -> list[Candidate]:
@@ -108,7 +108,7 @@ def candidates(goal: Goal, cases: Sequence[Case]) -> list[Candidate]:
 
 def _each_place_first(ordered: list[Candidate]) -> list[Candidate]:
     """The best rule for each place of the value, and then the rest. One place's many rules would hide the others."""
-    firsts: dict[Node, Candidate] = {}
+    firsts: dict[object, Candidate] = {}
     for each in ordered:
         if each.place is not None and len(firsts) < _MAX_PLACES:
             firsts.setdefault(each.place, each)
@@ -122,7 +122,7 @@ class _Generated(NamedTuple):
     many: bool
     cost: float
     delay: float
-    place: Node | None = None
+    place: object = None
 
 
 class _ItemPlace(NamedTuple):
@@ -243,6 +243,8 @@ class _Generator:
     def _from_data(self, *, in_programs: bool) -> Iterator[_Generated]:
         for match in find_in_data(self.scope, self.sample[0], self.goal.normalizer, in_programs=in_programs):
             delay = 0.0 if match.is_bare else DATA_REGEX_ESTIMATE
+            # The data in an HTML page is a copy of what the page shows, and no other place.
+            place = match.value.keys if match.is_bare and not self.scope.has_markup else None
             for rule, many, cost in rules_to(match.value, self.finder.hints):
                 if self.goal.many or not many:
-                    yield _Generated(rule + match.ending, many, cost, delay)
+                    yield _Generated(rule + match.ending, many, cost, delay, place)

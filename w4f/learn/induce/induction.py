@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from ...compiler.names import python_name
 from ...nsl.errors import glimpse
+from ...nsl.money import Money
 from ...runtime.engines import Node
 from ..naming import field_name
 from ..pages.data_values import find_in_data, nearest_in_data
@@ -32,6 +33,8 @@ NOTATIONS = ("en", "de", "fr", "de_CH")
 # A value that is shorter, or stands in more places, does not show where its item is.
 _SHORTEST_LANDMARK, _MAX_LANDMARKS = 4, 10
 _MAX_SUSPECTS, _MAX_SHOWN, _LONGEST_SHOWN = 8, 3, 120
+# Where a page has no price, its currency alone must not pass for one.
+_JOINED_PRICE = r'join " ", match /.*\d.*/'
 _NAME = re.compile(r"[^\W\d](?:\w|-(?=\w))*")
 
 
@@ -135,13 +138,34 @@ class Inducer:
             raise _NotLearned("a list of lists is not learned; give a list of records, with a name for each value")
         if all(isinstance(item, Mapping) for item in items):
             if all(map(typed_value, items)):
-                # Where the page has an amount and its currency apart, they are a record like any other.
                 with suppress(_NotLearned):
-                    return self._value(runner, examples, Goal(name, many), title, items)
+                    return self._value_or_parts(runner, examples, Goal(name, many), title, items)
             return (self._records if many else self._record)(runner, examples, name, title)
         if any(isinstance(item, Mapping) for item in items):
             raise _NotLearned("it is a record in one example and a value in another")
-        return self._value(runner, examples, Goal(name, many), title, items)
+        return self._value_or_parts(runner, examples, Goal(name, many), title, items)
+
+    def _value_or_parts(
+        self, runner: RuleRunner, examples: Sequence[ScopedExample], goal: Goal, title: str, items: list[Any]
+    ) -> LearnedField:
+        """Learns a value. A price may have its amount and its currency apart, as it does in a page's data."""
+        try:
+            return self._value(runner, examples, goal, title, items)
+        except _NotLearned:
+            if goal.many or not all(isinstance(each, Money) and each.currency for each in map(typed_value, items)):
+                raise
+            apart = [
+                replace(each, want=_parts(each.want[goal.name]), reject={})
+                for each in examples
+                if goal.name in each.want
+            ]
+            parts = Inducer(self.locale, self.notations).fields(runner, apart)
+            if [len(each.chains) for each in parts] != [1, 1]:
+                raise
+        start, (amount, currency) = _as_branches(runner, examples[0].scope, parts)
+        notation = re.search(r"\(.+\)", amount.type)
+        rule = f"{start} ( {amount.chains[0]} # {currency.chains[0]} ), {_JOINED_PRICE}"
+        return LearnedField(goal.name, f"Money{notation[0] if notation else ''} | None", (rule,))
 
     def _value(
         self, runner: RuleRunner, examples: Sequence[ScopedExample], goal: Goal, title: str, items: list[Any]
@@ -182,11 +206,9 @@ class Inducer:
         fields = self.fields(runner, inner, f"{title}.")
         if not fields:
             raise _NotLearned("none of its fields was learned")
+        start, fields = _as_branches(runner, examples[0].scope, fields)
         if not examples[0].scope.has_markup:
-            return LearnedField(name, "Item | None", (forked('json "[@]"', fields),))
-        if not runner.context:
-            fields = [each._replace(chains=tuple(map(relative, each.chains))) for each in fields]
-        start = ".xpath('.')" if runner.context else "html"
+            return LearnedField(name, "Item | None", (forked(start, fields),))
         plain = [rule for each in fields for rule in each.chains if " ( " not in rule and "schema(" not in rule]
         if plain and any(name in example.want and not example.want[name] for example in examples):
             start += f"{{{' OR '.join(plain)}}}"
@@ -260,6 +282,22 @@ class Inducer:
             reading = next((each for each in every if len(every) == 1 or _holds(scope, item, each)), every[0])
             found.append((reading.key(as_written(scope.index.page, item)), reading.normalizer))
         return found
+
+
+def _as_branches(runner: RuleRunner, scope: Scope, fields: list[LearnedField]) -> tuple[str, list[LearnedField]]:
+    """The start of a fork that stays in the scope, and the fields as its branches."""
+    if not scope.has_markup:
+        return 'json "[@]"', fields
+    if runner.context:
+        return ".xpath('.')", fields
+    return "html", [each._replace(chains=tuple(map(relative, each.chains))) for each in fields]
+
+
+def _parts(price: Any) -> dict[str, Any]:
+    money = typed_value(price)
+    if isinstance(money, Money):
+        return {"price": money.amount, "currency": money.currency}
+    return {"price": None}
 
 
 def _case(example: ScopedExample, name: str, reading: Reading) -> Iterator[Case]:

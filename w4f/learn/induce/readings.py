@@ -168,7 +168,17 @@ def written_type(reading: Reading, examples: Sequence[Any], rule: str, texts: Se
 def as_written(page: Page, example: Any) -> Any:
     """An absolute address as an attribute of the page writes it. Any other example stays as it is."""
     is_absolute = isinstance(example, str) and example.startswith(("http://", "https://"))
-    return page.once(_addresses).get(example, example) if is_absolute and page.format == "html" else example
+    if not is_absolute or page.format != "html":
+        return example
+    addresses = page.once(_addresses)
+    # A saved page may not know its own address, so that its links stay relative.
+    ends = (written for each, written in addresses.items() if each and _ends_in(example, each))
+    return addresses.get(example) or max(ends, key=len, default=example)
+
+
+def _ends_in(address: str, relative: str) -> bool:
+    path = re.sub(r"^(?:\.{0,2}/)+", "", relative)
+    return bool(path) and address.endswith(f"/{path}")
 
 
 def _addresses(page: Page) -> dict[str | None, str]:

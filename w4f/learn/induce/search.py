@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 from math import log2
 
-from ...runtime.engines import Node
 from ..pages.page_index import Scope
 from ..pages.substrings import Substring
 from ..pages.texts import is_truncated, value_kind
@@ -43,14 +42,15 @@ _FIRST_SHARE = 0.01
 class LearnedRule:
     """A rule that fits the examples.
 
-    `chains` are its alternatives, and `remark` says how it departs from the examples. `place` is the node whose text it
-    gives, if there is only one example.
+    `chains` are its alternatives, and `remark` says how it departs from the examples. `place` is the node or the keys
+    whose text it gives, if there is only one example. `elsewhere` is its first text in each scope without an example.
     """
 
     chains: tuple[str, ...]
     cost: float
     remark: str = ""
-    place: Node | None = None
+    place: object = None
+    elsewhere: tuple[str, ...] = ()
 
     @property
     def text(self) -> str:
@@ -65,7 +65,8 @@ class _Trial:
     many: bool
     cost: float
     keys: tuple[tuple[object, ...], ...]
-    place: Node | None
+    place: object
+    elsewhere: tuple[str, ...]
 
 
 def rules_for(
@@ -152,7 +153,8 @@ class _Search:
                 cost += COSTS["misses_a_page"]
             if is_missing:
                 self.missing_a_page.add(chain)
-        self.trials.append(_Trial(chain, candidate.many, cost, keys, candidate.place))
+        elsewhere = tuple(next(iter(results[scope].values), "") for scope in self._unlabelled)
+        self.trials.append(_Trial(chain, candidate.many, cost, keys, candidate.place, elsewhere))
 
     def _unlabelled_cost(self, rule: str, results: RuleResults) -> float:
         """The cost of a rule's results where there is no example: no value, another kind, or a truncated one."""
@@ -242,17 +244,19 @@ class _Search:
             (0.0, "") if self.goal.open else (COSTS["reordered"], "gives the items in another order than the example")
         )
 
-    def _rule(
-        self, chains: tuple[str, ...], cost: float, keys: Sequence[tuple[object, ...]], place: Node | None = None
-    ) -> Iterator[LearnedRule]:
+    def _rule(self, chains: tuple[str, ...], cost: float, keys: Sequence[tuple[object, ...]]) -> Iterator[LearnedRule]:
         mismatches = list(map(self._mismatch, self.cases, keys))
         if all(mismatches):
             extra, remark = max(filter(None, mismatches))
-            yield LearnedRule(chains, cost + extra, remark, place)
+            yield LearnedRule(chains, cost + extra, remark)
 
     def consistent(self) -> list[LearnedRule]:
         whole = (trial for trial in self.trials if trial.many == self.goal.many)
-        rules = [rule for trial in whole for rule in self._rule((trial.chain,), trial.cost, trial.keys, trial.place)]
+        rules = [
+            replace(rule, place=trial.place, elsewhere=trial.elsewhere)
+            for trial in whole
+            for rule in self._rule((trial.chain,), trial.cost, trial.keys)
+        ]
         return sorted(rules, key=lambda rule: rule.cost)
 
     def _distinct(self, trials: Sequence[_Trial], most: int) -> list[_Trial]:

@@ -17,6 +17,7 @@ from ...runtime.extract import jsons, schema_org, scripts
 from ...runtime.extract.schema_org.json_ld import json_ld
 from ...runtime.page import Page
 from ..weights.induction import COSTS
+from .occurrences import attributes, get_attr
 from .page_index import PageIndex
 from .selectors import css
 from .substrings import escaped
@@ -30,6 +31,8 @@ _ASSIGNED_OBJECT = re.compile(
     r"""(?:window\.|\b(?:var|let|const) )([A-Za-z_$][\w$]{2,60})\s*=\s*(?=\[?\s*\{\s*["'\w])"""
 )
 _MAX_ASSIGNED = 3
+_NUMBER = r"-?\d+(?:\.\d+)?"
+_ASSIGNED_SCALAR = re.compile(rf"""\b([A-Za-z_]\w{{2,60}})\s*=\s*(?:(["'])([^"'\\]{{1,200}})\2|({_NUMBER})\s*[;,\n])""")
 _WORD = re.compile(r"[A-Za-z_][A-Za-z_-]*")
 _MAX_ITEMS_OF_A_TYPE = 3
 # These describe the site's navigation, in which a page's own values stand by chance.
@@ -77,6 +80,32 @@ def script_literals(page: Page, start: str) -> Iterator[DataSource]:
         nearest = dict.fromkeys(receivers[at - 1].groups() for at in before if at)
         for name, sign in islice(nearest or dict.fromkeys(map(re.Match.groups, receivers)), _MAX_RECEIVERS):
             yield from _literal(page, text, scripts.plain_name(name), sign)
+        yield from islice(_scalars(text, sought), _MAX_RECEIVERS) if places else ()
+
+
+def attribute_sources(page: Page) -> list[DataSource]:
+    """The `data-` attributes that are JSON, as the properties of a script's component are."""
+    index, found = PageIndex.of(page), []
+    holders = (each for each in attributes(index, page.top) if each[1].startswith("data-") and each[2][0] in "{[")
+    for element, name, value in islice(holders, _MAX_PLACES):
+        with suppress(ValueError, RecursionError):
+            if _WORD.fullmatch(name) and index.select(page.top, f"[{name}]")[0] is element:
+                found.append(
+                    DataSource(css(f"[{name}]") + get_attr(name), jsons.decode(value), COSTS["json_attribute"])
+                )
+    return found
+
+
+def _scalars(program: str, sought: re.Pattern[str]) -> Iterator[DataSource]:
+    """The plain strings and numbers that are assigned to a name. `js` reads only objects and arrays."""
+    for found in _ASSIGNED_SCALAR.finditer(program):
+        name, mark, text, number = found.groups()
+        if sought.search(text or number):
+            start = rf"\b{name}\s*=\s*"
+            value = rf"{mark}([^{mark}\\]*){mark}" if mark else f"({_NUMBER})"
+            yield DataSource(
+                f"script{{.raw =~ /{start}/}}.raw, match /{start}{value}/", text or number, COSTS["script_state"]
+            )
 
 
 def _programs(page: Page) -> Iterator[str]:

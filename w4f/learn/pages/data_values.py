@@ -13,7 +13,7 @@ from ...hel.printer import quote
 from ...runtime.extract import jsons, steps
 from ...runtime.page import Page
 from ..weights.induction import COSTS
-from .data_sources import DataSource, declared_sources, script_literals
+from .data_sources import DataSource, attribute_sources, declared_sources, script_literals
 from .occurrences import Normalizer, most_like
 from .page_index import Scope
 from .selectors import FieldHints, looks_generated
@@ -68,8 +68,9 @@ def find_in_data(scope: Scope, key: object, normalizer: Normalizer, *, in_progra
     elif scope.is_page:
         values = list(page.once(_declared_values))
         start = _PLAIN_START.findall(key)[0] if isinstance(key, str) else anchor
-        for source in script_literals(page, start) if in_programs and page.format == "html" else ():
-            values += _values_of(page, source)
+        if in_programs and page.format == "html":
+            for source in (*script_literals(page, start), *page.once(attribute_sources)):
+                values += _values_of(page, source)
     else:
         return []
     found = [match for each in values if anchor in each.text for match in _match(page, each, key, normalizer)]
@@ -89,7 +90,7 @@ def _values_of(page: Page, source: DataSource) -> Iterator[DataValue]:
             members = data.items() if isinstance(data, dict) else enumerate(data)
             for key, member in members if len(keys) < _MAX_DEPTH else ():
                 yield from walk(member, (*keys, key))
-        elif data is not None and keys:
+        elif data is not None and (keys or source.start):
             yield DataValue(source, keys, jsons.text(page, data))
 
     return walk(source.data, ())
@@ -98,6 +99,9 @@ def _values_of(page: Page, source: DataSource) -> Iterator[DataValue]:
 def rules_to(value: DataValue, hints: FieldHints) -> Iterator[tuple[str, bool, float]]:
     """The rules that give a value, each with whether it gives a list, and its cost."""
     source, names = value.source, [key for key in value.keys if isinstance(key, str)]
+    if not value.keys:
+        yield source.start, False, source.cost
+        return
     cost = source.cost - COSTS["field_in_query_bonus"] * hints.affinity(" ".join(names))
     if source.syntax != "json" and all(map(_NAME.fullmatch, names)):
         while len(names) > 1 and names[-1] in _IMPLIED_KEYS:

@@ -73,12 +73,24 @@ class LabelPaths:
             first, stop = (
                 bisect_left(items, each, key=index.number.__getitem__) for each in (index.end(headings[at - 1]), end)
             )
+            neighbours = items[:first][-1:] + items[stop : stop + 1]
+            is_group = not self.hints.affinity(index.text(headings[at - 1])) and self._has_twin(node, neighbours)
             for pattern, cost in self._heading_patterns(headings[at - 1]):
+                if is_group:
+                    cost += COSTS["one_group_of_several"]
                 cost += COSTS["label_filter"] + COSTS["section_of_heading"]
                 if is_open:
                     cost += COSTS["open_section"]
                 step = f"{self.tree.descend}{rank}{{.txt =~ /{pattern}/}}.until({rank})->{tag}"
                 yield from single_step(step, cost, items[first:stop], node)
+
+    def _has_twin(self, item: Node, others: list[Node]) -> bool:
+        """Whether an item has classes, on itself or on its parts, and another has the same."""
+
+        def build(node: Node) -> list[str]:
+            return [self.index.signature(each) for each in (node, *self.dom.children(node, None))]
+
+        return any("." in each for each in build(item)) and build(item) in map(build, others)
 
     def _heading_patterns(self, heading: Node) -> Iterator[tuple[str, float]]:
         """Regexes for a heading, with their costs. They allow for an ornament, and for an end that varies."""
@@ -128,13 +140,15 @@ class LabelPaths:
         elif self.hints.affinity(label):
             cost = COSTS["label_like_field"]
         else:
-            if tags.intersection(HEADINGS):
+            if self.hints.many and tags.intersection(HEADINGS[1:]):
                 literal = "heading_literal"
             else:
                 literal = "emphasised_literal" if tags & _EMPHASIS_TAGS or "td" in tags else "plain_literal"
             cost = COSTS["plain_label"] + self.tree.doubt * COSTS[literal]
             if "a" in tags:
                 cost += COSTS["linked_label"]
+            if "h1" in tags:
+                cost += COSTS["headline_label"]
         other_words = len(words(label) - self.hints.name)
         cost += COSTS["label_word"] * (other_words - 1)
         cost += COSTS["word_of_long_label"] * max(other_words - _USUAL_LABEL_WORDS, 0)
