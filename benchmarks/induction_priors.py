@@ -127,7 +127,7 @@ PRIORS = {
     # Lists.
     "step_after_item": 0.3,
     "first_group_only": 0.7,
-    "one_of_several_lists": 0.8,
+    "one_of_several_lists": 1.6,
     "skips_first": 1.2,
     "skipped_first_item": 0.4,
     "skips_both_ends": 1.8,

@@ -205,7 +205,9 @@ class _Generator:
             delay += _UNSUPPORTED_ITEM_DELAY * (len(occurrences) - len(items))
             first, spare = min(each.step.at for each in every), min(each.step.among - each.step.at for each in every)
             has_extra_items = not self.goal.open and (first > 0 or spare > 1)
-            yield _Generated(f"{start}[*]{end}", True, cost, delay + _EXTRA_ITEMS_DELAY * has_extra_items)
+            # A row that gives a cell by its header is not the table's first.
+            header = COSTS["header_items"] if first and end.startswith(".cell(") else 0.0
+            yield _Generated(f"{start}[*]{end}", True, cost + header, delay + _EXTRA_ITEMS_DELAY * has_extra_items)
             if len(items) == len(occurrences) and first <= _MAX_SKIPPED_ITEMS:
                 if first:
                     skipping = COSTS["skips_first"] + COSTS["skipped_first_item"] * first

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from difflib import SequenceMatcher
-from heapq import nlargest
+from heapq import merge, nlargest
 from itertools import islice
 from math import log2
 from typing import NamedTuple
@@ -30,11 +30,14 @@ _MAX_HOLDERS, _MAX_LEVELS = 300, 4
 # The longest texts that are searched for a value, cut into lines, read from their parent, or read as one number.
 _LONGEST_TEXT, _LONGEST_LINES, _LONGEST_PARENT, _LONGEST_NUMBER = 2000, 500, 200, 30
 _LONGEST_TYPED_ATTRIBUTE = 100
+# So many figures of a number have no separator between them.
+_GROUP = 3
 _MAX_COMPARED, _LONGEST_COMPARED = 30, 200
 # The text around a value is counted in units of this many characters.
 _WORD_OR_TWO = 10
 # What a regex is expected to cost. That only decides when a candidate is tried.
 TEXT_REGEX_ESTIMATE, DATA_REGEX_ESTIMATE = 2.0, 2.5
+_NOT_FIGURES = re.compile(r"\D")
 _ACCESSOR_FEATURES = {".txt": "interrupted_text", ".visible": "visible", ".restOfLine": "rest_of_line"}
 _ATTRIBUTE_FEATURES = {
     "content": "attribute_content",
@@ -61,7 +64,7 @@ class Normalizer:
         if isinstance(key, str):
             return re.sub(r"(?s)[^A-Za-z0-9]*([A-Za-z0-9]?).*", r"\1", key)
         whole, _, fraction = f"{key:f}".lstrip("-").partition(".")
-        return max(whole.lstrip("0")[-3:], fraction.strip("0")[:3], key=len) or "0"
+        return max(whole.lstrip("0")[-_GROUP:], fraction.strip("0")[:_GROUP], key=len) or "0"
 
     def key(self, text: str) -> object:
         """A text's key. A text that is not a number keeps a string key, which equals no number."""
@@ -69,7 +72,7 @@ class Normalizer:
         return without_spaces(text) if number is None else number
 
     def substrings(self, text: str, key: object) -> list[Substring]:
-        if isinstance(key, Decimal) and _figures(f"{key:f}").strip("0") not in _figures(text):
+        if isinstance(key, Decimal) and _figures(f"{key:f}") not in map(_figures, (text, *NUMBER.findall(text))):
             return []
         if self.key(text) == key:
             return [Substring(text, 0, len(text))]
@@ -79,7 +82,8 @@ class Normalizer:
 
 
 def _figures(text: str) -> str:
-    return "".join(filter(str.isdigit, text))
+    """The significant figures of a number, which are far quicker to compare than it is to read."""
+    return _NOT_FIGURES.sub("", text).strip("0")
 
 
 class Occurrence(NamedTuple):
@@ -154,13 +158,23 @@ def _holders(index: PageIndex, top: Node, key: object, normalizer: Normalizer) -
         yield from index.find(key, top)
         return
     # A number may be split over elements, as in 9<sup>.99</sup>.
-    for node in index.find(normalizer.anchor(key), top):
+    anchors = _decimal_anchors(key) if index.is_large and isinstance(key, Decimal) else []
+    found = (index.find(anchor, top) for anchor in anchors or [normalizer.anchor(key)])
+    for node in merge(*found, key=index.number.__getitem__):
         for each in islice(index.ancestors_or_self(node), _MAX_LEVELS - 1):
             if each is not node and index.length(each) >= _LONGEST_NUMBER:
                 break
             if normalizer.substrings(index.text(each), key):
                 yield each
                 break
+
+
+def _decimal_anchors(number: Decimal) -> list[str]:
+    """The figures around a number's decimal mark, in the usual ways. Those of one side are all over a long list."""
+    whole, _, fraction = f"{abs(number):f}".partition(".")
+    whole, fraction = whole.lstrip("0")[-_GROUP:], fraction.rstrip("0")
+    marks = (".", ",", "") if whole else (".", ",")
+    return [whole + mark + fraction for mark in marks] if fraction else []
 
 
 def _spread(index: PageIndex, nodes: list[Node]) -> list[Node]:

@@ -143,7 +143,7 @@ COSTS = {
     "field_in_query_bonus": 0.6,
     "step_after_item": 0.3,
     "first_group_only": 0.7,
-    "one_of_several_lists": 0.8,
+    "one_of_several_lists": 1.6,
     "skips_first": 1.2,
     "skipped_first_item": 0.4,
     "skips_both_ends": 1.8,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import islice
 
@@ -24,6 +24,7 @@ from .tree import CONTAINER_TAGS, MAX_SIBLINGS, TreePaths
 
 _LABEL_TAGS = frozenset({"dt", "th", "label", "legend"})
 _EMPHASIS_TAGS = frozenset({"b", "strong", "h2", "h3", "h4", "h5", "h6"})
+_SECTION_ITEMS = ("li", "p", "tr")
 _LONGEST_LABEL, _LONGEST_HEADING = 50, 100
 _ORNAMENTS = re.compile(r"^[\W\d]+|[\W\d]+$")
 # A label of more words than this is a phrase, which a site rewords from page to page.
@@ -53,13 +54,14 @@ class LabelPaths:
                     if (cost := self.label_cost(text)) is not None and (
                         distance < _NEAR_SIBLINGS or cost < STRONG_COST
                     ):
-                        for start in self._from_label(text, cost + COSTS["label_level"] * depth, sibling, holder):
+                        cost += COSTS["label_level"] * depth + self._group_cost(sibling, node)
+                        for start in self._from_label(text, cost, sibling, holder):
                             yield from (start + rest for rest in self.tree.descents(holder, node))
 
     def through_section(self, node: Node) -> Iterator[NodePath]:
         """Paths through all that stands under a heading, whatever sub-headings split it into groups."""
         index, tag = self.index, self.dom.tag(node)
-        if not self.hints.many or tag not in ("li", "p", "tr"):
+        if not self.hints.many or tag not in _SECTION_ITEMS:
             return
         for rank in HEADINGS[1:]:
             headings = index.select(self.scope.node, rank)
@@ -73,24 +75,35 @@ class LabelPaths:
             first, stop = (
                 bisect_left(items, each, key=index.number.__getitem__) for each in (index.end(headings[at - 1]), end)
             )
-            neighbours = items[:first][-1:] + items[stop : stop + 1]
-            is_group = not self.hints.affinity(index.text(headings[at - 1])) and self._has_twin(node, neighbours)
             for pattern, cost in self._heading_patterns(headings[at - 1]):
-                if is_group:
-                    cost += COSTS["one_group_of_several"]
+                cost += self._group_cost(headings[at - 1], node)
                 cost += COSTS["label_filter"] + COSTS["section_of_heading"]
                 if is_open:
                     cost += COSTS["open_section"]
                 step = f"{self.tree.descend}{rank}{{.txt =~ /{pattern}/}}.until({rank})->{tag}"
                 yield from single_step(step, cost, items[first:stop], node)
 
-    def _has_twin(self, item: Node, others: list[Node]) -> bool:
-        """Whether an item has classes, on itself or on its parts, and another has the same."""
+    def _group_cost(self, label: Node, item: Node) -> float:
+        """The cost of a heading that names only one group of a list.
+
+        That is so if the items have classes, on themselves or on their parts, and those under the next heading too.
+        """
+        index, rank = self.index, self.dom.tag(label)
+        if not self.hints.many or rank not in HEADINGS or self.hints.affinity(index.text(label)):
+            return 0.0
+
+        def first_after(node: Node, tag: str) -> list[Node]:
+            found = index.select(self.scope.node, tag)
+            at = bisect_right(found, index.number[node], key=index.number.__getitem__)
+            return found[at : at + 1]
 
         def build(node: Node) -> list[str]:
-            return [self.index.signature(each) for each in (node, *self.dom.children(node, None))]
+            return [index.signature(each) for each in (node, *self.dom.children(node, None))]
 
-        return any("." in each for each in build(item)) and build(item) in map(build, others)
+        if self.dom.tag(item) not in _SECTION_ITEMS or not any("." in each for each in build(item)):
+            return 0.0
+        twins = (each for heading in first_after(label, rank) for each in first_after(heading, self.dom.tag(item)))
+        return COSTS["one_group_of_several"] if build(item) in map(build, twins) else 0.0
 
     def _heading_patterns(self, heading: Node) -> Iterator[tuple[str, float]]:
         """Regexes for a heading, with their costs. They allow for an ornament, and for an end that varies."""
