@@ -39,7 +39,7 @@ def labels_of(site: Path) -> Labels:
     return {page: {name: tidy(v) for name, v in truth[page.stem].items()} for page in sorted(site.glob("*.htm"))}
 
 
-def _learn(labels: Labels, pages: list[Path]) -> str:
+def learned_spec(labels: Labels, pages: list[Path]) -> str:
     most = {name: max(len(labels[page][name]) for page in pages) for name in labels[pages[0]]}
     wants = [
         {name: own if most[name] > 1 else (own or [None])[0] for name, own in labels[page].items() if most[name]}
@@ -53,18 +53,24 @@ def given_by(spec: str, pages: list[Path] | list[Document]) -> list[dict[str, li
     return [{name: tidy(value) for name, value in wrapper.to_dict(wrapper.parse(page)).items()} for page in pages]
 
 
+def f1_scores(labels: Labels, spec: str, pages: list[Path]) -> list[float]:
+    """The F1 over (page, value) pairs of each attribute that these pages have."""
+    rows, scores = dict(zip(pages, given_by(spec, pages), strict=True)), []
+    for name in labels[pages[0]]:
+        true, found = ({(p, v) for p in pages for v in table[p].get(name, ())} for table in (labels, rows))
+        scores += [2 * len(true & found) / (len(true) + len(found))] if true else []
+    return scores
+
+
 def _learning(sites: list[Labels], chosen: slice) -> str:
-    scores, slowest = [], 0.0
+    scores: list[float] = []
+    slowest = 0.0
     for labels in sites:
         taught = list(labels)[chosen]
-        rest = [page for page in labels if page not in taught]
         started = time.process_time()
-        spec = _learn(labels, taught)
+        spec = learned_spec(labels, taught)
         slowest = max(slowest, time.process_time() - started)
-        rows = dict(zip(rest, given_by(spec, rest), strict=True))
-        for name in labels[taught[0]]:
-            true, found = ({(p, v) for p in rest for v in table[p].get(name, ())} for table in (labels, rows))
-            scores += [2 * len(true & found) / (len(true) + len(found))] if true else []
+        scores += f1_scores(labels, spec, [page for page in labels if page not in taught])
     pages = f"{chosen.start + 1}–{chosen.stop}" if chosen.stop > chosen.start + 1 else str(chosen.stop)
     return f"| {pages} | {mean(scores):.3f} | {scores.count(1)} of {len(scores)} | {slowest:.1f} s |"
 
@@ -104,7 +110,7 @@ def _deleting(
 
 def _mending(labels: Labels, folder: Path) -> Counter[str]:
     saved, others = list(labels)[:3], list(labels)[3:10]
-    path, spec = folder / "site.w4f", _learn(labels, saved)
+    path, spec = folder / "site.w4f", learned_spec(labels, saved)
     path.write_text(spec, encoding="utf-8")
     wrapper = compile_wrapper(Source(spec))
     for page in saved:

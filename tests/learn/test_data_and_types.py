@@ -110,6 +110,41 @@ def test_addresses_become_absolute(layout, want):
     assert wrapper.parse(layout.format("b.png"), url="https://shop.example/x/").map == "https://shop.example/x/b.png"
 
 
+def test_a_full_address_is_found_in_a_page_that_does_not_know_its_own():
+    wrapper = taught('<a class="map" href="../maps/1">Map</a>', {"map": "https://shop.example/maps/1"})
+    assert (
+        wrapper.parse('<a class="map" href="/2">Map</a>', url="https://shop.example/").map == "https://shop.example/2"
+    )
+
+
+@pytest.mark.parametrize(
+    ("layout", "want", "other"),
+    [
+        ('<script>var page = 1; var code = "{}";</script>', "AB-123", "Lamp"),
+        ("<script>const stock = {};</script>", 42, 7),
+        ("""<div data-props='{{"item": {{"code": "{}"}}}}'></div>""", "AB-123", "Lamp"),
+    ],
+    ids=["string", "number", "attribute"],
+)
+def test_a_value_that_only_a_program_has(layout, want, other):
+    assert (
+        taught("<p>Shop" + layout.format(want), {"value": want}).parse("<p>Shop" + layout.format(other)).value == other
+    )
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        '{{"cost": "{}", "currency": "{}"}}',
+        '<p>Pot<meta itemprop="price" content="{}"><meta itemprop="priceCurrency" content="{}">',
+    ],
+)
+def test_a_price_whose_currency_stands_apart(layout):
+    wrapper = taught(layout.format("4.50", "GBP"), {"price": {"amount": 4.5, "currency": "GBP"}})
+    assert wrapper.parse(layout.format("7.25", "EUR")).price == Money(Decimal("7.25"), "EUR")
+    assert wrapper.parse(layout.format("", "EUR")).price is None
+
+
 def test_a_date_that_reads_both_ways_is_remarked_on():
     (remark,) = learn([Example("<h1>05/05/2024</h1>", {"day": "2024-05-05"})]).remarks
     assert "add one whose day and month differ" in remark.reason

@@ -144,7 +144,8 @@ class _Generator:
         self.sample = wanted[:_FIRST_ITEMS] + wanted[_FIRST_ITEMS:][-_LAST:]
         values = map(scope.index.dom.text, self.sample) if goal.accessor else map(str, self.sample)
         own = frozenset(value for value in (*values, *case.data) if len(value) < _LONGEST_DATUM)
-        hints = FieldHints(words(goal.name), own, distinct_examples > 1, goal.many, isinstance(wanted[0], date))
+        is_date = isinstance(wanted[0], date)
+        hints = FieldHints(words(goal.name), own, distinct_examples > 1, goal.many, is_date, goal.open)
         self.finder = PathFinder(scope, hints)
 
     def generate(self) -> Iterator[_Generated]:

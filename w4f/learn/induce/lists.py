@@ -172,12 +172,14 @@ def peers(index: PageIndex, nodes: Sequence[Node]) -> set[Node]:
 
 
 def _stands_apart(index: PageIndex, item: Node, other: Node) -> bool:
-    """Whether the page sets a node apart from a list whose items have no class to know them by.
+    """Whether the page sets a node apart from a list whose items and their parts have no class to know them by.
 
     It may stand under another heading, or be a last link that leads to another sort of page, such as "2 more".
     """
     dom = index.dom
     if index.is_text(item) or index.is_text(other) or role_classes(index, item):
+        return False
+    if any(role_classes(index, part) for part in dom.children(item, None)):
         return False
     if dom.tag(item) == "a" and dom.parent(item) is dom.parent(other):
         *links, last = dom.children(dom.parent(item), "a")

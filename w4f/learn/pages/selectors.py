@@ -70,6 +70,8 @@ class FieldHints(NamedTuple):
     many: bool = False
     # The words of a date are its own, though the example does not spell them.
     is_date: bool = False
+    # Whether the examples name only some of a list's items.
+    is_open: bool = False
 
     def affinity(self, text: str) -> float:
         """The share of the field's name that a label or an identifier holds."""

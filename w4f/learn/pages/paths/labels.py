@@ -84,12 +84,12 @@ class LabelPaths:
                 yield from single_step(step, cost, items[first:stop], node)
 
     def _group_cost(self, label: Node, item: Node) -> float:
-        """The cost of a heading that names only one group of a list.
+        """The cost of a heading that names only one group of a list, of which the examples are some items.
 
         That is so if the items have classes, on themselves or on their parts, and those under the next heading too.
         """
         index, rank = self.index, self.dom.tag(label)
-        if not self.hints.many or rank not in HEADINGS or self.hints.affinity(index.text(label)):
+        if not self.hints.is_open or rank not in HEADINGS or self.hints.affinity(index.text(label)):
             return 0.0
 
         def first_after(node: Node, tag: str) -> list[Node]:
