@@ -35,6 +35,10 @@ _MAX_FIELDS, _MAX_SELECTORS, _MAX_PATHS = 15, 40, 2
 _MIN_FILLED, _MIN_LINKED = 0.2, 0.5
 # The full search for a rule is slow, and is only needed for values that lie beside their item.
 _MAX_SEARCHES = 3
+# How many records are the examples for a search, and how many of their links are tried as the one to their page.
+_EXAMPLES, _MAX_LINKS_TRIED = 3, 3
+# A link is a record's title if a heading is one of this many elements around it.
+_HEADING_LEVELS = 3
 
 
 def suggest(index: PageIndex, items: list[Node]) -> ListSuggestion | None:
@@ -77,7 +81,7 @@ def _item_paths(index: PageIndex, sample: list[Node], count: int, name: str) -> 
             break
     if found:
         return found
-    examples = {index.scope: sample[:3] + sample[3:][-1:]}
+    examples = {index.scope: sample[:_EXAMPLES] + sample[_EXAMPLES:][-1:]}
     return [path.text for path in list_paths(RuleRunner((index,)), name, examples)[:1]]
 
 
@@ -169,7 +173,7 @@ def _step_to_text(index: PageIndex, sample: list[Node], column: ItemColumn, name
 def _searched_rule(index: PageIndex, path: str, column: ItemColumn, goal: Goal) -> str | None:
     # The first records show all that is needed, and a page may have thousands.
     runner = RuleRunner((index,)).inside(re.sub(r"\[\*\]$", f"[0-{SAMPLE}]", path))
-    scopes = [scope for scope in runner.scopes if scope.node in column.nodes][:3]
+    scopes = [scope for scope in runner.scopes if scope.node in column.nodes][:_EXAMPLES]
     cases = [Case(scope, tuple(goal.node_key(scope, node) for node in column.nodes[scope.node])) for scope in scopes]
     rules = rules_for(runner, goal, cases, brief=True) if cases else []
     if not rules:
@@ -181,13 +185,15 @@ def _link_field(index: PageIndex, sample: list[Node]) -> list[Suggestion]:
     """The link to a record's own page: it differs from record to record, and as a rule it is the record's title."""
 
     def promise(column: ItemColumn) -> tuple[int, bool, int]:
-        is_title = any(index.dom.tag(each)[0] == "h" for each in islice(index.ancestors_or_self(column.every[0]), 3))
+        is_title = any(
+            index.dom.tag(each)[0] == "h" for each in islice(index.ancestors_or_self(column.every[0]), _HEADING_LEVELS)
+        )
         return len(_targets(index, column.every)), is_title, sum(map(index.length, column.every))
 
     links = {item: [item] if index.dom.tag(item) == "a" else index.select(item, "a[href]") for item in sample}
     # Links of which a record has any number are its tags.
     single = (each for each in columns(index, dict(links)) if not each.many)
-    for column in sorted(single, key=promise, reverse=True)[:3]:
+    for column in sorted(single, key=promise, reverse=True)[:_MAX_LINKS_TRIED]:
         is_own = len(_targets(index, column.every)) > _MIN_LINKED * len(sample)
         if is_own and (step := _step_to(index, sample, column, "title link")) is not None:
             return [Suggestion("link", [f"{step}.click()"], _DETAIL_LINK)]

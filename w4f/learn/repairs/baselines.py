@@ -14,12 +14,15 @@ from ...runtime.wrapper import Kind, Wrapper
 from ..pages import repeats
 from ..pages.page_index import PageIndex
 from .matching.candidates import MAX_RECORDS, column_locations, page_locations
+from .matching.contents import MAX_VALUES
 from .matching.locations import Location
 from .matching.references import Reference
 from .matching.values import are_mostly_shown, shows_same_item
 from .observations import FieldObservation, PageObservation, field_types, item_type, observe_saved
 
 _MAX_REFERENCES = 3
+# A candidate may be this many times as long as the longest saved value, and this many characters more.
+_MAX_GROWTH, _SPARE_LENGTH = 4, 200
 
 
 class Baseline:
@@ -109,7 +112,8 @@ class Baseline:
         """Every location of a page that could be the field. `items` are the records, for a field of records."""
         seen = [each for each in self.seen(name) if each.nodes]
         accessor = seen[0].accessor if seen else ".txt"
-        longest = 200 + 4 * max((each.index.length(node) for each in seen for node in each.nodes[:50]), default=0)
+        lengths = (each.index.length(node) for each in seen for node in each.nodes[:MAX_VALUES])
+        longest = _SPARE_LENGTH + _MAX_GROWTH * max(lengths, default=0)
         many = any(len(each.nodes) > len(each.values) for each in seen) or (
             self.is_list(name) and not any(len(each.nodes) < len(each.strings) for each in seen)
         )

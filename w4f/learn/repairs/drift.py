@@ -13,8 +13,9 @@ from ..pages.texts import FREE_KINDS, text_shape, value_kind, words
 from ..propose import pagination
 from ..weights import repair as weights
 from .baselines import Baseline
+from .matching.contents import MAX_VALUES
 from .matching.locations import Location
-from .matching.matches import RepairRefused, better_match, describe, locate
+from .matching.matches import QUOTED_LENGTH, RepairRefused, better_match, describe, locate
 from .matching.references import is_next_label
 from .matching.values import are_compatible, value_overlap
 from .observations import FieldObservation, PageObservation
@@ -22,6 +23,8 @@ from .observations import FieldObservation, PageObservation
 Change = Literal["empty", "kind", "moved", "error"]
 # An optional field is said to have gone when it is absent so often that chance would do that less than this.
 _CHANCE = 0.02
+# A field has gone empty when no more than this share of its usual values is left.
+_EMPTIED_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -105,8 +108,8 @@ def _symptom(baseline: Baseline, name: str, page: PageObservation) -> Symptom | 
     seen, olds = page.fields[name], [each for each in baseline.seen(name) if each.strings]
     if not olds or (not seen.values and "." in name):
         return None
-    example = glimpse(olds[0].strings[0], 40)
-    if seen.filled <= baseline.filled(name) / 4:
+    example = glimpse(olds[0].strings[0], QUOTED_LENGTH)
+    if seen.filled <= _EMPTIED_SHARE * baseline.filled(name):
         if is_pagination(baseline, name) and pagination.next_link(page.index) is None:
             return None
         how = "went empty" if not seen.filled else "is empty in most records"
@@ -114,13 +117,13 @@ def _symptom(baseline: Baseline, name: str, page: PageObservation) -> Symptom | 
     if baseline.is_record(name):
         return None
     if 2 * len(seen.invalid) > len(seen.strings):
-        return Symptom("kind", f"gives {glimpse(seen.invalid[0], 40)}, which does not fit its type")
+        return Symptom("kind", f"gives {glimpse(seen.invalid[0], QUOTED_LENGTH)}, which does not fit its type")
     if seen.parts < (least := min(old.parts for old in olds)):
         return Symptom("empty", f"has values from {seen.parts} of its branches, where the saved pages have {least}")
     location = baseline.location(name, seen) if all(each.parts == 1 for each in (seen, *olds)) else None
     saved = list(filter(None, (baseline.location(name, each) for each in olds)))
     if location and saved and all(is_next_label(old, location) for old in saved):
-        return Symptom("moved", f"gives {glimpse(seen.strings[0], 40)}, which is under the next label")
+        return Symptom("moved", f"gives {glimpse(seen.strings[0], QUOTED_LENGTH)}, which is under the next label")
     settled = location is not None and any(_same_place(old, location) for old in saved)
     return _other_kind(seen, olds, settled) or (
         _moved(baseline, name, location, saved) if location and not settled else None
@@ -155,21 +158,23 @@ def _same_place(old: Location, new: Location) -> bool:
 def _other_kind(seen: FieldObservation, olds: Sequence[FieldObservation], settled: bool) -> Symptom | None:
     if any(old.converted for old in olds):
         return None
-    before = [text for old in olds for text in old.strings[:200]]
+    before = [text for old in olds for text in old.strings[:MAX_VALUES]]
     kinds = Counter(map(value_kind, before))
     shapes = set(map(text_shape, before))
     measures = len(set(before)) > 1 and len(shapes) == 1 and "9" in min(shapes) and "text" in kinds
-    if measures and not any(c.isnumeric() for text in seen.strings[:200] for c in text):
-        was = f"where the saved pages have figures, as in {glimpse(before[0], 40)}"
-        return Symptom("kind", f"gives {glimpse(seen.strings[0], 40)} {was}")
+    if measures and not any(c.isnumeric() for text in seen.strings[:MAX_VALUES] for c in text):
+        was = f"where the saved pages have figures, as in {glimpse(before[0], QUOTED_LENGTH)}"
+        return Symptom("kind", f"gives {glimpse(seen.strings[0], QUOTED_LENGTH)} {was}")
     # A book may be called 1984, so in its usual place a free text may be anything.
-    if settled and len(seen.strings) < 3 and any(kind in FREE_KINDS for kind in kinds):
+    if settled and len(seen.strings) <= 2 and any(kind in FREE_KINDS for kind in kinds):
         return None
-    odd = [text for text in seen.strings[:200] if not are_compatible(kinds, value_kind(text))]
-    if 2 * len(odd) <= len(seen.strings[:200]):
+    odd = [text for text in seen.strings[:MAX_VALUES] if not are_compatible(kinds, value_kind(text))]
+    if 2 * len(odd) <= len(seen.strings[:MAX_VALUES]):
         return None
-    was = f"{kinds.most_common(1)[0][0]}, such as {glimpse(before[0], 40)}"
-    return Symptom("kind", f"gives {glimpse(odd[0], 40)} ({value_kind(odd[0])}) where the saved pages have {was}")
+    was = f"{kinds.most_common(1)[0][0]}, such as {glimpse(before[0], QUOTED_LENGTH)}"
+    return Symptom(
+        "kind", f"gives {glimpse(odd[0], QUOTED_LENGTH)} ({value_kind(odd[0])}) where the saved pages have {was}"
+    )
 
 
 def _moved(baseline: Baseline, name: str, location: Location, saved: Iterable[Location]) -> Symptom | None:
@@ -182,7 +187,8 @@ def _moved(baseline: Baseline, name: str, location: Location, saved: Iterable[Lo
     marked = any(each.location.names & location.names for each in references)
     if location.label and all(labels) and len(set(labels)) == 1 and not words(location.label) & known and not marked:
         return Symptom(
-            "moved", f"gives {describe(location)}, but the saved values are labelled {glimpse(labels[0], 30)}"
+            "moved",
+            f"gives {describe(location)}, but the saved values are labelled {glimpse(labels[0], QUOTED_LENGTH)}",
         )
     reference = max([p for p in references if p.same_item] or references, key=lambda each: each.score(location))
     score = reference.score(location)

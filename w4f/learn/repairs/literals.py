@@ -21,6 +21,7 @@ _MAX_PAGE_POSITION = 2
 # A number of this many digits in a selector is an item's id, as in `#post-1234`.
 _ITEM_ID = re.compile(r"[-_/=#][A-Za-z]?\d{3,}(?![A-Za-z\d])")
 _REGEX_SYNTAX = re.compile(r"\\p\{?\w+\}?|\\\w|\[[^]]*\]|s\?")
+_MAX_LABEL_WORDS = 4
 _BULLETS = "•·‣◦▪-–*"
 
 
@@ -92,7 +93,7 @@ def _template_words(found: Sequence[Location], references: Sequence[Reference]) 
 
 def _short_text_words(index: PageIndex) -> frozenset[str]:
     """The words of the texts that could be labels."""
-    return frozenset().union(*(words(label) for label in index.labelled if len(label.split()) <= 4))
+    return frozenset().union(*(words(label) for label in index.labelled if len(label.split()) <= _MAX_LABEL_WORDS))
 
 
 def _item_words(index: PageIndex) -> frozenset[str]:

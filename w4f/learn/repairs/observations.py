@@ -21,6 +21,9 @@ from ..pages.occurrences import Normalizer, find_occurrences
 from ..pages.page_index import PageIndex
 from ..pages.texts import without_spaces
 
+# So many of a list's values show where it stands.
+_MAX_SOUGHT = 40
+
 
 @dataclass
 class FieldObservation:
@@ -177,7 +180,7 @@ def _leaves(value: Any) -> Iterator[Any]:
 def _visible_nodes(index: PageIndex, values: list[str]) -> list[Node]:
     """Where the page shows values that no node was read for, such as those of JSON-LD."""
     found: list[Node] = []
-    for value in values[:40]:
+    for value in values[:_MAX_SOUGHT]:
         places = [
             each
             for each in find_occurrences(index.scope, without_spaces(value), Normalizer())
@@ -185,4 +188,4 @@ def _visible_nodes(index: PageIndex, values: list[str]) -> list[Node]:
         ]
         nodes = [each.node for each in places if not each.regex_cost and index.is_in_body(each.node)]
         found += [node for node in nodes if not found or index.number[node] >= index.end(found[-1])][:1]
-    return found if 2 * len(found) >= len(values[:40]) else []
+    return found if 2 * len(found) >= len(values[:_MAX_SOUGHT]) else []

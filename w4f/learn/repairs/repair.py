@@ -28,6 +28,7 @@ from .replacements import NOWHERE, Replacer
 
 MAX_REPAIR_PAGES = 50
 _MAX_REPLACEMENTS = 8
+# The share of the saved items, as far as the new page still shows them, that a mended list must give.
 _KEPT = 0.7
 
 

@@ -35,6 +35,10 @@ from .observations import PageObservation
 
 _MAX_PAGES = 4
 _MAX_GROUPS = 25
+# So many items show what a list is like. A longer list may have one more, such as a header, that is no record.
+_FEW_ITEMS = 3
+# More text than this makes an item no likelier to be a record.
+_FULL_ITEM_LENGTH = 200
 # How many of the places that show the value are tried, and how many rules for each.
 _MAX_PLACES = 3
 _MAX_RULES = 3
@@ -143,7 +147,9 @@ class Replacer:
         for page, nodes in zip(self.baseline.pages, lists, strict=True):
             for level in repeats.item_levels({page.index.scope: list(dict.fromkeys(nodes))})[:1] if nodes else ():
                 items = level[page.index.scope]
-                if len(repeats.similar_siblings(page.index, items[0])) > len(items) + (1 if len(items) > 3 else 0):
+                if len(repeats.similar_siblings(page.index, items[0])) > len(items) + (
+                    1 if len(items) > _FEW_ITEMS else 0
+                ):
                     return True
         return False
 
@@ -243,7 +249,7 @@ class Replacer:
         items: dict[Scope, list[Node]] = {}
         refusals = []
         for page in self.broken[:_MAX_PAGES]:
-            for scope in self._scopes(page.index)[:3]:
+            for scope in self._scopes(page.index)[:_FEW_ITEMS]:
                 try:
                     items[scope] = self._items(scope)
                 except RepairRefused as refused:
@@ -255,7 +261,7 @@ class Replacer:
             step = self.definition.forked[0].steps[-1] if self.definition.forked else None
             if step is None or not step.many:
                 raise RepairRefused("it chooses among a list's items, and a new rule could not be held to that")
-        ends = {scope: nodes[:3] + nodes[3:][-1:] for scope, nodes in items.items()}
+        ends = {scope: nodes[:_FEW_ITEMS] + nodes[_FEW_ITEMS:][-1:] for scope, nodes in items.items()}
         for rule in list_paths(self._runner, name.rpartition(".")[2], ends)[:_MAX_RULES]:
             yield self._with_path(rule.text if step is None else _choosing_as(step, rule.text))
 
@@ -264,7 +270,8 @@ class Replacer:
         index = scope.index
         references = {name: own for name in self._leaves() if (own := self.baseline.references(name, index))}
         groups = sorted(
-            repeats.repeated_groups(scope), key=lambda items: -sum(min(index.length(each), 200) for each in items)
+            repeats.repeated_groups(scope),
+            key=lambda items: -sum(min(index.length(each), _FULL_ITEM_LENGTH) for each in items),
         )
         weighed = []
         for items in groups[:_MAX_GROUPS]:

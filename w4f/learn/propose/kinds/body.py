@@ -37,7 +37,7 @@ _TAKEN = (f" > :is({_PARTS})", " > p", " :is(p, h2, h3, li:not(:has(p, li)))", "
 _PARAGRAPH = 60
 # A paragraph counts for its parent in full, and less for the elements further out.
 _SHARES = (1, 0.6, 0.3)
-_MAX_HOLDERS, _MAX_LEVELS, _MAX_EXCLUSIONS = 3, 3, 3
+_MAX_HOLDERS, _MAX_LEVELS, _MAX_EXCLUSIONS, _MAX_EXCLUSIONS_TRIED = 3, 3, 3, 12
 # By how much the expected F1 must rise to be worth a longer selector, or what a less lasting one costs.
 _MIN_GAIN, _SELECTOR_COST = 0.012, 0.002
 # How closely the length of schema.org's `articleBody` must agree with the markup's for it to be the whole body.
@@ -247,4 +247,4 @@ class _Search:
             ):
                 for own, _ in locators.own_selectors(index, each)[:1]:
                     excess[f"{own} *" if level else own] += surplus
-        return sorted(excess, key=excess.__getitem__, reverse=True)[: 4 * _MAX_EXCLUSIONS]
+        return sorted(excess, key=excess.__getitem__, reverse=True)[:_MAX_EXCLUSIONS_TRIED]

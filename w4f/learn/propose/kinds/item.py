@@ -27,6 +27,8 @@ _LISTS = frozenset({"recipeIngredient", "recipeInstructions", "step", "actor", "
 _SINGLE = frozenset({"image", "logo", "name", "url", "thumbnailUrl", "recipeYield"})
 _CODE_NAME = re.compile(r"name|title|code|isbn|gtin|sku|identifier|phone|number$|version|description", re.IGNORECASE)
 _MAX_FIELDS, _MAX_DEPTH = 30, 3
+# An item with fewer, its type included, only mentions a thing and does not describe it.
+_MIN_PROPERTIES = 4
 
 
 def main_type(index: PageIndex, *, beside_article: bool) -> str | None:
@@ -36,7 +38,7 @@ def main_type(index: PageIndex, *, beside_article: bool) -> str | None:
     marks = Landmarks.of(index)
     for type_name in embedded.schema_types(index):
         items = [] if type_name.lower() in others else embedded.schema_items(index, type_name)
-        if not items or not embedded.is_own(items[0]) or len(items[0].thing) <= 3:
+        if not items or not embedded.is_own(items[0]) or len(items[0].thing) < _MIN_PROPERTIES:
             continue
         name = embedded.property_text(index, items[0], "name") or embedded.property_text(index, items[0], "title")
         # A site's owner is named in the title of every page.

@@ -34,6 +34,10 @@ _NUMBER = re.compile(_AMOUNT)
 _CENTS_APART = r"(\d) ?[.,]? (\d\d)\b"
 _AMOUNT_IN_A_RULE = r"\d(?:[\d.,]| (?=\d{3}))*(?<![.,])"
 _MAX_LENGTH, _MAX_LEVELS, _MAX_CANDIDATES = 45, 4, 400
+# So many items show whether a page has several products.
+_MAX_PRODUCTS = 20
+# The element around a price and its cents has at most this many characters more, such as a currency.
+_CENTS_REACH = 8
 _OFFER_PATHS = ("offers.price", "offers.lowPrice", "offers.priceSpecification.price", "offers.offers.price")
 _PRICE_NAMES = words("price pricing prix preis precio preco prezzo prijs pris cena pret amount cost money prc")
 _CURRENT_NAMES = words("current sale final now special our new deal actual selling main best offer buy our buybox")
@@ -84,7 +88,7 @@ def is_own_product(index: PageIndex, item: Item) -> bool:
     """Whether an item is what the page is about, and no teaser of another product."""
     name = embedded.property_text(index, item, "name")
     others = embedded.schema_items(index, "Product")
-    is_alone = len({embedded.property_text(index, each, "name") for each in others[:20]}) <= 1
+    is_alone = len({embedded.property_text(index, each, "name") for each in others[:_MAX_PRODUCTS]}) <= 1
     return is_alone or Landmarks.of(index).is_about(name)
 
 
@@ -165,7 +169,7 @@ def _is_whole(index: PageIndex, element: Node) -> bool:
     if stop == len(index.texts) or not re.search(r"(?<![.,]\d)\d[.,]?$", index.text(element)):
         return True
     following = index.texts[stop]
-    is_near = index.length(index.common_ancestor(element, following)) <= index.length(element) + 8
+    is_near = index.length(index.common_ancestor(element, following)) <= index.length(element) + _CENTS_REACH
     return not (is_near and re.fullmatch(r"[.,]?\d\d", index.text(following)))
 
 

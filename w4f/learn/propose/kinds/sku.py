@@ -30,6 +30,8 @@ _SKU_NAME = re.compile(
 )
 _CODE_IN_ADDRESS = r"\d{5,}(?=\D*$)"
 _MAX_LENGTH = 60
+# A code of so few characters may as well be a size or a count.
+_SHORT_CODE = 3
 _ATTRIBUTES = ("data-sku", "data-product-sku", "data-product-id")
 _INPUTS = ("sku", "product_id", "productId", "product")
 
@@ -119,7 +121,7 @@ def _shown_codes(index: PageIndex) -> Iterator[Candidate[Code]]:
             "named_sku": _SKU_NAME.search(names) is not None,
         }
         if (any(features.values()) or label.endswith((":", "："))) and not _NOT_A_CODE.fullmatch(code):
-            evidence = {"one_of_many": repeats[label, marks.shape(text)] > 2, "is_short": len(code) < 4}
+            evidence = {"one_of_many": repeats[label, marks.shape(text)] > 2, "is_short": len(code) <= _SHORT_CODE}
             make = partial(_shown_rules, index, text, label, code, is_named=features["named_sku"])
             yield Candidate(Code(code, make), {**features, **evidence, **marks.place_features(text)})
 

@@ -48,6 +48,7 @@ _CART = _any_of(
     r"varukorg|în co[sș]|ostukorvi|sepete ekle",
     r"в корзину|^купи|購物車|购物车|立即購買|立即购买|カートに|장바구니|구매하기",
 )
+_MAX_BUTTON_LENGTH = 40
 _CART_NAME = _any_of(r"add[-_]?(?:to)?[-_]?(?:cart|basket|bag)|buy[-_]?(?:now|button|btn)|btn[-_]buy")
 
 
@@ -90,7 +91,7 @@ def _cart_buttons(page: Page) -> list[Node]:
     for element in marks.select(f":is({selector}):not([disabled])"):
         attributes = page.dom.attributes(element)
         names = " ".join(attributes.get(name, "") for name in ("id", "name", "class"))
-        text = index.text(element) if 0 < index.length(element) < 40 else attributes.get("value", "")
+        text = index.text(element) if 0 < index.length(element) < _MAX_BUTTON_LENGTH else attributes.get("value", "")
         if (_CART.search(text) or _CART_NAME.search(names)) and not marks.is_boilerplate(element):
             found.append(element)
     return found

@@ -25,6 +25,8 @@ _HIDING_CLASS = re.compile(r"(?:^|\s)(?:(?:\w+-)?hidden|hide|d-none)(?:\s|$)")
 _HEADLINE_SELECTOR = (
     "h1, h2, h3, [itemprop=name], [itemprop=headline], [class*=title i], [class*=name i], [id*=title i]"
 )
+# How many elements around a node may name it, and how many tell its place in a list's item.
+_NAMING_LEVELS, _SHAPE_LEVELS = 3, 4
 _MAX_HEADLINE = 250
 # An `h1` that shares no word with the page's title loses to another element that is more than half of it.
 _H1_BONUS = 0.5
@@ -107,7 +109,7 @@ class Landmarks:
             self._names[element] = words(" ".join(attributes[name] for name in naming if name in attributes))
         return self._names[element]
 
-    def names_around(self, node: Node, levels: int = 3) -> frozenset[str]:
+    def names_around(self, node: Node, levels: int = _NAMING_LEVELS) -> frozenset[str]:
         """The names of a node's element and of its nearest ancestors."""
         around = zip(range(levels), self.index.ancestors_or_self(self.index.element(node)), strict=False)
         return frozenset().union(*(self.names(each) for _, each in around))
@@ -169,7 +171,7 @@ class Landmarks:
 
     def shape(self, node: Node) -> tuple[str, ...]:
         """What nodes have in common that stand at the same place in the items of a list."""
-        around = zip(range(4), self.index.ancestors_or_self(self.index.element(node)), strict=False)
+        around = zip(range(_SHAPE_LEVELS), self.index.ancestors_or_self(self.index.element(node)), strict=False)
         return tuple(self.index.signature(each) for _, each in around)
 
 

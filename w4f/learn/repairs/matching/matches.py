@@ -24,6 +24,8 @@ from .values import NEARLY_EQUAL, are_compatible, are_same_value, key_similarity
 _SHORTLIST = 50
 # A free text that is this many times as long as the saved ones is not worth scoring.
 _MAX_LENGTH_RATIO = 8
+# A message quotes several values, so each is kept short.
+QUOTED_LENGTH = 40
 
 
 class Match(NamedTuple):
@@ -117,9 +119,9 @@ def better_match(reference: Reference, new: Location) -> Location | None:
 
 def describe(location: Location) -> str:
     """A location's value and label, for a message."""
-    label = f" ({glimpse(location.label, 30)})" if location.label else ""
+    label = f" ({glimpse(location.label, QUOTED_LENGTH)})" if location.label else ""
     more = f" and {len(location.nodes) - 1} more" if len(location.nodes) > 1 else ""
-    return glimpse(location.texts[0], 40) + label + more
+    return glimpse(location.texts[0], QUOTED_LENGTH) + label + more
 
 
 def _match(reference: Reference, location: Location, is_sole: bool) -> Match:

@@ -20,6 +20,8 @@ _MAX_SOUGHT = 200
 MIN_KEY = 4
 # Above this overlap, two values are equal, or two long lists differ in an item or so.
 NEARLY_EQUAL = 0.9
+# A text that contains another is more than half the same value.
+_LEAST_CONTAINED = 0.55
 # A text may add this many letters to twice a value's own, as `Written by` does, and still show that value.
 _MAX_ADDED = 12
 # A page's title adds the site's name to the item's, so it may be this many times as long.
@@ -32,7 +34,7 @@ def key_similarity(one: str, other: str) -> float:
     if not short or one == other:
         return 1.0 if short else 0.0
     if short in long and len(short) >= MIN_KEY and len(long) <= 2 * len(short) + _MAX_ADDED and not short.isdecimal():
-        return 0.55 + 0.35 * len(short) / len(long)
+        return _LEAST_CONTAINED + (NEARLY_EQUAL - _LEAST_CONTAINED) * len(short) / len(long)
     return 0.0
 
 
@@ -49,7 +51,7 @@ def value_overlap(old: Sequence[str], new: Sequence[str]) -> float:
 
 def are_same_value(old: Sequence[str], new: Sequence[str]) -> bool:
     """Whether two lists of keys mostly hold the same values."""
-    return value_overlap(old, new) > 0.5
+    return value_overlap(old, new) > 1 / 2
 
 
 def are_compatible(old: Iterable[str], new: str) -> bool:
