@@ -69,6 +69,7 @@ PRIORS = {
     "items_lead_with_digits": 2.0,
     "item_count_differs": -1.0,
     "part_of_a_list": -2.0,
+    "parts_of_items": -3.0,
     "mixed_containers": -1.5,
     "last_lengths_differ": -3.0,
     "last_digits_lost": -1.0,

@@ -71,7 +71,7 @@ class Landmarks:
     @cached_property
     def title(self) -> str:
         """What the page calls itself in its head."""
-        return self.meta("og:title") or "".join(map(self.index.text, self.select("head > title")[:1]))
+        return self.meta("og:title") or "".join(map(self.index.text, self.select("title:not(svg *)")[:1]))
 
     @cached_property
     def own_address(self) -> str:

@@ -138,6 +138,7 @@ def compare_lists(old: Location, new: Location, name: frozenset[str]) -> Feature
         "items_lead_with_digits": min(old.digit_share, new.digit_share),
         "item_count_differs": _doublings(len(old.nodes), len(new.nodes)),
         "part_of_a_list": new.is_partial and not old.is_partial,
+        "parts_of_items": max(old.share_of_items - new.share_of_items, 0),
         "mixed_containers": new.has_mixed_containers and not old.has_mixed_containers,
         "last_lengths_differ": max(length_difference(old, new.end) - length_difference(old, new), 0),
         "last_digits_lost": max(min(old.digit_share, new.digit_share) - new.end.digit_share, 0),

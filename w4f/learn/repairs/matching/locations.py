@@ -166,6 +166,16 @@ class Location(Content):
         return len(index.below(similar, around)) > max(len(index.below(similar, whole)), 1)
 
     @cached_property
+    def share_of_items(self) -> float:
+        """How much of the text of the `li` elements around them the values are, as amounts are a part of theirs."""
+        index, own, whole = self.index, 0, 0
+        for node in self._sample:
+            around = islice(index.ancestors_or_self(node), INLINE_LEVELS)
+            own += index.length(node)
+            whole += index.length(next((each for each in around if index.dom.tag(each) == "li"), node))
+        return own / whole if whole else 1.0
+
+    @cached_property
     def end(self) -> Location:
         """The last items of a list, which show whether it runs on into another one."""
         return Location(self.index, self.nodes[-_END:], self.accessor)

@@ -71,6 +71,8 @@ def locate(references: Sequence[Reference], candidates: Iterable[Location]) -> l
     if rival := best.reference.contradiction(best.location):
         both = f"{describe(best.location)} and {describe(rival)}"
         raise RepairRefused(f"two places that showed the saved value now show {both}")
+    if best.reference.is_unconfirmed(best.location):
+        raise RepairRefused(f"the saved value stood in two places, but no second one shows {describe(best.location)}")
     if other := better_match(best.reference, best.location):
         raise RepairRefused(
             f"the likeliest value, {describe(best.location)}, is more like {describe(other)} of the saved page"
@@ -80,10 +82,8 @@ def locate(references: Sequence[Reference], candidates: Iterable[Location]) -> l
 
 def give_same_value(one: Location, other: Location) -> bool:
     """Whether two candidates are the same answer: equal texts, or each value of one inside the other's."""
-    # An item or a group of a list is a part of that list, and no rival to it.
+    # A single item of a list is a part of that list, and no rival to it.
     if len(one.nodes) in (1, len(other.nodes)) and one.overlaps(other):
-        return True
-    if other.is_list and not other.has_mixed_containers and set(one.nodes) <= set(other.nodes):
         return True
     if len(one.nodes) == len(other.nodes) == 1:
         return are_same_value(one.keys, other.keys)

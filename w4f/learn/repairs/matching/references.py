@@ -33,6 +33,7 @@ from .values import (
     are_same_value,
     body_key,
     is_headline,
+    is_mostly,
     key_similarity,
     metadata,
     value_overlap,
@@ -148,16 +149,20 @@ class Reference:
             return None
         for successors in (self._successors([self.location]), [] if has_saved_value else self._echoes):
             shown = [each for each in successors if each.keys[0]]
-            if shown and not any(each.overlaps(new) or key_similarity(new.keys[0], each.keys[0]) for each in shown):
+            if shown and not any(each.overlaps(new) or is_mostly(new.keys[0], each.keys[0]) for each in shown):
                 return shown[0]
         return None
 
     def is_unconfirmed(self, new: Location) -> bool:
-        """Whether the saved value stood in two named places, and nothing but its own place speaks for `new`."""
+        """Whether a second place showed the saved value, and now neither one nor a label or metadata confirms `new`.
+
+        A text in a list, such as a teaser or a breadcrumb, is no second place.
+        """
         old = self.location
         if self.value_similarity(new) or self.predicts(new) or old.label == new.label != "" or len(new.nodes) > 1:
             return False
-        return any(copy.classes for copy in self.copies) and all(each.keys != new.keys for each in _copies(new))
+        was_repeated = any(copy.classes and not copy.is_in_list for copy in self.copies)
+        return was_repeated and not any(each.keys == new.keys and not each.is_in_list for each in _copies(new))
 
     def value_similarity(self, new: Location) -> float:
         """How far the location holds the saved value, from 0 to 1."""

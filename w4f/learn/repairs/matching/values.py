@@ -26,6 +26,8 @@ _LEAST_CONTAINED = 0.55
 _MAX_ADDED = 12
 # A page's title adds the site's name to the item's, so it may be this many times as long.
 _MAX_TITLE_RATIO = 2.5
+# A stray element in the head moves the title into the body.
+_TITLE = "title:not(svg *)"
 
 
 def key_similarity(one: str, other: str) -> float:
@@ -36,6 +38,12 @@ def key_similarity(one: str, other: str) -> float:
     if short in long and len(short) >= MIN_KEY and len(long) <= 2 * len(short) + _MAX_ADDED and not short.isdecimal():
         return _LEAST_CONTAINED + (NEARLY_EQUAL - _LEAST_CONTAINED) * len(short) / len(long)
     return 0.0
+
+
+def is_mostly(one: str, other: str) -> bool:
+    """Whether two keys are similar, and the shorter is at least half of the longer."""
+    short, long = sorted(map(len, (one, other)))
+    return key_similarity(one, other) > 0 and 2 * short >= long
 
 
 def value_overlap(old: Sequence[str], new: Sequence[str]) -> float:
@@ -73,7 +81,7 @@ def metadata(page: Page) -> dict[str, list[str]]:
 
 
 def _title_parts(page: Page) -> list[str]:
-    titles = page.dom.select(page.top, "head > title")[:1]
+    titles = page.dom.select(page.top, _TITLE)[:1]
     return [part for title in titles for part in re.split(r" [-|–—·»] ", page.dom.text(title))]
 
 
@@ -84,7 +92,7 @@ def title_words(page: Page) -> frozenset[str]:
 
 def headlines(page: Page) -> list[str]:
     """The keys of the texts that name a page's item: its title and its `h1`."""
-    shown = [alphanumeric(page.dom.text(each)) for each in page.dom.select(page.top, "head > title, h1")]
+    shown = [alphanumeric(page.dom.text(each)) for each in page.dom.select(page.top, f"{_TITLE}, h1")]
     return list(filter(None, [*shown, *page.once(metadata).get("meta og:title", ())]))
 
 
@@ -116,7 +124,7 @@ def shows_same_item(old: PageIndex, new: PageIndex, singles: Sequence[str], ever
     if name and any(name in each for each in (*new.page.once(headlines), alphanumeric(address))):
         return True
     # A title that names something else shows that the old values, if they are there, belong to a teaser.
-    if name and new.select(new.page.top, "head > title"):
+    if name and new.select(new.page.top, _TITLE):
         return False
     keys = [key for key in dict.fromkeys(map(alphanumeric, every[:_MAX_SOUGHT])) if len(key) > 2]
     return len(keys) > 1 and are_mostly_shown(new, keys)
