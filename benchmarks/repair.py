@@ -55,6 +55,10 @@ def _outcome(label: redesigns.Value, before: object, after: object, is_deleted: 
     return "wrong" if is_changed or is_right(label, before) else "refused"
 
 
+def _share(count: int, total: int) -> str:
+    return f"{count / total:.1%}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cache", type=Path, help="a file to keep the candidates' features in")
@@ -67,7 +71,9 @@ def main() -> None:
             with mock.patch.dict(weights.REPAIR, by_fold[fold_of(redesign.site)]):
                 counts += outcomes(redesign)
         broken = [counts[outcome] for outcome in ("repaired", "wrong", "refused")]
-        cells = [title, sum(broken), *broken, counts["invented"] + counts["left alone"], counts["invented"]]
+        deleted = counts["invented"] + counts["left alone"]
+        shares = [_share(each, sum(broken)) for each in broken]
+        cells = [title, sum(broken), *shares, deleted, _share(counts["invented"], deleted)]
         print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 

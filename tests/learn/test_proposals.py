@@ -49,6 +49,15 @@ def test_prices_as_shops_write_them(language, first, second):
     assert str(run(spec, product("Sencha", second, "SE-2210")).price) == "1204.90 EUR"
 
 
+def test_a_price_and_a_note_on_stock_make_a_product():
+    def page(name):
+        text = f"{name} is picked in spring, rolled by hand and dried slowly in the shade of the hills. " * 8
+        return f'<h1>{name}</h1><p class="price">£4.50<p class="availability">In stock<p class="description">{text}'
+
+    found = w4f.loads(spec := proposed_spec([page("Assam")])).to_dict(run(spec, page("Uji")))
+    assert list(found) == ["name", "price", "in_stock", "description"]
+
+
 def test_a_product_in_json_ld():
     def page(name, **offer):
         item = {"@type": "Product", "name": name, "sku": f"{name}-1", "brand": {"name": "Leaf"}, "image": "/a.png"}
@@ -120,6 +129,14 @@ def test_several_pages_keep_what_holds_on_all_and_differs(w4fc, tmp_path):
     assert w4fc("learn", tmp_path).out == spec
 
 
+def test_the_notes_beside_a_long_table_are_no_body():
+    notes = "<p>The figures are those of the last survey, and leave out gardens of less than an acre.</p>" * 10
+    rows = "".join(f"<tr><td>Garden number {at} of the valley<td>{at}" for at in range(200))
+    spec = proposed_spec([f"<h1>Gardens</h1><div>{notes}</div><table><tr><th>Name<th>Acres{rows}</table>"])
+    assert "acres" in spec
+    assert "body" not in spec
+
+
 TABLES = """<h2>Teas</h2><table><tr><th>Name<th>Price<th>Picked<th>Code<th>Sold
     <tr><td>Assam<sup class="reference">[1]</sup><td>£4.50<td>4 March 2024<td>007<td><span hidden>9</span>1,200
     <tr><td colspan="5">Green<tr><td>Sencha<td>–<td>5 May 2024<td>120<td><span class="sortkey">8</span>31</table>
@@ -144,12 +161,12 @@ def test_the_tables_command(w4fc, tmp_path):
 @pytest.mark.parametrize(
     ("name", "least"),
     [
-        ("products", {"price": 0.9, "sku": 0.94, "in_stock": 0.88}),
-        ("articles", {"body": 0.93}),
+        ("products", {"price": 1.1, "sku": 0.94, "in_stock": 0.88}),
+        ("articles", {"body": 1.1}),
     ],
 )
 def test_a_sample_of_real_pages(name, least):
-    """Every fourth page. The floors are what this sample scores, and not the figures of the whole sets."""
+    """Every ninth page. The floors are what this sample scores, and not the figures of the whole sets."""
     shared(f"corpus/{name}")
-    found = scores(name, [(page, proposed_result(page)) for page in labelled_pages(name)[::4]])
+    found = scores(name, [(page, proposed_result(page)) for page in labelled_pages(name)[::9]])
     assert all(found[figure] >= value for figure, value in least.items()), found

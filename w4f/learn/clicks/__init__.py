@@ -4,7 +4,7 @@ The search and its ranking are those of `induce`. These modules turn clicks into
 """
 
 from . import json_queries
-from .fields import exact_rules, field_rules, matches, next_page_rules
+from .fields import field_rules, matches, next_page_rules
 from .layout import are_alike, is_record, wider_items
 from .lists import RecordList, item_paths, list_rules, record_lists
 from .marks import Click
@@ -16,7 +16,6 @@ __all__ = [
     "Click",
     "RecordList",
     "are_alike",
-    "exact_rules",
     "field_rules",
     "hides_text",
     "is_record",

@@ -120,9 +120,3 @@ def next_page_rules(page: Page, node: Node | None = None) -> list[str]:
         return []
     lasting = [f"{path}.click()" for path in pagination.link_paths([index], {index: link})]
     return list(islice(lasting or field_rules([page], [(page, link)], value=".click()", name="next"), MAX_RULES))
-
-
-def exact_rules(runner: RuleRunner, goal: Goal, wanted: Sequence[tuple[PageIndex, Node]]) -> list[str]:
-    """Rules that give these nodes, and no others in their pages or records."""
-    clicked = by_scope(runner, [(index.page, node) for index, node in wanted])
-    return [rule.text for rule in node_rules(runner, goal, clicked, {}) if not rule.remark] if clicked else []

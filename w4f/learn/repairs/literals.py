@@ -88,7 +88,7 @@ def _template_words(found: Sequence[Location], references: Sequence[Reference]) 
         return allowed | frozenset.intersection(*map(_short_text_words, set(pages)))
     # With pages of one item only, the words beside the saved value are the best guess at a label.
     beside = frozenset().union(*(words(each.before[0].text) | each.section for each in saved))
-    return allowed | beside - _item_words(found[0].index)
+    return allowed | beside.difference(*map(words, item_names(found[0].index)))
 
 
 def _short_text_words(index: PageIndex) -> frozenset[str]:
@@ -96,8 +96,9 @@ def _short_text_words(index: PageIndex) -> frozenset[str]:
     return frozenset().union(*(words(label) for label in index.labelled if len(label.split()) <= _MAX_LABEL_WORDS))
 
 
-def _item_words(index: PageIndex) -> frozenset[str]:
-    return frozenset().union(*(words(index.text(each)) for each in index.select(index.page.top, "h1")))
+def item_names(index: PageIndex) -> frozenset[str]:
+    """The texts that name a page's own item."""
+    return frozenset(map(index.text, index.select(index.page.top, "h1")))
 
 
 def prefix_regex(new: Location, reference: Reference) -> str | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,11 +14,11 @@ from ...hel.parser import parse_query
 from ...hel.printer import show
 from ...nsl.numbers import Numbers
 from ...runtime.engines import Node
-from .. import clicks
-from ..induce.candidates import Goal
+from ..induce.candidates import Case, Goal
 from ..induce.lists import list_paths
 from ..induce.regexes import induce_regexes
 from ..induce.runner import RuleRunner
+from ..induce.search import rules_for
 from ..pages import repeats
 from ..pages.page_index import PageIndex, Scope
 from ..pages.substrings import NUMBER, Substring
@@ -27,7 +28,7 @@ from ..weights import repair as weights
 from .baselines import Baseline
 from .definitions import FieldDefinition, rewritten, value_path, written_tail
 from .drift import is_pagination
-from .literals import fits_one_item, prefix_regex
+from .literals import fits_one_item, item_names, prefix_regex
 from .matching.locations import Location
 from .matching.matches import Match, RepairRefused, locate, rank
 from .matching.values import are_same_value
@@ -179,9 +180,17 @@ class Replacer:
         outer, _, name = self.definition.name.rpartition(".")
         siblings = (each for each in self.baseline.types if outer and each.rpartition(".")[0] == outer)
         positions_shift = any(0 < self.baseline.filled(each) < 1 for each in siblings)
-        return clicks.exact_rules(
-            self._runner, Goal(name, many, accessor=value, positions_shift=positions_shift), wanted
-        )
+        return self._exact_rules(Goal(name, many, accessor=value, positions_shift=positions_shift), wanted)
+
+    def _exact_rules(self, goal: Goal, wanted: Sequence[tuple[PageIndex, Node]]) -> list[str]:
+        """Rules that give these nodes, and no others in their pages or records."""
+        keys: dict[Scope, list[Node]] = defaultdict(list)
+        for index, node in dict.fromkeys(wanted):
+            if scope := self._runner.scope_of(index, node):
+                keys[scope].append(goal.node_key(scope, node))
+        cases = [Case(scope, tuple(own), data=item_names(scope.index)) for scope, own in keys.items()]
+        rules = rules_for(self._runner, goal, cases, least=_MAX_RULES) if cases else []
+        return [rule.text for rule in rules if not rule.remark]
 
     def _tails(self, match: Match, value: str, old: str) -> Iterator[str]:
         """The operators that might follow the new path: the old ones, or those that take the value from a new text."""
@@ -240,7 +249,7 @@ class Replacer:
         if not found:
             raise refused
         goal = Goal(self.definition.name, accessor=".src")
-        for rule in clicks.exact_rules(self._runner, goal, list(found.items()))[:_MAX_RULES]:
+        for rule in self._exact_rules(goal, list(found.items()))[:_MAX_RULES]:
             if " | " not in rule:
                 yield self._with_path(rule.removesuffix(".src"))
 
