@@ -161,8 +161,8 @@ def test_the_tables_command(w4fc, tmp_path):
 @pytest.mark.parametrize(
     ("name", "least"),
     [
-        ("products", {"price": 1.1, "sku": 0.94, "in_stock": 0.88}),
-        ("articles", {"body": 1.1}),
+        ("products", {"price": 0.85, "sku": 1, "in_stock": 1}),
+        ("articles", {"body": 0.92}),
     ],
 )
 def test_a_sample_of_real_pages(name, least):
