@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _SCHEME = re.compile(r"\s*([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
 _POSTGRES = re.compile(r"postgres(ql)?(\+\w+)?", re.IGNORECASE)
 _MEANT_AS_ADDRESS = re.compile(r"(postg|psql|pg)[\w+]*://", re.IGNORECASE)
+_ADDRESS_AS_PATH = re.compile(r"\s*postgres(ql)?(\+\w+)?:[/\\]", re.IGNORECASE)
 _SECRET_PARAMETER = re.compile(r"(?<=[?&])((?:ssl)?password)=([^&]*)&?", re.IGNORECASE)
 # People do not escape a password, so it reaches to the last @. `host:5432/db?user=me@work` has none.
 _PASSWORD = re.compile(r"([^:/?\[]*):(?!\d+/[^@]*\?[^@]*=)(.*)@", re.DOTALL)
@@ -73,6 +74,8 @@ def place_of(given: str | os.PathLike[str] | Place) -> Place:
     if isinstance(given, DatabaseAddress):
         return given
     if not (isinstance(given, str) and (scheme := _SCHEME.match(given))):
+        if _ADDRESS_AS_PATH.match(os.fspath(given)):
+            raise DatabaseError("an address must begin with postgresql://, with two slashes, and be text, not a Path")
         return Path(given)
     if not is_address(given):
         raise DatabaseError(f"an address must begin with postgresql://, not {scheme[0].strip()}; or name a file")

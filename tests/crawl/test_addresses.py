@@ -8,7 +8,7 @@ import pytest
 from tests.batch.test_cluster import dask
 from tests.crawl.shops import LINKS, TEAS, node
 from w4f.crawl import Job, JobError
-from w4f.database import place_of
+from w4f.database import DatabaseError, place_of
 
 __all__ = ["dask"]
 
@@ -28,6 +28,13 @@ def test_a_password_is_kept_apart(given, shown, password):
     address = place_of(given)
     assert (str(address), dict(address.passwords).get("password")) == (shown, password)
     assert "cret" not in repr(address)
+
+
+@pytest.mark.parametrize("given", ["postgresql:/ada:s3cret@db/shop#teas", Path("postgres://ada:s3cret@db/shop#teas")])
+def test_an_address_that_has_lost_a_slash_is_refused_without_its_password(given):
+    with pytest.raises(DatabaseError, match="two slashes") as refusal:
+        place_of(given)
+    assert "cret" not in str(refusal.value)
 
 
 def test_a_missing_extra_says_how_to_install_it(w4fc, monkeypatch):

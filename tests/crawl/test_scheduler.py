@@ -6,9 +6,12 @@ import threading
 import pytest
 
 from tests.crawl.shops import KINDS, LINKS, everything, job_of, names, node, shop_of
-from tests.retrieval.servers import Reply
+from tests.retrieval.servers import Reply, redirect
+from w4f.crawl.fetching.shortcut import Shortcut
+from w4f.crawl.spider import Fetched
 from w4f.crawl.store.postgres.store import PostgresStore
 from w4f.runtime.http.actions import Response, Send, Sleep
+from w4f.runtime.http.errors import TransientError
 from w4f.runtime.http.throttle import AutoDelay, Throttle
 
 
@@ -19,6 +22,42 @@ def test_hosts_that_hang_hold_up_no_other(serve, tmp_path):
     last = serve({"/": node("top", "/1"), "/1": lambda seen: served.set() or node("last")})
     job = job_of(tmp_path, LINKS, *(each.url for each in hanging), last.url, retries=0)
     assert (job.run().state, names(job).count("late")) == ("done", 20)
+
+
+def test_the_shortcut_sends_and_keeps_what_the_steps_do(serve, tmp_path, monkeypatch):
+    pages = {
+        "/robots.txt": "User-agent: *\nDisallow: /private",
+        "/cookie": Reply(node("cookie"), headers={"Set-Cookie": "a=1", "ETag": '"1"'}),
+        "/moved": redirect("/there", Set_Cookie="b=2"),
+        "/there": node("there"),
+        "/refresh": '<meta HTTP-EQUIV=Refresh content="0; url=/onward">',
+        "/onward": node("onward"),
+        "/busy": Reply("", 503),
+        "/cut": Reply(node("cut"), fault="cut"),
+        "/plain": node("plain"),
+    }
+    links = ["/cookie", "/moved", "/refresh", "/busy", "/cut", "/absent", "/private", "/plain?a=1#b"]
+    server, fetch, outcomes = serve(pages | {"/": node("top", *links)}), Shortcut.fetch, set()
+
+    async def watched(shortcut, task):
+        outcomes.add(type(outcome := await fetch(shortcut, task)))
+        return outcome
+
+    async def declined(shortcut, task):
+        return None
+
+    def crawl(way):
+        monkeypatch.setattr(Shortcut, "fetch", way)
+        server.log.clear()
+        job = job_of(tmp_path, LINKS, server.url, name=way.__name__, concurrency=1, retries=1)
+        job.run()
+        job.run(refresh=True)
+        documents = [each.document._replace(fetched_at=None) for each in job.documents()]
+        requests = [(each.target, each.headers) for each in server.log]
+        return [*job.rows()], [*job.failures()], [*job.skipped()], documents, requests
+
+    assert crawl(watched) == crawl(declined)
+    assert outcomes == {Fetched, Response, TransientError, type(None)}
 
 
 def test_a_job_runs_inside_a_running_loop(serve, tmp_path):

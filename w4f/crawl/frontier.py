@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Sequence
-from itertools import groupby
 
 from .discovery.fingerprints import EMPTY_PREFIX
 from .discovery.targets import address, asked_again, storable
@@ -115,14 +114,17 @@ class Frontier:
 
     def _add(self, targets: Sequence[Target], depth: int, series: int | None = None, source: int | None = None) -> int:
         """Gives the number of pages that are new."""
-        self.hosts |= dict.fromkeys(each.host for each in targets)
+        groups: defaultdict[str, list[Target]] = defaultdict(list)
+        for each in targets:
+            groups[each.kind if each.kind in BUILT_IN_KINDS else ""].append(each)
+            self.hosts[each.host] = None
         new = 0
-        for kind, group in groupby(sorted(targets, key=_built_in_kind), _built_in_kind):
+        for kind, group in sorted(groups.items()):
             own_depth = _DEPTHS.get(kind, depth)
             state: PageState = "queued" if own_depth <= self._deepest else "deep"
             if kind == FILE and self._settings.files is None:
                 state = "unasked"
-            new += self._store.add_pages([*group], state, own_depth, series, source)
+            new += self._store.add_pages(group, state, own_depth, series, source)
         return new
 
     def _alias(self, page: int, other: int, state: PageState) -> None:
@@ -185,7 +187,3 @@ class Frontier:
         else:
             return
         self._store.add_note(page, f"pagination stops at {url}: its {field} loops back to {back}")
-
-
-def _built_in_kind(target: Target) -> str:
-    return target.kind if target.kind in BUILT_IN_KINDS else ""

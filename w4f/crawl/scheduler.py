@@ -24,6 +24,7 @@ from .fetching.connections import CrawlConnections
 from .fetching.downloader import Downloader
 from .fetching.event_loop import LoopThread, connection_limit
 from .fetching.politeness import CrawlThrottle
+from .fetching.shortcut import Shortcut
 from .ledger import Ledger, PageOutcome, cause_of
 from .model import Disconnected, Ending, Settings, State, Status
 from .refresh.history import Revisit
@@ -77,6 +78,7 @@ class Scheduler:
         self._ledger = make_ledger(store, settings, throttle, fetcher, self._spider.documents, hosts)
         self._connections = CrawlConnections(idle=min(connections, 2 * _HOSTS_AT_ONCE))
         self._driver = AsyncDriver(fetcher, self._connections)
+        self._shortcut = Shortcut(fetcher, throttle, self._connections)
         self._downloader = Downloader(self._fetch, self._announce, throttle.concurrency)
         self._processes = processes
         self._thread = LoopThread()
@@ -176,9 +178,12 @@ class Scheduler:
     async def _fetch(self, task: Task) -> None:
         revisit = self._revisits.pop(task.id, None)
         try:
-            if task.host in self._ledger.dead:
+            if task.host in self._ledger.dead or self._driver.stopped.is_set():
                 raise FetchStopped
-            self._receive(task, await self._driver.run(self._spider.fetch(task, revisit and revisit.validators)))
+            page = None if revisit else await self._shortcut.fetch(task)
+            if not isinstance(page, Fetched):
+                page = await self._driver.run(self._spider.fetch(task, revisit and revisit.validators, page))
+            self._receive(task, page)
         except NotModified:
             assert revisit is not None
             self._unchanged.append((task, revisit))

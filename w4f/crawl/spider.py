@@ -15,7 +15,7 @@ from ..nsl.plain import to_json, to_plain
 from ..nsl.schema import ListOf, Record, Scalar, TupleOf, Type, items_of, walk
 from ..runtime.document import Document
 from ..runtime.forms.anchors import SCRIPTED
-from ..runtime.http.actions import Steps
+from ..runtime.http.actions import Steps, Try
 from ..runtime.http.errors import NodeNotFound
 from ..runtime.http.fetcher import Fetcher
 from ..runtime.http.validators import Revalidation, Validators
@@ -117,7 +117,7 @@ class Spider:
         }
         self._paginated = {name for name, kind in kinds.items() if pagination_links(kind.schema, name)}
 
-    def fetch(self, task: Task, known: Validators | None = None) -> Steps[Fetched]:
+    def fetch(self, task: Task, known: Validators | None = None, first_try: Try | None = None) -> Steps[Fetched]:
         """Raises `NotModified` if the page is still the one that came with the `known` validators."""
         fetcher, revalidation = self._fetcher, Revalidation(known)
         try:
@@ -128,7 +128,7 @@ class Spider:
             elif task.request.startswith(RULE):
                 steps, url = self._call(task, revalidation)
             else:
-                steps, url = self._follow(task, revalidation)
+                steps, url = self._follow(task, revalidation, first_try)
             document = yield from steps
         except NodeNotFound as error:
             if error.document is None:
@@ -150,7 +150,9 @@ class Spider:
             texts = {parameter: fetcher.secrets.from_stored(text, url) for parameter, text in texts.items()}
         return fetcher.call(name, texts, revalidation), url if is_plain else None
 
-    def _follow(self, task: Task, revalidation: Revalidation) -> tuple[Steps[Document], str | None]:
+    def _follow(
+        self, task: Task, revalidation: Revalidation, first_try: Try | None
+    ) -> tuple[Steps[Document], str | None]:
         """As `_call`, for the page of a link."""
         fetcher = self._fetcher
         request = Request.decode(task.request, task.referer)
@@ -159,7 +161,8 @@ class Spider:
         follow = fetcher.retrieval.follows.get(task.kind)
         if request.method != "GET" or (follow and follow.steps):
             return fetcher.follow(request, task.kind, None, revalidation), None
-        return fetcher.follow(request, task.kind, partial(self._stop_at_known, task), revalidation), request.url
+        on_redirect = partial(self._stop_at_known, task)
+        return fetcher.follow(request, task.kind, on_redirect, revalidation, first_try), request.url
 
     def _stop_at_known(self, task: Task, url: str, status: int) -> None:
         """Hears of a redirect. An address that only passing redirects lead to may show something else each time."""

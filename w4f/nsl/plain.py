@@ -36,6 +36,8 @@ def to_plain(type_: Type, value: Any) -> Any:
 
 def to_text(value: object) -> str:
     """One value as XML and JSON write it: numbers with their digits kept, dates and durations in ISO 8601."""
+    if type(value) in (str, int, float):
+        return str(value)
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, Decimal):
@@ -59,6 +61,8 @@ def to_json(value: object) -> str:
     """What `to_plain` gives, or an NSL, as one line of JSON."""
     if isinstance(value, str):
         return _quote(value)
+    if type(value) in (int, float):
+        return str(value)
     if isinstance(value, dict):
         return "{" + ", ".join([f"{_quote(to_text(key))}: {to_json(item)}" for key, item in value.items()]) + "}"
     if isinstance(value, list | tuple):

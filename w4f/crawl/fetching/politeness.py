@@ -13,7 +13,7 @@ from ...nsl.mapping import warn
 from ...runtime.http.actions import Semaphore, Steps, Visit
 from ...runtime.http.errors import Refused
 from ...runtime.http.fetcher import Fetcher
-from ...runtime.http.throttle import NOTICEABLE_PAUSE, Throttle
+from ...runtime.http.throttle import NOTICEABLE_PAUSE, Host, Throttle
 from ..model import MAX_CONCURRENCY, Settings
 from .robots import Robots, fetch_robots
 
@@ -74,6 +74,20 @@ class CrawlThrottle(Throttle):
             raise RetrievalError(f"robots.txt cannot be read, so nothing is fetched from its site: {robots}", url)
         if not robots.allows(url):
             raise Refused(f"{subject}robots.txt forbids it", url)
+
+    def take_slot_now(self, origin: str, url: str) -> Host | None:
+        """The host, with one of its slots taken, if the address is admitted and there is nothing to wait for."""
+        host, now = self._hosts.get(origin.partition("://")[2]), time.monotonic()
+        if host is None or host.delay or now < host.held_until or not self.allows(host.name):
+            return None
+        if self._client.options.robots:
+            robots, until = self._robots.get(origin, (None, 0))
+            if now >= until or not (isinstance(robots, Robots) and robots.allows(url)):
+                return None
+        if not host.slots.try_acquire():
+            return None
+        host.last = now
+        return host
 
     def _has_robots(self, origin: str) -> bool:
         return origin in self._robots and time.monotonic() < self._robots[origin].until

@@ -23,6 +23,9 @@ class SharedThrottle(CrawlThrottle):
         self._turns = turns
         turns.concurrency = self.concurrency
 
+    def take_slot_now(self, origin: str, url: str) -> Host | None:
+        return None  # Only the server knows whether one is free.
+
     def wait(self, host: Host) -> Steps[None]:
         own = yield from self._turns.take(host)
         self._turns.sent(host, own)

@@ -64,7 +64,8 @@ class Documents:
         data, url, hide = document.data, storable(document.url or ""), self._fetcher.secrets.to_stored
         encoded = data.encode(errors="surrogatepass") if isinstance(data, str) else data
         body, secrets = self._redactor.redact(encoded, url)
-        body_key, now = body_digest(body, urls.host(url)), time.time()
+        host = task.host if url == task.request else urls.host(url)
+        body_key, now = body_digest(body, host), time.time()
         stored = StoredDocument(
             key=self.key(task),
             url=url,

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from threading import Lock
 from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
+from ...nsl.errors import RetrievalError
 from ...nsl.links import Request
 from ..document import BrowserSteps
 from ..retrieval import Rule
@@ -26,7 +27,7 @@ class Visit:
     """The fetch of one page, from its first request through the steps of its rule.
 
     `texts` are the rule's arguments. `on_redirect` hears of a redirect's address and status before it is taken.
-    `posted` tells that a POST has been sent.
+    `posted` tells that a POST has been sent. If the caller has sent the first request, `first_try` is what that gave.
     """
 
     rule: Rule
@@ -42,6 +43,7 @@ class Visit:
     sink: Sink | None = None
     max_bytes: int | None = None
     revalidation: Revalidation | None = None
+    first_try: Try | None = None
     accept: str = "text/html,application/xhtml+xml,*/*;q=0.8"
 
 
@@ -61,6 +63,10 @@ class Response(NamedTuple):
     @property
     def content_type(self) -> str:
         return ", ".join(self.headers.get("content-type", ()))
+
+
+# What sending a request once gives.
+Try: TypeAlias = Response | RetrievalError
 
 
 class Sink(Protocol):
@@ -123,6 +129,14 @@ class Semaphore:
         self._free = slots
         self._waiting: deque[Future[None]] = deque()
         self._lock = Lock()
+
+    def try_acquire(self) -> bool:
+        """Takes a slot if one is free."""
+        with self._lock:
+            if not self._free:
+                return False
+            self._free -= 1
+            return True
 
     def acquire(self) -> Steps[None]:
         with self._lock:

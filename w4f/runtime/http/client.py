@@ -57,8 +57,7 @@ class Client:
             if response.status not in _REDIRECTS:
                 address = self.secrets.page_address(url)
                 if visit.revalidation:
-                    etag, last_modified = response.first("etag"), response.first("last-modified")
-                    visit.revalidation.received = Validators(address, etag, last_modified)
+                    visit.revalidation.received = Validators.of(address, response.headers)
                 return served(response.body, address, response.content_type, datetime.now(UTC))
             request, status = _redirected(request, response), response.status
         raise too_many_redirects(visit, request.url)
@@ -106,9 +105,11 @@ class Client:
             ready = Request(url, request.method, request.body, request.content_type, "", tuple(headers.items()))
             return Send(ready, options.timeout, visit.max_bytes or options.max_page_bytes, proxy, visit.sink)
 
-        yield from host.slots.acquire()
+        made, visit.first_try = visit.first_try, None
         try:
-            response = yield from self.throttle.send(host, prepare)
+            if isinstance(made, RetrievalError):
+                raise made
+            response = made or (yield from host.slots.holding(self.throttle.send(host, prepare)))
             for each in response.headers.get("set-cookie", ()):
                 self.cookies.receive(url, each)
             if conditions and response.status == 304:
@@ -118,8 +119,6 @@ class Client:
         except TransientError as error:
             error.posted = request.method == "POST" and not error.unreachable
             raise
-        finally:
-            host.slots.release()
         return response
 
     def _conditions(self, visit: Visit, request: Request) -> dict[str, str]:
@@ -132,7 +131,7 @@ class Client:
 
     def _headers(self, visit: Visit, request: Request) -> dict[str, str]:
         site, agent = urls.origin(request.url), self.options.user_agent
-        headers = _usual_headers(site, request.method, request.referer, visit.accept, agent).copy()
+        headers = dict(usual_headers(site, request.method, request.referer, visit.accept, agent))
         if request.method == "POST":
             headers["content-type"] = _as_sent(request.content_type)
         for name, value in self.own_headers(visit, request.url).items():
@@ -150,10 +149,10 @@ def _after_own(header: str, pairs: list[str]) -> list[str]:
 
 
 @lru_cache(maxsize=64)  # They are the same for the links of one page.
-def _usual_headers(origin: str, method: str, referer: str, accept: str, user_agent: str) -> dict[str, str]:
+def usual_headers(origin: str, method: str, referer: str, accept: str, user_agent: str) -> tuple[tuple[str, str], ...]:
     headers = {"accept": accept, "accept-encoding": "gzip, deflate", "user-agent": user_agent}
     headers |= provenance(Request(origin, method, referer=referer))
-    return {name: _as_sent(value) for name, value in headers.items()}
+    return tuple((name, _as_sent(value)) for name, value in headers.items())
 
 
 def _as_sent(value: str) -> str:

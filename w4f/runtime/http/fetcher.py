@@ -16,7 +16,7 @@ from ..formats import PageFormat
 from ..forms.submission import FormError
 from ..forms.submits import submitted
 from ..retrieval import Retrieval, RetrievalStep, Rule, filled, is_secret
-from .actions import Render, Sink, Steps, Visit
+from .actions import Render, Sink, Steps, Try, Visit
 from .client import MAX_REDIRECTS, Client, too_many_redirects
 from .errors import NodeNotFound
 from .login import Logins
@@ -58,6 +58,7 @@ class Fetcher:
         kind: str | None,
         on_redirect: Callable[[str, int], None] | None = None,
         revalidation: Revalidation | None = None,
+        first_try: Try | None = None,
     ) -> Steps[Document]:
         """The page of a link. `kind` chooses a FOLLOW, unless the link calls a rule."""
         if request.call:
@@ -65,7 +66,7 @@ class Fetcher:
         if request.method == "CLICK":
             return self._visit(self._click_visit(request, kind or ""))
         visit = self._link_visit(request, kind or "")
-        visit.on_redirect, visit.revalidation = on_redirect, revalidation
+        visit.on_redirect, visit.revalidation, visit.first_try = on_redirect, revalidation, first_try
         return self._visit(visit)
 
     def download(

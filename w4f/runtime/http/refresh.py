@@ -15,7 +15,9 @@ _CONTENT = re.compile(
     r"""\s*(?:0*[01](?![0-9])|(?=\.))[0-9.]*+(?=[\s;,])\s*+[;,]?+\s*+(?:url\s*=\s*)?+(?:"([^"]*)|'([^']*)|(.*))""",
     re.IGNORECASE | re.DOTALL,
 )
-_META = r"""http-equiv\s*=\s*["']?refresh"""
+# It begins with a character that has no other case, which makes the search quick.
+_META = re.compile(r"""-(?i:equiv\s*=\s*["']?refresh)""")
+_META_BYTES = re.compile(_META.pattern.encode())
 
 
 def refresh_target(extractor: Extractor, document: Document) -> str | None:
@@ -47,7 +49,5 @@ def gives_values(extractor: Extractor, document: Document, kind_name: str) -> bo
 
 
 def may_refresh(data: str | bytes) -> bool:
-    """The word is quick to find, and its absence spares most pages a parse."""
-    if isinstance(data, str):
-        return ("efresh" in data or "EFRESH" in data) and bool(re.search(_META, data, re.IGNORECASE))
-    return (b"efresh" in data or b"EFRESH" in data) and bool(re.search(_META.encode(), data, re.IGNORECASE))
+    """The attribute is quick to find, and its absence spares most pages a parse."""
+    return bool(_META.search(data) if isinstance(data, str) else _META_BYTES.search(data))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,6 +13,14 @@ class Validators(NamedTuple):
     url: str
     etag: str | None
     last_modified: str | None
+
+    @classmethod
+    def of(cls, url: str, headers: Mapping[str, Sequence[str]]) -> Validators | None:
+        """Those among a response's headers, if there are any."""
+        etag, last_modified = headers.get("etag"), headers.get("last-modified")
+        if not (etag or last_modified):
+            return None
+        return cls(url, etag[0] if etag else None, last_modified[0] if last_modified else None)
 
     def headers(self) -> dict[str, str]:
         both = {"if-none-match": self.etag, "if-modified-since": self.last_modified}

@@ -24,6 +24,8 @@ def to_plain(type_: Type, value: Any) -> Any:
 
 def to_text(value: object) -> str:
     """One value as XML and JSON write it: numbers with their digits kept, dates and durations in ISO 8601."""
+    if type(value) in (str, int, float):
+        return str(value)
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, Decimal):
