@@ -34,11 +34,13 @@ class RepeatedRegion(NamedTuple):
     weight: float
 
 
-def repeated_regions(index: PageIndex, skipped: Container[Node] = ()) -> list[RepeatedRegion]:
+def repeated_regions(
+    index: PageIndex, skipped: Container[Node] = (), min_items: int = _MIN_ITEMS
+) -> list[RepeatedRegion]:
     """The page's lists of records, weightiest first. Menus are passed over, and so are the `skipped` elements."""
     marks, found = Landmarks.of(index), []
     for items in _groups(index, skipped):
-        if len(items) < _MIN_ITEMS or marks.is_boilerplate(items[0]) or marks.is_hidden(items[len(items) // 2]):
+        if len(items) < min_items or marks.is_boilerplate(items[0]) or marks.is_hidden(items[len(items) // 2]):
             continue
         if weight := _weight(index, items):
             found.append(RepeatedRegion(items, weight))
