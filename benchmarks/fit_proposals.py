@@ -9,6 +9,7 @@ import argparse
 import json
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -24,11 +25,14 @@ from w4f.learn.weights import proposals as weights
 from .labelled_pages import SETS, LabelledPage, labelled_pages, prices, shingles, stock_states
 from .logit import STRENGTHS, Choice, cross_validated_loss, fit, write_weights
 from .proposal_priors import PRIORS
+from .redesigns import CORPUS
 
 # The pull towards the priors, set by hand for each model. `--compare` shows what others give.
 STRENGTH = {"PRICE": 1.0, "SKU": 1.0, "STOCK": 1.0, "BODY": 3.0, "KIND": 1.0}
 # Shorter blocks are many, and hardly count in a body's score.
 _MIN_BLOCK = 25
+# The pages of one site are much alike, and more of them would outweigh the other sites.
+_SWDE_PAGES = 3
 
 
 def training_choices(cache: Path | None) -> dict[str, list[Choice]]:
@@ -42,22 +46,39 @@ def training_choices(cache: Path | None) -> dict[str, list[Choice]]:
             for name in SETS:
                 for page in labelled_pages(name):
                     choices += _choices(name, page, PageIndex.of(opener.open(page.path, tidy=True)))
+            for path, kind in _swde_pages():
+                choices.append(_kind_choice(path.parent.name, PageIndex.of(opener.open(path, tidy=True)), kind))
         if cache:
             write_file(cache, json.dumps(choices))
     return {model: [each for each in choices if each.field == model] for model in PRIORS}
 
 
+def _swde_pages() -> Iterator[tuple[Path, str]]:
+    """A few pages of each site, with their kind. A car's page may be taken for a product's or not, and is left out."""
+    for site in sorted((CORPUS / "swde").glob("*/")):
+        vertical = site.name.partition("-")[0]
+        for path in sorted(site.glob("*.htm"))[:_SWDE_PAGES] if vertical != "auto" else ():
+            yield path, "product" if vertical in ("book", "camera") else "other"
+
+
+def _kind_choice(site: str, index: PageIndex, kind: str) -> Choice:
+    found = recognition.candidates(index, proposals.listings(index)[2])
+    if kind == "other":
+        # A job's or a player's page may well be read as an article.
+        return _choice(site, "KIND", found, lambda each: each == "article")._replace(is_absent=True)
+    return _choice(site, "KIND", found, lambda each: each == kind)
+
+
+def _choice(site: str, model: str, found: Sequence[Candidate[Any]], is_right: Callable[[Any], bool]) -> Choice:
+    features = [{key: float(value) for key, value in each.features.items() if value} for each in found]
+    right = [is_right(each.value) for each in found]
+    return Choice(site, model, features, right, not any(right))
+
+
 def _choices(name: str, page: LabelledPage, index: PageIndex) -> Iterator[Choice]:
-    labels = page.labels
-
-    def choice(model: str, found: Sequence[Candidate[Any]], is_right: Callable[[Any], bool]) -> Choice:
-        features = [{key: float(value) for key, value in each.features.items() if value} for each in found]
-        right = [is_right(each.value) for each in found]
-        return Choice(page.site, model, features, right, not any(right))
-
+    labels, choice = page.labels, partial(_choice, page.site)
     # The pagers are taken for pages of another kind, which nearly all of them are.
-    kinds = recognition.candidates(index, proposals.listings(index)[2])
-    yield choice("KIND", kinds, lambda kind: f"{kind}s" == name)
+    yield _kind_choice(page.site, index, name.removesuffix("s"))
     if name == "products":
         yield choice("PRICE", price.candidates(index), lambda each: each.amount in prices(labels))
         yield choice("SKU", sku.candidates(index), lambda each: each.text in labels.get("sku", []))

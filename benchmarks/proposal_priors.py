@@ -33,7 +33,7 @@ PRIORS = {
         "bias": -3.0, "product_item": 3.0, "product_by_open_graph": 2.0, "product_price_embedded": 2.0,
         "product_price_shown": 2.0, "product_price_in_list": -4.0, "product_code": 1.0, "product_code_labelled": 2.0,
         "product_stock_shown": 1.5, "product_price_with_stock": 1.5, "product_cart_button": 2.0,
-        "article_item": 3.5, "article_by_open_graph": 1.5,
+        "product_in_a_shop": 1.0, "article_item": 3.5, "article_by_open_graph": 1.5,
         "article_beside_cart_button": -2.0, "article_date": 1.0, "article_body_length": 6.0,
         "article_body_missing": -1.0, "article_body_in_list": -4.0, "article_outweighed_by_list": -1.5,
     },

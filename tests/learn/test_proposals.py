@@ -137,6 +137,17 @@ def test_the_notes_beside_a_long_table_are_no_body():
     assert "body" not in spec
 
 
+def test_two_copies_of_one_products_page_keep_its_fields():
+    page = product("Assam", "£4.50", "AG-1041")
+    assert proposed_spec([page, page + "<p>Seen today</p>"]) == proposed_spec([page])
+
+
+def test_the_sites_own_name_is_not_the_brand():
+    links = "".join(f'<a href="/{at}">Shelf {at}</a>' for at in range(50))
+    page = product("Assam", "£4.50", "AG-1041").replace("<nav>", f'<a class="brand" href="/">Tea Shop</a>{links}<nav>')
+    assert "brand" not in proposed_spec([page])
+
+
 TABLES = """<h2>Teas</h2><table><tr><th>Name<th>Price<th>Picked<th>Code<th>Sold
     <tr><td>Assam<sup class="reference">[1]</sup><td>£4.50<td>4 March 2024<td>007<td><span hidden>9</span>1,200
     <tr><td colspan="5">Green<tr><td>Sencha<td>–<td>5 May 2024<td>120<td><span class="sortkey">8</span>31</table>

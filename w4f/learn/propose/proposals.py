@@ -56,6 +56,8 @@ def propose(indexes: Sequence[PageIndex], chooser: TypeChooser) -> list[LearnedF
     pages = [_value_suggestions(index, kind, listed) for index in indexes]
     if is_article and kind != "article":
         pages = [[*own, Suggestion("body", body.rules(index))] for own, index in zip(pages, indexes, strict=True)]
+    if kind and _show_one_item(indexes):
+        pages = [[each._replace(may_agree=True) for each in own] for own in pages]
     fields = with_unique_names(_without_repeats(settle_values(runner, chooser, pages)) + list_fields)
     if kind != "product":
         links = {each.name: each for each in pagination.proposed_fields(indexes)}
@@ -69,6 +71,13 @@ def listings(index: PageIndex) -> tuple[list[tables.DataTable], list[RepeatedReg
     regions = lists.repeated_regions(index, skipped={each.node for each in data_tables})
     rows = [RepeatedRegion(each.body, index.length(each.node)) for each in data_tables]
     return data_tables, regions, sorted(regions + rows, key=lambda each: -each.weight)
+
+
+def _show_one_item(indexes: Sequence[PageIndex]) -> bool:
+    """Whether all the pages have one headline and one title, and so cannot show which values differ between items."""
+    marks = [Landmarks.of(index) for index in indexes]
+    names = {(each.title, each.headline is not None and each.index.text(each.headline)) for each in marks}
+    return len(names) == 1 and all(names.pop())
 
 
 def _has_body_beside(index: PageIndex, listed: set[Node]) -> bool:

@@ -9,8 +9,8 @@ from ...pages.page_index import PageIndex
 from ..survey import locators
 from ..survey.landmarks import Landmarks
 
-# How many texts from the headline a value of the page's own item may stand.
-_REACH = 400
+# How many texts from the headline a value of the page's own item may stand: before it, and after it.
+_REACH = range(-40, 400)
 
 
 def headline_rules(index: PageIndex) -> list[str]:
@@ -22,12 +22,12 @@ def near_headline(index: PageIndex, selector: str) -> Iterator[Node]:
     """The matching elements that may belong to the page's own item, nearest to the headline first."""
     marks = Landmarks.of(index)
     start = index.page.root if marks.headline is None else marks.headline
-    distances = {each: abs(marks.distance(start, each)) for each in marks.select(selector) if index.is_in_body(each)}
-    for element in sorted(distances, key=distances.__getitem__):
+    distances = {each: marks.distance(start, each) for each in marks.select(selector) if index.is_in_body(each)}
+    for element in sorted(distances, key=lambda each: abs(distances[each])):
         regions = marks.regions(element)
         # An article's byline often stands in a `header`, together with its headline.
         is_aside = marks.is_boilerplate(element) and not marks.is_boilerplate(start)
-        if distances[element] <= _REACH and not (
+        if distances[element] in _REACH and not (
             is_aside or marks.is_related(element) or regions & {"comment", "<hidden>"}
         ):
             yield element

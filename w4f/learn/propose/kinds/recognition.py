@@ -55,6 +55,7 @@ def _product_features(index: PageIndex, lists: Sequence[RepeatedRegion]) -> dict
         "product_code_labelled": any(each.get("sku_label") for each in sources),
         "product_stock_shown": shows_stock,
         "product_price_with_stock": shows_stock and shown is not None and not is_listed,
+        "product_in_a_shop": bool(marks.select(wording.CART_LINK)),
         "product_cart_button": 0 < len(buttons) <= _MAX_CART_BUTTONS,
     }
 

@@ -48,6 +48,10 @@ _CART = _any_of(
     r"varukorg|în co[sș]|ostukorvi|sepete ekle",
     r"в корзину|^купи|購物車|购物车|立即購買|立即购买|カートに|장바구니|구매하기",
 )
+# A link to the cart, which only a shop has.
+CART_LINK = ", ".join(
+    f"a[href*={part} i]" for part in ("cart", "basket", "checkout", "warenkorb", "panier", "carrito", "carrello")
+)
 _MAX_BUTTON_LENGTH = 40
 _CART_NAME = _any_of(r"add[-_]?(?:to)?[-_]?(?:cart|basket|bag)|buy[-_]?(?:now|button|btn)|btn[-_]buy")
 
