@@ -23,7 +23,7 @@ from tests.postgres import running_postgres
 from w4f.compiler import wrapper_of
 from w4f.crawl import Job, Settings
 from w4f.crawl.discovery.targets import digest
-from w4f.crawl.shared.worker import Worker
+from w4f.crawl.shared.worker import JobWorker
 from w4f.crawl.spider import PageResult
 from w4f.crawl.store import open_store
 from w4f.crawl.store.postgres.leases import HostWish, Lease
@@ -168,7 +168,7 @@ def settle(address: str, seconds: float, start) -> None:
     job, fetcher = Job(address), wrapper_of(w4f.loads(SPEC)).fetcher(Session())
     with open_store(job.path) as store:
         with store.transaction():
-            worker = Worker(store, uuid4().hex, job.settings.lease)
+            worker = JobWorker(store, uuid4().hex, job.settings.lease)
         throttle = worker.throttle(fetcher, job.settings, store.get("start_hosts"))
         ledger = worker.ledger(store, job.settings, throttle, fetcher, Documents(fetcher, keep_pages=True), 1)
         with worker.renewing():

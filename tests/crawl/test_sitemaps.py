@@ -5,7 +5,7 @@ import gzip
 import pytest
 
 from w4f.crawl import Job
-from w4f.crawl.discovery.sitemap_files import MAX_ADDRESSES, MAX_BYTES, Entry, read_sitemap
+from w4f.crawl.discovery.sitemap_files import MAX_ADDRESSES, MAX_BYTES, SitemapEntry, read_sitemap
 from w4f.nsl.errors import ExtractionError
 
 SPEC = """
@@ -42,7 +42,7 @@ def index(*urls):
     ],
 )
 def test_a_sitemap_as_servers_send_it(data):
-    assert read_sitemap(data) == ([Entry(TEA)], False, 0)
+    assert read_sitemap(data) == ([SitemapEntry(TEA)], False, 0)
 
 
 @pytest.mark.parametrize(

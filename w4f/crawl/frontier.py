@@ -12,7 +12,7 @@ from .files.downloads import prepare_files
 from .model import Settings
 from .spider import PageResult
 from .store import Store
-from .store.records import BUILT_IN_KINDS, FILE, SITEMAP, Leaf, PageState, Role, Target, Task
+from .store.records import BUILT_IN_KINDS, FILE, SITEMAP, LeafPage, PageState, Role, Target, Task
 from .stored_pages.documents import Copy
 
 _NO_DEPTH_LIMIT = 2**62
@@ -77,7 +77,7 @@ class Frontier:
         leaves = []
         for task, result in pages:
             if result.copy and not (result.links or result.moved or result.fingerprints or result.note):
-                leaves.append(Leaf(task.id, result.stored(task.kind), result.copy.document, result.copy.body))
+                leaves.append(LeafPage(task.id, result.stored(task.kind), result.copy.document, result.copy.body))
             else:
                 self.finish(task, result)
         if leaves:

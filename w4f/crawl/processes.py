@@ -18,7 +18,7 @@ from .spider import Fetched, PageFailure, Spider
 from .store.records import Task
 
 
-class Processes:
+class ExtractionPool:
     """`size` processes, each with the spider that `make_spider` gives it. That must be picklable."""
 
     def __init__(self, size: int, make_spider: Callable[[], Spider]) -> None:

@@ -97,16 +97,16 @@ class Runner:
                 open_run(store)
                 store = store.in_pass(store.get("pass"))
                 if not isinstance(self._path, Path):
-                    from .shared.worker import Worker
+                    from .shared.worker import JobWorker
 
-                    worker = Worker(store, self._name, settings.lease)
+                    worker = JobWorker(store, self._name, settings.lease)
             if worker:
                 stack.enter_context(worker.renewing())
             if jobs > 1:
-                from .processes import Processes
+                from .processes import ExtractionPool
 
                 make_spider = partial(_spider_elsewhere, self._path, self._given, _secrets_of(session))
-                processes = stack.enter_context(closing(Processes(jobs, make_spider)))
+                processes = stack.enter_context(closing(ExtractionPool(jobs, make_spider)))
             reader = stack.enter_context(open_store(self._path))
             scheduler = Scheduler(store, reader, fetcher, settings, processes, worker)
             held = stack.pop_all()

@@ -33,8 +33,8 @@ from .store import Store
 from .store.records import Task
 
 if TYPE_CHECKING:
-    from .processes import Processes
-    from .shared.worker import Worker
+    from .processes import ExtractionPool
+    from .shared.worker import JobWorker
 
 _T = TypeVar("_T")
 # Fewer are crawled at once if the process may not open enough connections for so many.
@@ -65,8 +65,8 @@ class Scheduler:
         reader: Store,
         fetcher: Fetcher,
         settings: Settings,
-        processes: Processes | None = None,
-        worker: Worker | None = None,
+        processes: ExtractionPool | None = None,
+        worker: JobWorker | None = None,
     ) -> None:
         make_throttle, make_ledger = (worker.throttle, worker.ledger) if worker else (CrawlThrottle, Ledger)
         throttle = fetcher.client.throttle = make_throttle(fetcher, settings, store.get("start_hosts"))
@@ -247,7 +247,7 @@ class Scheduler:
             self._outcomes.append((task, outcome))
             self._downloader.release(fetched)
 
-    def _share_out(self, processes: Processes) -> None:
+    def _share_out(self, processes: ExtractionPool) -> None:
         most = min(_PAGES_A_SHARE, math.ceil(len(self._arrived) / processes.size))
         while self._arrived:
             pages = self._take(most)
@@ -255,7 +255,7 @@ class Scheduler:
             self._shares.add(share)
             share.add_done_callback(self._shares.remove)
 
-    async def _extract_elsewhere(self, processes: Processes, pages: list[tuple[Task, Fetched]]) -> None:
+    async def _extract_elsewhere(self, processes: ExtractionPool, pages: list[tuple[Task, Fetched]]) -> None:
         try:
             outcomes = await processes.parse(pages)
         except Exception as error:  # noqa: BLE001 - the run ends with it, and the pages stay queued

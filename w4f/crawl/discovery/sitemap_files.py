@@ -26,7 +26,7 @@ _ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 _ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,200}?encoding=["']([\w-]+)""")
 
 
-class Entry(NamedTuple):
+class SitemapEntry(NamedTuple):
     """An address as it is written, and when its page was last changed."""
 
     address: str
@@ -36,7 +36,7 @@ class Entry(NamedTuple):
 class Sitemap(NamedTuple):
     """The entries of an index are sitemaps, and those of any other are pages. `strays` are lines with no address."""
 
-    entries: list[Entry]
+    entries: list[SitemapEntry]
     is_index: bool = False
     strays: int = 0
 
@@ -76,25 +76,25 @@ def _text(data: bytes) -> str:
         raise ExtractionError(f"this is not {encoding.upper().removesuffix('-SIG')} text, as a sitemap is") from None
 
 
-def _add(entries: list[Entry], entry: Entry) -> None:
+def _add(entries: list[SitemapEntry], entry: SitemapEntry) -> None:
     if len(entries) == MAX_ADDRESSES:
         raise ExtractionError(f"the sitemap has more than the protocol's limit of {MAX_ADDRESSES:,} addresses")
     entries.append(entry)
 
 
 def _robots_txt(text: str) -> Sitemap:
-    entries: list[Entry] = []
+    entries: list[SitemapEntry] = []
     for line in _SITEMAP_LINE.finditer(text):
-        _add(entries, Entry(line[1]))
+        _add(entries, SitemapEntry(line[1]))
     if not entries:
         raise ExtractionError("this robots.txt names no sitemap; give the sitemap's own address, often /sitemap.xml")
     return Sitemap(entries, is_index=True)
 
 
 def _plain_text(text: str) -> Sitemap:
-    lines: list[Entry] = []
+    lines: list[SitemapEntry] = []
     for line in _LINE.finditer(text):
-        _add(lines, Entry(line[0].strip()))
+        _add(lines, SitemapEntry(line[0].strip()))
     entries = [each for each in lines if _ADDRESS.match(each.address)]
     if not entries:
         raise ExtractionError(f"this is no sitemap: it begins with {glimpse(lines[0].address)}, not XML or an address")
@@ -109,7 +109,7 @@ class _XmlReader:
         self._root = ""
         self._prefix = ""
         self._fields: dict[str, list[str]] = {}
-        self._entries: list[Entry] = []
+        self._entries: list[SitemapEntry] = []
 
     def read(self, text: str, first_line: int) -> Sitemap:
         parser = expat.ParserCreate()
@@ -150,4 +150,4 @@ class _XmlReader:
         if len(self._open) == 1:
             address, lastmod = ("".join(self._fields.pop(each, ())).strip() for each in ("loc", "lastmod"))
             if closed == _ENTRIES[self._root]:
-                _add(self._entries, Entry(address, lastmod or None))
+                _add(self._entries, SitemapEntry(address, lastmod or None))

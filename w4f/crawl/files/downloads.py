@@ -12,7 +12,7 @@ from ...nsl.files import File
 from ...nsl.links import Request
 from ...nsl.schema import Scalar, Type, walk
 from ...runtime.document import Document
-from ...runtime.http.actions import Call, Response, Steps
+from ...runtime.http.actions import Response, RunBlocking, Steps
 from ...runtime.http.fetcher import Fetcher
 from ...runtime.http.validators import Revalidation
 from ..discovery.parameters import without_ignored
@@ -38,14 +38,14 @@ def fetch_file(fetcher: Fetcher, task: Task, folder: str | None, revalidation: R
     file = File(without_ignored(url, options.ignore_params))
     request = Request(fetcher.secrets.from_stored(task.request, url), referer=task.referer)
     part = PartialFile(Path(folder, f".{file.name()}.part"), url, options.max_file_mb)
-    yield Call(part.load)
+    yield RunBlocking(part.load)
     if part.size:  # A newer version than the job's is on its way.
         revalidation.known = None
     document = yield from _download(fetcher, request, part, revalidation)
     name = file.name(document.media_type)
     if not part.is_streamed:
-        yield Call(partial(_keep_unless_page, document, file, part))
-    yield Call(partial(part.save, Path(folder, name)))
+        yield RunBlocking(partial(_keep_unless_page, document, file, part))
+    yield RunBlocking(partial(part.save, Path(folder, name)))
     return Document(name.encode(), document.url, fetched_at=document.fetched_at)
 
 
@@ -58,7 +58,7 @@ def _download(fetcher: Fetcher, request: Request, part: PartialFile, revalidatio
         except RetrievalError as error:
             if error.status != _RANGE_NOT_SATISFIABLE or not part.size:
                 raise
-            yield Call(part.discard)
+            yield RunBlocking(part.discard)
             continue
         if not part.is_streamed or part.total in (None, part.size):
             return document

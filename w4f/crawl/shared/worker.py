@@ -16,7 +16,7 @@ from .throttle import SharedThrottle
 from .turns import Turns
 
 
-class Worker:
+class JobWorker:
     """Takes a lease on the job, in the caller's transaction. `throttle` and `ledger` make those parts of its run."""
 
     def __init__(self, store: Store, name: str, seconds: float) -> None:

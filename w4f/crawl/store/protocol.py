@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
 from .records import (
-    Leaf,
+    LeafPage,
     PageState,
     StoredBody,
     StoredDocument,
@@ -133,7 +133,7 @@ class Store(Protocol):
     def add_result(self, page: int, result: StoredResult) -> None:
         """Replaces the result of a file that is downloaded again, as `add_leaves` does."""
 
-    def add_leaves(self, leaves: Sequence[Leaf]) -> None:
+    def add_leaves(self, leaves: Sequence[LeafPage]) -> None:
         """Stores their documents. Each page that is still queued gets its result, and is done."""
 
     def result(self, page: int) -> StoredResult | None: ...

@@ -135,7 +135,7 @@ class StoredProblem(NamedTuple):
     page: int
 
 
-class Leaf(NamedTuple):
+class LeafPage(NamedTuple):
     """All that is stored of a page that has no links."""
 
     page: int

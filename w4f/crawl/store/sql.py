@@ -11,7 +11,7 @@ from typing import Any, Protocol, Self
 from ..model import damaged
 from .records import (
     FILE,
-    Leaf,
+    LeafPage,
     PageState,
     Role,
     StoredBody,
@@ -211,7 +211,7 @@ class SqlStore(ABC):
     def add_result(self, page: int, result: StoredResult) -> None:
         self._insert(_RESULTS, [(page, *result[1:])], _REPLACING_RESULT)
 
-    def add_leaves(self, leaves: Sequence[Leaf]) -> None:
+    def add_leaves(self, leaves: Sequence[LeafPage]) -> None:
         documents = {each.document.key: (self._pass, *each.document) for each in leaves}
         self._insert(_DOCUMENTS, [*documents.values()], _REPLACING_DOCUMENT)
         bodies = [each.body for each in leaves if each.body]

@@ -106,7 +106,7 @@ class Wait(NamedTuple):
     future: Future[None]
 
 
-class Call(NamedTuple):
+class RunBlocking(NamedTuple):
     """Calls a function that may block, as for work on the disk, and gives its result."""
 
     function: Callable[[], object]
@@ -118,7 +118,7 @@ class Render(NamedTuple):
     visit: Visit
 
 
-Action: TypeAlias = Send | Sleep | Wait | Call | Render
+Action: TypeAlias = Send | Sleep | Wait | RunBlocking | Render
 Steps: TypeAlias = Generator[Action, Any, _T]
 
 

@@ -10,7 +10,7 @@ from threading import Event
 from typing import Any, Protocol, TypeVar
 
 from ..document import Document
-from .actions import Action, Call, Render, Response, Send, Sleep, Steps, Visit, Wait
+from .actions import Action, Render, Response, RunBlocking, Send, Sleep, Steps, Visit, Wait
 from .errors import FetchStopped
 from .fetcher import Fetcher
 from .rendering import open_browser
@@ -73,7 +73,7 @@ class AsyncDriver:
                 return self._sleep(seconds)
             case Wait(future):
                 return asyncio.wrap_future(future)
-            case Call(function):
+            case RunBlocking(function):
                 return asyncio.to_thread(function)
             case Render(visit):
                 return self._render(visit)

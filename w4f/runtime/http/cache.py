@@ -23,7 +23,7 @@ from ...nsl.errors import RetrievalError
 from ...nsl.mapping import warn
 from ..document import BrowserSteps, Document
 from ..retrieval import Rule, filled
-from .actions import Call, Steps, Visit
+from .actions import RunBlocking, Steps, Visit
 from .client import Client
 from .privacy import spellings
 
@@ -34,10 +34,10 @@ _FIRST_LINE = re.compile(rb"w4f page cache (\d{1,9})\n")
 def cached(folder: Path, visit: Visit, login: Rule | None, client: Client, steps: Steps[Document]) -> Steps[Document]:
     """The visit's page from the folder, or else from `steps`."""
     entry = CacheEntry(folder, _description(visit, login, client), client.secrets.values(visit.request.url))
-    document: Document | None = yield Call(entry.read)
+    document: Document | None = yield RunBlocking(entry.read)
     if document is None:
         document = yield from steps
-        yield Call(partial(entry.write, document))
+        yield RunBlocking(partial(entry.write, document))
     return document
 
 

@@ -6,7 +6,7 @@ import os
 from threading import Event, Lock
 from typing import Any, TypeVar
 
-from .actions import Action, Call, Render, Send, Sleep, Steps, Wait
+from .actions import Action, Render, RunBlocking, Send, Sleep, Steps, Wait
 from .errors import FetchStopped
 from .fetcher import Fetcher
 from .rendering import open_browser
@@ -57,7 +57,7 @@ class BlockingDriver:
                 return self.stopped.wait(seconds)
             case Wait(future):
                 return future.result()
-            case Call(function):
+            case RunBlocking(function):
                 return function()
             case Render(visit):
                 return self._browser().visit(visit)
