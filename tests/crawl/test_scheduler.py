@@ -2,11 +2,14 @@
 
 import asyncio
 import threading
+from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 
 from tests.crawl.shops import KINDS, LINKS, everything, job_of, names, node, shop_of
 from tests.retrieval.servers import Reply, redirect
+from w4f.crawl.fetching.downloader import Downloader
 from w4f.crawl.fetching.shortcut import Shortcut
 from w4f.crawl.spider import Fetched
 from w4f.crawl.store.postgres.store import PostgresStore
@@ -15,13 +18,41 @@ from w4f.runtime.http.errors import TransientError
 from w4f.runtime.http.throttle import AutoDelay, Throttle
 
 
-def test_hosts_that_hang_hold_up_no_other(serve, tmp_path):
-    """They answer only when the last host has given all its pages."""
+def test_hosts_that_hang_hold_up_no_other_even_with_few_connections(serve, tmp_path, monkeypatch):
+    """They answer only when the last host has given all its pages, and would take all connections if they could."""
+    monkeypatch.setattr("w4f.crawl.scheduler.connection_limit", lambda: 18)
     served = threading.Event()
-    hanging = [serve(otherwise=lambda seen: served.wait(60) and node("late")) for _ in range(20)]
+    hanging = [serve({"/robots.txt": ""}, lambda seen: served.wait(60) and node("late")) for _ in range(5)]
     last = serve({"/": node("top", "/1"), "/1": lambda seen: served.set() or node("last")})
-    job = job_of(tmp_path, LINKS, *(each.url for each in hanging), last.url, retries=0)
+    starts = [f"{each.url}/{at}" for each in hanging for at in range(4)]
+    job = job_of(tmp_path, LINKS, *starts, last.url, retries=0)
     assert (job.run().state, names(job).count("late")) == ("done", 20)
+
+
+def test_hosts_share_the_spare_connections():
+    async def main():
+        answers = {host: asyncio.Event() for host in "ab"}
+        under_way, most = Counter(), Counter()
+
+        async def fetch(task):
+            under_way[task.host] += 1
+            most[task.host] = max(most[task.host], under_way[task.host])
+            await answers[task.host].wait()
+            await asyncio.sleep(0)
+            under_way[task.host] -= 1
+
+        downloader = Downloader(fetch, lambda: None, concurrency=3, spare=2)
+        for at, host in enumerate("a" * 20 + "b" * 20):
+            downloader.add(SimpleNamespace(id=at, host=host))
+        await asyncio.sleep(0)
+        assert under_way == {"a": 3, "b": 1}
+        for host, answer in answers.items():
+            answer.set()
+            while under_way[host]:
+                await asyncio.sleep(0)
+        assert most == {"a": 3, "b": 3}
+
+    asyncio.run(main())
 
 
 def test_the_shortcut_sends_and_keeps_what_the_steps_do(serve, tmp_path, monkeypatch):

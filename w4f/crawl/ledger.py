@@ -24,10 +24,10 @@ from .store.records import FILE, PageState, Task
 from .stored_pages.documents import Documents
 
 PageOutcome: TypeAlias = PageResult | PageFailure | Exception
-# So that no host waits for the store, each is given this many pages beyond those under way; fewer, if all hosts
-# together would have more than the second number.
+# So that no host waits for the store, each is given this many pages beyond those under way. To bound the memory, it
+# gets fewer if all hosts together would have more than the second number.
 AHEAD = 64
-_AHEAD_IN_ALL = 8192
+_CLAIMS_IN_ALL = 16_384
 # After this many failures to connect in a row, a host is taken to be down.
 _UNREACHABLE = 8
 
@@ -149,7 +149,7 @@ class Ledger:
             else:
                 self._store.skip_host(host, off_site(host))
         hosts = min(len(self._claimed) + len(self._waiting), self._hosts_at_once)
-        ahead = self._throttle.concurrency + min(self._ahead, _AHEAD_IN_ALL // max(hosts, 1))
+        ahead = min(self._throttle.concurrency + self._ahead, _CLAIMS_IN_ALL // max(hosts, 1))
         room = self._room()
         tasks: list[Task] = []
         for host in changed | announced:

@@ -70,16 +70,16 @@ class Scheduler:
     ) -> None:
         make_throttle, make_ledger = (worker.throttle, worker.ledger) if worker else (CrawlThrottle, Ledger)
         throttle = fetcher.client.throttle = make_throttle(fetcher, settings, store.get("start_hosts"))
-        # Half of the connections may be at work, and half idle.
-        connections = connection_limit() // 2
-        hosts = max(1, min(_HOSTS_AT_ONCE, connections // throttle.concurrency))
+        # A third of the connections are the hosts' own, a third are spare for their further requests, a third idle.
+        connections = max(1, connection_limit() // 3)
+        hosts = min(_HOSTS_AT_ONCE, connections)
         self._store_is_remote = store.is_remote
         self._spider = Spider(fetcher, settings, lambda key, page, linked: reader.has_other(key, page, linked=linked))
         self._ledger = make_ledger(store, settings, throttle, fetcher, self._spider.documents, hosts)
         self._connections = CrawlConnections(idle=min(connections, 2 * _HOSTS_AT_ONCE))
         self._driver = AsyncDriver(fetcher, self._connections)
         self._shortcut = Shortcut(fetcher, throttle, self._connections)
-        self._downloader = Downloader(self._fetch, self._announce, throttle.concurrency)
+        self._downloader = Downloader(self._fetch, self._announce, throttle.concurrency, spare=connections)
         self._processes = processes
         self._thread = LoopThread()
         # The stages of a page, in their order. Only one that the job has had before is in the first two.

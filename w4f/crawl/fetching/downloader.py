@@ -28,12 +28,18 @@ class _Lane:
 
 
 class Downloader:
-    """Runs `fetch` for each page, `concurrency` at once for a host, and calls `on_done` after each."""
+    """Runs `fetch` for each page, `concurrency` at once for a host, and calls `on_done` after each.
 
-    def __init__(self, fetch: Callable[[Task], Awaitable[None]], on_done: Callable[[], None], concurrency: int) -> None:
+    A host can always fetch one page. For more at once, all hosts draw on the same `spare` connections.
+    """
+
+    def __init__(
+        self, fetch: Callable[[Task], Awaitable[None]], on_done: Callable[[], None], concurrency: int, spare: int
+    ) -> None:
         self._fetch = fetch
         self._on_done = on_done
         self._concurrency = concurrency
+        self._spare = spare
         self._lanes: dict[str, _Lane] = {}
         self._workers: set[asyncio.Task[None]] = set()
         self._under_way: dict[int, tuple[Task, float]] = {}
@@ -53,9 +59,7 @@ class Downloader:
     def add(self, task: Task) -> None:
         lane = self._lanes.get(task.host) or self._lanes.setdefault(task.host, _Lane())
         lane.todo.append(task)
-        if lane.workers < self._concurrency:
-            lane.workers += 1
-            self._workers.add(self._loop.create_task(self._work(task.host, lane)))
+        self._add_worker(task.host, lane)
 
     @property
     def is_backed_up(self) -> bool:
@@ -82,6 +86,13 @@ class Downloader:
             worker.cancel()
         await asyncio.gather(*self._workers, return_exceptions=True)
 
+    def _add_worker(self, host: str, lane: _Lane) -> None:
+        """If the host may have one more."""
+        spare_in_use = len(self._workers) - len(self._lanes)
+        if not lane.workers or (lane.workers < self._concurrency and spare_in_use < self._spare):
+            lane.workers += 1
+            self._workers.add(self._loop.create_task(self._work(host, lane)))
+
     async def _work(self, host: str, lane: _Lane) -> None:
         while lane.todo:
             if self.is_backed_up:
@@ -93,6 +104,8 @@ class Downloader:
             await self._fetch(task)
             del self._under_way[task.id]
             self._on_done()
+            if len(lane.todo) > 1:
+                self._add_worker(host, lane)  # Another host may have given up a spare connection.
         self._workers.discard(asyncio.current_task(self._loop))
         lane.workers -= 1
         if not lane.workers:
