@@ -11,6 +11,8 @@ from w4f.runtime.engines import TEXT
 from w4f.runtime.extract import visibility
 
 _NOT_CLICKABLE = frozenset({"head", "script", "style", "select", "textarea", "noscript", "svg"})
+# What may stand beside a value, in a page or in a label.
+SEPARATORS = " :,;|-"
 _LONGEST_VALUE = 3000
 # A person selects a value inside a longer text only if that is a line, and no passage.
 _MOST_BESIDE = 100
@@ -26,6 +28,10 @@ class Target(NamedTuple):
 def letters(text: str) -> str:
     """What is compared of a text. Labels were tidied by their authors, so punctuation and case are not."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", html.unescape(text)).casefold()))
+
+
+def _spelling(text: str) -> str:
+    return "".join(text.split()).strip(SEPARATORS)
 
 
 class Sight:
@@ -54,8 +60,10 @@ class Sight:
                 self._by_letters[text].append(at)
 
     def holders(self, value: str) -> list[int]:
-        """The nodes that show just this value."""
-        return self._by_letters.get(letters(value), [])
+        """The nodes that show just this value: as it is spelt or, if none does, with other punctuation or case."""
+        found = self._by_letters.get(letters(value), [])
+        spelt = [at for at in found if _spelling(self.tree.text(self.tree.nodes[at])) == _spelling(value)]
+        return spelt or found
 
     def is_heading(self, value: str) -> bool:
         return any(self.tags[at] in ("h2", "h3", "h4", "h5", "h6") for at in self.holders(value))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from w4f.studio.draft import Names
 
-from .sight import Sight, Target, letters
+from .sight import SEPARATORS, Sight, Target, letters
 from .tab import Tab, default_button
 
 MAX_CORRECTIONS = 4
@@ -38,6 +38,9 @@ class FieldResult(NamedTuple):
     has_headings: bool
     steps: list[str]
 
+    def is_right_after(self, most: int) -> bool:
+        return self.corrections is not None and self.corrections <= most
+
 
 def labels_of(site: Path) -> dict[str, Labels]:
     """Each field's values in each page. A page that says nothing of a field is left out."""
@@ -46,7 +49,7 @@ def labels_of(site: Path) -> dict[str, Labels]:
     for page in sorted(site.glob("*.htm*")):
         for name, value in truth[page.stem].items():
             texts = (html.unescape(text) for text in (value if isinstance(value, list) else [value]))
-            fields.setdefault(name, {})[page] = [" ".join(text.split()).strip(" :,;|-") for text in texts]
+            fields.setdefault(name, {})[page] = [" ".join(text.split()).strip(SEPARATORS) for text in texts]
     return {name: labels for name, labels in fields.items() if len(labels) > 1 and any(labels.values())}
 
 
@@ -108,7 +111,7 @@ class _Lesson:
         self.place = sight.place(target.node)
         card = self.tab.click(*target)
         corrections = self._note_default(default_button(card) is None)
-        given = {"name": self.names[0], "take": card.get("take", "text"), "within": card["within"]}
+        given = {"name": self.names[0], "take": card["take"], "within": card["within"]}
         if card["within"]:
             corrections, given["within"] = corrections + self._note_default(False), None
         if not self._press("add", target, **given):

@@ -131,7 +131,7 @@ def _teach(tab: Tab, page: Path, number: int, table: Table, columns: list[int], 
     def add(column: int) -> str:
         """Adds a column's first value, and says what went wrong."""
         node, card = click(next(at for at, row in enumerate(table.texts) if row[column]), column)
-        take = card.get("take", "text")
+        take = card["take"]
         if default_button(card):
             return "the default is not Add field"
         is_added = tab.edit("add", node=node, name=card["takes"][take]["name"], take=take, within=card["within"])

@@ -144,11 +144,13 @@ def _unions(
 ) -> Iterator[str]:
     """One selector for items of several sorts, as steps are with the headings between them."""
     sorts: dict[str, ScopedNodes] = defaultdict(dict)
+    signatures = []
     for scope, nodes in clicked.items():
         for node in map(scope.index.element, nodes):
-            outermost = next(iter(_by_tag(scope, node).values()), node)
-            sorts[scope.index.dom.tag(outermost)].setdefault(scope, []).append(node)
-    if not 1 < len(sorts) <= _MAX_SORTS:
+            elements = [each for each in _by_tag(scope, node).values() if not scope.index.is_text(each)] or [node]
+            sorts[scope.index.dom.tag(elements[0])].setdefault(scope, []).append(node)
+            signatures.append(set(map(scope.index.signature, elements)))
+    if not 1 < len(sorts) <= _MAX_SORTS or set.intersection(*signatures):
         return
     selectors = []
     for own in sorts.values():

@@ -108,6 +108,8 @@ def conditions(items: dict[Scope, list[Node]], rejected: Sequence[tuple[Scope, N
         scope, (row, *_) = next(iter(items.items()))
         yield ".td", COSTS["has_cell"]
         yield f".numberOf(td) == {len(scope.index.dom.children(row, 'td'))}", COSTS["cell_count"]
+    if all(scope.index.length(item) for scope, own in items.items() for item in own):
+        yield ".txt", COSTS["has_part"]
     folders = {link_folder(scope.index, item) for scope, own in items.items() for item in own}
     if len(folders) == 1 and (folder := folders.pop()):
         yield f".getAttr(href) =~ /{escaped(folder)}/", COSTS["has_part"]

@@ -119,7 +119,7 @@ def neighbours(index: PageIndex, items: Sequence[Node], like: Node, *, forward: 
 def has_followers(index: PageIndex, items: Sequence[Node]) -> bool:
     """Whether each of two neighbouring items has a further element after it, as a `dt` has its `dd`."""
     after = next(steps.siblings(index.page, items[0], "*", forward=True), None)
-    if after is None or not index.length(after) or index.dom.tag(after) == index.dom.tag(items[0]):
+    if after is None or not index.length(after) or index.dom.tag(items[0]) in (index.dom.tag(after), "p", "li"):
         return False
     return len(neighbours(index, items, after, forward=True)) == len(items)
 
