@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from tests.support import shared
+from tests.support import EXAMPLES, shared
 from w4f.compiler import compile_wrapper
 from w4f.hel.diagnostics import Source, printable
 from w4f.hel.formatter import format_spec
@@ -23,7 +23,8 @@ CARDS = "".join(
 STATE = {"shop": {"town": "Leeds", "stock": [{"sku": f"T{at}", "left-over": at + 1} for at in range(3)]}}
 PAGE = f"""<!doctype html><title>Teas</title><meta name=description content="All our teas">
 <script type="application/ld+json">{{"@context": "https://schema.org", "@type": "Store", "name": "Fernhill"}}</script>
-<h1>Our teas</h1><form id=search action=/find><input name=q><select name=sort><option>new</select></form>
+<h1>Our teas</h1><p class=motto>Fresh every week</p>
+<form id=search action=/find><input name=q><select name=sort><option>new</select></form>
 <main>{CARDS}</main>
 <dl><dt>Delivery<dd>Two days<dt>Returns<dd>Free</dl>
 <table><caption>Postage</caption><tr><th>Zone<th>Fee<tr><td>Home<td>2.00<tr><td>Abroad<td>6.00</table>
@@ -78,6 +79,7 @@ def test_html():
         'title = css("title").txt; // "Teas"',
         'css(".tea")[*] ( // 4 records',
         '.css(".price").txt // "£4.50"',
+        'motto = css(".motto").txt; // "Fresh every week"',
         "postage = ",
         '.cell("Fee").txt // "2.00"',
         'delivery = after("Delivery").txt; // "Two days"',
@@ -89,7 +91,24 @@ def test_html():
         '"All our teas"',
     ):
         assert shown in text
-    assert "Left out" not in text
+    assert "Left out" not in text and '// "new"' not in text
+
+
+def test_a_list_of_two():
+    text = outlined((EXAMPLES / "shop" / "shop.pages" / "teas-1.html").read_bytes())
+    assert "( // 2 records" in text
+    assert '.css(".price").txt // "£8.50"' in text
+
+
+def test_rows_without_a_header_are_read_by_position(caplog):
+    rows = "".join(f"<tr><td>{name}<td>{at + 1}00 g<td>{at}.50<td>loose" for at, name in enumerate(TEAS))
+    text = outlined(f"<title>Teas</title><table>{rows}</table>")
+    assert all(f'// "{cell}"' in text for cell in ("Sencha", "100 g", "0.50", "loose"))
+    assert '.cell("' not in text and not caplog.records
+
+
+def test_a_page_of_bare_text():
+    assert 'join "\\n\\n"; // "Closed today"' in outlined("<title>Shop</title>Closed today")
 
 
 def test_json():

@@ -40,7 +40,7 @@ def outline(document: Document, most_lines: int = 100) -> str:
         sections = xml_sections(page)
     else:
         sections = MarkupSurvey(index, most_lines // _LINES_PER_ENTRY + 1).sections()
-        heading += ". Hidden parts are passed over."
+        heading += ". Hidden parts and most menus are passed over."
     sections = sampled(index, sections, most_lines)
     if not any(section.entries for section in sections):
         raise ExtractionError(f"{page.name}: no value was found on it; perhaps a script fills it in")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 
-class Entry(NamedTuple):
+class OutlineEntry(NamedTuple):
     """A value of the page with its rule; or, if it has `fields`, a record or `many`, from which those go on.
 
     `more` counts further fields that are not listed.
@@ -14,10 +14,16 @@ class Entry(NamedTuple):
 
     name: str
     rule: str
-    fields: Sequence[Entry] = ()
+    fields: Sequence[OutlineEntry] = ()
     many: bool = False
     note: str = ""
     more: int = 0
+
+    @property
+    def whole_rule(self) -> str:
+        """The rule with a branch for each field."""
+        branches = " # ".join(f"field{at} = {each.rule}" for at, each in enumerate(self.fields))
+        return f"{self.rule} ( {branches} )" if branches else self.rule
 
 
 class Section(NamedTuple):
@@ -28,6 +34,6 @@ class Section(NamedTuple):
 
     title: str
     noun: str
-    entries: Sequence[Entry]
+    entries: Sequence[OutlineEntry]
     more: int = 0
     fading: float = 0.12

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from ...hel.printer import quote
 from ..naming import field_name
-from .entries import Entry, Section
+from .entries import OutlineEntry, Section
 
 _IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 # How many values of the data are looked at, outermost first, and how many of one record.
@@ -47,7 +47,7 @@ class _Value(NamedTuple):
 class Records(NamedTuple):
     """An array of records. `weight` is about how many characters they hold."""
 
-    entry: Entry
+    entry: OutlineEntry
     weight: float
     query: str
 
@@ -80,10 +80,10 @@ def record_lists(data: Any, start: str = "") -> list[Records]:
     return sorted(found, key=lambda each: -each.weight)
 
 
-def values(data: Any, lists: list[Records]) -> list[Entry]:
+def values(data: Any, lists: list[Records]) -> list[OutlineEntry]:
     """The texts and numbers of the data that lie in none of the `lists`, outermost first."""
     leaves = _leaves(_Value("", (), data), _MAX_VALUES, skipped={each.query for each in lists})
-    return [Entry(_name(each.names, "value"), each.operator()) for each in leaves]
+    return [OutlineEntry(_name(each.names, "value"), each.operator()) for each in leaves]
 
 
 def _records_in(data: Any) -> list[Any]:
@@ -107,8 +107,8 @@ def _weight(record: Any) -> int:
     return sum(min(len(str(each)), _FULL_LENGTH) for each in own + inner if _is_scalar(each))
 
 
-def _list_entry(value: _Value, items: list[Any], start: str) -> Entry:
-    fields: dict[str, Entry] = {}
+def _list_entry(value: _Value, items: list[Any], start: str) -> OutlineEntry:
+    fields: dict[str, OutlineEntry] = {}
     for item in items[:_SAMPLE]:
         record = _Value("", (), item)
         if isinstance(item, list):
@@ -117,11 +117,11 @@ def _list_entry(value: _Value, items: list[Any], start: str) -> Entry:
         else:
             tops = [record] if isinstance(item, dict) else []
         for leaf in (leaf for top in tops for leaf in _leaves(top, _MAX_VALUES_OF_A_RECORD, set())):
-            fields.setdefault(leaf.query, Entry(_name(leaf.names, "value"), leaf.operator()))
+            fields.setdefault(leaf.query, OutlineEntry(_name(leaf.names, "value"), leaf.operator()))
     query = f"{value.query}.*".removeprefix(".") if isinstance(value.data, dict) else value.query
     operator = value._replace(query=query, many=True).operator()
     name = _name(value.names[-1:], "items")
-    return Entry(name, f"{start}, {operator}" if start else operator, list(fields.values()), many=True)
+    return OutlineEntry(name, f"{start}, {operator}" if start else operator, list(fields.values()), many=True)
 
 
 def _leaves(top: _Value, limit: int, skipped: set[str]) -> Iterator[_Value]:

@@ -11,7 +11,7 @@ from ...nsl.strings import leaves
 from ...proof.glimpses import count, shorten
 from ..induce.runner import RuleRunner
 from ..pages.page_index import PageIndex
-from .entries import Entry, Section
+from .entries import OutlineEntry, Section
 
 _LONGEST_SAMPLE = 80
 # A longer rule would be broken into lines, and is no help in seeing a page.
@@ -21,16 +21,17 @@ _MAX_RULE = 200
 def sampled(index: PageIndex, sections: Sequence[Section], most_lines: int) -> list[Section]:
     """The entries that give a value, each with a sample in its `note`. Those that cannot be shown are only counted."""
     tried = [[_trimmed(each, most_lines) for each in _showable(section.entries, most_lines)] for section in sections]
-    results = RuleRunner((index,)).run([_whole_rule(entry) for entries in tried for entry in entries])
+    results = RuleRunner((index,)).run([entry.whole_rule for entries in tried for entry in entries])
     values = {rule: own[index.scope].result for rule, own in results.items()}
     found = []
     for section, entries in zip(sections, tried, strict=True):
-        kept = [own for entry in entries if (own := _with_sample(entry, values.get(_whole_rule(entry))))]
+        # A rule that two sections have is shown in the first.
+        kept = [own for entry in entries if (own := _with_sample(entry, values.pop(entry.whole_rule, None)))]
         found.append(section._replace(entries=kept, more=section.more + len(section.entries) - len(entries)))
     return found
 
 
-def _showable(entries: Sequence[Entry], lines: int) -> list[Entry]:
+def _showable(entries: Sequence[OutlineEntry], lines: int) -> list[OutlineEntry]:
     """The first entries, which have about twice as many lines as there is room for."""
     found = []
     room = 2 * lines
@@ -41,17 +42,12 @@ def _showable(entries: Sequence[Entry], lines: int) -> list[Entry]:
     return found
 
 
-def _trimmed(entry: Entry, lines: int) -> Entry:
+def _trimmed(entry: OutlineEntry, lines: int) -> OutlineEntry:
     fields = _showable(entry.fields, lines // 2)
     return entry._replace(fields=fields, more=len(entry.fields) - len(fields))
 
 
-def _whole_rule(entry: Entry) -> str:
-    branches = " # ".join(f"field{at} = {each.rule}" for at, each in enumerate(entry.fields))
-    return f"{entry.rule} ( {branches} )" if branches else entry.rule
-
-
-def _with_sample(entry: Entry, value: Any) -> Entry | None:
+def _with_sample(entry: OutlineEntry, value: Any) -> OutlineEntry | None:
     if not _has_text(value):
         return None
     if not entry.fields:

@@ -12,7 +12,7 @@ from ...hel.formatter import format_spec
 from ...hel.formatter.layout import LINE_WIDTH
 from ...proof.glimpses import count, shorten
 from ..naming import field_name
-from .entries import Entry, Section
+from .entries import OutlineEntry, Section
 
 # A record takes a line above its fields and one below, and is not shown with fewer fields than this.
 _RECORD_LINES, _FIRST_FIELDS = 2, 3
@@ -92,7 +92,7 @@ def _spec(heading: str, sections: Sequence[Section], chosen: dict[tuple[int, int
     return re.sub(r"(?m)^.*//$", lambda line: _with_comment(line[0], next(comments)), text)
 
 
-def _rule_lines(entry: Entry, shown: int, names: set[str]) -> Iterator[tuple[str, str]]:
+def _rule_lines(entry: OutlineEntry, shown: int, names: set[str]) -> Iterator[tuple[str, str]]:
     """Each line of a rule, with its comment."""
     start = f"{_name(entry, names)} = {entry.rule}"
     if not entry.fields:
@@ -107,7 +107,7 @@ def _rule_lines(entry: Entry, shown: int, names: set[str]) -> Iterator[tuple[str
     yield ");", ""
 
 
-def _name(entry: Entry, taken: set[str]) -> str:
+def _name(entry: OutlineEntry, taken: set[str]) -> str:
     """The last words of the entry's name, which as a rule say most."""
     words = list(dict.fromkeys(entry.name.split("_")))
     while len(words) > 1 and len("_".join(words)) > _MAX_NAME:

@@ -13,7 +13,7 @@ from ...hel.vocabulary import VALUES
 from ...runtime.engines import Engine, Node
 from ...runtime.page import Page
 from ..naming import field_name, plural
-from .entries import Entry, Section
+from .entries import OutlineEntry, Section
 
 _BARE = re.compile(r"[a-z_]\w*(-\w+)*", re.ASCII)
 # How many paths of the page are looked at, outermost first, and how many below one record.
@@ -33,8 +33,8 @@ class _Elements(NamedTuple):
 
 def xml_sections(page: Page) -> list[Section]:
     dom = page.dom
-    lists: list[tuple[int, Entry]] = []
-    values: list[Entry] = []
+    lists: list[tuple[int, OutlineEntry]] = []
+    values: list[OutlineEntry] = []
     pending = deque(_children(dom, _Elements("xml", "", [page.top])))
     for _ in range(_MAX_PATHS):
         if not pending:
@@ -43,7 +43,7 @@ def xml_sections(page: Page) -> list[Section]:
         if elements.most > 1 and len(fields := list(_fields(dom, elements))) > 1:
             weight = elements.most * len(fields)
             name = plural(field_name(elements.name) or "item")
-            lists.append((weight, Entry(name, elements.path, fields, many=True)))
+            lists.append((weight, OutlineEntry(name, elements.path, fields, many=True)))
         else:
             values += _own_values(dom, elements)
             pending += _children(dom, elements)
@@ -51,7 +51,7 @@ def xml_sections(page: Page) -> list[Section]:
     return [Section("Repeated elements", "repeated element", records), Section("Values", "value", values)]
 
 
-def _fields(dom: Engine, records: _Elements) -> Iterator[Entry]:
+def _fields(dom: Engine, records: _Elements) -> Iterator[OutlineEntry]:
     below = [records._replace(path="")]
     for elements in islice(below, _MAX_PATHS_OF_A_RECORD):
         yield from _own_values(dom, elements)
@@ -75,13 +75,13 @@ def _children(dom: Engine, parents: _Elements) -> Iterator[_Elements]:
         yield _Elements(parents.path + step, tag, sample, count)
 
 
-def _own_values(dom: Engine, elements: _Elements) -> Iterator[Entry]:
+def _own_values(dom: Engine, elements: _Elements) -> Iterator[OutlineEntry]:
     """The elements' text, if they have any of their own, and their attributes."""
     name = field_name(elements.name) or "value"
     texts = (each for element in elements.sample for each in dom.contents(element) if dom.tag(each).startswith("#"))
     if any(dom.raw(text).strip() for text in texts):
-        yield Entry(name, f"{elements.path}.txt")
+        yield OutlineEntry(name, f"{elements.path}.txt")
     for attribute in dict.fromkeys(key for element in elements.sample for key in dom.attributes(element)):
         if not attribute.startswith(("xmlns", "xsi:")):
             written = attribute if _BARE.fullmatch(attribute) else quote(attribute)
-            yield Entry(field_name(f"{name} {attribute}") or name, f"{elements.path}.getAttr({written})")
+            yield OutlineEntry(field_name(f"{name} {attribute}") or name, f"{elements.path}.getAttr({written})")
