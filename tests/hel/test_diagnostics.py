@@ -84,6 +84,15 @@ def test_warnings(spec, said):
     assert said in warning.hint
 
 
+def test_an_unclosed_string_of_escaped_quotes_is_stepped_over():
+    """A scan for the string's end from each of its quotes would take many minutes."""
+    text = 'EXTRACTION_RULES {\n  a = "' + '\\"' * 400_000 + ";\n  b: intt = p.txt;\n}"
+    with pytest.raises(w4f.SpecError) as raised:
+        check(Source(text))
+    unclosed, later = raised.value.diagnostics
+    assert unclosed.span.start == text.index('"') and "intt" in later.message
+
+
 def test_a_spec_cannot_steer_the_terminal():
     assert "\x1b" not in str(errors('EXTRACTION_RULES { a = css("\x1b[2J").txt; }'))
 

@@ -9,7 +9,7 @@ from lark.tree import Meta
 
 from . import nodes as n
 from .diagnostics import suggest
-from .path_builder import Call, PathBuilder, Piece, span_of
+from .path_builder import PathBuilder, Piece, WordCall, span_of
 from .vocabulary import OPERATORS
 
 
@@ -163,7 +163,9 @@ class Builder(PathBuilder):
 
     def option(self, meta: Meta, children: list[Any]) -> n.Option:
         values = [
-            n.Text(str(getattr(self._test(value), "name", "")), span=value.span) if isinstance(value, Call) else value
+            n.Text(str(getattr(self._test(value), "name", "")), span=value.span)
+            if isinstance(value, WordCall)
+            else value
             for value in children[1:]
         ]
         return n.Option(children[0], tuple(values), span=span_of(meta))

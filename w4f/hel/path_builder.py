@@ -20,7 +20,9 @@ _MAX_DIGITS = 9
 
 
 @immutable
-class Call(n.Node):
+class WordCall(n.Node):
+    """A word with its argument in brackets, such as `css("a")`."""
+
     name: str
     argument: n.Node | None
 
@@ -30,7 +32,7 @@ class Piece(n.Node):
     """A part of a path, before we know whether it is a step or a value. The first has no mark."""
 
     mark: str
-    target: n.Name | Call
+    target: n.Name | WordCall
     filter: n.Condition | None
     index: n.Index | None
 
@@ -110,8 +112,8 @@ class PathBuilder:
             return n.Number("0", span=span_of(meta))
         return n.Number(str(children[0]), span=span_of(meta))
 
-    def call(self, meta: Meta, children: list[Any]) -> Call:
-        return Call(children[0][:-1].strip(), children[1], span=span_of(meta))
+    def call(self, meta: Meta, children: list[Any]) -> WordCall:
+        return WordCall(children[0][:-1].strip(), children[1], span=span_of(meta))
 
     def axis(self, meta: Meta, children: list[Token]) -> str:
         return str(children[0])
@@ -144,7 +146,7 @@ class PathBuilder:
 
     def path(self, meta: Meta, pieces: list[Piece]) -> n.Path | n.JsonLd:
         first = pieces[0]
-        if isinstance(first.target, Call) and first.target.name in SOURCES and not first.mark:
+        if isinstance(first.target, WordCall) and first.target.name in SOURCES and not first.mark:
             return self._source(first, first.target, pieces[1:])
         steps: list[n.Step] = []
         value = None
@@ -160,7 +162,7 @@ class PathBuilder:
                 steps.append(part)
         return n.Path(tuple(steps), value, rooted=not first.mark and bool(steps), span=span_of(meta))
 
-    def _source(self, piece: Piece, call: Call, rest: list[Piece]) -> n.JsonLd:
+    def _source(self, piece: Piece, call: WordCall, rest: list[Piece]) -> n.JsonLd:
         if rest or piece.filter:
             hint = f'read it with an operator: {SOURCES[call.name].example}, json "name"'
             self.report.error(piece.filter or rest[0], f"{call.name}(…) gives text, which has no steps or filter", hint)
@@ -170,7 +172,7 @@ class PathBuilder:
     def _piece(self, piece: Piece) -> n.Step | n.Value:
         target = piece.target
         name = target.text if isinstance(target, n.Name) else target.name
-        if name in VALUES and VALUES[name].is_call == isinstance(target, Call):
+        if name in VALUES and VALUES[name].is_call == isinstance(target, WordCall):
             return self._value(piece, name)
         axis = _AXES.get(piece.mark, "descendant")
         argument: Any = None
@@ -199,16 +201,16 @@ class PathBuilder:
             self.report.error(piece.filter, f".{name} takes no filter", "put the filter on the step before it")
         if piece.index and not word.indexed:
             self.report.error(piece.index, f".{name} takes no index", "put the index on the step before it")
-        argument = self._argument(piece.target, word) if isinstance(piece.target, Call) else None
+        argument = self._argument(piece.target, word) if isinstance(piece.target, WordCall) else None
         if name == "getAttr" and argument:
             argument = replace(argument, value=argument.value.lower())
         return n.Value(name, argument, piece.index if word.indexed else None, span=piece.span)
 
-    def _argument(self, call: Call, word: Word) -> Any:
+    def _argument(self, call: WordCall, word: Word) -> Any:
         argument = call.argument
         if isinstance(argument, n.Name) and call.name == "getAttr" and argument.text != "*":
             argument = n.Text(argument.text, span=argument.span)
-        elif isinstance(argument, n.Name | Call) and _accepts(word, n.Tag("*")):
+        elif isinstance(argument, n.Name | WordCall) and _accepts(word, n.Tag("*")):
             argument = self._test(argument)
         if _accepts(word, argument):
             return argument
@@ -216,7 +218,7 @@ class PathBuilder:
         self.report.error(argument or call, f"{call.name}(…) {fault}", f"it is written like {word.example}")
         return None
 
-    def _test(self, target: n.Name | Call) -> n.NodeTest:
+    def _test(self, target: n.Name | WordCall) -> n.NodeTest:
         if isinstance(target, n.Name):
             return n.Tag(target.text.lower(), span=target.span)
         if target.name not in ("css", "tag"):

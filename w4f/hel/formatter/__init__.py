@@ -9,7 +9,7 @@ from ..diagnostics import Diagnostic, Report, Source, SpecError, display_width
 from ..parser import parse, read_spec
 from ..spans import Span
 from . import tokens
-from .layout import Group, render
+from .layout import LineGroup, render
 from .style import laid_out
 
 __all__ = ["format_changes", "format_spec"]
@@ -20,7 +20,7 @@ def format_spec(text: str, name: str = "<spec>") -> str:
     report = Report(Source(text, name))
     spec = read_spec(report)
     report.raise_errors()
-    formatted = render(Group(laid_out(tokens.read(report.source.text))))
+    formatted = render(LineGroup(laid_out(tokens.read(report.source.text))))
     # The spaces may take a spec past the limit of its size, or make a keyword of a tag that is called like one.
     if formatted != report.source.text and read_spec(Report(Source(formatted))) != spec:
         fault = Diagnostic("this spec would not read the same if it were laid out, so it is left as it is", Span(0, 0))
@@ -73,5 +73,5 @@ def _with_statement_laid_out(text: str, statement: tokens.Phrase) -> str:
     end = statement.parts[-2].end if statement.parts[-1].kind == "SEMICOLON" else statement.end
     line = text[text.rfind("\n", 0, start) + 1 : start]
     indent = display_width(line[: len(line) - len(line.lstrip())])
-    new = render(Group(laid_out(statement)[-1:]), indent, display_width(line))
+    new = render(LineGroup(laid_out(statement)[-1:]), indent, display_width(line))
     return text[:start] + new.removesuffix(";") + text[end:]

@@ -28,21 +28,21 @@ class Break:
 
 
 @dataclass(frozen=True)
-class Comment:
+class CommentText:
     """Text that ends its line, and that never makes a line too long."""
 
     text: str
 
 
 @dataclass(eq=False)
-class Tab:
+class TabStop:
     """Spaces that align what follows with the neighbouring lines that have a tab of the same `table`."""
 
     table: Hashable
     spaces: int = 0
 
 
-class Group:
+class LineGroup:
     """Parts that stand on one line if they can."""
 
     def __init__(self, parts: Sequence[Part]) -> None:
@@ -56,20 +56,20 @@ class Group:
             if isinstance(part, Break) and part.when != "needed":
                 self.head = before
                 break
-            if isinstance(part, Group) and part.head is not None:
+            if isinstance(part, LineGroup) and part.head is not None:
                 self.head = before + part.head
                 break
             before += _width(part)
 
 
-Part: TypeAlias = str | Break | Comment | Tab | Group
+Part: TypeAlias = str | Break | CommentText | TabStop | LineGroup
 
 
 def must_break(part: Part) -> bool:
-    return part.must_break if isinstance(part, Group) else isinstance(part, Break) and part.when == "always"
+    return part.must_break if isinstance(part, LineGroup) else isinstance(part, Break) and part.when == "always"
 
 
-def render(group: Group, indent: int = 0, column: int = 0) -> str:
+def render(group: LineGroup, indent: int = 0, column: int = 0) -> str:
     """The group as lines. It starts at `column`, on a line that is indented by `indent`."""
     # Only the lines can show which tabs are neighbours, so they are written twice.
     draft = _Writer(indent, column)
@@ -89,7 +89,7 @@ def _width(part: Part) -> int:
             return display_width(part.partition("\n")[0])
         case Break():
             return len(part.flat)
-        case Group():
+        case LineGroup():
             return part.width
     return 0
 
@@ -100,7 +100,7 @@ def _widths_after(parts: Sequence[Part], last: int) -> list[int]:
     for part in reversed(parts[1:]):
         if isinstance(part, Break):
             widths.append(0)
-        elif isinstance(part, Group) and part.head is not None:
+        elif isinstance(part, LineGroup) and part.head is not None:
             widths.append(part.head)
         else:
             widths.append(_width(part) + widths[-1])
@@ -111,37 +111,37 @@ class _Writer:
     def __init__(self, indent: int, column: int) -> None:
         self.pieces: list[str] = []
         # The tabs of neighbouring lines, each with its column.
-        self.runs: list[dict[Tab, int]] = []
+        self.runs: list[dict[TabStop, int]] = []
         self._indent, self._column = indent, column
         # The number of the line, not counting those that hold only a comment.
         self._row = 0
         self._has_text = False
         self._last_tab: tuple[Hashable, int] | None = None
 
-    def write(self, group: Group, after: int = 0) -> None:
+    def write(self, group: LineGroup, after: int = 0) -> None:
         if not group.must_break and self._column + group.width + after <= LINE_WIDTH:
             self._write_flat(group)
             return
         indent = self._indent
         for part, following in zip(group.parts, _widths_after(group.parts, after), strict=False):
             match part:
-                case Group():
+                case LineGroup():
                     self.write(part, following)
                 case Break("needed") if self._column + len(part.flat) + following <= LINE_WIDTH:
                     self._text(part.flat)
                 case Break():
                     self._new_line(indent + part.indent, part)
-                case Comment():
+                case CommentText():
                     self.pieces.append(part.text)
-                case Tab():
+                case TabStop():
                     self._tab(part)
                 case str():
                     self._text(part)
 
-    def _write_flat(self, group: Group) -> None:
+    def _write_flat(self, group: LineGroup) -> None:
         for part in group.parts:
             match part:
-                case Group():
+                case LineGroup():
                     self._write_flat(part)
                 case Break():
                     self._text(part.flat)
@@ -162,7 +162,7 @@ class _Writer:
         self._indent, self._column = indent, indent - at.hang
         self.pieces += ["\n\n" if at.blank else "\n", " " * self._column]
 
-    def _tab(self, tab: Tab) -> None:
+    def _tab(self, tab: TabStop) -> None:
         if self._last_tab != (tab.table, self._row - 1):
             self.runs.append({})
         self.runs[-1][tab] = self._column

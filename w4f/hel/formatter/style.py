@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .layout import Break, Comment, Group, Part, Tab, When, must_break
+from .layout import Break, CommentText, LineGroup, Part, TabStop, When, must_break
 from .tokens import LEADING, Phrase, Token
 
 _BLOCK_INDENT = 2
@@ -51,8 +51,8 @@ def laid_out(phrase: Phrase, parent: Phrase | None = None) -> list[Part]:
         parts += inner[at]
     if phrase.kind in _ALIGNED and "=" in parts:
         at = parts.index("=")
-        return [Group(parts[:at]), Tab(parent), Group(parts[at:])]
-    return [Group(parts)]
+        return [LineGroup(parts[:at]), TabStop(parent), LineGroup(parts[at:])]
+    return [LineGroup(parts)]
 
 
 def _with_parameter_list(items: list[Phrase | Token]) -> list[Phrase | Token]:
@@ -103,10 +103,10 @@ def _between(phrase: Phrase, left: Phrase | Token, right: Phrase | Token, when: 
     parts: list[Part] = []
     for remark in remarks:
         if remark.own_line:
-            parts += [Break("always", indent, blank=keeps_blank and remark.blank_before), Comment(remark.text)]
+            parts += [Break("always", indent, blank=keeps_blank and remark.blank_before), CommentText(remark.text)]
             keeps_blank = opening is not None
         else:
-            parts.append(Comment(f"  {remark.text}"))
+            parts.append(CommentText(f"  {remark.text}"))
     when = "always" if remarks else when
     if closes:
         return [*parts, Break(when, flat=space)]
@@ -138,7 +138,7 @@ def _space(phrase: Phrase, left: Phrase | Token, right: Phrase | Token) -> str:
 
 def _before_section(token: Token, is_first: bool) -> list[Part]:
     """The comments before a section or the end of the file. An empty line stands somewhere between two sections."""
-    parts: list[Part] = [Comment(f"  {remark.text}") for remark in token.remarks if not remark.own_line]
+    parts: list[Part] = [CommentText(f"  {remark.text}") for remark in token.remarks if not remark.own_line]
     own = [remark for remark in token.remarks if remark.own_line]
     blanks = [*(remark.blank_before for remark in own), token.blank_before]
     if token.kind == "END":
@@ -150,5 +150,5 @@ def _before_section(token: Token, is_first: bool) -> list[Part]:
         if at > 0 or not is_first:
             parts.append(line_break)
         if at < len(own):
-            parts.append(Comment(own[at].text))
+            parts.append(CommentText(own[at].text))
     return parts
