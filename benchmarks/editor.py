@@ -51,7 +51,11 @@ def faults(client, rule):
 
 def values(client, text):
     client.change(text)
-    while len(hints := client.ask("inlayHint", range=EVERYTHING)) <= RULES:
+    wait_for_values(client, RULES)
+
+
+def wait_for_values(client, rules):
+    while len(hints := client.ask("inlayHint", range=EVERYTHING)) <= rules:
         client.wait_for("workspace/inlayHint/refresh")
     assert not any(hint["label"].startswith("✗") for hint in hints), hints
 
@@ -61,6 +65,27 @@ def classes(client, number):
     client.change(text)
     position = {"line": RULES, "character": len(text.split("\n")[RULES])}
     assert ".price" in [item["label"] for item in client.ask("completion", position=position)["items"]]
+
+
+def saved(folder, name):
+    """The address of a new spec with a saved page."""
+    (folder / f"{name}.pages").mkdir()
+    (folder / f"{name}.pages" / "teas.html").write_text(page(), encoding="utf-8")
+    return (folder / f"{name}.w4f").as_uri()
+
+
+def opening(client, uri, text):
+    """The seconds until the first values of a spec, and until all of them."""
+    start = time.perf_counter()
+    client.open(uri, text, wait=False)
+    wait_for_values(client, 1)
+    first = time.perf_counter() - start
+    wait_for_values(client, RULES)
+    return first, time.perf_counter() - start
+
+
+def row(name, times):
+    return [name, f"{statistics.median(times) * 1000:.0f} ms", f"{max(times) * 1000:.0f} ms"]
 
 
 def main():
@@ -79,18 +104,22 @@ def main():
         ),
     }
     rows = []
+    start = time.perf_counter()
     with tempfile.TemporaryDirectory() as folder, Client() as client:
-        (Path(folder) / "teas.pages").mkdir()
-        (Path(folder) / "teas.pages" / "teas.html").write_text(page(), encoding="utf-8")
-        client.open((Path(folder) / "teas.w4f").as_uri(), spec(listing("")))
-        values(client, spec(listing("")))
+        opening(client, saved(Path(folder), "teas"), spec(listing("")))
+        cold = time.perf_counter() - start
         for name, job in jobs.items():
             times = []
             for number in range(rounds):
                 start = time.perf_counter()
                 job(client, number)
                 times.append(time.perf_counter() - start)
-            rows.append([name, f"{statistics.median(times) * 1000:.0f} ms", f"{max(times) * 1000:.0f} ms"])
+            rows.append(row(name, times))
+        # With an option of its own, no rule of a spec has been compiled before.
+        texts = [spec(listing(""), f"OPTIONS {{ timeout: {at + 1}; }}\n") for at in range(rounds)]
+        first, whole = zip(*(opening(client, saved(Path(folder), at), texts[at]) for at in range(rounds)), strict=True)
+    rows += [row("first values, on opening a spec", first), row("all 50 values, on opening a spec", whole)]
+    rows.append(row("all 50 values, from starting the server (once)", [cold]))
     table([f"{RULES} rules, a page of {PAGE_BYTES // 1000} kB", "median", "slowest"], rows)
 
 

@@ -70,14 +70,14 @@ class Client:
     def wait_for(self, method):
         return self._wait(lambda each: each.get("method") == method).get("params")
 
-    def open(self, uri, text):
-        """Opens a spec in place of the last one, and gives its faults."""
+    def open(self, uri, text, *, wait=True):
+        """Opens a spec in place of the last one, and gives its faults if it is to `wait` for them."""
         if self.uri:
             self.notify("textDocument/didClose", {"textDocument": {"uri": self.uri}})
         self.uri, self.told, version = uri, [], next(self._numbers)
         document = {"uri": uri, "languageId": "w4f", "version": version, "text": text}
         self.notify("textDocument/didOpen", {"textDocument": document})
-        return self.faults(version)
+        return self.faults(version) if wait else None
 
     def change(self, text):
         """Sends the spec's new text, and gives its version."""

@@ -100,6 +100,8 @@ def test_references(editor, spec):
         ("{ na‸me = h1", ["{ name", "Product.name"]),
         ("be‸st:", ["best"]),
         ("list[T‸ea]", ["Tea"]),
+        ("$te‸rm$", ["term"]),
+        ("= pa‸ge + 1", ["page"]),
     ],
 )
 def test_a_rename_changes_every_use_and_nothing_else(editor, spec, place, uses):
@@ -109,6 +111,25 @@ def test_a_rename_changes_every_use_and_nothing_else(editor, spec, place, uses):
     for use in uses:
         expected = expected.replace(use, use.replace(old, "Größe"))
     assert editor.edited(editor.at_cursor("rename", newName="Größe")["changes"][editor.uri]) == expected
+
+
+def test_a_parameter_is_renamed_in_the_rules_that_hand_it_on(editor, spec):
+    text = """RETRIEVAL_RULES {
+      find(te‸rm, shelf = "a") { URL: "https://a.example/$term$/$shelf$/$$term$$"; }
+      more(term = "", page: int = 1) -> More { URL: "https://a.example/$page$"; PARAM: "term" = term; }
+      apart(term) -> Apart { URL: "https://b.example/$term$"; }
+    }
+    EXTRACTION_RULES { rest = call more( page = 2 ); }
+    EXTRACTION_RULES More { term = h1.txt; }
+    EXTRACTION_RULES Apart { title = h1.txt; }"""
+    assert editor.show(spec, text) == []
+    expected = editor.text
+    for use in ("find(term", "a.example/$term$", "more(term", "= term;"):
+        expected = expected.replace(use, use.replace("term", "word"))
+    assert editor.edited(editor.at_cursor("rename", newName="word")["changes"][editor.uri]) == expected
+    for taken in ("shelf", "page"):
+        with pytest.raises(ResponseError, match="is taken"):
+            editor.at_cursor("rename", newName=taken)
 
 
 def test_a_kind_without_a_name_is_given_one(editor, spec):
@@ -147,7 +168,9 @@ def test_a_kind_takes_its_saved_pages_along(editor, spec, save):
         editor.at_cursor("rename", newName="Item")
 
 
-@pytest.mark.parametrize(("place", "said"), [("be‸st:", "w4fc test --update"), ("call f‸ind", "a.source")])
+@pytest.mark.parametrize(
+    ("place", "said"), [("be‸st:", "w4fc test --update"), ("call f‸ind", "a.source"), ("$te‸rm$", "a.source")]
+)
 def test_a_rename_says_which_saved_files_have_the_old_name(editor, spec, save, place, said):
     save("a.json", '{"best": null}')
     save("a.source", '{"call": {"rule": "find", "arguments": {"term": "x"}}}')

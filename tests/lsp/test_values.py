@@ -54,6 +54,16 @@ def test_a_rule_that_is_faulty_or_fails_hides_no_other_value(editor, spec, save)
     assert hints["title"] == '"Sencha" │ "7"'
 
 
+def test_rules_that_run_in_batches_keep_their_own_values(editor, spec, save):
+    for page in "ab":
+        save(f"{page}.html", "".join(f"<p>{page}{at}" for at in range(45)))
+    lines = [f"r{at} = p[{at}].txt;" for at in range(45)]
+    editor.show(spec, rules(*lines, "number: int = p.txt;"))
+    hints = editor.hints()
+    assert [hints[f"r{at}"] for at in range(45)] == [f'"a{at}" │ "b{at}"' for at in range(45)]
+    assert hints["number"].startswith("✗ 2 of 2 pages, a.html: number is not a valid int")
+
+
 def test_json_and_xml_pages_and_where_the_counting_ends(editor, spec, save):
     save("1.page.json", '{"items": [1]}')
     save("2.page.json", '{"items": []}')

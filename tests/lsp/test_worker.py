@@ -4,12 +4,12 @@ import time
 
 import pytest
 
-from w4f.lsp.worker import UnfinishedError, Worker
+from w4f.lsp.worker import UnfinishedError, WorkerProcess
 
 
 def test_a_call_that_never_ends_or_is_given_up_costs_only_its_process():
     async def calls():
-        worker = Worker(os.getpid)
+        worker = WorkerProcess(os.getpid)
         processes = [await worker.run(30, os.getpid)]
         with pytest.raises(UnfinishedError, match="more than 0.2 seconds"):
             await worker.run(0.2, time.sleep, 1000)

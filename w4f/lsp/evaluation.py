@@ -21,7 +21,7 @@ from ..proof.glimpses import count, shorten
 from ..proof.saved import SavedPagesError, saved_pages
 from ..runtime.page import Page
 from ..runtime.wrapper import Wrapper
-from .excerpts import Excerpt, KindPages
+from .excerpts import Batch, Excerpt, KindPages
 
 # More pages of a kind would slow each keystroke, and say little more.
 MAX_PAGES = 20
@@ -105,16 +105,29 @@ def values(excerpt: Excerpt) -> list[PageValue]:
     if wrapper is None:
         return []
     kind = wrapper.kinds[excerpt.pages.kind]
-    type_ = next(field.type for field in kind.schema.fields if field.name == excerpt.rule)
     found = []
     for name, page in open_pages(excerpt.pages).pages.items():
         try:
-            value = wrapper.to_dict(wrapper.typed(page, kind))[excerpt.rule]
+            result = wrapper.to_dict(wrapper.typed(page, kind))
         except ExtractionError as error:
             found.append(PageValue(name, {}, _SPEC_LINE.sub("", str(error).removeprefix(f"{page.name}: "))))
         else:
-            found.append(PageValue(name, dict(_shown((excerpt.rule,), type_, [value]))))
+            found.append(_page_value(name, kind.schema, excerpt.rule, result))
     return found
+
+
+def batch_values(batch: Batch) -> list[list[PageValue]] | None:
+    """`values` for each excerpt of the batch. `None` if any of its rules has an error or fails."""
+    wrapper = _wrapper(batch.text)
+    if wrapper is None:
+        return None
+    which = batch.excerpts[0].pages
+    kind = wrapper.kinds[which.kind]
+    try:
+        results = {name: wrapper.to_dict(wrapper.typed(page, kind)) for name, page in open_pages(which).pages.items()}
+    except ExtractionError:
+        return None
+    return [[_page_value(name, kind.schema, each.rule, results[name]) for name in results] for each in batch.excerpts]
 
 
 def steps(excerpt: Excerpt, failing: list[str]) -> dict[str, str]:
@@ -142,6 +155,11 @@ def _wrapper(text: str) -> Wrapper | None:
 
 def _without_folder(which: KindPages, error: Exception) -> str:
     return re.sub(rf"{re.escape(str(which.spec.parent))}[/\\]", "", str(error))
+
+
+def _page_value(page: str, schema: Record, rule: str, result: dict[str, Any]) -> PageValue:
+    type_ = next(field.type for field in schema.fields if field.name == rule)
+    return PageValue(page, dict(_shown((rule,), type_, [result[rule]])))
 
 
 def _front(value: Any) -> Any:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 from . import evaluation
 from .evaluation import PagesFound, PageValue
-from .excerpts import Excerpt, KindPages
-from .worker import UnfinishedError, Worker
+from .excerpts import Batch, Excerpt, KindPages
+from .worker import UnfinishedError, WorkerProcess
 
 _T = TypeVar("_T")
 # Seconds for one rule on all its pages. A regex gives up by itself after two, and then says more than we could.
@@ -22,7 +23,7 @@ class LiveValues:
     """Runs rules in a worker. What they gave is kept here, so that it outlives a worker that is killed."""
 
     def __init__(self) -> None:
-        self.worker = Worker(evaluation.prepare_to_run)
+        self.worker = WorkerProcess(evaluation.prepare_to_run)
         self.pages: dict[KindPages, PagesFound] = {}
         self.values: dict[Excerpt, list[PageValue]] = {}
 
@@ -43,6 +44,15 @@ class LiveValues:
                 found = [PageValue("", {}, f"the rule was stopped: {error}")]
             _remember(self.values, excerpt, found)
         return self.values[excerpt]
+
+    async def evaluate_batch(self, batch: Batch) -> None:
+        if len(batch.excerpts) > 1:
+            with suppress(UnfinishedError):
+                if found := await self.run(batch.excerpts[0].pages, evaluation.batch_values, batch):
+                    for excerpt, values in zip(batch.excerpts, found, strict=True):
+                        _remember(self.values, excerpt, values)
+        for excerpt in batch.excerpts:
+            await self.evaluate(excerpt)
 
     async def run(self, pages: KindPages, function: Callable[..., _T], *arguments: object) -> _T | None:
         """What a function gives that reads these pages, or `None` if there are none."""

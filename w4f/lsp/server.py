@@ -12,28 +12,31 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
+from ..hel import nodes as n
 from ..hel.diagnostics import Diagnostic, Source, SpecError, printable
 from ..hel.formatter import format_spec
 from ..hel.spans import Edit, Span
 from . import evaluation, faults, hints, navigation, rename
 from .buffers import Buffer
 from .completion import TRIGGERS, complete
-from .excerpts import Excerpt, Excerpts, KindPages, stamp
+from .excerpts import Excerpts, stamp
 from .hover import hover
 from .live_values import LiveValues
-from .worker import UnfinishedError, Worker
+from .worker import UnfinishedError, WorkerProcess
 
 _Handler = TypeVar("_Handler", bound=Callable[..., Any])
 # Seconds for a check, which are enough for thousands of rules.
 _CHECK_LIMIT = 20.0
-# Seconds that a request for hints waits for slow rules, if the editor can be told to ask again.
-_PATIENCE = 1.0
+# Seconds that a request for hints waits for more values, if the editor can be told to ask again.
+_PATIENCE = 0.15
+# Seconds after which it is told so, even though some rules are still running.
+_REFRESH_INTERVAL = 1.0
 # Seconds between two looks at the saved pages.
 _WATCH_INTERVAL = 1.0
 _HANDLERS: list[tuple[str, object, Callable[..., Any]]] = []
 
 
-class Refusal(JsonRpcException):
+class RequestFailed(JsonRpcException):
     """The answer to a request that cannot be met."""
 
     CODE = types.LSPErrorCodes.RequestFailed
@@ -46,11 +49,12 @@ class OpenSpec:
         self.buffer = buffer
         self.checking = checking
         self.evaluating: asyncio.Task[None] | None = None
+        self.refreshing: asyncio.Task[None] | None = None
         # The state of the saved pages when hints were last asked for.
         self.stamp: int | None = None
 
     def cancel(self) -> None:
-        for task in filter(None, (self.checking, self.evaluating)):
+        for task in filter(None, (self.checking, self.evaluating, self.refreshing)):
             task.cancel()
 
 
@@ -60,7 +64,7 @@ class Server(LanguageServer):
         super().__init__("w4fc", version("w4fc"), types.TextDocumentSyncKind.Full)
         self.specs: dict[str, OpenSpec] = {}
         # The checker tries regexes and XPath too, so it has a process of its own, behind no slow rule.
-        self.checker = Worker(evaluation.prepare_to_check)
+        self.checker = WorkerProcess(evaluation.prepare_to_check)
         self.live = LiveValues()
         self._tasks: set[asyncio.Task[Any]] = set()
         logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_no_refusal)
@@ -69,7 +73,7 @@ class Server(LanguageServer):
 
     def spec_of(self, params: Any) -> OpenSpec:
         if params.text_document.uri not in self.specs:
-            raise Refusal(f"{params.text_document.uri} is not open")
+            raise RequestFailed(f"{params.text_document.uri} is not open")
         return self.specs[params.text_document.uri]
 
     def place_of(self, params: Any) -> tuple[Buffer, int]:
@@ -113,7 +117,7 @@ def _on(method: str, options: object = None) -> Callable[[_Handler], _Handler]:
 
 def _is_no_refusal(record: logging.LogRecord) -> bool:
     """Pygls logs each error that it answers with as a crash."""
-    return not (record.exc_info and isinstance(record.exc_info[1], Refusal))
+    return not (record.exc_info and isinstance(record.exc_info[1], RequestFailed))
 
 
 @_on(types.INITIALIZED)
@@ -192,16 +196,15 @@ async def _inlay_hints(ls: Server, params: types.InlayHintParams) -> list[types.
     kinds = [(kind, excerpts.pages(kind)) for kind in buffer.spec.kinds]
     rules = [(rule, excerpts.of(kind, rule)) for kind in buffer.spec.kinds for rule in kind.rules]
     if spec.evaluating is None or spec.evaluating.done() or spec.stamp != excerpts.stamp:
-        work = _evaluate(ls, [pages for _, pages in kinds], [excerpt for _, excerpt in rules])
         if spec.evaluating:
             spec.evaluating.cancel()
-        spec.evaluating, spec.stamp = ls.in_background(work), excerpts.stamp
+        spec.evaluating, spec.stamp = ls.in_background(_evaluate(ls, buffer.spec, excerpts)), excerpts.stamp
     can_refresh = ls.client_has("workspace.inlay_hint.refresh_support")
     _, pending = await asyncio.wait([spec.evaluating], timeout=_PATIENCE if can_refresh else None)
-    for task in pending:
-        task.add_done_callback(lambda done: None if done.cancelled() else ls.refresh_hints())
     if ls.specs.get(buffer.uri) is not spec:
-        raise Refusal("the spec has changed", types.LSPErrorCodes.ContentModified)
+        raise RequestFailed("the spec has changed", types.LSPErrorCodes.ContentModified)
+    if pending and (spec.refreshing is None or spec.refreshing.done()):
+        spec.refreshing = ls.in_background(_refresh_later(ls, spec.evaluating))
 
     shown = [hints.kind_hint(buffer, kind, ls.live.pages[pages]) for kind, pages in kinds if pages in ls.live.pages]
     for rule, excerpt in rules:
@@ -210,11 +213,16 @@ async def _inlay_hints(ls: Server, params: types.InlayHintParams) -> list[types.
     return [hint for hint in shown if params.range.start <= hint.position <= params.range.end]
 
 
-async def _evaluate(ls: Server, kinds: list[KindPages], rules: list[Excerpt]) -> None:
-    for pages in kinds:
-        await ls.live.find_pages(pages)
-    for excerpt in rules:
-        await ls.live.evaluate(excerpt)
+async def _evaluate(ls: Server, spec: n.Spec, excerpts: Excerpts) -> None:
+    for kind in spec.kinds:
+        await ls.live.find_pages(excerpts.pages(kind))
+        for batch in excerpts.batches(kind, ls.live.values):
+            await ls.live.evaluate_batch(batch)
+
+
+async def _refresh_later(ls: Server, evaluating: asyncio.Task[None]) -> None:
+    await asyncio.wait([evaluating], timeout=_REFRESH_INTERVAL)
+    ls.refresh_hints()
 
 
 @_on(types.TEXT_DOCUMENT_HOVER)
@@ -260,7 +268,7 @@ def _prepare_rename(ls: Server, params: types.PrepareRenameParams) -> types.Prep
     try:
         mention = rename.target(buffer, offset)
     except rename.RenameError as error:
-        raise Refusal(str(error)) from None
+        raise RequestFailed(str(error)) from None
     return types.PrepareRenamePlaceholder(buffer.range(mention.span), mention.symbol.name)
 
 
@@ -272,7 +280,7 @@ async def _rename(ls: Server, params: types.RenameParams) -> types.WorkspaceEdit
         planned = rename.plan(buffer, buffer.offset(params.position), params.new_name.strip())
         rename.refuse_new_errors(await asyncio.shield(spec.checking), await ls.faults_of(planned.source))
     except rename.RenameError as error:
-        raise Refusal(str(error)) from None
+        raise RequestFailed(str(error)) from None
     edits = [buffer.text_edit(edit) for edit in planned.edits]
     if planned.warning:
         ls.warn(planned.warning)

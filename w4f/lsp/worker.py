@@ -26,7 +26,7 @@ class UnfinishedError(Exception):
     """The call ran past its limit, or the process died of it."""
 
 
-class Worker:
+class WorkerProcess:
     """Runs one call at a time. `prepare` is the first call of each new process."""
 
     def __init__(self, prepare: Callable[[], object]) -> None:
