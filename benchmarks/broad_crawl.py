@@ -9,11 +9,16 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from itertools import pairwise
 from pathlib import Path
 
+from benchmarks.commands import Cost, measured
 from benchmarks.crawling.crawlers import run_w4f
 from benchmarks.crawling.shop import page, response
+from tests.postgres import running_postgres
+from w4f.crawl import Job
 from w4f.crawl.fetching.event_loop import connection_limit, new_loop
 
 LATENCY = 0.2
@@ -94,7 +99,16 @@ def url_of(host: socket.socket) -> str:
     return "http://{}:{}".format(*host.getsockname())
 
 
-def measure(folder: Path, hosts: int, hanging: int, items: int) -> None:
+def run_workers(folder: Path, address: str, count: int, *arguments: str) -> tuple[Job, Cost]:
+    """The cost has the CPU time of all the workers, and the memory of the largest."""
+    (folder / "spec.w4f").write_text(SPEC, encoding="utf-8")
+    command = ["-m", "w4f.cli", "crawl", folder / "spec.w4f", *arguments, "--job", address]
+    with ThreadPoolExecutor(count) as pool:
+        seconds, cpu_seconds, megabytes = zip(*pool.map(lambda _: measured(*command), range(count)), strict=True)
+    return Job(address), Cost(max(seconds), sum(cpu_seconds), max(megabytes))
+
+
+def measure(folder: Path, hosts: int, hanging: int, items: int, address: str | None, workers: int) -> None:
     site, (reports, report) = Hosts(hosts, hanging, items), multiprocessing.Pipe()
     server = multiprocessing.get_context("fork").Process(
         target=lambda: new_loop().run_until_complete(site.serve(report)), daemon=True
@@ -102,7 +116,8 @@ def measure(folder: Path, hosts: int, hanging: int, items: int) -> None:
     server.start()
     try:
         began = time.time()
-        job, cost = run_w4f(folder, SPEC, f"{url_of(site.directory)}/", "--allow-host", "127.1.*")
+        start = f"{url_of(site.directory)}/", "--allow-host", "127.1.*"
+        job, cost = run_workers(folder, address, workers, *start) if address else run_w4f(folder, SPEC, *start)
         if job.status().kinds["Item"] != hosts * items:
             sys.exit("the crawl has missed pages")
         ended, least_gap = reports.recv()
@@ -118,6 +133,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="a small size, to see that it runs")
     parser.add_argument("--hanging", type=int, nargs="+", default=[0, 500], help="a run with each number of such hosts")
+    parser.add_argument("--workers", type=int, help="so many share a job in a temporary PostgreSQL")
     options = parser.parse_args()
     if sys.platform != "linux":
         sys.exit("this benchmark needs Linux, where all of 127.0.0.0/8 is this machine")
@@ -126,8 +142,10 @@ def main() -> None:
     columns = "pages a second | ms of CPU a page | peak MB | least seconds between two requests to a host"
     print(f"| hosts | more that hang | pages | {columns} |\n|--:|--:|--:|--:|--:|--:|--:|")
     for hanging in options.hanging:
-        with tempfile.TemporaryDirectory() as folder:
-            measure(Path(folder), *((50, hanging // 50, 1) if options.quick else (2000, hanging, 10)))
+        size = (50, hanging // 50, 1) if options.quick else (2000, hanging, 10)
+        with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+            address = options.workers and f"{stack.enter_context(running_postgres(fsync=True)).url}#broad"
+            measure(Path(folder), *size, address, options.workers)
 
 
 if __name__ == "__main__":

@@ -18,6 +18,10 @@ _SCHEME = re.compile(r"\s*([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
 _POSTGRES = re.compile(r"postgres(ql)?(\+\w+)?", re.IGNORECASE)
 _MEANT_AS_ADDRESS = re.compile(r"(postg|psql|pg)[\w+]*://", re.IGNORECASE)
 _ADDRESS_AS_PATH = re.compile(r"\s*postgres(ql)?(\+\w+)?:[/\\]", re.IGNORECASE)
+# What other clients take for an address: JDBC's form, and libpq's keywords.
+_OTHER_NOTATION = re.compile(
+    r"\s*(jdbc:postgres|(host|hostaddr|port|dbname|user|password)\s*=.*\s\w+\s*=)", re.IGNORECASE
+)
 _SECRET_PARAMETER = re.compile(r"(?<=[?&])((?:ssl)?password)=([^&]*)&?", re.IGNORECASE)
 # People do not escape a password, so it reaches to the last @. `host:5432/db?user=me@work` has none.
 _PASSWORD = re.compile(r"([^:/?\[]*):(?!\d+/[^@]*\?[^@]*=)(.*)@", re.DOTALL)
@@ -76,6 +80,8 @@ def place_of(given: str | os.PathLike[str] | Place) -> Place:
     if not (isinstance(given, str) and (scheme := _SCHEME.match(given))):
         if _ADDRESS_AS_PATH.match(os.fspath(given)):
             raise DatabaseError("an address must begin with postgresql://, with two slashes, and be text, not a Path")
+        if isinstance(given, str) and _OTHER_NOTATION.match(given):
+            raise DatabaseError("an address must be written as postgresql://USER@HOST/DB#NAME")
         return Path(given)
     if not is_address(given):
         raise DatabaseError(f"an address must begin with postgresql://, not {scheme[0].strip()}; or name a file")

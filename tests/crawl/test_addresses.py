@@ -30,11 +30,23 @@ def test_a_password_is_kept_apart(given, shown, password):
     assert "cret" not in repr(address)
 
 
-@pytest.mark.parametrize("given", ["postgresql:/ada:s3cret@db/shop#teas", Path("postgres://ada:s3cret@db/shop#teas")])
-def test_an_address_that_has_lost_a_slash_is_refused_without_its_password(given):
-    with pytest.raises(DatabaseError, match="two slashes") as refusal:
+@pytest.mark.parametrize(
+    ("given", "advice"),
+    [
+        ("postgresql:/ada:s3cret@db/shop#teas", "two slashes"),
+        (Path("postgres://ada:s3cret@db/shop#teas"), "two slashes"),
+        ("host=db user=ada password=s3cret", "be written as postgresql://"),
+        ("jdbc:postgresql://db/shop?password=s3cret", "be written as postgresql://"),
+    ],
+)
+def test_a_miswritten_address_is_not_taken_for_a_file_and_its_password_is_not_shown(given, advice):
+    with pytest.raises(DatabaseError, match=advice) as refusal:
         place_of(given)
     assert "cret" not in str(refusal.value)
+
+
+def test_a_file_may_be_named_for_a_host():
+    assert place_of("host=db/day=1.job") == Path("host=db/day=1.job")
 
 
 def test_a_missing_extra_says_how_to_install_it(w4fc, monkeypatch):

@@ -65,7 +65,7 @@ def create_job(path: Place, spec: JobSpec, start: Start, settings: Settings, *, 
                 raise _changed_spec(path, store.get("spec"), source.text)
             if store.get("engine") != engine or not is_same_start(store, facts, with_new_spec=is_changed):
                 was = f"{store.get('title')}, on the engine {store.get('engine')}"
-                raise JobError(f"{path} has another start: {was}; repeat that, or choose another job file")
+                raise JobError(f"{path} has another start: {was}; repeat that, or choose another job")
             if is_shared_now(store) and (is_changed or settings_of(store) != settings):
                 raise _other_work(path, is_changed, settings_of(store), settings)
             migrate(store)
@@ -92,7 +92,7 @@ def migrate(store: Store) -> None:
 
 def _changed_spec(path: Place, before: str, after: str) -> JobError:
     line = os.path.commonprefix([before, after]).count("\n") + 1
-    advice = "add --update-spec to extract its stored pages anew, or choose another job file"
+    advice = "add --update-spec to extract its stored pages anew, or choose another job"
     return JobError(f"the spec has changed since {path} was begun, first on line {line}; {advice}")
 
 
