@@ -19,7 +19,7 @@ from w4f.files import write_file
 from w4f.learn.pages.page_index import PageIndex
 from w4f.learn.propose import proposals
 from w4f.learn.propose.kinds import body, price, recognition, sku, stock
-from w4f.learn.propose.ranking import Candidate
+from w4f.learn.propose.ranking import Alternative
 from w4f.learn.weights import proposals as weights
 
 from .labelled_pages import SETS, LabelledPage, labelled_pages, prices, shingles, stock_states
@@ -69,7 +69,7 @@ def _kind_choice(site: str, index: PageIndex, kind: str) -> Choice:
     return _choice(site, "KIND", found, lambda each: each == kind)
 
 
-def _choice(site: str, model: str, found: Sequence[Candidate[Any]], is_right: Callable[[Any], bool]) -> Choice:
+def _choice(site: str, model: str, found: Sequence[Alternative[Any]], is_right: Callable[[Any], bool]) -> Choice:
     features = [{key: float(value) for key, value in each.features.items() if value} for each in found]
     right = [is_right(each.value) for each in found]
     return Choice(site, model, features, right, not any(right))

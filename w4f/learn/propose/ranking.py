@@ -13,7 +13,7 @@ Features: TypeAlias = Mapping[str, float]
 _T = TypeVar("_T")
 
 
-class Candidate(NamedTuple, Generic[_T]):
+class Alternative(NamedTuple, Generic[_T]):
     """Something that may be chosen, with the evidence for and against it."""
 
     value: _T
@@ -29,7 +29,7 @@ def probability(features: Features, weights: Features) -> float:
     return (1 + math.tanh(score(features, weights) / 2)) / 2
 
 
-def best(candidates: Sequence[Candidate[_T]], weights: Features) -> _T | None:
+def best(candidates: Sequence[Alternative[_T]], weights: Features) -> _T | None:
     """The first of the candidates with the highest score, unless choosing none scores more."""
     top = max(candidates, key=lambda each: score(each.features, weights), default=None)
     return top.value if top is not None and score(top.features, weights) > 0 else None

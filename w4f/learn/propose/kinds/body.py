@@ -18,7 +18,7 @@ from ...pages.page_index import PageIndex
 from ...pages.selectors import css
 from ...pages.texts import words
 from ...weights import proposals as weights
-from ..ranking import Candidate, log_count, probability
+from ..ranking import Alternative, log_count, probability
 from ..survey import embedded, locators
 from ..survey.landmarks import Landmarks
 
@@ -44,7 +44,7 @@ _MIN_GAIN, _SELECTOR_COST = 0.012, 0.002
 _AGREEMENT = 0.03
 
 
-class Block(NamedTuple):
+class TextBlock(NamedTuple):
     """An element with the texts that lie in it and in no block inside it."""
 
     element: Node
@@ -81,22 +81,22 @@ def expected_length(index: PageIndex, within: set[Node] | None = None) -> float:
     )
 
 
-def candidates(index: PageIndex) -> list[Candidate[Block]]:
+def candidates(index: PageIndex) -> list[Alternative[TextBlock]]:
     """The page's blocks of text, each of which may belong to the body."""
     return index.page.once(_candidates)
 
 
-def _blocks(index: PageIndex) -> list[Block]:
+def _blocks(index: PageIndex) -> list[TextBlock]:
     dom, texts = index.dom, defaultdict(list)
     for text in index.texts:
         element = next((each for each in index.ancestors_or_self(text) if dom.tag(each) in BLOCKS), None)
         if element is not None and index.is_in_body(text):
             texts[element].append(text)
-    blocks = (Block(element, own, sum(map(index.length, own))) for element, own in texts.items())
+    blocks = (TextBlock(element, own, sum(map(index.length, own))) for element, own in texts.items())
     return [each for each in blocks if each.length]
 
 
-def _candidates(page: Page) -> list[Candidate[Block]]:
+def _candidates(page: Page) -> list[Alternative[TextBlock]]:
     index = PageIndex.of(page)
     marks, blocks = Landmarks.of(index), _blocks(index)
     evidence = [_own_features(index, each) for each in blocks]
@@ -132,11 +132,11 @@ def _candidates(page: Page) -> list[Candidate[Block]]:
             "distance_from_main_paragraphs": log_count(max(core[0] - at, at - core[-1], 0)),
             "prose_around": prose.get(_look(index, holder), 0) / prose[top],
         }
-        found.append(Candidate(block, features))
+        found.append(Alternative(block, features))
     return found
 
 
-def _holders(index: PageIndex, block: Block) -> Iterator[Node]:
+def _holders(index: PageIndex, block: TextBlock) -> Iterator[Node]:
     """The elements around a block, nearest first. One whose paragraphs are parted by `br` holds them itself."""
     has_paragraphs = index.dom.tag(block.element) != "p" and len(index.dom.children(block.element, "br")) > 2
     return islice(index.ancestors_or_self(block.element), 0 if has_paragraphs else 1, None)
@@ -147,7 +147,7 @@ def _look(index: PageIndex, element: Node) -> object:
     return (classes, Landmarks.of(index).shape(element)) if classes else element
 
 
-def _own_features(index: PageIndex, block: Block) -> dict[str, float]:
+def _own_features(index: PageIndex, block: TextBlock) -> dict[str, float]:
     marks, element = Landmarks.of(index), block.element
     regions, tag = marks.regions(element), index.dom.tag(element)
     near = marks.names_around(element) | {each for each in regions if each.startswith("<")}

@@ -17,7 +17,7 @@ from ...pages.page_index import PageIndex
 from ...pages.substrings import escaped
 from ...pages.texts import words
 from ...weights import proposals as weights
-from ..ranking import Candidate, best, log_count
+from ..ranking import Alternative, best, log_count
 from ..survey import embedded, locators
 from ..survey.landmarks import Landmarks
 from . import state, wording
@@ -104,7 +104,7 @@ def offer_rules(index: PageIndex, type_name: str, item: Item, path: str) -> list
     return found
 
 
-def candidates(index: PageIndex) -> list[Candidate[ShownPrice]]:
+def candidates(index: PageIndex) -> list[Alternative[ShownPrice]]:
     """The prices that the markup shows."""
     return index.page.once(_candidates)
 
@@ -173,7 +173,7 @@ def _is_whole(index: PageIndex, element: Node) -> bool:
     return not (is_near and re.fullmatch(r"[.,]?\d\d", index.text(following)))
 
 
-def _candidates(page: Page) -> list[Candidate[ShownPrice]]:
+def _candidates(page: Page) -> list[Alternative[ShownPrice]]:
     index = PageIndex.of(page)
     marks = Landmarks.of(index)
     prices = list(islice(_shown_prices(index), _MAX_CANDIDATES))
@@ -197,7 +197,7 @@ def _candidates(page: Page) -> list[Candidate[ShownPrice]]:
         }
         if not any(features[name] for name in ("before_headline", "hidden", "struck_through", "in_boilerplate")):
             earlier += 1
-        found.append(Candidate(each, features))
+        found.append(Alternative(each, features))
     return found
 
 

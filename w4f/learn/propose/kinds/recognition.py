@@ -8,7 +8,7 @@ from typing import Literal
 from ....runtime.engines import Node
 from ...pages.page_index import PageIndex
 from ...weights import proposals as weights
-from ..ranking import Candidate, best, log_count
+from ..ranking import Alternative, best, log_count
 from ..survey import embedded
 from ..survey.landmarks import Landmarks
 from ..survey.lists import RepeatedRegion
@@ -27,11 +27,11 @@ def page_kind(index: PageIndex, lists: Sequence[RepeatedRegion]) -> PageKind | N
     return best(candidates(index, lists), weights.KIND)
 
 
-def candidates(index: PageIndex, lists: Sequence[RepeatedRegion]) -> list[Candidate[PageKind]]:
+def candidates(index: PageIndex, lists: Sequence[RepeatedRegion]) -> list[Alternative[PageKind]]:
     """`lists` are the page's repeated regions and tables, weightiest first."""
     return [
-        Candidate("product", _product_features(index, lists)),
-        Candidate("article", _article_features(index, lists)),
+        Alternative("product", _product_features(index, lists)),
+        Alternative("article", _article_features(index, lists)),
     ]
 
 

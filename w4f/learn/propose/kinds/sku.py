@@ -13,7 +13,7 @@ from ....runtime.page import Page
 from ...pages.page_index import PageIndex
 from ...pages.selectors import css
 from ...weights import proposals as weights
-from ..ranking import Candidate, best
+from ..ranking import Alternative, best
 from ..survey import embedded, labelled, locators
 from ..survey.landmarks import Landmarks
 from . import price, state, wording
@@ -53,11 +53,11 @@ def rules(index: PageIndex) -> list[str]:
     return [rule for each in (*agreeing, code) for rule in each.rules()]
 
 
-def candidates(index: PageIndex) -> list[Candidate[Code]]:
+def candidates(index: PageIndex) -> list[Alternative[Code]]:
     return index.page.once(_candidates)
 
 
-def _candidates(page: Page) -> list[Candidate[Code]]:
+def _candidates(page: Page) -> list[Alternative[Code]]:
     index = PageIndex.of(page)
     embedded_codes, shown = list(_embedded_codes(index)), list(_shown_codes(index))
     given = {each.value.text for each in embedded_codes if "in_address" not in each.features}
@@ -66,18 +66,18 @@ def _candidates(page: Page) -> list[Candidate[Code]]:
     found = []
     for code, features in embedded_codes:
         shown_otherwise = bool(labels) and code.text not in labels
-        found.append(Candidate(code, {**features, "another_code_is_shown": shown_otherwise}))
+        found.append(Alternative(code, {**features, "another_code_is_shown": shown_otherwise}))
     for code, features in shown:
         agreement = {"agrees_with_embedded": code.text in given, "agrees_with_address": code.text.casefold() in address}
-        found.append(Candidate(code, {**features, **agreement}))
+        found.append(Alternative(code, {**features, **agreement}))
     return found
 
 
-def _embedded_codes(index: PageIndex) -> Iterator[Candidate[Code]]:
+def _embedded_codes(index: PageIndex) -> Iterator[Alternative[Code]]:
     marks = Landmarks.of(index)
 
-    def candidate(text: str, feature: str, found: list[str]) -> Candidate[Code]:
-        return Candidate(Code(text.strip(), found.copy), {feature: 1})
+    def candidate(text: str, feature: str, found: list[str]) -> Alternative[Code]:
+        return Alternative(Code(text.strip(), found.copy), {feature: 1})
 
     for item in embedded.schema_items(index, "Product")[:1]:
         for path in ("sku", "offers.sku", "productID", "mpn") if price.is_own_product(index, item) else ():
@@ -98,7 +98,7 @@ def _embedded_codes(index: PageIndex) -> Iterator[Candidate[Code]]:
         yield candidate(number[0], "in_address", [f"{source}, match /{_CODE_IN_ADDRESS}/" for source in sources])
 
 
-def _shown_codes(index: PageIndex) -> Iterator[Candidate[Code]]:
+def _shown_codes(index: PageIndex) -> Iterator[Alternative[Code]]:
     marks, dom = Landmarks.of(index), index.dom
     found: list[tuple[Node, str, str]] = []
     for text in index.texts:
@@ -123,7 +123,7 @@ def _shown_codes(index: PageIndex) -> Iterator[Candidate[Code]]:
         if (any(features.values()) or label.endswith((":", "："))) and not _NOT_A_CODE.fullmatch(code):
             evidence = {"one_of_many": repeats[label, marks.shape(text)] > 2, "is_short": len(code) <= _SHORT_CODE}
             make = partial(_shown_rules, index, text, label, code, is_named=features["named_sku"])
-            yield Candidate(Code(code, make), {**features, **evidence, **marks.place_features(text)})
+            yield Alternative(Code(code, make), {**features, **evidence, **marks.place_features(text)})
 
 
 def _shown_rules(index: PageIndex, text: Node, label: str, code: str, *, is_named: bool) -> list[str]:

@@ -12,7 +12,7 @@ from ....runtime.page import Page
 from ...pages.page_index import PageIndex
 from ...pages.texts import words
 from ...weights import proposals as weights
-from ..ranking import Candidate, best, log_count
+from ..ranking import Alternative, best, log_count
 from ..survey import embedded, locators
 from ..survey.landmarks import Landmarks
 from . import price, state, wording
@@ -75,7 +75,7 @@ def embedded_rules(index: PageIndex) -> list[str]:
     ]
 
 
-def candidates(index: PageIndex) -> list[Candidate[StockNote]]:
+def candidates(index: PageIndex) -> list[Alternative[StockNote]]:
     return index.page.once(_candidates)
 
 
@@ -100,7 +100,7 @@ def _note(text: str, element: Node) -> StockNote | None:
     return StockNote(element, found[0].lower() in phrases.available.split("|"), phrases)
 
 
-def _candidates(page: Page) -> list[Candidate[StockNote]]:
+def _candidates(page: Page) -> list[Alternative[StockNote]]:
     index = PageIndex.of(page)
     marks = Landmarks.of(index)
     texts = (
@@ -112,7 +112,7 @@ def _candidates(page: Page) -> list[Candidate[StockNote]]:
         not marks.is_hidden(each) and not marks.is_related(each) for each in wording.cart_buttons(index)
     )
     return [
-        Candidate(
+        Alternative(
             note,
             {
                 **marks.place_features(text),

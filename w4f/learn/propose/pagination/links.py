@@ -11,7 +11,7 @@ from ....runtime.page import Page
 from ...pages.page_index import PageIndex
 from ...pages.texts import words
 from ...weights.next_link import NEXT_LINK
-from ..ranking import Candidate, best
+from ..ranking import Alternative, best
 from ..survey.landmarks import Landmarks
 from . import wording
 from .numbers import NumberRow, number_rows
@@ -54,7 +54,7 @@ def newer_link(index: PageIndex) -> Node | None:
     return next((link for link, own in candidates(index) if own["says_newer"] and own["named_next"]), None)
 
 
-def candidates(index: PageIndex) -> list[Candidate[Node]]:
+def candidates(index: PageIndex) -> list[Alternative[Node]]:
     """The links that show any sign of leading to a next page."""
     return index.page.once(_candidates)
 
@@ -85,7 +85,7 @@ def _rows(page: Page) -> list[NumberRow]:
     return number_rows(PageIndex.of(page), page.once(_links))
 
 
-def _candidates(page: Page) -> list[Candidate[Node]]:
+def _candidates(page: Page) -> list[Alternative[Node]]:
     index = PageIndex.of(page)
     successors = {row.successor for row in rows(index) if row.successor is not None}
     every = ((link, {**_signs(index, link), "follows_current_page": link in successors}) for link in page.once(_links))
@@ -98,7 +98,7 @@ def _candidates(page: Page) -> list[Candidate[Node]]:
         own["several_targets"] = len(targets_of_alike[tuple(own.values())]) > _MAX_TARGETS
         own["same_target_as_successor"] = link not in successors and target(index, link) in successor_targets
         own["more_with_page_number"] = own["page_number_in_address"] and (own["says_more"] or own["mentions_next"])
-    return [Candidate(link, own) for link, own in found.items()]
+    return [Alternative(link, own) for link, own in found.items()]
 
 
 def _labels(index: PageIndex, link: Node) -> list[str]:
