@@ -71,7 +71,7 @@ def test_a_gap_is_pointed_at_before_the_field_becomes_optional(ui, folder):
     for selector, at in (("h2", 0), ("h2", 1), (".price", 0)):
         ui.accept(ui.page.locator(selector).nth(at))
     expect(ui.field("teas.price").locator(".pill")).to_have_text(["2/2", "2/2"])
-    expect(ui.tab.locator(".gap")).to_contain_text("Missing in 1 of 4 records, such as “Mate” in “b.html”.")
+    expect(ui.tab.locator(".gap")).to_contain_text("Missing in 1 of 4 records, such as Mate in b.html.")
     assert "None" not in ui.editor.input_value()
     ui.press("Show the gap")
     expect(ui.tab.locator(".box.lacking")).to_have_text("no price")

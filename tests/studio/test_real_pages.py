@@ -1,6 +1,7 @@
 """Clicks on the corpus's pages give the rules that a person means. The browser can reach none of their sites."""
 
 import csv
+from datetime import datetime
 from decimal import Decimal
 
 from lxml import html
@@ -30,6 +31,10 @@ def texts(page, selector):
     return list(map(text_of, elements(page, selector)))
 
 
+def days(texts, layout):
+    return [datetime.strptime(text, layout) for text in texts]
+
+
 def records(ui, page):
     """The items of the spec's only field."""
     (items,) = ui.result(page).values()
@@ -46,8 +51,9 @@ def test_the_cells_beside_a_link_widen_its_records_to_the_rows(ui):
         heading, *banks = csv.reader(file)
     rows = records(ui, page)
     assert list(rows[0]) == [name.lower().replace(" ", "_") for name in heading]
-    assert [list(row.values()) for row in rows] == [
-        list(map(text_of, row)) for row in elements(page, "#table tbody tr")
+    # The list writes its dates otherwise than the page does.
+    assert [[*row[:5], *(days(row[5:], "%B %d, %Y"))] for row in (list(row.values()) for row in rows)] == [
+        [*(" ".join(text.split()) for text in bank[:5]), *days(bank[5:], "%d-%b-%y")] for bank in banks
     ]
     assert len(rows) == len(banks) == 506
     assert '.cell("City")' in ui.editor.input_value()

@@ -33,15 +33,15 @@ export function fillNotice(field, makeOptional) {
   const filled = `Fills ${records ? `${ofAll(records, "record")} here, and ` : ""}${ofAll(samples, "sample")}.`;
   if (!gap) return h("small.fill", null, filled);
   const page = state.pages.find((each) => each.id === gap.page);
-  const record = gap.text ? `“${gap.text}”` : `number ${gap.position.at(-1) + 1}`;
-  const place = page?.id === state.page ? "this page" : `“${page?.title}”`;
-  const example = records ? `${record} in ${place}` : place;
+  const record = gap.text ? h("i", null, gap.text) : `number ${gap.position.at(-1) + 1}`;
+  const place = page?.id === state.page ? "this page" : h("i", null, page?.title);
+  const example = records ? [record, " in ", place] : place;
   return [
     h("small.fill", null, filled),
     h(
       ".gap",
       { class: field.required ? "required" : "", role: "status" },
-      h("p", null, h("b", null, `Missing in ${ofAll(gaps, records ? "record" : "sample")}`), `, such as ${example}.`),
+      h("p", null, h("b", null, `Missing in ${ofAll(gaps, records ? "record" : "sample")}`), ", such as ", example, "."),
       field.required && field.teachable && h("p", null, "If the value is there, click it to add it."),
       h(
         ".line",

@@ -68,7 +68,7 @@ function draw(picked, facts, choice) {
     ),
     h("p.value", { class: value ? "" : "none" }, value || "Empty here"),
     facts.fullText === choice.take &&
-      h("p.remark", null, `The text is cut short. This is the full one, from ${takeLabel(choice.take)}.`),
+      h("p.remark", null, `The text is cut short. Its attribute “${takeLabel(choice.take)}” has it all.`),
     layers(picked),
   ];
   if (facts.refusal) return fill($("picker"), top, h("p.problem", null, facts.refusal));

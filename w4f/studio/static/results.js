@@ -1,6 +1,6 @@
 // The results of the spec on the page in view: as tables, JSON, XML and DTD.
 
-import { $, bringIntoView, button, count, empty, h, icon, onEnter, redraw, segments } from "./dom.js";
+import { $, bringIntoView, button, count, empty, h, icon, onEnter, redraw, refill, segments } from "./dom.js";
 import { offerDownloads } from "./downloads.js";
 import { paint } from "./highlight.js";
 import { reveal } from "./page.js";
@@ -13,12 +13,16 @@ const VIEWS = [
   ["xml", "XML"],
   ["dtd", "DTD"],
 ];
+// A table is drawn as far as it has been scrolled, since each click draws it anew.
+const ROWS_AT_A_TIME = 40;
 let view = "table";
 let tableName;
+let rowsDrawn = ROWS_AT_A_TIME;
 
 export function startResults() {
   on("shown", () => (followSelection(), draw()));
   on("selection", () => (followSelection(), draw()));
+  on("tree", () => (rowsDrawn = ROWS_AT_A_TIME));
   on("row", () => bringIntoView($("results"), "tr[aria-selected=true]"));
 }
 
@@ -53,9 +57,17 @@ function draw() {
     header,
     hasSwitch && h(".switch", null, segments("Table", choices, table.name, choose)),
     problem && h("p.problem", { role: "alert" }, icon("warning"), h("span", null, problem)),
-    h(".scroll", null, body(table)),
+    h(".scroll", { onscroll: (event) => drawMore(event.target, table) }, body(table)),
   );
   bringIntoView($("results"), ".switch [aria-pressed=true]");
+}
+
+function drawMore(scroller, table) {
+  const isNearEnd = scroller.scrollTop + 2 * scroller.clientHeight > scroller.scrollHeight;
+  if (view !== "table" || !table?.name || !isNearEnd || rowsDrawn >= table.rows.length) return;
+  rowsDrawn *= 2;
+  // The scroller itself stays, since its bar may be held.
+  refill(scroller, records(table));
 }
 
 function body(table) {
@@ -71,7 +83,8 @@ const dot = (names) => fieldAt(names) && h("span.dot", { style: { "--color": col
 
 function records({ name, columns, rows, count: all }) {
   const headings = columns.map((column) => [dot([name, column]), column]);
-  const cells = rows.map((row) => row.cells);
+  rowsDrawn = Math.max(rowsDrawn, (state.row?.[1] ?? 0) + ROWS_AT_A_TIME);
+  const cells = rows.slice(0, rowsDrawn).map((row) => row.cells);
   const caption = all > rows.length && `The first ${rows.length} of ${count(all, "row")}`;
   return dataTable(headings, cells, { caption, rowProperties: (at) => choosable(rows[at]) });
 }

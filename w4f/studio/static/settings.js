@@ -93,7 +93,7 @@ function valueSettings(field) {
     ),
     field.types.map(readAs),
     field.fullText &&
-      suggestion(`Take the full text, from ${takeLabel(field.fullText)}`, () => change(field, { take: field.fullText })),
+      suggestion(`Take the full text, from “${takeLabel(field.fullText)}”`, () => change(field, { take: field.fullText })),
     field.teachable && field.type !== "Link" && takeRows(field.takes, field.take, (take) => change(field, { take })),
     required(field),
     field.type === "Link" &&
