@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.support import shared
+from tests.support import rules, shared
 from w4f.compiler import compile_expression
 from w4f.runtime.document import Document
 from w4f.studio import locators
@@ -36,6 +36,23 @@ def test_each_path_leads_back_to_its_node(page):
         assert wrapper.trace(tree.page, wrapper.default)[1].events[-1].given is node, paths
         assert dom.xpath(top, paths["xpath"]) in ([node], [dom.raw(node)])
         assert dom.select(top, paths["css"]) == [dom.parent(node) if dom.tag(node) == "#text" else node]
+
+
+@pytest.mark.parametrize(
+    ("name", "page"),
+    [
+        ("a.json", '{"a b": [1, {"é": true, "": "x"}], "ok": 2.50}'),
+        ("a.xml", "<feed xmlns:d='urn:d'><d:by>Ann</d:by><txt>1</txt><txt>2</txt></feed>"),
+    ],
+)
+def test_each_path_in_a_page_of_data_leads_back_to_its_value(name, page):
+    document = Document(page, name=name)
+    tree = Sample(document).tree(draft_of("").wrapper)
+    leaves = [node for node in tree.nodes if not tree.shown_children(node)]
+    assert len(leaves) >= 3
+    for node in leaves:
+        path = locators.describe(tree, node)["hel"] + (".txt" if name == "a.xml" else "")
+        assert rules(f"it = {path};").parse(document).it == tree.text(node)
 
 
 def test_rules_find_the_very_nodes_of_a_real_page(calls, folder):

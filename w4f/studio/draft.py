@@ -19,8 +19,7 @@ from ..runtime.extract.trace import Event, Trace
 from ..runtime.wrapper import Wrapper
 from .errors import Refusal
 from .json_nodes import found_nodes
-from .samples import Tree
-from .trees import JsonTree
+from .trees import JsonTree, Tree
 
 Names = tuple[str, ...]
 # A kind needs a rule, and this one is of use in any table.

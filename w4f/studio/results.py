@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from decimal import Decimal
+from itertools import chain
 from typing import Any
 
 from ..hel import nodes as n
@@ -92,31 +93,24 @@ def results(context: EditContext) -> dict[str, Any]:
     return shown
 
 
-def candidates(context: EditContext, entry: Entry) -> list[dict[str, Any]]:
+def candidates(context: EditContext, entry: Entry) -> Iterator[dict[str, Any]]:
     """The field's own rule and the learner's others for the same marks, each with what it finds in the page."""
     if not entry.paths:
-        return []
+        return
     marks = learning.valid_marks(context, entry)
     context = context.isolated(entry)
     entry = context.entry(entry.names)
     others = learning.candidate_paths(context, entry.names, marks, entry.paths[0].value, entry.many)[:_MAX_CANDIDATES]
     trials = (learning.with_paths(context, entry, paths) for paths in others if paths != entry.paths)
-    offered = []
-    fitting = {
-        each.entry(entry.names).paths: each
-        for each in (context, *learning.consistent_trials(trials, entry.names, marks))
-    }
-    for paths, trial in fitting.items():
+    seen = set()
+    for trial in chain([context], learning.consistent_trials(trials, entry.names, marks)):
+        if (paths := trial.entry(entry.names).paths) in seen:
+            continue
+        seen.add(paths)
         hits = trial.hits(entry.names)
         values = [trial.run().at(hit.position) for hit in hits[:3] if not entry.fork]
-        offered.append(
-            {
-                "path": show(choice_of(paths)),
-                "found": len(hits),
-                "values": [shorten(each, 40) for each in values if isinstance(each, str)],
-            }
-        )
-    return offered
+        texts = [shorten(each, 40) for each in values if isinstance(each, str)]
+        yield {"path": show(choice_of(paths)), "found": len(hits), "values": texts}
 
 
 def cell(value: object, limit: int | None = MAX_CELL) -> dict[str, Any]:

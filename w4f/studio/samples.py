@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import secrets
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -19,20 +18,25 @@ from ..runtime.wrapper import Wrapper
 from .errors import Refusal
 from .trees import Tree, tree_of
 
-__all__ = ["Sample", "Samples", "Tree"]
-
 MAX_OPEN = 100
-_XML_TYPE = re.compile(r"(?!application/xhtml)\w+/(?:.*\+)?xml")
-_XML_FILE = re.compile(r".*\.(?:xml|rss|atom)(?:\.gz)?", re.IGNORECASE)
+# The end of a media type or of a file's name.
+_DECLARED_FORMAT = re.compile(r"[/+.](json|xml|rss|atom)(?:\.gz)?\Z", re.IGNORECASE)
+_XML_START = re.compile(r"\W*\?xml")
+_HTML_ROOT = re.compile(r"(?:[^<]|<[?!])*<html", re.IGNORECASE)
+_START_LENGTH = 1024
 
 
 @dataclass
 class Sample:
-    """`file` is its name in the folder, if it was opened from there."""
+    """`file` is its name in the folder, if it was opened from there.
+
+    `fault` says why a page that should be JSON or XML is shown as HTML.
+    """
 
     document: Document
     file: str | None = None
     last: Tree | None = None
+    fault: str | None = None
 
     def tree(self, wrapper: Wrapper, kind_name: str | None = None) -> Tree:
         """The page's tree, in the format that this kind reads. Without a kind, in the format that the page has."""
@@ -44,18 +48,26 @@ class Sample:
         return self.last
 
     def _page(self, wrapper: Wrapper, page_format: PageFormat | None) -> Page:
+        self.fault = None
         if page_format:
-            with suppress(ExtractionError):  # It may be a page of another kind.
+            try:
                 return wrapper.open(self.document, kind=replace(wrapper.default, format=page_format))
+            except ExtractionError as error:  # It may be a page of another kind.
+                self.fault = str(error)
         return wrapper.open_html(self.document, tidy=True)
 
     @cached_property
     def _own_format(self) -> PageFormat | None:
+        """JSON or XML, if the page begins as that or is called so. XHTML is HTML."""
         document = self.document
-        if is_json(document):
+        start = document.data[:_START_LENGTH]
+        text = start if isinstance(start, str) else start.decode("ascii", "ignore")
+        if _HTML_ROOT.match(text) and not is_json(document):
+            return None
+        declared = _DECLARED_FORMAT.search(document.media_type or document.name or "")
+        if is_json(document) or (declared and declared[1].lower() == "json"):
             return JsonFormat()
-        is_declared = _XML_TYPE.fullmatch(document.media_type or "") or _XML_FILE.fullmatch(document.name or "")
-        return XmlFormat() if is_declared or document.data[:5] in ("<?xml", b"<?xml") else None
+        return XmlFormat() if declared or _XML_START.match(text) else None
 
 
 class Samples:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import threading
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -37,6 +38,8 @@ from .trees import Tree
 Payload = Mapping[str, Any]
 # How many characters the card shows on either side of a selected part.
 _AROUND_PART = 30
+# Long enough for a thread that waits for the lock to take it.
+_TURN_SECONDS = 0.002
 
 
 class Workbench:
@@ -96,8 +99,16 @@ class Workbench:
         }
 
     def candidates(self, payload: Payload) -> dict[str, Any]:
-        context = self._as_seen(payload)
-        return {"offered": results.candidates(context, context.entry(payload["names"]))}
+        """The rules that fit a field. Each is run on the whole page, so a click may go between two of them."""
+        with self.lock:
+            context = self._as_seen(payload)
+        pending, offered = results.candidates(context, context.entry(payload["names"])), []
+        while True:
+            with self.lock:
+                if (candidate := next(pending, None)) is None:
+                    return {"offered": offered}
+            offered.append(candidate)
+            time.sleep(_TURN_SECONDS)
 
     def open(self, payload: Payload) -> dict[str, Any]:
         """A page from a file, an address, a retrieval rule or a link. Others may use the workbench meanwhile."""
@@ -148,7 +159,8 @@ class Workbench:
             text = "" if element is None else page.dom.text(element)
             key = self.samples.add(sample)
         title = shorten(text or page.name, 80)
-        return {"id": key, "title": title, "url": page.url, "name": page.name, "specName": _spec_name(page.url)}
+        names = {"title": title, "url": page.url, "name": page.name, "specName": _spec_name(page.url)}
+        return {"id": key, "fault": sample.fault, **names}
 
     def _as_seen(self, payload: Payload) -> EditContext:
         context = self.edit_context(payload)

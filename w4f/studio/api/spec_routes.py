@@ -34,7 +34,6 @@ def spec_routes(bench: Workbench) -> Blueprint:
         "show": bench.show,
         "edit": bench.edit,
         "pick": bench.pick,
-        "candidates": bench.candidates,
         "test": partial(saved_tests.save, bench),
         "data": partial(page_export.export, bench),
     }
@@ -85,6 +84,10 @@ def spec_routes(bench: Workbench) -> Blueprint:
     def package() -> Response:
         payload = request.get_json()
         return downloads.package(payload["name"], draft_of(payload["text"]).complete())
+
+    @routes.post("/api/candidates")
+    def candidates() -> Any:
+        return bench.candidates(request.get_json())
 
     @routes.post("/api/node")
     def node() -> Any:

@@ -18,7 +18,7 @@ from ...learn import clicks
 from ...runtime.engines import Node
 from ..draft import Draft, Entry, Hit, Names, Run, choice_of, draft_of
 from ..errors import Refusal
-from ..samples import Tree
+from ..trees import Tree
 from .fields import leaf_type
 
 TEXT_VALUES = (n.Value("txt"), n.Value("visible"))

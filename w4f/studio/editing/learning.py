@@ -17,7 +17,7 @@ from ...learn import clicks
 from ...learn.pages.texts import without_spaces
 from ..draft import Entry, Names
 from ..errors import Refusal
-from ..samples import Tree
+from ..trees import Tree
 from . import fields
 from .context import TEXT_VALUES, EditContext, MarkedNode
 

@@ -11,7 +11,7 @@ from ...runtime.engines import Node
 from ...runtime.extract.regexes import TimedRegex
 from ..draft import Entry, Hit
 from ..errors import Refusal
-from ..samples import Tree
+from ..trees import Tree
 from .context import EditContext
 from .fields import take_of
 

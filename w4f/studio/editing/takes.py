@@ -8,7 +8,7 @@ from ...runtime.engines import TEXT, Node
 from ...runtime.engines.readable import fold
 from ...runtime.extract import images, markdown, visibility
 from ..errors import Refusal
-from ..samples import Tree
+from ..trees import Tree
 
 _VALUES = {
     "text": n.Value("txt"),

@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { argumentInputs } from "./arguments.js";
-import { $, ask, bringIntoView, button, fill, guarded, h, icon, menu, onEnter, redraw } from "./dom.js";
+import { $, ask, bringIntoView, button, fill, guarded, h, icon, menu, onEnter, redraw, toast } from "./dom.js";
 import { changeSecrets, fetchPage } from "./fetching.js";
 import { rebuild, resize, view } from "./page.js";
 import { currentPage, edit, emit, loadFolder, on, state, turnTo } from "./store.js";
@@ -49,6 +49,7 @@ async function arrive(request) {
     page.kind ??= state.kind;
     state.pages.push(page);
     await turnTo(page);
+    if (page.fault) toast(page.fault, "error");
   } finally {
     $("page").ariaBusy = null;
   }

@@ -1,7 +1,7 @@
 // The settings of one field. Each control changes the spec; none keeps a state of its own.
 
 import { call } from "./api.js";
-import { button, checkbox, count, debounced, entryBox, guarded, h, labelled, onEnter, refill, select } from "./dom.js";
+import { $, button, checkbox, count, debounced, entryBox, guarded, h, labelled, onEnter, refill, select } from "./dom.js";
 import { fillNotice } from "./gaps.js";
 import { paintLine } from "./highlight.js";
 import { letters } from "./nodes.js";
@@ -63,7 +63,7 @@ export function settings(shown) {
     ),
     field.shape === "pattern" && patternSettings(field),
     field.shape === "value" && field.teachable && field.type !== "Link" && field.text && partSettings(field),
-    field.teachable && field.hits.length > 0 && otherRules(field),
+    field.teachable && field.path && field.hits.length > 0 && otherRules(field),
   ];
 }
 
@@ -180,14 +180,15 @@ function otherRules(field) {
   return h("section", null, h("h3", null, "Rules that fit"), list);
 }
 
-// The result of a click comes first, and these a moment later.
+// The result of a click comes first, and so does the next click.
 const lookUp = debounced(async (field, mine) => {
+  if (!$("picker").hidden) return lookUp(field, mine);
   const answer = await call("candidates", context({ names: field.names, marks: state.marks })).catch(() => ({
     offered: [],
   }));
   mine.offered = answer.offered;
   if (mine === candidates) mine.draw();
-}, 120);
+}, 400);
 
 function option(isChosen, choose, code, remark, values) {
   return h(
