@@ -18,7 +18,7 @@ def test_a_page_is_opened_run_and_saved_in_its_kinds_format(calls, file, page, r
     calls.open(file=file)
     calls.show(text=f"EXTRACTION_RULES {{ name = {rule}; }}")
     assert calls.result == {"name": "Tea"}
-    assert "editor" in calls("pick", node=0)["refusal"]
+    assert calls("pick", node=0)["refusal"] is None
     saved = calls("test", name="s.w4f", **{"as": "first"})["file"]
     assert [(each["name"], each["problems"]) for each in calls("test/list", name="s.w4f")["tests"]] == [("first", [])]
     assert sorted(calls("folder")["pages"]) == sorted([file, saved])

@@ -59,7 +59,7 @@ def test_rules_find_the_very_nodes_of_a_real_page(calls, folder):
     (folder / "film.htm").write_bytes(imdb())
     calls.open(file="film.htm")
     for at, selector in enumerate(["h1", "h1 a", "td.name a", "td.character div", ".infobar a", "h4.inline + a"]):
-        calls.add(f"field{at}", selector, -1)
+        calls.add(f"field{at}", selector, -1, take="source")
         assert [node for node, _ in calls.shown["fields"][at]["hits"]] == [calls.node(selector, -1)]
 
 

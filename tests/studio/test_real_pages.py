@@ -51,12 +51,11 @@ def test_the_cells_beside_a_link_widen_its_records_to_the_rows(ui):
         heading, *banks = csv.reader(file)
     rows = records(ui, page)
     assert list(rows[0]) == [name.lower().replace(" ", "_") for name in heading]
-    for (name, *cells), bank in zip((list(row.values()) for row in rows), banks, strict=True):
-        listed = [" ".join(text.split()) for text in bank]
-        # The list leaves out the links to translations that follow some names, and writes dates otherwise.
-        assert (name[: len(listed[0])], cells[:4]) == (listed[0], listed[1:5])
-        assert days(cells[4:], "%B %d, %Y") == days(listed[5:], "%d-%b-%y")
     assert len(rows) == 506
+    for row, bank in zip((list(row.values()) for row in rows), banks, strict=True):
+        # The file leaves out the second lines that a few cells have, and writes dates otherwise.
+        assert all(text.startswith(" ".join(own.split())) for text, own in zip(row[:5], bank[:5], strict=True))
+        assert days(row[5:], "%B %d, %Y") == days(bank[5:], "%d-%b-%y")
     assert '.cell("City")' in ui.editor.input_value()
 
 

@@ -28,7 +28,7 @@ _LENT = (n.KindBlock(None, (FIRST_RULE,)),)
 
 
 @dataclass(frozen=True)
-class Entry:
+class FieldEntry:
     """A named rule or branch. `written` has one node for each alternative of the record around it."""
 
     names: Names
@@ -185,7 +185,7 @@ class Draft:
         """What the wrapper calls `kind(name)`."""
         return self.complete().kinds[self.spec.kinds.index(self.kind(name))].schema.name
 
-    def entries(self, kind: str | None) -> dict[Names, Entry]:
+    def entries(self, kind: str | None) -> dict[Names, FieldEntry]:
         found = self.kind(kind)
         return {entry.names: entry for entry in _entries(found.rules if found else (), ())}
 
@@ -226,13 +226,13 @@ def renamed_kinds(old: Sequence[str], new: Sequence[str]) -> dict[str, str]:
     return {before: after for before, after in renamed.items() if before not in new and after not in old}
 
 
-def _entries(fields: Sequence[n.Field], above: Names) -> Iterator[Entry]:
+def _entries(fields: Sequence[n.Field], above: Names) -> Iterator[FieldEntry]:
     by_name: dict[str, list[n.Field]] = defaultdict(list)
     for field in fields:
         if field.name:
             by_name[field.name.text].append(field)
     for name, written in by_name.items():
-        yield Entry((*above, name), tuple(written))
+        yield FieldEntry((*above, name), tuple(written))
         branches = [branch for field in written for fork in forks(field.choice) for branch in fork.branches]
         yield from _entries(branches, (*above, name))
 
@@ -243,7 +243,7 @@ def forks(node: n.Node) -> Iterator[n.Fork]:
         yield from [part] if isinstance(part, n.Fork) else forks(part)
 
 
-def _json_hits(entries: dict[Names, Entry], tree: JsonTree) -> dict[Names, list[Hit]]:
+def _json_hits(entries: dict[Names, FieldEntry], tree: JsonTree) -> dict[Names, list[Hit]]:
     """The nodes of the fields that begin with a query for one item or for all. A trace has none for JSON."""
     hits: dict[Names, list[Hit]] = {(): [Hit(tree.root, ())]}
     for names, entry in entries.items():

@@ -17,7 +17,7 @@ from ..nsl.mapping import Mapper, Place
 from ..nsl.plain import to_json, to_plain, to_text
 from ..proof.glimpses import shorten
 from ..proof.saved import indented
-from .draft import Draft, Entry, Hit, Run, choice_of
+from .draft import Draft, FieldEntry, Hit, Run, choice_of
 from .editing import learning, offers, patterns
 from .editing.context import EditContext
 from .editing.fields import leaf_type, match_of
@@ -93,7 +93,7 @@ def results(context: EditContext) -> dict[str, Any]:
     return shown
 
 
-def candidates(context: EditContext, entry: Entry) -> Iterator[dict[str, Any]]:
+def candidates(context: EditContext, entry: FieldEntry) -> Iterator[dict[str, Any]]:
     """The field's own rule and the learner's others for the same marks, each with what it finds in the page."""
     if not entry.paths:
         return
@@ -121,7 +121,7 @@ def cell(value: object, limit: int | None = MAX_CELL) -> dict[str, Any]:
     return {"text": shorten(text, limit or len(text)), "number": type(value) in (int, float, Decimal)}
 
 
-def _field(context: EditContext, entry: Entry, hits: list[Hit], texts: list[str]) -> dict[str, Any]:
+def _field(context: EditContext, entry: FieldEntry, hits: list[Hit], texts: list[str]) -> dict[str, Any]:
     field = entry.field
     is_pattern = isinstance(field.choice.chains[0].head, n.Pattern)
     is_record = any(isinstance(node, n.Fork) for node in n.walk(field.choice))

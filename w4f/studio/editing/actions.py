@@ -13,7 +13,7 @@ from ...hel import nodes as n
 from ...hel.printer import show
 from ...learn import clicks
 from ...runtime.engines import CODE_TAGS, Node
-from ..draft import FIRST_RULE, Entry, Names, choice_of
+from ..draft import FIRST_RULE, FieldEntry, Names, choice_of
 from ..errors import Refusal
 from ..trees import JsonTree
 from . import browser_steps, examples, fields, json_examples, learning, patterns, proposals, selections, takes
@@ -224,7 +224,7 @@ ACTIONS: dict[str, Callable[[EditContext, Params], ActionResult]] = {
 }
 
 
-def _with_match(context: EditContext, entry: Entry, pattern: str) -> EditContext:
+def _with_match(context: EditContext, entry: FieldEntry, pattern: str) -> EditContext:
     """Sets a field's regex. A part of the source that holds no tag is read as text, which undoes its `&amp;`."""
     context = context.edited(edits.rewrite(entry.field, fields.with_match(entry, pattern)))
     if context.draft.broken or context.page is None or not pattern or fields.take_of(entry) != "source":

@@ -16,7 +16,7 @@ from ...hel.parser import parse
 from ...hel.printer import show
 from ...learn import clicks
 from ...runtime.engines import Node
-from ..draft import Draft, Entry, Hit, Names, Run, choice_of, draft_of
+from ..draft import Draft, FieldEntry, Hit, Names, Run, choice_of, draft_of
 from ..errors import Refusal
 from ..trees import Tree
 from .fields import leaf_type
@@ -61,10 +61,10 @@ class EditContext:
         return self.trees[self.page]
 
     @cached_property
-    def entries(self) -> dict[Names, Entry]:
+    def entries(self) -> dict[Names, FieldEntry]:
         return self.draft.entries(self.kind_name)
 
-    def entry(self, names: Sequence[str]) -> Entry:
+    def entry(self, names: Sequence[str]) -> FieldEntry:
         if tuple(names) not in self.entries:
             raise Refusal(f"The spec has no field {'.'.join(names)} any more.")
         return self.entries[tuple(names)]
@@ -138,7 +138,7 @@ class EditContext:
             return None
         return clicks.wider_items(self.tree.page, [hit.node for hit in self.hits(names)], node)
 
-    def link_at(self, node: Node) -> Entry | None:
+    def link_at(self, node: Node) -> FieldEntry | None:
         """The field that follows the link at or around a node."""
         links = (entry for entry in self.entries.values() if leaf_type(entry.field.type).name == "Link")
         return next((entry for entry in links if self.hit_around(entry.names, node)), None)
@@ -159,7 +159,7 @@ class EditContext:
         text = edits.apply(self.draft.text, self.draft.spec, changes)
         return replace(self, draft=draft_of(format_changes(self.draft.text, text)))
 
-    def isolated(self, entry: Entry) -> EditContext:
+    def isolated(self, entry: FieldEntry) -> EditContext:
         """Reduces the spec to one field and the records around it, so that candidate rules compile quickly."""
         own = n.Fork((n.Field(n.Name("text"), None, choice_of([n.Path(value=n.Value("txt"))])),))
         field = replace(entry.changed(tail=[own] if entry.fork else None), type=None)

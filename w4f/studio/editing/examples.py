@@ -9,7 +9,7 @@ from ...hel import edits
 from ...hel import nodes as n
 from ...learn import clicks
 from ...runtime.engines import Node
-from ..draft import Entry, Names, choice_of
+from ..draft import FieldEntry, Names, choice_of
 from ..errors import Refusal
 from . import fields, learning, takes
 from .context import TEXT_VALUES, EditContext, MarkedNode
@@ -44,7 +44,7 @@ def without_hidden_text(context: EditContext, names: Names) -> EditContext:
     return context
 
 
-def add_example(context: EditContext, entry: Entry, node: Node, many: bool) -> EditContext:
+def add_example(context: EditContext, entry: FieldEntry, node: Node, many: bool) -> EditContext:
     """Relearns a field so that it also finds the node."""
     node = _clicked_target(context, entry, node)
     marks = _with_mark(learning.valid_marks(context, entry), context.mark(node))
@@ -55,7 +55,7 @@ def add_example(context: EditContext, entry: Entry, node: Node, many: bool) -> E
     return learning.relearn_field(context, entry, marks, many)
 
 
-def replace_example(context: EditContext, entry: Entry, node: Node) -> EditContext:
+def replace_example(context: EditContext, entry: FieldEntry, node: Node) -> EditContext:
     """Relearns a field to find this node instead. Only the user's own marks on other pages are kept."""
     own = context.marks.get(context.key(entry.names), ())
     marks = [mark for mark in learning.valid_marks(context, entry) if mark.page != context.page and mark in own]
@@ -65,7 +65,7 @@ def replace_example(context: EditContext, entry: Entry, node: Node) -> EditConte
     return learning.relearn_field(context, entry, [*marks, mark], entry.many, copies=copies)
 
 
-def reject_example(context: EditContext, entry: Entry, node: Node) -> EditContext:
+def reject_example(context: EditContext, entry: FieldEntry, node: Node) -> EditContext:
     """Relearns a field so that it no longer finds the node."""
     if (hit := context.hit_around(entry.names, node)) is None:
         raise Refusal(f"{entry.names[-1]} does not find this node.")
@@ -76,7 +76,7 @@ def reject_example(context: EditContext, entry: Entry, node: Node) -> EditContex
     return learning.narrow_field(context, entry, [*marks, mark._replace(wanted=False)])
 
 
-def make_records(context: EditContext, entry: Entry, node: Node) -> tuple[EditContext, Names]:
+def make_records(context: EditContext, entry: FieldEntry, node: Node) -> tuple[EditContext, Names]:
     """Replaces a field with a list of records that have it as their first field."""
 
     def write(name: str, items: n.Path, paths: Paths) -> EditContext:
@@ -97,7 +97,7 @@ def make_records(context: EditContext, entry: Entry, node: Node) -> tuple[EditCo
     return found.with_marks(names, marks), names
 
 
-def change_take(context: EditContext, entry: Entry, take: str) -> EditContext:
+def change_take(context: EditContext, entry: FieldEntry, take: str) -> EditContext:
     """Changes what a field takes. A link or an image may be on another node, and the paths are then relearned."""
     marks = [mark for mark in learning.valid_marks(context, entry) if mark.wanted]
     moved = []
@@ -116,7 +116,7 @@ def change_take(context: EditContext, entry: Entry, take: str) -> EditContext:
     return learning.learn_field(context, entry.names, moved, takes.value_for(take), entry.many, write)
 
 
-def _widened(context: EditContext, records: Entry, node: Node) -> EditContext:
+def _widened(context: EditContext, records: FieldEntry, node: Node) -> EditContext:
     """Moves a list's items so that a node beside one is in its record, and learns their fields again from there."""
     items = context.wider_items(records.names, node)
     if items is None or items == [hit.node for hit in context.hits(records.names)]:
@@ -147,7 +147,7 @@ def _source_node(context: EditContext, node: Node, value: n.Value | None) -> Nod
     return found
 
 
-def _clicked_target(context: EditContext, entry: Entry, node: Node) -> Node:
+def _clicked_target(context: EditContext, entry: FieldEntry, node: Node) -> Node:
     """What a click on a node means for this field: its link, its image, or for records the item around it."""
     if not entry.fork:
         return _source_node(context, node, entry.paths[0].value)
@@ -156,7 +156,7 @@ def _clicked_target(context: EditContext, entry: Entry, node: Node) -> Node:
     return item
 
 
-def _with_missed_item(context: EditContext, entry: Entry, node: Node) -> EditContext | None:
+def _with_missed_item(context: EditContext, entry: FieldEntry, node: Node) -> EditContext | None:
     """If a value was missed because its whole item was, the context whose list includes that item."""
     above = entry.names[:-1]
     if not above or context.hit_around(above, node) or not (records := context.entry(above)).fork or not records.many:
@@ -170,7 +170,7 @@ def _with_missed_item(context: EditContext, entry: Entry, node: Node) -> EditCon
     )
 
 
-def _similar_item(context: EditContext, records: Entry, node: Node) -> Node | None:
+def _similar_item(context: EditContext, records: FieldEntry, node: Node) -> Node | None:
     """The element at or around a node that is most like the list's items in tag, class and depth."""
     items = [(context.trees[page], hit.node) for page in context.trees for hit in context.hits(records.names, page)[:1]]
     if not items:

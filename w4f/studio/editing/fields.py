@@ -13,7 +13,7 @@ from ...learn import clicks, naming
 from ...learn.pages.page_index import PageIndex
 from ...nsl import schema
 from ...runtime.engines import Node
-from ..draft import Draft, Entry, forks
+from ..draft import Draft, FieldEntry, forks
 from ..errors import Refusal
 from ..trees import JsonTree, Tree
 from . import takes
@@ -67,12 +67,12 @@ def list_of(item: n.Type, *, nonempty: bool = False) -> n.Type:
     return n.Type("list", (replace(item, optional=False),), nonempty=nonempty)
 
 
-def take_of(entry: Entry) -> str | None:
+def take_of(entry: FieldEntry) -> str | None:
     values = {path.value for path in entry.paths}
     return takes.take_for(values.pop()) if len(values) == 1 else None
 
 
-def match_of(entry: Entry) -> n.Regex | None:
+def match_of(entry: FieldEntry) -> n.Regex | None:
     match entry.tail[:1] if entry.paths or entry.query else ():
         case (n.Operator("match", (n.Regex() as regex,), None),):
             return regex
@@ -91,7 +91,9 @@ def clickable(tree: Tree, node: Node) -> Node | None:
     return None
 
 
-def rename(draft: Draft, kind: n.KindBlock, entry: Entry, name: str, used: set[str]) -> tuple[str, list[edits.Edit]]:
+def rename(
+    draft: Draft, kind: n.KindBlock, entry: FieldEntry, name: str, used: set[str]
+) -> tuple[str, list[edits.Edit]]:
     old = entry.names[-1]
     new = checked_name(name, used - {old})
     changes = edits.rename_bindings(draft, kind, old, new.text) if len(entry.names) == 1 else []
@@ -109,7 +111,7 @@ def rename(draft: Draft, kind: n.KindBlock, entry: Entry, name: str, used: set[s
 
 
 def set_type(
-    draft: Draft, kind: str, entry: Entry, name: str, detail: str | None, target: str | None
+    draft: Draft, kind: str, entry: FieldEntry, name: str, detail: str | None, target: str | None
 ) -> list[edits.Edit]:
     """Edits that set a field's type. `detail` is a locale or a date format, and `target` a link's page kind."""
     written = _type(draft, kind, entry)
@@ -118,7 +120,7 @@ def set_type(
     return _typed(entry, _with_leaf(written, leaf))
 
 
-def set_required(draft: Draft, kind: str, entry: Entry, is_required: bool) -> list[edits.Edit]:
+def set_required(draft: Draft, kind: str, entry: FieldEntry, is_required: bool) -> list[edits.Edit]:
     """Edits that make a field required or optional. A required list needs at least one item."""
     written = _type(draft, kind, entry)
     if written.name in ("list", "dict"):
@@ -126,14 +128,14 @@ def set_required(draft: Draft, kind: str, entry: Entry, is_required: bool) -> li
     return _typed(entry, replace(written, optional=not is_required))
 
 
-def with_take(entry: Entry, take: str, paths: tuple[n.Path, ...]) -> n.Field:
+def with_take(entry: FieldEntry, take: str, paths: tuple[n.Path, ...]) -> n.Field:
     """The field with another value at the end of its paths. Its old operators and type are dropped."""
     field = entry.changed([replace(path, value=takes.value_for(take)) for path in paths], tail=())
     leaf = replace(takes.type_for(take), optional=leaf_type(field.type).optional)
     return replace(field, type=list_of(leaf, nonempty=bool(field.type and field.type.nonempty)) if entry.many else leaf)
 
 
-def with_match(entry: Entry, pattern: str) -> n.Field:
+def with_match(entry: FieldEntry, pattern: str) -> n.Field:
     """The field with this regex as its first operator; with an empty one, without a `match`."""
     old = match_of(entry)
     # An escape is passed over whole, so that only a bare slash gets a backslash.
@@ -146,7 +148,7 @@ def with_match(entry: Entry, pattern: str) -> n.Field:
     return entry.changed(tail=new if old and rest == (PLAIN,) and take_of(entry) == "source" else [*new, *rest])
 
 
-def remove(draft: Draft, kind: n.KindBlock, entry: Entry) -> list[edits.Edit]:
+def remove(draft: Draft, kind: n.KindBlock, entry: FieldEntry) -> list[edits.Edit]:
     """Edits that remove a field. A record goes with its last field."""
     if len(entry.names) == 1:
         return [edits.delete(draft.text, kind.span if len(kind.rules) == 1 else entry.field.span)]
@@ -168,7 +170,7 @@ def remove(draft: Draft, kind: n.KindBlock, entry: Entry) -> list[edits.Edit]:
     return changes
 
 
-def _type(draft: Draft, kind: str, entry: Entry) -> n.Type:
+def _type(draft: Draft, kind: str, entry: FieldEntry) -> n.Type:
     """The written type, or else the one that the checker gave the field, as it would be written."""
     if entry.field.type:
         return entry.field.type
@@ -192,5 +194,5 @@ def _with_leaf(written: n.Type, leaf: n.Type) -> n.Type:
     return replace(written, arguments=(_with_leaf(written.arguments[0], leaf),)) if written.name == "list" else leaf
 
 
-def _typed(entry: Entry, type_: n.Type) -> list[edits.Edit]:
+def _typed(entry: FieldEntry, type_: n.Type) -> list[edits.Edit]:
     return [edit for field in entry.written for edit in edits.rewrite(field, replace(field, type=type_))]

@@ -11,7 +11,7 @@ from ...hel import nodes as n
 from ...learn import naming
 from ...learn.clicks import json_queries
 from ...learn.pages.data_values import Keys
-from ..draft import Entry, Names
+from ..draft import FieldEntry, Names
 from ..errors import Refusal
 from ..trees import JsonNode, JsonTree
 from . import fields, learning
@@ -32,7 +32,7 @@ def add_field(context: EditContext, names: Names, type_: n.Type, node: JsonNode)
     return learning.first_consistent(trials, names, [] if many or node.value is None else [context.mark(node)])
 
 
-def teach(context: EditContext, entry: Entry, node: JsonNode, how: str) -> tuple[EditContext, Names]:
+def teach(context: EditContext, entry: FieldEntry, node: JsonNode, how: str) -> tuple[EditContext, Names]:
     """Changes a field in one of the ways that the card offers. Gives its names, which are others in records."""
     marks = [mark for mark in learning.valid_marks(context, entry) if mark.wanted]
     if how == "records":
@@ -77,7 +77,7 @@ def _have_same_members(first: JsonNode, second: JsonNode) -> bool:
     return are_items and second.type == "object" and first.value.keys() == second.value.keys()
 
 
-def _make_records(context: EditContext, entry: Entry, marks: list[MarkedNode]) -> tuple[EditContext, Names]:
+def _make_records(context: EditContext, entry: FieldEntry, marks: list[MarkedNode]) -> tuple[EditContext, Names]:
     paths = [_way_to(context, (), mark)[1] for mark in marks]
     depth = max(json_queries.open_depths(paths), default=len(paths[0])) + 1
     if depth >= len(paths[0]):
@@ -98,7 +98,7 @@ def _make_records(context: EditContext, entry: Entry, marks: list[MarkedNode]) -
     return learning.first_consistent(map(write, branches), names, marks), names
 
 
-def _reject(context: EditContext, entry: Entry, node: JsonNode) -> EditContext:
+def _reject(context: EditContext, entry: FieldEntry, node: JsonNode) -> EditContext:
     hit = context.hit_around(entry.names, node)
     if hit is None or not entry.many or entry.query is None:
         raise Refusal(f"Show the right one instead: click it, and choose Use as “{entry.names[-1]}”.")
@@ -109,7 +109,7 @@ def _reject(context: EditContext, entry: Entry, node: JsonNode) -> EditContext:
 
 
 def _rewritten(
-    context: EditContext, entry: Entry, queries: Iterable[str], many: bool, marks: Sequence[MarkedNode]
+    context: EditContext, entry: FieldEntry, queries: Iterable[str], many: bool, marks: Sequence[MarkedNode]
 ) -> EditContext:
     """The field with the first of the queries that satisfies the marks."""
     type_ = fields.list_of(entry.field.type) if entry.field.type and many and not entry.many else entry.field.type

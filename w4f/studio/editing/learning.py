@@ -15,7 +15,7 @@ from ...hel.parser import parse_query
 from ...hel.printer import show
 from ...learn import clicks
 from ...learn.pages.texts import without_spaces
-from ..draft import Entry, Names
+from ..draft import FieldEntry, Names
 from ..errors import Refusal
 from ..trees import Tree
 from . import fields
@@ -32,7 +32,7 @@ def paths_of(rule: str) -> Paths:
     return paths if len(paths) == len(chains) else ()
 
 
-def with_paths(context: EditContext, entry: Entry, paths: Paths) -> EditContext:
+def with_paths(context: EditContext, entry: FieldEntry, paths: Paths) -> EditContext:
     """The field with other paths, and as a list or not as they require."""
     field = replace(entry.changed(paths), where=None)
     if field.type and (many := any(step.many for step in paths[0].steps)) != entry.many:
@@ -40,7 +40,7 @@ def with_paths(context: EditContext, entry: Entry, paths: Paths) -> EditContext:
     return context.edited(edits.rewrite(entry.field, field))
 
 
-def valid_marks(context: EditContext, entry: Entry, but: MarkedNode | None = None) -> list[MarkedNode]:
+def valid_marks(context: EditContext, entry: FieldEntry, but: MarkedNode | None = None) -> list[MarkedNode]:
     """The marks that the rule still satisfies, since it may have been edited. None is at the node of `but`.
 
     If no wanted mark is left, some nodes that the rule finds are added as wanted.
@@ -66,7 +66,7 @@ def candidate_paths(
 
 
 def candidate_records(
-    context: EditContext, entry: Entry, marks: Sequence[MarkedNode]
+    context: EditContext, entry: FieldEntry, marks: Sequence[MarkedNode]
 ) -> Iterator[tuple[n.Path, Paths]]:
     """Pairs of a path to a list's items and the paths from an item to the value, for a value clicked in two items."""
     value = entry.paths[0].value
@@ -112,14 +112,14 @@ def learn_field(
 
 
 def relearn_field(
-    context: EditContext, entry: Entry, marks: Sequence[MarkedNode], many: bool, *, copies: bool = True
+    context: EditContext, entry: FieldEntry, marks: Sequence[MarkedNode], many: bool, *, copies: bool = True
 ) -> EditContext:
     """Learns an existing field again."""
     write = partial(with_paths, context, entry)
     return learn_field(context, entry.names, marks, entry.paths[0].value, many, write, copies=copies)
 
 
-def narrow_field(context: EditContext, entry: Entry, marks: Sequence[MarkedNode]) -> EditContext:
+def narrow_field(context: EditContext, entry: FieldEntry, marks: Sequence[MarkedNode]) -> EditContext:
     """Learns a field again after a rejection. A list then finds nothing that it did not find before."""
     if not entry.many:
         return relearn_field(context, entry, marks, False)

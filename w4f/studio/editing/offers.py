@@ -10,7 +10,7 @@ from ...learn.induce.induction import NOTATIONS
 from ...learn.propose.value_types import ANY, TypeChooser
 from ...proof.glimpses import shorten
 from ...runtime.engines import Node
-from ..draft import Entry, Hit
+from ..draft import FieldEntry, Hit
 from . import fields, takes
 from .context import EditContext
 
@@ -37,7 +37,7 @@ def for_node(context: EditContext, node: Node, used: Container[str], part: str) 
     return {"takes": offers, "take": takes.default_take(tree, node), "fullText": full_text}
 
 
-def for_field(context: EditContext, entry: Entry, hits: Sequence[Hit], texts: Sequence[str]) -> dict[str, Any]:
+def for_field(context: EditContext, entry: FieldEntry, hits: Sequence[Hit], texts: Sequence[str]) -> dict[str, Any]:
     """The side panel's takes, the attribute that has a shortened text in full, and the types that read all `texts`."""
     take = fields.take_of(entry)
     offered = takes.offered(context.tree, hits[0].node) if hits and take else []

@@ -12,7 +12,7 @@ from ...hel import nodes as n
 from ...hel.printer import show
 from ...proof.glimpses import selector, shorten
 from ...runtime.engines import CODE_TAGS, TEXT, Node
-from ..draft import Entry, Names, choice_of
+from ..draft import FieldEntry, Names, choice_of
 from ..errors import Refusal
 from ..fills import Fills
 from ..locators import PLAIN_NAME, tag_test
@@ -48,7 +48,9 @@ def add_pattern(context: EditContext, builder: PatternBuilder) -> tuple[EditCont
     return _without_constants(builder, (name.text,), write), (name.text,)
 
 
-def redraw_pattern(context: EditContext, entry: Entry, builder: PatternBuilder, drawn: Sequence[int]) -> EditContext:
+def redraw_pattern(
+    context: EditContext, entry: FieldEntry, builder: PatternBuilder, drawn: Sequence[int]
+) -> EditContext:
     """Writes a pattern anew. `drawn` are the nodes that its parts stand for now, whose types and operators stay."""
     if old := _pattern_of(entry):
         builder.keep_forks({number: part.fork for number, part in zip(drawn, _parts(old), strict=False) if part.fork})
@@ -59,13 +61,13 @@ def redraw_pattern(context: EditContext, entry: Entry, builder: PatternBuilder, 
     return _without_constants(builder, entry.names, write)
 
 
-def describe(entry: Entry) -> dict[str, Any]:
+def describe(entry: FieldEntry) -> dict[str, Any]:
     """A pattern's shape, by which the browser finds its drawing, and the role that the spec gives each of its parts."""
     pattern = _pattern_of(entry)
     return {"shape": pattern and _shape(pattern), "roles": list(map(_role_of, _parts(pattern))) if pattern else []}
 
 
-def _pattern_of(entry: Entry) -> n.Pattern | None:
+def _pattern_of(entry: FieldEntry) -> n.Pattern | None:
     match entry.field.choice.chains:
         case (n.Chain(n.Pattern(None) as pattern, ()),):
             return pattern

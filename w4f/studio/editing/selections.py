@@ -9,7 +9,7 @@ from ...learn import clicks
 from ...proof.glimpses import shorten
 from ...runtime.engines import Node
 from ...runtime.extract.regexes import TimedRegex
-from ..draft import Entry, Hit
+from ..draft import FieldEntry, Hit
 from ..errors import Refusal
 from ..trees import Tree
 from .context import EditContext
@@ -29,12 +29,12 @@ def selection_offsets(text: str, part: Sequence[int]) -> tuple[int, int] | None:
     return (chosen[0], chosen[-1] + 1) if 0 < len(chosen) < len(letters) else None
 
 
-def selectable_text(tree: Tree, entry: Entry, hit: Hit) -> str:
+def selectable_text(tree: Tree, entry: FieldEntry, hit: Hit) -> str:
     """The text in which the user selects. A label's value leaves out its colon, and may go on beyond it."""
     return tree.text(hit.node) if take_of(entry) == "text" else hit.text
 
 
-def offer_regexes(context: EditContext, entry: Entry, node: Node, part: Sequence[int]) -> list[dict[str, Any]]:
+def offer_regexes(context: EditContext, entry: FieldEntry, node: Node, part: Sequence[int]) -> list[dict[str, Any]]:
     """The best regexes that go by context and by form, each with its matches in the field's other texts."""
     hit = context.hit_around(entry.names, node)
     text = selectable_text(context.tree, entry, hit) if hit else ""

@@ -8,7 +8,7 @@ from typing import Literal, TypedDict
 from ...hel import nodes as n
 from ...learn import clicks
 from ...runtime.engines import Node
-from ..draft import Entry, Names, forks
+from ..draft import FieldEntry, Names, forks
 from ..trees import JsonTree
 from . import json_examples, learning
 from .context import TEXT_VALUES, EditContext
@@ -51,7 +51,7 @@ def offers(
     return found
 
 
-def is_teachable(context: EditContext, entry: Entry) -> bool:
+def is_teachable(context: EditContext, entry: FieldEntry) -> bool:
     """Whether clicks can change the field: it starts at nodes, and it and the records around it are plain paths."""
     starts_at_node = bool(entry.paths) and all(path.value != n.Value("getUrl") for path in entry.paths)
     if context.page and isinstance(context.tree, JsonTree):
@@ -60,7 +60,7 @@ def is_teachable(context: EditContext, entry: Entry) -> bool:
     return starts_at_node and is_plain and context.is_plain(entry.names[:-1])
 
 
-def _owner(context: EditContext, node: Node, selected: Entry | None) -> Entry | None:
+def _owner(context: EditContext, node: Node, selected: FieldEntry | None) -> FieldEntry | None:
     """The field, preferably the selected one, whose value is at the node or just around it."""
     near = list(map(context.mark, context.tree.around(node)[:_OWNER_LEVELS]))
     entries = filter(None, (selected, *context.entries.values()))
@@ -68,7 +68,7 @@ def _owner(context: EditContext, node: Node, selected: Entry | None) -> Entry | 
     return next((entry for entry in values if any(context.hit_at(entry.names, mark) for mark in near)), None)
 
 
-def _ways(context: EditContext, entry: Entry, node: Node) -> tuple[list[How], How | None]:
+def _ways(context: EditContext, entry: FieldEntry, node: Node) -> tuple[list[How], How | None]:
     """What a node that the field does not find can teach it, and which of that is the default."""
     if entry.fork:
         return ["add"] if entry.many else [], None
