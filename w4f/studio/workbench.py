@@ -102,7 +102,8 @@ class Workbench:
         """The rules that fit a field. Each is run on the whole page, so a click may go between two of them."""
         with self.lock:
             context = self._as_seen(payload)
-        pending, offered = results.candidates(context, context.entry(payload["names"])), []
+        pending = results.candidates(context, context.entry(payload["names"]))
+        offered: list[dict[str, Any]] = []
         while True:
             with self.lock:
                 if (candidate := next(pending, None)) is None:
