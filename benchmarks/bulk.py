@@ -88,7 +88,7 @@ def formats(load, pages, folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="500 and 5,000 pages, not 10,000 and 100,000")
+    parser.add_argument("--pages", type=int, default=10_000, help="the fewer pages; the other runs have ten times as many")
     parser.add_argument("--rounds", type=int, default=3, help="runs over the fewer pages, of which the median counts")
     parser.add_argument("--workload", choices=NAMES, default="books")
     options = parser.parse_args()
@@ -96,7 +96,7 @@ def main():
     size = statistics.mean(map(len, load.pages)) / 1000
     print(f"{'Saved' if has_real_pages() else 'Generated'} {load.name} pages of {size:.0f} kB, in one folder\n")
     with tempfile.TemporaryDirectory() as name:
-        pages = scaling(load, Path(name), 500 if options.quick else 10_000, options.rounds)
+        pages = scaling(load, Path(name), options.pages, options.rounds)
         formats(load, pages, Path(name))
 
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import webencodings
 
-from w4f.compiler.engines import ENGINES, engine
+from w4f.compiler.engines import ENGINES, loader
 from w4f.runtime.engines import TEXT, Engine, Node
 
 _SHARED = Path(os.environ.get("W4F_SHARED", Path(__file__).parents[2] / "shared"))
@@ -95,7 +95,7 @@ def encoding_failures(dom: Engine, cases: list[Case]) -> list[Case]:
 
 def row(name: str, trees: list[Case], encodings: list[Case]) -> tuple[str, list[Case]]:
     """An engine's line of the table, and the tests that it fails."""
-    wrong_trees, wrong_encodings = tree_failures(engine(name), trees), encoding_failures(engine(name), encodings)
+    wrong_trees, wrong_encodings = tree_failures(loader(name)(), trees), encoding_failures(engine(name), encodings)
     scores = [(len(trees), len(wrong_trees)), (len(encodings), len(wrong_encodings))]
     cells = "".join(f" {total - wrong:,} of {total:,} |" for total, wrong in scores)
     return f"| `{name}` |{cells}", wrong_trees + wrong_encodings
