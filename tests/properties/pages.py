@@ -1,9 +1,9 @@
 """Random pages. Each is made as a tree that a browser would keep as it is, so the tree is known without a parser."""
 
 import json
-from itertools import pairwise
+from itertools import count, pairwise
 
-from tests.properties.tree import CODE, Node, escaped, numbered
+from tests.properties.tree import CODE, VOID, Node, escaped, numbered
 
 LABELS = ["Price", "Size", "List price", "Maß"]
 WORDS = ["tea", "5", "12", " 7 ", "$1,000", "3.5", "fig, plum; 4", "Ann 31", "n/a", "yes", "2024-03-04", "é\x01&<b>"]
@@ -35,6 +35,19 @@ DATA = [
     {"@type": "Shop", "mainEntity": {"@type": "Offer", "name": "Jam"}, "seller": {"@type": "Shop", "@id": "#s"}},
     {"@type": "Shop", "name": "", "tags": "z", "offer": {"@type": "Offer", "price": 7, "sold": False}},
 ]
+# The attributes of a picture, and the address that they come to.
+PICTURES = [
+    ({"src": "tea.jpg", "alt": "Tea"}, "tea.jpg"),
+    ({"src": "data:,", "data-src": "/late.jpg"}, "/late.jpg"),
+    ({"src": "s.jpg", "srcset": "m.jpg 400w, l,1.jpg 1200w, s.jpg 100w"}, "l,1.jpg"),
+    ({"src": "data:,"}, None),
+]
+# A script, and the literals that it gives to the name STATE.
+SCRIPTS = {
+    'window.STATE = {"name": "Tea", "price": 19.5};': [{"name": "Tea", "price": 19.5}],
+    "var STATE = {}; STATE = {name: 'Fig', tags: ['x', 'y',]}; STATE([7]);": [{"name": "Fig", "tags": ["x", "y"]}, [7]],
+    "/* STATE = [1] */ var other = {STATE: 'STATE = [2]'};": [],
+}
 # What is in the markup but not in the tree.
 UNSEEN = '<b>Price</b><script type="application/ld+json">{"@type": "Offer", "name": "unseen"}</script>'
 
@@ -47,6 +60,7 @@ class Pages:
     def __init__(self, dice):
         self.dice = dice
         self.has_comments = dice.chance(60)
+        self._comment_numbers = count()
 
     def document(self):
         return document_of(self.dice.several(2, 4, lambda: self.block(2)))
@@ -73,6 +87,8 @@ class Pages:
             drawing = Node("svg", children=[Node(dice.pick(["clippath", "clippath", "desc"]), children=[word])])
             ruby = Node("ruby", children=[Node(text="5"), Node("rt", children=[Node(text="go")])])
             return dice.pick([Node("template"), drawing, drawing, ruby])
+        if dice.chance(4):
+            return Node("img", dice.pick(PICTURES)[0])
         if kind != "element":
             return Node("br") if kind == "br" else Node(text=dice.pick(WORDS))
         tag = dice.pick(tag for tag in INLINE if tag != "a" or not in_link)
@@ -99,7 +115,8 @@ class Pages:
                 return self.table(depth)
             case "script":
                 script = Node("script", {"type": "application/ld+json"}, [Node(text=json.dumps(dice.pick(DATA)))])
-                return self.element("div", [self.inline(0), script, self.inline(1)])
+                code = dice.several(0, 1, lambda: Node("script", children=[Node(text=dice.pick(SCRIPTS))]))
+                return self.element("div", [self.inline(0), script, *code, self.inline(1)])
         if depth and dice.chance(60):
             return self.element("div", dice.several(2, 4, lambda: self.block(depth - 1)))
         return self.holder("div", depth, 6)
@@ -125,10 +142,16 @@ class Pages:
         dice = self.dice
         if node.tag is None:
             cuts = sorted(dice.roll(0, len(node.text)) for _ in range(dice.pick([0] * 8 + [1, 2]) * self.has_comments))
-            return "<!-- c -->".join(escaped(node.text[a:b]) for a, b in pairwise([0, *cuts, None]))
-        if node.tag in (*CODE, "br", "head"):
+            first, *rest = (escaped(node.text[a:b]) for a, b in pairwise([0, *cuts, None]))
+            return first + "".join(self._comment(node.parent, f" {len(piece)} ") + piece for piece in rest)
+        if node.tag in (*CODE, *VOID, "head"):
             return node.src()
         inner = UNSEEN if node.tag == "template" else "".join(map(self.markup, node.children))
         if node.tag == "#document":
             return dice.pick(["<!doctype html>", ""]) + inner
-        return f"{node.opening()}{inner}</{node.tag}>" + f"<!--{UNSEEN}-->" * (self.has_comments and dice.chance(5))
+        after = self._comment(node.parent, UNSEEN) if self.has_comments and dice.chance(5) else ""
+        return f"{node.opening()}{inner}</{node.tag}>{after}"
+
+    def _comment(self, parent, text):
+        parent.own_comments.append((next(self._comment_numbers), text.strip()))
+        return f"<!--{text}-->"

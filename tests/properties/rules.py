@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from tests.properties import pages
 from tests.properties.slow import Ambiguous, Evaluator, Spot, children
+from tests.properties.slow_markdown import picture
 from tests.properties.slow_strings import ALL, STRING, shape_of, strings
 from tests.properties.tree import NODE_XPATHS, ROW_GROUPS, TEXT_XPATHS
 from w4f.hel import nodes as n
@@ -21,6 +22,9 @@ LISTS += [(0, 2), (1, 0, 0), (0, n.Range(2, None)), (-1, n.Range(0, 0)), (n.Rang
 SEARCHES = [r"\d+", r"\w+", r"(\w)\w*", "^[^ ]+", ".*", r"(\d)?\w", "[aeiou]", r"^\s*$", "E", "e", "tea", "t p", "5"]
 RECORDS = [r"(\w)(\w+)?", r"(\S+)(.*)", r"(?P<head>.)(?P<rest>.*)"]
 QUERIES = ["name", "price", "tags", "offer.price", "offer.sold", "tags[0]", "[name, price]", "length(to_string(tags))"]
+PROPERTIES = ["name", "price", "tags", "offer.price", "mainEntity", "mainEntity.name"]
+# These operators refuse most text. Each stands with a number to cut out, and the units to put after that.
+AMOUNTS = {"expand": (r"[1-9][0-9]?(?:\.[0-9])?", ["K", "M"]), "ago": ("[2-9]", [" days ago", " hours ago"])}
 # A field may have any name, such as one that Python, the language or the generated code has a use for.
 NAMES = """
     title class def None page self cls list str int tuple parse dtd Link Page type match json_ _ _x __x __init__ _page
@@ -77,7 +81,7 @@ class Rules:
     def chain(self, spot, depth):
         dice = self.dice
         kinds = ["value"] * 12 + ["test", "text", "jsonld"] + (["fork"] * 7 + ["pattern"] * 4 + ["group"]) * (depth > 0)
-        match dice.pick(kinds):
+        match dice.pick([*kinds, "script"]):
             case "value":
                 chain = self.reading(spot, depth)
             case "test":
@@ -85,7 +89,14 @@ class Rules:
             case "text":
                 chain = n.Chain(n.Text(dice.pick(["none", "", "4 5"])))
             case "jsonld":
-                chain = n.Chain(n.JsonLd(dice.pick(["Offer", "Shop"]), self.index()), (self.query(),))
+                prop = n.Operator("prop", (n.Text(dice.pick(PROPERTIES)),), self.index())
+                reader = dice.pick([self.query(), prop])
+                chain = n.Chain(n.JsonLd(dice.pick(["Offer", "Shop"]), self.index()), (reader,))
+            case "script":
+                steps = (n.Step("html"), n.Step("descendant", n.Tag("script"), index=dice.pick([ALL, self.index()])))
+                js = n.Operator("js", (n.Text("STATE"),), self.index())
+                scripts = n.Path(steps, n.Value("raw"), rooted=True)
+                chain = n.Chain(scripts, (js, *dice.several(0, 1, self.query)))
             case "group":
                 chain = n.Chain(self.choice(spot, depth - 1), (self.operator(),))
             case "fork":
@@ -186,15 +197,20 @@ class Rules:
         """A path with its value."""
         dice = self.dice
         path, end = self.path(spot, depth)
-        clicks = ["click"] * 6 * (bool(path.steps) and path.steps[-1].argument == n.Tag("a"))
+        to_link = n.Step("descendant", n.Tag("a"))
+        if dice.chance(8) and (links := self.found(to_link, end)):
+            path, end = replace(path, steps=(*path.steps, to_link)), links[0]
+        clicks = ["click"] * 12 * (bool(path.steps) and path.steps[-1].argument == n.Tag("a"))
         others = ["getAttr", "getAttr", "raw", "src", "lines", "numberOf", "getUrl", "visible", "restOfLine"]
-        match dice.pick(["txt"] * 8 + others + clicks):
+        others += ["markdown", *["comments"] * (1 + 3 * bool(end.node.comments()))]
+        others += ["getImage"] * (1 + 5 * bool(picture(end.node)))
+        match dice.pick(["txt"] * 10 + others + clicks):
             case "getAttr":
                 value = n.Value("getAttr", n.Text(dice.pick(list(end.node.attributes) or ["class"])))
             case "numberOf":
                 value = n.Value("numberOf", self.test(dice.pick(end.node.rows() or end.node.children or [None]), []))
-            case "lines":
-                value = n.Value("lines", index=self.index())
+            case "lines" | "comments" as name:
+                value = n.Value(name, index=self.index())
             case name:
                 value = n.Value(name)
         return n.Chain(replace(path, value=value))
@@ -284,8 +300,16 @@ class Rules:
             case name:
                 return n.Operator(name)
 
+    def amount(self):
+        name = self.dice.pick(AMOUNTS)
+        number, units = AMOUNTS[name]
+        with_unit = n.Operator("replace", (n.Regex("(.+)"), n.Text(r"\1" + self.dice.pick(units))))
+        return n.Operator("match", (n.Regex(number),), self.index()), with_unit, n.Operator(name)
+
     def with_tail(self, chain, depth):
         dice = self.dice
+        if dice.chance(4):
+            chain = replace(chain, tail=(*chain.tail, *self.amount()))
         if dice.chance(25):
             chain = replace(chain, tail=(*chain.tail, *dice.several(1, 2, self.operator)))
         if shape_of(n.Choice((chain,))) in ([STRING], [[STRING]]) and dice.chance(10):

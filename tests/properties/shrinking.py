@@ -40,6 +40,8 @@ def _smaller(sample):
             copy = numbered(tidied(sample.document, (), None))
             gone = copy.descendants()[at]
             gone.parent.children.remove(gone)
+            for each in (copy, *copy.descendants()):
+                each.own_comments.clear()  # `src` writes none.
             yield replace(sample, markup=numbered(copy).children[0].src(), document=copy)
 
 

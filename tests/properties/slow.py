@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 
 import regex
 
-from tests.properties import slow_labels, slow_strings, slow_tables
+from tests.properties import slow_labels, slow_markdown, slow_strings, slow_tables
 from tests.properties.slow_strings import compiled, pick, strings
 from tests.properties.tree import CODE, NODE_XPATHS, TEXT_XPATHS, Node, selects
 from w4f.hel import nodes as n
@@ -227,7 +227,7 @@ class Evaluator:
                 return slow_labels.value_text(node, visible=value.name == "visible")
             case "lines" if spot.is_value:
                 return pick(value.index or slow_strings.ALL, slow_labels.value_lines(node))
-            case "raw" | "src" if spot.is_value and node.text.lstrip().startswith(":"):
+            case "raw" | "src" | "markdown" if spot.is_value and node.text.lstrip().startswith(":"):
                 node = Node(text=node.text.lstrip()[1:])
             case "restOfLine":
                 return slow_labels.rest_of_line(node, spot.is_value)
@@ -237,12 +237,16 @@ class Evaluator:
                 return node.attributes.get(value.argument.value)
             case "numberOf":
                 return str(len(children(node, value.argument)))
+            case "comments":
+                return pick(value.index or slow_strings.ALL, node.comments())
+            case "getImage":
+                return slow_markdown.picture(node)
             case "getUrl":
                 return URL
             case "click":
                 address = urljoin(URL, node.attributes["href"])
                 return address if address.startswith("http") else None
-        return getattr(node, value.name)()
+        return slow_markdown.markdown(node, URL) if value.name == "markdown" else getattr(node, value.name)()
 
     def holds(self, condition, here):
         match condition:

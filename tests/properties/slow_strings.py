@@ -1,16 +1,20 @@
 """The slow evaluator's indices and operators, and the shape that a rule has by its text alone."""
 
 import json
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 
 import html5lib
 import jmespath
 import regex
 
+from tests.properties.pages import SCRIPTS
 from tests.properties.tree import Node
 from w4f.hel import nodes as n
 
 ALL = n.Index((n.Range(0, None),))
 STRING = "string"
+FETCHED = datetime(2024, 3, 4, 12, tzinfo=UTC)
 
 
 def compiled(written):
@@ -70,6 +74,15 @@ def _on_string(operator, text):
         return _tree(html5lib.parse(f"<body>{text}", namespaceHTMLElements=False)).txt()
     if operator.name == "json":
         return pick(operator.index, _query(operator.arguments[0].value, text))
+    if operator.name == "prop":
+        return pick(operator.index, _property(operator.arguments[0].value, text))
+    if operator.name == "js":
+        return pick(operator.index, list(map(_json_text, SCRIPTS.get(text, []))))
+    if operator.name == "expand":
+        return str(int(Decimal(text[:-1]) * {"K": 1000, "M": 1_000_000}[text[-1]]))
+    if operator.name == "ago":
+        count, unit, _ = text.split()
+        return (FETCHED - timedelta(**{unit: int(count)})).isoformat()
     pattern = compiled(operator.arguments[0])
     if operator.name == "replace":
         return pattern.sub(operator.arguments[1].value, text)
@@ -98,6 +111,13 @@ def _query(expression, text):
     except json.JSONDecodeError:
         return []
     return list(map(_json_text, result if isinstance(result, list) else [result] * (result is not None)))
+
+
+def _property(path, text):
+    found = [json.loads(text)]
+    for name in path.split("."):
+        found = [value for thing in found for value in strings(thing.get(name)) if value != ""]
+    return [value["name"] if isinstance(value, dict) else _json_text(value) for value in found]
 
 
 def objects(scripts, name):
@@ -131,7 +151,7 @@ def shape_of(choice):
         head = head.context
     elif isinstance(head, n.Path) and head.value is None:
         shape = _record(tail.pop(0))
-    elif isinstance(head, n.Path) and head.value.name == "lines":
+    elif isinstance(head, n.Path) and head.value.name in ("lines", "comments"):
         shape = _indexed(head.value.index or ALL, shape)
     for step in head.steps if isinstance(head, n.Path) else ():
         shape = _indexed(step.index, shape)

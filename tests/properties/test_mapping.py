@@ -8,6 +8,7 @@ from tests.properties.cases import typed_case
 from tests.properties.dice import examples, rolled
 from tests.properties.shrinking import holds
 from tests.properties.slow import URL
+from tests.properties.slow_strings import FETCHED
 from tests.support import valid_xml
 from w4f.nsl.errors import BadValue, ExtractionError
 from w4f.nsl.mapping import Mapper
@@ -24,8 +25,8 @@ def attempt(run, refusal):
 
 def check_builders(sample):
     wrapper = sample.wrapper()
-    page, kind = wrapper.open(sample.markup, URL), wrapper.default
-    if (nsl := attempt(lambda: wrapper.extract(sample.markup, None, URL), ExtractionError)) != REFUSED:
+    page, kind = wrapper.open(sample.markup, URL, fetched=FETCHED), wrapper.default
+    if (nsl := attempt(lambda: wrapper.extract(sample.markup, None, URL, FETCHED), ExtractionError)) != REFUSED:
         mapped = attempt(lambda: Mapper(wrapper.classes, page.base).map(kind.schema, nsl), ExtractionError)
         assert attempt(lambda: kind.build(page, wrapper.strings(page, kind)), BadValue) == mapped
         assert attempt(lambda: wrapper.typed(page, kind), ExtractionError) == mapped
@@ -35,7 +36,7 @@ def check_xml(sample):
     for each in (sample, replace(sample, spec=replace(sample.spec, bindings=()))):
         wrapper = each.wrapper()
         try:
-            page = wrapper.parse(each.markup, None, URL, "skip")
+            page = wrapper.parse(each.markup, None, URL, "skip", FETCHED)
         except ExtractionError:
             return
         try:

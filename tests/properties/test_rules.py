@@ -9,15 +9,11 @@ from tests.properties.cases import ERROR, case, fence_case, label_case, pattern_
 from tests.properties.dice import Dice, examples, rolled
 from tests.properties.shrinking import holds
 from tests.properties.slow import URL
-from tests.properties.slow_strings import has_shape, shape_of, strings
+from tests.properties.slow_strings import FETCHED, has_shape, shape_of, strings
 from tests.support import ENGINES
 from w4f.hel import nodes as n
 from w4f.hel.vocabulary import OPERATORS, STEPS, VALUES
 from w4f.nsl.errors import ExtractionError
-
-# Words that read what the random pages do not hold: scripts, pictures, amounts and times, or a library's rendering.
-# They are tested by tests/cases, and `js` and `prop` are fuzzed in test_structured.py.
-NOT_GENERATED = {"comments", "getImage", "markdown", "expand", "ago", "prop", "js"}
 
 
 def outcome(run, *arguments):
@@ -29,14 +25,14 @@ def outcome(run, *arguments):
 
 
 def traced(wrapper, markup):
-    return wrapper.trace(wrapper.open(markup, URL), wrapper.default)[0]
+    return wrapper.trace(wrapper.open(markup, URL, fetched=FETCHED), wrapper.default)[0]
 
 
 def check(sample):
     expected = sample.expected()
     for engine in ENGINES:
         wrapper = sample.wrapper(engine)
-        result = outcome(wrapper.extract, sample.markup, None, URL)
+        result = outcome(wrapper.extract, sample.markup, None, URL, FETCHED)
         assert result == expected, engine
     assert outcome(traced, wrapper, sample.markup) == expected
     assert result == ERROR or has_shape(result, tuple(shape_of(rule.choice) for rule in sample.rules))
@@ -93,4 +89,4 @@ def test_rules_that_find_something_use_the_whole_language():
     used.update("WHERE" for node in nodes if isinstance(node, n.Field) and node.where)
     kinds = [n.Fork, n.Pattern, n.PatternGroup, n.Test, n.JsonLd, n.Css, n.Not, n.And, n.Or, "WHERE"]
     axes = ["html", "child", "descendant", "flow", *(name for name, word in STEPS.items() if word.code)]
-    assert {each for each in (*kinds, *axes, *VALUES, *OPERATORS) if not used[each]} == NOT_GENERATED
+    assert {each for each in (*kinds, *axes, *VALUES, *OPERATORS) if not used[each]} == set()

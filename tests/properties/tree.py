@@ -8,18 +8,23 @@ BLOCKS = {"html", "head", "body", "div", "section", "p", "h2", "ul", "li", "dl",
 BLOCKS |= {"table", "thead", "tbody", "tfoot", "tr", "td", "th"}
 ROW_GROUPS = ("thead", "tbody", "tfoot")
 CODE = ("script", "style")
-NUMBER_EDGES = ("sup", "sub", "small", "del", "ins", "s", "strike", "a", "svg")
+NUMBER_EDGES = ("sup", "sub", "small", "del", "ins", "s", "strike", "a", "svg", "img")
+VOID = ("br", "img")
 INVISIBLE = "\xad\u200b\u200e\u200f\u2060\ufeff"
 
 
 @dataclass(eq=False, repr=False)
 class Node:
-    """An element, a text (no `tag`) or the document. `start` and `end` count nodes in reading order."""
+    """An element, a text (no `tag`) or the document. `start` and `end` count nodes in reading order.
+
+    Comments are no nodes: `own_comments` has those that stand directly in it, each after its number on the page.
+    """
 
     tag: str | None = None
     attributes: dict = field(default_factory=dict)
     children: list = field(default_factory=list)
     text: str = ""
+    own_comments: list = field(default_factory=list)
     parent: "Node | None" = None
     start: int = 0
     end: int = 0
@@ -58,6 +63,9 @@ class Node:
     def raw(self):
         return self.text + "".join(child.raw() for child in self.children)
 
+    def comments(self):
+        return [text for _, text in sorted(pair for each in (self, *self.descendants()) for pair in each.own_comments)]
+
     @property
     def classes(self):
         return set(self.attributes.get("class", "").split())
@@ -90,7 +98,7 @@ class Node:
         if self.tag is None:
             return escaped(self.text)
         inner = "".join(child.text if self.tag in CODE else child.src() for child in self.children)
-        return self.opening() + ("" if self.tag == "br" else f"{inner}</{self.true_case}>")
+        return self.opening() + ("" if self.tag in VOID else f"{inner}</{self.true_case}>")
 
     def opening(self):
         values = {name: escaped(value).replace('"', "&quot;") for name, value in self.attributes.items()}
@@ -157,12 +165,13 @@ def numbered(node, start=0):
 
 def tidied(node, ignore, drop):
     """A copy, as the options `ignore` and `drop` leave it."""
-    children = []
+    children, comments = [], list(node.own_comments)
     for child in node.children:
         if not (drop and selects(drop, child)):
             copy = tidied(child, ignore, drop)
             children += copy.children if child.tag in ignore else [copy]
-    return Node(node.tag, node.attributes, children, node.text)
+            comments += copy.own_comments if child.tag in ignore else []
+    return Node(node.tag, node.attributes, children, node.text, comments)
 
 
 def selects(selector, node):
