@@ -88,7 +88,7 @@ def formats(load, pages, folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pages", type=int, default=10_000, help="the fewer pages; the other runs have ten times as many")
+    parser.add_argument("--pages", type=int, default=10_000, help="the fewer pages; the more are ten times as many")
     parser.add_argument("--rounds", type=int, default=3, help="runs over the fewer pages, of which the median counts")
     parser.add_argument("--workload", choices=NAMES, default="books")
     options = parser.parse_args()

@@ -95,7 +95,8 @@ def encoding_failures(dom: Engine, cases: list[Case]) -> list[Case]:
 
 def row(name: str, trees: list[Case], encodings: list[Case]) -> tuple[str, list[Case]]:
     """An engine's line of the table, and the tests that it fails."""
-    wrong_trees, wrong_encodings = tree_failures(loader(name)(), trees), encoding_failures(engine(name), encodings)
+    dom = loader(name)()
+    wrong_trees, wrong_encodings = tree_failures(dom, trees), encoding_failures(dom, encodings)
     scores = [(len(trees), len(wrong_trees)), (len(encodings), len(wrong_encodings))]
     cells = "".join(f" {total - wrong:,} of {total:,} |" for total, wrong in scores)
     return f"| `{name}` |{cells}", wrong_trees + wrong_encodings

@@ -17,7 +17,7 @@ import pytest
 from tests.batch.samples import SPEC, folder_of, page, records, spec
 from tests.support import require, w4fc
 from w4f.batch import Stopped, cluster, run
-from w4f.batch.work import Worker, WorkerSetup
+from w4f.batch.work import BatchWorker, WorkerSetup
 from w4f.hel.diagnostics import Source
 
 
@@ -105,7 +105,7 @@ def test_a_result_that_dies_with_its_worker_is_made_again_without_a_word(tmp_pat
     (victim,) = dask.workers(1)
     monkeypatch.setattr(logging.getLogger("distributed.client"), "handlers", [caplog.handler])
     (tmp_path / "a.html").write_text(page(7))
-    here = Worker(WorkerSetup(Source(SPEC), "turbohtml", "Page"))
+    here = BatchWorker(WorkerSetup(Source(SPEC), "turbohtml", "Page"))
     with closing(cluster.Cluster(here.task, dask.address)) as pool:
         ticket = pool.submit([str(tmp_path / "a.html")])
         until(ticket.done)

@@ -17,7 +17,7 @@ from ..nsl.mapping import warn
 from .inputs import Archive, Input, Item, StoredPages, expand
 from .results import WorkerResult
 from .shards import Pool, Spread
-from .work import Worker, WorkerSetup
+from .work import BatchWorker, WorkerSetup
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def run(
         raise ValueError("jobs must be at least 1, and limit at least 0")
     source = Source.read(spec)
     wrapper = wrapper_of(load_source(source, engine, warn=warn))
-    worker = Worker(WorkerSetup(source, engine, wrapper.kind(kind).schema.name, url, errors, cache=cache), wrapper)
+    worker = BatchWorker(WorkerSetup(source, engine, wrapper.kind(kind).schema.name, url, errors, cache=cache), wrapper)
     items = expand(
         [inputs] if isinstance(inputs, str | os.PathLike) else inputs, worker.reader.limit, worker.reader.takes
     )
@@ -66,7 +66,7 @@ def _results(found: Generator[WorkerResult, None, None]) -> Generator[Result, No
 
 
 def page_results(
-    worker: Worker, items: Iterable[Item], *, limit: int | None = None, jobs: int = 1, scheduler: str | None = None
+    worker: BatchWorker, items: Iterable[Item], *, limit: int | None = None, jobs: int = 1, scheduler: str | None = None
 ) -> Generator[WorkerResult, None, None]:
     """`worker` does the work itself unless there are more jobs or a scheduler. Closing the generator ends them."""
     with ExitStack() as stack:
@@ -94,11 +94,11 @@ def _at_most(items: Iterable[Item], pages: int) -> Iterator[Item]:
             return
 
 
-def _pool(here: Worker, jobs: int, scheduler: str | None) -> Pool:
+def _pool(here: BatchWorker, jobs: int, scheduler: str | None) -> Pool:
     if scheduler is not None:
         from .cluster import Cluster
 
         return Cluster(here.task, scheduler)
-    from .processes import Processes
+    from .processes import ProcessPool
 
-    return Processes(here, jobs)
+    return ProcessPool(here, jobs)

@@ -16,7 +16,7 @@ from typing import Any, cast
 from .inputs import Item, Stopped
 from .results import ShardResult
 from .shards import Lost
-from .work import Worker, WorkerSetup
+from .work import BatchWorker, WorkerSetup
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 2
@@ -127,9 +127,9 @@ class Cluster(DaskClient):
 
 def extract(shard: _Shard) -> ShardResult:
     """Each of a worker's threads keeps the wrapper of the task that it had last."""
-    worker: Worker | None = getattr(_here, "worker", None)
+    worker: BatchWorker | None = getattr(_here, "worker", None)
     if worker is None or worker.task != shard.task:
         if worker is not None:
             worker.reader.close()
-        worker = _here.worker = Worker(shard.task)
+        worker = _here.worker = BatchWorker(shard.task)
     return worker.shard(shard.items)

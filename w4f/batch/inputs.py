@@ -57,7 +57,7 @@ class StoredPages(NamedTuple):
     path: str
 
 
-class Call(NamedTuple):
+class RetrievalCall(NamedTuple):
     """The page that a retrieval rule leads to."""
 
     rule: str
@@ -65,7 +65,7 @@ class Call(NamedTuple):
 
 
 # A string is a file's path or a URL.
-Item: TypeAlias = str | Document | Archive | StoredPages | Call | Failed
+Item: TypeAlias = str | Document | Archive | StoredPages | RetrievalCall | Failed
 
 
 def is_url(text: str) -> bool:

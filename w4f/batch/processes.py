@@ -17,7 +17,7 @@ from ..runtime.wrapper import Wrapper
 from .inputs import Item, Stopped
 from .results import ShardResult
 from .shards import Lost
-from .work import Worker, WorkerSetup
+from .work import BatchWorker, WorkerSetup
 
 _GRACE_SECONDS = 2
 
@@ -35,10 +35,10 @@ class _Process:
     ticket: _Ticket | None = None
 
 
-class Processes:
+class ProcessPool:
     shard_seconds = 0.03
 
-    def __init__(self, here: Worker, size: int) -> None:
+    def __init__(self, here: BatchWorker, size: int) -> None:
         self.size = size
         self._here = here
         self._queue: deque[_Ticket] = deque()
@@ -126,7 +126,7 @@ def _serve(task: WorkerSetup, pipe: Connection, wrapper: Wrapper | None, inherit
         other.close()
     # The collector would copy every page of memory that a fork shares, to mark it.
     gc.freeze()
-    worker = Worker(task, wrapper)
+    worker = BatchWorker(task, wrapper)
     with closing(worker.reader), suppress(EOFError, ConnectionError):
         pipe.send(None)
         while True:

@@ -16,7 +16,7 @@ from ..nsl.links import Request
 from ..runtime.document import Document
 from ..runtime.session import Session
 from ..runtime.wrapper import Kind, Wrapper
-from .inputs import STDIN, Archive, Call, Input, Item, Stopped, StoredPages, expand, is_url, unreadable
+from .inputs import STDIN, Archive, Input, Item, RetrievalCall, Stopped, StoredPages, expand, is_url, unreadable
 
 if TYPE_CHECKING:
     from ..archives.revisits import Originals
@@ -70,7 +70,7 @@ class Reader:
 
             place = item.path if is_address(item.path) else os.path.join(self._folder, item.path)
             return job_pages(place, self._kind.schema.name)
-        if isinstance(item, Call):
+        if isinstance(item, RetrievalCall):
             return [self._called(item)]
         if isinstance(item, Document) and item.name == STDIN:
             return unpacked(item._replace(url=self._url), takes=self.takes)
@@ -117,7 +117,7 @@ class Reader:
         except RetrievalError as error:
             return _failed(urls.bare(url), error)
 
-    def _called(self, call: Call) -> Entry:
+    def _called(self, call: RetrievalCall) -> Entry:
         try:
             return self._wrapper.retrieve(call.rule, call.arguments, self._session)
         except RetrievalError as error:

@@ -11,7 +11,7 @@ from ..nsl import urls
 from ..runtime.document import Document
 from .inputs import STDIN, Archive, Item, Stopped, StoredPages, is_url, unreadable
 from .results import ShardResult, WorkerResult
-from .work import Worker
+from .work import BatchWorker
 
 _MOST_PAGES = 2000
 # As a first guess, before any has been timed, and at most.
@@ -40,7 +40,7 @@ class Pool(Protocol):
 class Spread:
     """Only a few shards for each worker are under way or waiting at a time, so memory does not grow."""
 
-    def __init__(self, here: Worker, pool: Pool) -> None:
+    def __init__(self, here: BatchWorker, pool: Pool) -> None:
         self._here = here
         self._pool = pool
         self._pages = 1

@@ -64,7 +64,7 @@ class _Held(logging.Filter):
 _HELD = _Held()
 
 
-class Worker:
+class BatchWorker:
     def __init__(self, task: WorkerSetup, wrapper: Wrapper | None = None) -> None:
         self.task = task
         self.wrapper = wrapper or wrapper_of(load_source(task.spec, task.engine))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ..batch.inputs import Call
+from ..batch.inputs import RetrievalCall
 from ..batch.progress import Progress
 from ..batch.work import WorkerSetup
 from ..compiler import load_module, wrapper_of
@@ -41,7 +41,7 @@ def command(
     if rule not in wrapper.rules:
         hint = suggest(rule, wrapper.rules) or "it has none, and w4fc run takes a URL"
         raise Failure(f"the spec has no retrieval rule {rule}; {hint}")
-    call = Call(rule, named_arguments(arguments or []))
+    call = RetrievalCall(rule, named_arguments(arguments or []))
     try:
         wrapper.rules[rule].texts(call.arguments)
     except ValueError as error:

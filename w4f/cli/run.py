@@ -11,7 +11,7 @@ from ..batch.api import page_results
 from ..batch.inputs import Item, Stopped, can_be_read_twice, expand, is_one_page, is_url
 from ..batch.progress import Progress
 from ..batch.stats import Stats
-from ..batch.work import Worker, WorkerSetup
+from ..batch.work import BatchWorker, WorkerSetup
 from ..hel.diagnostics import Source, printable
 from ..runtime.wrapper import Wrapper
 from .common import (
@@ -113,7 +113,7 @@ def write_pages(task: WorkerSetup, wrapper: Wrapper, items: Iterable[Item], prog
     stats = Stats(kind.schema)
     stopped = None
     with writing(task.results(kind), task.output) as writer:
-        worker = Worker(replace(task, output=writer.output), wrapper)
+        worker = BatchWorker(replace(task, output=writer.output), wrapper)
         try:
             with (
                 progress.shown(beside_data=writer.output.place is None),

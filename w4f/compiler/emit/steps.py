@@ -113,8 +113,8 @@ def candidates(
 
 def first_match(module: Module, match: FirstMatch) -> Expression:
     """The name of the constant that stands for it."""
-    marks = tuple(_named_tuple(module, "_early_stop.Mark", mark) for mark in match.marks)
-    value = _named_tuple(module, "_early_stop.FirstMatch", match, marks=marks)
+    marks = tuple(_named_tuple(module, "_early_stop.MarkSearch", mark) for mark in match.marks)
+    value = _named_tuple(module, "_early_stop.MatchSearch", match, marks=marks)
     return module.constant(f"first_{match.marks[-1].text}", value)
 
 

@@ -225,7 +225,7 @@ class Junction(Operation):
 
 
 class Mark(NamedTuple):
-    """The arguments of the runtime's `early_stop.Mark`."""
+    """The arguments of the runtime's `early_stop.MarkSearch`."""
 
     text: str
     attribute: str = ""
@@ -234,7 +234,7 @@ class Mark(NamedTuple):
 
 
 class FirstMatch(NamedTuple):
-    """A selector of which only the first match is read. These are the arguments of `early_stop.FirstMatch`."""
+    """A selector of which only the first match is read. These are the arguments of `early_stop.MatchSearch`."""
 
     selector: str
     marks: tuple[Mark, ...]

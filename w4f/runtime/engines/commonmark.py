@@ -9,7 +9,7 @@ from turbohtml import Element, Text
 _PLAIN_TAG = re.compile("[a-z][a-z0-9]*")
 
 
-class Draft:
+class MarkdownTree:
     """A tree that is built from the top down."""
 
     def __init__(self) -> None:

@@ -38,7 +38,7 @@ _UTF8_METAS = (
 _NAME_ROOM = 64
 
 
-class Mark:
+class MarkSearch:
     """Text that the start tag of a match must have: its name, or else the value of an `attribute`.
 
     Its letters may have any case, unless it `is_cased`. It is a whole word, unless it `is_part`.
@@ -88,7 +88,7 @@ class Mark:
         return self._before_bare.match(data[max(start - _NAME_ROOM, 0) : at][::-1]) is not None
 
 
-class FirstMatch(NamedTuple):
+class MatchSearch(NamedTuple):
     """A selector of which the rules need only the first match. `marks` are those of its parts, in order.
 
     `root_attributes` are those that the rule could test on `html` or `body`. A rule that `looks_around` has a
@@ -96,7 +96,7 @@ class FirstMatch(NamedTuple):
     """
 
     selector: str
-    marks: tuple[Mark, ...]
+    marks: tuple[MarkSearch, ...]
     root_attributes: tuple[str, ...] = ()
     looks_around: bool = False
 
@@ -138,7 +138,7 @@ class FirstMatch(NamedTuple):
         return self.looks_around or mark.find(data, cut) is not None or mark.may_be_escaped(data)
 
 
-def front_or_whole(page: Page, *needed: FirstMatch) -> Page:
+def front_or_whole(page: Page, *needed: MatchSearch) -> Page:
     """The page's front, if the rest can change none of these matches. Otherwise the page itself."""
     if not isinstance(page, LazyPage) or page.is_parsed:
         return page

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...nsl.errors import BadValue
 from ..engines import TEXT, Node
-from ..engines.commonmark import Draft
+from ..engines.commonmark import MarkdownTree
 from ..engines.readable import LEFT_OUT
 from ..page import Page
 from .images import largest
@@ -19,9 +19,9 @@ _PARTS = {"td", "th", "li", "dd", "dt", "caption"}
 
 def markdown(page: Page, node: Node) -> str:
     dom = page.dom
-    draft = Draft()
+    tree = MarkdownTree()
     tag = dom.tag(node)
-    top = draft.add_element(draft.root, "table", {}) if tag in ("tr", "thead", "tbody", "tfoot") else draft.root
+    top = tree.add_element(tree.root, "table", {}) if tag in ("tr", "thead", "tbody", "tfoot") else tree.root
     starts = dom.contents(node) if tag in _PARTS or tag in _SKIPPED else [node]
     pending = [(top, each) for each in reversed(starts)]
     last_picture = None
@@ -29,17 +29,17 @@ def markdown(page: Page, node: Node) -> str:
         parent, node = pending.pop()
         tag = dom.tag(node)
         if tag == TEXT:
-            draft.add_text(parent, dom.raw(node))
+            tree.add_text(parent, dom.raw(node))
         elif tag == "img":
             # A picture that loads lazily is often repeated for browsers without scripts.
             is_repeat = last_picture is not None and _is_stand_in(page, node, last_picture)
             if not is_repeat and "src" in (attributes := _attributes(page, node, tag)):
-                draft.add_element(parent, tag, attributes)
+                tree.add_element(parent, tag, attributes)
                 last_picture = node
         elif tag[0] != "#" and tag not in _SKIPPED:
-            element = draft.add_element(parent, tag, _attributes(page, node, tag))
+            element = tree.add_element(parent, tag, _attributes(page, node, tag))
             pending += [(element, child) for child in reversed(dom.contents(node))]
-    return draft.markdown()
+    return tree.markdown()
 
 
 def _is_stand_in(page: Page, picture: Node, earlier: Node) -> bool:

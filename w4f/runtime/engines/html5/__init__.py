@@ -12,7 +12,7 @@ from operator import attrgetter
 from .. import Node
 from ..readable import TextReader, to_text
 from .css import selected
-from .nodes import TRUE_CASE, Comment, Doctype, Element, Item, TextNode
+from .nodes import TRUE_CASE, BaseNode, Comment, Doctype, Element, TextNode
 from .parser import build
 from .xpath import held
 
@@ -34,7 +34,7 @@ def parse(markup: str | bytes, encoding: str | None, /) -> tuple[Node, Node, str
 def tidy(root: Node, drop: str | None, ignore: tuple[str, ...], /) -> None:
     dropped = set(select(root, drop)) if drop else set()
     for element in reversed(root.document.elements):  # Children are done before their parent takes them over.
-        kept: list[Item] = []
+        kept: list[BaseNode] = []
         for node in element.contents:
             if not isinstance(node, Comment) and node not in dropped:
                 kept += node.contents if node.tag in ignore else [node]
@@ -52,7 +52,7 @@ def splits_text(root: Node, /) -> bool:
 
 
 def tag(node: Node, /) -> str:
-    name: str = (node or Item).tag
+    name: str = (node or BaseNode).tag
     return name
 
 
@@ -153,24 +153,24 @@ def source(node: Node, /) -> str:
     return "".join(_serialised(node))
 
 
-def _tagged(node: Item, tag: str | None) -> list[Element]:
+def _tagged(node: BaseNode, tag: str | None) -> list[Element]:
     """The elements with that tag on the node's page. A text from `new_text` is on none."""
     if isinstance(node, TextNode) and node.parent is None:
         return []
     return node.document.elements if tag is None else node.document.by_tag.get(tag, [])
 
 
-def _inside(node: Item, found: list[Element]) -> list[Element]:
+def _inside(node: BaseNode, found: list[Element]) -> list[Element]:
     return found[bisect_left(found, node.number + 1, key=_NUMBER) : bisect_left(found, node.end, key=_NUMBER)]
 
 
-def _first_inside(node: Item, found: list[Element]) -> Element | None:
+def _first_inside(node: BaseNode, found: list[Element]) -> Element | None:
     at = bisect_left(found, node.number + 1, key=_NUMBER)
     return found[at] if at < len(found) and found[at].number < node.end else None
 
 
-def _serialised(top: Item) -> Iterator[str]:
-    pending: list[Item | str] = [top]
+def _serialised(top: BaseNode) -> Iterator[str]:
+    pending: list[BaseNode | str] = [top]
     while pending:
         match node := pending.pop():
             case str():

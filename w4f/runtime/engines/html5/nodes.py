@@ -17,12 +17,12 @@ HTML, MATHML, SVG = namespaces["html"], namespaces["mathml"], namespaces["svg"]
 TRUE_CASE = adjustSVGAttributes | adjustMathMLAttributes
 
 
-class Item:
+class BaseNode:
     """Any node. It is `document.nodes[number]`, its subtree ends before `end`, and it is its parent's child `place`."""
 
     __slots__ = ("document", "end", "number", "parent", "place")
     tag = "#other"
-    contents: Sequence[Item] = ()
+    contents: Sequence[BaseNode] = ()
     document: DocumentNode
     place: int
 
@@ -30,14 +30,14 @@ class Item:
         self.parent: Parent | None = None
         self.number, self.end = 0, 1
 
-    def __iter__(self) -> Iterator[Item]:
+    def __iter__(self) -> Iterator[BaseNode]:
         return iter(self.contents)
 
-    def below(self) -> list[Item]:
+    def below(self) -> list[BaseNode]:
         return self.document.nodes[self.number + 1 : self.end] if self.contents else []
 
 
-class TextNode(Item):
+class TextNode(BaseNode):
     """While the tree is built each piece of a text is a node; `Document.settle` joins them."""
 
     __slots__ = ("data",)
@@ -48,7 +48,7 @@ class TextNode(Item):
         self.data = data
 
 
-class Comment(Item):
+class Comment(BaseNode):
     __slots__ = ("data",)
 
     def __init__(self, data: str) -> None:
@@ -56,7 +56,7 @@ class Comment(Item):
         self.data = data
 
 
-class Doctype(Item):
+class Doctype(BaseNode):
     __slots__ = ("name",)
 
     def __init__(self, name: str, *_identifiers: str | None) -> None:
@@ -64,35 +64,35 @@ class Doctype(Item):
         self.name = name
 
 
-class Parent(Item):
+class Parent(BaseNode):
     __slots__ = ("contents",)
-    contents: list[Item]
+    contents: list[BaseNode]
 
     def __init__(self) -> None:
         super().__init__()
         self.contents = []
 
-    def appendChild(self, node: Item) -> None:
+    def appendChild(self, node: BaseNode) -> None:
         node.parent = self
         self.contents.append(node)
 
-    def insertBefore(self, node: Item, before: Item | None) -> None:
+    def insertBefore(self, node: BaseNode, before: BaseNode | None) -> None:
         node.parent = self
         self.contents.insert(len(self.contents) if before is None else self._find(before), node)
 
-    def insertText(self, data: str, before: Item | None = None) -> None:
+    def insertText(self, data: str, before: BaseNode | None = None) -> None:
         self.insertBefore(TextNode(data), before)
 
-    def removeChild(self, node: Item) -> None:
+    def removeChild(self, node: BaseNode) -> None:
         del self.contents[self._find(node)]
         node.parent = None
 
-    def adopt(self, nodes: list[Item]) -> None:
+    def adopt(self, nodes: list[BaseNode]) -> None:
         self.contents = nodes
         for node in nodes:
             node.parent = self
 
-    def _find(self, child: Item) -> int:
+    def _find(self, child: BaseNode) -> int:
         # The parser works at the end of what may be a very long list.
         return next(at for at in range(len(self.contents) - 1, -1, -1) if self.contents[at] is child)
 
@@ -137,10 +137,10 @@ class DocumentNode(Parent):
         """Joins neighbouring texts and numbers the nodes. It follows every change to the tree."""
         self.document = self
         self.memo: dict[object, Any] = {}
-        self.nodes: list[Item] = [self]
+        self.nodes: list[BaseNode] = [self]
         self.elements: list[Element] = []
         self.by_tag: dict[str, list[Element]] = {}
-        open_: list[tuple[Parent, Iterator[tuple[int, Item]]]] = [(self, enumerate(self.contents))]
+        open_: list[tuple[Parent, Iterator[tuple[int, BaseNode]]]] = [(self, enumerate(self.contents))]
         while open_:
             for place, node in open_[-1][1]:
                 node.document, node.place, node.number = self, place, len(self.nodes)
@@ -159,8 +159,8 @@ class DocumentNode(Parent):
                 open_.pop()[0].end = len(self.nodes)
 
 
-def _joined(nodes: list[Item]) -> list[Item]:
-    joined: list[Item] = []
+def _joined(nodes: list[BaseNode]) -> list[BaseNode]:
+    joined: list[BaseNode] = []
     runs: dict[TextNode, list[str]] = {}
     for node in nodes:
         if isinstance(node, TextNode) and joined and isinstance(first := joined[-1], TextNode):

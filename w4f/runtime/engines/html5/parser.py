@@ -12,7 +12,7 @@ from html5lib.treebuilders import base
 from .. import MAX_DEPTH, is_shadow_root, too_deep
 from .corrections import PHASES, Token, is_html_point, is_text_point
 from .decoding import Tokenizer
-from .nodes import HTML, MATHML, Comment, Doctype, DocumentNode, Element, Item, TextNode
+from .nodes import HTML, MATHML, BaseNode, Comment, Doctype, DocumentNode, Element, TextNode
 
 _START, _END, _SPACE, _ERROR = (tokenTypes[name] for name in ("StartTag", "EndTag", "SpaceCharacters", "ParseError"))
 _TEXTS = (tokenTypes["Characters"], _SPACE)
@@ -176,7 +176,7 @@ def _show_selected(select: Element) -> None:
         target.adopt(list(map(_copy, chosen[0].contents)))
 
 
-def _copy(node: Item) -> Item:
+def _copy(node: BaseNode) -> BaseNode:
     if isinstance(node, TextNode | Comment):
         return type(node)(node.data)
     assert isinstance(node, Element)

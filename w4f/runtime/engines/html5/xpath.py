@@ -9,7 +9,7 @@ from typing import Any
 
 from lxml import etree
 
-from .nodes import Comment, DocumentNode, Element, Item, TextNode
+from .nodes import BaseNode, Comment, DocumentNode, Element, TextNode
 
 _REFUSED = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _REFUSED_IN_NAMES = "\"&'<{"
@@ -30,7 +30,7 @@ class Held:
         self._absent = next(spare, "\ufffd")
         self._originals = {ord(stand_in): original for original, stand_in in self._stand_ins.items()}
         self._names = {name: self.name(name) for name in names}
-        self._nodes: dict[Any, Item] = {}
+        self._nodes: dict[Any, BaseNode] = {}
         self._root = self._copy()
 
     def text(self, text: str) -> str:
@@ -44,7 +44,7 @@ class Held:
         document, names = self._document, self._names | {"xml:lang": _XML_LANG}
         text = self.text if self._stand_ins else str
         root = etree.HTMLParser().makeelement("html")
-        held: dict[Item | None, Any] = {}
+        held: dict[BaseNode | None, Any] = {}
         last = root
         for node in document.nodes:
             if isinstance(node, Element):
@@ -73,14 +73,14 @@ class Held:
         return root
 
     @cached_property
-    def _held(self) -> dict[Item, Any]:
+    def _held(self) -> dict[BaseNode, Any]:
         return {node: own for own, node in self._nodes.items()}
 
     def elements(self, condition: str) -> set[Any]:
         """The elements of which an XPath condition holds."""
         return {self._nodes[own] for own in self._root.xpath(f"descendant-or-self::*[{self.text(condition)}]")}
 
-    def xpath(self, node: Item, expression: str) -> Any:
+    def xpath(self, node: BaseNode, expression: str) -> Any:
         key = (Held.xpath, expression, node is self._document)
         try:
             if key not in self._document.memo:
@@ -122,7 +122,7 @@ class Held:
 
         return _XPATH_PART.sub(rewrite, expression)
 
-    def _node(self, item: Any) -> Item | str | None:
+    def _node(self, item: Any) -> BaseNode | str | None:
         if isinstance(item, tuple):  # A namespace.
             return str(item[1])
         return item.translate(self._originals) if isinstance(item, str) else self._nodes.get(item)

@@ -19,7 +19,7 @@ _ADDRESS = re.compile(r"(?:https?:)?/\S*")
 _CONSTANT = re.compile(rf"(?:{PREFIX.pattern})\w+/?", re.IGNORECASE)
 
 
-class Value(Item):
+class PropertyValue(Item):
     """A thing that is the value of a property. A further `prop` or `json` reads it, and otherwise it is its text."""
 
     __slots__ = ("_property",)
@@ -50,7 +50,7 @@ def values(page: Page, source: Any, path: str) -> list[Any]:
     name = path.rpartition(".")[2]
     try:
         found = _without_sections(graph, _follow(graph, members(source), path))
-        return [Value(graph, each, name) if isinstance(each, dict) else each for each in found]
+        return [PropertyValue(graph, each, name) if isinstance(each, dict) else each for each in found]
     except RecursionError:
         raise too_deep() from None
 
