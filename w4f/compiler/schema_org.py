@@ -5,8 +5,6 @@ from __future__ import annotations
 from functools import cache
 from importlib.resources import files
 
-from ..runtime.extract.schema_org.graph import term
-
 
 @cache
 def type_tree() -> dict[str, list[str]]:
@@ -17,6 +15,8 @@ def type_tree() -> dict[str, list[str]]:
 
 def with_subtypes(name: str) -> list[str]:
     """A type and all that lie below it, in lower case."""
+    from ..runtime.extract.schema_org.graph import term  # Few specs need that package, which is slow to import.
+
     found = [term(name)]
     for each in found:
         found += type_tree().get(each, ())

@@ -8,6 +8,7 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from importlib.util import resolve_name
 from typing import NamedTuple
 
@@ -218,9 +219,12 @@ def own_file(module: str) -> SourceFile | None:
     if last.islower():
         for source, is_package in ((folder / last / "__init__.py", True), (folder / f"{last}.py", False)):
             if source.is_file():
-                text = source.read_text(encoding="utf-8")
-                return cached(("runtime", module, text), partial(SourceFile, module, text, is_package=is_package))
+                return cached(("runtime", module), partial(_read_file, module, source, is_package=is_package))
     return None
+
+
+def _read_file(module: str, source: Traversable, *, is_package: bool) -> SourceFile:
+    return SourceFile(module, source.read_text(encoding="utf-8"), is_package=is_package)
 
 
 def _is_mark(line: str) -> bool:

@@ -9,7 +9,6 @@ from ...hel import nodes as n
 from ...hel.diagnostics import Report, nearest, rewrite
 from ...hel.printer import quote, show
 from ...nsl import text_maps
-from ...runtime.extract.scripts import plain_name
 from ..schema_org import type_tree
 
 # A name that is this like a known type is a slip. Any other may be a type that is newer than ours.
@@ -42,6 +41,8 @@ def property_path(report: Report, path: n.Text) -> None:
 
 
 def script_name(report: Report, name: n.Text) -> None:
+    from ...runtime.extract.scripts import plain_name
+
     if not _SCRIPT_NAME.fullmatch(plain_name(name.value)) or len(name.value.split()) > 1:
         hint = 'write only the variable or the function, as in js "window.STATE" or js "dataLayer.push"'
         report.error(name, f"{show(name)} is not a name in a script", hint)

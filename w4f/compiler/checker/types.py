@@ -14,11 +14,10 @@ from ...hel.spans import Edit
 from ...hel.vocabulary import CONTAINERS, TYPES
 from ...nsl import schema
 from ...nsl.dictionaries import dict_of
-from ...nsl.durations import is_format
 from ...nsl.epochs import EPOCHS, Epoch
 from .. import names, shapes
 from ..shapes import Member, Shape, describe
-from . import embedded, locale_words, locales
+from . import embedded, locales
 
 _GENERIC = [name for name, word in (CONTAINERS | TYPES).items() if word.generic]
 _ANYTHING = schema.Scalar("str", optional=True)
@@ -231,12 +230,17 @@ class TypeChecker:
             case "numbers":
                 return numbers
             case "prices":
+                from . import locale_words  # Few specs need it, and it is slow to import.
+
                 return replace(locale_words.prices(locale), numbers=numbers)
             case "dates" if detail and detail.value in EPOCHS:
                 return Epoch(detail.value)
             case "dates":
                 return replace(locales.dates(locale), format=self._format(detail) if detail else None)
             case "durations":
+                from ...nsl.durations import is_format
+                from . import locale_words
+
                 if detail and not is_format(detail.value):
                     hint = 'it has some of %d, %H, %M and %S, in that order, as in "%H:%M"'
                     self.report.error(detail, f"{show(detail)} is not the format of a duration", hint)

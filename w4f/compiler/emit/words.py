@@ -8,13 +8,11 @@ from ...hel import nodes as n
 from ...hel.vocabulary import Gives
 from ...nsl import text_maps
 from .. import schema_org, shapes
-from ..checker import embedded, locale_words
+from ..checker import embedded
 from ..plan.operations import Apply
 from . import python, steps
 from .block import Block, Operand, pick
 from .python import Expression, code
-
-_NOTATIONS = {"multiples": locale_words.multiples, "relative_times": locale_words.relative_times}
 
 
 def apply(block: Block, operation: Apply, subject: Operand) -> Operand:
@@ -56,8 +54,11 @@ def apply(block: Block, operation: Apply, subject: Operand) -> Operand:
     for name, argument in zip(word.takes, arguments, strict=False):
         placeholders[name] = steps.argument(block, argument)
     if word.notation:
+        from ..checker import locale_words  # Few specs need it, and it is slow to import.
+
         numbers = block.module.numbers
-        notation = _NOTATIONS[word.notation](numbers.locale if numbers.named else None)
+        notations = {"multiples": locale_words.multiples, "relative_times": locale_words.relative_times}
+        notation = notations[word.notation](numbers.locale if numbers.named else None)
         placeholders["locale"] = block.module.shared_data(notation)
     for name, constant in word.constants.items():
         placeholders[name] = block.module.constant(f"{block.field}_{name}", code(constant, **placeholders))
