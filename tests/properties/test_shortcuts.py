@@ -167,6 +167,23 @@ def test_a_front_may_end_in_the_head_or_the_body(part, rule, engine):
     assert stops_early(wrapper_of(rule, engine), markup.encode())
 
 
+@pytest.mark.parametrize(
+    ("rule", "front"),
+    [
+        ('a = css(".price").txt;', f"<table><td><b class=price>5</b></td>{'<td><p>Tea</p></td>' * 99}</table>"),
+        (
+            JSONLD_RULE,
+            (
+                '<script type="application/ld+json">{"@type": "Shop"}</script><script>kind = "Tea"</script>'
+                '<script type="application/ld+json">{"@type": "Tea", "name": "Sencha"}</script>'
+            ),
+        ),
+    ],
+)
+def test_a_front_reaches_past_an_open_table_and_past_other_scripts(rule, front):
+    assert stops_early(wrapper_of(rule), f"<meta charset=utf-8>{front}{'<p>More</p>' * 2000}".encode())
+
+
 def check_labels(page, labels):
     texts = [(text, label_search.key(text.data)) for text in page.dom.texts(page.top) if fold(text.data)]
     for label in labels:

@@ -55,7 +55,8 @@ class Page:
     @property
     def base(self) -> Base:
         if self._base is None:
-            element = self.dom.select_one(self.top, "base[href]:not(svg *)")
+            has_one = self.dom.descendant(self.top, "base") is not None  # Quicker than to compile the selector.
+            element = self.dom.select_one(self.top, "base[href]:not(svg *)") if has_one else None
             href = None if element is None else self.dom.attr(element, "href")
             self._base = Base(self.url, href, self.encoding)
         base: Base = self._base

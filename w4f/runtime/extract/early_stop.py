@@ -45,9 +45,11 @@ class MarkSearch:
     """
 
     def __init__(self, text: str, attribute: str = "", *, is_part: bool = False, is_cased: bool = False) -> None:
-        self._text = ((text if is_cased else text.lower()) if attribute else f"<{text.lower()}").encode()
-        self._attribute, self._is_cased = attribute, is_cased
-        self._word = re.compile(b"" if is_part else rb"(?:(?=<)|(?<![_-]))%s(?![\w-])" % re.escape(self._text))
+        self._attribute, self._tries_lower_case = attribute, bool(attribute) and not is_cased
+        # A search is quick only if its pattern begins with a plain character.
+        spelt = re.escape(text if is_cased else text.lower())
+        word = rf"{spelt}(?<![_-]{spelt})" if attribute else f"<(?i:{spelt})"
+        self._word = re.compile((spelt if is_part else rf"{word}(?![\w-])").encode())
         # Only with: attribute
         if attribute:
             to_name = rf"\s*+(?:=\s*+(?:(?i:{attribute[::-1]})|[\w-]*+\Z)|\Z)"  # These two are read backwards.
@@ -58,7 +60,7 @@ class MarkSearch:
 
     def find(self, data: bytes, start: int) -> int | None:
         found = self._find_as_spelt(data, start)
-        return found if found is not None or self._is_cased else self._find_as_spelt(data.lower(), start)
+        return self._find_as_spelt(data.lower(), start) if found is None and self._tries_lower_case else found
 
     def may_be_escaped(self, data: bytes) -> bool:
         """Whether the page writes one of its characters as a character reference."""
@@ -68,14 +70,12 @@ class MarkSearch:
         return False
 
     def _find_as_spelt(self, data: bytes, start: int) -> int | None:
-        at = start - 1
-        while (at := data.find(self._text, at + 1)) >= 0:
-            if self._word.match(data, at):
-                # Only with: attribute
-                if self._attribute and not self._is_in_value(data, start, at):
-                    start = at
-                    continue
-                return at
+        for found in self._word.finditer(data, start):
+            # Only with: attribute
+            if self._attribute and not self._is_in_value(data, start, found.start()):
+                start = found.start()
+                continue
+            return found.start()
         return None
 
     # Only with: attribute
@@ -147,6 +147,8 @@ def front_or_whole(page: Page, *needed: MatchSearch) -> Page:
     for each in needed:
         if end := each.likely_end(data):
             present.append(each)
+            if data.find(b"</td>", end, end + MARGIN) >= 0:  # The match is not settled while its table is open.
+                end = max(data.find(b"</table>", end), end)
         if not (block_end := _BLOCK_END.search(data, end + MARGIN, longest)):
             return page
         cut = max(cut, block_end.end())
@@ -176,12 +178,13 @@ def jsonld_front(page: Page, type_: str) -> Node | None:
     if not isinstance(page, LazyPage) or page.is_parsed:
         return None
     data: Any = page.markup
-    end = 0
-    for mark in ("application/ld+json", f'"{type_}"', "</script>"):
-        end = data.find(mark if isinstance(data, str) else mark.encode(), end, int(len(data) * LONGEST_FRONT))
-        if end < 0:
+    marks = ("application/ld+json", f'"{type_}"', "</script>")
+    opening, name, closing = marks if isinstance(data, str) else map(str.encode, marks)
+    start, end, longest = 0, 0, int(len(data) * LONGEST_FRONT)
+    while data.find(name, start, end) < 0:
+        if (start := data.find(opening, end, longest)) < 0 or (end := data.find(closing, start, longest)) < 0:
             return None
-    if (parsed := _parse_front(page, end + len("</script>"))) is None:
+    if (parsed := _parse_front(page, end + len(closing))) is None:
         return None
     front, still_open = parsed
     return front.top if _UNSETTLED.isdisjoint(still_open.values()) else None
@@ -197,7 +200,7 @@ def _parse_front(page: LazyPage, cut: int) -> tuple[Page, dict[Node, str]] | Non
         is_declared = page.declared is not None and page.declared.lower() in ("utf-8", "utf8")
         if not is_declared and (page.declared or not _NAMES_UTF8.search(markup, 0, cut)):
             return None
-        top, root, encoding = dom.parse(markup[:cut] + _ENDING.encode(), page.declared)
+        top, root, encoding = dom.parse(b"".join([memoryview(markup)[:cut], _ENDING.encode()]), page.declared)
         if encoding.lower() != "utf-8" or not (is_declared or dom.select_one(top, _UTF8_METAS)):
             return None
     still_open, last = {root: "html"}, dom.contents(root)[-2:]

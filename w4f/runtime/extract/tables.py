@@ -87,7 +87,8 @@ class Table:
                 position = column + max((len(self.slots(row)) for row in rows), default=0)
                 found = [position] if position >= 0 else []
             else:
-                answers = (lambda name: name_key(name) == name_key(column)) if isinstance(column, str) else column
+                wanted = isinstance(column, str) and name_key(column)
+                answers = (lambda name: name_key(name) == wanted) if isinstance(column, str) else column
                 found = [at for at, each in enumerate(self.names()) if any(map(answers, each))]
             self._columns[column] = found
         return self._columns[column]

@@ -172,15 +172,12 @@ def xpath(node: Node, expression: str, /) -> list[Node | str] | str | float | bo
 
 
 def text(node: Node, /) -> str:
-    if node.find() is not None and not _has_one_text(node):
-        return to_text(reader.inside(node))
-    whole: str = node.text
+    if node.find() is None:
+        whole: str = node.text.strip()
+    else:
+        # No edge matters if all the text is in one piece that counts, as in `<td><a>Tea</a></td>`.
+        whole = next(pieces := node.stripped_strings, "")
+        if next(pieces, None) is not None or node.select_one(_MAY_BE_LEFT_OUT) is not None:
+            return to_text(reader.inside(node))
     # The space is the only whitespace that counts as printable, and no invisible character does.
-    return whole.strip() if whole.isprintable() and "  " not in whole else fold(whole)
-
-
-def _has_one_text(node: Node) -> bool:
-    """Whether all of the node's text is in one piece that counts, as in `<td><a>Tea</a></td>`. Then no edge matters."""
-    pieces = node.stripped_strings
-    next(pieces, None)
-    return next(pieces, None) is None and node.select_one(_MAY_BE_LEFT_OUT) is None
+    return whole if whole.isprintable() and "  " not in whole else fold(whole)
