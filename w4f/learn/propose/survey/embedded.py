@@ -62,7 +62,7 @@ def property_values(index: PageIndex, item: Item, path: str) -> list[Any]:
 
 def property_text(index: PageIndex, item: Item, path: str) -> str:
     found = property_values(index, item, path)
-    return str(found[0].shown() if isinstance(found[0], properties.Value) else found[0]) if found else ""
+    return str(found[0].shown() if isinstance(found[0], properties.PropertyValue) else found[0]) if found else ""
 
 
 def property_rules(index: PageIndex, type_name: str, *paths: str) -> list[str]:
