@@ -74,7 +74,7 @@ class Goal:
 
 
 @dataclass
-class Candidate:
+class CandidateRule:
     """A rule without its operators. `many` tells whether it gives a list, and `place` which node or key it reads."""
 
     rule: str
@@ -84,7 +84,7 @@ class Candidate:
     place: object = None
 
 
-def candidates(goal: Goal, cases: Sequence[Case]) -> list[Candidate]:
+def candidates(goal: Goal, cases: Sequence[Case]) -> list[CandidateRule]:
     """The candidate rules, in the order in which to try them."""
     positive = [case for case in cases if case.wanted]
     # Further examples are still held against every rule.
@@ -102,13 +102,13 @@ def candidates(goal: Goal, cases: Sequence[Case]) -> list[Candidate]:
     for (rule, many), own in votes.items():
         cost = sum(each.cost for each in own) / len(own) + COSTS["rule_length"] * len(rule) / LENGTH_UNIT
         priority = cost + max(each.delay for each in own) + _UNSUPPORTED_DELAY * (len(positive) - len(own))
-        found.append(Candidate(rule, many, cost, priority, own[0].place if len(positive) == 1 else None))
+        found.append(CandidateRule(rule, many, cost, priority, own[0].place if len(positive) == 1 else None))
     return _each_place_first(sorted(found, key=lambda candidate: (candidate.priority, candidate.rule)))
 
 
-def _each_place_first(ordered: list[Candidate]) -> list[Candidate]:
+def _each_place_first(ordered: list[CandidateRule]) -> list[CandidateRule]:
     """The best rule for each place of the value, and then the rest. One place's many rules would hide the others."""
-    firsts: dict[object, Candidate] = {}
+    firsts: dict[object, CandidateRule] = {}
     for each in ordered:
         if each.place is not None and len(firsts) < _MAX_PLACES:
             firsts.setdefault(each.place, each)

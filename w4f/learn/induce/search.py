@@ -13,7 +13,7 @@ from ..pages.page_index import Scope
 from ..pages.substrings import Substring
 from ..pages.texts import is_truncated, value_kind
 from ..weights.induction import CHEAPER_CHAIN_SHARE, COSTS, GOOD_COST
-from .candidates import Candidate, Case, Goal, candidates
+from .candidates import CandidateRule, Case, Goal, candidates
 from .regexes import induce_regexes, list_operators
 from .runner import RuleResult, RuleResults, RuleRunner
 
@@ -115,11 +115,11 @@ class _Search:
         self._unlabelled = [scope for scope in runner.scopes if scope not in labelled][:MAX_UNLABELLED]
         self._operator_cache: dict[object, list[tuple[str, float]]] = {}
 
-    def run(self, batch: Sequence[Candidate]) -> None:
+    def run(self, batch: Sequence[CandidateRule]) -> None:
         may_slide = self.runner.context and self.runner.items is None and 0 < len(self._unlabelled) < _MAX_TRACED
         traced = bool(self.goal.accessor or may_slide)
         results = self.runner.run([each.rule for each in batch], traced=traced)
-        longer: list[Candidate] = []
+        longer: list[CandidateRule] = []
         for each in batch:
             if each.rule in results:
                 self._record(each, results[each.rule])
@@ -135,7 +135,7 @@ class _Search:
             return tuple(self.goal.node_key(scope, node) for node in result.nodes)
         return tuple(map(self.goal.normalizer.key, result.values))
 
-    def _record(self, candidate: Candidate, results: RuleResults) -> None:
+    def _record(self, candidate: CandidateRule, results: RuleResults) -> None:
         chain, cost = candidate.rule, candidate.cost + self._unlabelled_cost(candidate.rule, results)
         if self.goal.positions_shift and _POSITION.search(chain):
             cost += COSTS["sliding_position"]
@@ -178,7 +178,7 @@ class _Search:
         cost = penalty / len(self._unlabelled)
         return cost + COSTS["sliding_position"] if slid and self.runner.context and not _NAMED.search(rule) else cost
 
-    def _with_operators(self, candidate: Candidate, results: RuleResults) -> Iterator[Candidate]:
+    def _with_operators(self, candidate: CandidateRule, results: RuleResults) -> Iterator[CandidateRule]:
         """The rule with each `match` or `split` that turns its texts into the wanted values."""
         texts = tuple(tuple(results[case.scope].values) for case in self.cases)
         key = (texts, candidate.many)
@@ -188,7 +188,7 @@ class _Search:
             cost += candidate.cost
             missed = sum(bool(case.wanted) and not own for case, own in zip(self.cases, texts, strict=True))
             many = candidate.many or "split /" in operators or operators.startswith("match[*]")
-            yield Candidate(f"{candidate.rule}, {operators}", many, cost, cost + _MISSED_DELAY * missed)
+            yield CandidateRule(f"{candidate.rule}, {operators}", many, cost, cost + _MISSED_DELAY * missed)
 
     def _operators(self, texts: Sequence[Sequence[str]], many: bool) -> list[tuple[str, float]]:
         normalizer = self.goal.normalizer
