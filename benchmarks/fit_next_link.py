@@ -27,7 +27,8 @@ PRIORS = {
     "in_pager": 1.0, "page_number_in_address": 1.0, "more_with_page_number": 2.0, "beside_numbers": 0.5,
     "address_like_numbers": 1.0, "address_unlike_numbers": -1.0, "skips_successor": -3.0, "after_last_number": -1.0,
     "leads_back": -6.0, "in_slideshow": -5.0, "named_other_end": -3.0, "disabled": -7.0, "says_newer": -4.0,
-    "leads_to_other_item": -4.0,
+    "leads_to_other_item": -4.0, "loads_more": 3.5, "numbers_disagree": -1.5, "says_title": -4.5,
+    "leads_to_itself": -7.0, "beside_last_of_all": -4.0, "among_years": -3.0, "icon_with_page_number": 1.0,
 }  # fmt: skip
 # The pull towards the priors. The pages are few, and most features are rare among them.
 STRENGTH = 3.0

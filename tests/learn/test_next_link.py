@@ -28,8 +28,11 @@ def numbers(current, other, page):
         (" [{n}] ", ' <a href="/{n}">[{n}]</a> '),
         ('<li class="active"><a href="/{n}">{n} <span>(current)</span></a>', '<li><a href="/{n}">{n}</a>'),
         ('<li><a aria-current="page" href="/{n}">{n}</a>', '<li><a href="/{n}">{n}</a>'),
+        ('<a class="on" href="/{n}">{n}</a>', '<a href="/{n}">{n}</a>'),
+        ('<li><a href="#">{n}</a>', '<li><a href="/{n}">{n}</a>'),
+        ('<span class="current"><span>Page </span>{n}</span>', '<a href="/{n}"><span>Page </span>{n}</a>'),
     ],
-    ids=["bold", "bare text", "marked item", "marked link"],
+    ids=["bold", "bare text", "marked item", "marked link", "odd one out", "link to itself", "with a word"],
 )
 def test_a_pager_of_numbers_alone(current, other):
     first, third, last = (numbers(current, other, page) for page in (1, 3, 4))
@@ -44,6 +47,11 @@ def test_a_pager_of_numbers_alone(current, other):
         '<a href="/p{n}" title="Next Page - Results {n}1 to {n}9">+</a>',
         '<a href="/p{n}">Следующая страница →</a>',
         '<a href="/p{n}">More upcoming walks</a>',
+        '<a href="/p{n}">Next 20 walks</a>',
+        '<a href="/p{n}">Mehr laden</a>',
+        '<a href="/p{n}"><svg><use href="/icons.svg#chevron-right"/></svg></a>',
+        '<a href="/p{n}"><i class="material-icons">chevron_right</i></a>',
+        '<a href="/p{n}" class="arrow-right"></a>',
     ],
 )
 def test_a_link_is_known_by_what_it_shows(link):
@@ -58,11 +66,20 @@ def test_a_link_is_known_by_what_it_shows(link):
         '<div class="pager"><a href="/p3">3</a><b>4</b><a href="/p3">»</a></div>',
         '<div class="carousel"><a class="next" href="/slide">›</a></div>',
         '<link rel="next" href="/p5">',
+        '<div class="pager"><a href="/p3">3</a><b>4</b><a class="next" href="/p4">Next</a></div>',
+        '<div class="pager">Page 4 of 4 <a href="/p4">Next</a></div>',
+        '<link rel="canonical" href="/p4"><a href="/p4">Next</a>',
+        '<div class="nav-next"><a rel="next" href="/oaks">Oaks of old</a></div>',
+        '<p><a href="/2019">2019</a> <b>2020</b> <a href="/2021">2021</a>',
+        '<div class="prev-next"><a href="/p3">Back</a></div>',
     ],
-    ids=["switched off", "leads back", "slides", "in the head alone"],
 )
 def test_no_next_page(pager):
     assert links(pager) == {}
+
+
+def test_a_pager_that_counts_items():
+    assert links('<p><a href="/0">1-20</a> | <b>21-40</b> | <a href="/40">41-60</a>') == {"next": "40"}
 
 
 def test_a_double_arrow_to_the_last_page_is_passed_over():

@@ -33,6 +33,13 @@ NEXT_LINK = {
     "disabled": -7.0,
     "says_newer": -4.0,
     "leads_to_other_item": -4.01,
+    "loads_more": 3.5,
+    "numbers_disagree": -1.5,
+    "says_title": -4.5,
+    "leads_to_itself": -7.0,
+    "beside_last_of_all": -4.0,
+    "among_years": -3.0,
+    "icon_with_page_number": 1.0,
 }
 
 # What a path to the link costs, on the scale of induction's costs. These are set by hand: they order paths that all
@@ -43,6 +50,7 @@ PATH_COSTS = {
     "text": 2.0,
     "icon": 2.5,
     "after_current_page": 2.5,
+    "named_current": 1.0,
     "other_link": 3.0,
     "in_head": 6.0,
 }

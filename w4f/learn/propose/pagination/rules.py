@@ -11,13 +11,14 @@ from ....hel.printer import quote
 from ....runtime.engines import Node
 from ...induce.induction import LearnedField
 from ...induce.runner import PROBE, RuleRunner
+from ...pages.occurrences import get_attr
 from ...pages.page_index import PageIndex
 from ...pages.selectors import FieldHints, ScoredSelector, css, selectors_of, tag_test
 from ...pages.substrings import escaped
 from ...pages.texts import words
 from ...weights.next_link import PATH_COSTS, REGION_SHARE
 from . import links, wording
-from .numbers import NumberRow, own_nodes
+from .numbers import CURRENT_NAMES, NumberRow, own_nodes
 
 _HINTS = FieldHints(frozenset({"next"}))
 # How many elements around a link may name it, and how many may name its pager.
@@ -36,6 +37,11 @@ class _Path(NamedTuple):
     @property
     def probe(self) -> str:
         return f"{self.start}[*]{self.end}{PROBE}"
+
+    @property
+    def first(self) -> str:
+        """The probe of what the rule itself finds."""
+        return self.start + self.end + PROBE
 
 
 def next_field(indexes: Sequence[PageIndex]) -> list[LearnedField]:
@@ -59,12 +65,15 @@ def link_paths(indexes: Sequence[PageIndex], wanted: dict[PageIndex, Node | None
     """Paths to each page's wanted link, or to another with its address; best first."""
     every = (path for index, link in wanted.items() if link is not None for path in _paths_with_twins(index, link))
     ranked = sorted(every, key=lambda path: path.cost)
-    results = RuleRunner(tuple(indexes)).run([path.probe for path in ranked], traced=True)
+    firsts = [path.first for path in ranked if path.end]
+    results = RuleRunner(tuple(indexes)).run([*(path.probe for path in ranked), *firsts], traced=True)
 
     def fits(path: _Path, index: PageIndex, link: Node | None) -> bool:
         found = results[path.probe][index.scope].nodes
         if link is None:
             return not found
+        if path.end and not results[path.first][index.scope].nodes:
+            return False
         # A pager may stand above and below its list. Anything else that the path finds would be taken on the last page.
         address = links.target(index, link)
         return {links.target(index, each) for each in found} == {address} and (bool(address) or link in found)
@@ -117,7 +126,7 @@ def _descriptions(index: PageIndex, link: Node) -> Iterator[tuple[str, str, floa
     dom = index.dom
     tag, text = dom.tag(link), dom.text(link)
     if re.search(r"[^\d\s\[\]()]", text) and text.isprintable():
-        yield tag, f"{{.txt =~ /^{re.sub('[0-9]+', '[0-9]+', escaped(text))}$/}}", PATH_COSTS["text"]
+        yield tag, f"{{.txt =~ /^{_text_pattern(text)}$/}}", PATH_COSTS["text"]
     if (word := wording.NEXT_WORD.match(dom.attr(link, "title") or "")) and word[0].isalpha():
         yield f"{tag}[title^='{word[0]}']", "", PATH_COSTS["icon"]
     for icon in links.icons(index, link):
@@ -125,9 +134,23 @@ def _descriptions(index: PageIndex, link: Node) -> Iterator[tuple[str, str, floa
             yield tag, f"{{..img.getAttr(alt) == {quote(alt)}}}", PATH_COSTS["text"]
         if file := re.search(r"[\w-]+\.\w{3,4}(?=\?|$)", dom.attr(icon, "src") or ""):
             yield f"{tag}:has(img[src*='{file[0]}'])", "", PATH_COSTS["icon"]
-        for selector, _ in selectors_of(index, icon, _HINTS):
-            if selector.startswith(".") and words(selector) & links.ICON_NAMES:
-                yield f"{tag}:has({selector})", "", PATH_COSTS["icon"]
+        for name in ("href", "xlink:href"):
+            if symbol := re.search(r"#[\w-]+$", dom.attr(icon, name) or ""):
+                yield tag, f"{{..{tag_test(dom.tag(icon))}{get_attr(name)} =~ /{symbol[0]}$/}}", PATH_COSTS["icon"]
+        for selector in _pointing_selectors(index, icon):
+            yield f"{tag}:has({selector})", "", PATH_COSTS["icon"]
+    if not text:
+        yield from ((selector, "", PATH_COSTS["icon"]) for selector in _pointing_selectors(index, link))
+
+
+def _pointing_selectors(index: PageIndex, element: Node) -> Iterator[str]:
+    """The selectors by a class or an attribute that says which way an icon points."""
+    selectors = (selector for selector, _ in selectors_of(index, element, _HINTS))
+    return (each for each in selectors if each.startswith((".", "[data-")) and words(each) & links.ICON_NAMES)
+
+
+def _text_pattern(text: str) -> str:
+    return re.sub("[0-9]+", "[0-9]+", escaped(text))
 
 
 def _after_current(index: PageIndex, row: NumberRow, link: Node, regions: Sequence[ScoredSelector]) -> Iterator[_Path]:
@@ -137,13 +160,17 @@ def _after_current(index: PageIndex, row: NumberRow, link: Node, regions: Sequen
     dom, current, outer = index.dom, own_nodes(index, row.current), index.same_text_nodes(link)[-1]
     below = "" if outer is link else "..a"
     # On the last page, what follows the number may be a link back, or one that is switched off.
-    step = rf".next({tag_test(dom.tag(outer))}){{.txt =~ /^\W*\d+\W*$/}}{below}"
+    is_plain = re.fullmatch(r"\W*\d+\W*", dom.text(link))
+    form = r"\W*\d+\W*" if is_plain else _text_pattern(dom.text(link))
+    step = f".next({tag_test(dom.tag(outer))}){{.txt =~ /^{form}$/}}{below}"
     for region in regions:
         cost = PATH_COSTS["after_current_page"] + REGION_SHARE * region.cost
         if len(current) == 1:
             yield _Path(rf"{css(region.selector)}.pcdata{{.txt =~ /\d/}}", cost + PATH_COSTS["text"], step)
         for level, element in enumerate(reversed(current[1:])):
             up = f".parent({tag_test(dom.tag(current[-1]))})" if level else ""
-            for own in selectors_of(index, element, _HINTS):
+            to_itself = [ScoredSelector("a[href='#']", PATH_COSTS["text"])] if dom.attr(element, "href") == "#" else []
+            for own in selectors_of(index, element, _HINTS) + to_itself:
                 start = css(f"{region.selector} {own.selector}")
-                yield _Path(start, cost + own.cost + PATH_COSTS["level"] * level, up + step)
+                own_cost = PATH_COSTS["named_current"] if words(own.selector) & CURRENT_NAMES else own.cost
+                yield _Path(start, cost + own_cost + PATH_COSTS["level"] * level, up + step)
