@@ -128,6 +128,12 @@ def test_a_long_list_is_typed_by_all_its_records():
     assert run(taught((html, {"rows": [rows[1], rows[650]]})), html) == {"rows": rows}
 
 
+def test_a_text_full_of_figures_does_not_stall_the_search():
+    text = " ".join(f"Flour {at}.000 {at}0.00" for at in range(40))
+    layout = f"<p>{text} 5.000 50.00 {{}} 0.250 2.50 Water {text}</p>"
+    assert run(taught((layout.format("Yeast"), {"x": "Yeast"})), layout.format("Salt")) == {"x": "Salt"}
+
+
 def test_every_weight_has_a_prior():
     from benchmarks.induction_priors import PRIORS
 

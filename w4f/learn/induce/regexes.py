@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise, product
 from typing import NamedTuple
 
+from ...nsl.errors import ExtractionError
 from ...nsl.numbers import Numbers
 from ...runtime.extract.regexes import TimedRegex
 from ..pages.substrings import DIGITS, NUMBER, Substring, escaped, generalised
@@ -42,11 +43,17 @@ def induce_regexes(
         costs.update(dict.fromkeys(_candidates(substring, wanted, numbers)))
     found: dict[str, ScoredRegex] = {}
     for regex in sorted(costs, key=lambda regex: (regex.cost, len(regex.pattern))):
-        if len(found) < most and regex.pattern not in found:
-            first = TimedRegex(regex.pattern).first
-            if all(first(substring.text) == substring.value for substring in wanted) and not any(map(first, refused)):
-                found[regex.pattern] = regex
+        if len(found) < most and regex.pattern not in found and _fits(regex.pattern, wanted, refused):
+            found[regex.pattern] = regex
     return list(found.values())
+
+
+def _fits(pattern: str, wanted: Sequence[Substring], refused: Sequence[str]) -> bool:
+    first = TimedRegex(pattern).first
+    try:
+        return all(first(each.text) == each.value for each in wanted) and not any(map(first, refused))
+    except ExtractionError:  # It ran past the time limit.
+        return False
 
 
 def _candidates(substring: Substring, wanted: Sequence[Substring], numbers: Numbers | None) -> Iterator[ScoredRegex]:
@@ -91,7 +98,7 @@ def _lefts(before: str, literal_word_cost: float) -> Iterator[tuple[str, float]]
             cost -= COSTS["label_context_bonus"]
         yield pattern, cost
         if count == 1:
-            yield f".*{pattern}", cost + COSTS["last_context"]
+            yield f"^.*{pattern}", cost + COSTS["last_context"]
         if context == before:
             yield f"^(?:{pattern})?", cost + COSTS["optional_context"]
         elif count == 1:

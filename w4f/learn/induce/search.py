@@ -199,13 +199,13 @@ class _Search:
             wanted = case.wanted or ()
             for text in own[:_MAX_TEXTS] if len(own) <= _TEXTS_FOR_A_VALUE * len(wanted) + _SPARE_TEXTS else ():
                 inside = [places for key in wanted[:_MAX_VALUES] if (places := normalizer.substrings(text, key))]
-                if inside:
-                    parts.append(
-                        max((places[0] for places in inside), key=lambda substring: substring.end - substring.start)
-                    )
+                items = _in_order(inside)
+                # A text that holds several items has to be split, and a regex for one of them is of no use.
+                if inside and len(items) <= len(own):
+                    parts.append(max((places[0] for places in inside), key=lambda each: each.end - each.start))
                 elif many and not any(map(str.isalnum, text)):
                     separators.append(text)
-                if self.goal.many and len(own) == 1 and (items := _in_order(inside)) and len(items) == len(wanted):
+                if self.goal.many and len(own) == 1 and items and len(items) == len(wanted):
                     lists.append((text, items))
         found: list[tuple[str, float]] = []
         if parts and (separators or any(substring.before or substring.after for substring in parts)):

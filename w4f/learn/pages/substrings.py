@@ -48,7 +48,9 @@ def escaped(text: str) -> str:
 
 def generalised(text: str) -> str:
     """As `escaped`, with any number where the text has one."""
-    return r"[\d.,]+".join(map(escaped, re.split(DIGITS, text)))
+    pattern = r"[\d.,]+".join(map(escaped, re.split(DIGITS, text)))
+    # Without a space that must be there, a run of figures could be cut into two numbers at any place, which is slow.
+    return pattern.replace(r"]+\s*[", r"]+\s+[")
 
 
 def substrings(text: str, value: str) -> list[Substring]:

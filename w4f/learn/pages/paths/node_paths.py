@@ -54,7 +54,7 @@ def render(node_path: NodePath) -> list[tuple[str, float]]:
 
 
 def path_cost(node_path: NodePath) -> float:
-    return sum(min(cost for _, cost in path_step.picks()) for path_step in node_path)
+    return sum([each.cost if each.among == 1 else min([cost for _, cost in each.picks()]) for each in node_path])
 
 
 def single_step(step: str, cost: float, found: Sequence[Node], node: Node, risk: float = 1.0) -> list[NodePath]:

@@ -48,6 +48,8 @@ class TreePaths:
         self.dot = "" if scope.is_page else "."
         self.descend = "" if scope.is_page else ".."
         self._selectors: dict[Node, list[ScoredSelector]] = {}
+        self._best: dict[Node, list[NodePath]] = {}
+        self._anchors: dict[Node, list[tuple[ScoredSelector, NodePath]]] = {}
 
     def selectors_of(self, element: Node) -> list[ScoredSelector]:
         if element not in self._selectors:
@@ -92,14 +94,14 @@ class TreePaths:
         for scored in self.selectors_of(node):
             yield from self.selecting(scored.selector, scored.cost, node)
         anchors = [
-            (path_cost(node_path) + COSTS["anchor_level"] * depth, scored, ancestor, node_path)
+            (path_cost(node_path) + 2 * COSTS["anchor_level"] * depth, depth, ancestor, scored, node_path)
             for depth, ancestor in enumerate(self.ancestors(node)[1:_ANCHOR_LEVELS])
-            for scored in self.selectors_of(ancestor)[:_MAX_COMBINED_SELECTORS]
-            for node_path in self.selecting(scored.selector, scored.cost + COSTS["anchor_level"] * depth, ancestor)
+            for scored, node_path in self._as_anchor(ancestor)
         ]
         near = [each for each in anchors if each[2] is self.dom.parent(node)]
         best = sorted(anchors, key=lambda each: each[0])[:_MAX_ANCHORS]
-        for _, scored, ancestor, node_path in dict.fromkeys(best + near):
+        for _, depth, ancestor, scored, (step,) in dict.fromkeys(best + near):
+            node_path = (step._replace(cost=step.cost + COSTS["anchor_level"] * depth),)
             for own in self.selectors_of(node)[:_MAX_COMBINED_SELECTORS] if scored.cost < WEAK_ANCHOR_COST else ():
                 cost = node_path[0].cost + COSTS["descendant_selector"] + own.cost * ANCHORED_SHARE
                 yield from self.selecting(f"{scored.selector} {own.selector}", cost, node)
@@ -109,10 +111,21 @@ class TreePaths:
         else:
             yield from self.descents(self.scope.node, node, COSTS["unanchored_in_record"])
 
+    def _as_anchor(self, element: Node) -> list[tuple[ScoredSelector, NodePath]]:
+        if element not in self._anchors:
+            self._anchors[element] = [
+                (scored, node_path)
+                for scored in self.selectors_of(element)[:_MAX_COMBINED_SELECTORS]
+                for node_path in self.selecting(scored.selector, scored.cost, element)
+            ]
+        return self._anchors[element]
+
     def best(self, element: Node) -> list[NodePath]:
         if element is self.scope.node:
             return [()]
-        return sorted(self.to(element), key=path_cost)[:_MAX_PARENT_PATHS]
+        if element not in self._best:
+            self._best[element] = sorted(self.to(element), key=path_cost)[:_MAX_PARENT_PATHS]
+        return self._best[element]
 
     def _child(self, parent: Node, node: Node) -> NodePath:
         if self.index.is_text(node):
