@@ -122,6 +122,12 @@ def test_json():
     assert 'items = json[*] "@" ( // 2 records' in outlined('[{"a": 1}, {"a": 2}]')
 
 
+def test_each_part_of_a_mixed_array_is_shown():
+    text = outlined('[{"page": 1}, [{"a": 1}, {"a": 2}], "done", {"tags": [null, "x"]}]')
+    assert 'json "[0].page"; // "1"' in text and 'json "[2]"; // "done"' in text
+    assert 'json[*] "[1]" ( // 2 records' in text and 'json[*] "[3].tags"' in text
+
+
 @pytest.mark.parametrize(
     "data", [FEED, FEED.partition("?>")[2], FEED.encode("utf-16"), gzip.compress(FEED.encode())], ids=range(4)
 )
@@ -158,10 +164,13 @@ def test_the_command(w4fc, write):
     assert "4 records" in w4fc("outline", write("a.html", PAGE)).out
     assert w4fc("outline", "-", "--lines", 20, stdin=PAGE.encode()).out.count("\n") <= 20
     assert "cut short" in w4fc("outline", write("a.json", '{"a": [1')).err
+    assert "text/csv, not a page" in w4fc("outline", write("a.csv", "tea,price\nAssam,4\n")).err
+    assert "not an HTML page" in w4fc("outline", "-", stdin=b"\x89PNG\r\n\x1a\n\0\0<x\x01").err
     empty = w4fc("outline", write("b.html", "<div id=app></div>"))
     assert (empty.status, empty.err) == (1, "error: b.html: no value was found on it; perhaps a script fills it in\n")
 
 
-@pytest.mark.parametrize("page", ["swde/movie-imdb/0003.htm", "recipes/countryliving.com.html"])
-def test_real_pages(page):
+@pytest.mark.parametrize("page", ["swde/movie-imdb/0003.htm", "pagers/133.html"])
+def test_real_pages(page, caplog):
     outlined(shared(f"corpus/{page}").read_bytes())
+    assert not caplog.records

@@ -137,13 +137,20 @@ def _leaves(top: _Value, limit: int, skipped: set[str]) -> Iterator[_Value]:
             yield value
         elif isinstance(value.data, dict):
             pending += map(value.member, value.data)
-        elif isinstance(value.data, list) and len(value.data) == 1:
-            pending.appendleft(value.item(0))
+        elif isinstance(value.data, list) and _is_tuple(value.data):
+            pending.extendleft(value.item(at) for at in reversed(range(min(len(value.data), _SAMPLE))))
         elif isinstance(value.data, list) and value.data:
+            first = next((item for item in value.data[:_SAMPLE] if item), value.data[0])
             # `json[*]` takes the outermost array apart by itself.
-            is_plain = _is_scalar(value.data[0]) and not value.many
+            is_plain = _is_scalar(first) and not value.many
             query = value.query if is_plain else f"{value.query}[]"
-            pending.appendleft(_Value(query, value.names, value.data[0], many=True))
+            pending.appendleft(_Value(query, value.names, first, many=True))
+
+
+def _is_tuple(items: list[Any]) -> bool:
+    """Whether no item of an array stands for the others, as in `[{"page": 1}, [...]]`."""
+    sorts = {type(item) if isinstance(item, dict | list) else str for item in items[:_SAMPLE] if item is not None}
+    return len(items) == 1 or len(sorts) > 1 or (sorts == {dict} and not _records_in(items))
 
 
 def _is_scalar(data: Any) -> bool:
