@@ -34,6 +34,7 @@ def command(
     try:
         packages = for_each_spec(specs, lambda spec: _files(spec, str(engine), project=project, models=models))
     finally:
+        gc.freeze()  # Else the first collection would walk all of it.
         gc.enable()
     stale = []
     for name, files in zip(names, packages, strict=True):
