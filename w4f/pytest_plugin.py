@@ -56,7 +56,8 @@ class SavedPageTest(_Test):
         from .proof.compare import check_page
 
         if (check := check_page(self._page, self._wrapper)).status == "failed":
-            pytest.fail(str(check), pytrace=False)
+            hint = f"If the page's result is right as it is now, save it with w4fc test --update {self.path.name}"
+            pytest.fail(f"{check}\n{hint}", pytrace=False)
 
 
 class WrongSpec(_Test):
