@@ -148,6 +148,45 @@ def test_the_sites_own_name_is_not_the_brand():
     assert "brand" not in proposed_spec([page])
 
 
+def test_a_label_wins_over_a_position():
+    def page(name, stock, *more):
+        rows = [*more, ("Price", "£4.50"), ("Item number", f"{name}-10"), ("Availability", stock), ("Model", "7")]
+        cells = "".join(f"<tr><td>{label}<td>{value}" for label, value in rows)
+        return f"<h1>{name}</h1><table>{cells}</table><button>Add to basket</button>"
+
+    found = run(proposed_spec([page("Assam", "In stock")]), page("Uji", "No longer available", ("Origin", "Japan")))
+    assert (str(found.price), found.sku, found.in_stock, found.model) == ("4.50 GBP", "Uji-10", False, "7")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "field", "value"),
+    [
+        ('<del class="old-price">£99.00</del>', '<b class="pricewas">£6.00</b>', "price", "4.50 GBP"),
+        ("<main>", script({"@type": "Product", "offers": {"price": 450}}) + "<main>", "price", "4.50 GBP"),
+        ("<p>Product code: AG-1041", "<p>Black tea | Ref. AG-1041 | 100 g", "sku", "AG-1041"),
+        ('<p class="availability">In stock', "<p>Not available in red", "in_stock", "None"),
+        ("<main>", '<main><p class="brand">Learn more</p>', "brand", "None"),
+    ],
+    ids=["a former price", "cents in the data", "a line of facts", "no note on stock", "no brand"],
+)
+def test_what_misleads_on_a_products_page(old, new, field, value):
+    page = product("Assam", "£4.50", "AG-1041").replace(old, new)
+    assert str(getattr(run(proposed_spec([page]), page), field, None)) == value
+
+
+def test_the_usual_fields_of_a_list_have_the_usual_names():
+    def card(at):
+        text = f"Leaves of garden {at}, picked in spring, rolled by hand and dried slowly in the shade of hills."
+        return f"""<li class="c-box"><h3><a href="/{at}">Tea {at}</a></h3><p class="bfc">{text}</p>
+            <s>£{at}9.00</s> <b class="x1">£{at}.50</b><i class="stars stars-{at}"></i><u>In stock</u>"""
+
+    page = f"{MENU}<ul>{''.join(map(card, range(1, 6)))}</ul>"
+    wrapper = w4f.loads(proposed_spec([page]))
+    first = wrapper.to_dict(wrapper.parse(page, url="https://shop.example/"))["products"][0]
+    assert list(first) == ["title", "description", "old_price", "price", "in_stock", "rating", "link"]
+    assert (first["in_stock"], first["rating"]) == (True, "stars-1")
+
+
 TABLES = """<h2>Teas</h2><table><tr><th>Name<th>Price<th>Picked<th>Code<th>Sold
     <tr><td>Assam<sup class="reference">[1]</sup><td>£4.50<td>4 March 2024<td>007<td><span hidden>9</span>1,200
     <tr><td colspan="5">Green<tr><td>Sencha<td>–<td>5 May 2024<td>120<td><span class="sortkey">8</span>31</table>

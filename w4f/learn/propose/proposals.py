@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -11,12 +12,12 @@ from ..induce.runner import RuleRunner
 from ..naming import field_name
 from ..pages.page_index import PageIndex
 from . import pagination, records
-from .kinds import article, body, common, item, price, product, recognition, state
+from .kinds import article, body, common, item, price, product, recognition, state, wording
 from .suggestions import ListSuggestion, Suggestion, settle_list, settle_values, with_unique_names
 from .survey import labelled, lists, tables
 from .survey.landmarks import Landmarks
 from .survey.lists import RepeatedRegion
-from .value_types import ANY, TypeChooser
+from .value_types import ANY, TEXT, TypeChooser
 
 _MAX_TABLES, _MAX_LISTS, _MAX_LABELLED = 6, 2, 20
 # A further list is proposed only if it has this share of the first one's weight.
@@ -26,6 +27,10 @@ _MAX_LISTS_TRIED = 5
 _LONG_LIST = 1000
 # The characters that make a text a body, and the labelled values that make a page a data sheet.
 _MIN_BODY, _MIN_DATA_SHEET = 500, 3
+# On a page that has nothing else, a shorter text is worth having.
+_MIN_LONE_BODY = 100
+# What is called so stays a text, though this page has only digits there.
+_CODE_LABEL = re.compile(r"(?i)\b(?:number|no|nr|id|zip|version)$|nummer|num[eé]ro (?:de |du )?mod|mod[eè]l|size")
 # Text that is less than this share of the lists beside it is their introduction and notes, and no body.
 _MIN_BODY_SHARE = 0.25
 
@@ -39,19 +44,25 @@ def propose(indexes: Sequence[PageIndex], chooser: TypeChooser) -> list[LearnedF
     is_article = kind == "article"
     if kind != "product":
         kind = item.main_type(first, beside_article=is_article) or kind
+    if kind == "product":
+        data_tables = [each for each in data_tables if len(each.body) > 1 and not _compares_items(each)]
     suggested = list(_table_suggestions(first, data_tables, with_links=kind is None))
     list_fields = [field for each in suggested if (field := settle_list(runner, chooser, each))]
     listed = {each.node for each in data_tables}
     if kind is None:
         main = [each for each in regions if each.weight >= _MIN_LIST_SHARE * weighed[0].weight]
+        # A list of bare links is proposed only for a page that has nothing else, such as an index.
+        if any(lists.is_menu(first, each.items) for each in main) and _has_body_beside(first, listed, _MIN_BODY):
+            main = [each for each in main if not lists.is_menu(first, each.items)]
         for field, items in islice(_record_lists(runner, chooser, main), _MAX_LISTS):
             list_fields.append(field)
             listed.update(items)
         if not list_fields and (hidden := state.longest_list(first)):
             list_fields += filter(None, [settle_list(runner, chooser, hidden)])
         # A long text is worth having, also on a page that does not call itself an article.
-        is_article = not is_long_list and _has_body_beside(first, listed)
-        if is_article and not list_fields and len(labelled.labelled_values(first)) < _MIN_DATA_SHEET:
+        is_article = not is_long_list and _has_body_beside(first, listed, _MIN_BODY)
+        is_bare = not list_fields and len(labelled.labelled_values(first)) < _MIN_DATA_SHEET
+        if is_bare and not price.is_plain(first) and _has_body_beside(first, listed, _MIN_LONE_BODY):
             kind = "article"
     pages = [_value_suggestions(index, kind, listed) for index in indexes]
     if is_article and kind != "article":
@@ -59,7 +70,8 @@ def propose(indexes: Sequence[PageIndex], chooser: TypeChooser) -> list[LearnedF
     if kind and _show_one_item(indexes):
         pages = [[each._replace(may_agree=True) for each in own] for own in pages]
     fields = with_unique_names(_without_repeats(settle_values(runner, chooser, pages)) + list_fields)
-    if kind != "product":
+    # What follows a product or a recipe is another one, or more of its comments.
+    if kind in (None, "article"):
         links = {each.name: each for each in pagination.proposed_fields(indexes)}
         fields = [*(each for each in fields if each.name not in links), *links.values()]
     return fields
@@ -80,9 +92,9 @@ def _show_one_item(indexes: Sequence[PageIndex]) -> bool:
     return len(names) == 1 and all(names.pop())
 
 
-def _has_body_beside(index: PageIndex, listed: set[Node]) -> bool:
+def _has_body_beside(index: PageIndex, listed: set[Node], least: int) -> bool:
     length = body.expected_length(index) - body.expected_length(index, within=listed)
-    return length >= max(_MIN_BODY, _MIN_BODY_SHARE * sum(map(index.length, listed)))
+    return length >= max(least, _MIN_BODY_SHARE * sum(map(index.length, listed)))
 
 
 def _content_tables(index: PageIndex) -> list[tables.DataTable]:
@@ -92,6 +104,12 @@ def _content_tables(index: PageIndex) -> list[tables.DataTable]:
     shown = (each for each in found if not marks.is_hidden(each.node) and not marks.is_related(each.node))
     largest = sorted(shown, key=lambda each: -index.length(each.node))[:_MAX_TABLES]
     return sorted(largest, key=lambda each: index.number[each.node])
+
+
+def _compares_items(table: tables.DataTable) -> bool:
+    """Whether a table's headers are data, as in a chart of sizes or of similar products, and so differ on each page."""
+    headers = list(table.columns.values())
+    return not headers[0] or any(map(str.isdigit, "".join(headers)))
 
 
 def _table_suggestions(
@@ -126,21 +144,32 @@ def _value_suggestions(index: PageIndex, kind: str | None, listed: set[Node]) ->
         return article.suggest(index)
     if kind is None:
         found = [Suggestion("title", common.headline_rules(index))]
-        if not listed:
-            found.append(Suggestion("price", price.rules(index), ("Money",), may_agree=True))
+        found += _price_beside(index, listed)
     elif kind == "product":
         found = product.suggest(index)
     else:
-        return item.suggest(index, kind)
+        return item.suggest(index, kind) + (_price_beside(index, listed) if price.is_plain(index) else [])
     marks, known = Landmarks.of(index), {each.name for each in found if each.rules}
     values = labelled.labelled_values(index)
     pairs = (
-        Suggestion(field_name(each.label), [each.rule], ANY)
+        Suggestion(field_name(each.label), [each.rule], TEXT if _is_code(each.label) else ANY)
         for each in (labelled.largest_group(index, values) if kind else values)
         if listed.isdisjoint(index.ancestors_or_self(each.node)) and not marks.is_related(each.node)
     )
     further = (each for each in pairs if each.name and each.name not in known)
     return [each for each in found if each.rules] + list(islice(further, _MAX_LABELLED))
+
+
+def _price_beside(index: PageIndex, listed: set[Node]) -> list[Suggestion]:
+    """The price of a page that is not taken for a product's, unless it is one of a list's."""
+    shown = price.best_shown(index)
+    if shown and not (price.has_currency(shown) and listed.isdisjoint(index.ancestors_or_self(shown.element))):
+        return []
+    return [Suggestion("price", price.rules(index), ("Money",), may_agree=True)]
+
+
+def _is_code(label: str) -> bool:
+    return any(each.search(label) for each in (_CODE_LABEL, wording.SKU_LABEL, wording.OTHER_CODE_LABEL))
 
 
 def _without_repeats(fields: list[LearnedField]) -> list[LearnedField]:

@@ -15,12 +15,14 @@ from ..induce.candidates import Case, Goal
 from ..induce.lists import list_paths
 from ..induce.runner import RuleRunner
 from ..induce.search import rules_for
-from ..naming import field_name, list_name, value_name
+from ..naming import list_name
 from ..pages import repeats
 from ..pages.columns import ItemColumn, columns, value_nodes
 from ..pages.page_index import PageIndex, Scope
 from ..pages.selectors import css
-from ..pages.texts import QUALIFIERS, is_truncated, value_kind, words
+from ..pages.texts import is_truncated
+from . import record_names
+from .kinds import stock
 from .suggestions import ListSuggestion, Suggestion
 from .survey import locators, tables
 from .survey.landmarks import Landmarks
@@ -33,23 +35,32 @@ _DETAIL_LINK = (f"Link[{DETAIL_KIND}]",)
 _MAX_FIELDS, _MAX_SELECTORS, _MAX_PATHS = 15, 40, 2
 # The shares of the records that must have a value, or a link or picture, for it to be a field.
 _MIN_FILLED, _MIN_LINKED = 0.2, 0.5
+# Records share two fields that this share of them have, or else one, and then fill this share of all their columns.
+_USUALLY_FILLED, _MIN_DENSITY = 0.7, 0.4
 # The full search for a rule is slow, and is only needed for values that lie beside their item.
 _MAX_SEARCHES = 3
 # How many records are the examples for a search, and how many of their links are tried as the one to their page.
 _EXAMPLES, _MAX_LINKS_TRIED = 3, 3
 # A link is a record's title if a heading is one of this many elements around it.
 _HEADING_LEVELS = 3
+_RATING = "[class*=rating i], [class*=stars i]"
 
 
 def suggest(index: PageIndex, items: list[Node]) -> ListSuggestion | None:
     """A list with a record for each of these similar elements, and for those like them elsewhere on the page."""
     sample = repeats.best_named({index.scope: items[:SAMPLE]})[index.scope]
-    name = list_name(index, sample[0])
-    paths = _item_paths(index, sample, len(items), name)
+    found = _text_columns(index, sample)
+    if not _are_records(found, len(sample)):
+        return None
+    paths = _item_paths(index, sample, len(items), list_name(index, sample[0]))
     if not paths:
         return None
-    fields = list(islice(_text_fields(index, sample, paths[0]), _MAX_FIELDS))
-    fields += _link_field(index, sample) + _image_field(index, sample)
+    fields = list(islice(_text_fields(index, sample, found, paths[0]), _MAX_FIELDS))
+    # A former price needs a present one beside it.
+    if all(each.name != "price" for each in fields):
+        fields = [each._replace(name="price") if each.name == "old_price" else each for each in fields]
+    fields += _rating_field(index, sample) + _link_field(index, sample) + _image_field(index, sample)
+    name = record_names.list_name(index, sample[0], [each.name for each in fields])
     return ListSuggestion(name, paths, fields) if len(fields) > 1 else None
 
 
@@ -85,20 +96,32 @@ def _item_paths(index: PageIndex, sample: list[Node], count: int, name: str) -> 
     return [path.text for path in list_paths(RuleRunner((index,)), name, examples)[:1]]
 
 
-def _text_fields(index: PageIndex, sample: list[Node], path: str) -> Iterator[Suggestion]:
+def _text_columns(index: PageIndex, sample: list[Node]) -> list[ItemColumn]:
     dom = index.dom
     regions = records.regions([Scope(index, item) for item in sample], sample)
     if dom.tag(sample[0]) == "tr" and all(len(tops) == 1 for tops in regions.values()):
         values = {item: [cell for cell in dom.children(item, None) if index.length(cell)] for item in sample}
     else:
         values = {item: [node for top in tops for node in value_nodes(index, top)] for item, tops in regions.items()}
+    return columns(index, dict(values))
+
+
+def _are_records(found: list[ItemColumn], count: int) -> bool:
+    """Whether items have their fields in common. The sections of a page look alike, but each holds other things."""
+    shared = sum(not each.many and len(each.nodes) >= _USUALLY_FILLED * count for each in found)
+    return shared > 1 or (shared == 1 and sum(len(each.nodes) for each in found) >= _MIN_DENSITY * count * len(found))
+
+
+def _text_fields(index: PageIndex, sample: list[Node], found: list[ItemColumn], path: str) -> Iterator[Suggestion]:
     searches = 0
-    for column in columns(index, dict(values)):
+    for column in found:
         texts = list(map(index.text, column.every))
         is_filled = len(column.nodes) >= _MIN_FILLED * len(sample) and any(map(str.isalnum, "".join(texts)))
-        if not is_filled or len(set(texts)) == 1 or all(map(Landmarks.of(index).is_hidden, column.every)):
+        phrases = stock.phrases_of(index, column.every)
+        is_constant = len(set(texts)) == 1 and not phrases
+        if not is_filled or is_constant or all(map(Landmarks.of(index).is_hidden, column.every)):
             continue
-        name = _column_name(index, column)
+        name = record_names.column_name(index, column, len(sample))
         # A text that is cut short often stands whole in the element's title.
         is_whole = any(map(is_truncated, texts)) and all(steps.attr(index.page, e, "title") for e in column.every)
         value = ".getAttr(title)" if is_whole else locators.text_value(index, column.every)
@@ -107,19 +130,10 @@ def _text_fields(index: PageIndex, sample: list[Node], path: str) -> Iterator[Su
         if rule is None and searches < _MAX_SEARCHES:
             searches += 1
             rule = _searched_rule(index, path, column, Goal(name, column.many, accessor=value))
-        if rule is not None:
+        if rule is not None and phrases and not column.many:
+            yield Suggestion("in_stock", [f"{rule}, {stock.reading(phrases)}"], ("bool",), may_agree=True)
+        elif rule is not None:
             yield Suggestion(name, [rule], TEXT if name == "title" else ANY, column.many)
-
-
-def _column_name(index: PageIndex, column: ItemColumn) -> str:
-    item, (node, *_) = next(iter(column.nodes.items()))
-    kind = value_kind(index.text(node))
-    name = value_name(Scope(index, item), node) or field_name(kind)
-    # The usual fields have the same name on every site.
-    for usual in ("price", "title", "date", "author"):
-        if usual in words(name) and not words(name) & QUALIFIERS:
-            return usual
-    return name
 
 
 def _step_to(index: PageIndex, sample: list[Node], column: ItemColumn, name: str) -> str | None:
@@ -179,6 +193,22 @@ def _searched_rule(index: PageIndex, path: str, column: ItemColumn, goal: Goal) 
     if not rules:
         return None
     return f"{rules[0].text}, flatten" if goal.many and not rules[0].text.endswith("].txt") else rules[0].text
+
+
+def _rating_field(index: PageIndex, sample: list[Node]) -> list[Suggestion]:
+    """A rating that is drawn as stars, and so stands only in an attribute or a class."""
+    found = {
+        item: own for item in sample if (own := [e for e in index.select(item, _RATING)[:1] if not index.length(e)])
+    }
+    step = _step_to(index, sample, ItemColumn(found), "rating") if len(found) >= _MIN_LINKED * len(sample) else None
+    if step is None:
+        return []
+    for attribute in ("data-rating", "aria-label", "title", "class"):
+        values = [index.dom.attr(own[0], attribute) or "" for own in found.values()]
+        if all(values) and len(set(values)) > 1:
+            rule = f"{step}.getAttr({attribute})"
+            return [Suggestion("rating", [rf"{rule}, match /\S+$/" if attribute == "class" else rule], ANY)]
+    return []
 
 
 def _link_field(index: PageIndex, sample: list[Node]) -> list[Suggestion]:

@@ -87,6 +87,9 @@ def settle_list(runner: RuleRunner, chooser: TypeChooser, suggestion: ListSugges
                 fields.append(field)
                 seen.append(values)
         if fields:
+            # A first record with no value at all is the list's header.
+            if path.endswith("[*]") and all(len(page) > 1 and not any(leaves(page[0])) for page in pages):
+                path = path.removesuffix("[*]") + "[1-]"
             return LearnedField(suggestion.name, "", (forked(path, with_unique_names(fields)),))
     return None
 

@@ -25,6 +25,8 @@ _NUMBERS = ("int", "Decimal", "Money")
 _ONE_DIGIT = str.maketrans("23456789", "11111111")
 _DAY_FORMATS = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%Y/%m/%d")
 _MAX_PRICE_DECIMALS = 2
+# What programs write for a date that was never set.
+_NO_DATE = ("0001-01-01", "1970-01-01T00:00")
 
 
 class TypeChooser:
@@ -52,7 +54,8 @@ class TypeChooser:
             yield from self._with_notation(name, texts)
         elif name in (*DATE, "timedelta"):
             if _read_all(_reader(name, self.locale), texts):
-                yield name
+                if not all(text.startswith(_NO_DATE) for text in texts):
+                    yield name
             elif name == "date":
                 yield from self._with_day_format(texts)
         elif name != "Url" or all(map(_is_address, texts)):

@@ -27,6 +27,8 @@ PRICE = {
     "amount_repeats": 0.87,
     "like_other_prices": -3.96,
     "amount_in_description": 2.64,
+    "higher_of_a_pair": -1.5,
+    "in_teaser": -2.0,
     "earlier_prices": -3.76,
 }
 
@@ -50,6 +52,7 @@ SKU = {
     "one_of_many": -3.0,
     "is_short": -1.02,
     "agrees_with_embedded": 1.66,
+    "used_in_markup": 1.0,
     "agrees_with_address": 2.82,
 }
 
@@ -65,6 +68,8 @@ STOCK = {
     "named_stock": 2.2,
     "further_words": -1.55,
     "one_of_many": -1.08,
+    "named_delivery": -3.0,
+    "in_teaser": -2.0,
     "of_one_variant": -0.86,
     "sold_out_beside_cart_button": -2.92,
 }
@@ -110,6 +115,8 @@ KIND = {
     "product_stock_shown": 1.83,
     "product_price_with_stock": 1.73,
     "product_cart_button": 1.51,
+    "product_price_plain": 1.5,
+    "product_quantity_field": 1.5,
     "product_in_a_shop": 1.42,
     "article_item": 2.66,
     "article_by_open_graph": 3.26,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import islice
 
 from ...pages.page_index import PageIndex
@@ -25,10 +26,8 @@ def suggest(index: PageIndex) -> list[Suggestion]:
     def given(*paths: str) -> list[str]:
         return embedded.property_rules(index, "Article", *paths)
 
-    title = (
-        given("headline") + common.headline_rules(index) + marks.meta_rules("og:title") + state.rules(index, "title")
-    )
-    author = given("author.name") or state.rules(index, "author") or _shown_author(index)
+    title = given("headline") + state.rules(index, "title") + common.name_rules(index)
+    author = _given_author(index) or state.rules(index, "author") or _shown_author(index)
     date = given("datePublished", "dateCreated") + marks.meta_rules(*_DATE_METAS)
     date += state.rules(index, "datepublished", "publishedat", "date") + _shown_date(index)
     return [
@@ -37,6 +36,19 @@ def suggest(index: PageIndex) -> list[Suggestion]:
         Suggestion("date", date, DATE, may_agree=True),
         Suggestion("body", body.rules(index) + state.rules(index, "body", "content")),
     ]
+
+
+def _given_author(index: PageIndex) -> list[str]:
+    rules = embedded.property_rules(index, "Article", "author.name")
+    name = embedded.property_text(index, embedded.schema_items(index, "Article")[0], "author.name") if rules else ""
+    return [rule + _without_lead(name) for rule in rules]
+
+
+def _without_lead(name: str) -> str:
+    """The operator that takes `By` or a label such as `Text:` off an author's name, if it has one."""
+    if re.match(r"\w+: ", name):
+        return ', replace /^\\w+: / ""'
+    return ', replace /^(?:\\w+ )?by /i ""' if re.match(r"(?i)(?:\w+ )?by ", name) else ""
 
 
 def _shown_author(index: PageIndex) -> list[str]:
@@ -51,6 +63,6 @@ def _shown_date(index: PageIndex) -> list[str]:
     found = []
     elements = (each for each in common.near_headline(index, _DATE) if index.length(each) in _DATE_LENGTHS)
     for element in islice(elements, _MAX_DATES):
-        for path in locators.paths_to(index, element, "date published")[:1]:
+        for path in locators.paths_to(index, element, "date published", any_position=False)[:1]:
             found += [f"{path}.getAttr(datetime)", f"{path}.txt", f"{path}.txt, match /{_DATE_IN_TEXT}/"]
     return found

@@ -90,7 +90,7 @@ def _blocks(index: PageIndex) -> list[TextBlock]:
     dom, texts = index.dom, defaultdict(list)
     for text in index.texts:
         element = next((each for each in index.ancestors_or_self(text) if dom.tag(each) in BLOCKS), None)
-        if element is not None and index.is_in_body(text):
+        if element is not None and index.is_in_body(text) and dom.tag(dom.parent(text)) != "option":
             texts[element].append(text)
     blocks = (TextBlock(element, own, sum(map(index.length, own))) for element, own in texts.items())
     return [each for each in blocks if each.length]

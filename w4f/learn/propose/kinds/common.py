@@ -18,6 +18,12 @@ def headline_rules(index: PageIndex) -> list[str]:
     return [] if marks.headline is None else locators.text_rules(index, marks.headline, "title name")
 
 
+def name_rules(index: PageIndex) -> list[str]:
+    """Rules for the name of the page's item: its headline, or else what the page's head calls it."""
+    marks = Landmarks.of(index)
+    return headline_rules(index) + marks.meta_rules("og:title") or ["title.txt"]
+
+
 def near_headline(index: PageIndex, selector: str) -> Iterator[Node]:
     """The matching elements that may belong to the page's own item, nearest to the headline first."""
     marks = Landmarks.of(index)

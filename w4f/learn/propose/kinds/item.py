@@ -16,19 +16,26 @@ from ..value_types import DATE, TEXT
 from . import price
 
 # Types that have their own fields, or that describe the site, the page or a part of it.
-_OTHER_TYPES = "Product Article WebPage WebSite WebPageElement ItemList ListItem ImageObject Offer Rating Action"
+_OTHER_TYPES = (
+    "Product Article WebPage WebSite WebPageElement ItemList ListItem ImageObject Offer Rating Action ClaimReview"
+)
 # Types that stand beside an article without being its subject.
 _BESIDE_AN_ARTICLE = "Organization Person MediaObject Review Blog Comment"
-_SKIPPED = frozenset(
-    {"mainEntityOfPage", "isPartOf", "potentialAction", "publisher", "sameAs", "review", "comment", "video"}
-)
+# Properties that describe the page and not its item, or that are the same on all of a site's pages.
+_SKIPPED = frozenset({
+    "mainEntityOfPage", "isPartOf", "hasPart", "potentialAction", "publisher", "sameAs", "review", "comment", "video",
+    "isAccessibleForFree", "isBasedOn", "bestRating", "worstRating", "thumbnailUrl", "speakable",
+})  # fmt: skip
 # Properties that are lists even on a page that has only one value for them.
-_LISTS = frozenset({"recipeIngredient", "recipeInstructions", "step", "actor", "performer", "openingHours"})
-_SINGLE = frozenset({"image", "logo", "name", "url", "thumbnailUrl", "recipeYield"})
+_LISTS = frozenset({
+    "recipeIngredient", "recipeInstructions", "recipeCategory", "recipeCuisine", "step", "actor", "performer",
+    "openingHours", "genre",
+})  # fmt: skip
+_SINGLE = frozenset({"image", "logo", "name", "url", "recipeYield"})
 _CODE_NAME = re.compile(r"name|title|code|isbn|gtin|sku|identifier|phone|number$|version|description", re.IGNORECASE)
 _MAX_FIELDS, _MAX_DEPTH = 30, 3
-# An item with fewer, its type included, only mentions a thing and does not describe it.
-_MIN_PROPERTIES = 4
+# An item with fewer only mentions a thing and does not describe it.
+_MIN_PROPERTIES = 3
 
 
 def main_type(index: PageIndex, *, beside_article: bool) -> str | None:
@@ -38,7 +45,7 @@ def main_type(index: PageIndex, *, beside_article: bool) -> str | None:
     marks = Landmarks.of(index)
     for type_name in embedded.schema_types(index):
         items = [] if type_name.lower() in others else embedded.schema_items(index, type_name)
-        if not items or not embedded.is_own(items[0]) or len(items[0].thing) < _MIN_PROPERTIES:
+        if not items or not embedded.is_own(items[0]) or len(_described(items[0])) < _MIN_PROPERTIES:
             continue
         name = embedded.property_text(index, items[0], "name") or embedded.property_text(index, items[0], "title")
         # A site's owner is named in the title of every page.
@@ -51,6 +58,10 @@ def main_type(index: PageIndex, *, beside_article: bool) -> str | None:
     return None
 
 
+def _described(item: Item) -> list[str]:
+    return [key for key in item.thing if embedded.is_lasting_key(key) and key not in _SKIPPED]
+
+
 def suggest(index: PageIndex, type_name: str) -> list[Suggestion]:
     """A field for each property, called as schema.org calls it."""
     items = embedded.schema_items(index, type_name)[:1]
@@ -59,9 +70,9 @@ def suggest(index: PageIndex, type_name: str) -> list[Suggestion]:
 
 
 def _fields(index: PageIndex, type_name: str, top: Item, item: Item, prefix: str) -> Iterator[Suggestion]:
-    for key in filter(embedded.is_lasting_key, item.thing):
+    for key in _described(item):
         path = prefix + key
-        values = [] if key in _SKIPPED else embedded.property_values(index, top, path)
+        values = embedded.property_values(index, top, path)
         if not values:
             continue
         text = embedded.property_text(index, top, path)

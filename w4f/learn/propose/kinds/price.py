@@ -17,36 +17,57 @@ from ...pages.page_index import PageIndex
 from ...pages.substrings import escaped
 from ...pages.texts import words
 from ...weights import proposals as weights
-from ..ranking import Alternative, best, log_count
+from ..ranking import Alternative, best, log_count, probability, score
 from ..survey import embedded, locators
 from ..survey.landmarks import Landmarks
 from . import state, wording
 
 _CURRENCY = (
-    r"(?:\b[A-Z]{1,3} ?)?[$£¥€₠-₿￥￡]|[円元원]|(?<![^\W\d])(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|NZD"
-    r"|SEK|NOK|DKK|PLN|CZK|HUF|RON|INR|BRL|MXN|ZAR|AED|SAR|TRY|RUB|UAH|BYN|KZT|CNY"
-    r"|TL|RM|Rs|Rp|Ft|Kč|zł|kn|[kK]r|[lL]ei|руб|р|грн|лв|тг|ر\.س|د\.إ)(?![^\W\d])\.?"
+    r"(?:\b[A-Z]{1,3} ?)?[$£¥€₠-₿￥￡฿৳֏﷼]|[円元원]|(?<![^\W\d])(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK"
+    r"|HUF|RON|BGN|HRK|RSD|INR|PKR|BRL|MXN|ARS|CLP|COP|ZAR|NGN|KES|EGP|AED|SAR|QAR|KWD|ILS|TRY|RUB|UAH|BYN|KZT|CNY|RMB"
+    r"|HKD|TWD|KRW|SGD|MYR|IDR|PHP|THB|VND|TL|RM|KM|Rs|Rp|Ft|Fr|Tk|KSh|Kč|zł|din|đ|[kK][nr]|[lL]ei|[eE]uros?|S/"
+    r"|[рР]уб(?:лей|ля)?|р|грн|лв|тг|тенге|сом|сум|บาท|ر\.س|د\.إ|ريال|درهم|جنيه|تومان)(?![^\W\d])\.?"
 )
-_AMOUNT = r"\d{1,3}(?:[ .,'’]\d{3})+(?:[.,]\d\d?)?(?!\d)|\d+(?:[.,]\d\d?)?(?!\d)"
+# In India the digits before the last three come in pairs.
+_AMOUNT = r"\d{1,3}(?:,\d\d)*(?:[ .,'’]\d{3})+(?:[.,]\d\d?)?(?!\d)|\d+(?:[.,]\d\d?)?(?!\d)"
 _PRICE = re.compile(rf"(?P<before>{_CURRENCY}) ?(?P<first>{_AMOUNT})|(?P<second>{_AMOUNT}) ?(?P<after>{_CURRENCY})")
 _NUMBER = re.compile(_AMOUNT)
 # Cents in an element of their own, which readable text sets apart with a space.
 _CENTS_APART = r"(\d) ?[.,]? (\d\d)\b"
-_AMOUNT_IN_A_RULE = r"\d(?:[\d.,]| (?=\d{3}))*(?<![.,])"
+_AMOUNT_IN_A_RULE = r"\d+(?:[.,]\d+| \d{3})*"
 _MAX_LENGTH, _MAX_LEVELS, _MAX_CANDIDATES = 45, 4, 400
+# A price in a line of its own may share its element with this much other text.
+_MAX_SHARED_LENGTH = 200
+# A price this many texts from another one is the other half of a pair, as a sale's price is of the former one.
+_PAIR_REACH = 3
+# An amount that is less than a third of its neighbour is a saving or an instalment.
+_MAX_MARKDOWN = 3
+# A price with this probability is the product's even where its embedded data or the kind of its page say otherwise.
+_PLAIN = 0.9
 # So many items show whether a page has several products.
 _MAX_PRODUCTS = 20
 # The element around a price and its cents has at most this many characters more, such as a currency.
 _CENTS_REACH = 8
 _OFFER_PATHS = ("offers.price", "offers.lowPrice", "offers.priceSpecification.price", "offers.offers.price")
+_PRICE_METAS = ("product:sale_price:amount", "product:price:amount", "og:price:amount")
+_GLUED_NAME = re.compile("price|preis|prezzo|precio|prijs")
 _PRICE_NAMES = words("price pricing prix preis precio preco prezzo prijs pris cena pret amount cost money prc")
 _CURRENT_NAMES = words("current sale final now special our new deal actual selling main best offer buy our buybox")
-_FORMER_NAMES = words(
-    "old was list regular strike strikethrough through original rrp msrp compare before previous retail crossed market"
-)
+_FORMER_NAMES = words("old was strike strikethrough through original rrp msrp compare before previous crossed")
+# Shops use these names for a former price beside a sale's, and for the price itself where there is no sale.
+_REGULAR_NAMES = words("regular list retail market standard normal")
 _OTHER_NAMES = words(
     "shipping delivery ship saving save installment instalment unit per monthly month total subtotal tax fee coupon "
     "warranty credit point bonus cart basket used"
+)
+# A price with one of these features does not make the next one a later price.
+_NOT_COUNTED = (
+    "before_headline",
+    "hidden",
+    "struck_through",
+    "in_boilerplate",
+    "named_former",
+    "labelled_other_amount",
 )
 
 
@@ -60,27 +81,55 @@ class ShownPrice(NamedTuple):
 
 def rules(index: PageIndex) -> list[str]:
     """Rules for the price, best first."""
-    shown = best(candidates(index), weights.PRICE)
-    return [*embedded_rules(index), *([] if shown is None else _shown_rules(index, shown))]
+    shown, given = best_shown(index), embedded_prices(index)
+    embedded_rules = [rule for rule, _ in given]
+    if shown is None:
+        return embedded_rules
+    if given and is_plain(index) and not _may_be_shown(index, given[0][1]):
+        return _shown_rules(index, shown) + embedded_rules
+    return embedded_rules + _shown_rules(index, shown)
 
 
-def embedded_rules(index: PageIndex) -> list[str]:
+def has_currency(shown: ShownPrice) -> bool:
+    return _PRICE.search(shown.text) is not None
+
+
+def best_shown(index: PageIndex) -> ShownPrice | None:
+    return best(candidates(index), weights.PRICE)
+
+
+def is_plain(index: PageIndex) -> bool:
+    """Whether the page leaves no doubt that it shows the price of its own item."""
+    return any(probability(each.features, weights.PRICE) >= _PLAIN for each in candidates(index))
+
+
+def _may_be_shown(index: PageIndex, text: str) -> bool:
+    """Whether the page offers an embedded amount. Its data may instead hold a former price, or count in cents."""
+    amounts = {_amount(text), Decimal(text) if re.fullmatch(r"\d+(?:\.\d+)?", text) else None}
+    return any(each.amount in amounts and score(features, weights.PRICE) > 0 for each, features in candidates(index))
+
+
+def embedded_prices(index: PageIndex) -> list[tuple[str, str]]:
+    """A rule and its amount for each price that the page gives to programs, best first."""
     marks, found = Landmarks.of(index), []
     for type_name, paths in (("Product", _OFFER_PATHS), ("Offer", ("price", "lowPrice"))):
         for item in embedded.schema_items(index, type_name)[:1]:
             if is_own_product(index, item):
-                found += [rule for path in paths for rule in offer_rules(index, type_name, item, path)]
-    names = ("product:sale_price:amount", "product:price:amount", "og:price:amount")
-    for name in (each for each in names if _is_positive(marks.meta(each))):
+                found += [
+                    (rule, embedded.property_text(index, item, path))
+                    for path in paths
+                    for rule in offer_rules(index, type_name, item, path)
+                ]
+    for name in (each for each in _PRICE_METAS if _is_positive(marks.meta(each))):
         (amount,) = marks.meta_rules(name)
         for currency in marks.meta_rules(name.replace("amount", "currency")):
-            found.append(_with_currency(f"html ( .{amount} # .{currency} )"))
-        found.append(amount)
+            found.append((_with_currency(f"html ( .{amount} # .{currency} )"), marks.meta(name)))
+        found.append((amount, marks.meta(name)))
     # A script may count in cents, so its price must be one that the page shows, if it shows any.
     shown = {each.value.amount for each in candidates(index)}
     for rule, value in state.members(index, *state.PRICE_KEYS):
         if _is_positive(str(value)) and (not shown or _amount(str(value)) in shown):
-            found.append(rule)
+            found.append((rule, str(value)))
     return found
 
 
@@ -145,6 +194,8 @@ def _shown_prices(index: PageIndex) -> Iterator[ShownPrice]:
             continue
         around = islice(index.ancestors_or_self(index.dom.parent(text)), _MAX_LEVELS)
         small = [each for each in around if index.length(each) <= _MAX_LENGTH]
+        if not small and _begins_with_price(index, text):
+            small = [index.dom.parent(text)]
         if not small or not seen.isdisjoint(small[:1]) or index.dom.tag(small[0]) in ("option", "title"):
             continue
         for element in small:
@@ -153,14 +204,40 @@ def _shown_prices(index: PageIndex) -> Iterator[ShownPrice]:
                 amount = _amount(found["first"] or found["second"])
                 break
         else:
-            named = (each for each in small if marks.names(each) & _PRICE_NAMES and _is_whole(index, each))
+            named = (
+                each for each in small if _taken_apart(marks.names(each)) & _PRICE_NAMES and _is_whole(index, each)
+            )
             if (element := next(named, None)) is None:
                 continue
             joined = _with_cents_joined(index, element)
-            amount = _amount(joined)
+            amount = None if re.search(r"\d ?%", joined) else _amount(joined)
         if element not in seen and amount is not None:
             seen.add(element)
             yield ShownPrice(element, joined, amount)
+
+
+def _begins_with_price(index: PageIndex, text: Node) -> bool:
+    """Whether a text has the first price of an element that holds some more lines."""
+    element = index.dom.parent(text)
+    own = _PRICE.search(index.text(text)) if index.length(element) <= _MAX_SHARED_LENGTH else None
+    return own is not None and (first := _PRICE.search(index.text(element))) is not None and first[0] == own[0]
+
+
+def _taken_apart(names: frozenset[str]) -> frozenset[str]:
+    """The names, with the parts of those that are written as one word, such as `oldprice`."""
+    return names.union(*(words(_GLUED_NAME.sub(r" \g<0> ", each)) for each in names if _GLUED_NAME.search(each)))
+
+
+def is_former(index: PageIndex, element: Node) -> bool:
+    """Whether a price is struck through, or its element is called after an earlier price."""
+    return _is_struck(index, element) or bool(
+        _taken_apart(Landmarks.of(index).names_around(element, 2)) & _FORMER_NAMES
+    )
+
+
+def _is_struck(index: PageIndex, element: Node) -> bool:
+    styles = " ".join(index.dom.attr(each, "style") or "" for each in islice(index.ancestors_or_self(element), 2))
+    return "line-through" in styles or not Landmarks.of(index).regions(element).isdisjoint(("<del>", "<s>", "<strike>"))
 
 
 def _is_whole(index: PageIndex, element: Node) -> bool:
@@ -185,37 +262,43 @@ def _candidates(page: Page) -> list[Alternative[ShownPrice]]:
     described = f"{marks.title} {marks.meta('description')} {marks.meta('og:description')}"
     mentioned = {_amount(found[0]) for found in _PRICE.finditer(described)}
     found, earlier = [], 0
-    for each in prices:
-        features = marks.place_features(each.element) | _own_features(index, each)
+    for at, each in enumerate(prices):
+        beside = [
+            e for e in prices[max(at - 1, 0) : at + 2] if abs(marks.distance(e.element, each.element)) <= _PAIR_REACH
+        ]
+        is_higher = any(each.amount / _MAX_MARKDOWN <= other.amount < each.amount for other in beside)
+        features = marks.place_features(each.element) | _own_features(index, each, is_higher=is_higher)
         to_buttons = (abs(marks.distance(button, each.element)) for button in buttons)
         features |= {
             "distance_from_cart_button": log_count(min(to_buttons, default=20)),
             "amount_repeats": log_count(amounts[each.amount] - 1),
             "like_other_prices": log_count(min(len(peers[marks.shape(each.element)]) - 1, 20)),
             "amount_in_description": each.amount in mentioned,
+            "in_teaser": marks.is_in_teaser(each.element),
             "earlier_prices": log_count(min(earlier, 20)),
         }
-        if not any(features[name] for name in ("before_headline", "hidden", "struck_through", "in_boilerplate")):
+        if not any(features[name] for name in _NOT_COUNTED):
             earlier += 1
         found.append(Alternative(each, features))
     return found
 
 
-def _own_features(index: PageIndex, price: ShownPrice) -> dict[str, float]:
+def _own_features(index: PageIndex, price: ShownPrice, *, is_higher: bool) -> dict[str, float]:
+    """`is_higher` tells that a lower price stands beside it."""
     marks, element = Landmarks.of(index), price.element
-    near, rest = marks.names_around(element, 2), _NUMBER.sub("", _PRICE.sub("", price.text))
+    near, around = _taken_apart(marks.names_around(element, 2)), _taken_apart(marks.names_around(element))
+    rest = _NUMBER.sub("", _PRICE.sub("", price.text))
     before = marks.text_before(element)
     label = f"{before if len(before) <= _MAX_LENGTH else ''} {rest}"
-    styles = " ".join(index.dom.attr(each, "style") or "" for each in islice(index.ancestors_or_self(element), 2))
-    is_struck = not marks.regions(element).isdisjoint(("<del>", "<s>", "<strike>")) or "line-through" in styles
     return {
-        "has_currency": _PRICE.search(price.text) is not None,
+        "has_currency": has_currency(price),
         "named_price": bool(near & _PRICE_NAMES),
         "region_named_price": bool(marks.regions(element) & _PRICE_NAMES),
-        "named_current": bool(marks.names_around(element) & _CURRENT_NAMES),
-        "named_former": bool(near & _FORMER_NAMES),
-        "named_other_amount": bool(marks.names_around(element) & _OTHER_NAMES),
-        "struck_through": is_struck,
+        "named_current": bool(around & _CURRENT_NAMES),
+        "named_former": bool(near & _FORMER_NAMES or (is_higher and near & _REGULAR_NAMES)),
+        "higher_of_a_pair": is_higher,
+        "named_other_amount": bool(around & _OTHER_NAMES),
+        "struck_through": _is_struck(index, element),
         "labelled_price": wording.PRICE_LABEL.search(label) is not None,
         "labelled_other_amount": wording.OTHER_AMOUNT_LABEL.search(label) is not None,
         "further_words": log_count(sum(map(str.isalpha, rest))),
@@ -235,4 +318,5 @@ def _shown_rules(index: PageIndex, price: ShownPrice) -> list[str]:
             cuts[1:] = [f", match /{symbol} ?{_AMOUNT_IN_A_RULE}/", f", match /{symbol} ?({_AMOUNT_IN_A_RULE})/"]
         else:
             cuts[1:] = [f", match /{_AMOUNT_IN_A_RULE} ?{symbol}/", f", match /({_AMOUNT_IN_A_RULE}) ?{symbol}/"]
-    return [rule + joining + cut for rule in locators.text_rules(index, price.element, "price")[:2] for cut in cuts]
+    places = locators.text_rules(index, price.element, "price", any_position=True)[:2]
+    return [rule + joining + cut for rule in places for cut in cuts]

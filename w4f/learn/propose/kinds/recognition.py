@@ -38,7 +38,7 @@ def candidates(index: PageIndex, lists: Sequence[RepeatedRegion]) -> list[Altern
 def _product_features(index: PageIndex, lists: Sequence[RepeatedRegion]) -> dict[str, float]:
     marks = Landmarks.of(index)
     items, buttons = embedded.schema_items(index, "Product"), wording.cart_buttons(index)
-    shown = best(price.candidates(index), weights.PRICE)
+    shown = price.best_shown(index)
     code = best(sku.candidates(index), weights.SKU)
     sources = [features for each, features in sku.candidates(index) if code is not None and each.text == code.text]
     listed = {item for region in lists for item in region.items}
@@ -48,14 +48,16 @@ def _product_features(index: PageIndex, lists: Sequence[RepeatedRegion]) -> dict
         "product_item": any(price.is_own_product(index, each) for each in items[:1])
         or bool(state.members(index, *state.PRICE_KEYS)),
         "product_by_open_graph": "product" in marks.meta("og:type").lower(),
-        "product_price_embedded": bool(price.embedded_rules(index)),
+        "product_price_embedded": bool(price.embedded_prices(index)),
         "product_price_shown": shown is not None,
+        "product_price_plain": price.is_plain(index) and not is_listed,
         "product_price_in_list": is_listed,
         "product_code": code is not None,
         "product_code_labelled": any(each.get("sku_label") for each in sources),
         "product_stock_shown": shows_stock,
         "product_price_with_stock": shows_stock and shown is not None and not is_listed,
         "product_in_a_shop": bool(marks.select(wording.CART_LINK)),
+        "product_quantity_field": 0 < len(marks.select(wording.QUANTITY_FIELD)) <= _MAX_CART_BUTTONS,
         "product_cart_button": 0 < len(buttons) <= _MAX_CART_BUTTONS,
     }
 
@@ -71,6 +73,8 @@ def _article_features(index: PageIndex, lists: Sequence[RepeatedRegion]) -> dict
     marks, length = Landmarks.of(index), body.expected_length(index)
     articles = [each for each in embedded.schema_items(index, "Article") if embedded.is_own(each)]
     headlines = {embedded.property_text(index, each, "headline") for each in articles}
+    # However many the comments are, they do not make an article a list.
+    lists = [each for each in lists if "comment" not in marks.regions(each.items[0])]
     listed = lists[0].items if lists else []
     in_list = body.expected_length(index, within=set(listed))
     return {

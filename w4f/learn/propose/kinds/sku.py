@@ -12,6 +12,7 @@ from ....runtime.engines import Node
 from ....runtime.page import Page
 from ...pages.page_index import PageIndex
 from ...pages.selectors import css
+from ...pages.texts import alphanumeric
 from ...weights import proposals as weights
 from ..ranking import Alternative, best
 from ..survey import embedded, labelled, locators
@@ -23,17 +24,21 @@ _CODE = re.compile(r"(?=[\w./-]*\d)[A-Za-z0-9][A-Za-z0-9_./-]{1,28}[A-Za-z0-9]")
 _LABEL_AND_CODE = re.compile(
     rf"\W?(?P<label>[^\W\d][^\d:：#]{{0,28}}?(?:\s?[:：#.]|(?= )))\s*(?P<code>{_CODE.pattern})\W?"
 )
+_BETWEEN_FACTS = re.compile(r"\s[-–|/•·]\s|[,;]\s|\s?[()]\s?")
 _NOT_A_CODE = re.compile(r"\d+[.,]\d\d?|\d\d?[./-]\d\d?[./-]\d{2,4}|\d{4}-\d\d-\d\d|\d+(?:[cm]m|[km]?g|m?l|[GM]B)")
 _SKU_NAME = re.compile(
     r"sku|(?:product|prod|item|art|article)[-_ ]?(?:code|id\b|n[or]\b|num|ref)|\b(?:reference|articul|artikul)",
     re.IGNORECASE,
 )
-_CODE_IN_ADDRESS = r"\d{5,}(?=\D*$)"
+_CODE_IN_ADDRESS = r"\d{5,}\b(?=\D*$)"
 _MAX_LENGTH = 60
+# A line of several facts, as in `Brand: Leaf | SKU: 12`, may be this long.
+_MAX_LINE = 150
 # A code of so few characters may as well be a size or a count.
 _SHORT_CODE = 3
-_ATTRIBUTES = ("data-sku", "data-product-sku", "data-product-id")
-_INPUTS = ("sku", "product_id", "productId", "product")
+_ATTRIBUTES = ("data-sku", "data-product-sku", "data-product-code", "data-product-id", "data-productid", "data-item-id")
+_INPUTS = ("sku", "product_id", "productId", "product-id", "id_product", "products_id", "itemId", "pid", "product")
+_NAMING, _FOR_TESTS = ("class", "id", "itemprop"), ("data-test", "data-qa")
 
 
 class Code(NamedTuple):
@@ -62,15 +67,28 @@ def _candidates(page: Page) -> list[Alternative[Code]]:
     embedded_codes, shown = list(_embedded_codes(index)), list(_shown_codes(index))
     given = {each.value.text for each in embedded_codes if "in_address" not in each.features}
     labels = {each.value.text for each in shown if each.features["sku_label"]}
-    address = Landmarks.of(index).own_address.casefold()
+    address = alphanumeric(Landmarks.of(index).own_address)
     found = []
     for code, features in embedded_codes:
         shown_otherwise = bool(labels) and code.text not in labels
-        found.append(Alternative(code, {**features, "another_code_is_shown": shown_otherwise}))
+        evidence = {"another_code_is_shown": shown_otherwise}
+        if features.keys() & {"in_address", "in_attribute"}:
+            evidence["used_in_markup"] = _is_used_in_markup(index, code.text)
+        if "in_attribute" in features:
+            evidence["agrees_with_address"] = alphanumeric(code.text) in address
+        found.append(Alternative(code, {**features, **evidence}))
     for code, features in shown:
-        agreement = {"agrees_with_embedded": code.text in given, "agrees_with_address": code.text.casefold() in address}
+        agreement = {
+            "agrees_with_embedded": code.text in given,
+            "agrees_with_address": len(code.text) > _SHORT_CODE and alphanumeric(code.text) in address,
+        }
         found.append(Alternative(code, {**features, **agreement}))
     return found
+
+
+def _is_used_in_markup(index: PageIndex, code: str) -> bool:
+    """Whether a picture's address or an element's id has the code too. Shops name those after the product."""
+    return bool(Landmarks.of(index).select(f"img[src*='{code}'], [id*='{code}']"))
 
 
 def _embedded_codes(index: PageIndex) -> Iterator[Alternative[Code]]:
@@ -86,6 +104,8 @@ def _embedded_codes(index: PageIndex) -> Iterator[Alternative[Code]]:
                 yield candidate(text, feature, embedded.property_rules(index, "Product", path))
     for rule, value in state.members(index, "sku", "productcode", "itemnumber", "articlenumber"):
         yield candidate(str(value), "embedded_sku", [rule])
+    if text := marks.meta("sku"):
+        yield candidate(text, "embedded_sku", marks.meta_rules("sku"))
     if text := marks.meta("product:retailer_item_id"):
         yield candidate(text, "embedded_id", marks.meta_rules("product:retailer_item_id"))
     holders = {f"[{name}]": name for name in _ATTRIBUTES} | {f"input[name='{name}']": "value" for name in _INPUTS}
@@ -102,7 +122,7 @@ def _shown_codes(index: PageIndex) -> Iterator[Alternative[Code]]:
     marks, dom = Landmarks.of(index), index.dom
     found: list[tuple[Node, str, str]] = []
     for text in index.texts:
-        if not 2 < index.length(text) <= _MAX_LENGTH or not any(map(str.isdigit, dom.raw(text))):
+        if not 2 < index.length(text) <= _MAX_LINE or not any(map(str.isdigit, dom.raw(text))):
             continue
         written = index.text(text).lstrip(":： ")
         if _CODE.fullmatch(written):
@@ -110,10 +130,14 @@ def _shown_codes(index: PageIndex) -> Iterator[Alternative[Code]]:
             found.append((text, label if len(label) <= _MAX_LENGTH else "", written))
         elif inline := _LABEL_AND_CODE.fullmatch(written):
             found.append((text, inline["label"], inline["code"]))
+        else:
+            parts = filter(None, map(_LABEL_AND_CODE.fullmatch, _BETWEEN_FACTS.split(written)))
+            found += [(text, each["label"], each["code"]) for each in parts if wording.SKU_LABEL.search(each["label"])]
     repeats = Counter((label, marks.shape(text)) for text, label, _ in found)
     for text, label, code in found:
         around = zip(range(2), index.ancestors_or_self(dom.parent(text)), strict=False)
-        names = " ".join(dom.attr(each, name) or "" for _, each in around for name in ("class", "id", "itemprop"))
+        attributes = (pair for _, each in around for pair in dom.attributes(each).items())
+        names = " ".join(value for name, value in attributes if name in _NAMING or name.startswith(_FOR_TESTS))
         is_other = wording.OTHER_CODE_LABEL.search(label) is not None
         features = {
             "sku_label": wording.SKU_LABEL.search(label) is not None and not is_other,

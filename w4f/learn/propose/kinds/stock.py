@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ....hel.printer import quote
 from ....runtime.engines import Node
+from ....runtime.extract import labels
 from ....runtime.page import Page
 from ...pages.page_index import PageIndex
 from ...pages.texts import words
@@ -29,6 +31,14 @@ _STOCK_NAMES = words("stock instock outofstock availability available avail unav
 _PHRASES = [(each, re.compile("|".join(each[::-1]), re.IGNORECASE)) for each in wording.STOCK_PHRASES]
 _ANY_PHRASE = re.compile("|".join(pattern.pattern for _, pattern in _PHRASES), re.IGNORECASE)
 _MAX_LENGTH = 80
+_NAME = "stock availability"
+# A note in such an element is about one way to get the item.
+_DELIVERY_NAMES = words("delivery shipping store pickup collect collection gift notify alert")
+# Words for `available`, which pages also say of much else.
+_LOOSE_PHRASE = re.compile(r"(?i)(?<!un)available|(?<!in)dispon|verfügbar|dostępny|متوفر")
+_LABEL_OR_ASIDE = re.compile(r"^[^:]*:|\(.*\)")
+# How many letters a note may have beside its phrase, if its element is not called after the stock.
+_MAX_BESIDE_PHRASE, _MAX_BESIDE_LOOSE_PHRASE = 35, 6
 
 
 class StockNote(NamedTuple):
@@ -41,14 +51,32 @@ class StockNote(NamedTuple):
 
 def rules(index: PageIndex) -> list[str]:
     """Rules that give `true` or `false`, and nothing for a wording that they do not know."""
-    found = embedded_rules(index)
-    if note := best(candidates(index), weights.STOCK):
-        available = "".join(f"{quote(each)}: true, " for each in note.phrases.available.split("|"))
-        reading = f"match /{note.phrases.unavailable}|{note.phrases.available}/i, map {{ {available}*: false }}"
-        found += [
-            f"{rule}, {reading}" for rule in locators.text_rules(index, _holder(index, note), "stock availability")
-        ]
-    return found
+    note, given = best(candidates(index), weights.STOCK), embedded_rules(index)
+    if note is None:
+        return [] if _is_sold_out_in_schema(index) and _can_be_bought(index) else given
+    shown = [f"{rule}, {reading(note.phrases)}" for rule in locators.text_rules(index, _holder(index, note), _NAME)]
+    # Many shops write one constant into all their items. Where the cart button bears the note out, it wins.
+    if given and note.in_stock == _can_be_bought(index) == _is_sold_out_in_schema(index):
+        return shown
+    return given + shown
+
+
+def reading(phrases: wording.StockPhrases) -> str:
+    """The operators that turn a note on stock into `true` or `false`."""
+    available = "".join(f"{quote(each)}: true, " for each in phrases.available.split("|"))
+    return f"match /{phrases.unavailable}|{phrases.available}/i, map {{ {available}*: false }}"
+
+
+def _is_sold_out_in_schema(index: PageIndex) -> bool:
+    items = embedded.schema_items(index, "Product")
+    states = [embedded.property_values(index, item, "offers.availability") for item in items]
+    return any(states) and all(re.search("OutOfStock|SoldOut", str(each)) for own in states for each in own)
+
+
+def _can_be_bought(index: PageIndex) -> bool:
+    marks = Landmarks.of(index)
+    buttons = wording.cart_buttons(index)
+    return any(not (marks.is_hidden(each) or marks.is_related(each) or marks.is_in_teaser(each)) for each in buttons)
 
 
 def embedded_rules(index: PageIndex) -> list[str]:
@@ -83,21 +111,41 @@ def _holder(index: PageIndex, note: StockNote) -> Node:
     """The nearest small element that is called after the stock. The one inside it often changes with the state."""
     marks = Landmarks.of(index)
     for element in index.ancestors_or_self(note.element):
-        if index.length(element) > 2 * _MAX_LENGTH or _note(index.text(element), element) != note._replace(
-            element=element
-        ):
+        if index.length(element) > 2 * _MAX_LENGTH or note_of(index, element) != note._replace(element=element):
             break
         if marks.names(element) & _STOCK_NAMES and len(locators.own_selectors(index, element)) > 1:
             return element
     return note.element
 
 
-def _note(text: str, element: Node) -> StockNote | None:
+def note_of(index: PageIndex, element: Node) -> StockNote | None:
+    """What an element's text says about stock, if anything."""
+    text = index.text(element)
     matches = [(found, phrases) for phrases, pattern in _PHRASES if (found := pattern.search(text))]
     if not matches:
         return None
-    found, phrases = min(matches, key=lambda each: (each[0].start(), -each[0].end()))
+    # French and Spanish say alike that an item can be had, and the page's language tells which it is.
+    is_spanish = (index.dom.attr(index.page.root, "lang") or "").lower().startswith("es")
+    found, phrases = min(matches[::-1] if is_spanish else matches, key=lambda each: (each[0].start(), -each[0].end()))
     return StockNote(element, found[0].lower() in phrases.available.split("|"), phrases)
+
+
+def phrases_of(index: PageIndex, nodes: Sequence[Node]) -> wording.StockPhrases | None:
+    """The phrases that all these nodes use, if each is nothing but a note on stock."""
+    texts = (_LABEL_OR_ASIDE.sub("", index.text(each)).strip(" .!") for each in nodes)
+    note = note_of(index, nodes[0]) if all(map(_ANY_PHRASE.fullmatch, texts)) else None
+    return note and note.phrases
+
+
+def _is_about_stock(index: PageIndex, text: Node) -> bool:
+    """Whether a text with a phrase on stock is a note. `Date first available` and `Also available in red` are none."""
+    if index.length(index.dom.parent(text)) > _MAX_LENGTH or index.text(text).endswith(labels.COLONS):
+        return False
+    if Landmarks.of(index).names_around(text) & _STOCK_NAMES:
+        return True
+    rest = _ANY_PHRASE.sub("", _LABEL_OR_ASIDE.sub("", index.text(text)))
+    most = _MAX_BESIDE_LOOSE_PHRASE if _LOOSE_PHRASE.search(index.text(text)) else _MAX_BESIDE_PHRASE
+    return sum(map(str.isalpha, rest)) <= most
 
 
 def _candidates(page: Page) -> list[Alternative[StockNote]]:
@@ -106,20 +154,24 @@ def _candidates(page: Page) -> list[Alternative[StockNote]]:
     texts = (
         each for each in index.texts if index.length(each) <= _MAX_LENGTH and _ANY_PHRASE.search(page.dom.raw(each))
     )
-    notes = [(text, note) for text in texts if (note := _note(index.text(text), page.dom.parent(text)))]
+    notes = [
+        (text, note)
+        for text in texts
+        if _is_about_stock(index, text) and (note := note_of(index, page.dom.parent(text)))
+    ]
     shapes = Counter(marks.shape(text) for text, _ in notes)
-    can_be_bought = any(
-        not marks.is_hidden(each) and not marks.is_related(each) for each in wording.cart_buttons(index)
-    )
+    can_be_bought = _can_be_bought(index)
     return [
         Alternative(
             note,
             {
                 **marks.place_features(text),
                 "named_stock": bool(marks.names_around(text) & _STOCK_NAMES),
+                "named_delivery": bool(marks.names_around(text) & _DELIVERY_NAMES),
                 "further_words": log_count(sum(map(str.isalpha, _ANY_PHRASE.sub("", index.text(text))))),
                 "one_of_many": shapes[marks.shape(text)] > 1,
                 "of_one_variant": not marks.regions(text).isdisjoint(("<option>", "<label>", "size", "swatch")),
+                "in_teaser": marks.is_in_teaser(text),
                 "sold_out_beside_cart_button": can_be_bought and not note.in_stock,
             },
         )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ....hel.printer import quote
 from ....runtime.engines import Node
-from ....runtime.extract import labels
+from ....runtime.extract import labels, steps
 from ....runtime.page import Page
 from ...pages.page_index import PageIndex
 from ...pages.substrings import escaped
@@ -19,6 +19,8 @@ from .landmarks import Landmarks
 _MAX_LABEL, _MAX_LABEL_WORDS, _MAX_VALUE = 40, 5, 300
 # Beyond this many different texts, a page is a long list.
 _MAX_TEXTS = 5000
+# A table of two plain columns is a data sheet if it has this many rows, and this share of them begin with a name.
+_DATA_SHEET_ROWS, _MIN_NAMED_ROWS, _MAX_TABLES = range(3, 80), 0.8, 200
 _INLINE = re.compile(r"([^\W\d]+(?: [^\W\d]+)?): (\S.{0,59})")
 _TITLES = frozenset({"title", "h1", "h2", "h3", "h4", "a", "option", "button"})
 
@@ -72,7 +74,40 @@ def value_after(index: PageIndex, label: Node) -> LabelledValue | None:
         return None
     if next(labels.after(index.page, index.page.top, key, None), None) is not value:
         return None
-    return LabelledValue(written, value, labels.text(index.page, value), f"after({quote(written)}).txt")
+    text, rule = labels.text(index.page, value), f"after({quote(written)}).txt"
+    # An aside in brackets often begins in the value's text and goes on in a link.
+    if text.endswith(" ("):
+        text, rule = text.removesuffix(" ("), rf'{rule}, replace / \($/ ""'
+    return LabelledValue(written, value, text, rule)
+
+
+def pair_of(index: PageIndex, element: Node) -> LabelledValue | None:
+    """The labelled value whose text is all of an element's, if the text before the element is a label."""
+    span = index.text_range(element)
+    if not span or not span.start or not _names_a_value(index, label := index.texts[span.start - 1]):
+        return None
+    pair = None if any(map(str.isdigit, index.text(label))) else value_after(index, label)
+    return pair if pair is not None and index.text_range(pair.node) == span else None
+
+
+def _names_a_value(index: PageIndex, text: Node) -> bool:
+    return is_label(index, text) or text in index.page.once(_plain_cell_labels)
+
+
+def _plain_cell_labels(page: Page) -> set[Node]:
+    """The first cells of the tables that have a short text and a value in each row, and no header for these."""
+    index, found = PageIndex.of(page), set[Node]()
+    for table in index.select(page.top, "table")[:_MAX_TABLES]:
+        rows = page.once(steps.rows, table)
+        if len(rows) not in _DATA_SHEET_ROWS:
+            continue
+        cells = [own for row in rows if len(own := page.dom.children(row, None)) > 1]
+        firsts = [own[0] for own in cells if len(own) == 2 and len(index.text_range(own[0])) == 1]
+        texts = {index.text(each) for each in firsts if page.dom.tag(each) == "td" and not index.select(each, "a")}
+        names = [each for each in texts if len(each) <= _MAX_LABEL and each[:1].isalpha() and each.isprintable()]
+        if len(names) >= max(_MIN_NAMED_ROWS * len(cells), _DATA_SHEET_ROWS.start):
+            found.update(index.texts[index.text_range(each).start] for each in firsts if index.text(each) in names)
+    return found
 
 
 def inline_rule(label: str, value: str) -> str:
@@ -86,7 +121,13 @@ def _next_text(index: PageIndex, text: Node) -> str:
 
 
 def _labelled_values(page: Page) -> list[LabelledValue]:
-    return list(_pairs(PageIndex.of(page)))
+    index = PageIndex.of(page)
+    found = list(_pairs(index))
+    # In `Size: Height: 4 cm, Width: 9 cm` the inner labels are part of the value.
+    values = {each.node for each in found if each.rule.startswith("after")}
+    return [
+        each for each in found if each.rule.startswith("after") or values.isdisjoint(index.ancestors_or_self(each.node))
+    ]
 
 
 def _pairs(index: PageIndex) -> Iterator[LabelledValue]:
@@ -100,5 +141,5 @@ def _pairs(index: PageIndex) -> Iterator[LabelledValue]:
             if found[1] not in inline_labels:
                 yield LabelledValue(found[1], text, found[2], inline_rule(f"{found[1]}:", ".+"))
             inline_labels.add(found[1])
-        elif is_label(index, text) and (after := value_after(index, text)) and not after.text.endswith(":"):
+        elif _names_a_value(index, text) and (after := value_after(index, text)) and not after.text.endswith(":"):
             yield after

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
+from itertools import islice
 
 from ....runtime.engines import Node
 from ....runtime.page import Page
@@ -11,11 +12,10 @@ from ...pages.page_index import PageIndex
 from ...pages.texts import words
 from ..ranking import log_count
 
-_BOILERPLATE_TAGS = frozenset({"nav", "header", "footer", "aside", "select", "dialog"})
 _BOILERPLATE = words(
     "nav navbar navbox navigation menu megamenu footer breadcrumb pager pagination sidebar cookie consent modal popup "
-    "dropdown minicart toolbar contentinfo"
-)
+    "dropdown minicart toolbar contentinfo reflist footnotes catlinks"
+) | {"<nav>", "<header>", "<footer>", "<aside>", "<select>", "<dialog>"}
 _RELATED = words(
     "related recommended recommendation recommend similar upsell crosssell carousel slider swiper slick sponsored also "
     "viewed accessories bundle popular trending suggestion promo compare comparison"
@@ -28,8 +28,13 @@ _HEADLINE_SELECTOR = (
 # How many elements around a node may name it, and how many tell its place in a list's item.
 _NAMING_LEVELS, _SHAPE_LEVELS = 3, 4
 _MAX_HEADLINE = 250
+# A teaser has at most this many characters, and lies within this many levels of its values.
+_MAX_TEASER, _TEASER_LEVELS = 250, 6
+_LINKED_PICTURE = "a[href]:not([href^='#'], [href^=javascript], [href*='.jpg']) img"
 # An `h1` that shares no word with the page's title loses to another element that is more than half of it.
 _H1_BONUS = 0.5
+# A title begins with the item's name more often than with its author's or the site's.
+_START_BONUS = 0.15
 
 
 class Landmarks:
@@ -40,6 +45,7 @@ class Landmarks:
         self.dom = index.dom
         self._names: dict[Node, frozenset[str]] = {}
         self._regions: dict[Node, frozenset[str]] = {}
+        self._regions_apart: dict[Node, frozenset[str]] = {}
 
     @staticmethod
     def of(index: PageIndex) -> Landmarks:
@@ -87,9 +93,11 @@ class Landmarks:
         def fit(element: Node) -> float:
             own = _tokens(index.text(element))
             shared = len(own & title) / max(len(own | title), 1)
+            if shared and self.title.casefold().split()[0] == index.text(element).casefold().partition(" ")[0]:
+                shared += _START_BONUS
             if self.dom.tag(element) == "h1" and not self.names_around(element) & {"logo", "site"}:
                 shared += _H1_BONUS
-            return shared / 2 if self.is_hidden(element) or "breadcrumb" in self.regions(element) else shared
+            return shared if self.regions(element).isdisjoint(("<hidden>", "<nav>", "breadcrumb")) else shared / 2
 
         elements = [each for each in self.select(_HEADLINE_SELECTOR) if 0 < index.length(each) < _MAX_HEADLINE]
         top = max((each for each in elements if index.is_in_body(each)), key=fit, default=None)
@@ -100,6 +108,11 @@ class Landmarks:
         own = _tokens(name)
         headline = "" if self.headline is None else self.index.text(self.headline)
         return 2 * len(own & _tokens(f"{headline} {self.title}")) > len(own)
+
+    def likeness_to_headline(self, text: str) -> float:
+        """The share of their words that a text and the headline have in common."""
+        own, headline = _tokens(text), _tokens(self.title if self.headline is None else self.index.text(self.headline))
+        return len(own & headline) / max(len(own | headline), 1)
 
     def names(self, element: Node) -> frozenset[str]:
         """The words in an element's class, id and like attributes."""
@@ -119,18 +132,29 @@ class Landmarks:
 
         What holds most of the page is left out: it is no menu, whatever it is called.
         """
+        return self._regions.get(node) or self._gather(node, self._regions, None)
+
+    def regions_apart(self, node: Node) -> frozenset[str]:
+        """The regions around a node that do not hold the headline. One that does is the item's own."""
+        return self._gather(node, self._regions_apart, self.headline)
+
+    def _gather(self, node: Node, known: dict[Node, frozenset[str]], outside: Node | None) -> frozenset[str]:
         index, unknown, found = self.index, [], frozenset[str]()
         for each in index.ancestors_or_self(index.element(node)):
-            if each in self._regions:
-                found = self._regions[each]
+            if each in known:
+                found = known[each]
                 break
             unknown.append(each)
         for each in reversed(unknown):
-            if 2 * index.length(each) <= index.length(index.page.root):
+            if index.length(each) <= self._half_length and (outside is None or not index.contains(each, outside)):
                 own = self.names(each) | {f"<{self.dom.tag(each)}>"}
                 found = found | own | {"<hidden>"} if self._hides(each) else found | own
-            self._regions[each] = found
+            known[each] = found
         return found
+
+    @cached_property
+    def _half_length(self) -> float:
+        return self.index.length(self.index.page.root) / 2
 
     def _hides(self, element: Node) -> bool:
         attributes = self.dom.attributes(element)
@@ -142,12 +166,11 @@ class Landmarks:
 
     def is_boilerplate(self, node: Node) -> bool:
         """Whether a node lies in a menu, a footer or the like."""
-        regions = self.regions(node)
-        return bool(regions & _BOILERPLATE) or any(f"<{tag}>" in regions for tag in _BOILERPLATE_TAGS)
+        return not _BOILERPLATE.isdisjoint(self.regions(node))
 
     def is_related(self, node: Node) -> bool:
         """Whether a node lies among teasers of other pages."""
-        return bool(self.regions(node) & _RELATED)
+        return not _RELATED.isdisjoint(self.regions_apart(node))
 
     def distance(self, start: Node, node: Node) -> int:
         """How many texts after `start` a node begins; negative if it stands before."""
@@ -160,10 +183,20 @@ class Landmarks:
             "distance_from_headline": log_count(abs(distance)) if self.headline is not None else 1,
             "before_headline": distance < 0,
             "in_link": "<a>" in self.regions(node),
-            "in_boilerplate": self.is_boilerplate(node),
+            "in_boilerplate": not _BOILERPLATE.isdisjoint(self.regions_apart(node)),
             "among_related": self.is_related(node),
             "hidden": self.is_hidden(node),
         }
+
+    def is_in_teaser(self, node: Node) -> bool:
+        """Whether a node is in a small box, away from the headline, whose picture links to another page."""
+        index = self.index
+        for each in islice(index.ancestors_or_self(index.element(node)), _TEASER_LEVELS):
+            if index.length(each) > _MAX_TEASER or (self.headline is not None and index.contains(each, self.headline)):
+                break
+            if self.dom.select_one(each, _LINKED_PICTURE) is not None:
+                return True
+        return False
 
     def text_before(self, node: Node) -> str:
         start = self.index.text_range(node).start

@@ -23,8 +23,8 @@ _FULL_LENGTH = 300
 # The share of the items that must be built like the middle one.
 _MIN_SIMILAR = 0.7
 # What a region keeps of its weight if it is all links as a menu is, holds teasers, or has no link at all.
-_MENU_SHARE, _RELATED_SHARE, _UNLINKED_SHARE = 0.3, 0.4, 0.7
-_MENU_TEXT_LENGTH = 20
+_MENU_SHARE, _RELATED_SHARE, _UNLINKED_SHARE = 0.1, 0.4, 0.7
+_MENU_TEXT_LENGTH = 35
 
 
 class RepeatedRegion(NamedTuple):
@@ -92,13 +92,22 @@ def _weight(index: PageIndex, items: list[Node]) -> float:
         return 0
     regular = sum(usual / 2 <= size <= usual * 2 for size in sizes) / len(sizes)
     weight = regular**2 * len(items) * sum(min(index.length(item), _FULL_LENGTH) for item in sample) / len(sample)
-    links = index.select(typical, "a[href]")
-    all_links = sum(map(index.length, links)) == index.length(typical)
-    if all_links and index.length(typical) < _MENU_TEXT_LENGTH * usual and not index.select(typical, "img"):
+    if is_menu(index, sample):
         weight *= _MENU_SHARE
-    if not links and index.dom.tag(typical) != "a":
+    if index.dom.tag(typical) != "a" and not index.select(typical, "a[href]"):
         weight *= _UNLINKED_SHARE
     return weight * _RELATED_SHARE if marks.is_related(typical) else weight
+
+
+def is_menu(index: PageIndex, items: list[Node]) -> bool:
+    return 2 * sum(_is_menu_entry(index, item) for item in items[:SAMPLE]) > len(items[:SAMPLE])
+
+
+def _is_menu_entry(index: PageIndex, item: Node) -> bool:
+    """Whether an item is nothing but links with short texts."""
+    links = [item] if index.dom.tag(item) == "a" else index.select(item, "a[href]")
+    is_short = all(index.length(each) < _MENU_TEXT_LENGTH for each in links)
+    return is_short and sum(map(index.length, links)) >= index.length(item) and not index.select(item, "img")
 
 
 def _are_labelled_values(index: PageIndex, items: list[Node]) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from itertools import islice
 
 from ....runtime.engines import Node
@@ -12,6 +11,7 @@ from ...pages.page_index import PageIndex
 from ...pages.selectors import FieldHints, ScoredSelector, css, selectors_of
 from ...pages.texts import words
 from ...weights.induction import UNSTABLE_COST
+from . import labelled
 from .landmarks import Landmarks
 
 _LASTING = re.compile(r"[^\[]+|[\w-]*\[(?:class\*|id[$^]|itemprop|property|rel|role|name|data-(?:test|qa|cy)[\w-]*)=.*")
@@ -27,6 +27,8 @@ _OUTER_SHARE, _LEVEL_COST = 0.6, 0.05
 # A selector that also matches later elements gives one of those on a page that lacks the value.
 _AMBIGUITY_COST = 1.5
 _MAX_TRIED, _MAX_PATHS = 24, 3
+# A later position counts things whose number differs from page to page.
+_MAX_POSITION = 2
 
 
 def own_selectors(index: PageIndex, element: Node, name: str = "") -> list[ScoredSelector]:
@@ -56,9 +58,17 @@ def selectors(index: PageIndex, element: Node, name: str = "", within: Node | No
     return sorted(found, key=lambda each: each.cost)
 
 
-def paths_to(index: PageIndex, element: Node, name: str = "") -> list[str]:
-    """Paths from the page to an element, best first. Only if no selector finds it first does one have an index."""
-    return first_match_paths(index, element, name) or list(islice(_indexed_paths(index, element, name), 1))
+def paths_to(index: PageIndex, element: Node, name: str = "", *, any_position: bool = True) -> list[str]:
+    """Paths from the page to an element, best first. Only if no selector finds it first does one have an index.
+
+    Without `any_position`, an index that other pages are unlikely to share gives no path.
+    """
+    if found := first_match_paths(index, element, name):
+        return found
+    matches = {each.selector: index.select(index.page.top, each.selector) for each in selectors(index, element, name)}
+    places = {selector: found.index(element) for selector, found in matches.items() if element in found}
+    best = sorted(places, key=places.__getitem__)[:1]
+    return [f"{css(each)}[{places[each]}]" for each in best if any_position or places[each] <= _MAX_POSITION]
 
 
 def first_match_paths(index: PageIndex, element: Node, name: str = "") -> list[str]:
@@ -72,9 +82,15 @@ def first_match_paths(index: PageIndex, element: Node, name: str = "") -> list[s
     return [css(selector) for selector in sorted(costs, key=costs.__getitem__)[:_MAX_PATHS]]
 
 
-def text_rules(index: PageIndex, element: Node, name: str = "") -> list[str]:
-    """Rules for the text that an element shows."""
-    return [path + text_value(index, [element]) for path in paths_to(index, element, name)]
+def text_rules(index: PageIndex, element: Node, name: str = "", *, any_position: bool = False) -> list[str]:
+    """Rules for the text that an element shows. Its label comes before a selector, unless that says what it finds."""
+    value = text_value(index, [element])
+    found = [path + value for path in paths_to(index, element, name, any_position=any_position)]
+    pair = labelled.pair_of(index, element)
+    if pair is None:
+        return found
+    named = [rule for rule in found if FieldHints(words(name)).affinity(rule) and not re.search(r"\)\[\d", rule)]
+    return list(dict.fromkeys([*named, pair.rule, *found]))
 
 
 def text_value(index: PageIndex, nodes: list[Node]) -> str:
@@ -86,9 +102,3 @@ def text_value(index: PageIndex, nodes: list[Node]) -> str:
     )
     hides = any(visibility.text(index.page, each) not in ("", index.text(each)) for each in mixed)
     return ".visible" if hides else ".txt"
-
-
-def _indexed_paths(index: PageIndex, element: Node, name: str) -> Iterator[str]:
-    matches = {each.selector: index.select(index.page.top, each.selector) for each in selectors(index, element, name)}
-    places = {selector: found.index(element) for selector, found in matches.items() if element in found}
-    return (f"{css(selector)}[{places[selector]}]" for selector in sorted(places, key=places.__getitem__))

@@ -11,7 +11,7 @@ from ....runtime.engines import Node
 from ....runtime.extract import steps
 from ....runtime.extract.tables import Table
 from ....runtime.page import Page
-from ...naming import field_name
+from ...naming import column_name, field_name
 from ...pages import repeats
 from ...pages.page_index import PageIndex
 from ...pages.substrings import escaped
@@ -70,8 +70,7 @@ def _suggestion(index: PageIndex, table: DataTable, name: str) -> ListSuggestion
         rule = cell_step(index, table, position) + (locators.text_value(index, cells) if may_hide else ".txt")
         if has_footnotes and any(re.search(rf"\S{_FOOTNOTE}", index.text(cell)) for cell in cells):
             rule += f', replace /{_FOOTNOTE}/ ""'
-        title = field_name(re.sub(_FOOTNOTE, "", header).replace("%", " percent ")) or f"column_{position + 1}"
-        fields.append(Suggestion(title, [rule], ANY, may_agree=True))
+        fields.append(Suggestion(column_name(header, position), [rule], ANY, may_agree=True))
     rows = _rows_step(index, table)
     return ListSuggestion(name, [path + rows for path in _paths(index, table)], fields)
 
@@ -114,7 +113,8 @@ def _begins_at(index: PageIndex, slots: Sequence[Node | None], position: int) ->
 
 def _has_header(index: PageIndex, grid: Table) -> bool:
     header = grid.header()
-    if not header or not any(map(index.length, header)):
+    # One cell across all the columns is the table's title.
+    if not any(map(index.length, header)) or len(set(grid.slots(header[-1]))) == 1:
         return False
     first = header[0]
     bold = sum(map(index.length, index.select(first, "td > b, td > strong, td > * > b")))
