@@ -10,6 +10,7 @@ from ...form_wizard import Form, forms_of
 from ...hel.printer import quote
 from ...proof.glimpses import shorten
 from ...runtime.engines import Node
+from ..induce.runner import RuleRunner
 from ..naming import field_name, list_name, value_name
 from ..pages.page_index import PageIndex
 from ..pages.selectors import css
@@ -90,7 +91,7 @@ class MarkupSurvey:
             rules["heading"] = common.headline_rules(index)
         if len(repeated[0].items if repeated else ()) < _LONG_LIST:
             if recognition.page_kind(index, repeated) == "product":
-                rules["price"] = price.rules(index)
+                rules["price"] = [rule for rule in price.rules(index)[:1] if not self._reads_a_record(rule)]
             if body.expected_length(index) - body.expected_length(index, within=self._listed) >= _MIN_BODY:
                 rules["text"] = body.rules(index)
         if not (self._listed or rules.get("text")) and self._marks.headline is None:
@@ -98,6 +99,10 @@ class MarkupSurvey:
         rules["subheadings"] = ['css("h2")[*].txt']
         rules["next"] = [chain for field in pagination.next_field([index]) for chain in field.chains]
         return (OutlineEntry(name, own[0]) for name, own in rules.items() if own)
+
+    def _reads_a_record(self, rule: str) -> bool:
+        results = RuleRunner((self._index,)).run([rule], traced=True)
+        return any(self._is_listed(node) for own in results.values() for node in own[self._index.scope].nodes)
 
     def _pairs(self) -> list[lists.RepeatedRegion]:
         """Lists of two records, as on a last page. Only a class that both have tells them from two columns."""

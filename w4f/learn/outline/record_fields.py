@@ -68,17 +68,17 @@ def _records(index: PageIndex, entry: OutlineEntry) -> list[list[object]]:
 
 
 def _other_fields(index: PageIndex, items: Sequence[Node]) -> Iterator[tuple[Node, OutlineEntry]]:
-    """A rule for each cell of the fullest row, or else for each named text of the first item."""
+    """A rule for each named text of the fullest item, or for each cell if that is a row."""
     dom = index.dom
-    if dom.tag(items[0]) == "tr":
-        row = max(items[: lists.SAMPLE], key=lambda each: len(index.text_range(each)))
-        for at, cell in enumerate(dom.children(row, "td")):
+    item = max(items[: lists.SAMPLE], key=lambda each: len(index.text_range(each)))
+    if dom.tag(item) == "tr":
+        for at, cell in enumerate(dom.children(item, "td")):
             if _is_value(index, cell):
                 yield cell, OutlineEntry(f"column_{at + 1}", f".td[{at}].txt")
         return
-    for element in named_elements(index, items[0]):
+    for element in named_elements(index, item):
         selectors = (each.selector for each in locators.own_selectors(index, element))
-        if selector := next((each for each in selectors if dom.select_one(items[0], each) is element), None):
+        if selector := next((each for each in selectors if dom.select_one(item, each) is element), None):
             yield element, OutlineEntry(name_in(selector) or "text", f".{css(selector)}.txt")
 
 
