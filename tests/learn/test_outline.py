@@ -97,7 +97,7 @@ def test_html():
 def test_a_list_of_two():
     text = outlined((EXAMPLES / "shop" / "shop.pages" / "teas-1.html").read_bytes())
     assert "( // 2 records" in text
-    assert '.css(".sold-out").txt // in 1 of 2: "Sold out"' in text
+    assert '.txt // in 1 of 2: "Sold out"' in text
     assert text.count("£8.50") == 1  # The first record's price is not the page's.
 
 

@@ -21,11 +21,13 @@ from .entries import OutlineEntry
 _NAMED = "body :is([class], [id], [itemprop], time)"
 # An element with more texts or characters than this is a part of the page, and no value.
 _MAX_NAMED_TEXTS, _MAX_NAMED_LENGTH = 3, 500
+# A proposal maps a note such as "Sold out" to true or false, in many lines. An outline shows the note.
+_MAPPING = re.compile(r"(?<=\.txt), match /.*, map \{.*\}$", re.DOTALL)
 _NO_VALUES = frozenset({"<hidden>", "<button>", "<label>", "<select>", "<svg>"})
 
 
 def list_entry(suggestion: ListSuggestion) -> OutlineEntry:
-    fields = [OutlineEntry(each.name or "value", each.rules[0]) for each in suggestion.fields]
+    fields = [OutlineEntry(each.name or "value", _MAPPING.sub("", each.rules[0])) for each in suggestion.fields]
     return OutlineEntry(suggestion.name, suggestion.paths[0], fields, many=True)
 
 
