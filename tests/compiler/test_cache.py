@@ -98,11 +98,15 @@ def test_a_cached_run_imports_no_compiler(folder, write):
         command = [sys.executable, "-v", "-m", "w4f.cli", *arguments]
         done = subprocess.run(command, capture_output=True, text=True, check=True)
         assert done.stdout == '{"title": "Tea", "rows": []}\n'
-        return [name for name in ("lark", "jinja2", "w4f.hel.nodes") if f"import '{name}'" in done.stderr]
+        return [
+            name
+            for name in ("lark", "jinja2", "w4f.hel.nodes", "w4f.runtime.retrieval")
+            if f"import '{name}'" in done.stderr
+        ]
 
-    assert len(run()) == 3
+    assert len(run()) == 4
     for tables in folder.parent.glob("grammar-*"):
         tables.write_bytes(tables.read_bytes()[:1000])
     assert run() == []
     write("shop.w4f", SPEC + "\n")
-    assert len(run()) == 3
+    assert len(run()) == 4

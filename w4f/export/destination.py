@@ -6,7 +6,6 @@ import shutil
 import sys
 from contextlib import ExitStack, closing
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from ..files import PendingFile, is_stream
@@ -41,6 +40,8 @@ class Destination:
             self._pending = self._resources.enter_context(closing(PendingFile(path)))
             self.scratch, self.file = self._pending.temporary, self._pending.file
         elif binary:
+            from tempfile import TemporaryDirectory
+
             # A binary format goes back in its file, which a stream does not allow.
             self.scratch = Path(self._resources.enter_context(TemporaryDirectory(prefix="w4f-")), "output")
             self.file = self._resources.enter_context(self.scratch.open("w+b"))

@@ -28,19 +28,19 @@ _CURRENCIES = frozenset((_CODES + _WORD_SYMBOLS).split())
 _MINOR_UNITS = "¢￠₥"
 _COMMON_SYMBOLS = ("$", "£", "€")
 _MAX_DIGITS = 400
+# A pattern that few pages need stays a string, so that it is not compiled at each start.
 # After these, three digits behind a dot are hardly a fraction: they have none, or their countries group with dots.
-_DOT_MARKS_THOUSANDS = re.compile(
+_DOT_MARKS_THOUSANDS = (
     "[¥￥₩￦₫₲₺₡]|Rp|Ft|[kK]r|R\\$|zł|Kč|lei|ARS|BIF|BRL|CLP|COP|CRC|DJF|DKK|ESP|GNF|HUF|IDR|IRR|ISK|ITL|JPY|KMF|KRW|PYG"
     "|RON|RSD|RWF|TRY|UGX|UYU|VND|VUV|XAF|XOF|XPF|€\\s"
 )
-_THREE_DECIMALS = re.compile("BHD|IQD|JOD|KWD|LYD|OMR|TND")
+_THREE_DECIMALS = "BHD|IQD|JOD|KWD|LYD|OMR|TND"
 _ONE_DOTTED_GROUP = re.compile(r"(?!0)\d{1,3}\.\d{3}")
 _FULL_WIDTH = str.maketrans("，．％＋－", ",.%+-")
 _ARABIC_POINT, _ARABIC_GROUP = "٫", "٬"
-_MULTIPLE = re.compile(
-    r"\s*(?:[千万萬亿億만천억]|(?:[kmbt]|[mb]n|mio|mrd|mil|mln|mld|tsd|тыс|млн|млрд|cr|crores?|lakhs?|thousands?"
-    r"|hundreds?|(?:m|b|tr)illi[oa]\w+)(?![^\W\d]))",
-    re.IGNORECASE,
+_MULTIPLE = (
+    r"(?i)\s*(?:[千万萬亿億만천억]|(?:[kmbt]|[mb]n|mio|mrd|mil|mln|mld|tsd|тыс|млн|млрд|cr|crores?|lakhs?|thousands?"
+    r"|hundreds?|(?:m|b|tr)illi[oa]\w+)(?![^\W\d]))"
 )
 _SET_LOCALE = 'set the page\'s locale, as in OPTIONS { locale: "de"; }'
 _KEPT_APART = (
@@ -167,15 +167,15 @@ class Numbers:
 
 def _may_mark_thousands(before: str, number: str, after: str) -> bool:
     """Whether this is a price such as `1.299 €`, which English would read a thousand times too small."""
-    if not _ONE_DOTTED_GROUP.fullmatch(number) or _THREE_DECIMALS.search(before + after):
+    if not _ONE_DOTTED_GROUP.fullmatch(number) or re.search(_THREE_DECIMALS, before + after):
         return False
-    return any(map(is_currency, after.split()[:1])) or _DOT_MARKS_THOUSANDS.search(before) is not None
+    return any(map(is_currency, after.split()[:1])) or re.search(_DOT_MARKS_THOUSANDS, before) is not None
 
 
 def _advice(before: str, after: str) -> str:
     """What to do about this text around a number. `match` is no cure where the text changes the number's value."""
     mark = after.strip()[:1]
-    if found := _MULTIPLE.match(after):
+    if found := re.match(_MULTIPLE, after):
         return f"if {found[0].strip()} is a multiple, add the operator expand, which gives the number in full"
     if mark and unicodedata.numeric(mark, 0) % 1:
         return 'that is a fraction, so write it out first, as in replace /\\s*½/ ".5"'

@@ -28,8 +28,8 @@ _SURROGATE = re.compile("[\ud800-\udfff]")  # Half of a pair, which an escape in
 _SPACE_AND_CONTROLS = "".join(map(chr, range(33)))
 _JSON = re.compile(r"""\s*(?:\{\s*["}]|\[\s*["{\[\]\d]).*(?<=[]}])\s*""", re.DOTALL)
 # As a relative reference, each of these would give a page of this site that does not exist.
-_WORDS = re.compile(r".*\s.*|none|null|undefined|unknown|(?![a-z]+$)[^\W\d_]+[.!]?", re.DOTALL)
-_BARE_HOST = re.compile(r"www\..+|[\w.+-]+@[\w.-]+|(?:[\w-]+\.)+(?:com|org|net|edu|gov|info|io|co|uk|de|fr|eu)(?:/.*)?")
+_WORDS = r"(?s).*\s.*|none|null|undefined|unknown|(?![a-z]+$)[^\W\d_]+[.!]?"
+_BARE_HOST = r"www\..+|[\w.+-]+@[\w.-]+|(?:[\w-]+\.)+(?:com|org|net|edu|gov|info|io|co|uk|de|fr|eu)(?:/.*)?"
 _SAFE_IN_QUERY = "!$%&()*+,/:;=?@[\\]^`{|}"
 _IS_JSON = 'is JSON, not an address; go on to the member that holds one, as in json "image.url"'
 # Where Python knows one of the web's encodings by another name, or means less by that name.
@@ -235,9 +235,9 @@ def _means_an_address(text: str) -> bool:
         return True
     if is_missing(text):
         return False
-    if _WORDS.fullmatch(text.strip()):
+    if re.fullmatch(_WORDS, text.strip()):
         raise BadValue(text, "is a phrase, not an address; take a link's .getAttr(href), or cut one out with match")
-    if _BARE_HOST.fullmatch(text.strip().lower()):
+    if re.fullmatch(_BARE_HOST, text.strip().lower()):
         raise BadValue(text, 'has no scheme, so it would lead into this site; add one, as in replace /^/ "https://"')
     return True
 

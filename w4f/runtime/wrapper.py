@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, aclosing, nullcontext
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,13 +13,13 @@ from .async_session import AsyncDrivers, AsyncSession
 from .document import Document
 from .engines import Engine
 from .extractor import Extractor, Kind
-from .retrieval import Retrieval, Rule
 from .session import Session
 
 if TYPE_CHECKING:
     from .http.actions import Steps
     from .http.driver import BlockingDriver
     from .http.fetcher import Fetcher
+    from .retrieval import Retrieval, Rule
 
 __all__ = ["Kind", "Wrapper"]
 
@@ -38,9 +39,16 @@ class Wrapper(Extractor):
         **extraction: Any,
     ) -> None:
         super().__init__(module, dom, kinds, **extraction)
-        self.retrieval = Retrieval(rules, follows, login)
-        self.rules, self.follows, self.login = self.retrieval.rules, self.retrieval.follows, login
+        self.rules = {rule.name: rule for rule in rules}
+        self.follows = {rule.kind: rule for rule in follows}
+        self.login = login
         self.session = Session()
+
+    @cached_property
+    def retrieval(self) -> Retrieval:
+        from .retrieval import Retrieval
+
+        return Retrieval([*self.rules.values()], [*self.follows.values()], self.login)
 
     def fetcher(self, session: Session | None = None) -> Fetcher:
         """The steps of this wrapper's fetches in a session. Wrappers that share a session share its cookies."""
