@@ -200,7 +200,8 @@ class Rules:
         to_link = n.Step("descendant", n.Tag("a"))
         if dice.chance(8) and (links := self.found(to_link, end)):
             path, end = replace(path, steps=(*path.steps, to_link)), links[0]
-        clicks = ["click"] * 12 * (bool(path.steps) and path.steps[-1].argument == n.Tag("a"))
+        last = path.steps[-1] if path.steps else None
+        clicks = ["click"] * 12 if last and last.argument == n.Tag("a") and last.axis != "until" else []
         others = ["getAttr", "getAttr", "raw", "src", "lines", "numberOf", "getUrl", "visible", "restOfLine"]
         others += ["markdown", *["comments"] * (1 + 3 * bool(end.node.comments()))]
         others += ["getImage"] * (1 + 5 * bool(picture(end.node)))

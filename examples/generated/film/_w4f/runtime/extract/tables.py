@@ -39,10 +39,10 @@ class Table:
             self._grid = self._resolve_spans(table)
 
     def slots(self, row: Node) -> Sequence[Node | None]:
-        """The row's cell in each column."""
+        """The row's cell in each column. A table's other children, such as `tbody`, have none."""
         if self._grid is not None:
             return self._grid.get(row, ())
-        return () if self.node is None else self._cells(row)
+        return () if self.node is None or self._page.dom.tag(row) != "tr" else self._cells(row)
 
     def cell(self, slots: Sequence[Node | None], column: Column) -> Node | None:
         """The cell of the one column that answers."""
