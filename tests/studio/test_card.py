@@ -132,7 +132,7 @@ def test_a_feed_is_clicked_as_a_tree(ui, folder):
     ui.open_file("news.xml")
     for text in ("titleRain", "titleHarvest", "Rain.mp3", "2026-03-01"):
         ui.accept(row(ui, text))
-    expect(ui.tab.locator("#element")).to_contain_text('xml.tag("rss").tag("channel")')
+    expect(ui.tab.locator("#element")).to_contain_text("xml.rss.channel.item")
     ui.press("Read as dates")
     expect(ui.tab.get_by_label("Type", exact=True)).to_have_value("date")
     (items,) = ui.result(page).values()

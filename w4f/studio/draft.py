@@ -181,6 +181,11 @@ class Draft:
         """The kind of that name, else the first."""
         return next((each for each in self.spec.kinds if each.title == name), next(iter(self.spec.kinds), None))
 
+    def is_blank(self, name: str | None) -> bool:
+        """Whether a kind has no rule but the one that a new kind starts with, and so could read any format."""
+        kind = self.kind(name)
+        return kind is None or kind.rules == (FIRST_RULE,)
+
     def kind_name(self, name: str | None) -> str:
         """What the wrapper calls `kind(name)`."""
         return self.complete().kinds[self.spec.kinds.index(self.kind(name))].schema.name

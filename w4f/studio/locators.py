@@ -9,12 +9,13 @@ from typing import Any
 
 from ..hel import nodes as n
 from ..hel.printer import quote, show
-from ..hel.vocabulary import HTML_TAGS, is_known_tag
+from ..hel.vocabulary import HTML_TAGS, VALUES, is_known_tag
 from ..proof.glimpses import shorten
 from ..runtime.engines import TEXT, Node
 from .trees import JsonTree, Tree
 
 PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
+_BARE_XML_NAME = re.compile(r"[a-z]+")
 _MAX_SOURCE = 4000
 
 
@@ -59,7 +60,9 @@ def _child_steps(tree: Tree, lineage: list[Node]) -> list[n.Step]:
         tag = dom.tag(each)
         alike = [other for other in tree.shown_children(dom.parent(each)) if dom.tag(other) == tag or other is each]
         at = _position(each, alike)
-        steps.append(n.Step("child", tag_test(tag), index=n.Index((at,)) if at else None))
+        # In XML, any name may stand bare that is no word of the language.
+        is_bare = tree.page.format == "xml" and _BARE_XML_NAME.fullmatch(tag) and tag not in (*VALUES, "pcdata")
+        steps.append(n.Step("child", n.Tag(tag) if is_bare else tag_test(tag), index=n.Index((at,)) if at else None))
     return steps
 
 

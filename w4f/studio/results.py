@@ -11,6 +11,7 @@ from typing import Any
 
 from ..hel import nodes as n
 from ..hel.printer import show
+from ..hel.vocabulary import TYPES
 from ..nsl import schema
 from ..nsl.errors import ExtractionError
 from ..nsl.mapping import Mapper, Place
@@ -124,7 +125,9 @@ def cell(value: object, limit: int | None = MAX_CELL) -> dict[str, Any]:
 def _field(context: EditContext, entry: FieldEntry, hits: list[Hit], texts: list[str]) -> dict[str, Any]:
     field = entry.field
     is_pattern = isinstance(field.choice.chains[0].head, n.Pattern)
-    is_record = any(isinstance(node, n.Fork) for node in n.walk(field.choice))
+    # The branches of a fork may be joined into one value, as an amount and its currency are.
+    is_joined = field.type is not None and leaf_type(field.type).name in TYPES
+    is_record = not is_joined and any(isinstance(node, n.Fork) for node in n.walk(field.choice))
     is_list = field.type.name in ("list", "dict") if field.type else entry.many or is_pattern
     leaf, part = leaf_type(field.type), match_of(entry)
     return {
@@ -173,12 +176,15 @@ def _row(record: schema.Record, values: Any, place: Place, mapper: Mapper) -> di
 
 def _cell(type_: schema.Type, value: Any, place: Place, mapper: Mapper) -> dict[str, Any]:
     try:
-        return cell(to_plain(type_, mapper.map(type_, value, place)))
+        plain = to_plain(type_, mapper.map(type_, value, place))
     except ExtractionError as error:
         return {
             "text": shorten(value, MAX_CELL) if isinstance(value, str) else None,
             "error": without_flags(str(error)),
         }
+    if isinstance(type_, schema.Scalar) and type_.name == "Money" and plain:
+        return {"text": " ".join(to_text(each) for each in plain.values() if each is not None), "number": True}
+    return cell(plain)
 
 
 def _browser_offsets(text: str) -> Callable[[int], int]:

@@ -26,7 +26,7 @@ from . import locators, results
 from .choices import Choice, choices_of, form_step
 from .credentials import Credentials
 from .draft import Draft, draft_of, renamed_kinds
-from .editing import browser_steps, fields, offers, selections, teachings
+from .editing import browser_steps, fields, offers, selections, takes, teachings
 from .editing.actions import ACTIONS
 from .editing.context import EditContext, MarkedNode
 from .errors import Refusal
@@ -56,8 +56,8 @@ class Workbench:
         draft, page = draft_of(payload["text"]), payload.get("page")
         keys = [key for key in (page, *payload.get("pages", ())) if key and (key == page or key in self.samples)]
         samples = {key: self.samples[key] for key in keys}
+        kind = None if draft.broken or draft.is_blank(payload.get("kind")) else draft.kind_name(payload.get("kind"))
         # While the spec is being typed its options are unknown, so the trees stay as they were.
-        kind = draft.kind_name(payload.get("kind")) if draft.spec.kinds and not draft.broken else None
         trees = {key: (draft.broken and each.last) or each.tree(draft.wrapper, kind) for key, each in samples.items()}
         marks = {key: [MarkedNode(*each) for each in own] for key, own in payload.get("marks", {}).items()}
         return EditContext(draft, payload.get("kind"), page, trees, marks)
@@ -71,8 +71,9 @@ class Workbench:
         outcome = ACTIONS[payload["action"]](context, payload)
         context = outcome.context.validated()
         trees = self.edit_context({**payload, "text": context.draft.text}).trees
-        if trees != context.trees:  # An option has changed them, and with them the numbers of the marked nodes.
-            context = replace(context, trees=trees, marks={})
+        # An option may have changed the trees, and with them the numbers of the marked nodes.
+        are_same = context.trees.items() <= trees.items()
+        context = replace(context, trees=trees, marks=context.marks if are_same else {})
         changed = {"text": context.draft.text, "marks": context.marks, "names": outcome.names}
         return {**changed, **outcome.extra, **self._shown(context, payload)}
 
@@ -85,6 +86,8 @@ class Workbench:
         """What could be taken from a clicked node, and what else could be done with it."""
         context = self._as_seen(payload)
         tree = context.tree
+        if (fault := self.samples[payload["page"]].fault) and not context.draft.is_blank(context.kind_name):
+            raise Refusal(f"{fault}. The kind {context.title} cannot read it: give it another kind.")
         node = tree.node(payload["node"])
         within, text = context.list_around(node), tree.text(node)
         start, end = (payload.get("part") and selections.selection_offsets(text, payload["part"])) or (0, 0)
@@ -164,10 +167,14 @@ class Workbench:
         return {"id": key, "fault": sample.fault, **names}
 
     def _as_seen(self, payload: Payload) -> EditContext:
+        """The context of a click. A page of another format than the one in view can teach it nothing."""
         context = self.edit_context(payload)
-        if context.page and context.tree.key != payload.get("tree"):
+        if context.page is None:
+            return context
+        if context.tree.key != payload.get("tree"):
             raise Refusal("The page's tree has just changed with the spec's options; try again.", 409)
-        return context
+        own = context.tree.page.format
+        return replace(context, trees={key: tree for key, tree in context.trees.items() if tree.page.format == own})
 
     def _shown(self, context: EditContext, payload: Payload) -> dict[str, Any]:
         answer: dict[str, Any] = {
@@ -203,7 +210,8 @@ class Workbench:
     def _link(self, payload: Payload) -> tuple[Request, str | None]:
         context = self._as_seen(payload)
         node, page = context.tree.node(payload["link"]), context.tree.page
-        text, kind = click(page, node), context.title if context.kind else None
+        text = click(page, node) if page.format == "html" else takes.address_at(context.tree, node)
+        kind = context.title if context.kind else None
         if entry := context.link_at(node):
             hit = context.hit_around(entry.names, node)
             assert hit is not None
@@ -220,11 +228,13 @@ class Workbench:
 def _controls(tree: Tree, node: Node) -> dict[str, bool]:
     """Whether a node is in a link or a button, in one that needs a script, and in a form."""
     page = tree.page
-    control = fields.clickable(tree, node) if page.format == "html" else None
+    if page.format != "html":
+        return {"clickable": takes.address_at(tree, node) is not None, "scripted": False, "form": False}
+    control = fields.clickable(tree, node)
     return {
         "clickable": control is not None and click(page, control) is not None,
         "scripted": control is not None and browser_steps.needs_script(page, control),
-        "form": page.format == "html" and any(page.dom.tag(each) == "form" for each in tree.around(node)),
+        "form": any(page.dom.tag(each) == "form" for each in tree.around(node)),
     }
 
 

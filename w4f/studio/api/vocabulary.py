@@ -1,4 +1,4 @@
-"""The words of the language, for the editor's colours and the list of types."""
+"""The words of the language, for the editor's colours and the list of types, and the selector of sort keys."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import json
 from flask import Response
 
 from ...hel.vocabulary import CALLS, CLAUSES, CONTAINERS, KEYWORDS, OPERATORS, SECTIONS, TYPES, VALUES
+from ...learn.clicks import SORT_KEYS
 
 
 def vocabulary_script() -> Response:
@@ -18,5 +19,6 @@ def vocabulary_script() -> Response:
         "values": [name for name, word in VALUES.items() if not word.is_call],
         "operators": list(OPERATORS),
         "types": [{"name": w.name, "label": w.label, "detail": w.detail} for w in (TYPES | CONTAINERS).values()],
+        "sortKeys": SORT_KEYS,
     }
     return Response(f"export default {json.dumps(words)};\n", mimetype="text/javascript")

@@ -38,10 +38,7 @@ def add(context: EditContext, params: Params) -> ActionResult:
     detail = n.Text(params["detail"]) if params.get("detail") else None
     type_ = n.Type(params["type"], (), detail) if params.get("type") else takes.type_for(take)
     node = _node(context, params)
-    if isinstance(context.tree, JsonTree):
-        context = json_examples.add_field(context, names, type_, node)
-    else:
-        context = examples.add_field(context, names, type_, node, takes.value_for(take), copies=not params.get("part"))
+    context = _with_field(context, names, type_, node, takes.value_for(take), copies=not params.get("part"))
     result = ActionResult(context, names, _note_of_copy(context, names))
     if params.get("part") and take in takes.TEXTS and not context.draft.broken:
         result = part(context, {**params, "names": names})
@@ -126,20 +123,27 @@ def rename_kind(context: EditContext, params: Params) -> ActionResult:
 
 def next_page(context: EditContext, params: Params) -> ActionResult:
     """Adds the link to the next page, or replaces it. The field is optional, since the last page has no such link."""
-    page, control = context.tree.page, fields.clickable(context.tree, _node(context, params))
+    node, type_ = _node(context, params), n.Type("Link", (n.Type(context.title),), optional=True)
+    extra: dict[str, Any] = {"note": "A crawl will now go on from page to page."}
+    old = context.entries.get(("next",))
+    is_replaced = old is not None and old.field.type == type_ and bool(old.paths or old.query)
+    names = ("next" if is_replaced else unused("next", context.siblings(())),)
+    if takes.address_at(context.tree, node):
+        if is_replaced:
+            return replace(teach(context, {**params, "names": names, "how": "instead"}), extra=extra)
+        return ActionResult(_with_field(context, names, type_, node, _link_value(context, node)), names, extra)
+    page = context.tree.page
+    control = fields.clickable(context.tree, node) if page.format == "html" else None
     if control is None:
         raise Refusal("This is no link and no button.")
     rules = [paths for rule in clicks.next_page_rules(page, control) if (paths := learning.paths_of(rule))]
     paths = rules[0] if rules else (replace(browser_steps.path_to(context, control), value=fields.CLICK),)
-    extra: dict[str, Any] = {"note": "A crawl will now go on from page to page."}
     if browser_steps.needs_script(page, control) and not context.draft.wrapper.options.browser:
         context = use_browser(context, params).context
         extra = {"note": "This works by script, so a crawl will go from page to page in a browser.", "reopen": True}
-    type_ = n.Type("Link", (n.Type(context.title),), optional=True)
-    if (old := context.entries.get(("next",))) and old.field.type == type_ and old.paths:
-        return ActionResult(learning.with_paths(context, old, paths), old.names, extra)
-    name = unused("next", context.siblings(()))
-    return ActionResult(context.with_field((), n.Field(n.Name(name), type_, choice_of(paths))), (name,), extra)
+    if is_replaced:
+        return ActionResult(learning.with_paths(context, context.entry(names), paths), names, extra)
+    return ActionResult(context.with_field((), n.Field(n.Name(names[0]), type_, choice_of(paths))), names, extra)
 
 
 def add_step(context: EditContext, params: Params) -> ActionResult:
@@ -156,7 +160,7 @@ def follow(context: EditContext, params: Params) -> ActionResult:
         return ActionResult(context, known.names)
     above = tuple(params.get("within") or ())
     names = (*above, unused("detail", context.siblings(above)))
-    context = examples.add_field(context, names, n.Type("str"), node, fields.CLICK)
+    context = _with_field(context, names, n.Type("str"), node, _link_value(context, node))
     kind = fields.class_for(context.draft.sound(), "detail")
     changes = fields.set_type(context.draft, context.title, context.entry(names), "Link", None, kind)
     return ActionResult(context.edited([*changes, edits.add_kind(context.draft, kind, FIRST_RULE)]), names)
@@ -222,6 +226,20 @@ ACTIONS: dict[str, Callable[[EditContext, Params], ActionResult]] = {
     "propose": propose,
     "browser": use_browser,
 }
+
+
+def _with_field(
+    context: EditContext, names: Names, type_: n.Type, node: Node, value: n.Value, *, copies: bool = False
+) -> EditContext:
+    if isinstance(context.tree, JsonTree):
+        return json_examples.add_field(context, names, type_, node)
+    return examples.add_field(context, names, type_, node, value, copies=copies)
+
+
+def _link_value(context: EditContext, node: Node) -> n.Value:
+    """What a link field reads: in HTML what a click would send, and in a page of data the address itself."""
+    tree = context.tree
+    return fields.CLICK if tree.page.format == "html" else takes.value_for(takes.default_take(tree, node))
 
 
 def _with_match(context: EditContext, entry: FieldEntry, pattern: str) -> EditContext:

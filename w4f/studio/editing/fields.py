@@ -40,7 +40,7 @@ def name_for(tree: Tree, node: Node, take: str = "text", used: Container[str] = 
     names = list(clicks.value_names(tree.page, node))
     if take in ("link", "image"):
         names = [take, *(f"{name}_{take}" for name in names)]
-    elif take.startswith("@") and take != takes.full_text_take(tree, node):
+    elif take.startswith("@") and take != takes.default_take(tree, node):
         names.insert(0, naming.field_name(take.removeprefix("@data-")) or names[0])
     return next((name for name in names if name not in used), python_names.unused(names[0], used))
 

@@ -17,12 +17,15 @@ from ..trees import JsonNode, JsonTree
 from . import fields, learning
 from .context import EditContext, MarkedNode
 
+# So many items are enough to know the type of a member.
+_MAX_TYPED_ITEMS = 1000
+
 
 def add_field(context: EditContext, names: Names, type_: n.Type, node: JsonNode) -> EditContext:
     """Adds a field for a value, or a list for an array of values."""
     start, keys = _way_to(context, names[:-1], context.mark(node))
-    if node.type == "object" or any(child.children for child in node.children):
-        raise Refusal("This holds further values. Click one of those; two in different items make records.")
+    if fault := why_no_field(node):
+        raise Refusal(fault)
     queries, many = json_queries.value_queries(start.value, keys, names[-1]), node.type == "array"
     type_ = fields.list_of(type_) if many else type_
     trials = (
@@ -30,6 +33,28 @@ def add_field(context: EditContext, names: Names, type_: n.Type, node: JsonNode)
     )
     # An array's items and a null have no hit at the node itself.
     return learning.first_consistent(trials, names, [] if many or node.value is None else [context.mark(node)])
+
+
+def why_no_field(node: JsonNode) -> str | None:
+    """Why a node cannot be a field, if it is neither a value nor an array of values."""
+    if node.type == "object" or any(child.children for child in node.children):
+        return "This holds further values. Click one of those; two in different items make records."
+    return None
+
+
+def own_type(tree: JsonTree, node: JsonNode) -> str | None:
+    """The type of a number or a truth value, if that holds wherever the same keys lead in other items."""
+    alike = [tree.root]
+    for key in tree.json_path(node):
+        children = (child for each in alike for child in each.children[:_MAX_TYPED_ITEMS])
+        alike = [each for each in children if each.key == key or type(each.key) is type(key) is int][:_MAX_TYPED_ITEMS]
+    if node.type == "array":
+        alike = [item for each in alike for item in each.children[:_MAX_TYPED_ITEMS]]
+    values = [each for each in alike if each.value is not None]
+    types = {each.type for each in values}
+    if types == {"number"}:
+        return "int" if all(isinstance(each.value, int) for each in values) else "Decimal"
+    return "bool" if types == {"boolean"} else None
 
 
 def teach(context: EditContext, entry: FieldEntry, node: JsonNode, how: str) -> tuple[EditContext, Names]:

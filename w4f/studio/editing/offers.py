@@ -11,7 +11,8 @@ from ...learn.propose.value_types import ANY, TypeChooser
 from ...proof.glimpses import shorten
 from ...runtime.engines import Node
 from ..draft import FieldEntry, Hit
-from . import fields, takes
+from ..trees import JsonTree
+from . import fields, json_examples, takes
 from .context import EditContext
 
 _MAX_VALUE = 200
@@ -23,8 +24,12 @@ _WRITTEN_TYPE = re.compile(r'(\w+)(?:\("(.*)"\))?')
 
 
 def for_node(context: EditContext, node: Node, used: Container[str], part: str) -> dict[str, Any]:
-    """The card's takes, each with its value and a free name, and its default. `part` is the selected text, if any."""
-    tree, offers = context.tree, {}
+    """The card's takes, each with its value and a free name, and its default take and type.
+
+    `part` is the selected text, if any.
+    """
+    tree = context.tree
+    offers: dict[str, dict[str, Any]] = {}
     full_text = takes.full_text_take(tree, node)
     for take in takes.offered(tree, node):
         value = takes.read(tree, takes.source_node(tree, node, take), take)
@@ -34,7 +39,14 @@ def for_node(context: EditContext, node: Node, used: Container[str], part: str) 
             "value": shorten(value, _MAX_VALUE),
             "types": types_reading(context, [text]) if takes.type_for(take).name == "str" and text else [],
         }
-    return {"takes": offers, "take": takes.default_take(tree, node), "fullText": full_text}
+    card = {"takes": offers, "take": takes.default_take(tree, node), "fullText": full_text, "type": "str"}
+    if isinstance(tree, JsonTree):
+        card["noField"] = json_examples.why_no_field(node)
+        if own := json_examples.own_type(tree, node):
+            card["type"] = own
+            types = ["int", "Decimal"] if own == "int" else [own]
+            offers["text"]["types"] = [{"type": each, "detail": None} for each in types]
+    return card
 
 
 def for_field(context: EditContext, entry: FieldEntry, hits: Sequence[Hit], texts: Sequence[str]) -> dict[str, Any]:

@@ -22,6 +22,8 @@ from .context import EditContext
 
 MAX_NODES = 80
 MAX_DEPTH = 8
+# So many rows are enough to see which classes vary among them.
+_MAX_COMPARED = 200
 
 
 @dataclass(frozen=True)
@@ -103,14 +105,31 @@ def _take_of(field: n.Field) -> str:
 
 
 def _without_constants(builder: PatternBuilder, names: Names, write: Callable[[n.Choice], EditContext]) -> EditContext:
-    """Writes the pattern. What is the same in all its matches in the open pages is captured only if the user asks."""
+    """Writes the pattern. What is the same in all its matches in the open pages is captured only if the user asks.
+
+    It is not even required, unless the matches depend on it: on the next page, an item may lack its "In stock".
+    """
     trial = write(builder.choice())
     if trial.draft.broken:
         return trial
-    fills = Fills(trial)
-    values = {field: [tuple(slot.texts) for slot in fills.slots((*names, field))] for field in trial.siblings(names)}
-    builder.stop_capturing({field for field, own in values.items() if len(own) > 1 and len(set(own)) == 1})
+    values = _captured_values(trial, names)
+    varying = {field: own for field, own in values.items() if len(own) < 2 or len(set(own)) > 1}
+    constants = builder.default_captures(values.keys() - varying.keys())
+    if not constants or not varying:
+        return trial
+    builder.set_default(constants, "ignored")
+    trial = write(builder.choice())
+    after = list(_captured_values(trial, names).values())
+    if all(own in after for own in varying.values()):
+        return trial
+    builder.set_default(constants, "required")
     return write(builder.choice())
+
+
+def _captured_values(context: EditContext, names: Names) -> dict[str, list[tuple[str, ...]]]:
+    """For each field of a pattern, its texts in each match in the open pages."""
+    fills = Fills(context)
+    return {field: [tuple(slot.texts) for slot in fills.slots((*names, field))] for field in context.siblings(names)}
 
 
 class PatternBuilder:
@@ -126,16 +145,21 @@ class PatternBuilder:
         self.root = self.dom.parent(root) if self.dom.tag(root) == TEXT else root
         self.nodes = list(self._below(self.root, 0))
         self.chosen = {node: chosen[tree.numbers[node]] for node, _ in self.nodes if tree.numbers[node] in chosen}
-        self.defaults = {node: self._default_role(node) for node, _ in self.nodes}
         self.forks: dict[Node, n.Fork] = {}
-        self.roles = self._named_roles()
+        self.peers = _peers(tree, self.root)
+        self.classless = _cells_of_varying_class(tree, self.root, self.peers[:_MAX_COMPARED])
+        self.set_default((), "ignored")
 
-    def stop_capturing(self, names: set[str]) -> None:
-        """Makes these captures of its own choosing required nodes, unless none would be left."""
-        captured = {node: role.name for node, role in self.roles.items() if role.role == "captured"}
-        if not names.issuperset(captured.values()):
-            self.defaults |= {node: PatternRole("required") for node, name in captured.items() if name in names}
-            self.roles = self._named_roles()
+    def default_captures(self, names: set[str]) -> list[Node]:
+        """The nodes with these names that are captured without the user's having said so."""
+        captured = (node for node, role in self.roles.items() if role.role == "captured" and role.name in names)
+        return [node for node in captured if node not in self.chosen]
+
+    def set_default(self, nodes: Sequence[Node], role: str) -> None:
+        """Gives some values another default role than to be captured, and works out all the roles anew."""
+        fixed = dict.fromkeys(nodes, PatternRole(role))
+        self.defaults = {node: self._default_role(node, fixed) for node, _ in self.nodes}
+        self.roles = self._named_roles()
 
     def keep_forks(self, forks: Mapping[int, n.Fork]) -> None:
         self.forks = {self.tree.node(number): fork for number, fork in forks.items()}
@@ -150,7 +174,7 @@ class PatternBuilder:
         return n.Pattern(None, replace(root, optional=False))
 
     def drawing(self) -> dict[str, Any]:
-        """What the browser keeps: a row for each node that is below no ignored one, and the nodes that are `drawn`."""
+        """What the browser keeps: a row for each node below no ignored one, the `drawn` nodes, and the root's peers."""
         rows = [
             {
                 "node": self.tree.numbers[node],
@@ -166,6 +190,7 @@ class PatternBuilder:
         return {
             "shape": _shape(self.pattern()),
             "rows": rows,
+            "peers": [self.tree.numbers[node] for node in self.peers],
             "drawn": [row["node"] for row in rows if row["role"] != "ignored"],
             "roles": {self.tree.numbers[node]: asdict(role) for node, role in self.roles.items()},
         }
@@ -198,9 +223,11 @@ class PatternBuilder:
         for child in self._children(node) if depth < MAX_DEPTH else ():
             yield from self._below(child, depth + 1)
 
-    def _default_role(self, node: Node) -> PatternRole:
+    def _default_role(self, node: Node, fixed: Mapping[Node, PatternRole]) -> PatternRole:
+        if node in fixed:
+            return fixed[node]
         if children := self._children(node):
-            needed = node is self.root or any(self._default_role(child).role != "ignored" for child in children)
+            needed = node is self.root or any(self._default_role(child, fixed).role != "ignored" for child in children)
             return PatternRole("required" if needed else "ignored")
         if (take := takes.default_take(self.tree, node)) != "text" and self._has(node, take):
             return PatternRole("captured", take=take)
@@ -260,8 +287,37 @@ class PatternBuilder:
 
     def _own_test(self, node: Node) -> n.NodeTest:
         """The tag, and the first class unless that seems to be the item's own."""
-        tag = self.dom.tag(node)
-        classes = [] if tag == TEXT else (self.dom.attr(node, "class") or "").split()
-        stable = [name for name in classes if PLAIN_NAME.fullmatch(name) and not any(map(str.isdigit, name))]
-        stable = [name for name in stable if name not in ("odd", "even", "first", "last")]
-        return n.Css(f"{tag}.{stable[0]}") if stable and PLAIN_NAME.fullmatch(tag) else tag_test(tag)
+        css = None if node in self.classless else _class_selector(self.tree, node)
+        return n.Css(css) if css else tag_test(self.dom.tag(node))
+
+
+def _class_selector(tree: Tree, node: Node) -> str | None:
+    """An element's tag with its first class that tells neither a number nor a position."""
+    tag = tree.page.dom.tag(node)
+    classes = [] if tag == TEXT else (tree.page.dom.attr(node, "class") or "").split()
+    stable = [name for name in classes if PLAIN_NAME.fullmatch(name) and not any(map(str.isdigit, name))]
+    stable = [name for name in stable if name not in ("odd", "even", "first", "last")]
+    return f"{tag}.{stable[0]}" if stable and PLAIN_NAME.fullmatch(tag) else None
+
+
+def _peers(tree: Tree, root: Node) -> list[Node]:
+    """The elements that a person would expect a pattern to match: those of its class, or else its like siblings."""
+    dom = tree.page.dom
+    if css := _class_selector(tree, root):
+        return dom.select(tree.page.top, css)
+    siblings = [root] if root is tree.root else dom.children(dom.parent(root), dom.tag(root))
+    return [each for each in siblings if each is root or _child_selectors(tree, each) & _child_selectors(tree, root)]
+
+
+def _child_selectors(tree: Tree, node: Node) -> set[str]:
+    dom = tree.page.dom
+    return {_class_selector(tree, each) or dom.tag(each) for each in dom.children(node, None)}
+
+
+def _cells_of_varying_class(tree: Tree, row: Node, peers: Sequence[Node]) -> set[Node]:
+    """The cells of a row whose column has another class in another row, as a price has that falls or rises."""
+    dom = tree.page.dom
+    own = dom.children(row, None) if dom.tag(row) == "tr" else []
+    rows = [cells for peer in peers if own and len(cells := dom.children(peer, None)) == len(own)]
+    pairs = (pair for cells in rows for pair in zip(own, cells, strict=True))
+    return {cell for cell, other in pairs if _class_selector(tree, cell) != _class_selector(tree, other)}

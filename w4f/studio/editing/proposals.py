@@ -16,9 +16,8 @@ from .context import EditContext
 
 
 def is_proposable(context: EditContext) -> bool:
-    """Whether a page of HTML is in view, and its kind has no rule but the one that a new kind starts with."""
-    is_blank = context.kind is None or context.kind.rules == (FIRST_RULE,)
-    return is_blank and context.page is not None and context.tree.page.format == "html"
+    """Whether a page of HTML is in view, and its kind has no fields yet."""
+    return context.draft.is_blank(context.kind_name) and context.page is not None and context.tree.page.format == "html"
 
 
 def with_proposal(context: EditContext) -> EditContext:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from ...hel import nodes as n
 from ...learn.pages.texts import is_truncated
 from ...runtime.engines import TEXT, Node
@@ -20,6 +22,10 @@ _VALUES = {
 }
 TEXTS = ("text", "visible")
 _ADDRESSES = ("link", "image", "@href", "@src")
+_ADDRESS = re.compile(r"(?:https?://|[/?])\S+")
+# The attribute that holds the value of an element without text: by its tag in HTML, and best first in XML.
+_HTML_VALUE_ATTRIBUTES = {"meta": "content", "input": "value", "time": "datetime"}
+_XML_VALUE_ATTRIBUTES = ("url", "src", "value", "content", "term")
 
 
 def value_for(take: str) -> n.Value:
@@ -111,8 +117,22 @@ def default_take(tree: Tree, node: Node) -> str:
         return "image"
     if source_node(tree, node, "link") is node:
         return "link"
-    own = {"meta": "content", "input": "value", "time": "datetime", "enclosure": "url"}.get(dom.tag(node))
-    return f"@{own}" if own and dom.attr(node, own) else "text"
+    if dom.tag(node) == TEXT:
+        return "text"
+    if tree.page.format == "xml":
+        names = [*_XML_VALUE_ATTRIBUTES, *dom.attributes(node)]
+    else:
+        names = [name for tag, name in _HTML_VALUE_ATTRIBUTES.items() if tag == dom.tag(node)]
+    return next((f"@{name}" for name in names if dom.attr(node, name)), "text")
+
+
+def address_at(tree: Tree, node: Node) -> str | None:
+    """The value of a node of JSON or XML, if it is an address that a crawl can follow."""
+    if tree.page.format == "html":
+        return None
+    take = default_take(tree, node)
+    value = read(tree, source_node(tree, node, take), take)
+    return value if take == "link" or _ADDRESS.fullmatch(value) else None
 
 
 def full_text_take(tree: Tree, node: Node) -> str | None:

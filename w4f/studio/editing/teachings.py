@@ -72,7 +72,9 @@ def _ways(context: EditContext, entry: FieldEntry, node: Node) -> tuple[list[How
     """What a node that the field does not find can teach it, and which of that is the default."""
     if entry.fork:
         return ["add"] if entry.many else [], None
-    hits, above = [hit for hit in context.hits(entry.names) if hit.text], entry.names[:-1]
+    # An empty node is a gap only if the field has a value somewhere. Otherwise it is what the person clicked.
+    is_filled = any(hit.text for page in context.trees for hit in context.hits(entry.names, page))
+    hits, above = [hit for hit in context.hits(entry.names) if hit.text or not is_filled], entry.names[:-1]
     item = context.hit_around(above, node) if above else None
     own = [hit for hit in hits if item and hit.position[: len(item.position)] == item.position] if above else hits
     # A text may be taken from another place than the one that was clicked.
@@ -80,7 +82,7 @@ def _ways(context: EditContext, entry: FieldEntry, node: Node) -> tuple[list[How
     marked = [context.tree.node(mark.node) for mark in marks if mark.page == context.page and mark.wanted]
     like = _like(context, entry.names, marked or [hit.node for hit in own or hits], node)
     if entry.many or not own:
-        return ["add"], "add" if like is not None or not hits else None
+        return ["add"], "add" if like is not None or (is_filled and not hits) else None
     if above:
         return ["list", "instead"], None if like is None else "list"
     if like is None:

@@ -146,11 +146,14 @@ export function empty(name, title, ...more) {
   );
 }
 
+// How long it takes to read a character.
+const READING_MS = 60;
+
 export function toast(message, kind = "done") {
   const element = h(`.toast.${kind}`, null, icon(kind === "error" ? "warning" : "check"), h("span", null, message));
   element.onclick = () => element.remove();
   fill($("toasts"), element);
-  setTimeout(() => element.remove(), kind === "error" ? 9000 : 3500);
+  setTimeout(() => element.remove(), Math.max(kind === "error" ? 9000 : 3500, message.length * READING_MS));
 }
 
 /** Items are `{label, icon, detail, action}`; a string is a heading. */

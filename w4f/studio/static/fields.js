@@ -57,6 +57,8 @@ function row(field, isSelected) {
     selectField(isSelected ? null : field.names);
     if (!isSelected && field.hits.length) reveal(field.hits[0][0]);
   };
+  // Afterwards the focus is on the row that has moved up, so that a proposal is quickly weeded out.
+  const remove = () => edit("remove", { names: field.names });
   const style = { "--color": colorOf(field), "--depth": field.names.length - 1 };
   return h(
     "button.field",
@@ -66,6 +68,7 @@ function row(field, isSelected) {
       ariaLabel: `Field ${field.names.join(".")}`,
       style,
       onclick: guarded(choose),
+      onkeydown: guarded((event) => event.key === "Delete" && !event.repeat && remove()),
     },
     isValue ? h("span.dot") : icon(field.shape === "pattern" ? "pattern" : "rows"),
     h("span.name", null, field.names.at(-1)),

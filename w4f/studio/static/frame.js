@@ -3,6 +3,8 @@
 // The sandbox and the frame's content policy are what keep a page from acting. What is left out here is a second
 // line of defence, and keeps the browser from trying.
 
+import words from "./vocabulary.js";
+
 const NAMESPACES = { svg: "http://www.w3.org/2000/svg", math: "http://www.w3.org/1998/Math/MathML" };
 const HTML = "http://www.w3.org/1999/xhtml";
 const HOLDS_HTML = new Set(["foreignobject", "desc", "title", "mtext", "mi", "mo", "mn", "ms"]);
@@ -20,6 +22,8 @@ const OWN_STYLE = `
   [data-w4f-hidden], [data-w4f-hidden] * { visibility: hidden !important; }
   [data-w4f-scrolls], [data-w4f-scrolls] > body { overflow: visible !important; position: static !important; }
   :where(html) { background: white; }`;
+// A saved page lacks the style sheet that hides these, and a click on one would miss its cell's value.
+const HIDE_SORT_KEYS = `:where(td, th) :where(${words.sortKeys}) { display: none; }`;
 
 export const isText = (row) => row.length === 2;
 
@@ -44,7 +48,7 @@ export function build(frameDocument, { rows, base }, styled) {
     }
     if (number) Node.prototype.appendChild.call(nodes[row[0]], nodes[number]);
   });
-  nodes[0].append(Object.assign(create("style"), { textContent: OWN_STYLE }));
+  nodes[0].append(Object.assign(create("style"), { textContent: OWN_STYLE + (styled ? HIDE_SORT_KEYS : "") }));
   return nodes;
 }
 

@@ -30,7 +30,8 @@ export function fillPills(field) {
 export function fillNotice(field, makeOptional) {
   if (!field.fill) return null;
   const { records, samples, gaps, gap } = field.fill;
-  const filled = `Fills ${records ? `${ofAll(records, "record")} here, and ` : ""}${ofAll(samples, "sample")}.`;
+  const shares = [records && ofAll(records, "record"), (!records || samples[1] > 1) && ofAll(samples, "sample")];
+  const filled = `Fills ${shares.filter(Boolean).join(" here, and ")}.`;
   if (!gap) return h("small.fill", null, filled);
   const page = state.pages.find((each) => each.id === gap.page);
   const record = gap.text ? h("i", null, gap.text) : `number ${gap.position.at(-1) + 1}`;

@@ -1,6 +1,7 @@
 // The pattern builder: a role for each node of the element that a pattern was drawn from.
 
-import { checkbox, entryBox, h, select } from "./dom.js";
+import { button, checkbox, entryBox, h, select } from "./dom.js";
+import { reveal } from "./page.js";
 import { edit, emit, fieldAt, hover, state } from "./store.js";
 import { takeLabel } from "./takes.js";
 
@@ -62,5 +63,20 @@ export function patternSettings(field) {
         ),
     );
   };
-  return h("section", null, heading, h(".parts", null, drawing.rows.map(part)));
+  return h("section", null, heading, isInView && missed(field, drawing), h(".parts", null, drawing.rows.map(part)));
+}
+
+/** A pattern passes over what lacks a required node, so the elements like its own that it misses are pointed at. */
+function missed(field, { peers = [], rows }) {
+  const found = new Set(field.hits.map(([node]) => node));
+  const others = peers.filter((node) => !found.has(node));
+  if (!others.length) return null;
+  const show = () => (reveal(others[0]), hover(others[0], "page"));
+  return h(
+    ".gap.required",
+    { role: "status" },
+    h("p", null, h("b", null, `Misses ${others.length} of ${peers.length} elements`), " like ", h("i", null, rows[0].label), "."),
+    h("p", null, "If you want them, make the nodes that they lack optional, or ignore those."),
+    h(".line", null, button("Show one", show)),
+  );
 }

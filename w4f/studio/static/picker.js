@@ -33,7 +33,7 @@ async function open(picked) {
   if (mine !== latest) return;
   // A selection is one of the text that is shown.
   const take = facts.part && !isTextTake(facts.take) ? "text" : facts.take;
-  draw({ ...picked, part: facts.part ? part : null }, facts, { take, type: "str", name: null, within: true });
+  draw({ ...picked, part: facts.part ? part : null }, facts, { take, type: facts.type, name: null, within: true });
   const card = $("picker");
   card.hidden = false;
   const { left, top, bottom } = placeOf(node);
@@ -43,7 +43,7 @@ async function open(picked) {
   const isBelow = below + height <= (above >= stage.top ? stage.bottom : innerHeight);
   card.style.left = `${Math.max(8, Math.min(left, innerWidth - width - 8))}px`;
   card.style.top = `${isBelow ? below : Math.max(8, above)}px`;
-  const first = card.querySelector(".teach .primary") ?? card.querySelector("input");
+  const first = card.querySelector(".teach .primary") ?? card.querySelector("input") ?? card.querySelector("[aria-current=true]");
   first?.focus();
   first?.select?.();
 }
@@ -53,6 +53,7 @@ function draw(picked, facts, choice) {
   const taken = facts.takes[choice.take];
   const isPart = part && isTextTake(choice.take);
   const value = isPart ? [facts.part[0], h("mark", null, facts.part[1]), facts.part[2]] : taken.value;
+  const owner = facts.teachings.find(({ how, names }) => how === "reject" && !isList(names));
   const top = [
     h(
       "header",
@@ -69,6 +70,7 @@ function draw(picked, facts, choice) {
     h("p.value", { class: value ? "" : "none" }, value || "Empty here"),
     facts.fullText === choice.take &&
       h("p.remark", null, `The text is cut short. Its attribute “${takeLabel(choice.take)}” has it all.`),
+    owner && h("p.remark", null, `The field “${owner.names.at(-1)}” has this already.`),
     layers(picked),
   ];
   if (facts.refusal) return fill($("picker"), top, h("p.problem", null, facts.refusal));
@@ -88,6 +90,13 @@ function draw(picked, facts, choice) {
   name.onkeydown = onEnter(() => add.click());
   const change = (changed) => (draw(picked, facts, { ...choice, ...changed }), keepInWindow());
   const typeOptions = [{ type: "str" }, ...types].map((each) => [each.type, typeLabel(each)]);
+  const newField = [
+    h(".line", null, name, add),
+    takeRows(Object.keys(facts.takes), choice.take, (take) => change({ take, type: "str" })),
+    types.length > 0 && choiceRow("Read as", typeOptions, choice.type, (type) => change({ type })),
+    facts.within &&
+      checkbox(["From each of the ", h("b", null, facts.within.at(-1))], choice.within, (on) => (choice.within = on)),
+  ];
   refill(
     $("picker"),
     top,
@@ -97,19 +106,9 @@ function draw(picked, facts, choice) {
         null,
         facts.teachings.map((each) => teachButton(picked, each)),
       ),
-    h(
-      ".new",
-      null,
-      h(".line", null, name, add),
-      takeRows(Object.keys(facts.takes), choice.take, (take) => change({ take, type: "str" })),
-      types.length > 0 && choiceRow("Read as", typeOptions, choice.type, (type) => change({ type })),
-      facts.within &&
-        checkbox(["From each of the ", h("b", null, facts.within.at(-1))], choice.within, (on) => (choice.within = on)),
-    ),
-    !isDataPage() && [
-      h("footer", null, others(node, facts, choice)),
-      h("footer.steps", { role: "group", ariaLabel: "Steps in a browser" }, browserSteps(node)),
-    ],
+    h(".new", null, facts.noField ? h("small", null, facts.noField) : newField),
+    (facts.clickable || !isDataPage()) && h("footer", null, others(node, facts, choice)),
+    !isDataPage() && h("footer.steps", { role: "group", ariaLabel: "Steps in a browser" }, browserSteps(node)),
   );
 }
 
@@ -184,9 +183,10 @@ const TEACHINGS = {
   rejectItem: [(name) => `Not one of ${name}`, "close", "quiet"],
 };
 
+const isList = (names) => fieldAt(names).shape !== "value";
+
 function teachButton({ node, part }, { action, how, names, default: isDefault }) {
-  const isItem = how === "reject" && fieldAt(names).shape !== "value";
-  const [label, icon, look] = TEACHINGS[isItem ? "rejectItem" : (how ?? action)];
+  const [label, icon, look] = TEACHINGS[how === "reject" && isList(names) ? "rejectItem" : (how ?? action)];
   const teach = () => act(action, { names, node, part, how });
   return button(label(`“${names.at(-1)}”`), teach, { icon, class: isDefault ? "primary" : look });
 }
@@ -208,13 +208,12 @@ function others(node, facts, choice) {
     await act("follow", { node, within: choice.within ? facts.within : null });
     await openLink(node);
   };
+  const drawPattern = () => act("pattern", { node, roles: {} });
   return [
     (facts.clickable || facts.scripted) &&
       small("Next page", "next", "A crawl goes on through this link", () => act("next", { node })),
     facts.clickable && small("Detail link", "link", "Open this link, and take fields from its page too", follow),
     facts.form && small("Form", "form", "Write a retrieval rule that sends this form", () => act("form", { node })),
-    small("Pattern", "pattern", "Find all that has the shape of this element", () =>
-      act("pattern", { node, roles: {} }),
-    ),
+    !isDataPage() && small("Pattern", "pattern", "Find all that has the shape of this element", drawPattern),
   ];
 }

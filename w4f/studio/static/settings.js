@@ -72,7 +72,7 @@ function required(field) {
   return checkbox(label, field.required, (isOn) => change(field, { required: isOn }));
 }
 
-const suggestion = (label, action) => button(label, action, { icon: "check", class: "suggestion" });
+const suggestion = (label, action) => button(label, action, { icon: "wand", class: "suggestion" });
 
 function valueSettings(field) {
   const links = state.outline.kinds.map((kind) => [`Link ${kind}`, `Link to ${kind}`]);
@@ -199,7 +199,7 @@ function option(isChosen, choose, code, remark, values) {
       "small",
       null,
       h("b", null, remark),
-      values.length > 0 && ` · ${values.map((value) => value ?? "none").join(", ")}`,
+      values.length > 0 && ` · ${values.map((value) => value || "none").join(", ")}`,
     ),
   );
 }

@@ -32,7 +32,7 @@ export function startTree() {
   on("tree", () => {
     const place = isDataPage() ? $("stage") : pane;
     if (tree.parentElement !== place) place.append(tree);
-    $("workbench").classList.toggle("data", isDataPage());
+    $("workbench").classList.toggle("tree-only", isDataPage());
     opened = new Set(state.tree ? firstOpened() : []);
     followed = new Set();
     tree.scrollTo(0, 0);
