@@ -123,7 +123,7 @@ def test_a_large_json_page_is_clicked_as_a_tree_by_mouse_and_keyboard(ui, folder
         expect(ui.tab.locator("#tree")).to_be_focused()
         expect(ui.tab.locator("#tree [aria-selected=true] .owner")).to_be_visible()
     result = ui.result(page)
-    assert (result["teas"][-1], result["next"]) == ({"name": "Tea 7999", "in_store": "7999"}, "/2")
+    assert (result["teas"][-1], result["next"]) == ({"name": "Tea 7999", "in_store": 7999}, "/2")
 
 
 def test_a_feed_is_clicked_as_a_tree(ui, folder):

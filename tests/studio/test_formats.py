@@ -1,7 +1,12 @@
 """Pages of JSON and XML in the studio."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect
+
+from tests.retrieval.servers import Reply
+from tests.studio.drivers import Refused
 
 FEED = 'EXTRACTION_RULES { links = xml..item[0-1].description.raw, html..a.txt; by = xml..tag("dc:creator").txt; }'
 
@@ -41,6 +46,62 @@ def test_without_a_spec_a_page_opens_in_its_own_format(calls, folder, file, page
     opened = calls.open(file=file)
     assert calls.show(tree=None)["tree"]["format"] == shown_as
     assert fault in opened["fault"] if fault else opened["fault"] is None
+
+
+@pytest.mark.parametrize(
+    ("values", "type_"),
+    [("1, 2", "int"), ("1, 2.5", "Decimal"), ("null, true", "bool"), ('1, "x"', "str"), ("[1], [2, 3]", "int")],
+)
+def test_a_json_value_has_the_type_that_holds_in_all_items(calls, folder, values, type_):
+    (folder / "a.json").write_text(json.dumps([{"it": each, "no": "x"} for each in json.loads(f"[{values}]")]))
+    calls.open(file="a.json")
+    assert calls("pick", node=calls.node((0, "it")))["type"] == type_
+
+
+@pytest.mark.parametrize(
+    ("attributes", "take"), [('scheme="s" term="tea"', "@term"), ('code="7"', "@code"), ("", "text")]
+)
+def test_an_empty_element_of_xml_gives_its_attribute(calls, folder, attributes, take):
+    (folder / "a.xml").write_text(f"<feed><category {attributes}/></feed>")
+    calls.open(file="a.xml")
+    card = calls("pick", node=calls.node("category"))
+    assert (card["take"], card["takes"][take]["name"]) == (take, "category")
+
+
+@pytest.mark.parametrize(
+    ("page", "next_page", "detail"),
+    [
+        ('{"tea": "/tea", "more": "?page=2", "id": "7"}', ("more",), ("tea",)),
+        ('<feed><tea>/tea</tea><more href="?page=2"/></feed>', "more", "tea"),
+    ],
+)
+def test_an_address_in_a_page_of_data_is_a_link(calls, serve, page, next_page, detail):
+    def reply(body):
+        return Reply(body, headers={"Content-Type": "application/json" if body[0] == "{" else "application/xml"})
+
+    server = serve({"/": reply(page), "/tea": reply('{"name": "Assam"}')})
+    calls.open(url=f"{server.url}/")
+    assert not calls("pick", node=0)["clickable"]
+    for _ in range(2):
+        calls.edit("next", node=calls.node(next_page))
+    calls.edit("follow", node=calls.node(detail))
+    assert calls.result == {"next": f"{server.url}/?page=2", "detail": f"{server.url}/tea"}
+    calls.state["pages"].clear()
+    calls.open(link=calls.node(detail))
+    calls.accept(("name",))
+    assert calls.result == {"url": f"{server.url}/tea", "name": "Assam"}
+
+
+def test_a_sample_of_another_format_is_a_gap_and_hinders_no_click(calls, folder):
+    other = calls.open("<title>Not found</title>")
+    (folder / "a.json").write_text('[{"name": "Assam"}, {"name": "Mate"}]')
+    calls.open(file="a.json")
+    for at in range(2):
+        calls.accept((at, "name"))
+    assert calls.shown["fields"][0]["fill"]["samples"] == [1, 2]
+    calls.show(page=other["id"])
+    with pytest.raises(Refused, match=r"not JSON.*give it another kind"):
+        calls("pick", node=0)
 
 
 def test_the_editor_runs_rules_on_a_feed(ui, site):

@@ -105,6 +105,28 @@ def test_a_pattern_keeps_its_names_when_another_node_is_ignored(calls):
     assert list(calls.result[name][0].items()) == list(before.items())[1:]
 
 
+def test_a_pattern_requires_no_constant_text_and_no_class_that_varies_in_a_column(calls):
+    row = "<tr><td class=tea>{}<td class={}>{}{}".format
+    calls.open(f"<table>{row('Assam', 'down', -1, '<td>Buy')}{row('Mate', 'up', 2, '<td>Buy')}</table>")
+    calls.edit("pattern", node=calls.node("tr"), roles={})
+    calls.open(f"<table>{row('Puer', 'level', 0, '')}</table>")
+    assert [list(each.values()) for each in calls.result["rows"]] == [["Puer", "0"]]
+
+
+def test_an_empty_column_does_not_draw_the_next_click_to_itself(calls):
+    calls.open("<table><tr><th>Tea<th>Note<th>Price<tr><td>Assam<td><td>4<tr><td>Mate<td><td>5</table>")
+    for at in (0, 3, 1, 2):
+        calls.accept("td", at)
+    assert calls.shown["tables"][0]["columns"] == ["tea", "note", "price"]
+
+
+def test_a_value_that_is_joined_from_branches_is_no_record(calls):
+    calls.open("<p><b>4.20</b><i>GBP</i></p>")
+    calls.show(text='EXTRACTION_RULES { price: Money = p ( .b.txt # .i.txt ), join " "; }')
+    assert calls.shown["fields"][0]["shape"] == "value"
+    assert calls.shown["tables"][0]["rows"][0]["cells"][0]["text"] == "4.20 GBP"
+
+
 def test_the_proposal_for_a_list_and_then_for_its_details(calls, site):
     calls.open(url=f"{site}/shop/tea/")
     assert calls.shown["proposable"]

@@ -67,7 +67,7 @@ def test_every_column_of_a_table_whose_classes_vary_is_whole(ui):
     expected = [list(map(text_of, row)) for row in elements(page, "table.mdcTable")[0].cssselect("tr")[1:]]
     found = records(ui, page)
     assert [list(row.values()) for row in found] == expected
-    assert list(found[0])[2:5] == ["volume", "price", "chg"]
+    assert list(found[0])[1:] == ["issue", "volume", "price", "chg", "percent_chg"]
     assert "None" not in ui.editor.input_value()
     expect(ui.field("rows.price").locator(".pill")).to_have_text("100/100")
 
@@ -77,29 +77,36 @@ def test_a_rejected_total_adds_no_row_and_a_sort_key_is_no_part_of_a_number(ui):
     table = ui.page.locator("table.wikitable").first
     for state in ("Alaska", "Texas"):
         ui.accept(table.locator(f'a[title="{state}"]'))
+    before = records(ui, page)
     table.locator("td", has_text="All U.S. territory").click()
     ui.act("Not one of")
-    names = [next(iter(row.values())) for row in records(ui, page)]
-    assert names[:2] == ["Alaska", "Texas"]
-    assert 56 <= len(names) <= 59
-    assert "All U.S. territory" not in names
+    after = records(ui, page)
+    assert 56 <= len(after) < len(before) == 60
+    assert after == before[: len(after)]
 
     table.locator("td", has_text="85.76%").click()
     expect(ui.card.locator(".value")).to_have_text("85.76%")
     ui.card.get_by_role("button", name="Decimal").click()
     ui.act("Add field")
-    expect(ui.tab.locator("#results tbody tr").first.locator("td").last).to_have_text("85.76")
+    # This cell's sort key is hidden by a style sheet that the saved page lacks.
+    ui.accept(table.locator("td").nth(1))
+    expect(ui.tab.locator("#results tbody tr").first.locator("td")).to_have_text(["1", "Alaska", "85.76", "1"])
 
 
-def test_the_cast_and_the_director_of_films_that_were_not_clicked(ui):
+def test_the_director_and_the_cast_of_other_films_with_roles_that_are_not_all_linked(ui):
     for number in (1, 0):
         ui.upload(film(number))
     ui.accept(ui.page.locator("#overview-top a", has_text="Quentin Tarantino").first, "director")
     ui.accept(ui.page.locator("td.name a").nth(0), "actor")
     ui.accept(ui.page.locator("td.name a").nth(1))
-    for number, name in ((4, "Christopher Nolan"), (6, "Frank Miller")):
-        director, cast = ui.result(film(number)).values()
-        assert (director, [each["actor"] for each in cast]) == (name, texts(film(number), "td.name a"))
+    ui.accept(ui.page.locator("td.character a").first, "role")
+    ui.page.locator("td.character div", has_text="Paul").click()
+    expect(ui.card.locator(".remark")).to_have_text("The field “role” has this already.")
+    for number, name in ((0, "Quentin Tarantino"), (4, "Christopher Nolan"), (6, "Frank Miller")):
+        director, cast = ui.result(page := film(number)).values()
+        assert director == name
+        assert [each["actor"] for each in cast] == texts(page, "td.name a")
+        assert [each["role"] for each in cast] == texts(page, "td.character")
 
 
 def test_a_rule_fills_the_other_open_sample_too(ui):
@@ -107,28 +114,15 @@ def test_a_rule_fills_the_other_open_sample_too(ui):
         ui.upload(film(number))
     ui.accept(ui.page.locator("#overview-top a", has_text="Christopher Nolan").first, "director")
     expect(ui.field("director").locator(".samples")).to_have_text("2/2")
-    assert ui.result(film(6)) == {"director": "Frank Miller"}
-
-
-def test_a_value_that_is_linked_in_some_rows_only(ui):
-    ui.upload(film(0))
-    for at in range(2):
-        ui.accept(ui.page.locator("td.name a").nth(at))
-    ui.accept(ui.page.locator("td.character a").first, "role")
-    ui.page.locator("td.character div", has_text="Paul").click()
-    expect(ui.card).to_be_visible()
-    # The first click may have given the whole column already.
-    if ui.card.get_by_role("button", name="Add to “role”").count():
-        ui.act("Add to “role”")
-    assert [row["role"] for row in records(ui, film(0))] == texts(film(0), "td.character")
+    assert [ui.result(film(number))["director"] for number in (6, 0)] == ["Frank Miller", "Quentin Tarantino"]
 
 
 def test_a_list_of_directors_has_no_writers(ui):
     ui.upload(film(6))
     ui.accept(ui.page.locator("#overview-top a", has_text="Frank Miller").first)
-    ui.page.locator("#overview-top a", has_text="Robert Rodriguez").first.click()
-    ui.act("List of")
-    assert records(ui, film(6)) == ["Frank Miller", "Robert Rodriguez"]
+    ui.accept(ui.page.locator("#overview-top a", has_text="Robert Rodriguez").first)
+    assert ui.result(film(6)) == {"directors": ["Frank Miller", "Robert Rodriguez"]}
+    assert records(ui, film(4)) == ["Christopher Nolan"]
 
 
 def test_a_list_of_tags_has_no_other_link(ui):
@@ -136,16 +130,28 @@ def test_a_list_of_tags_has_no_other_link(ui):
     for at in range(2):
         ui.accept(ui.page.locator(".quote .text").nth(at))
     ui.accept(ui.page.locator(".quote .tag").nth(0), "tags")
-    ui.page.locator(".quote .tag").nth(1).click()
-    ui.act("List of")
+    ui.accept(ui.page.locator(".quote .tag").nth(1))
     expected = [list(map(text_of, quote.cssselect(".tag"))) for quote in elements(page, ".quote")]
     assert [quote["tags"] for quote in records(ui, page)] == expected
 
 
-def test_a_shortened_title_is_taken_in_full(ui):
+def test_a_shortened_title_is_taken_in_full_by_the_proposal_and_by_clicks(ui):
     ui.upload(page := corpus("books/list-2025.html"))
-    ui.page.locator("h3 a").first.click()
     titles = [link.get("title") for link in elements(page, "h3 a")]
+    ui.press("Propose fields")
+    expect(ui.tab.locator("#results tbody tr")).to_have_count(20)
+    expect(ui.tab.locator("#results")).to_contain_text(titles[0])
+    fields = ui.tab.locator("#fields .field")
+    proposed = fields.count()
+    fields.nth(1).press("Delete")
+    expect(fields).to_have_count(proposed - 1)
+    expect(fields.nth(1)).to_be_focused()
+    for _ in range(2):
+        ui.tab.keyboard.press("Control+z")
+    expect(ui.editor).to_have_value("")
+    expect(ui.button("Propose fields")).to_be_visible()
+
+    ui.page.locator("h3 a").first.click()
     expect(ui.card.locator(".value")).to_have_text(titles[0])
     expect(ui.card.locator(".remark")).to_contain_text("cut short")
     ui.act("Add field")
@@ -156,13 +162,4 @@ def test_a_shortened_title_is_taken_in_full(ui):
     books = [list(book.values()) for book in records(ui, page)]
     assert [title for title, _ in books] == titles
     assert books[0][1] == {"amount": Decimal("51.77"), "currency": "GBP"}
-
-
-def test_the_proposal_is_one_click_and_one_step_back(ui):
-    ui.upload(page := corpus("books/list-2025.html"))
-    ui.press("Propose fields")
-    expect(ui.tab.locator("#results tbody tr")).to_have_count(20)
-    expect(ui.tab.locator("#results")).to_contain_text(elements(page, "h3 a")[0].get("title"))
-    ui.press("Undo")
-    expect(ui.editor).to_have_value("")
-    expect(ui.button("Propose fields")).to_be_visible()
+    expect(ui.tab.locator("#results tbody tr").first).to_contain_text("51.77 GBP")

@@ -116,10 +116,12 @@ def test_the_pattern_builder(ui, site):
     expect(ui.card.locator("[aria-current=true]")).to_have_text("article.product")
     ui.act("Pattern")
     ui.expect_found("products", 2)
+    expect(ui.tab.locator(".gap")).to_contain_text("Misses 5 of 7 elements like article.product.")
     for label, role, count in (("del.was", "ignored", 5), ("p.rating", "optional", 6), ("img", "ignored", 7)):
         ui.tab.get_by_label(re.compile(f"Role of .*, {label}")).select_option(role)
         ui.expect_found("products", count)
     expect(ui.tab.locator("#results thead th")).to_have_text(["#", "title", "price"])
+    expect(ui.tab.locator(".gap")).to_have_count(0)
 
 
 def test_a_form_gives_a_retrieval_rule_that_opens_its_page(ui, site):

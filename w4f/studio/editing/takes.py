@@ -128,7 +128,7 @@ def default_take(tree: Tree, node: Node) -> str:
 
 def address_at(tree: Tree, node: Node) -> str | None:
     """The value of a node of JSON or XML, if it is an address that a crawl can follow."""
-    if tree.page.format == "html":
+    if tree.page.format == "html" or len(tree.shown_children(node)) > 1:
         return None
     take = default_take(tree, node)
     value = read(tree, source_node(tree, node, take), take)
