@@ -143,9 +143,9 @@ def test_a_shortened_title_is_taken_in_full_by_the_proposal_and_by_clicks(ui):
     expect(ui.tab.locator("#results")).to_contain_text(titles[0])
     fields = ui.tab.locator("#fields .field")
     proposed = fields.count()
-    fields.nth(1).press("Delete")
+    fields.nth(2).press("Delete")
     expect(fields).to_have_count(proposed - 1)
-    expect(fields.nth(1)).to_be_focused()
+    expect(fields.nth(2)).to_be_focused()
     for _ in range(2):
         ui.tab.keyboard.press("Control+z")
     expect(ui.editor).to_have_value("")

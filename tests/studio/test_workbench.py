@@ -50,7 +50,8 @@ def test_typing_and_clicking_mix_with_one_history(ui, site):
     ui.expect_found("cards.name", 7)
     expect(ui.tab.locator("#painted .t-comment")).to_have_text(["// Cards.", "// All of them."])
     ui.pick(".price", 0, "Add field")
-    clicked = CARDS.replace(".h2.txt", '.h2.txt # price: str = .css(".price").txt')
+    branches = '\n      name: str  = .h2.txt\n    # price: str = .css(".price").txt\n  '
+    clicked = CARDS.replace(" name: str = .h2.txt ", branches)
     expect(ui.editor).to_have_value(clicked)
 
     ui.editor.press("Control+End")
