@@ -118,12 +118,12 @@ class Exchange:
             return broke_off(action, error)
         if isinstance(error, httpx2.LocalProtocolError):  # Its text would quote the header.
             return RetrievalError(f"{url}: a header holds what HTTP does not allow", url)
+        if _is_from_socksio(error):
+            return ProxyRefusal(f"{url}: the proxy does not answer as a SOCKS5 proxy does", url)
         if isinstance(error, httpx2.ProxyError):
             return ProxyRefusal(f"{url}: {error}", url)
         if isinstance(error, httpx2.InvalidURL | ValueError | OverflowError):
             return RetrievalError(f"{url}: {error}", url)
-        if type(error).__module__.startswith("socksio."):  # By name, since it need not be installed.
-            return ProxyRefusal(f"{url}: the proxy does not answer as a SOCKS5 proxy does", url)
         return error
 
     def _blamed(self, failure: RetrievalError) -> RetrievalError:
@@ -138,6 +138,13 @@ def head_of(received: httpx2.Response) -> Response:
     for name, value in received.headers.raw:
         headers.setdefault(name.decode("latin-1").lower(), []).append(value.decode("latin-1"))
     return Response(received.status_code, headers, b"")
+
+
+def _is_from_socksio(error: BaseException | None) -> bool:
+    """By name, since it need not be installed. Some releases of httpx2 wrap its errors, and some do not."""
+    while error is not None and not type(error).__module__.startswith("socksio."):
+        error = error.__cause__ or error.__context__
+    return error is not None
 
 
 @lru_cache(maxsize=IDLE_CONNECTIONS)
