@@ -158,8 +158,9 @@ def test_an_auto_delay_follows_response_times_and_429s():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("options", "delay"), [("OPTIONS { delay: auto; }", None), ("", "auto")])
-def test_an_auto_delay_slows_a_crawl_down_after_a_429(serve, tmp_path, options, delay):
+def test_an_auto_delay_slows_a_crawl_down_after_a_429(serve, tmp_path, monkeypatch, options, delay):
+    monkeypatch.setattr("w4f.runtime.http.throttle._FIRST_AUTO_DELAY", 0.3)
     server = serve({"/": node("top"), "/robots.txt": lambda seen: Reply("", 429) if len(server.log) == 1 else ""})
     job = job_of(tmp_path, options + LINKS, server.url, delay=delay)
     assert job.run().done == 1
-    assert server.log[2].time - server.log[0].time > 3
+    assert server.log[2].time - server.log[0].time > 0.9

@@ -21,6 +21,8 @@ ON_ONE_DRIVER = ("test_async", "test_browser_loading")
 WITH_THEIR_OWN_DRIVER = (
     "test_a_crawl_in_the_browser_logs_in_retries_and_keeps_to_its_host",
     "test_a_compiled_wrapper_has_the_browser_only_if_it_needs_one",
+    "test_a_compiled_package_pages_alone",
+    "test_forked_workers_get_their_own_pages",
 )
 
 
@@ -67,5 +69,6 @@ def driver(request, monkeypatch):
     if request.param != "blocking":
         monkeypatch.setattr(Wrapper, "driver", awaiting)
     yield request.param
-    for session in made:
-        session.close()
+    if "wrapper" not in request.fixturenames:  # That fixture keeps its browser for a whole module, and closes it.
+        for session in made:
+            session.close()

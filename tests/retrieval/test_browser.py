@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 
@@ -7,8 +8,7 @@ import pytest
 import w4f
 from tests.retrieval import chromium
 from tests.retrieval.servers import Accounts, Reply, redirect
-from tests.support import EXAMPLES, w4fc
-from w4f.compiler import wrapper_of
+from tests.support import EXAMPLES
 from w4f.crawl import Job
 
 SPEC = """
@@ -70,11 +70,11 @@ def test_wait_click_and_scroll(wrapper, serve):
 
 
 def test_cookies_pass_both_ways(wrapper, serve):
-    wrapper_of(wrapper).session.close()  # Cookies go by host alone, so those of earlier tests would show.
     script = (
         f"{LIST}<script>add(document.cookie); document.cookie = 'b=\\u00fc'; document.cookie = 'a=; max-age=0'</script>"
     )
-    server = serve({"/set": Reply(headers={"Set-Cookie": "a=\xc3\xa9"}), "/": script, "/after": ""})
+    server = serve({"/set": Reply(headers={"Set-Cookie": "a=\xc3\xa9"}), "/": script})
+    server.pages["/after"] = Reply(headers={"Set-Cookie": "b=; Max-Age=0"})  # Else later tests would have it.
     wrapper.plain(f"{server.url}/set")
     assert wrapper.shown(server.url).items == ["a=é"]
     wrapper.plain(f"{server.url}/after")
@@ -160,12 +160,15 @@ def test_a_crawl_in_the_browser_logs_in_retries_and_keeps_to_its_host(serve, cre
     assert ([each.url for each in job.skipped()], other.log) == ([f"{server.url}/away"], [])
 
 
-def test_a_compiled_wrapper_has_the_browser_only_if_it_needs_one(shop, tmp_path):
+def test_a_compiled_wrapper_has_the_browser_only_if_it_needs_one(shop, tmp_path, w4fc, monkeypatch):
     chromium.program()
-    w4fc("compile", EXAMPLES / "site" / "account.w4f", "-o", tmp_path)
-    assert not [*tmp_path.rglob("browser.py")]
+    if shutil.which("chromium"):  # Then it is the whole browser that runs, and the wrapper finds it by itself.
+        monkeypatch.delenv("W4F_CHROMIUM", raising=False)
+    assert w4fc("compile", EXAMPLES / "site" / "account.w4f", "-o", tmp_path).status == 0
+    assert not [*tmp_path.rglob("chromium.py")]
     (tmp_path / "shop.w4f").write_bytes((EXAMPLES / "site" / "site.w4f").read_bytes())
     w4fc("compile", tmp_path / "shop.w4f", "-o", tmp_path, "--project")
+    assert [*tmp_path.rglob("chromium.py")]
     assert "playwright" in (tmp_path / "pyproject.toml").read_text()
     code = f"""import sys; sys.modules.update(w4f=None, lark=None)
 import shop

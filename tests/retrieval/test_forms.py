@@ -7,7 +7,7 @@ import pytest
 import w4f
 from tests.retrieval import chromium
 from tests.retrieval.servers import Reply, Server
-from tests.support import ENGINES, rules, w4fc
+from tests.support import ENGINES, rules
 
 FORMS = tomllib.loads(Path(__file__).with_name("forms.toml").read_text(encoding="utf-8"))["form"]
 
@@ -147,10 +147,10 @@ def test_a_postback_with_options_may_go_to_another_page():
     assert link.request[:3] == ("https://shop.example/other.aspx", "POST", "__EVENTTARGET=a%24b&__EVENTARGUMENT=&q=1")
 
 
-def test_the_rules_that_w4fc_form_prints_send_each_form_as_it_stands(serve):
+def test_the_rules_that_w4fc_form_prints_send_each_form_as_it_stands(serve, w4fc):
     awkward = '<form action=/b id=class><input name="a b" value="$1 &quot;\\"><input name=session><input name=1>'
     server = serve({"/": f"{FORM}{awkward}<input type=hidden name=h value='\x1b[2J'></form>"}, "<h1>Sent</h1>")
-    printed = w4fc("form", f"{server.url}/").stdout
+    printed = w4fc("form", f"{server.url}/").out
     assert f"// Form 1: POST to {server.url}/sent" in printed
     assert "size   select    's' of 's', 'l'" in printed
     assert "\x1b" not in printed
@@ -161,11 +161,11 @@ def test_the_rules_that_w4fc_form_prints_send_each_form_as_it_stands(serve):
     assert server.log[-1].query == {"a b": '$1 "\\', "session": "", "1": "", "h": "\x1b[2J"}
 
 
-def test_w4fc_form_writes_a_login_and_says_when_there_is_no_form(shop, monkeypatch):
+def test_w4fc_form_writes_a_login_and_says_when_there_is_no_form(shop, monkeypatch, w4fc):
     monkeypatch.setenv("SITE_USER", "guest")
     monkeypatch.setenv("SITE_PASSWORD", "teapot")
-    printed = w4fc("form", f"{shop}/login").stdout
+    printed = w4fc("form", f"{shop}/login").out
     own = f'RETRIEVAL_RULES {{ mine() {{ URL: "{shop}/account"; }} }} EXTRACTION_RULES {{ a = h1.txt; }}'
     assert w4f.loads(printed + own).mine().a == "Your orders"
-    result = w4fc("form", "-", input="<p>")
-    assert (result.returncode, result.stdout, "has no form" in result.stderr) == (1, "", True)
+    result = w4fc("form", "-", stdin=b"<p>")
+    assert (result.status, result.out, "has no form" in result.err) == (1, "", True)
