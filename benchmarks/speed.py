@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean, mean, median
 
 from .formats import ITEMS, JOBS
 from .workloads import LARGE_NAMES, NAMES, SITE_NAMES, SPECS, has_real_pages, workload
@@ -26,6 +26,7 @@ PEERS = {
 CONTENDERS = ("W4F", "bare parse", *PEERS)
 MOST_DIFFERING = 0.15
 PAGES_A_TURN = 17
+SHORTEST_TURN = 0.02  # Seconds.
 ROOT = Path(__file__).parents[1]
 
 
@@ -76,17 +77,28 @@ def timings(load, rounds):
 
 
 def interleaved(functions, pages, url, rounds):
-    times = {name: [] for name in functions}
+    """Each function's time for a page. The first runs before and after each of the others.
+
+    The machine's speed changes within a second, so a turn is compared only with the two turns beside it.
+    """
+    (first, reference), *others = functions.items()
+    own, ratios = [turn(reference, pages, url)], {name: [] for name, _ in others}
     for _ in range(rounds):
-        for name, function in functions.items():
-            gc.collect()  # None is to pay for another's garbage.
-            passes, start = 0, time.process_time()
-            while (spent := time.process_time() - start) < 0.02:
-                passes += 1
-                for data in pages:
-                    function(data, url)
-            times[name].append(spent / passes / len(pages))
-    return {name: median(each) for name, each in times.items()}
+        for name, function in others:
+            seconds = turn(function, pages, url)
+            own.append(turn(reference, pages, url))
+            ratios[name].append(seconds / mean(own[-2:]))
+    return {first: median(own)} | {name: median(own) * median(each) for name, each in ratios.items()}
+
+
+def turn(function, pages, url):
+    gc.collect()  # None is to pay for another's garbage.
+    passes, start = 0, time.process_time()
+    while (spent := time.process_time() - start) < SHORTEST_TURN:
+        passes += 1
+        for data in pages:
+            function(data, url)
+    return spent / passes / len(pages)
 
 
 def time_format_job(name, rounds):
@@ -110,8 +122,8 @@ def time_html(names, rounds):
     ratios = {job: {name: each / row["W4F"] for name, each in row.items()} for job, row in times.items()}
     if on_sites := [row for job, row in ratios.items() if job in SITE_NAMES]:
         complete = [name for name in CONTENDERS if all(name in row for row in on_sites)]
-        mean = {name: geometric_mean(row[name] for row in on_sites) for name in complete}
-        ratios[f"geometric mean of the first {len(on_sites)}"] = mean
+        means = {name: geometric_mean(row[name] for row in on_sites) for name in complete}
+        ratios[f"geometric mean of the first {len(on_sites)}"] = means
     rows = [
         [job, f"{times[job]['W4F'] * 1e6:,.0f} µs" if job in times else ""]
         + [f"{row[name]:.2f}" if name in row else "–" for name in CONTENDERS[1:]]
