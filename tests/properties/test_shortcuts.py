@@ -84,11 +84,11 @@ def random_page(dice):
     return markup if dice.random() < 0.3 else markup.encode()
 
 
-def values(wrapper, markup, *, is_plain):
+def values(wrapper, open_page):
     """The strings and the typed result, and whether the rules could do without the whole tree."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            page = wrapper.open_html(markup, URL) if is_plain else wrapper.open(markup, URL)
+            page = open_page()
             strings = wrapper.strings(page, wrapper.default)
             result = (strings, wrapper.build(page, wrapper.default, strings, "skip"))
     except ExtractionError as error:
@@ -96,9 +96,10 @@ def values(wrapper, markup, *, is_plain):
     return result, not getattr(page, "is_parsed", True)
 
 
-def stops_early(wrapper, markup):
-    found, has_stopped = values(wrapper, markup, is_plain=False)
-    assert found == values(wrapper, markup, is_plain=True)[0], markup[:2000]
+def stops_early(wrapper, markup, whole=None):
+    """`whole` is the page as the plain path parses it, if that has been done already."""
+    found, has_stopped = values(wrapper, lambda: wrapper.open(markup, URL))
+    assert found == values(wrapper, lambda: whole or wrapper.open_html(markup, URL))[0], markup[:2000]
     return has_stopped
 
 
@@ -234,8 +235,9 @@ def test_every_saved_page_gives_the_same_values():
     stopped = 0
     for path in paths:
         markup = path.read_bytes()
-        stopped += sum(stops_early(wrapper, markup) for wrapper in wrappers)
-        page = wrappers[0].open_html(markup, tidy=True)
+        page = wrappers[0].open_html(markup, URL)
+        stopped += sum(stops_early(wrapper, markup, page) for wrapper in wrappers)
+        page.dom.tidy(page.root, None, ())
         headings = [label_search.key(each.text) for each in page.top.select("h4, dt, th, b")[:3]]
         check_labels(page, filter(None, ["price", *headings]))
     assert stopped > len(paths) // 2

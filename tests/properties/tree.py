@@ -42,7 +42,11 @@ class Node:
         return "clipPath" if self.tag == "clippath" else self.tag
 
     def descendants(self):
-        return [each for child in self.children for each in (child, *child.descendants())]
+        found, pending = [], self.children[::-1]
+        while pending:
+            found.append(pending.pop())
+            pending += found[-1].children[::-1]
+        return found
 
     def ancestors(self):
         return [self.parent, *self.parent.ancestors()] if self.parent else []
