@@ -158,7 +158,8 @@ def test_a_shortened_title_is_taken_in_full_by_the_proposal_and_by_clicks(ui):
     ui.accept(ui.page.locator("h3 a").nth(1))
     ui.page.locator(".price_color").first.click()
     ui.card.get_by_role("button", name="Money").click()
-    ui.act("Add field")
+    ui.tab.keyboard.type("cost\n")
+    ui.expect_found(ui.tab.locator("#fields .name").first.inner_text() + ".cost", 20)
     books = [list(book.values()) for book in records(ui, page)]
     assert [title for title, _ in books] == titles
     assert books[0][1] == {"amount": Decimal("51.77"), "currency": "GBP"}

@@ -43,9 +43,12 @@ async function open(picked) {
   const isBelow = below + height <= (above >= stage.top ? stage.bottom : innerHeight);
   card.style.left = `${Math.max(8, Math.min(left, innerWidth - width - 8))}px`;
   card.style.top = `${isBelow ? below : Math.max(8, above)}px`;
-  const first = card.querySelector(".teach .primary") ?? card.querySelector("input") ?? card.querySelector("[aria-current=true]");
-  first?.focus();
-  first?.select?.();
+  focusOn([".teach .primary", "input", ".crumbs [aria-current=true]"].map((each) => card.querySelector(each)).find(Boolean));
+}
+
+function focusOn(control) {
+  control.focus();
+  control.select?.();
 }
 
 function draw(picked, facts, choice) {
@@ -88,7 +91,12 @@ function draw(picked, facts, choice) {
   );
   name.oninput = () => (choice.name = name.value);
   name.onkeydown = onEnter(() => add.click());
-  const change = (changed) => (draw(picked, facts, { ...choice, ...changed }), keepInWindow());
+  // The focus goes back to the name, so that Enter adds the field as it is now chosen.
+  const change = (changed) => {
+    draw(picked, facts, { ...choice, ...changed });
+    keepInWindow();
+    focusOn($("picker").querySelector("input"));
+  };
   const typeOptions = [{ type: "str" }, ...types].map((each) => [each.type, typeLabel(each)]);
   const newField = [
     h(".line", null, name, add),
