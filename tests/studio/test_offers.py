@@ -120,6 +120,13 @@ def test_an_empty_column_does_not_draw_the_next_click_to_itself(calls):
     assert calls.shown["tables"][0]["columns"] == ["tea", "note", "price"]
 
 
+def test_a_field_of_links_is_offered_only_for_a_link(calls):
+    calls.open("<p><a href=/a>Assam</a></p><p><a href=/b>Mate</a></p><b>Tea</b>")
+    calls.add("link", "a", take="link")
+    cards = [calls("pick", node=calls.node(selector, -1), selected=["link"]) for selector in ("a", "b")]
+    assert [len(each["teachings"]) for each in cards] == [3, 0]
+
+
 def test_a_value_that_is_joined_from_branches_is_no_record(calls):
     calls.open("<p><b>4.20</b><i>GBP</i></p>")
     calls.show(text='EXTRACTION_RULES { price: Money = p ( .b.txt # .i.txt ), join " "; }')

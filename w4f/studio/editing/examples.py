@@ -138,12 +138,8 @@ def _with_mark(marks: list[MarkedNode], new: MarkedNode) -> list[MarkedNode]:
 
 
 def _source_node(context: EditContext, node: Node, value: n.Value | None) -> Node:
-    take = takes.take_for(value) or "text"
-    found = (
-        fields.clickable(context.tree, node) if value == fields.CLICK else takes.source_node(context.tree, node, take)
-    )
-    if found is None:
-        raise Refusal(f"There is no {'link' if value == fields.CLICK else take} here.")
+    if (found := fields.node_to_read(context.tree, node, value)) is None:
+        raise Refusal(f"There is no {'link' if value == fields.CLICK else takes.take_for(value)} here.")
     return found
 
 

@@ -91,6 +91,11 @@ def clickable(tree: Tree, node: Node) -> Node | None:
     return None
 
 
+def node_to_read(tree: Tree, node: Node, value: n.Value | None) -> Node | None:
+    """The node at or near a clicked one that has this value: its link, its picture, or the node itself."""
+    return clickable(tree, node) if value == CLICK else takes.source_node(tree, node, takes.take_for(value) or "text")
+
+
 def rename(
     draft: Draft, kind: n.KindBlock, entry: FieldEntry, name: str, used: set[str]
 ) -> tuple[str, list[edits.Edit]]:

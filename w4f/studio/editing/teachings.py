@@ -10,7 +10,7 @@ from ...learn import clicks
 from ...runtime.engines import Node
 from ..draft import FieldEntry, Names, forks
 from ..trees import JsonTree
-from . import json_examples, learning
+from . import fields, json_examples, learning
 from .context import TEXT_VALUES, EditContext
 
 How = Literal["records", "list", "add", "instead", "reject"]
@@ -72,6 +72,8 @@ def _ways(context: EditContext, entry: FieldEntry, node: Node) -> tuple[list[How
     """What a node that the field does not find can teach it, and which of that is the default."""
     if entry.fork:
         return ["add"] if entry.many else [], None
+    if entry.paths and fields.node_to_read(context.tree, node, entry.paths[0].value) is None:
+        return [], None
     # An empty node is a gap only if the field has a value somewhere. Otherwise it is what the person clicked.
     is_filled = any(hit.text for page in context.trees for hit in context.hits(entry.names, page))
     hits, above = [hit for hit in context.hits(entry.names) if hit.text or not is_filled], entry.names[:-1]
