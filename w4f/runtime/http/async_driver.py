@@ -10,7 +10,17 @@ from threading import Event
 from typing import Any, Protocol, TypeVar
 
 from ..document import Document
-from .actions import Action, Render, Response, RunBlocking, Send, Sleep, Steps, Visit, Wait
+from .actions import (
+    Action,
+    Render,
+    Response,
+    RunBlocking,
+    Send,
+    Sleep,
+    Steps,
+    Visit,
+    Wait,
+)
 from .errors import FetchStopped
 from .fetcher import Fetcher
 from .rendering import open_browser

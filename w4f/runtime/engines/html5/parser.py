@@ -12,7 +12,16 @@ from html5lib.treebuilders import base
 from .. import MAX_DEPTH, is_shadow_root, too_deep
 from .corrections import PHASES, Token, is_html_point, is_text_point
 from .decoding import Tokenizer
-from .nodes import HTML, MATHML, BaseNode, Comment, Doctype, DocumentNode, Element, TextNode
+from .nodes import (
+    HTML,
+    MATHML,
+    BaseNode,
+    Comment,
+    Doctype,
+    DocumentNode,
+    Element,
+    TextNode,
+)
 
 _START, _END, _SPACE, _ERROR = (tokenTypes[name] for name in ("StartTag", "EndTag", "SpaceCharacters", "ParseError"))
 _TEXTS = (tokenTypes["Characters"], _SPACE)
