@@ -4,6 +4,9 @@ import json
 
 from playwright.sync_api import expect
 
+from tests.studio.drivers import Held
+from w4f.studio import trees
+
 CARD = """<li class=card><img src="{0}.png" alt=""><h2>{0}</h2><p><span class=price>£{1}</span></p>
   <a class=cover href="/tea/{0}"></a></li>"""
 STYLED = f"""<!doctype html><style>
@@ -92,8 +95,12 @@ def test_a_pattern_stays_editable_after_renames_and_a_type(ui, folder):
     expect(ui.tab.locator("#results td")).to_have_text(["1", "Assam", "black", "1,200", "2", "Sencha", "green", "80"])
     ui.tab.locator("#fields .field").last.click()
     ui.type(ui.tab.get_by_label("Name", exact=True), "stock\n")
+    expect(ui.field("teas.stock")).to_be_visible()
+    held = Held(ui, "edit")
     ui.press("Read as whole numbers")
     ui.field("teas").click()
+    held.release()
+    expect(ui.field("teas.stock")).to_contain_text("int")
     expect(ui.tab.get_by_label("Name", exact=True)).to_have_value("teas")
     ui.type(ui.tab.get_by_label("Name", exact=True), "leaves\n")
     expect(ui.field("leaves")).to_be_visible()
@@ -106,15 +113,16 @@ def row(ui, text):
     return ui.tab.locator("#stage #tree .node", has_text=text)
 
 
-def test_a_large_json_page_is_clicked_as_a_tree_by_mouse_and_keyboard(ui, folder):
-    teas = [{"name": f"Tea {at}", "stock": {"in store": at}, "tags": ["a", "b"]} for at in range(8000)]
+def test_a_large_json_page_is_clicked_as_a_tree_by_mouse_and_keyboard(ui, folder, monkeypatch):
+    monkeypatch.setattr(trees, "MAX_DATA_NODES", 1000)
+    teas = [{"name": f"Tea {at}", "stock": {"in store": at}, "tags": ["a", "b"]} for at in range(300)]
     (page := folder / "teas.json").write_text(json.dumps({"teas": teas, "next": "/2"}))
     ui.open_file("teas.json")
-    expect(row(ui, "8,000 items")).to_contain_text("the last 7,000 are not shown")
+    expect(row(ui, "300 items")).to_contain_text("the last 200 are not shown")
     assert row(ui, "").count() < 60
     for name in ('"Tea 0"', '"Tea 1"'):
         ui.accept(row(ui, name))
-    ui.expect_found("teas.name", 8000)
+    ui.expect_found("teas.name", 300)
     for keys in (["ArrowDown", "ArrowDown"], ["End"]):
         for key in (*keys, "Enter"):
             ui.tab.keyboard.press(key)
@@ -123,7 +131,7 @@ def test_a_large_json_page_is_clicked_as_a_tree_by_mouse_and_keyboard(ui, folder
         expect(ui.tab.locator("#tree")).to_be_focused()
         expect(ui.tab.locator("#tree [aria-selected=true] .owner")).to_be_visible()
     result = ui.result(page)
-    assert (result["teas"][-1], result["next"]) == ({"name": "Tea 7999", "in_store": 7999}, "/2")
+    assert (result["teas"][-1], result["next"]) == ({"name": "Tea 299", "in_store": 299}, "/2")
 
 
 def test_a_feed_is_clicked_as_a_tree(ui, folder):

@@ -71,11 +71,12 @@ function missed(field, { peers = [], rows }) {
   const found = new Set(field.hits.map(([node]) => node));
   const others = peers.filter((node) => !found.has(node));
   if (!others.length) return null;
+  const share = `Misses ${others.length} of ${peers.length} elements`;
   const show = () => (reveal(others[0]), hover(others[0], "page"));
   return h(
     ".gap.required",
     { role: "status" },
-    h("p", null, h("b", null, `Misses ${others.length} of ${peers.length} elements`), " like ", h("i", null, rows[0].label), "."),
+    h("p", null, h("b", null, share), " like ", h("i", null, rows[0].label), "."),
     h("p", null, "If you want them, make the nodes that they lack optional, or ignore those."),
     h(".line", null, button("Show one", show)),
   );

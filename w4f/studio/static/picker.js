@@ -43,7 +43,8 @@ async function open(picked) {
   const isBelow = below + height <= (above >= stage.top ? stage.bottom : innerHeight);
   card.style.left = `${Math.max(8, Math.min(left, innerWidth - width - 8))}px`;
   card.style.top = `${isBelow ? below : Math.max(8, above)}px`;
-  focusOn([".teach .primary", "input", ".crumbs [aria-current=true]"].map((each) => card.querySelector(each)).find(Boolean));
+  const first = card.querySelector(".teach .primary") ?? card.querySelector("input");
+  focusOn(first ?? card.querySelector("[aria-current=true]"));
 }
 
 function focusOn(control) {
@@ -56,7 +57,7 @@ function draw(picked, facts, choice) {
   const taken = facts.takes[choice.take];
   const isPart = part && isTextTake(choice.take);
   const value = isPart ? [facts.part[0], h("mark", null, facts.part[1]), facts.part[2]] : taken.value;
-  const owner = facts.teachings.find(({ how, names }) => how === "reject" && !isList(names));
+  const owner = facts.teachings.find(({ how, names }) => how === "reject" && !isRecord(names));
   const top = [
     h(
       "header",
@@ -191,10 +192,10 @@ const TEACHINGS = {
   rejectItem: [(name) => `Not one of ${name}`, "close", "quiet"],
 };
 
-const isList = (names) => fieldAt(names).shape !== "value";
+const isRecord = (names) => fieldAt(names).shape !== "value";
 
 function teachButton({ node, part }, { action, how, names, default: isDefault }) {
-  const [label, icon, look] = TEACHINGS[how === "reject" && isList(names) ? "rejectItem" : (how ?? action)];
+  const [label, icon, look] = TEACHINGS[how === "reject" && isRecord(names) ? "rejectItem" : (how ?? action)];
   const teach = () => act(action, { names, node, part, how });
   return button(label(`“${names.at(-1)}”`), teach, { icon, class: isDefault ? "primary" : look });
 }

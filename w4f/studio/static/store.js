@@ -66,7 +66,10 @@ export function context(more) {
   };
 }
 
+let selections = 0; // How often the user has selected a field.
+
 export function selectField(names) {
+  selections++;
   Object.assign(state, { selected: names, row: null });
   emit("selection");
 }
@@ -188,6 +191,7 @@ export const lastTurn = () => queue;
 
 /** Has the server change the spec. `details` may be a function that gives them. */
 export function edit(action, details, { isTyping = false } = {}) {
+  const selectionsBefore = selections;
   const run = async () => {
     const sent = context({ action, marks: state.marks, ...(details instanceof Function ? details() : details) });
     const answer = await call("edit", sent);
@@ -195,7 +199,10 @@ export function edit(action, details, { isTyping = false } = {}) {
     const { text, marks, names } = answer;
     const key = [answer.shown?.kind, ...(names ?? [])].join(".");
     const drawings = answer.drawing ? { ...state.drawings, [answer.drawing.shape]: answer.drawing } : state.drawings;
-    const next = { text, marks, drawings, selected: names, row: null };
+    // A field that the user has selected while the answer was on its way stays selected.
+    const isOwn = (field) => String(field.names) === String(state.selected);
+    const selected = selections > selectionsBefore && answer.shown?.fields.some(isOwn) ? state.selected : names;
+    const next = { text, marks, drawings, selected, row: null };
     if (answer.parts) state.parts = { key, offered: answer.parts };
     if (text === state.text) Object.assign(state, next);
     else change(next, "click", isTyping);
