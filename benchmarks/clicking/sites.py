@@ -9,6 +9,7 @@ from itertools import pairwise, permutations
 from pathlib import Path
 from typing import NamedTuple
 
+from w4f.compiler.names import unused
 from w4f.studio.draft import Names
 
 from .sight import SEPARATORS, Sight, Target, letters
@@ -53,8 +54,13 @@ def labels_of(site: Path) -> dict[str, Labels]:
     return {name: labels for name, labels in fields.items() if len(labels) > 1 and any(labels.values())}
 
 
-def teach_site(site: Path, seed: int) -> list[FieldResult]:
+def teach_site(site: Path, seed: int, *, types_names: bool = True) -> list[FieldResult]:
+    """Teaches the fields one after the other, in one spec. The seed also tells which pages are open at the start.
+
+    The person types each field's name, which is a hint to the learner, or else keeps the name that is offered.
+    """
     pages = sorted(site.glob("*.htm*"))
+    pages = pages[seed % len(pages) :] + pages[: seed % len(pages)]
     tab = Tab(pages)
     sights = {page: Sight(tab.tree(page)) for page in pages}
     samples = pages[: min(_SAMPLES, len(pages) - 1)]
@@ -63,8 +69,9 @@ def teach_site(site: Path, seed: int) -> list[FieldResult]:
         for page in samples:
             tab.open(page)
         tab.close_all_but(samples)
-        lesson = _Lesson(tab, sights, name, labels, random.Random(f"{site.name} {name} {seed}"))
-        corrections = lesson.teach()
+        ordered = {page: labels[page] for page in pages if page in labels}
+        lesson = _Lesson(tab, sights, ordered, random.Random(f"{site.name} {name} {seed}"))
+        corrections = lesson.teach(samples, name if types_names else "")
         has_headings = lesson.is_list and any(any(map(sights[page].is_heading, own)) for page, own in labels.items())
         results.append(
             FieldResult(site.name, name, corrections, len(lesson.labels), lesson.unfound, has_headings, lesson.steps)
@@ -73,54 +80,54 @@ def teach_site(site: Path, seed: int) -> list[FieldResult]:
 
 
 class _Lesson:
-    """The teaching of one field."""
+    """The teaching of one field. All the labels judge it, but the person goes only by those of open pages."""
 
-    def __init__(self, tab: Tab, sights: dict[Path, Sight], name: str, labels: Labels, chance: random.Random) -> None:
+    def __init__(self, tab: Tab, sights: dict[Path, Sight], labels: Labels, chance: random.Random) -> None:
         self.tab = tab
         self.sights = sights
-        self.names: Names = (name,)
         self.chance = chance
+        self.names: Names = ()
+        self.place: tuple[str, ...] = ()
         self.steps: list[str] = []
         # Several labels that are no list are copies of one value in several places, of which any is right.
-        starts = [page for page, values in labels.items() if self._is_list(page, values)]
-        self.is_list = 2 * len(starts) > sum(len(values) > 1 for values in labels.values())
+        lists = sum(self._is_list(page, values) for page, values in labels.items())
+        self.is_list = 2 * lists > sum(len(values) > 1 for values in labels.values())
         self.labels = {page: values for page, values in labels.items() if self._is_found(page, values)}
         self.unfound = len(labels) - len(self.labels)
-        self.start = next((page for page in self.labels if labels[page] and (page in starts or not self.is_list)), None)
-        if self.start is None or len(self.labels) < 2:
-            self.labels, self.start = {}, None
-        self.place: tuple[str, ...] = ()
+        if len(self.labels) < 2 or not any(self.labels.values()):
+            self.labels = {}
 
-    def teach(self) -> int | None:
-        if self.start is None:
+    def teach(self, samples: list[Path], name: str) -> int | None:
+        """The number of corrections. If no sample shows the value, the first page that does is opened."""
+        showing = [page for page, values in self.labels.items() if values]
+        if not showing:
             return None
-        self.tab.open(self.start)
-        corrections = self._first_clicks(self.start)
+        lists = (page for page in showing if page in samples and self._has_list(page))
+        self.tab.open(start := next(lists, showing[0]))
+        corrections = self._first_clicks(start, name)
         while corrections is not None and (wrong := next(filter(self._is_wrong, self.labels), None)):
             corrections = corrections + 1 if corrections < MAX_CORRECTIONS and self._correct(wrong) else None
         return corrections
 
-    def _first_clicks(self, page: Path) -> int | None:
+    def _first_clicks(self, page: Path, name: str) -> int | None:
         """Clicks the value, or the first two. A default button that is not what was meant counts as a correction."""
-        sight, values = self.sights[page], self.labels[page]
-        if self.is_list:
+        sight, values, seconds = self.sights[page], self.labels[page], []
+        if self._has_list(page):
             first, seconds = self.chance.choice(self._pairs(page, values))
             target = Target(first)
         else:
             target = self.chance.choice(next(filter(None, map(sight.targets, values))))
         self.place = sight.place(target.node)
         card = self.tab.click(*target)
-        corrections = self._note_default(default_button(card) is None)
-        given = {"name": self.names[0], "take": card["take"], "within": card["within"]}
-        if card["within"]:
-            corrections, given["within"] = corrections + self._note_default(False), None
-        if not self._press("add", target, **given):
+        corrections = self._note_default(default_button(card) is None and not card["within"])
+        name = name or unused(card["takes"][card["take"]]["name"], self.tab.field_names)
+        if not self._press("add", target, name=name, take=card["take"]):
             return None
-        if self.is_list:
+        if seconds:
             second = self.chance.choice(seconds)
             how = (default_button(self.tab.click(second)) or {}).get("how")
             corrections += self._note_default(how in ("records", "list"))
-            if not self._teach("records" if how == "records" else "list", Target(second)):
+            if not self._teach(Target(second), "records" if how == "records" else "list"):
                 return None
         return corrections
 
@@ -136,13 +143,16 @@ class _Lesson:
         sight, values, found = self.sights[page], self.labels[page], self.tab.results(page, self.names)
         self.steps.append(f"{page.name} gives {[text[:40] for *_, text in found]}")
         if self.is_list and (missed := self._missed(page)):
-            return self._teach("add", self._choose(page, list(map(Target, sight.holders(missed[0])))))
+            return self._teach(self._choose(page, list(map(Target, sight.holders(missed[0])))), "add", "list")
         if self.is_list or not values:
-            # In records, it is the whole item that does not belong.
-            return self._press("teach", Target(self._extra(page)[0]), names=self.names[:1], how="reject")
+            node = self._extra(page)[0]
+            # A record that has no other value does not belong as a whole.
+            (place, *_) = (position[:2] for each, position, _ in found if each == node)
+            is_alone = sum(position[:2] == place for _, position, _ in found) == 1
+            return self._press("teach", Target(node), names=self.names[:1] if is_alone else self.names, how="reject")
         target = self._choose(page, next(filter(None, map(sight.targets, values))))
         if all(node != target.node for node, *_ in found) or not target.part:
-            is_done = self._teach("instead" if found else "add", Target(target.node))
+            is_done = self._teach(Target(target.node), "instead", "add")
             if not is_done or not target.part or not self._is_wrong(page):
                 return is_done
         return self._press("part", target, names=self.names)
@@ -152,16 +162,25 @@ class _Lesson:
         same = [target for target in targets if self.sights[page].place(target.node) == self.place]
         return self.chance.choice(same or targets)
 
-    def _teach(self, how: str, target: Target) -> bool:
+    def _teach(self, target: Target, *ways: str) -> bool:
+        """Clicks a node with the field selected, and presses the first of these buttons that the card has."""
+        self.tab.selected = self.names
+        offered = {each["how"] for each in self.tab.click(*target)["teachings"] if tuple(each["names"]) == self.names}
+        if (how := next(filter(offered.__contains__, ways), None)) is None:
+            self.steps.append(f"the card of node {target.node} has no button for {' or '.join(ways)}")
+            return False
         return self._press("teach", target, names=self.names, how=how)
 
     def _press(self, action: str, target: Target, **given: object) -> bool:
         is_done = self.tab.edit(action, node=target.node, part=target.part, **given)
-        if is_done and self.tab.selected and given.get("how") == "records":
+        if is_done and self.tab.selected and given.get("how") != "reject":
             self.names = self.tab.selected
         rule = " ".join(self.tab.rule(self.names[0]).split()) if is_done else "refused"
         self.steps.append(f"{given.get('how', action)} at node {target.node}: {rule}")
         return is_done
+
+    def _has_list(self, page: Path) -> bool:
+        return self.is_list and self._is_list(page, self.labels[page])
 
     def _pairs(self, page: Path, values: list[str]) -> list[tuple[int, list[int]]]:
         """Each holder of a list's first value that the second follows in the same place, with the holders of that."""

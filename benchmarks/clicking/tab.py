@@ -31,6 +31,10 @@ class Tab:
     def text(self) -> str:
         return str(self._state["text"])
 
+    @property
+    def field_names(self) -> set[str]:
+        return {names[0] for names in draft_of(self.text).entries(None)}
+
     def rule(self, name: str) -> str:
         start, end = draft_of(self.text).entries(None)[name,].field.span
         return self.text[start:end]

@@ -75,9 +75,15 @@ def _body(tree: Any, table: Any) -> list[list[Any]]:
 
 
 def _has_plain_header(tree: Any, cells: list[list[Any]]) -> bool:
-    """Whether a first row of three cells or more has no digit, while some column has one in every other row."""
+    """Whether only the first row is all bold; or has three cells or more and no digit, where a column has digits."""
+    if [all(_is_bold(tree, cell) for cell in row) for row in cells[:2]] == [True, False]:
+        return True
     digits = [[any(map(str.isdigit, tree.text(cell))) for cell in row] for row in cells]
     return len(cells) > 2 and len(cells[0]) > 2 and not any(digits[0]) and any(map(all, zip(*digits[1:], strict=False)))
+
+
+def _is_bold(tree: Any, cell: Any) -> bool:
+    return any(tree.text(each) == tree.text(cell) != "" for each in tree.page.dom.select(cell, "b, strong"))
 
 
 def _is_regular(tree: Any, table: Any) -> bool:
