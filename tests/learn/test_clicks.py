@@ -68,3 +68,151 @@ def test_the_first_two_links_of_some_cards_stand_for_all():
     page = opened(shop.cards(OLD))
     rule = next(clicks.list_rules([page], at(page, "h3 a")[:2]))
     assert given(rule, shop.cards(BOOKS)) == [book.title for book in BOOKS]
+
+
+def first_rule_gives(records, selector, place=0):
+    """What the best rule for one clicked node gives in each of these records."""
+    html = "".join(f"<div class=card><h3>Tea {name}</h3>{record}</div>" for name, record in zip("ABCD", records))
+    page, path = opened(html), 'css(".card")[*]'
+    rule = next(clicks.field_rules([page], at(page, selector)[place : place + 1], within=[path]))
+    return [text or None for text, _ in given(f"{path} ( a = {rule} # b = .txt )", html)]
+
+
+SALES = [
+    '<span class="price old">£9</span><span class=price>£{}</span>',
+    "<p class=old-price><span class=price>£9</span></p><p class=now><span class=price>£{}</span></p>",
+    "<del><span class=price>£9</span></del><ins><span class=price>£{}</span></ins>",
+]
+
+
+@pytest.mark.parametrize("sale", SALES)
+def test_an_old_price_and_the_present_one_are_kept_apart(sale):
+    plain = "<span class=price>£{}</span>"
+    records = [each.format(price) for price, each in enumerate([plain, sale, plain, sale])]
+    assert first_rule_gives(records, ".price") == ["£0", "£1", "£2", "£3"]
+    assert first_rule_gives(records, ".price", place=1) == [None, "£9", None, "£9"]
+
+
+@pytest.mark.parametrize(
+    ("records", "selector", "expected"),
+    [
+        (
+            ['<i class="text-xs">New</i><i class="text-lg">Oak</i>', '<i class="text-lg">Elm</i>'] * 2,
+            "i",
+            ["New", None] * 2,
+        ),
+        (["<i>Ann</i><i>2024-01-02</i>", "<i>2024-01-03</i>"] * 2, "i", ["Ann", None] * 2),
+        (["<p class=teaser>Green and…</p>", "<p class=teaser>Black or…</p>"] * 2, "p", ["Green and…", "Black or…"] * 2),
+        (
+            ["<b>Pinned</b><i class=reviews>2 reviews</i>", *["<i class=reviews>1 review</i>"] * 3],
+            "i",
+            ["2 reviews", *["1 review"] * 3],
+        ),
+    ],
+)
+def test_a_field_is_the_same_part_of_every_record(records, selector, expected):
+    assert first_rule_gives(records, selector) == expected
+
+
+def test_a_record_without_its_part_does_not_take_that_of_the_next():
+    html = "<dl><dt>Oak<dd>tall<dt>Elm<dt>Ash<dd>grey</dl>"
+    page = opened(html)
+    rule = next(clicks.field_rules([page], at(page, "dd")[:1], within=["dt[*]"]))
+    assert [text or None for _, text in given(f"dt[*] ( a = .txt # b = {rule} )", html)] == ["tall", None, "grey"]
+
+
+def repeated(item):
+    return "".join(item.format(name) for name in ("Oak", "Elm", "Ash"))
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        repeated("<div class=flex><span class=x>{}</span><span>tall</span><span>green</span></div>"),
+        '<div class="line head"><p>Tree</p><p>Size</p></div>'
+        + repeated("<div class=line><p class=x>{}</p><p>tall</p></div>"),
+        "<table>" + repeated("<tr class=top><td>1.<td><a class=x>{}</a><tr><td><td><i>by</i> <b>Ann</b>") + "</table>",
+        "<article class=post><h2 class=x>Oak</h2><p>tall</article>"
+        + "".join(f"<article class=post><h3 class=x>{name}</h3><p>tall</article>" for name in ("Elm", "Ash")),
+        "<table><tr><th>Tree<th>Age<tr><td class=x>Oak<td>1</table>"
+        + "<table><tr><th>Tree<th>Age<tr><td class=x>Elm<td>2<tr><td class=x>Ash<td>3</table>",
+        "<h2>New</h2><ul>" + repeated("<li class=item><b class=x>{}</b> tall") + "</ul>"
+        "<aside><h2>Seen</h2><ul><li class=item><b class=x>Yew</b> old</ul></aside>",
+    ],
+    ids=["values side by side", "header", "two rows each", "featured", "two tables", "list in the margin"],
+)
+def test_two_clicks_give_the_whole_repeated_unit(html):
+    page = opened(html)
+    (_, first), (_, second), *_ = marks = at(page, ".x")
+    assert clicks.are_alike(page, first, second) and clicks.is_record(page, first, second)
+    items, branch = next(clicks.record_lists([page], marks[:2]))
+    records = given(f"{items} ( a = {branch} # b = .txt )", html)
+    assert [name for name, _ in records] == ["Oak", "Elm", "Ash"]
+    assert all(name != whole for name, whole in records)
+
+
+@pytest.mark.parametrize(
+    ("parts", "are_one_list"),
+    [
+        ("<i class=tag>red</i><i class='tag hot'>tall</i>", False),
+        ("<a href=/t/1>red</a><a href=/t/2>tall</a>", True),
+        ("<i>Ann</i><i>2024-01-02</i>", False),
+        ("<i>Leeds</i><i>tall</i>", False),
+        ("<i class=css-1x9k2z>Leeds</i><i class=css-9zz81q>tall</i>", False),
+        ("<ul><li>Town: Leeds<li>Size: tall</ul>", False),
+    ],
+)
+def test_the_parts_of_a_record_are_told_from_the_items_of_a_list(parts, are_one_list):
+    page = opened(repeated(f"<div class=card><h3>{{}}</h3><div>{parts}</div></div>"))
+    (_, first), (_, second), *_ = at(page, "i, a, li")
+    assert clicks.are_alike(page, first, second, in_record=True) == are_one_list
+
+
+def test_a_list_does_not_depend_on_a_sub_heading_or_on_the_headline():
+    recipe = """<h1>{0}</h1><div><p>Hello<h2>You need</h2>
+      <div class=needs><ul><li><b>For the {1}:</b><li>Salt<li>Leek</ul></div>
+      <h2>How to make {0}</h2><p>Chop<p>Boil<h2>Notes</h2><p>None</div>""".format
+    page, other = opened(recipe("Green Leek Soup", "stock")), recipe("Old Rye Bread", "dough")
+    assert given(next(clicks.list_rules([page], at(page, "li")[1:])), other)[-2:] == ["Salt", "Leek"]
+    assert given(next(clicks.list_rules([page], at(page, "p")[1:3])), other) == ["Chop", "Boil"]
+
+
+def test_a_lone_link_stands_for_those_after_its_own_label():
+    film = "<main><p class=by><b>{}:</b> {}<p class=by><b>Stars:</b> <a>Cy</a>, <a>Di</a></main>".format
+    one, two = opened(film("Director", "<a>Ann</a>")), opened(film("Directors", "<a>Bo</a>, <a>Ed</a>"))
+    rule = next(clicks.list_rules([one, two], [at(one, "a")[0], at(two, "a")[1]]))
+    assert given(rule, film("Directors", "<a>Flo</a>, <a>Gus</a>")) == ["Flo", "Gus"]
+
+
+def test_another_open_page_confirms_that_two_places_have_one_value():
+    def best(name, heading):
+        pages = [
+            opened(f"<h1>{one}</h1><p class=basket>{other}</p>") for one, other in (("Leek",) * 2, (heading, name))
+        ]
+        return next(clicks.field_rules(pages, at(pages[0], "p"), copies=True))
+
+    assert "h1" in best("Kale", heading="Kale")
+    assert "basket" in best("Kale", heading="Greens")
+
+
+@pytest.mark.parametrize(
+    ("html", "alone", "in_record"),
+    [
+        ("<p class='price_color x'>£5</p>", "price", "price"),
+        ("<p class=tile-old-price-box><span class='price x'>£5</span></p>", "old_price", "old_price"),
+        ("<p class=x>Case size: 12</p><p>Case size: 6</p>", "case_size", "case_size"),
+        ("<div class=kt-inside-inner-col><a class=x href=/author/ann>Ann</a></div>", "author", "author"),
+        ("<h2>Method</h2><ol><li class=x>Chop</ol>", "method", "text"),
+        ("<ul><li>For the dough:<li class=x>Flour</ul>", "text", "text"),
+        ("<table><tr><th>Colour<td class=x>red<tr><th>Size<td>big</table>", "colour", "value"),
+        ("<table><tr><td>1<td class=x>red<td>A<tr><td>2<td>big<td>B</table>", "text", "column_2"),
+    ],
+)
+def test_names(html, alone, in_record):
+    (click,) = at(opened(html), ".x")
+    assert [next(clicks.value_names(*click, in_record=each)) for each in (False, True)] == [alone, in_record]
+
+
+def test_a_list_is_named_after_its_items():
+    page = opened("<div class=product_pod>a</div><div class='col-4 tea-card'>b</div><div class=col-4>c</div>")
+    assert [clicks.list_name(*each) for each in at(page, "div")] == ["products", "teas", "items"]

@@ -36,6 +36,14 @@ def test_labelled_values_are_fields_of_their_own(calls):
     assert calls.result == {"weight": "light", "colour": "green", "maker": "Ada", "seller": "Bo"}
 
 
+def test_records_are_not_named_after_the_first_row(calls):
+    calls.open("<table><tr><th>Weight<td>light<tr><th>Colour<td>green</table>")
+    calls.accept("td", 0)
+    calls.accept("td", 1, how="records")
+    calls.accept("th", 0)
+    assert only(calls) == [{"value": "light", "label": "Weight"}, {"value": "green", "label": "Colour"}]
+
+
 @pytest.mark.parametrize("key", ['<span style="display:none">{}</span>', '<span class="sortkey">{}</span>'])
 def test_a_sort_key_in_any_row_is_no_part_of_a_value(calls, key):
     calls.open(f"<table><tr><th>Lake<th>Depth<tr><td>Ness<td>230<tr><td>Tay<td>{key.format('!B')}150</table>")

@@ -93,7 +93,7 @@ class Workbench:
         start, end = (payload.get("part") and selections.selection_offsets(text, payload["part"])) or (0, 0)
         before = text[:start] if start <= _AROUND_PART else "…" + text[start - _AROUND_PART : start]
         return {
-            **offers.for_node(context, node, context.siblings(within or ()), text[start:end]),
+            **offers.for_node(context, node, within or (), text[start:end]),
             **_controls(tree, node),
             "part": end and [before, shorten(text[start:end], 80), shorten(text[end:], _AROUND_PART)],
             "within": within,

@@ -8,8 +8,8 @@ from .fields import field_rules, matches, next_page_rules
 from .layout import are_alike, is_record, wider_items
 from .lists import RecordList, item_paths, list_rules, record_lists
 from .marks import Click
+from .names import list_name, value_names
 from .shown import SORT_KEYS, hides_text, shows_sort_key, text_key
-from .tables import value_names
 
 __all__ = [
     "SORT_KEYS",
@@ -21,6 +21,7 @@ __all__ = [
     "is_record",
     "item_paths",
     "json_queries",
+    "list_name",
     "list_rules",
     "matches",
     "next_page_rules",

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from math import inf
 
 from ...runtime.engines import Node
 from ...runtime.extract.regexes import TimedRegex
@@ -17,12 +16,14 @@ from ..pages.page_index import PageIndex
 from ..pages.substrings import Substring
 from ..propose import pagination
 from . import xml_paths
-from .copies import COPY_COST, copy_rules
+from .alignment import aligned_rules
+from .copies import better_copy
 from .marks import MAX_RULES, Click, ScopedNodes, by_scope, node_rules, runner_for
+from .names import name_as_hint
 from .shown import text_key
 from .tables import cell_around
 
-# A rule that fills more pages or records is taken before the best one, unless it costs this much more.
+# A rule that fills more pages is taken before the best one, unless it costs this much more.
 _FULLER_MARGIN = 3.0
 
 
@@ -45,17 +46,23 @@ def field_rules(
     clicked, refused = by_scope(runner, wanted), by_scope(runner, rejected)
     if sum(map(len, clicked.values())) < len(set(wanted)) or not clicked:
         return
-    goal, clicked = Goal(name, accessor=value), {scope: nodes[-1:] for scope, nodes in clicked.items()}
+    goal = Goal(name_as_hint(*wanted[0], name), accessor=value)
+    clicked = {scope: nodes[-1:] for scope, nodes in clicked.items()}
     if runner.indexes[0].page.format == "xml":
         yield from dict.fromkeys(path + value for path in xml_paths.paths(clicked, many=False))
         return
     if not refused:
         yield from _column_rules(runner, goal, clicked)
-    rules = _fullest_first(runner, goal, node_rules(runner, goal, clicked, refused)[:MAX_RULES])
-    best = rules[0].cost if rules else inf
-    if copies and value == ".txt" and best > COPY_COST:
-        rules = [rule for rule in copy_rules(runner, goal, clicked, refused)[:1] if rule.cost < best] + rules
+    rules = _best_rules(runner, goal, clicked, refused)
+    if copies and value == ".txt" and (copy := better_copy(runner, goal, clicked, refused, next(iter(rules), None))):
+        yield copy.text
     yield from dict.fromkeys(rule.text for rule in rules)
+
+
+def _best_rules(runner: RuleRunner, goal: Goal, clicked: ScopedNodes, refused: ScopedNodes) -> list[LearnedRule]:
+    if runner.context:
+        return aligned_rules(runner, goal, clicked, refused)[:MAX_RULES]
+    return _fullest_first(runner, goal, node_rules(runner, goal, clicked, refused)[:MAX_RULES])
 
 
 def _column_rules(runner: RuleRunner, goal: Goal, clicked: ScopedNodes) -> Iterator[str]:
@@ -71,7 +78,7 @@ def _column_rules(runner: RuleRunner, goal: Goal, clicked: ScopedNodes) -> Itera
         return
     inner = runner.inside(step)
     if inside := by_scope(inner, clicks):
-        rules = _fullest_first(inner, goal, node_rules(inner, goal, inside, {})[:MAX_RULES])
+        rules = _best_rules(inner, goal, inside, {})
         yield from (" | ".join(step + chain for chain in rule.chains) for rule in rules[:1])
 
 
@@ -81,7 +88,7 @@ def _fills(page: Page, node: Node, cell: Node) -> bool:
 
 
 def _fullest_first(runner: RuleRunner, goal: Goal, rules: list[LearnedRule]) -> list[LearnedRule]:
-    """Puts first the rule that finds what the best one does, and the most besides in other pages or records."""
+    """Puts first the rule that finds what the best one does, and the most besides in other pages."""
     # A position from the end fills a gap with the value's neighbour.
     rivals = rules[:1] + [
         rule for rule in rules[1:] if rule.cost <= rules[0].cost + _FULLER_MARGIN and "[-" not in rule.text

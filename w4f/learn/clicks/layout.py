@@ -3,23 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from ...runtime.engines import BLOCKS, Node
+from ...runtime.extract import steps
 from ...runtime.page import Page
-from .. import naming
 from ..pages import repeats
-from ..pages.page_index import PageIndex
-from ..pages.texts import FREE_KINDS, value_kind
+from ..pages.page_index import PageIndex, Scope
+from ..pages.texts import FREE_KINDS, QUALIFIERS, value_kind, words
+from .marks import ScopedNodes
 from .shown import look_alikes
 from .tables import cell_around
+from .value_labels import label_of
+
+# Elements have the same place in two records if they agree in this many levels of tags and classes.
+_PLACE_LEVELS = 3
+# How many records show that a number of parts is fixed, and how many are looked at.
+_MIN_RECORDS, _MAX_RECORDS = 3, 30
+# The kinds of value that one list may mix, as titles do with "1984".
+_LOOSE_KINDS = (*FREE_KINDS, "number", "code")
+_HEADER_WORDS = words("head header heading thead")
 
 
-def are_alike(page: Page, first: Node, second: Node) -> bool:
-    """Whether two nodes stand in the same place of two items of one list."""
+def are_alike(page: Page, first: Node, second: Node, *, in_record: bool = False) -> bool:
+    """Whether two nodes stand in the same place of two items of one list. They may be `in_record`, both in one."""
     index, dom = PageIndex.of(page), page.dom
     cells = cell_around(page, first), cell_around(page, second)
-    labels = [naming.label_of(index, node) for node in (first, second)]
+    labels = [label_of(index, node, in_record=in_record) for node in (first, second)]
     if all(labels) and labels[0] != labels[1] and not (cells[0] and cells[0].table.header):
         return False
     if cells[0] and cells[1] and cells[0].node is not cells[1].node:
@@ -31,9 +41,21 @@ def are_alike(page: Page, first: Node, second: Node) -> bool:
     if dom.tag(items[0]) in ("td", "th") and len(index.text_range(items[0])) <= repeats.MAX_TEXTS_OF_A_CELL:
         return False
     ways = [_ways(index, item, node) for item, node in zip(items, (first, second), strict=True)]
-    return dom.tag(items[0]) == dom.tag(items[1]) and any(
-        _have_one_role(index, node, ways[1][way]) for way, node in ways[0].items() if way in ways[1]
-    )
+    roles = [_have_one_role(index, node, ways[1][way]) for way, node in ways[0].items() if way in ways[1]]
+    if dom.tag(items[0]) != dom.tag(items[1]) or not any(roles):
+        return False
+    # Values that stand side by side may as well be the different parts of one record.
+    are_bare = all(item in look_alikes(page, node) for item, node in zip(items, (first, second), strict=True))
+    if not are_bare:
+        return True
+    kinds = {value_kind(index.text(node)) for node in (first, second)}
+    differences = _differences(index, *items)
+    if not all(roles) or differences > 1 or (len(kinds) > 1 and not kinds.issubset(_LOOSE_KINDS)):
+        return False
+    if in_record and len({frozenset(_classes(index, item)) for item in items}) > 1 and not _share_a_role(index, *items):
+        return False
+    is_doubtful = differences or (in_record and page.format == "html" and dom.tag(items[0]) not in ("a", "li"))
+    return not (is_doubtful and _has_fixed_count(index, items[0]))
 
 
 def is_record(page: Page, first: Node, second: Node) -> bool:
@@ -42,16 +64,60 @@ def is_record(page: Page, first: Node, second: Node) -> bool:
     cells = cell_around(page, first), cell_around(page, second)
     if cells[0] and cells[1] and cells[0].row is not cells[1].row:
         return True
-    levels = repeats.item_levels({index.scope: [first, second]})
+    levels = record_levels({index.scope: [first, second]})
     if not levels:
         return False
     for item, node in zip(levels[0][index.scope], (first, second), strict=True):
-        if item not in look_alikes(page, node) or repeats.has_followers(index, levels[0][index.scope]):
+        same = look_alikes(page, node)
+        if item not in same or _have_followers(index, levels[0][index.scope]):
             return True
-        has_address = dom.select_one(item, "a[href], img") is not None
-        if has_address and dom.tag(item) in BLOCKS:
+        # A link on some words of a sentence is not the item's own.
+        addresses = (each for each in index.select(item, "a[href], img") if each in same or not index.length(each))
+        if dom.tag(item) in BLOCKS and next(addresses, None) is not None:
             return True
     return False
+
+
+def record_levels(nodes: ScopedNodes) -> list[ScopedNodes]:
+    """The ways to give each node a record of its own, best first. A record is the whole repeated unit."""
+    cells = {scope: [cell_around(scope.index.page, node) for node in own] for scope, own in nodes.items()}
+    rows = {scope: list(dict.fromkeys(cell.row for cell in own if cell)) for scope, own in cells.items()}
+    levels = repeats.item_levels(nodes)
+    wholes = [level for level in levels if not any(_are_parts(level, other) for other in levels)]
+    return [rows, *wholes] if all(len(rows[scope]) == len(own) for scope, own in nodes.items()) else wholes
+
+
+def header_items(items: ScopedNodes) -> list[tuple[Scope, Node]]:
+    """The first item of each list, if it is the header of a table that is made of other elements than `tr`."""
+
+    def is_header(index: PageIndex, node: Node) -> bool:
+        is_named = bool(words(" ".join(_classes(index, node))) & _HEADER_WORDS)
+        return is_named or bool(index.select(node, "[role=columnheader]"))
+
+    firsts = {
+        scope: scope.index.dom.child(scope.index.dom.parent(own[0]), scope.index.dom.tag(own[0]))
+        for scope, own in items.items()
+    }
+    return [
+        (scope, first)
+        for scope, first in firsts.items()
+        if is_header(scope.index, first) and not is_header(scope.index, items[scope][0])
+    ]
+
+
+def _are_parts(inner: ScopedNodes, outer: ScopedNodes) -> bool:
+    """Whether some items are single values, or a small share, of other repeated ones. Cards in a grid's row are not."""
+    scope, (item, *_) = next(iter(outer.items()))
+    index, part = scope.index, inner[scope][0]
+    if not index.contains(item, part) or index.length(item) == index.length(part):
+        return False
+    if len(repeats.similar_siblings(index, item)) < _MIN_RECORDS:
+        return False
+    parts = [each for each in repeats.similar_siblings(index, part) if index.contains(item, each)]
+    are_values = all(len(index.text_range(each)) == 1 and not index.select(each, "img") for each in parts)
+    return (are_values and index.dom.tag(part) not in ("li", "p")) or 2 * sum(map(index.length, parts)) < index.length(
+        item
+    )
 
 
 def wider_items(page: Page, items: Sequence[Node], node: Node) -> list[Node] | None:
@@ -68,6 +134,37 @@ def wider_items(page: Page, items: Sequence[Node], node: Node) -> list[Node] | N
             return heads
         level = [dom.parent(item) for item in level]
     return None
+
+
+def _have_followers(index: PageIndex, items: list[Node]) -> bool:
+    """Whether each item has a further element after it that is more than a separator."""
+    after = next(steps.siblings(index.page, items[0], "*", forward=True), None)
+    return after is not None and any(map(str.isalnum, index.text(after))) and repeats.has_followers(index, items)
+
+
+def _differences(index: PageIndex, first: Node, second: Node) -> int:
+    """In how many of their classes, their kinds of value and their markup two nodes differ. Any may be a link."""
+
+    def traits(node: Node) -> tuple[object, ...]:
+        inside = set() if index.is_text(node) else {index.dom.tag(each) for each in index.elements(node)} - {"a"}
+        return repeats.role_classes(index, node), value_kind(index.text(node)), inside
+
+    return sum(one != other for one, other in zip(traits(first), traits(second), strict=True))
+
+
+def _has_fixed_count(index: PageIndex, node: Node) -> bool:
+    """Whether other records have just as many elements in this one's place. A list's length would vary."""
+    dom, parent = index.dom, index.dom.parent(node)
+    if index.is_text(node):
+        return False
+
+    def place(element: Node) -> list[str]:
+        return list(map(index.signature, islice(index.ancestors_or_self(element), _PLACE_LEVELS)))
+
+    own = place(parent)
+    like = (each for each in dom.descendants(index.page.top, dom.tag(parent)) if index.signature(each) == own[0])
+    others = list(islice((each for each in like if place(each) == own), _MAX_RECORDS))
+    return len(others) >= _MIN_RECORDS and len({len(dom.children(each, dom.tag(node))) for each in others}) == 1
 
 
 def _heads(index: PageIndex, items: list[Node], node: Node) -> list[Node] | None:
@@ -96,13 +193,28 @@ def _ways(index: PageIndex, item: Node, node: Node) -> dict[tuple[int | str, ...
     same = look_alikes(index.page, node) if index.length(node) else [node]
     for each in (each for each in same if index.contains(item, each)):
         line = takewhile(lambda outer: outer is not item, index.ancestors_or_self(each))
-        way = tuple(
-            dom.children(dom.parent(step), None).index(step) if dom.tag(step) in ("td", "th") else dom.tag(step)
-            for step in line
-        )
+        way = tuple(_step(index, step) for step in line)
         if not index.is_text(each) or not index.contains(item, dom.parent(each)) or dom.parent(each) not in same:
             found[way] = each
     return found
+
+
+def _step(index: PageIndex, node: Node) -> int | str:
+    """A cell's column, or else a node's tag. A featured item may have a heading of another rank."""
+    tag = index.dom.tag(node)
+    if tag in ("td", "th"):
+        return index.dom.children(index.dom.parent(node), None).index(node)
+    return "heading" if tag in repeats.HEADINGS else tag
+
+
+def _classes(index: PageIndex, node: Node) -> list[str]:
+    return (steps.attr(index.page, node, "class") or "").split()
+
+
+def _share_a_role(index: PageIndex, first: Node, second: Node) -> bool:
+    """Whether two nodes have a class of their role in common, and neither is qualified, as an old price is."""
+    own, other = (repeats.role_classes(index, node) for node in (first, second))
+    return bool(own & other) and not words(" ".join(own ^ other)) & QUALIFIERS
 
 
 def _have_one_role(index: PageIndex, first: Node, second: Node) -> bool:

@@ -9,18 +9,20 @@ from functools import reduce
 from itertools import islice
 from typing import NamedTuple
 
-from ...runtime.engines import Node
+from ...runtime.engines import BLOCKS, Node
 from ...runtime.page import Page
 from ..induce.candidates import Goal
 from ..induce.conditions import narrower_paths
 from ..induce.lists import list_paths, peers
 from ..induce.runner import PROBE, RuleResults, RuleRunner
 from ..pages import repeats
-from ..pages.page_index import Scope
+from ..pages.page_index import PageIndex, Scope
 from ..weights.induction import COSTS
 from . import xml_paths
 from .fields import field_rules
+from .layout import header_items, record_levels
 from .marks import MAX_RULES, Click, ScopedNodes, by_scope, node_rules, runner_for
+from .names import name_as_hint
 from .shown import look_alikes, text_key
 from .tables import cell_around
 
@@ -57,6 +59,7 @@ def list_rules(
     if _is_xml(runner):
         yield from (path + value for path in _xml_list_paths(runner, clicked, refused, narrowing))
         return
+    name = name_as_hint(*wanted[0], name)
     if not refused:
         for path in _row_paths(runner, wanted)[:1]:
             for branch in islice(field_rules(pages, wanted, value=value, name=name, within=[path]), 1):
@@ -109,7 +112,11 @@ def record_lists(
         yield from with_branch(_xml_list_paths(runner, xml_paths.items_around(by_scope(runner, wanted)), {}, ""))
         return
     yield from with_branch(_row_paths(runner, wanted))
-    levels = [list_paths(runner, name, items) for items in repeats.item_levels(by_scope(runner, wanted))[:2]]
+    hint = name_as_hint(*wanted[0], name)
+    choices = record_levels(by_scope(runner, wanted))[:2]
+    levels = [
+        list_paths(runner, hint, items, header_items(items)) or list_paths(runner, hint, items) for items in choices
+    ]
     costs = {at: paths[0].cost + COSTS["further_list_level"] * at for at, paths in enumerate(levels) if paths}
     for at in sorted(costs, key=costs.__getitem__):
         yield from with_branch([path.text for path in levels[at][: MAX_RULES // 2]])
@@ -177,7 +184,8 @@ def _strays(clicked: ScopedNodes, results: RuleResults) -> int:
 def _levels(clicked: ScopedNodes) -> list[ScopedNodes]:
     """The nodes that may be the items of a list of texts, best first: the clicked ones, or others with their text.
 
-    A whole item is the safest, since other items may divide their text differently.
+    A whole item is safer than an inline part, since other items may divide their text differently. A block with a class
+    of its own is the item's text, beside which others may have a note or a button.
     """
     choices = {node: _by_tag(scope, node) for scope, nodes in clicked.items() for node in nodes}
     first, *others = choices.values()
@@ -185,9 +193,12 @@ def _levels(clicked: ScopedNodes) -> list[ScopedNodes]:
     levels = [{scope: [choices[node][way] for node in nodes] for scope, nodes in clicked.items()} for way in shared]
     if not levels:
         return [clicked]
-    if clicked in levels[1:] and _is_part_of_each(levels[0], clicked):
-        return [clicked, levels[0]]
-    return [levels[0], clicked] if clicked != levels[0] else [clicked]
+    whole = levels[0]
+    if clicked in levels[1:] and _is_part_of_each(whole, clicked) and _have_more(whole, clicked):
+        return [clicked, whole]
+    named = (level for level in reversed(levels[1:]) if _is_named_block(level) and _is_part_of_each(whole, level))
+    ordered = [*islice(named, 1), whole]
+    return ordered if clicked in ordered else [*ordered, clicked]
 
 
 def _by_tag(scope: Scope, node: Node) -> dict[tuple[str, int], Node]:
@@ -200,20 +211,24 @@ def _by_tag(scope: Scope, node: Node) -> dict[tuple[str, int], Node]:
     return found
 
 
-def _is_part_of_each(items: ScopedNodes, parts: ScopedNodes) -> bool:
-    """Whether every item of the list has one node like the clicked ones, and some item has further text."""
-    has_more = False
+def _is_named_block(level: ScopedNodes) -> bool:
+    scope, (node, *_) = next(iter(level.items()))
+    return scope.index.dom.tag(node) in BLOCKS and bool(repeats.role_classes(scope.index, node))
+
+
+def _like_parts(items: ScopedNodes, parts: ScopedNodes) -> Iterator[tuple[PageIndex, Node, list[Node]]]:
+    """Each item of the list, with its nodes that are like the clicked ones."""
     for scope, nodes in items.items():
         index, part = scope.index, parts[scope][0]
-        if index.is_text(part):
-            return False
         for item in peers(index, nodes):
-            like = [
-                each
-                for each in index.dom.descendants(item, index.dom.tag(part))
-                if index.signature(each) == index.signature(part)
-            ]
-            if len(like) != 1:
-                return False
-            has_more = has_more or index.length(like[0]) < index.length(item)
-    return has_more
+            inside = [] if index.is_text(part) else index.dom.descendants(item, index.dom.tag(part))
+            yield index, item, [each for each in inside if index.signature(each) == index.signature(part)]
+
+
+def _is_part_of_each(items: ScopedNodes, parts: ScopedNodes) -> bool:
+    return all(len(like) == 1 for *_, like in _like_parts(items, parts))
+
+
+def _have_more(items: ScopedNodes, parts: ScopedNodes) -> bool:
+    """Whether some item has text beside its part."""
+    return any(index.length(like[0]) < index.length(item) for index, item, like in _like_parts(items, parts))

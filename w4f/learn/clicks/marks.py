@@ -9,6 +9,7 @@ from typing import TypeAlias
 from ...runtime.engines import Node
 from ...runtime.page import Page
 from ..induce.candidates import Case, Goal
+from ..induce.lists import headline_data
 from ..induce.runner import RuleRunner
 from ..induce.search import LearnedRule, rules_for
 from ..pages.page_index import PageIndex, Scope
@@ -40,7 +41,12 @@ def node_rules(runner: RuleRunner, goal: Goal, wanted: ScopedNodes, rejected: Sc
             scope,
             tuple(goal.node_key(scope, node) for node in wanted[scope]) if scope in wanted else None,
             frozenset(goal.node_key(scope, node) for node in rejected.get(scope, ())),
+            data=headline_data(scope),
         )
         for scope in wanted | rejected
     ]
-    return rules_for(runner, goal, cases, least=3)
+    rules = rules_for(runner, goal, cases, least=3)
+    # A last step to an element's only text adds nothing.
+    found = {(rule.text, rule.elsewhere) for rule in rules}
+    twins = {(text.removesuffix(".txt") + ".pcdata.txt", elsewhere) for text, elsewhere in found}
+    return [rule for rule in rules if (rule.text, rule.elsewhere) not in twins]

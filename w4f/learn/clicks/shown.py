@@ -11,6 +11,7 @@ from ..pages.page_index import PageIndex
 
 # What sortable tables put before a cell's value. A style sheet hides it, which `.visible` cannot know.
 SORT_KEYS = ".sortkey"
+STRUCK_TAGS = frozenset({"del", "s", "strike"})
 _MAY_BE_HIDDEN = "[hidden], [style*=none i], [style*=hidden i]"
 
 

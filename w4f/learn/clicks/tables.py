@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...runtime.engines import Node
 from ...runtime.extract import tables
 from ...runtime.page import Page
-from .. import naming
 from ..pages import repeats
 from ..pages.page_index import PageIndex
 from ..propose.survey.tables import DataTable, cell_step, data_table, suggestions
+
+_BUILD_SIZE = 3
 
 
 @dataclass(frozen=True)
@@ -48,14 +49,6 @@ def cell_around(page: Page, node: Node) -> TableCell | None:
     return None
 
 
-def value_names(page: Page, node: Node) -> Iterator[str]:
-    """Names for a node's value, best first."""
-    cell = cell_around(page, node)
-    if cell and cell.table.header:
-        yield naming.column_name(cell.table.columns[cell.position], cell.position)
-    yield from naming.value_names(PageIndex.of(page).scope, node)
-
-
 def _table(page: Page, node: Node) -> tuple[DataTable, set[Node]] | None:
     """A table whose rows are records, with the rows of its body."""
     index, grid = PageIndex.of(page), page.once(tables.Table, node)
@@ -76,6 +69,24 @@ def _is_regular(index: PageIndex, rows: list[Sequence[Node | None]]) -> bool:
     """Whether rows without a header are records: all have the same columns, and those are no grid of like cards."""
     if len({len(set(row)) for row in rows}) > 1 or any(None in row for row in rows):
         return False
+    if _alternate(index, [index.dom.parent(row[-1]) for row in rows[:4]]):
+        return False
     first, *others = (cell for cell in rows[0] if index.length(cell))
     is_card = len(index.text_range(first)) > repeats.MAX_TEXTS_OF_A_CELL
-    return not (is_card and all(repeats.are_similar(index, first, cell) for cell in others))
+    return not (is_card and all(_build(index, first) == _build(index, cell) for cell in others))
+
+
+def _alternate(index: PageIndex, rows: list[Node]) -> bool:
+    """Whether four rows are of two sorts by turns, as where a record has a title's row and one for its details."""
+    builds = [_build(index, row) for row in rows]
+    return (
+        len(rows) == 4
+        and builds[:2] == builds[2:]
+        and not repeats.are_similar(index, *rows[:2])
+        and builds[0] != builds[1]
+    )
+
+
+def _build(index: PageIndex, node: Node) -> list[str]:
+    """The first elements in a node."""
+    return list(map(index.signature, index.elements(node)[:_BUILD_SIZE]))

@@ -122,7 +122,7 @@ def conditions(items: dict[Scope, list[Node]], rejected: Sequence[tuple[Scope, N
             if not any(selector in each for each in inside):
                 yield f"NOT .{css(selector)}", COSTS["lacks_part"] + _CONDITION_SHARE * cost
     unwanted = [(scope.index, _item_of(scope.index, node, items)) for scope, node in rejected]
-    if unwanted and all(index.text(item).endswith(":") for index, item in unwanted):
+    if all(index.text(item).endswith(":") for index, item in unwanted):
         yield ".txt !~ /:$/", COSTS["lacks_part"]
     if starts := dict.fromkeys(_start(index, item) for index, item in unwanted):
         yield f".txt !~ /{'|'.join(starts)}/", COSTS["lacks_text"]

@@ -20,7 +20,7 @@ from ..pages.repeats import (
     section_of,
     similar_siblings,
 )
-from ..pages.texts import words
+from ..pages.texts import FREE_KINDS, value_kind, words
 from ..weights.induction import COSTS
 from .candidates import Case, Goal, candidates
 from .conditions import MAX_ITEMS, conditions, link_folder, narrower_paths, negations
@@ -31,6 +31,7 @@ from .search import LearnedRule
 _MAX_PATHS, _MAX_NARROWED = 30, 4
 # How many levels out an item's peers are sought.
 _REACH = 3
+_WORDS_OF_A_HEADLINE = 3
 
 
 def list_paths(
@@ -47,7 +48,9 @@ def list_paths(
     With `narrowing`, which is the list's present path, they lead to nothing that it does not.
     """
     goal = Goal(name, many=True, accessor=PROBE, open=True)
-    proposed = candidates(goal, [Case(scope, tuple(nodes)) for scope, nodes in items.items()])
+    proposed = candidates(
+        goal, [Case(scope, tuple(nodes), data=headline_data(scope)) for scope, nodes in items.items()]
+    )
     # The examples may be the first items, so only a rejected one can show where a list ends.
     lists = (each for each in proposed if each.many and (rejected or not re.search(r"\[\d+--\d+\]", each.rule)))
     costs = {each.rule.removesuffix(PROBE): each.cost for each in islice(lists, _MAX_PATHS)}
@@ -70,6 +73,12 @@ def list_paths(
         narrowed |= {path: own_cost + cost for path, cost in narrower_paths(runner, narrowing, items, rejected)}
     found += judge.evaluate(narrowed, best)[0]
     return sorted(found, key=lambda rule: (rule.cost, rule.text))
+
+
+def headline_data(scope: Scope) -> frozenset[str]:
+    """A page's headline, on which no rule should depend. A short one may be the site's own word for its lists."""
+    texts = map(scope.index.text, scope.index.select(scope.index.page.top, "h1")[:1])
+    return frozenset(text for text in texts if len(words(text)) >= _WORDS_OF_A_HEADLINE)
 
 
 class _Judge:
@@ -174,11 +183,19 @@ def peers(index: PageIndex, nodes: Sequence[Node]) -> set[Node]:
 def _stands_apart(index: PageIndex, item: Node, other: Node) -> bool:
     """Whether the page sets a node apart from a list whose items and their parts have no class to know them by.
 
-    It may stand under another heading, or be a last link that leads to another sort of page, such as "2 more".
+    It may stand under another heading or label, be a row of headers, be a last link that leads to another sort of page,
+    such as "2 more", or be a loose text of another kind, as a street is among telephone numbers.
     """
     dom = index.dom
-    if index.is_text(item) or index.is_text(other) or role_classes(index, item):
+    if index.is_text(item) or index.is_text(other):
+        kind = value_kind(index.text(item))
+        return kind not in FREE_KINDS and value_kind(index.text(other)) != kind
+    if dom.tag(item) == dom.tag(other) == "tr" and dom.child(other, "td") is None:
+        return dom.child(item, "td") is not None
+    if role_classes(index, item):
         return False
+    if follows_label(index, item) and _label(index, item) != _label(index, other):
+        return True
     if any(role_classes(index, part) for part in dom.children(item, None)):
         return False
     if dom.tag(item) == "a" and dom.parent(item) is dom.parent(other):
@@ -197,9 +214,13 @@ def _belongs(index: PageIndex, item: Node, other: Node) -> bool:
         return False
     if dom.tag(item) == "tr":
         return len({next(steps.ancestors(index.page, row, "table"), row) for row in (item, other)}) == 1
-    if dom.attr(item, "class") and dom.attr(item, "class") == dom.attr(other, "class"):
+    if ancestry(index, item) == ancestry(index, other):
         return True
-    return ancestry(index, item) == ancestry(index, other)
+    if not dom.attr(item, "class") or dom.attr(item, "class") != dom.attr(other, "class"):
+        return False
+    # A site uses one class for its main list and for the one in the margin.
+    own, others = ([tag for tag, _ in ancestry(index, each)] for each in (item, other))
+    return own == others or (own[0] == others[0] and index.number[other] in index.page.once(section_of, item))
 
 
 def _label(index: PageIndex, item: Node) -> frozenset[str]:

@@ -11,7 +11,7 @@ from math import log2
 
 from ..pages.page_index import Scope
 from ..pages.substrings import Substring
-from ..pages.texts import is_truncated, value_kind
+from ..pages.texts import FREE_KINDS, is_truncated, value_kind
 from ..weights.induction import CHEAPER_CHAIN_SHARE, COSTS, GOOD_COST
 from .candidates import CandidateRule, Case, Goal, candidates
 from .regexes import induce_regexes, list_operators
@@ -161,6 +161,9 @@ class _Search:
         if not self._unlabelled:
             return 0.0
         kinds = {value_kind(text) for case in self.cases if case.wanted for text in results[case.scope].values}
+        # A click has settled the place, and so whether texts are cut short. Their lengths may be any.
+        if self.goal.accessor and kinds.intersection(FREE_KINDS):
+            kinds.update(FREE_KINDS)
         own = {case.scope.index.signature(n) for case in self.cases if case.wanted for n in results[case.scope].nodes}
         penalty, slid = 0.0, False
         for scope in self._unlabelled:
@@ -173,7 +176,7 @@ class _Search:
                 odd = self.goal.normalizer.is_typed and isinstance(self.goal.normalizer.key(text), str)
                 if odd or value_kind(text) not in kinds:
                     penalty += COSTS["share_of_other_kind"]
-                if is_truncated(text):
+                if is_truncated(text) and not self.goal.accessor:
                     penalty += COSTS["share_truncated"]
         cost = penalty / len(self._unlabelled)
         return cost + COSTS["sliding_position"] if slid and self.runner.context and not _NAMED.search(rule) else cost

@@ -86,9 +86,15 @@ class FieldHints(NamedTuple):
     def contains_data(self, text: str) -> bool:
         """Whether a label or an identifier repeats one of the page's own values."""
         own = words(text) - self.name
+        # The words beside a number, as in "4 reviews", are the site's own.
+        whole = [each for each in self.data if _has_digit(text) or not _has_digit(each)]
         return bool(own) and any(
-            alphanumeric(text) == alphanumeric(each) or frozenset() < words(each) <= own for each in self.data
+            alphanumeric(text) == alphanumeric(each) or frozenset() < words(each) <= own for each in whole
         )
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
 
 
 @lru_cache(maxsize=8192)

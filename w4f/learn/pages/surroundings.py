@@ -35,7 +35,7 @@ def surrounding_costs(index: PageIndex, nodes: Sequence[Node], other_fields: Seq
     return [
         COSTS["apart_from_other_fields"] * min(excess / _MAX_DOUBLINGS, 1)
         + COSTS["nearer_copy"] * (excess > 0)
-        + COSTS["in_boilerplate"] * _is_boilerplate(index, node)
+        + COSTS["in_boilerplate"] * is_boilerplate(index, node)
         for node, excess in zip(nodes, excesses, strict=True)
     ]
 
@@ -47,7 +47,7 @@ def _distance(index: PageIndex, node: Node, other_fields: Sequence[ShownValue]) 
     return fmean([log2(1 + each) for each in lengths], [value.weight for value in shown]) if shown else 0.0
 
 
-def _is_boilerplate(index: PageIndex, node: Node) -> bool:
+def is_boilerplate(index: PageIndex, node: Node) -> bool:
     dom = index.dom
     for each in index.ancestors_or_self(index.element(node)):
         # What holds most of the page is no menu, whatever it is called.

@@ -80,14 +80,15 @@ def make_records(context: EditContext, entry: FieldEntry, node: Node) -> tuple[E
     """Replaces a field with a list of records that have it as their first field."""
 
     def write(name: str, items: n.Path, paths: Paths) -> EditContext:
-        fork = n.Fork((replace(entry.changed(paths), where=None),))
+        fork = n.Fork((replace(entry.changed(paths), name=n.Name(inner), where=None),))
         type_ = fields.list_of(n.Type(fields.class_for(context.draft, name)), nonempty=True)
         rule = n.Field(n.Name(name), type_, choice_of([items], (fork,)))
         return context.edited([edits.replace_rule(context.draft, entry.field, rule)])
 
     marks = _with_mark(learning.valid_marks(context, entry), context.mark(_clicked_target(context, entry, node)))
     used = context.siblings(()) - {entry.names[0]}
-    names = (unused("items", used), entry.names[0])
+    inner = _name_in_record(context, entry, marks[0])
+    names = (unused("items", used), inner)
     found = learning.first_consistent(
         (write(names[0], *each) for each in learning.candidate_records(context, entry, marks)), names, marks
     )
@@ -114,6 +115,13 @@ def change_take(context: EditContext, entry: FieldEntry, take: str) -> EditConte
     if found.issuperset(moved) or (moved == marks and takes.value_for(take) in TEXT_VALUES):
         return write(entry.paths)
     return learning.learn_field(context, entry.names, moved, takes.value_for(take), entry.many, write)
+
+
+def _name_in_record(context: EditContext, entry: FieldEntry, first: MarkedNode) -> str:
+    """The name that a field keeps in a record. One that was offered may have been the first record's own label."""
+    tree, take = context.trees[first.page], fields.take_of(entry) or "text"
+    offered, inner = (fields.name_for(tree, tree.node(first.node), take, in_record=each) for each in (False, True))
+    return inner if entry.names[0] == offered else entry.names[0]
 
 
 def _widened(context: EditContext, records: FieldEntry, node: Node) -> EditContext:

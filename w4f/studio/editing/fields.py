@@ -10,7 +10,6 @@ from ...compiler import names as python_names
 from ...hel import edits
 from ...hel import nodes as n
 from ...learn import clicks, naming
-from ...learn.pages.page_index import PageIndex
 from ...nsl import schema
 from ...runtime.engines import Node
 from ..draft import Draft, FieldEntry, forks
@@ -32,12 +31,12 @@ def checked_name(name: str, used: Container[str]) -> n.Name:
     return n.Name(name)
 
 
-def name_for(tree: Tree, node: Node, take: str = "text", used: Container[str] = ()) -> str:
+def name_for(tree: Tree, node: Node, take: str = "text", used: Container[str] = (), *, in_record: bool = False) -> str:
     """The name to offer for a new field. It is none of the `used` ones."""
     if isinstance(tree, JsonTree):
         keys = (naming.field_name(key) for key in reversed(tree.json_path(node)) if isinstance(key, str))
         return python_names.unused(next(filter(None, keys), "value"), used)
-    names = list(clicks.value_names(tree.page, node))
+    names = list(clicks.value_names(tree.page, node, in_record=in_record))
     if take in ("link", "image"):
         names = [take, *(f"{name}_{take}" for name in names)]
     elif take.startswith("@") and take != takes.default_take(tree, node):
@@ -46,7 +45,7 @@ def name_for(tree: Tree, node: Node, take: str = "text", used: Container[str] = 
 
 
 def list_name_for(tree: Tree, item: Node) -> str:
-    return naming.list_name(PageIndex.of(tree.page), item)
+    return clicks.list_name(tree.page, item)
 
 
 def class_for(draft: Draft, field: str) -> str:

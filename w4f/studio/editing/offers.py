@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from ...learn.induce.induction import NOTATIONS
 from ...learn.propose.value_types import ANY, TypeChooser
 from ...proof.glimpses import shorten
 from ...runtime.engines import Node
-from ..draft import FieldEntry, Hit
+from ..draft import FieldEntry, Hit, Names
 from ..trees import JsonTree
 from . import fields, json_examples, takes
 from .context import EditContext
@@ -23,7 +23,7 @@ _MAX_SEARCHED = 50
 _WRITTEN_TYPE = re.compile(r'(\w+)(?:\("(.*)"\))?')
 
 
-def for_node(context: EditContext, node: Node, used: Container[str], part: str) -> dict[str, Any]:
+def for_node(context: EditContext, node: Node, within: Names, part: str) -> dict[str, Any]:
     """The card's takes, each with its value and a free name, and its default take and type.
 
     `part` is the selected text, if any.
@@ -35,7 +35,7 @@ def for_node(context: EditContext, node: Node, used: Container[str], part: str) 
         value = takes.read(tree, takes.source_node(tree, node, take), take)
         text = part if part and take in takes.TEXTS else value
         offers[take] = {
-            "name": fields.name_for(tree, node, take, used),
+            "name": fields.name_for(tree, node, take, context.siblings(within), in_record=bool(within)),
             "value": shorten(value, _MAX_VALUE),
             "types": types_reading(context, [text]) if takes.type_for(take).name == "str" and text else [],
         }

@@ -204,7 +204,7 @@ class PatternBuilder:
         for node in sorted(roles, key=lambda each: self.defaults[each].role != "captured"):
             role = roles[node]
             if not role.name and "captured" in (role.role, self.defaults[node].role):
-                roles[node] = replace(role, name=fields.name_for(self.tree, node, role.take, names))
+                roles[node] = replace(role, name=fields.name_for(self.tree, node, role.take, names, in_record=True))
                 names.add(roles[node].name)
         return roles
 

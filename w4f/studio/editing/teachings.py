@@ -82,7 +82,7 @@ def _ways(context: EditContext, entry: FieldEntry, node: Node) -> tuple[list[How
     # A text may be taken from another place than the one that was clicked.
     marks = [] if above or entry.many else learning.valid_marks(context, entry)
     marked = [context.tree.node(mark.node) for mark in marks if mark.page == context.page and mark.wanted]
-    like = _like(context, entry.names, marked or [hit.node for hit in own or hits], node)
+    like = _like(context, entry.names, marked or [hit.node for hit in own or hits], node, bool(above and own))
     if entry.many or not own:
         return ["add"], "add" if like is not None or (is_filled and not hits) else None
     if above:
@@ -94,10 +94,10 @@ def _ways(context: EditContext, entry: FieldEntry, node: Node) -> tuple[list[How
     return ["records", "list", "instead"], "records" if is_record else "list"
 
 
-def _like(context: EditContext, names: Names, found: list[Node], node: Node) -> Node | None:
+def _like(context: EditContext, names: Names, found: list[Node], node: Node, in_record: bool) -> Node | None:
     """One of a field's nodes that stands in its item as the node does in another."""
     compared = found[:_MAX_COMPARED] + found[_MAX_COMPARED:][-_MAX_COMPARED:]
     if isinstance(tree := context.tree, JsonTree):
         return next((each for each in compared if json_examples.are_alike(tree, each, node)), None)
     nodes = (context.key_node(names, context.tree, each) for each in compared)
-    return next((each for each in nodes if clicks.are_alike(context.tree.page, each, node)), None)
+    return next((each for each in nodes if clicks.are_alike(context.tree.page, each, node, in_record=in_record)), None)

@@ -86,11 +86,14 @@ class LabelPaths:
     def _group_cost(self, label: Node, item: Node) -> float:
         """The cost of a heading that names only one group of a list, of which the examples are some items.
 
-        That is so if the items have classes, on themselves or on their parts, and those under the next heading too.
+        That is so if the heading is itself an item of the list; or if the items have classes, on themselves or on their
+        parts, and those under the next heading too.
         """
         index, rank = self.index, self.dom.tag(label)
-        if not self.hints.is_open or rank not in HEADINGS or self.hints.affinity(index.text(label)):
+        if not self.hints.is_open or self.hints.affinity(index.text(label)):
             return 0.0
+        if rank not in HEADINGS:
+            return COSTS["one_group_of_several"] if rank in _SECTION_ITEMS and rank == self.dom.tag(item) else 0.0
 
         def first_after(node: Node, tag: str) -> list[Node]:
             found = index.select(self.scope.node, tag)
