@@ -107,11 +107,13 @@ class Ranking(NamedTuple):
 def rankings_of(task: Task) -> Iterator[Ranking]:
     fitting: dict[str, list[search.LearnedRule]] = {}
 
-    def recording(runner, goal, cases, **options):
-        return fitting.setdefault(goal.name, search.rules_for(runner, goal, cases, **options))
+    def recording(_runner, rules, goal, *_):
+        """Stands in for the remarks, which are given the rules that the first one is taken from."""
+        fitting[goal.name] = rules
+        return []
 
     # The priors pick the rules, so that a fit does not depend on the one before.
-    with mock.patch.dict(costs.COSTS, traced_weights()), mock.patch.object(induction, "rules_for", recording):
+    with mock.patch.dict(costs.COSTS, traced_weights()), mock.patch.object(induction, "remarks_on", recording):
         learn([Example(task.page, task.want)])
     runner = RuleRunner(tuple(open_pages(list(task.others))))
     for name in task.fields:

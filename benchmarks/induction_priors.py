@@ -10,6 +10,7 @@ PRIORS = {
     "meaningful_tag": 1.6,
     "subheading_tag": 2.0,
     "plain_tag": 2.6,
+    "item_tag": 1.4,
     "plain_tag_on_page": 1.5,
     "class": 1.5,
     "class_with_tag": 0.05,
@@ -17,6 +18,7 @@ PRIORS = {
     "stem_of_name": 2.2,
     "end_of_id": 1.6,
     "part_of_href": 2.3,
+    "slug_in_href": 3.0,
     "itemprop": 0.6,
     "property": 0.8,
     "name_attribute": 1.2,
@@ -126,6 +128,7 @@ PRIORS = {
     "field_in_query_bonus": 0.6,
     # Lists.
     "step_after_item": 0.3,
+    "item_by_its_first_part": 1.5,
     "first_group_only": 0.7,
     "one_of_several_lists": 1.6,
     "skips_first": 1.2,

@@ -30,6 +30,36 @@ def test_a_list_gives_all_its_groups(layout, group, example):
     }
 
 
+@pytest.mark.parametrize("group", ["<h3>For {}</h3><ul>{}</ul>", "<div><p><b>For {}</b></p><ul>{}</ul></div>"])
+@pytest.mark.parametrize("example", [["oats", "milk"], ["milk", "rum"], ["oats", "milk", "rum"]])
+def test_some_items_or_the_first_group_stand_for_the_list(group, example):
+    layout = "<ul><li>Home</li></ul><h2>Needs</h2>{}<h2>Notes</h2><ul><li>Cool</li></ul>"
+    learned = learn([Example(grouped(layout, group, ["oats", "milk", "rum"], ["salt", "tea"]), {"needs": example})])
+    assert run(learned.spec, grouped(layout, group, ["rye"], ["egg", "oil"])) == {"needs": ["rye", "egg", "oil"]}
+    assert [each.reason for each in learned.remarks] == [f"the rule gives 5 items where the example has {len(example)}"]
+
+
+def test_a_group_that_is_named_for_the_field_is_the_list():
+    layout = "<h2>Soup</h2><h3>Needs</h3><ul><li>{}<li>{}</ul><h3>Tools</h3><ul><li>pot<li>pan</ul>"
+    spec = taught((layout.format("oats", "milk"), {"needs": ["oats", "milk"]}))
+    assert run(spec, layout.format("rye", "egg")) == {"needs": ["rye", "egg"]}
+
+
+@pytest.mark.parametrize("title", ['<li class="part">For {}</li>{}', "<li><b>For {}</b></li>{}"])
+def test_titles_among_the_items_are_left_out(title):
+    layout = "<h2>Needs</h2><ul>{}</ul><h2>Notes</h2><ul><li>Cool</li></ul>"
+    spec = taught((grouped(layout, title, ["oats", "milk"], ["salt"]), {"needs": ["oats", "milk", "salt"]}))
+    assert run(spec, grouped(layout, title, ["rye"], ["egg"], ["oil"])) == {"needs": ["rye", "egg", "oil"]}
+
+
+def test_an_item_is_read_whole_without_its_tick_box():
+    item = '<li class="need"><label>▢ </label>{}</li>'
+    measured = '<span class="need-amount">{}</span> <span>{}</span>'.format
+    page = item.format(measured(2, "eggs")) + item.format(measured(3, "figs"))
+    spec = taught((page, {"needs": ["2 eggs", "3 figs"]}))
+    assert run(spec, item.format("<span>salt</span>") + item.format(measured(1, "nut"))) == {"needs": ["salt", "1 nut"]}
+
+
 def test_clicks_in_the_first_group_stand_for_all():
     html = grouped("<h2>Needs</h2>{}<h2>Notes</h2><ul><li>Cool</li></ul>", "<h3>{}</h3><ul>{}</ul>", "ab", "cd")
     page = opened(html)

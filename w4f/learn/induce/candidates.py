@@ -227,6 +227,8 @@ class _Generator:
                 cost = first + step.cost + last + occurrence.cost
                 if end:
                     cost += COSTS["step_after_item"]
+                if occurrence.accessor == ".restOfLine":
+                    cost += COSTS["item_by_its_first_part"]
                 if start and (step.step[1:] in _GROUPED_TAGS or node_path[at - 1].among > 1):
                     cost += COSTS["first_group_only"]
                 if step.step == ".li" and any(each.among > 1 for each in node_path[:at]):

@@ -14,6 +14,7 @@ from ...hel.printer import show
 from ...runtime.engines import Node
 from ...runtime.extract import steps
 from ..pages.page_index import PageIndex, Scope
+from ..pages.repeats import role_classes
 from ..pages.selectors import FieldHints, css, selectors_of, tag_test
 from ..pages.substrings import escaped
 from ..weights.induction import COSTS
@@ -122,6 +123,10 @@ def conditions(items: dict[Scope, list[Node]], rejected: Sequence[tuple[Scope, N
             if not any(selector in each for each in inside):
                 yield f"NOT .{css(selector)}", COSTS["lacks_part"] + _CONDITION_SHARE * cost
     unwanted = [(scope.index, _item_of(scope.index, node, items)) for scope, node in rejected]
+    own_classes = (role_classes(scope.index, item) for scope, own in items.items() for item in own)
+    marks = set.intersection(*(role_classes(index, item) for index, item in unwanted)) if unwanted else set()
+    for name in sorted(marks.difference(*own_classes))[:1]:
+        yield rf".getAttr(class) !~ /\b{escaped(name)}\b/", COSTS["negation"] + COSTS["has_part"]
     if all(index.text(item).endswith(":") for index, item in unwanted):
         yield ".txt !~ /:$/", COSTS["lacks_part"]
     if starts := dict.fromkeys(_start(index, item) for index, item in unwanted):

@@ -26,6 +26,7 @@ from .lists import list_paths
 from .readings import Reading, as_written, readings, typed_value, written_type
 from .remarks import remarks_on
 from .runner import RuleRunner
+from .samples import whole_list
 from .search import relative, rules_for
 
 # One locale for each way of writing 1,234.5.
@@ -176,7 +177,9 @@ class Inducer:
             goal = replace(goal, normalizer=reading.normalizer)
             cases = [case for example in examples for case in _case(example, goal.name, reading)]
             if rules := rules_for(runner, goal, cases):
-                self.remarks += [Problem(title, each) for each in remarks_on(rules, goal, cases, reading)]
+                if whole := whole_list(runner, goal, cases, rules[0]):
+                    rules = [whole]
+                self.remarks += [Problem(title, each) for each in remarks_on(runner, rules, goal, cases, reading)]
                 rule = rules[0]
                 results = runner.unsampled.run([rule.text]).get(rule.text, {})
                 texts = [text for result in results.values() for text in result.values]

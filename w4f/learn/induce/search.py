@@ -141,10 +141,8 @@ class _Search:
             cost += COSTS["sliding_position"]
         if any(result.has_gaps for result in results.values()) and not self.goal.accessor:
             chain, cost = f"{chain}, flatten", cost + COSTS["gaps"]
-        elif candidate.many and not self.goal.accessor and not chain.removesuffix(", unique").endswith(_NEVER_MISSING):
-            # On another page an item may lack what is read from it, which must not fail the page.
-            is_flat = any(operator in chain for operator in (" split ", " match[*] ", "json[*] ", " prop[*] "))
-            chain = chain if is_flat else f"{chain}, flatten"
+        elif candidate.many and not self.goal.accessor:
+            chain = flattened(chain)
         keys = tuple(self._keys(case.scope, results[case.scope]) for case in self.cases)
         if not self.runner.context and self._unlabelled:
             is_missing = not all(self._keys(scope, results[scope]) for scope in self._unlabelled)
@@ -240,7 +238,7 @@ class _Search:
             lone = sum(bool(each.wanted) for each in self.cases) == 1
             cost = COSTS["longer_than_example" if lone else "longer_than_examples"]
             cost += COSTS["doubled_length"] * log2(len(set(keys)) / len(set(wanted)))
-            return cost, f"gives {len(keys)} items where the example has {len(wanted)}"
+            return cost, longer_remark(len(keys), len(wanted))
         if Counter(keys) != Counter(wanted):
             return COSTS["repeating"], "gives an item as often as the page has it"
         return (
@@ -328,6 +326,16 @@ class _Search:
         if self.runner.context:
             return f".xpath('.') ( {' # '.join(chains)} ), flatten"
         return f"html ( {' # '.join(map(relative, chains))} ), flatten"
+
+
+def flattened(chain: str) -> str:
+    """A list's rule with `flatten`, if an item may lack what is read from it. That must not fail the page."""
+    is_flat = any(operator in chain for operator in (" split ", " match[*] ", "json[*] ", " prop[*] "))
+    return chain if is_flat or chain.removesuffix(", unique").endswith(_NEVER_MISSING) else f"{chain}, flatten"
+
+
+def longer_remark(given: int, wanted: int) -> str:
+    return f"gives {given} items where the example has {wanted}"
 
 
 def _joint_cost(parts: Sequence[_Trial]) -> float:

@@ -122,13 +122,15 @@ def _literal(page: Page, program: str, name: str, sign: str) -> Iterator[DataSou
 
 
 def _schema_items(page: Page) -> Iterator[DataSource]:
-    for name in filter(str.isalnum, schema_org.type_names(page)):
+    names = schema_org.type_names(page)
+    site_wide = _SITE_WIDE_TYPES | {"ListItem"} if "BreadcrumbList" in names else _SITE_WIDE_TYPES
+    for name in filter(str.isalnum, names):
         items = schema_org.items(page, frozenset(with_subtypes(name)))
         for at, item in enumerate(islice(items, _MAX_ITEMS_OF_A_TYPE)):
             start, cost = f"schema({quote(name)})", COSTS["schema_item"]
             if id(item.thing) not in item.graph.own:
                 cost += COSTS["nested_schema_item"]
-            if name in _SITE_WIDE_TYPES:
+            if name in site_wide:
                 cost += COSTS["site_wide_schema_item"]
             if at:
                 start, cost = f"{start}[{at}]", cost + COSTS["query_position"]

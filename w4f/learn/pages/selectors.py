@@ -23,7 +23,14 @@ _STYLE_WORDS = """
     italic justify large last layout leading left lg light margin mb md medium middle ml mr mt mx my no normal nowrap
     odd outer pad padding pb pl pr pt pull px py red relative right rounded row selected semibold shadow size sm small
     span strong style top uppercase visible white wrap wrapper xl xs
+    absolute capitalize fit grow lowercase narrow not prose shrink sticky tight tracking truncate underline wide
 """
+# The families of classes in utility frameworks.
+_UTILITY = re.compile(
+    r"(?:text|font|bg|col|items|is|has|d|[whz]|(?:min|max)-[wh]|[mp][xytblr]|space|self|justify|overflow|object)-"
+)
+# The hash that CSS modules put after a name.
+_MODULE_HASH = re.compile(r"[a-zA-Z]_[a-zA-Z]+__(?![a-z]+$)[\w-]{5}$")
 STYLE_WORDS = words(_STYLE_WORDS)
 # The attributes that describe their element, each with its feature.
 _DESCRIBING = {
@@ -43,6 +50,8 @@ MEANINGFUL_TAGS = {
 # Utility frameworks give an element dozens of classes, of which the first say the most.
 _MAX_CLASSES = 12
 _MAX_HREF_PARTS = 4
+# A folder whose name has this many hyphens is as a rule one page's title.
+_HYPHENS_OF_A_SLUG = 2
 # A shorter word is found by chance inside others, and a name of fewer letters, such as `p1`, says nothing.
 _SHORTEST_INNER_WORD, _SHORTEST_NAME = 4, 3
 # Blogs and shops give an item a class for each of its categories and tags.
@@ -99,7 +108,7 @@ def _has_digit(text: str) -> bool:
 
 @lru_cache(maxsize=8192)
 def looks_generated(identifier: str) -> bool:
-    if _GENERATED.search(identifier):
+    if _GENERATED.search(identifier) or _MODULE_HASH.search(identifier):
         return True
     # Hashes change case far more often than camelCase does, and do without vowels.
     parts = [part for part in re.split(r"[-_]+", identifier) if len(part) >= _SHORTEST_HASH and part.isascii()]
@@ -112,14 +121,15 @@ def looks_generated(identifier: str) -> bool:
 
 def is_presentational(identifier: str) -> bool:
     """Whether a class says how an element looks, not what it is."""
-    return not words(identifier) - STYLE_WORDS or bool(re.match(r"(?:text|font|bg|col|items|is|has|d)-", identifier))
+    return not words(identifier) - STYLE_WORDS or bool(_UTILITY.match(identifier))
 
 
 def selectors_of(index: PageIndex, element: Node, hints: FieldHints) -> list[ScoredSelector]:
     """The selectors that match an element, cheapest first."""
     tag = index.dom.tag(element)
     prefix = tag if _IDENTIFIER.fullmatch(tag) else ""
-    found = [ScoredSelector(prefix or "*", COSTS[MEANINGFUL_TAGS.get(tag, "plain_tag")])]
+    plain = "item_tag" if hints.many and not hints.is_open and tag == "li" else "plain_tag"
+    found = [ScoredSelector(prefix or "*", COSTS[MEANINGFUL_TAGS.get(tag, plain)])]
     is_item = _NUMBERED_ITEM.search(index.dom.attr(element, "class") or "") is not None
 
     def add(selector: str, cost: float, identifier: str) -> None:
@@ -158,7 +168,8 @@ def selectors_of(index: PageIndex, element: Node, hints: FieldHints) -> list[Sco
                 :_MAX_HREF_PARTS
             ]:
                 needle = f"{part}/" if part.startswith("/") else part
-                add(f"{prefix}[href*={needle!r}]", COSTS["part_of_href"], part)
+                slug = COSTS["slug_in_href"] if part.count("-") >= _HYPHENS_OF_A_SLUG else 0.0
+                add(f"{prefix}[href*={needle!r}]", COSTS["part_of_href"] + slug, part)
         elif name in _DESCRIBING or name in _OTHER_ATTRIBUTES or name.startswith("data-"):
             is_for_tests = re.match("data-(?:test|qa|cy)", name)
             cost = COSTS[_DESCRIBING.get(name, "test_attribute" if is_for_tests else "other_attribute")]
@@ -169,7 +180,9 @@ def selectors_of(index: PageIndex, element: Node, hints: FieldHints) -> list[Sco
 
 def _stem(identifier: str) -> str | None:
     """The part that a person wrote of an identifier that ends in a number or a hash, as in `Price_main__x3Fz9`."""
-    found = re.fullmatch(r"([A-Za-z][A-Za-z_-]{2,}?(?:__|[-_](?=\w*\d)|(?=\d+$)(?<=[A-Za-z]{4})))[\w-]+", identifier)
+    found = re.fullmatch(r"([A-Za-z][A-Za-z_-]{2,}?__)[\w-]+", identifier) or re.fullmatch(
+        r"([A-Za-z][A-Za-z_-]{2,}?(?:[-_](?=\w*\d)|(?=\d+$)(?<=[A-Za-z]{4})))[\w-]+", identifier
+    )
     return found[1] if found and looks_generated(identifier) and not looks_generated(found[1]) else None
 
 

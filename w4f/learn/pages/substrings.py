@@ -10,7 +10,8 @@ from .texts import INVISIBLE, without_spaces
 
 DIGITS = r"\d+(?:[.,]\d+)*"
 NUMBER = re.compile(r"(?:(?<![\w.,])[-−])?\d+(?:[.,'’]\d+|\s\d{3}\b)*")
-_EDGES = ":,;|-–—·•/>»*"
+# Separators, and the boxes, ticks and pictographs with which pages mark the items of a list.
+_EDGES = re.compile(r"[-:,;|–—·•/>»* \u25a0-\u27bf\ufe0f\U0001f300-\U0001faff]*")
 _LONGEST_TEXT = 5000
 
 
@@ -35,8 +36,8 @@ class Substring(NamedTuple):
 
     @property
     def is_bare(self) -> bool:
-        """Whether nothing but a separator stands around the value."""
-        return not (self.before + self.after).strip(_EDGES + " ")
+        """Whether nothing but a separator or an ornament stands around the value."""
+        return _EDGES.fullmatch(self.before + self.after) is not None
 
 
 def escaped(text: str) -> str:

@@ -248,6 +248,6 @@ def _label_pattern(label: str) -> str:
 
 def _in_either_number(label: str) -> str:
     """A regex for a label, which may count its values in its ending or in figures."""
-    if label[-1].isascii() and label[-1].isalpha():
+    if re.search("[A-Za-z]{3}$", label):
         return f"{generalised(label.removesuffix('s'))}s?"
     return generalised(label)

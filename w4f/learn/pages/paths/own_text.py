@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from ....hel.printer import quote
 from ....runtime.engines import Node
 from ...weights.induction import (
     COSTS,
@@ -74,7 +73,9 @@ class TextPaths:
         ):
             following = self.dom.text(after)
             if not following.endswith(":") and not re.search(r"\d", following):
-                step = f"{self.tree.descend}{test}{{.next(pcdata).txt == {quote(following)}}}"
+                # A comma says only that this page has a further value.
+                pattern = rf"^{escaped(following.rstrip(',; '))}[,;]?$"
+                step = f"{self.tree.descend}{test}{{.next(pcdata).txt =~ /{pattern}/}}"
                 bonus = COSTS["field_in_following_text_bonus"] * self.hints.affinity(following)
                 yield (PathStep(step, COSTS["following_text"] + COSTS["literal_text"] * self.tree.doubt - bonus),)
 
