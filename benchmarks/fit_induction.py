@@ -28,7 +28,7 @@ from .one_example import Task
 
 # The pull towards the priors. The sites are of few kinds, so a weaker one fits their habits.
 STRENGTH = 10.0
-_MAX_RULES = 60
+_MAX_RULES = 40
 # A node has dozens of rules that behave alike, and their number says nothing.
 _MAX_ALIKE = 2
 # The logit may choose no candidate, which is never right here. This score for all of them rules it out.

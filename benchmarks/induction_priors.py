@@ -18,6 +18,7 @@ PRIORS = {
     "stem_of_name": 2.2,
     "end_of_id": 1.6,
     "part_of_href": 2.3,
+    "href_on_page": 0.5,
     "slug_in_href": 3.0,
     "itemprop": 0.6,
     "property": 0.8,

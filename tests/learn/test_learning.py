@@ -238,7 +238,8 @@ def test_a_page_cannot_write_into_the_spec():
 def test_proposals_for_labelled_values():
     values = run(learn([Example(shop.detail(BOOKS[0]))]).spec, shop.detail(BOOKS[1]))
     assert values == {
-        "title": "Moby-Dick",
+        "name": "Moby-Dick",
+        "in_stock": True,
         "price": {"amount": Decimal("12.50"), "currency": "GBP"},
         "author": "Herman Melville",
         "publisher": "Tern & Gull",

@@ -39,6 +39,16 @@ def test_some_items_or_the_first_group_stand_for_the_list(group, example):
     assert [each.reason for each in learned.remarks] == [f"the rule gives 5 items where the example has {len(example)}"]
 
 
+@pytest.mark.parametrize("example", [["Ely"], ["Ely", "Rye"]])
+def test_the_first_cells_stand_for_their_column(example, caplog):
+    def table(*rows):
+        return "<table><tr><th>Name<th>Town" + "".join(f"<tr><td>{name}<td>{town}" for name, town in rows)
+
+    spec = taught((table(("Ann", "Ely"), ("Bo", "Rye"), ("Cy", "Wem"), ("Di", "Ware")), {"towns": example}))
+    assert run(spec, table(("Ed", "Bath"), ("Flo", "Hull"))) == {"towns": ["Bath", "Hull"]}
+    assert not caplog.records
+
+
 def test_a_group_that_is_named_for_the_field_is_the_list():
     layout = "<h2>Soup</h2><h3>Needs</h3><ul><li>{}<li>{}</ul><h3>Tools</h3><ul><li>pot<li>pan</ul>"
     spec = taught((layout.format("oats", "milk"), {"needs": ["oats", "milk"]}))

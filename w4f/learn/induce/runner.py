@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import logging
+import threading
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -66,12 +69,13 @@ class RuleRunner:
             return [index.scope for index in self.indexes]
         source = self._source([PROBE])
         trace, start = compile_tracer(source), source.text.rindex(PROBE)
-        return [
-            Scope(index, event.given, event.position[1:-1])
-            for index in self.indexes
-            for event in trace(index.page)[1].events
-            if event.site.start == start and event.given in index.number
-        ]
+        with without_warnings():
+            return [
+                Scope(index, event.given, event.position[1:-1])
+                for index in self.indexes
+                for event in trace(index.page)[1].events
+                if event.site.start == start and event.given in index.number
+            ]
 
     def scope_of(self, index: PageIndex, node: Node) -> Scope | None:
         """The scope that a node stands in, or else the record that it follows as a sibling or inside one."""
@@ -84,7 +88,8 @@ class RuleRunner:
         """Each rule's outcome in each scope. A rule that is wrong, or fails on a page, is left out."""
         rules = list(dict.fromkeys(rules))
         try:
-            return self._run(rules, traced) if rules else {}
+            with without_warnings():
+                return self._run(rules, traced) if rules else {}
         except (SpecError, ExtractionError):
             if len(rules) == 1:
                 return {}
@@ -121,6 +126,21 @@ class RuleRunner:
         for depth, path in enumerate(reversed(self.context)):
             fields = [f"c{depth} = {path} ( {' # '.join(fields)} )"]
         return Source("EXTRACTION_RULES {\n" + "".join(f"{field};\n" for field in fields) + "}")
+
+
+@contextmanager
+def without_warnings() -> Iterator[None]:
+    """Drops this thread's warnings. Most rules that are tried are never shown, so a warning would only puzzle."""
+    thread, logger = threading.get_ident(), logging.getLogger("w4f")
+
+    def is_of_another_thread(record: logging.LogRecord) -> bool:
+        return record.thread != thread
+
+    logger.addFilter(is_of_another_thread)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_of_another_thread)
 
 
 def nodes_read(trace: Trace, index: PageIndex) -> list[tuple[tuple[int, ...], Node]]:

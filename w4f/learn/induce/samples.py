@@ -17,6 +17,8 @@ from .search import LearnedRule, flattened, longer_remark
 
 # How a rule reads its nodes, with its operators.
 _ENDING = re.compile(r"\.(?:txt|visible|getAttr\([^)]*\)|getImage\(\))(?:, .*)?$")
+# A rule that gathers its items one by one, and the last of its branches.
+_UNION = re.compile(r"\S+ \( .+ # (.+) \), flatten")
 _RANGE = re.compile(r"\[\d+-(?:-\d+)?\]")
 # An example that has this share of a list's items has left the others out on purpose.
 _NEARLY_ALL = 0.75
@@ -25,9 +27,10 @@ _NEARLY_ALL = 0.75
 def whole_list(runner: RuleRunner, goal: Goal, cases: Sequence[Case], best: LearnedRule) -> LearnedRule | None:
     """A rule for all the items, if the one example is a sample of them. `best` is the best of the rules that fit it.
 
-    That is so if only a range of positions, or nothing, sets the example's items apart from those beside them.
+    That is so if it has one item, or if nothing but their positions sets its items apart from those beside them.
     """
-    case, ending = cases[0], _ENDING.search(best.text)
+    union = _UNION.fullmatch(best.text)
+    case, ending = cases[0], _ENDING.search(union[1] if union else best.text)
     scope, wanted = case.scope, case.wanted or ()
     if not (goal.many and len(cases) == 1 and scope.has_markup and ending and len(best.chains) == 1):
         return None
@@ -35,9 +38,12 @@ def whole_list(runner: RuleRunner, goal: Goal, cases: Sequence[Case], best: Lear
     if len(result.nodes) != len(result.values):
         return None
     nodes = dict(zip(map(goal.normalizer.key, reversed(result.values)), reversed(result.nodes), strict=True))
-    items = [nodes[key] for key in wanted if key in nodes]
-    is_cut, is_longer = bool(_RANGE.search(best.text)), len(nodes) > len(set(wanted))
-    if not items or not (is_cut or is_longer or _has_title(scope.index, items, goal)):
+    items = [_as_clicked(scope.index, nodes[key]) for key in wanted if key in nodes]
+    is_cut = bool(union or _RANGE.search(best.text)) or len(wanted) == 1
+    is_longer = len(nodes) > len(set(wanted))
+    if len(set(map(scope.index.dom.tag, items))) != 1:
+        return None
+    if not (is_cut or is_longer or _has_title(scope.index, items, goal)):
         return None
     chain, cost = _list_rule(runner, goal, case, items, [], ending[0])
     whole = _traced(runner, case, chain)
@@ -46,7 +52,7 @@ def whole_list(runner: RuleRunner, goal: Goal, cases: Sequence[Case], best: Lear
         chain, cost = narrowed
         whole = _traced(runner, case, chain)
     keys = tuple(map(goal.normalizer.key, whole.values))
-    if keys == wanted and (is_longer or (is_cut and not _RANGE.search(chain))):
+    if keys == wanted and (is_longer or (titles and is_cut and not _RANGE.search(chain))):
         return LearnedRule((chain,), cost)
     if not set(wanted) < set(keys) or case.rejected.intersection(keys):
         return None
@@ -54,6 +60,12 @@ def whole_list(runner: RuleRunner, goal: Goal, cases: Sequence[Case], best: Lear
     if is_longer or is_few or _is_first_group(scope.index, items, whole.nodes, goal, chain):
         return LearnedRule((chain,), cost, longer_remark(len(keys), len(wanted)))
     return None
+
+
+def _as_clicked(index: PageIndex, node: Node) -> Node:
+    """A text that is all of its element stands for that element."""
+    parent = index.dom.parent(node)
+    return parent if index.is_text(node) and index.text_range(parent) == index.text_range(node) else node
 
 
 def _list_rule(

@@ -76,6 +76,9 @@ class TreePaths:
         # On a whole page, it is luck if a tag that says nothing of its content is the only one.
         if self.scope.is_page and selector.isalnum() and selector not in (*MEANINGFUL_TAGS, *_STRUCTURES):
             cost += COSTS["plain_tag_on_page"]
+        # An address tells where a link leads. Other parts of a page may have links there too.
+        if self.scope.is_page and selector.startswith("a[href*="):
+            cost += COSTS["href_on_page"]
         return single_step(self.dot + css(selector), cost, found, node, risk)
 
     def _are_copies(self, nodes: list[Node]) -> bool:
