@@ -158,7 +158,8 @@ class _Search:
         """The cost of a rule's results where there is no example: no value, another kind, or a truncated one."""
         if not self._unlabelled:
             return 0.0
-        kinds = {value_kind(text) for case in self.cases if case.wanted for text in results[case.scope].values}
+        texts = [text for case in self.cases if case.wanted for text in results[case.scope].values]
+        kinds, are_excerpts = set(map(value_kind, texts)), any(map(is_truncated, texts))
         # A click has settled the place, and so whether texts are cut short. Their lengths may be any.
         if self.goal.accessor and kinds.intersection(FREE_KINDS):
             kinds.update(FREE_KINDS)
@@ -174,7 +175,7 @@ class _Search:
                 odd = self.goal.normalizer.is_typed and isinstance(self.goal.normalizer.key(text), str)
                 if odd or value_kind(text) not in kinds:
                     penalty += COSTS["share_of_other_kind"]
-                if is_truncated(text) and not self.goal.accessor:
+                if is_truncated(text) and not (self.goal.accessor or are_excerpts):
                     penalty += COSTS["share_truncated"]
         cost = penalty / len(self._unlabelled)
         return cost + COSTS["sliding_position"] if slid and self.runner.context and not _NAMED.search(rule) else cost
