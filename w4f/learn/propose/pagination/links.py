@@ -54,6 +54,15 @@ def pages_by_age(index: PageIndex) -> bool:
     )
 
 
+def has_numbered_pager(index: PageIndex) -> bool:
+    """Whether a row of page numbers confirms the next link, which then leads to more of this page and no other item."""
+    link = next_link(index)
+    return any(
+        each is link and own["in_pager"] and (own["follows_current_page"] or own["same_target_as_successor"])
+        for each, own in candidates(index)
+    )
+
+
 def newer_link(index: PageIndex) -> Node | None:
     """The link to newer entries, on a site whose markup calls that the next one."""
     return next((link for link, own in candidates(index) if own["says_newer"] and own["named_next"]), None)
