@@ -33,6 +33,7 @@ STRENGTH = {"PRICE": 1.0, "SKU": 1.0, "STOCK": 1.0, "BODY": 3.0, "KIND": 1.0}
 _MIN_BLOCK = 25
 # The pages of one site are much alike, and more of them would outweigh the other sites.
 _SWDE_PAGES = 3
+_EMBEDDED = ("product_item", "product_by_open_graph", "product_price_embedded")
 
 
 def training_choices(cache: Path | None) -> dict[str, list[Choice]]:
@@ -78,8 +79,12 @@ def _choice(site: str, model: str, found: Sequence[Alternative[Any]], is_right: 
 def _choices(name: str, page: LabelledPage, index: PageIndex) -> Iterator[Choice]:
     labels, choice = page.labels, partial(_choice, page.site)
     # The pagers are taken for pages of another kind, which nearly all of them are.
-    yield _kind_choice(page.site, index, name.removesuffix("s"))
+    yield (kind := _kind_choice(page.site, index, name.removesuffix("s")))
     if name == "products":
+        # Many shops embed no data. So the markup alone must tell the kind too.
+        markup = [{key: value for key, value in each.items() if key not in _EMBEDDED} for each in kind.candidates]
+        if markup != kind.candidates:
+            yield kind._replace(candidates=markup)
         yield choice("PRICE", price.candidates(index), lambda each: each.amount in prices(labels))
         yield choice("SKU", sku.candidates(index), lambda each: each.text in labels.get("sku", []))
         yield choice("STOCK", stock.candidates(index), lambda each: each.in_stock in stock_states(labels))

@@ -7,7 +7,8 @@ PRIORS = {
         "named_current": 1.0, "named_former": -2.5, "named_other_amount": -1.5, "struck_through": -4.0,
         "labelled_price": 0.5, "labelled_other_amount": -2.0, "further_words": -1.5, "is_zero": -6.0,
         "distance_from_cart_button": -0.5, "amount_repeats": 1.0, "like_other_prices": -3.0,
-        "amount_in_description": 2.0, "higher_of_a_pair": -1.5, "in_teaser": -2.0, "earlier_prices": -2.5,
+        "only_amount": 1.5, "amount_in_description": 2.0, "higher_of_a_pair": -1.5, "in_teaser": -2.0,
+        "earlier_prices": -2.5,
     },
     "SKU": {
         "bias": -1.0, "distance_from_headline": -0.5, "before_headline": -0.1, "in_link": -2.0,
@@ -19,7 +20,7 @@ PRIORS = {
     "STOCK": {
         "bias": 2.0, "distance_from_headline": -1.5, "before_headline": -1.0, "in_link": -2.0, "in_boilerplate": -2.0,
         "among_related": -1.5, "hidden": -4.0, "named_stock": 2.5, "further_words": -1.5, "one_of_many": -1.5,
-        "named_delivery": -3.0, "of_one_variant": -3.0, "in_teaser": -2.0, "sold_out_beside_cart_button": -2.5,
+        "named_delivery": -3.0, "of_one_variant": -3.0, "in_teaser": -2.0, "sold_out_beside_cart_button": -4.0,
     },
     "BODY": {
         "bias": -3.5, "length": 1.0, "link_share": -3.0, "ends_a_sentence": 0.7, "is_paragraph": 0.7,
@@ -33,6 +34,7 @@ PRIORS = {
         "bias": -3.0, "product_item": 3.0, "product_by_open_graph": 2.0, "product_price_embedded": 2.0,
         "product_price_shown": 2.0, "product_price_in_list": -4.0, "product_code": 1.0, "product_code_labelled": 2.0,
         "product_stock_shown": 1.5, "product_price_with_stock": 1.5, "product_cart_button": 2.0,
+        "product_beside_catalogue": -3.0, "product_beside_pager": -3.0,
         "product_price_plain": 1.5, "product_quantity_field": 1.5, "product_in_a_shop": 1.0,
         "article_item": 3.5, "article_by_open_graph": 1.5,
         "article_beside_cart_button": -2.0, "article_date": 1.0, "article_body_length": 6.0,

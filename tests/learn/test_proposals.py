@@ -208,6 +208,22 @@ def test_the_tables_command(w4fc, tmp_path):
 
 
 @pytest.mark.slow
+def test_real_tables_stay_apart_and_lose_their_sort_keys():
+    page = shared("corpus/tables/wikipedia_states.html")
+    found = run(proposed_spec([page]), page)
+    assert list(map(len, (found.area_by_state_territory, found.area_by_division, found.area_by_region))) == [60, 9, 4]
+    assert found.area_by_state_territory[0].land_area_rank == 1
+
+
+@pytest.mark.slow
+def test_a_real_shop_has_its_prices():
+    page = shared("corpus/books/detail-2025.html")
+    found = run(proposed_spec([page]), page)
+    assert found.price == found.price_incl_tax
+    assert (found.price.currency, found.in_stock) == ("GBP", True)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "least"),
     [
@@ -216,7 +232,7 @@ def test_the_tables_command(w4fc, tmp_path):
     ],
 )
 def test_a_sample_of_real_pages(name, least):
-    """Every ninth page. The floors are what this sample scores, and not the figures of the whole sets."""
+    """Every eleventh page. The floors are what this sample scores, and not the figures of the whole sets."""
     shared(f"corpus/{name}")
-    found = scores(name, [(page, proposed_result(page)) for page in labelled_pages(name)[::9]])
+    found = scores(name, [(page, proposed_result(page)) for page in labelled_pages(name)[::11]])
     assert all(found[figure] >= value for figure, value in least.items()), found

@@ -140,15 +140,13 @@ def _record_lists(
 
 def _value_suggestions(index: PageIndex, kind: str | None, listed: set[Node]) -> list[Suggestion]:
     """`kind` is a product, an article or a type of schema.org. What lies in the `listed` elements is left to them."""
-    if kind == "article":
-        return article.suggest(index)
     if kind is None:
-        found = [Suggestion("title", common.headline_rules(index))]
-        found += _price_beside(index, listed)
+        found = [Suggestion("title", common.headline_rules(index)), *_price_beside(index, listed)]
     elif kind == "product":
         found = product.suggest(index)
     else:
-        return item.suggest(index, kind) + (_price_beside(index, listed) if price.is_plain(index) else [])
+        found = article.suggest(index) if kind == "article" else item.suggest(index, kind)
+        return found + (_price_beside(index, listed) if price.is_plain(index) else [])
     marks, known = Landmarks.of(index), {each.name for each in found if each.rules}
     values = labelled.labelled_values(index)
     pairs = (

@@ -273,6 +273,7 @@ def _candidates(page: Page) -> list[Alternative[ShownPrice]]:
             "distance_from_cart_button": log_count(min(to_buttons, default=20)),
             "amount_repeats": log_count(amounts[each.amount] - 1),
             "like_other_prices": log_count(min(len(peers[marks.shape(each.element)]) - 1, 20)),
+            "only_amount": len(amounts) == 1,
             "amount_in_description": each.amount in mentioned,
             "in_teaser": marks.is_in_teaser(each.element),
             "earlier_prices": log_count(min(earlier, 20)),

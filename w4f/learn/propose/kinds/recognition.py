@@ -8,7 +8,8 @@ from typing import Literal
 from ....runtime.engines import Node
 from ...pages.page_index import PageIndex
 from ...weights import proposals as weights
-from ..ranking import Alternative, best, log_count
+from .. import pagination
+from ..ranking import Alternative, best, log_count, score
 from ..survey import embedded
 from ..survey.landmarks import Landmarks
 from ..survey.lists import RepeatedRegion
@@ -17,14 +18,21 @@ from . import body, price, sku, state, stock, wording
 PageKind = Literal["product", "article"]
 # A page with more buttons to buy than this is a catalogue.
 _MAX_CART_BUTTONS = 4
+# A product's page seldom shows this many others in one list.
+_MIN_CATALOGUE = 10
 # In characters: about two sentences.
 _SHORTEST_BODY = 200
 # More text than this makes an article no likelier.
 _FULL_BODY = 2000
+# A page with this score is a product's whatever text it has, which spares the search for an article's body.
+_CERTAIN = 7.0
 
 
 def page_kind(index: PageIndex, lists: Sequence[RepeatedRegion]) -> PageKind | None:
-    return best(candidates(index, lists), weights.KIND)
+    product = Alternative[PageKind]("product", _product_features(index, lists))
+    if score(product.features, weights.KIND) > _CERTAIN:
+        return "product"
+    return best([product, Alternative("article", _article_features(index, lists))], weights.KIND)
 
 
 def candidates(index: PageIndex, lists: Sequence[RepeatedRegion]) -> list[Alternative[PageKind]]:
@@ -52,6 +60,8 @@ def _product_features(index: PageIndex, lists: Sequence[RepeatedRegion]) -> dict
         "product_price_shown": shown is not None,
         "product_price_plain": price.is_plain(index) and not is_listed,
         "product_price_in_list": is_listed,
+        "product_beside_catalogue": bool(lists) and _is_catalogue(index, lists[0].items),
+        "product_beside_pager": pagination.next_link(index) is not None,
         "product_code": code is not None,
         "product_code_labelled": any(each.get("sku_label") for each in sources),
         "product_stock_shown": shows_stock,
@@ -60,6 +70,14 @@ def _product_features(index: PageIndex, lists: Sequence[RepeatedRegion]) -> dict
         "product_quantity_field": 0 < len(marks.select(wording.QUANTITY_FIELD)) <= _MAX_CART_BUTTONS,
         "product_cart_button": 0 < len(buttons) <= _MAX_CART_BUTTONS,
     }
+
+
+def _is_catalogue(index: PageIndex, items: list[Node]) -> bool:
+    """Whether the items of a list are many and have prices, and are not called recommendations."""
+    if len(items) < _MIN_CATALOGUE or Landmarks.of(index).is_related(items[0]):
+        return False
+    around = {outer for each, _ in price.candidates(index) for outer in index.ancestors_or_self(each.element)}
+    return 2 * len(around.intersection(items)) > len(items)
 
 
 def _is_one_of_many(index: PageIndex, shown: price.ShownPrice, listed: set[Node]) -> bool:

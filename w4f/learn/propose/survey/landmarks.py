@@ -29,8 +29,10 @@ _HEADLINE_SELECTOR = (
 _NAMING_LEVELS, _SHAPE_LEVELS = 3, 4
 _MAX_HEADLINE = 250
 # A teaser has at most this many characters, and lies within this many levels of its values.
-_MAX_TEASER, _TEASER_LEVELS = 250, 6
-_LINKED_PICTURE = "a[href]:not([href^='#'], [href^=javascript], [href*='.jpg']) img"
+_MAX_TEASER, _TEASER_LEVELS = 250, 8
+# A picture or a heading that links to another item. An author's portrait does not.
+_ITEM_LINK = "a[href]:not([href^='#'], [href^=javascript], [href*='.jpg'], [href*=author], [href*=brand])"
+_TEASER_LINK = f"{_ITEM_LINK} :is(img:not([class*=avatar]), h2, h3, h4), :is(h2, h3, h4) {_ITEM_LINK}"
 # An `h1` that shares no word with the page's title loses to another element that is more than half of it.
 _H1_BONUS = 0.5
 # A title begins with the item's name more often than with its author's or the site's.
@@ -189,12 +191,12 @@ class Landmarks:
         }
 
     def is_in_teaser(self, node: Node) -> bool:
-        """Whether a node is in a small box, away from the headline, whose picture links to another page."""
+        """Whether a node is in a small box, away from the headline, whose picture or heading links to another page."""
         index = self.index
         for each in islice(index.ancestors_or_self(index.element(node)), _TEASER_LEVELS):
             if index.length(each) > _MAX_TEASER or (self.headline is not None and index.contains(each, self.headline)):
                 break
-            if self.dom.select_one(each, _LINKED_PICTURE) is not None:
+            if self.dom.select_one(each, _TEASER_LINK) is not None:
                 return True
         return False
 
