@@ -81,10 +81,14 @@ def real(name: str, *, backwards: bool = False, step: int = 1) -> Iterator[Redes
     `backwards` goes from the new design to the old, and `step` takes a sample of the sites.
     """
     for site in sorted(path.parent for path in (CORPUS / name).glob("*/old.html"))[::step]:
-        ages = ("new", "old") if backwards else ("old", "new")
-        pages = [(site / f"{age}.html").read_bytes() for age in ages]
-        labels = [json.loads((site / f"{age}.json").read_bytes()) for age in ages]
-        yield _redesign(site.name, pages, labels)
+        yield of_site(site, backwards=backwards)
+
+
+def of_site(site: Path, *, backwards: bool = False) -> Redesign:
+    ages = ("new", "old") if backwards else ("old", "new")
+    pages = [(site / f"{age}.html").read_bytes() for age in ages]
+    labels = [json.loads((site / f"{age}.json").read_bytes()) for age in ages]
+    return _redesign(site.name, pages, labels)
 
 
 def made() -> Iterator[Redesign]:

@@ -434,3 +434,36 @@ def test_one_of_many_like_places_is_found_by_what_marks_it(saved, before):
     spec = saved('EXTRACTION_RULES { title = h1.txt; author = css("#old").li[1].b.txt; }', old)
     result = repair(spec, [comments("Walden", *others[:before], jane, *others[before:], jane, others[0])])
     assert run(result.spec, comments("Dracula", *others[:5], jane))["author"] == jane
+
+
+def post(title, byline, rest="", heading="h1"):
+    logo = '<a class="site-title" href="/">Tea Notes</a>'
+    return f"<title>{title} - Tea Notes</title>{logo}<main><{heading}>{title}</{heading}>{byline}</main>{rest}"
+
+
+BYLINE = 'EXTRACTION_RULES { title = h1.txt; author = css("main > p > b").txt; }'
+
+
+def test_an_element_that_only_moved_wins_over_the_sites_name(saved):
+    spec = saved(BYLINE, post("Assam", '<p>By <b class="writer">Tea Notes</b></p>'))
+    new = post("Sencha", '<div>By <b class="writer">Jane Austen</b></div>')
+    assert run(repair(spec, [new]).spec, new)["author"] == "Jane Austen"
+
+
+def test_a_label_in_the_pages_language_names_the_field(saved):
+    spec = saved(BYLINE, post("Assam", "<p><b>Jane Austen</b></p>"))
+    new = post("Sencha", "<dl><dt>Verlag:<dd>Moorland Books<dt>Autor:<dd>Bram Stoker</dl>")
+    assert run(repair(spec, [new]).spec, new)["author"] == "Bram Stoker"
+
+
+def test_a_headline_with_another_tag_is_found(saved):
+    spec = saved(BYLINE, post("Green tea from Uji", "<p><b>Jane Austen</b></p>"))
+    new = post("Black tea from Assam", "", heading="h2").replace("Assam -", "Assam (strong) -")
+    assert run(repair(spec, [new]).spec, new)["title"] == "Black tea from Assam"
+
+
+def test_the_author_of_a_teaser_is_not_the_pages(saved):
+    byline = '<p>By <b><a href="/people/1">{}</a></b>, Mary Shelley</p>'
+    teaser = f'<div><h3><a href="/assam">Assam</a></h3>{byline.format("Jane Austen")}</div>'
+    spec = saved(BYLINE, post("Assam", byline.format("Jane Austen")))
+    assert refused(repair(spec, [post("Sencha", "<p>Steep it briefly.</p>", teaser)])) == ["author"]

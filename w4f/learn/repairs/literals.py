@@ -12,6 +12,7 @@ from ...hel.parser import parse_query
 from ..pages.page_index import PageIndex
 from ..pages.substrings import escaped
 from ..pages.texts import alphanumeric, words
+from ..propose.survey.landmarks import Landmarks
 from .matching.locations import Location
 from .matching.references import Reference
 from .matching.values import MIN_KEY
@@ -31,10 +32,10 @@ def fits_one_item(rule: str, found: Sequence[Location], references: Sequence[Ref
     That is an item's id or value in a selector, a far position on the page, or words that are not known to be the
     site's own.
     """
-    allowed = _template_words(found, references)
     value = words(found[0].texts[0]) - references[0].name_words
     # One page cannot show that the value is always the second, or the last, of many like it.
-    farthest = 0 if len(found) == 1 and found[0].is_one_of_many and not found[0].label else _MAX_PAGE_POSITION
+    is_one_of_many = found[0].is_one_of_many or found[0].is_in_teaser
+    farthest = 0 if len(found) == 1 and is_one_of_many and not found[0].label else _MAX_PAGE_POSITION
     query = parse_query(Source(rule))
     for node in n.walk(query):
         match node:
@@ -46,7 +47,8 @@ def fits_one_item(rule: str, found: Sequence[Location], references: Sequence[Ref
                 is_unbounded = axis in ("descendant", "flow") or found[0].is_in_list
                 if is_unbounded and any(isinstance(pick, int) and abs(pick) > farthest for pick in picks):
                     return True
-    return any(words(text) - allowed for text in _sought_texts(query))
+    sought = frozenset().union(*map(words, _sought_texts(query)))
+    return bool(sought) and not sought <= _template_words(sought, found, references)
 
 
 def _holds_words(selector: str, value: frozenset[str]) -> bool:
@@ -77,23 +79,32 @@ def _sought_texts(query: n.Node) -> Iterator[str]:
             yield from re.findall(r"\[(?:title|alt|aria-label)=([^]]*)\]", node.selector)
 
 
-def _template_words(found: Sequence[Location], references: Sequence[Reference]) -> frozenset[str]:
-    """The words around the found values that belong to the site, and not to the item."""
+def _template_words(
+    sought: frozenset[str], found: Sequence[Location], references: Sequence[Reference]
+) -> frozenset[str]:
+    """The words around the found values that belong to the site, and not to the item, as far as they are `sought`."""
     saved = [each.location for each in references]
     # What stands before a list may be this item's sub-heading, such as `For the sauce:`.
     labelled = [*saved, *(each for each in found if each.column or len(each.nodes) == 1)]
     allowed = references[0].name_words.union(*(words(each.label) for each in labelled))
     pages = [each.index for each in found] + [each.location.index for each in references if not each.same_item]
     if len(set(pages)) > 1:
-        return allowed | frozenset.intersection(*map(_short_text_words, set(pages)))
+        return allowed | frozenset.intersection(*(_short_text_words(index, sought) for index in set(pages)))
     # With pages of one item only, the words beside the saved value are the best guess at a label.
     beside = frozenset().union(*(words(each.before[0].text) | each.section for each in saved))
     return allowed | beside.difference(*map(words, item_names(found[0].index)))
 
 
-def _short_text_words(index: PageIndex) -> frozenset[str]:
-    """The words of the texts that could be labels."""
-    return frozenset().union(*(words(label) for label in index.labelled if len(label.split()) <= _MAX_LABEL_WORDS))
+def _short_text_words(index: PageIndex, sought: frozenset[str]) -> frozenset[str]:
+    """The sought words in the texts that could be labels. A menu or a teaser may show another item's own words."""
+    marks = Landmarks.of(index)
+    return frozenset(
+        word
+        for label, texts in index.labelled.items()
+        if len(label.split()) <= _MAX_LABEL_WORDS
+        for word in words(label) & sought
+        if not all("<nav>" in marks.regions(each) or marks.is_in_teaser(each) for each in texts)
+    )
 
 
 def item_names(index: PageIndex) -> frozenset[str]:

@@ -141,6 +141,11 @@ class Content:
         return sum(key[:1].isnumeric() for key in self.keys[:SAMPLE]) / len(self.keys[:SAMPLE])
 
     @cached_property
+    def label_share(self) -> float:
+        """The share of the values that end in a colon, as the sub-headings of a list do."""
+        return sum(text.endswith(labels.COLONS) for text in self.texts[:SAMPLE]) / len(self.texts[:SAMPLE])
+
+    @cached_property
     def is_heading(self) -> bool:
         return any(
             self.index.dom.tag(each) == "h1"

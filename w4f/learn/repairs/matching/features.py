@@ -27,7 +27,7 @@ _MIN_TITLE_LIKENESS = 0.4
 def compare(old: Location, new: Location, name: frozenset[str]) -> Features:
     """How a location on a new page compares with one on a saved page, apart from the values themselves.
 
-    `name` has the words of the field's name.
+    `name` has the words that name the field.
     """
     found = {
         **_labels(old, new, name),
@@ -50,7 +50,7 @@ def _labels(old: Location, new: Location, name: frozenset[str]) -> Features:
         own = words(new.label)
         shared = own & (name | (words(old.label) or old.names))
         if shared:
-            return {"related_label": (1 + len(shared) / len(own)) / 2}
+            return {"related_label": (1 + len(shared) / len(own)) / 2, "label_is_field_name": own <= name}
         return {"list_under_other_label": 1} if old.is_list else {"unrelated_label": 1}
     if old.label:
         return {"label_as_plain_text": 1} if new.before[0].text == old.label else {"label_lost": 1}
@@ -87,6 +87,7 @@ def _form(old: Location, new: Location) -> Features:
 
 def _markup(old: Location, new: Location, name: frozenset[str]) -> Features:
     same_link_text = attribute_of(old.accessor) and _link_text(old) == _link_text(new) != ""
+    is_retagged = not (old.is_heading and new.is_heading) and old.is_headline and new.is_headline
     return {
         "same_class": class_overlap(old, new),
         "same_outer_classes": _overlap(old, new, old.outer_classes, new.outer_classes, class_counts),
@@ -99,8 +100,10 @@ def _markup(old: Location, new: Location, name: frozenset[str]) -> Features:
         "same_link_folder": old.target == new.target is not None,
         "same_link_text": bool(same_link_text),
         "both_h1": old.is_heading and new.is_heading,
-        "h1_lost": old.is_heading and not new.is_heading,
-        "h1_gained": new.is_heading and not old.is_heading,
+        "headline_changed_tag": is_retagged,
+        "h1_lost": old.is_heading and not new.is_heading and not is_retagged,
+        "h1_gained": new.is_heading and not old.is_heading and not is_retagged,
+        "entered_logo": new.is_logo and not old.is_logo,
         "subheading_gained": new.is_subheading and not (old.is_subheading or old.is_heading),
         "entered_boilerplate": new.is_in_boilerplate and not old.is_in_boilerplate,
     }
@@ -125,6 +128,7 @@ def _position(old: Location, new: Location) -> Features:
         "similar_neighbour_changed": is_ambiguous,
         "same_section": _jaccard(old.section, new.section),
         "one_of_many": not old.column and new.is_one_of_many,
+        "entered_teaser": not old.column and new.is_in_teaser and not old.is_in_teaser,
         "entered_list": not old.column and not new.label and new.is_in_list and not old.is_in_list,
     }
 
@@ -133,9 +137,10 @@ def compare_lists(old: Location, new: Location, name: frozenset[str]) -> Feature
     return {
         "same_list_heading": max((_jaccard(a, b) for a in old.headings for b in new.headings), default=0.0),
         "field_name_in_heading": any(name & each for each in new.headings),
-        "heading_is_field_name": bool(name) and name in new.headings,
+        "heading_is_field_name": any(frozenset() < each <= name for each in new.headings),
         "items_link_to_same_folder": old.target == new.target is not None,
         "items_lead_with_digits": min(old.digit_share, new.digit_share),
+        "items_became_labels": max(new.label_share - old.label_share, 0),
         "item_count_differs": _doublings(len(old.nodes), len(new.nodes)),
         "part_of_a_list": new.is_partial and not old.is_partial,
         "parts_of_items": max(old.share_of_items - new.share_of_items, 0),

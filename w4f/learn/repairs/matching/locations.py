@@ -15,12 +15,14 @@ from ....runtime.extract import labels, steps
 from ....runtime.page import Page
 from ...pages.page_index import PageIndex
 from ...pages.texts import value_kind, words
+from ...propose.survey.landmarks import Landmarks
 from .contents import INLINE_LEVELS, MAX_VALUES, SAMPLE, Content, attribute_of, majority
 from .labelling import MAX_LABEL_LENGTH, begins_with_label, is_pair, label_of
 from .markup import classes_of, elements_by_class, elements_by_signature, item_signature, words_of
 
 _HEADINGS = "h1, h2, h3, h4, h5, h6, caption, legend"
 _BOILERPLATE = frozenset({"nav", "footer", "aside", "button", "select"})
+_LOGO_NAMES = words("logo site masthead copyright")
 # Elements this far above a value still belong to its part of the page, and the nearer ones may name it.
 _OUTER_LEVELS, _NAMING_LEVELS = 8, 4
 # How far above its value a list's item may be, and above a group of items the list of all groups.
@@ -130,6 +132,12 @@ class Location(Content):
         """The classes and ids of the value's own elements."""
         return self._shared(classes_of)
 
+    @cached_property
+    def innermost_classes(self) -> frozenset[str]:
+        """Those of the innermost own element that has any. An outer one may be a box that holds nothing else here."""
+        found = (self.index.page.once(classes_of, each) for each in self._elements(self.nodes[0]))
+        return next(filter(None, found), frozenset())
+
     def _shared(self, names_of: Callable[[Page, Node], frozenset[str]]) -> frozenset[str]:
         once, values = self.index.page.once, map(self._elements, self.nodes[:_MAX_NAMED_VALUES])
         return frozenset.intersection(*(frozenset().union(*(once(names_of, e) for e in own)) for own in values))
@@ -147,6 +155,21 @@ class Location(Content):
     @cached_property
     def is_in_boilerplate(self) -> bool:
         return not _BOILERPLATE.isdisjoint([*self.tags, *map(self.index.dom.tag, self._outer)])
+
+    @cached_property
+    def is_in_teaser(self) -> bool:
+        marks = Landmarks.of(self.index)
+        return marks.is_related(self.nodes[0]) or marks.is_in_teaser(self.nodes[0])
+
+    @cached_property
+    def is_headline(self) -> bool:
+        """Whether the value is the element that names the page's item, whatever its tag."""
+        headline = Landmarks.of(self.index).headline
+        return headline is not None and self.index.text_range(headline) == self.index.text_range(self.nodes[0])
+
+    @cached_property
+    def is_logo(self) -> bool:
+        return not _LOGO_NAMES.isdisjoint(self.names)
 
     @cached_property
     def distance_from_h1(self) -> int | None:

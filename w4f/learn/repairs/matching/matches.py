@@ -12,7 +12,7 @@ from math import exp
 from typing import NamedTuple
 
 from ....nsl.errors import glimpse
-from ...pages.texts import FREE_KINDS, alphanumeric
+from ...pages.texts import FREE_KINDS, alphanumeric, words
 from ...weights import repair as weights
 from .contents import attribute_of
 from .features import Features, compare
@@ -82,8 +82,8 @@ def locate(references: Sequence[Reference], candidates: Iterable[Location]) -> l
 
 def give_same_value(one: Location, other: Location) -> bool:
     """Whether two candidates are the same answer: equal texts, or each value of one inside the other's."""
-    # A single item of a list is a part of that list, and no rival to it.
-    if len(one.nodes) in (1, len(other.nodes)) and one.overlaps(other):
+    # A single item or one group of a list is a part of that list, and no rival to it.
+    if (len(one.nodes) in (1, len(other.nodes)) and one.overlaps(other)) or set(one.nodes) < set(other.nodes):
         return True
     if len(one.nodes) == len(other.nodes) == 1:
         return are_same_value(one.keys, other.keys)
@@ -95,7 +95,10 @@ def better_match(reference: Reference, new: Location) -> Location | None:
     old = reference.location
     if reference.value_similarity(new) and (reference.same_item or old.kind in FREE_KINDS or old.label == new.label):
         return None
-    if reference.predicts(new) > weights.REPAIR_CONFIRMING_OVERLAP and not new.label:
+    if reference.is_kept(new):
+        return None
+    is_named_otherwise = new.label and not words(new.label) & reference.name_words
+    if reference.predicts(new) > weights.REPAIR_CONFIRMING_OVERLAP and not is_named_otherwise:
         return None
 
     def likeness(other: Location) -> float:
@@ -109,7 +112,7 @@ def better_match(reference: Reference, new: Location) -> Location | None:
         is_copy = are_same_value(other.keys, old.keys) and (old.kind in FREE_KINDS or other.label in ("", old.label))
         return are_compatible(other.kinds, new.kind) and not is_copy and not other.overlaps(old)
 
-    own = max(map(likeness, (old, *reference.copies)))
+    own = max(map(likeness, (old, *(each for each in reference.copies if not each.is_in_teaser))))
     # Seen from the new page, the saved page's other locations are candidates like any others.
     backwards = Reference("", new, new.texts, old.index, reference.same_item, tuple)
     rivals = nlargest(_SHORTLIST, filter(is_other, reference.others()), key=backwards.rough_score)

@@ -12,7 +12,7 @@ from ....runtime.engines import Node
 from ....runtime.extract import labels
 from ....runtime.page import Page
 from ...pages.page_index import PageIndex
-from ...pages.texts import FREE_KINDS, QUALIFIERS, alphanumeric, without_spaces, words
+from ...pages.texts import FREE_KINDS, QUALIFIERS, alphanumeric, with_synonyms, without_spaces, words
 from ...weights import repair as weights
 from .contents import attribute_of
 from .features import (
@@ -32,6 +32,7 @@ from .values import (
     NEARLY_EQUAL,
     are_same_value,
     body_key,
+    cognates,
     is_headline,
     is_mostly,
     key_similarity,
@@ -69,7 +70,11 @@ class Reference:
 
     @cached_property
     def name_words(self) -> frozenset[str]:
-        return words(self.name.rpartition(".")[2])
+        """The words of the field's name, with their synonyms and the forms that the new page's language has."""
+        own = words(self.name.rpartition(".")[2])
+        # Too many things have a name for that word to stand in for `title`.
+        synonyms = frozenset().union(*map(with_synonyms, own)) - {"name"}
+        return own | synonyms | self.new.page.once(cognates, own)
 
     @cached_property
     def copies(self) -> list[Location]:
@@ -89,9 +94,14 @@ class Reference:
             **self._value_features(new),
             **self._copy_features(new),
             **self._foreign_features(new),
+            **self._kept_features(new),
         }
         if self.name_words & (new.names | words(new.label or new.caption)):
             found["saved_text_under_field_name"] = found.get("saved_text_on_other_item", 0)
+        if self.is_kept(new):
+            found["entered_teaser"] = False
+        elif found.get("entered_teaser"):
+            found["saved_text_in_teaser"] = found.get("saved_text_on_other_item", 0)
         return found
 
     def rough_score(self, new: Location) -> float:
@@ -103,6 +113,7 @@ class Reference:
         return weighted(
             {
                 **self._value_features(new),
+                **self._kept_features(new),
                 "related_label": bool(words(new.inline_label or before.text[-_LABEL_LENGTH:]) & self._label_words),
                 "same_class_words": len(known) / max(len(old.names), len(known), 1),
                 "both_h1": old.is_heading and any(index.dom.tag(each) == "h1" for each in nearest),
@@ -147,7 +158,7 @@ class Reference:
         has_saved_value = self.value_similarity(new) > 0
         if (has_saved_value and self.same_item) or self.location.label == new.label != "" or len(new.nodes) > 1:
             return None
-        for successors in (self._successors([self.location]), [] if has_saved_value else self._echoes):
+        for successors in (self._successors([self.location]), [] if has_saved_value else self._echoes_of(new)):
             shown = [each for each in successors if each.keys[0]]
             if shown and not any(each.overlaps(new) or is_mostly(new.keys[0], each.keys[0]) for each in shown):
                 return shown[0]
@@ -161,7 +172,7 @@ class Reference:
         old = self.location
         if self.value_similarity(new) or self.predicts(new) or old.label == new.label != "" or len(new.nodes) > 1:
             return False
-        was_repeated = any(copy.classes and not copy.is_in_list for copy in self.copies)
+        was_repeated = not self.is_kept(new) and any(copy.classes and not copy.is_in_list for copy in self.copies)
         return was_repeated and not any(each.keys == new.keys and not each.is_in_list for each in _copies(new))
 
     def value_similarity(self, new: Location) -> float:
@@ -192,6 +203,9 @@ class Reference:
             found["saved_headline_on_other_item"] = same
         elif old.kind in FREE_KINDS:
             found["saved_text_on_other_item"] = distinctive * same**2
+        if same and not self.same_item:
+            # Metadata that has not changed with the item says no more than the saved value does.
+            found["metadata_unchanged"] = found.get("metadata_agrees", 0)
         if same:
             exact = set(self._value_keys).intersection(new.keys)
             found["exactly_saved_value"] = distinctive * len(exact) / len({*self._value_keys, *new.keys})
@@ -203,7 +217,7 @@ class Reference:
             return {}
         old, key = self.location, new.keys[0]
         is_repeated = len(key) >= MIN_KEY and self.new.page.once(body_key).count(key) > 1
-        echoes = [key_similarity(key, each.keys[0]) for each in self._echoes if not each.overlaps(new)]
+        echoes = [key_similarity(key, each.keys[0]) for each in self._echoes_of(new) if not each.overlaps(new)]
         return {
             "class_of_a_copy": max(class_overlap(copy, new) for copy in self.copies),
             "class_words_of_a_copy": max(word_overlap(copy, new) for copy in self.copies),
@@ -215,12 +229,32 @@ class Reference:
             "copy_disagrees": bool(echoes) and not any(echoes),
         }
 
+    def _kept_features(self, new: Location) -> Features:
+        if self._kept is None:
+            return {}
+        differs = not new.overlaps(self._kept) and not key_similarity(new.keys[0], self._kept.keys[0])
+        return {"element_kept": self.is_kept(new), "element_kept_elsewhere": differs}
+
+    def is_kept(self, new: Location) -> bool:
+        """Whether a location is the saved value's own element, which has only moved."""
+        return self._kept is not None and new.keys == self._kept.keys and new.overlaps(self._kept)
+
+    @cached_property
+    def _kept(self) -> Location | None:
+        """The saved value's own element, if the new page still has it: with its unique class, after the same words."""
+        old = self.location
+        if len(old.nodes) > 1 or old.column:
+            return None
+        kept = (each for each in self._successors([old]) if each.innermost_classes == old.innermost_classes)
+        return next((each for each in kept if each.keys[0] and old.before[0].has_same_words(each.before[0])), None)
+
     def _foreign_features(self, new: Location) -> Features:
         """Evidence that a location is something else that the saved page had too, or that it is called otherwise."""
         old = self.location
         counts = old.index.page.once(class_counts)
         foreign = [rarity(counts[name]) for name in new.classes - self._own_classes if name in counts]
-        is_unmarked = bool(old.classes) and not old.classes & new.classes
+        rarest = min(sorted(old.innermost_classes & old.classes), key=counts.__getitem__, default=None)
+        is_unmarked = rarest is not None and rarest not in new.classes
         return {
             "template_text": self._template_share(new),
             "class_of_something_else": max(foreign, default=0.0),
@@ -266,6 +300,12 @@ class Reference:
         """The share of the classes around the saved value that the new page still uses."""
         classes, now = self.location.outer_classes, self.new.page.once(class_counts)
         return sum(name in now for name in classes) / max(len(classes), 1)
+
+    def _echoes_of(self, new: Location) -> list[Location]:
+        """What the places of the saved value's copies show now, as far as that bears on `new`."""
+        # Where the value's own element has changed, what still shows the saved value is the site's, such as its logo.
+        has_changed = self.is_kept(new) and not self.value_similarity(new)
+        return [each for each in self._echoes if not (has_changed and self.value_similarity(each))]
 
     @cached_property
     def _echoes(self) -> list[Location]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
 
 from ....nsl import urls
 from ....runtime.extract import steps
@@ -26,6 +27,8 @@ _LEAST_CONTAINED = 0.55
 _MAX_ADDED = 12
 # A page's title adds the site's name to the item's, so it may be this many times as long.
 _MAX_TITLE_RATIO = 2.5
+# A label in another language has at most this length, this share of a word's letters, and this many more.
+_MAX_LABEL, _COGNATE_LIKENESS, _MAX_ENDING = 20, 0.8, 2
 # A stray element in the head moves the title into the body.
 _TITLE = "title:not(svg *)"
 
@@ -65,6 +68,19 @@ def are_same_value(old: Sequence[str], new: Sequence[str]) -> bool:
 def are_compatible(old: Iterable[str], new: str) -> bool:
     """Whether a value of the kind `new` may stand where those of the `old` kinds stood."""
     return any(new == kind or {new, kind} in ({*FREE_KINDS}, {"number", "code"}) for kind in old)
+
+
+def cognates(page: Page, name: frozenset[str]) -> frozenset[str]:
+    """The words of a page's labels that are spelt much as a field's are, as `Autor` is in several languages."""
+    said = frozenset().union(*(words(label) for label in PageIndex.of(page).labelled if len(label) <= _MAX_LABEL))
+    known = [word for word in name if len(word) > MIN_KEY]
+    return frozenset(
+        each
+        for word in known
+        for each in get_close_matches(word, [e for e in said if e[:2] == word[:2]], cutoff=_COGNATE_LIKENESS)
+        # Another ending makes another word of the same language: `authority` is no `author`.
+        if len(each) <= len(word) + _MAX_ENDING
+    )
 
 
 def metadata(page: Page) -> dict[str, list[str]]:
@@ -120,7 +136,10 @@ def shows_same_item(old: PageIndex, new: PageIndex, singles: Sequence[str], ever
     address = _address(new.page)
     if address and address == _address(old.page):
         return True
-    name = max((key for key in map(alphanumeric, singles) if is_headline(old.page, key)), key=len, default=None)
+    # The title holds the site's name too, which may be an author's. So a value in the `h1` comes first.
+    headings = alphanumeric("".join(map(old.text, old.select(old.page.top, "h1"))))
+    names = (key for key in map(alphanumeric, singles) if is_headline(old.page, key))
+    name = max(names, key=lambda key: (key in headings, len(key)), default=None)
     if name and any(name in each for each in (*new.page.once(headlines), alphanumeric(address))):
         return True
     # A title that names something else shows that the old values, if they are there, belong to a teaser.
