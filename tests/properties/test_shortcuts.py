@@ -6,6 +6,7 @@ import warnings
 from functools import cache
 
 import pytest
+import stringzilla
 
 from tests.support import ENGINES, rules, shared
 from w4f.nsl.errors import ExtractionError
@@ -117,6 +118,7 @@ def test_a_front_gives_the_values_of_the_whole_page(rule, engine, pages, any_fro
     dice, wrapper, stopped = random.Random(rule), wrapper_of(rule, engine), 0
     for _ in range(pages):
         monkeypatch.setattr(early_stop, "MARGIN", dice.choice([-20, 0, 0, 15, 60]))
+        monkeypatch.setattr(early_stop, "_find", dice.choice([stringzilla.find, None]))
         stopped += stops_early(wrapper, random_page(dice))
     assert stopped >= pages // 50
 
@@ -131,6 +133,9 @@ def test_a_front_gives_the_values_of_the_whole_page(rule, engine, pages, any_fro
         ("h1.txt", "<div><template shadowrootmode=open><h1>a</h1><i></i>", "</template><h1>b</h1>", "b"),
         ('css("div > h1").txt', "<b><div><h1>a</h1><i></i>", "</b>", None),
         ('css(".price").txt', "<p class=price>a</p><i></i>", "b<BODY class=price>", "a b"),
+        ('css(".price").txt', "<p class=price>a</p><i></i>", "b<bOdy class=price>", "a b"),
+        ('css(".a_b").txt', "<p>a</p><i></i>", '<p class="a&lowbar;b">b', "b"),
+        ("nav.txt", "<p>a</p><i></i>", "<nAV>b", "b"),
         ('h1.css(".x b").txt', "<h1><b>a</b></h1><i></i>", "<HTML class=x>", "a"),
         ('css("b.price").txt', "<p class=price>a</p><i></i>", "<B CLASS=PRICE>b", "b"),
         ('css("[class*=price]").txt', "<p>a</p><i></i>", f"<p class{' ' * 99}=\n{'x=' * 99}price>b", "b"),

@@ -106,6 +106,7 @@ class Numbers:
         """The number in Python's notation."""
         if len(text) > _MAX_DIGITS and len(text.strip()) > _MAX_DIGITS:
             raise BadValue(text, "is too long for a number")
+        # Only with: strings.JsonNumber
         if type(text) is not str and self.trusts_json and hasattr(text, "from_json"):
             exponent = text.lower().partition("e")[2]
             if exponent and abs(int(exponent)) > _MAX_DIGITS:

@@ -53,7 +53,6 @@ class Document(NamedTuple):
     """A page as it came, not yet parsed.
 
     `encoding` and `media_type` are what the server said. `name` is what errors call the page, such as its file's path.
-    A page from the browser has the `browser_steps` that led to it, and one from a retrieval rule has that `call`.
     """
 
     data: str | bytes
@@ -63,9 +62,9 @@ class Document(NamedTuple):
     media_type: str | None = None
     fetched_at: datetime | None = None
     # Only with: wrapper.Wrapper
-    browser_steps: BrowserSteps | None = None
+    browser_steps: BrowserSteps | None = None  # Those that led to a page from the browser.
     # Only with: links.RuleCall
-    call: RuleCall | None = None
+    call: RuleCall | None = None  # That of the retrieval rule which gave the page.
 
 
 Html: TypeAlias = str | bytes | os.PathLike[str] | LibraryResponse | Document

@@ -68,10 +68,7 @@ class Kind:
 
     `rules` gives a page's strings, and `build` makes the dataclass of them or raises `BadValue`. A kind that
     `needs_markup` reads elements, so it refuses CSV, JSON and plain text. `addresses` gives what a page's `Url` and
-    `Link` values are resolved with; a kind that has none does not refer to that code. Without a `format` it
-    reads HTML. `read_data` is a short cut from a JSON page's data to the dataclass, which may raise `BadValue`.
-    A kind has `paging` if it pages by calls, or is JSON and pages at all. A `lazy` kind may need only a page's front.
-    One with numbers that are grouped by spaces has `mark_digits`, which finds those that only look so.
+    `Link` values are resolved with; a kind that has none does not refer to that code.
     """
 
     cls: type
@@ -82,15 +79,15 @@ class Kind:
     needs_markup: bool = False
     addresses: Callable[[Page], Any] = _no_addresses
     # Only with: lazy
-    lazy: bool = False
+    lazy: bool = False  # It may need only a page's front.
     # Only with: format wrapper.Wrapper
-    format: PageFormat | None = None
+    format: PageFormat | None = None  # Without one, it reads HTML.
     # Only with: read_data
-    read_data: Callable[[Page, Any], Any] | None = None
+    read_data: Callable[[Page, Any], Any] | None = None  # A short cut from JSON data; it may raise `BadValue`.
     # Only with: mark_digits
-    mark_digits: Callable[[Page, Record, Any], Any] | None = None
+    mark_digits: Callable[[Page, Record, Any], Any] | None = None  # Finds numbers that only look grouped by spaces.
     # Only with: paging wrapper.Wrapper
-    paging: PagingRules | None = None
+    paging: PagingRules | None = None  # If it pages by calls, or is JSON and pages at all.
 
     # Only with: wrapper.Wrapper
     @property

@@ -80,14 +80,11 @@ class Page:
 
 
 class LazyPage(Page):
-    """A page that is parsed only when its whole tree is asked for. `declared` is the charset that came with it.
-
-    If the rules could do with its `front`, that ends at `cut`.
-    """
+    """A page that is parsed only when its whole tree is asked for. `declared` is the charset that came with it."""
 
     __slots__ = ("cut", "declared", "front", "is_parsed")
     # Only with: addresses
-    cut: int
+    cut: int  # Where its `front` ends, if the rules could do with that.
 
     def __init__(self, dom: Engine, data: str | bytes, declared: str | None, url: str | None, name: str) -> None:
         super().__init__(dom, None, None, "", url, name)

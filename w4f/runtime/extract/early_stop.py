@@ -12,6 +12,11 @@ from typing import Any, NamedTuple
 from ..engines import Node
 from ..page import LazyPage, Page
 
+try:
+    from stringzilla import find as _find  # type: ignore[import-not-found, import-untyped, unused-ignore]
+except ImportError:  # It only saves time, so a wrapper does not require it.
+    _find = None
+
 # With a longer front, the proof costs what the parser saves.
 LONGEST_FRONT = 0.9
 # Room for a link or a small table around the last match to end as well.
@@ -24,8 +29,6 @@ _ENDING = f"{_PROBE}</template>{_PROBE}<frameset>"
 _UNSETTLED = frozenset({"select", "table"})
 # While one of these is open, a misnested end tag can give what it holds other ancestors.
 _FORMATTING = "a b big code em font i nobr s small strike strong tt u"
-# A second start tag gives these the attributes that they lack.
-_START_TAGS = {"html": re.compile(rb"(?i)<html"), "body": re.compile(rb"(?i)<body")}
 _NAME_WITH_END_TAG = re.compile(rb"(?i)<(?!(?:img|input|link|meta|source)\b)([a-z][\w-]*)")
 # After one of these, the parser is likely to be outside any script and any picture.
 _BLOCK_END = re.compile(rb"(?i)</(?:div|li|p|script|style|table)>")
@@ -38,6 +41,13 @@ _UTF8_METAS = (
 _NAME_ROOM = 64
 
 
+def _search(pattern: re.Pattern[bytes], beginnings: set[bytes], data: bytes, start: int) -> re.Match[bytes] | None:
+    """`pattern.search`, where each match has one of these beginnings. SIMD finds those some 8 times as quickly."""
+    if _find is not None:
+        start = min((at for each in beginnings if (at := _find(data, each, start)) >= 0), default=len(data))
+    return pattern.search(data, start)
+
+
 class MarkSearch:
     """Text that the start tag of a match must have: its name, or else the value of an `attribute`.
 
@@ -48,15 +58,19 @@ class MarkSearch:
         self._attribute, self._tries_lower_case = attribute, bool(attribute) and not is_cased
         # A search is quick only if its pattern begins with a plain character.
         spelt = re.escape(text if is_cased else text.lower())
+        # A tag is sought by its first two letters, in each of their cases.
+        self._beginnings = {f"<{case(text[:2].title())}".encode() for case in (str, str.lower, str.upper, str.swapcase)}
         word = rf"{spelt}(?<![_-]{spelt})" if attribute else f"<(?i:{spelt})"
         self._word = re.compile((spelt if is_part else rf"{word}(?![\w-])").encode())
         # Only with: attribute
         if attribute:
+            self._beginnings = {(text if is_cased else text.lower()).encode()}
             to_name = rf"\s*+(?:=\s*+(?:(?i:{attribute[::-1]})|[\w-]*+\Z)|\Z)"  # These two are read backwards.
             self._before_quote = re.compile(to_name.encode())
             self._before_bare = re.compile(rf"(?:[^\t\n\f\r =>]*+=)*?[^\t\n\f\r =>]*+(?!\Z){to_name}".encode())
             codes = "|".join(f"{code}(?![0-9])|x0*{code:x}" for code in sorted({*(text + text.swapcase()).encode()}))
             self._escaped = re.compile(f"&(?:#0*(?i:{codes})|colon|fjlig|lowbar|period|UnderBar)".encode())
+            self._escape_beginnings = {b"&" if re.search("(?i)[:_.fj]", text) else b"&#"}
 
     def find(self, data: bytes, start: int) -> int | None:
         found = self._find_as_spelt(data, start)
@@ -66,14 +80,15 @@ class MarkSearch:
         """Whether the page writes one of its characters as a character reference."""
         # Only with: attribute
         if self._attribute:
-            return self._escaped.search(data) is not None
+            return _search(self._escaped, self._escape_beginnings, data, 0) is not None
         return False
 
     def _find_as_spelt(self, data: bytes, start: int) -> int | None:
-        for found in self._word.finditer(data, start):
+        end = start
+        while found := _search(self._word, self._beginnings, data, end):
             # Only with: attribute
             if self._attribute and not self._is_in_value(data, start, found.start()):
-                start = found.start()
+                start, end = found.span()
                 continue
             return found.start()
         return None
@@ -163,8 +178,8 @@ def front_or_whole(page: Page, *needed: MatchSearch) -> Page:
     # Only with: root_attributes
     for node, tag in still_open.items():
         tested = (name for each in present for name in each.root_attributes)
-        lacks_one = tag in _START_TAGS and any(page.dom.attr(node, name) is None for name in tested)
-        if lacks_one and _START_TAGS[tag].search(data, cut):
+        lacks_one = tag in ("html", "body") and any(page.dom.attr(node, name) is None for name in tested)
+        if lacks_one and MarkSearch(tag).find(data, cut) is not None:  # A second start tag could add it.
             return page
     page.memo |= nodes
     page.encoding = front.encoding

@@ -29,8 +29,7 @@ class Event:
     """One use of a site. `position` is the place in the page's NSL that the work was for.
 
     For a step or a pattern, `given` is a node and `result` the list of the nodes that it picked. `offered` is read
-    only on demand, since a step that stopped at its first hit may have the rest of the page to offer. Nodes are the
-    page's, unless the event has the `fragment` that they are in.
+    only on demand, since a step that stopped at its first hit may have the rest of the page to offer.
     """
 
     site: Site
@@ -39,7 +38,8 @@ class Event:
     result: Any
     offered: Iterable[Any] | None = None
     pattern: Any = None
-    fragment: Any = None
+    # Only with: fragments.FragmentPage
+    fragment: Any = None  # The one that the nodes are in, if they are not the page's.
 
     @cached_property
     def candidates(self) -> list[Any] | None:

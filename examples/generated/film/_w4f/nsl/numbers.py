@@ -88,11 +88,6 @@ class Numbers:
         """The number in Python's notation."""
         if len(text) > _MAX_DIGITS and len(text.strip()) > _MAX_DIGITS:
             raise BadValue(text, "is too long for a number")
-        if type(text) is not str and self.trusts_json and hasattr(text, "from_json"):
-            exponent = text.lower().partition("e")[2]
-            if exponent and abs(int(exponent)) > _MAX_DIGITS:
-                raise BadValue(text, "is out of range")
-            return text
         bare = text[1:] if text.startswith(_COMMON_SYMBOLS) else text
         if bare.replace(self.point, "", 1).isdecimal() and bare[-1] != self.point:
             return bare.replace(self.point, ".")

@@ -41,7 +41,6 @@ class Document(NamedTuple):
     """A page as it came, not yet parsed.
 
     `encoding` and `media_type` are what the server said. `name` is what errors call the page, such as its file's path.
-    A page from the browser has the `browser_steps` that led to it, and one from a retrieval rule has that `call`.
     """
 
     data: str | bytes

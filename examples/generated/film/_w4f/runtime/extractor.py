@@ -55,10 +55,7 @@ class Kind:
 
     `rules` gives a page's strings, and `build` makes the dataclass of them or raises `BadValue`. A kind that
     `needs_markup` reads elements, so it refuses CSV, JSON and plain text. `addresses` gives what a page's `Url` and
-    `Link` values are resolved with; a kind that has none does not refer to that code. Without a `format` it
-    reads HTML. `read_data` is a short cut from a JSON page's data to the dataclass, which may raise `BadValue`.
-    A kind has `paging` if it pages by calls, or is JSON and pages at all. A `lazy` kind may need only a page's front.
-    One with numbers that are grouped by spaces has `mark_digits`, which finds those that only look so.
+    `Link` values are resolved with; a kind that has none does not refer to that code.
     """
 
     cls: type
