@@ -19,9 +19,9 @@ from ..induce.records import regions
 from ..induce.runner import RuleResults, RuleRunner
 from ..induce.search import LearnedRule
 from ..pages.page_index import PageIndex, Scope
-from ..pages.texts import FREE_KINDS, text_shape, value_kind, words
+from ..pages.texts import text_shape, words
 from .marks import ScopedNodes, node_rules
-from .shown import STRUCK_TAGS, look_alikes, text_key
+from .shown import STRUCK_TAGS, broad_kind, look_alikes, text_key
 from .value_labels import label_of
 
 # What is known of a node, each with its weight.
@@ -164,7 +164,7 @@ def _markup_traits(index: PageIndex, node: Node, where: str) -> Iterator[tuple[s
 
 def _text_traits(index: PageIndex, node: Node) -> Iterator[tuple[str, str]]:
     text = index.text(node)
-    yield "kind", "text" if value_kind(text) in FREE_KINDS else value_kind(text)
+    yield "kind", broad_kind(text)
     if len(text) <= _LONGEST_SHAPE and re.search(r"\d", text):
         yield "shape", text_shape(text)
     if label := label_of(index, node, in_record=True):

@@ -24,7 +24,7 @@ from .shown import is_shown, look_alikes, text_key
 _Place: TypeAlias = tuple[PageIndex, Node]
 # How much cheaper than the best rule for the clicked node itself one for another place must be: as a rule, and if there
 # is a reason to doubt the clicked place.
-_MARGIN, _DOUBTED_MARGIN = 2.0, 0.3
+_MARGIN, _DOUBTED_MARGIN = 1.0, 0.3
 # A shorter text, like a number, may stand in two places by chance.
 _SHORTEST = 4
 _MAX_PLACES = 50

@@ -12,9 +12,9 @@ from ..pages import repeats
 from ..pages.page_index import PageIndex, Scope
 from ..pages.texts import FREE_KINDS, QUALIFIERS, value_kind, words
 from .marks import ScopedNodes
-from .shown import look_alikes
+from .shown import broad_kind, look_alikes
 from .tables import cell_around
-from .value_labels import label_of
+from .value_labels import label_before, label_of
 
 # Elements have the same place in two records if they agree in this many levels of tags and classes.
 _PLACE_LEVELS = 3
@@ -29,7 +29,7 @@ def are_alike(page: Page, first: Node, second: Node, *, in_record: bool = False)
     """Whether two nodes stand in the same place of two items of one list. They may be `in_record`, both in one."""
     index, dom = PageIndex.of(page), page.dom
     cells = cell_around(page, first), cell_around(page, second)
-    labels = [label_of(index, node, in_record=in_record) for node in (first, second)]
+    labels = [label_of(index, node, in_record=True) if in_record else label_before(index, node) for node in (first, second)]
     if all(labels) and labels[0] != labels[1] and not (cells[0] and cells[0].table.header):
         return False
     if cells[0] and cells[1] and cells[0].node is not cells[1].node:
@@ -147,7 +147,7 @@ def _differences(index: PageIndex, first: Node, second: Node) -> int:
 
     def traits(node: Node) -> tuple[object, ...]:
         inside = set() if index.is_text(node) else {index.dom.tag(each) for each in index.elements(node)} - {"a"}
-        return repeats.role_classes(index, node), value_kind(index.text(node)), inside
+        return repeats.role_classes(index, node), broad_kind(index.text(node)), inside
 
     return sum(one != other for one, other in zip(traits(first), traits(second), strict=True))
 

@@ -12,7 +12,7 @@ from ..pages.page_index import PageIndex
 from ..pages.repeats import HEADINGS
 from ..pages.selectors import STYLE_WORDS, looks_generated
 from ..pages.texts import FREE_KINDS, QUALIFIERS, value_kind, words
-from .shown import STRUCK_TAGS, look_alikes
+from .shown import STRUCK_TAGS, broad_kind, look_alikes
 from .tables import TableCell, cell_around
 from .value_labels import label_of
 
@@ -56,7 +56,7 @@ def value_names(page: Page, node: Node, *, in_record: bool = False) -> Iterator[
         yield from filter(None, map(naming.field_name, _descriptions(index, node, in_record)))
     if cell and in_record:
         yield naming.column_name("", cell.position)
-    yield naming.field_name(value_kind(index.text(node)).removeprefix("long "))
+    yield naming.field_name(broad_kind(index.text(node)))
 
 
 def list_name(page: Page, item: Node) -> str:

@@ -8,6 +8,7 @@ from ...runtime.engines import Node
 from ...runtime.extract import visibility
 from ...runtime.page import Page
 from ..pages.page_index import PageIndex
+from ..pages.texts import FREE_KINDS, value_kind
 
 # What sortable tables put before a cell's value. A style sheet hides it, which `.visible` cannot know.
 SORT_KEYS = ".sortkey"
@@ -35,6 +36,11 @@ def look_alikes(page: Page, node: Node) -> list[Node]:
             break
         found.append(each)
     return found
+
+
+def broad_kind(text: str) -> str:
+    """A text's kind of value, whatever its length."""
+    return "text" if value_kind(text) in FREE_KINDS else value_kind(text)
 
 
 def is_shown(page: Page, node: Node) -> bool:

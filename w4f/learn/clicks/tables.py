@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...runtime.engines import Node
-from ...runtime.extract import tables
+from ...runtime.extract import steps, tables
 from ...runtime.page import Page
 from ..pages import repeats
 from ..pages.page_index import PageIndex
+from ..pages.selectors import css
 from ..propose.survey.tables import DataTable, cell_step, data_table, suggestions
 
+# So many elements tell one sort of row or cell from another.
 _BUILD_SIZE = 3
 
 
@@ -30,7 +32,12 @@ class TableCell:
 
     @property
     def step(self) -> str:
-        """The step from a row to this column."""
+        """The step from a row to this column: by its header, by a class that just its cells have, or by its place."""
+        names = () if self.table.header else sorted(filter(str.isalpha, repeats.role_classes(self.index, self.node)))
+        for selector in (f".{name}" for name in names):
+            slots = (self.index.page.once(tables.Table, self.table.node).slots(row) for row in self.table.body)
+            if self.index.select(self.table.node, selector) == [steps.at(each, self.position) for each in slots]:
+                return f".{css(selector)}"
         return cell_step(self.index, self.table, self.position)
 
     def row_paths(self) -> list[str]:

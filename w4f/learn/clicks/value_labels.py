@@ -19,24 +19,26 @@ _MAX_LEVELS = 3
 
 
 def label_of(index: PageIndex, node: Node, *, in_record: bool) -> str:
-    """The label before a node, or at the start of its text. May be empty.
-
-    A sub-heading among the items of a list is none. In a record, neither is a text that no other record has.
-    """
+    """The label at the start of a node's text, or else before it. In a record, it is one that others have too."""
     text = index.text(node)
     if leading := _LEADING_LABEL.match(text):
         places = list(islice(index.find(without_spaces(leading[0]), index.page.root), 2))
         # A title may have a colon too.
         if len(places) > 1 or (not in_record and value_kind(text[leading.end() :].strip()) not in FREE_KINDS):
             return leading[0]
+    label = label_before(index, node)
+    return "" if in_record and len(index.labelled.get(labels.key(label), ())) < 2 else label
+
+
+def label_before(index: PageIndex, node: Node) -> str:
+    """The label that stands close before a node, unless it is a sub-heading among a list's items. May be empty."""
     if not (label := naming.label_of(index, node)):
         return ""
     places = index.labelled.get(labels.key(label), [])
     at = bisect_left(places, index.number[node], key=index.number.__getitem__)
     if not at:
-        return "" if in_record else label
+        return label
     line = list(islice(index.ancestors_or_self(look_alikes(index.page, node)[-1]), _MAX_LEVELS + 1))
     depth = next((depth for depth, each in enumerate(line) if index.contains(each, places[at - 1])), None)
-    if depth is None or (depth > 0 and index.dom.tag(line[depth - 1]) in ("li", "tr")):
-        return ""
-    return "" if in_record and len(places) == 1 else label
+    is_apart = depth is None or (depth > 0 and index.dom.tag(line[depth - 1]) in ("li", "tr"))
+    return "" if is_apart else label
