@@ -101,6 +101,7 @@ def test_an_old_price_and_the_present_one_are_kept_apart(sale):
             "i",
             ["New", None] * 2,
         ),
+        (["<a href=/shop/1>Ann</a><a href=/cart>Buy</a>", "<a href=/cart>Buy</a>"] * 2, "a", ["Ann", None] * 2),
         (["<i>Ann</i><i>2024-01-02</i>", "<i>2024-01-03</i>"] * 2, "i", ["Ann", None] * 2),
         (["<p class=teaser>Green and…</p>", "<p class=teaser>Black or…</p>"] * 2, "p", ["Green and…", "Black or…"] * 2),
         (
@@ -128,6 +129,7 @@ def repeated(item):
 @pytest.mark.parametrize(
     "html",
     [
+        repeated("<div><h3>Tree</h3><table><tr><th>Name<td class=x>{}<tr><th>Size<td>tall</table></div>"),
         repeated("<div class=flex><span class=x>{}</span><span>tall</span><span>green</span></div>"),
         '<div class="line head"><p>Tree</p><p>Size</p></div>'
         + repeated("<div class=line><p class=x>{}</p><p>tall</p></div>"),
@@ -139,7 +141,7 @@ def repeated(item):
         "<h2>New</h2><ul>" + repeated("<li class=item><b class=x>{}</b> tall") + "</ul>"
         "<aside><h2>Seen</h2><ul><li class=item><b class=x>Yew</b> old</ul></aside>",
     ],
-    ids=["values side by side", "header", "two rows each", "featured", "two tables", "list in the margin"],
+    ids=["labelled", "values side by side", "header", "two rows each", "featured", "two tables", "list in the margin"],
 )
 def test_two_clicks_give_the_whole_repeated_unit(html):
     page = opened(html)
@@ -156,6 +158,7 @@ def test_two_clicks_give_the_whole_repeated_unit(html):
     [
         ("<i class=tag>red</i><i class='tag hot'>tall</i>", False),
         ("<a href=/t/1>red</a><a href=/t/2>tall</a>", True),
+        ("<a href=/author/1>Ann</a><a href=/genre/2>tall</a>", False),
         ("<i>Ann</i><i>2024-01-02</i>", False),
         ("<i>Leeds</i><i>tall</i>", False),
         ("<i class=css-1x9k2z>Leeds</i><i class=css-9zz81q>tall</i>", False),
@@ -216,3 +219,23 @@ def test_names(html, alone, in_record):
 def test_a_list_is_named_after_its_items():
     page = opened("<div class=product_pod>a</div><div class='col-4 tea-card'>b</div><div class=col-4>c</div>")
     assert [clicks.list_name(*each) for each in at(page, "div")] == ["products", "teas", "items"]
+
+
+@pytest.mark.parametrize(
+    "top", ["<tr><th>Tree<th>Age<tr><th colspan=2>Old", "<tr><th colspan=2>Wood<tr><th>Tree<th>Age"]
+)
+def test_a_title_across_a_table_is_no_part_of_its_headers(top):
+    html = f"<table>{top}<tr><td class=x>Oak<td>1<tr><td class=x>Elm<td>2<tr><th colspan=2>New<tr><td>Ash<td>3</table>"
+    page = opened(html)
+    items, branch = next(clicks.record_lists([page], at(page, ".x")))
+    assert branch == '.cell("Tree").txt'
+    assert given(items + branch, html) == ["Oak", "Elm", "Ash"]
+
+
+@pytest.mark.parametrize("paid", ["<li class='job paid'><b>{}</b>", "<li class=job><b>{}</b> <em>Sponsored</em>"])
+def test_a_rejection_leaves_out_the_items_with_the_same_mark(paid):
+    html = "".join((paid if name in "CE" else "<li class=job><b>{}</b>").format(name) for name in "ABCDE")
+    page = opened(html)
+    *wanted, rejected = at(page, "li")[:3]
+    path = next(clicks.item_paths([page], wanted, [rejected], narrowing="li[*]"))
+    assert given(f"{path}.b.txt", html) == ["A", "B", "D"]

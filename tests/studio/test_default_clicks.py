@@ -75,6 +75,13 @@ def test_records_widen_to_a_click_beside_them(calls, html, items, selector, firs
     assert [calls("pick", node=calls.node(outside))["within"] for outside in ("h1", "nav")] == [None, None]
 
 
+def test_records_without_an_element_can_have_a_list(calls):
+    calls.open("<main><h3>Oak</h3><p>tall</p><p>old</p><h3>Elm</h3><p>rare</p></main>")
+    for selector, at in (("h3", 0), ("h3", 1), ("p", 0), ("p", 1)):
+        calls.accept(selector, at)
+    assert rows(calls) == [["Oak", ["tall", "old"]], ["Elm", ["rare"]]]
+
+
 def test_a_value_that_is_linked_in_some_records_only(calls):
     calls.open("<ul><li><b>Ann</b><p><a>Queen</a></p><li><b>Bo</b><p>Guard</p><li><b>Cy</b><p><a>King</a></p></ul>")
     for selector, at in (("b", 0), ("b", 1), ("a", 0)):

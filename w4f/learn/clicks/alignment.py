@@ -14,7 +14,9 @@ from math import ceil
 from typing import NamedTuple, TypeAlias
 
 from ...runtime.engines import Node
+from ...runtime.extract import labels
 from ..induce.candidates import Goal
+from ..induce.conditions import link_folder
 from ..induce.records import regions
 from ..induce.runner import RuleResults, RuleRunner
 from ..induce.search import LearnedRule
@@ -34,6 +36,8 @@ _WEIGHTS = {
     "outer class": 1.0,
     "kind": 1.5,
     "shape": 1.0,
+    "text": 2.0,
+    "link": 2.0,
     "label": 4.0,
     "struck": 6.0,
 }
@@ -44,6 +48,8 @@ _TIE, _MIN_SIMILARITY = 0.08, 0.45
 _WRONG_COSTS, _MISSED_COSTS = (6.0, 12.0), (2.0, 8.0)
 _MAX_RECORDS, _MAX_NODES, _MAX_RULES = 60, 120, 40
 _LONGEST_SHAPE = 30
+# A text that stands so often in a page, as "Buy" does, is a trait of its place.
+_MIN_REPEATS = 4
 
 
 def aligned_rules(runner: RuleRunner, goal: Goal, clicked: ScopedNodes, rejected: ScopedNodes) -> list[LearnedRule]:
@@ -158,6 +164,8 @@ def _markup_traits(index: PageIndex, node: Node, where: str) -> Iterator[tuple[s
     tag, names = index.dom.tag(node), " ".join(index.dom.attr(node, each) or "" for each in ("class", "itemprop"))
     yield f"{where}tag", tag
     yield from ((f"{where}class", name) for name in names.split())
+    if tag == "a" and (folder := link_folder(index, node)):
+        yield "link", folder
     if tag in STRUCK_TAGS or words(names) & _STRUCK_WORDS:
         yield "struck", ""
 
@@ -167,6 +175,8 @@ def _text_traits(index: PageIndex, node: Node) -> Iterator[tuple[str, str]]:
     yield "kind", broad_kind(text)
     if len(text) <= _LONGEST_SHAPE and re.search(r"\d", text):
         yield "shape", text_shape(text)
+    elif len(index.labelled.get(labels.key(text), ())) >= _MIN_REPEATS:
+        yield "text", text
     if label := label_of(index, node, in_record=True):
         yield "label", " ".join(sorted(words(label)))
 

@@ -8,9 +8,11 @@ from itertools import islice, takewhile
 from ...runtime.engines import BLOCKS, Node
 from ...runtime.extract import steps
 from ...runtime.page import Page
+from ..induce.conditions import link_folder
 from ..pages import repeats
 from ..pages.page_index import PageIndex, Scope
 from ..pages.texts import FREE_KINDS, QUALIFIERS, value_kind, words
+from ..propose.survey.tables import DataTable
 from .marks import ScopedNodes
 from .shown import broad_kind, look_alikes
 from .tables import cell_around
@@ -29,13 +31,18 @@ def are_alike(page: Page, first: Node, second: Node, *, in_record: bool = False)
     """Whether two nodes stand in the same place of two items of one list. They may be `in_record`, both in one."""
     index, dom = PageIndex.of(page), page.dom
     cells = cell_around(page, first), cell_around(page, second)
-    labels = [label_of(index, node, in_record=True) if in_record else label_before(index, node) for node in (first, second)]
+    labels = [
+        label_of(index, node, in_record=True) if in_record else label_before(index, node) for node in (first, second)
+    ]
     if all(labels) and labels[0] != labels[1] and not (cells[0] and cells[0].table.header):
         return False
     if cells[0] and cells[1] and cells[0].node is not cells[1].node:
         one, other = cells[0].table, cells[1].table
-        is_one_table = one is other or (bool(one.header) and one.columns == other.columns)
-        return is_one_table and cells[0].position == cells[1].position
+        # Two tables with the same label are those of two cards.
+        if one is other or one.header or not all(labels):
+            return _are_one_table(one, other) and cells[0].position == cells[1].position
+    if in_record and len({_link_folder(page, node) for node in (first, second)} - {""}) > 1:
+        return False
     if (items := _items(index, first, second)) is None:
         return False
     if dom.tag(items[0]) in ("td", "th") and len(index.text_range(items[0])) <= repeats.MAX_TEXTS_OF_A_CELL:
@@ -84,7 +91,9 @@ def record_levels(nodes: ScopedNodes) -> list[ScopedNodes]:
     rows = {scope: list(dict.fromkeys(cell.row for cell in own if cell)) for scope, own in cells.items()}
     levels = repeats.item_levels(nodes)
     wholes = [level for level in levels if not any(_are_parts(level, other) for other in levels)]
-    return [rows, *wholes] if all(len(rows[scope]) == len(own) for scope, own in nodes.items()) else wholes
+    are_rows = all(len(rows[scope]) == len(own) for scope, own in nodes.items())
+    tables = [cell.table for own in cells.values() for cell in own if cell]
+    return [rows, *wholes] if are_rows and all(_are_one_table(tables[0], each) for each in tables) else wholes
 
 
 def header_items(items: ScopedNodes) -> list[tuple[Scope, Node]]:
@@ -197,6 +206,15 @@ def _ways(index: PageIndex, item: Node, node: Node) -> dict[tuple[int | str, ...
         if not index.is_text(each) or not index.contains(item, dom.parent(each)) or dom.parent(each) not in same:
             found[way] = each
     return found
+
+
+def _are_one_table(one: DataTable, other: DataTable) -> bool:
+    return one is other or (bool(one.header) and one.columns == other.columns)
+
+
+def _link_folder(page: Page, node: Node) -> str:
+    """The sort of page that a text links to. May be empty."""
+    return next(filter(None, (link_folder(PageIndex.of(page), each) for each in look_alikes(page, node))), "")
 
 
 def _step(index: PageIndex, node: Node) -> int | str:

@@ -23,6 +23,7 @@ from .fields import field_rules
 from .layout import header_items, record_levels
 from .marks import MAX_RULES, Click, ScopedNodes, by_scope, node_rules, runner_for
 from .names import name_as_hint
+from .rejections import paths_without
 from .shown import look_alikes, text_key
 from .tables import cell_around
 
@@ -68,8 +69,7 @@ def list_rules(
     if not narrowing:
         yield from (path + value for path in _unions(runner, name, clicked, unwanted))
     for level in _levels(clicked) if value == ".txt" and not narrowing else [clicked]:
-        paths = list_paths(runner, name, level, unwanted, narrowing=narrowing)
-        yield from (path.text + value for path in paths[:MAX_RULES])
+        yield from (path + value for path in islice(paths_without(runner, name, level, unwanted, narrowing), MAX_RULES))
     # What is left are lists that stand in other places on other pages.
     rules = node_rules(runner, Goal(name, many=True, accessor=value, open=True), clicked, refused)
     yield from (rule.text for rule in rules[:MAX_RULES])
@@ -94,8 +94,8 @@ def item_paths(
     if not rejected and cells:
         yield from _row_paths(runner, cells)
     refused = [(scope, node) for scope, nodes in by_scope(runner, rejected).items() for node in nodes]
-    paths = list_paths(runner, name, items, refused, narrowing=narrowing) if items else []
-    yield from (path.text for path in paths[:MAX_RULES])
+    if items:
+        yield from islice(paths_without(runner, name, items, refused, narrowing), MAX_RULES)
 
 
 def record_lists(

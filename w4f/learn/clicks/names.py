@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from ...runtime.engines import BLOCKS, Node
+from ...runtime.extract import labels
 from ...runtime.page import Page
 from .. import naming
 from ..pages.page_index import PageIndex
@@ -36,6 +37,8 @@ _ADDRESS_NAMES = {"mailto:": "email", "tel:": "phone"}
 # A label, a heading or a class of more words is a phrase, or a path through the page's components.
 _MAX_WORDS = 3
 _SHORTEST_WORD = 3
+# A page may have one table twice, for narrow and for wide screens.
+_MIN_CARDS = 3
 # An element that has only so many characters more than a value is still about that value.
 _LENGTH_OF_A_LABEL = 30
 # How many levels out a label or a class names a value, and a known word the item of a list.
@@ -116,10 +119,14 @@ def _descriptions(index: PageIndex, node: Node, in_record: bool) -> Iterator[str
 
 
 def _is_label_and_value(cell: TableCell) -> bool:
-    """Whether a cell's table has no header, and two columns of which the first is all words."""
+    """Whether a cell's table has no header, and two columns of which the first is all words.
+
+    If the page has the table many times over, its rows are the fields of records, and are known by their labels.
+    """
     index, table = cell.index, cell.table
-    firsts = (index.text(index.dom.children(row, None)[0]) for row in table.body)
-    return not table.header and len(table.columns) == 2 and all(text[:1].isalpha() for text in firsts)
+    firsts = [index.text(index.dom.children(row, None)[0]) for row in table.body]
+    is_in_cards = len(index.labelled.get(labels.key(firsts[0]), ())) >= _MIN_CARDS
+    return not (table.header or is_in_cards) and len(table.columns) == 2 and all(text[:1].isalpha() for text in firsts)
 
 
 def _heading_above(index: PageIndex, element: Node) -> str:

@@ -11,7 +11,7 @@ from ...runtime.page import Page
 from ..pages import repeats
 from ..pages.page_index import PageIndex
 from ..pages.selectors import css
-from ..propose.survey.tables import DataTable, cell_step, data_table, suggestions
+from ..propose.survey.tables import DataTable, cell_step, data_table, header_texts, suggestions
 
 # So many elements tell one sort of row or cell from another.
 _BUILD_SIZE = 3
@@ -61,15 +61,13 @@ def _table(page: Page, node: Node) -> tuple[DataTable, set[Node]] | None:
     index, grid = PageIndex.of(page), page.once(tables.Table, node)
     if (table := data_table(index, node)) is None:
         return None
-    # One cell across all the columns is a title, and names none of them.
-    header = table.header if len({cell for row in table.header for cell in grid.slots(row)}) > 1 else []
-    if not header and not _is_regular(index, [grid.slots(row) for row in table.body]):
+    if not table.header and not _is_regular(index, [grid.slots(row) for row in table.body]):
         return None
     # Unlike a proposal, a person may want a column that has no text, for its pictures or links.
     width = max(len(grid.slots(row)) for row in table.body)
-    names = [each[-1] for each in grid.names()] if header else []
+    names = header_texts(index, grid) if table.header else []
     columns = {at: names[at] if at < len(names) else "" for at in range(width)}
-    return replace(table, header=header, columns=columns), set(table.body)
+    return replace(table, columns=columns), set(table.body)
 
 
 def _is_regular(index: PageIndex, rows: list[Sequence[Node | None]]) -> bool:

@@ -8,7 +8,7 @@ from typing import Literal, TypedDict
 from ...hel import nodes as n
 from ...learn import clicks
 from ...runtime.engines import Node
-from ..draft import FieldEntry, Names, forks
+from ..draft import FieldEntry, Hit, Names, forks
 from ..trees import JsonTree
 from . import fields, json_examples, learning
 from .context import TEXT_VALUES, EditContext
@@ -77,7 +77,7 @@ def _ways(context: EditContext, entry: FieldEntry, node: Node) -> tuple[list[How
     # An empty node is a gap only if the field has a value somewhere. Otherwise it is what the person clicked.
     is_filled = any(hit.text for page in context.trees for hit in context.hits(entry.names, page))
     hits, above = [hit for hit in context.hits(entry.names) if hit.text or not is_filled], entry.names[:-1]
-    item = context.hit_around(above, node) if above else None
+    item = _record_at(context, above, node) if above else None
     own = [hit for hit in hits if item and hit.position[: len(item.position)] == item.position] if above else hits
     # A text may be taken from another place than the one that was clicked.
     marks = [] if above or entry.many else learning.valid_marks(context, entry)
@@ -92,6 +92,15 @@ def _ways(context: EditContext, entry: FieldEntry, node: Node) -> tuple[list[How
     is_json = isinstance(context.tree, JsonTree)
     is_record = json_examples.is_record(like, node) if is_json else clicks.is_record(context.tree.page, like, node)
     return ["records", "list", "instead"], "records" if is_record else "list"
+
+
+def _record_at(context: EditContext, records: Names, node: Node) -> Hit | None:
+    """The item that holds a node or, where records have no element of their own, that the node follows."""
+    hits = context.hits(records)
+    if (item := context.hit_around(records, node)) or context.wider_items(records, node) != [hit.node for hit in hits]:
+        return item
+    numbers = context.tree.numbers
+    return next((hit for hit in reversed(hits) if numbers[hit.node] < numbers[node]), None)
 
 
 def _like(context: EditContext, names: Names, found: list[Node], node: Node, in_record: bool) -> Node | None:

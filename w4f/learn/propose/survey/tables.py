@@ -94,15 +94,23 @@ def data_table(index: PageIndex, node: Node) -> DataTable | None:
     start = grid.rows().index(header[-1]) + 1 if header else 0
     body = [row for row in grid.rows()[start:] if index.length(row) and len(set(grid.slots(row))) > 1]
     slots = [grid.slots(row) for row in body]
-    names = grid.names() if header else []
+    names = header_texts(index, grid) if header else []
     columns = {
-        position: names[position][-1] if position < len(names) else ""
+        position: names[position] if position < len(names) else ""
         for position in range(min(max(map(len, slots), default=0), _MAX_COLUMNS))
         if any(_begins_at(index, row, position) for row in slots)
     }
     if len(columns) < 2 or len(body) + bool(header) < 2:
         return None
     return DataTable(node, _caption(index, node), header, body, columns)
+
+
+def header_texts(index: PageIndex, grid: Table) -> list[str]:
+    """The text that names each column. The title of the table, or of its first group of rows, is no part of it."""
+    naming = [slots for row in grid.header() if len(set(slots := grid.slots(row))) > 1]
+    if len(naming) == 1:
+        return ["" if cell is None else index.text(cell) for cell in naming[0]]
+    return [each[-1] for each in grid.names()]
 
 
 def _begins_at(index: PageIndex, slots: Sequence[Node | None], position: int) -> bool:
@@ -114,7 +122,7 @@ def _begins_at(index: PageIndex, slots: Sequence[Node | None], position: int) ->
 def _has_header(index: PageIndex, grid: Table) -> bool:
     header = grid.header()
     # One cell across all the columns is the table's title.
-    if not any(map(index.length, header)) or len(set(grid.slots(header[-1]))) == 1:
+    if not any(index.length(row) and len(set(grid.slots(row))) > 1 for row in header):
         return False
     first = header[0]
     bold = sum(map(index.length, index.select(first, "td > b, td > strong, td > * > b")))
