@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import logging
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
 from .clicking import sites, tables, times
@@ -14,18 +15,23 @@ PARTS = ("times", "swde", "modern", "tables")
 # A quick run takes one in so many sites or pages.
 _QUICK_STEP = 6
 _CORRECTIONS = (0, 1, 2)
+# Each site is taught twice, from different pages.
+_ROUNDS = 2
 
 
 def report_sites(name: str, folders: Sequence[Path], seed: int, *, verbose: bool) -> None:
-    results = [result for folder in folders for result in sites.teach_site(folder, seed)]
-    judged = [each for each in results if each.pages]
-    for each in (each for each in judged if verbose and each.corrections != 0):
-        print(f"{each.site}, {each.name}:", *each.steps, sep="\n  ")
-    counts = [sum(each.is_right_after(most) for each in judged) for most in _CORRECTIONS]
-    print("| set | fields | no correction | at most one | at most two |\n|---|--:|--:|--:|--:|")
-    print(f"| `{name}` | {len(judged)} | {' | '.join(f'{count} ({count / len(judged):.1%})' for count in counts)} |\n")
+    print("| set | names | fields | no correction | at most one | at most two |\n|---|---|--:|--:|--:|--:|")
+    for label, types_names in (("typed", True), ("as offered", False)):
+        lessons = product(folders, range(seed, seed + _ROUNDS))
+        results = [each for folder, own in lessons for each in sites.teach_site(folder, own, types_names=types_names)]
+        judged = [each for each in results if each.pages]
+        counts = [sum(each.is_right_after(most) for each in judged) for most in _CORRECTIONS]
+        shares = " | ".join(f"{count} ({count / len(judged):.1%})" for count in counts)
+        print(f"| `{name}` | {label} | {len(judged)} | {shares} |")
+        for each in (each for each in judged if verbose and each.corrections != 0):
+            print(f"{each.site}, {each.name}, {each.corrections} corrections:", *each.steps, sep="\n  ")
     unfound, with_headings = sum(each.unfound for each in results), sum(each.has_headings for each in judged)
-    print(f"Labels on no element of their page: {unfound}. Fields left out for that: {len(results) - len(judged)}.")
+    print(f"\nLabels on no element of their page: {unfound}. Fields left out for that: {len(results) - len(judged)}.")
     print(f"Lists whose labels count sub-headings as items: {with_headings}.\n")
 
 
@@ -45,7 +51,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; by default all")
     parser.add_argument("--quick", action="store_true", help="a sample of the pages")
-    parser.add_argument("--seed", type=int, default=0, help="for the elements that the person clicks")
+    parser.add_argument("--seed", type=int, default=0, help="for the pages and elements that the person clicks")
     parser.add_argument("--verbose", action="store_true", help="tell what the person did where a rule was wrong")
     parser.add_argument("--pages", type=Path, default=CORPUS / "swde/movie-imdb", help="the .htm files for the times")
     parser.add_argument("--clicks", type=int, default=10, help="timed clicks a page, each for a further field")
