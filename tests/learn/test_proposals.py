@@ -137,6 +137,15 @@ def test_the_notes_beside_a_long_table_are_no_body():
     assert "body" not in spec
 
 
+def test_a_report_gives_its_table_and_no_price():
+    rows = "".join(f"<tr><td>Garden {at}<td>{'$' if at < 2 else ''}<td>{at},200<td>" for at in range(1, 10))
+    page = f"<p>Budget: $8,000</p><table><tr><td><td colspan=3>Spring<tr><td><td colspan=3>2024{rows}</table>"
+    wrapper = w4f.loads(proposed_spec([page]))
+    found = wrapper.to_dict(wrapper.parse(page))
+    assert "price" not in found
+    assert "Garden 9" in found["rows"][-1].values()
+
+
 def test_two_copies_of_one_products_page_keep_its_fields():
     page = product("Assam", "£4.50", "AG-1041")
     assert proposed_spec([page, page + "<p>Seen today</p>"]) == proposed_spec([page])

@@ -23,6 +23,8 @@ _MAX_TABLES, _MAX_LISTS, _MAX_LABELLED = 6, 2, 20
 # A further list is proposed only if it has this share of the first one's weight.
 _MIN_LIST_SHARE = 0.5
 _MAX_LISTS_TRIED = 5
+# A table with no header and fewer rows than this lays out the page.
+_MIN_PLAIN_ROWS = 8
 # A page with this many records is a list, and is not searched for a price or a body.
 _LONG_LIST = 1000
 # The characters that make a text a body, and the labelled values that make a page a data sheet.
@@ -70,8 +72,8 @@ def propose(indexes: Sequence[PageIndex], chooser: TypeChooser) -> list[LearnedF
     if kind and _show_one_item(indexes):
         pages = [[each._replace(may_agree=True) for each in own] for own in pages]
     fields = with_unique_names(_without_repeats(settle_values(runner, chooser, pages)) + list_fields)
-    # What follows a product or a recipe is another one, or more of its comments.
-    if kind in (None, "article"):
+    # What follows a product or a recipe is another one, unless a pager with numbers leads through a list on its page.
+    if kind in (None, "article") or any(map(pagination.has_numbered_pager, indexes)):
         links = {each.name: each for each in pagination.proposed_fields(indexes)}
         fields = [*(each for each in fields if each.name not in links), *links.values()]
     return fields
@@ -93,17 +95,24 @@ def _show_one_item(indexes: Sequence[PageIndex]) -> bool:
 
 
 def _has_body_beside(index: PageIndex, listed: set[Node], least: int) -> bool:
-    length = body.expected_length(index) - body.expected_length(index, within=listed)
-    return length >= max(least, _MIN_BODY_SHARE * sum(map(index.length, listed)))
+    return body.prose_length(index, listed) >= max(least, _MIN_BODY_SHARE * sum(map(index.length, listed)))
 
 
 def _content_tables(index: PageIndex) -> list[tables.DataTable]:
-    """The largest tables that name their columns, in the page's order."""
+    """The largest tables of data, in the page's order."""
     marks = Landmarks.of(index)
-    found = [each for each in tables.data_tables(index) if each.header and not marks.is_boilerplate(each.node)]
+    named = (each for each in tables.data_tables(index) if each.header or _is_report(index, each))
+    found = [each for each in named if not marks.is_boilerplate(each.node)]
     shown = (each for each in found if not marks.is_hidden(each.node) and not marks.is_related(each.node))
     largest = sorted(shown, key=lambda each: -index.length(each.node))[:_MAX_TABLES]
     return sorted(largest, key=lambda each: index.number[each.node])
+
+
+def _is_report(index: PageIndex, table: tables.DataTable) -> bool:
+    """Whether a table is most of its page and has no links, and so holds data even if no header is found."""
+    is_large = len(table.columns) > 2 and len(table.body) >= _MIN_PLAIN_ROWS
+    is_main = 2 * index.length(table.node) > index.length(index.page.root)
+    return is_large and is_main and not index.select(table.node, "a[href]")
 
 
 def _compares_items(table: tables.DataTable) -> bool:
@@ -160,10 +169,9 @@ def _value_suggestions(index: PageIndex, kind: str | None, listed: set[Node]) ->
 
 def _price_beside(index: PageIndex, listed: set[Node]) -> list[Suggestion]:
     """The price of a page that is not taken for a product's, unless it is one of a list's."""
-    shown = price.best_shown(index)
-    if shown and not (price.has_currency(shown) and listed.isdisjoint(index.ancestors_or_self(shown.element))):
-        return []
-    return [Suggestion("price", price.rules(index), ("Money",), may_agree=True)]
+    shown = price.named_price(index)
+    is_own = shown is not None and listed.isdisjoint(index.ancestors_or_self(shown.element))
+    return [Suggestion("price", price.rules(index), ("Money",), may_agree=True)] if is_own else []
 
 
 def _is_code(label: str) -> bool:

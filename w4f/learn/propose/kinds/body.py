@@ -35,6 +35,8 @@ _PARTS = "p, h2, h3, h4, ul, ol, blockquote, pre, table"
 _TAKEN = (f" > :is({_PARTS})", " > p", " :is(p, h2, h3, li:not(:has(p, li)))", " p", " > *", "")
 # A block with fewer characters than this is no paragraph.
 _PARAGRAPH = 60
+# One with this many is prose, however it ends.
+_LONG_PARAGRAPH = 150
 # A paragraph counts for its parent in full, and less for the elements further out.
 _SHARES = (1, 0.6, 0.3)
 _MAX_HOLDERS, _MAX_LEVELS, _MAX_EXCLUSIONS, _MAX_EXCLUSIONS_TRIED = 3, 3, 3, 12
@@ -78,6 +80,16 @@ def expected_length(index: PageIndex, within: set[Node] | None = None) -> float:
         block.length * probability(features, weights.BODY)
         for block, features in candidates(index)
         if within is None or not within.isdisjoint(index.ancestors_or_self(block.element))
+    )
+
+
+def prose_length(index: PageIndex, outside: set[Node]) -> float:
+    """About how many characters of the body are sentences, and lie in none of these elements."""
+    return sum(
+        block.length * probability(features, weights.BODY)
+        for block, features in candidates(index)
+        if (features["ends_a_sentence"] or block.length >= _LONG_PARAGRAPH)
+        and outside.isdisjoint(index.ancestors_or_self(block.element))
     )
 
 

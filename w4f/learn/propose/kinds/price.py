@@ -17,7 +17,7 @@ from ...pages.page_index import PageIndex
 from ...pages.substrings import escaped
 from ...pages.texts import words
 from ...weights import proposals as weights
-from ..ranking import Alternative, best, log_count, probability, score
+from ..ranking import Alternative, Features, best, log_count, probability, score
 from ..survey import embedded, locators
 from ..survey.landmarks import Landmarks
 from . import state, wording
@@ -90,8 +90,14 @@ def rules(index: PageIndex) -> list[str]:
     return embedded_rules + _shown_rules(index, shown)
 
 
-def has_currency(shown: ShownPrice) -> bool:
-    return _PRICE.search(shown.text) is not None
+def named_price(index: PageIndex) -> ShownPrice | None:
+    """The likeliest amount, if it has a currency and the page calls it a price. Any other may be a budget or a wage."""
+    shown = best_shown(index)
+    return shown if any(each is shown and _is_named(features) for each, features in candidates(index)) else None
+
+
+def _is_named(features: Features) -> bool:
+    return bool(features["has_currency"] and (features["named_price"] or features["labelled_price"]))
 
 
 def best_shown(index: PageIndex) -> ShownPrice | None:
@@ -100,7 +106,7 @@ def best_shown(index: PageIndex) -> ShownPrice | None:
 
 def is_plain(index: PageIndex) -> bool:
     """Whether the page leaves no doubt that it shows the price of its own item."""
-    return any(probability(each.features, weights.PRICE) >= _PLAIN for each in candidates(index))
+    return any(_is_named(own) and probability(own, weights.PRICE) >= _PLAIN for _, own in candidates(index))
 
 
 def _may_be_shown(index: PageIndex, text: str) -> bool:
@@ -292,7 +298,7 @@ def _own_features(index: PageIndex, price: ShownPrice, *, is_higher: bool) -> di
     before = marks.text_before(element)
     label = f"{before if len(before) <= _MAX_LENGTH else ''} {rest}"
     return {
-        "has_currency": has_currency(price),
+        "has_currency": _PRICE.search(price.text) is not None,
         "named_price": bool(near & _PRICE_NAMES),
         "region_named_price": bool(marks.regions(element) & _PRICE_NAMES),
         "named_current": bool(around & _CURRENT_NAMES),

@@ -61,7 +61,7 @@ def _product_features(index: PageIndex, lists: Sequence[RepeatedRegion]) -> dict
         "product_price_plain": price.is_plain(index) and not is_listed,
         "product_price_in_list": is_listed,
         "product_beside_catalogue": bool(lists) and _is_catalogue(index, lists[0].items),
-        "product_beside_pager": pagination.next_link(index) is not None,
+        "product_beside_pager": pagination.has_numbered_pager(index),
         "product_code": code is not None,
         "product_code_labelled": any(each.get("sku_label") for each in sources),
         "product_stock_shown": shows_stock,

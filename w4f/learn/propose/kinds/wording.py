@@ -38,6 +38,7 @@ SKU_LABEL = _any_of(
 # A code that the maker or a registry gave it.
 OTHER_CODE_LABEL = _any_of(
     r"mod[eè]l|\bmpn\b|\bpart\b|manufactur|herstell|fabrica|produttore|\b(?:ean|upc|gtin|isbn)|barcode|型號|型号|型番",
+    r"(?:area|country|dress|error|job|post|security) ?code",
     r"promo|coupon|voucher|discount|postal|\bzip\b|phone|\btel\b|전화|사업자|統一",
 )
 BRAND_LABEL = _any_of(

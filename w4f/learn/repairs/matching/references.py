@@ -167,12 +167,15 @@ class Reference:
     def is_unconfirmed(self, new: Location) -> bool:
         """Whether a second place showed the saved value, and now neither one nor a label or metadata confirms `new`.
 
-        A text in a list, such as a teaser or a breadcrumb, is no second place.
+        A text in a list, such as a teaser or a breadcrumb, is no second place. Nor is one that stays the same when the
+        value's own element changes.
         """
         old = self.location
         if self.value_similarity(new) or self.predicts(new) or old.label == new.label != "" or len(new.nodes) > 1:
             return False
-        was_repeated = not self.is_kept(new) and any(copy.classes and not copy.is_in_list for copy in self.copies)
+        if self._echoes_of(new) != self._echoes:
+            return False
+        was_repeated = any(copy.classes and not copy.is_in_list for copy in self.copies)
         return was_repeated and not any(each.keys == new.keys and not each.is_in_list for each in _copies(new))
 
     def value_similarity(self, new: Location) -> float:
