@@ -127,7 +127,8 @@ class LabelPaths:
         parts = title.split()
         for count in range(1, min(len(parts), _USUAL_LABEL_WORDS + 1)):
             first, rest = words(parts[count]), words(" ".join(parts[count:]))
-            data = (words(each) for each in self.hints.data)
+            # A heading that is data from its first word on has no start that lasts.
+            data = (each for each in map(words, self.hints.data) if not words(" ".join(parts[:count])) <= each)
             begins_datum = any(first & each and 2 * len(rest & each) > len(rest) for each in data)
             if begins_datum or self.hints.affinity(parts[count - 1]):
                 return _ORNAMENTS.sub("", " ".join(parts[:count]))
