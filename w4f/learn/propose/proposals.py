@@ -66,7 +66,7 @@ def propose(indexes: Sequence[PageIndex], chooser: TypeChooser) -> list[LearnedF
         is_bare = not list_fields and len(labelled.labelled_values(first)) < _MIN_DATA_SHEET
         if is_bare and not price.is_plain(first) and _has_body_beside(first, listed, _MIN_LONE_BODY):
             kind = "article"
-    pages = [_value_suggestions(index, kind, listed) for index in indexes]
+    pages = [_value_suggestions(index, kind, listed, is_long_list) for index in indexes]
     if is_article and kind != "article":
         pages = [[*own, Suggestion("body", body.rules(index))] for own, index in zip(pages, indexes, strict=True)]
     if kind and _show_one_item(indexes):
@@ -147,10 +147,12 @@ def _record_lists(
             yield field, items
 
 
-def _value_suggestions(index: PageIndex, kind: str | None, listed: set[Node]) -> list[Suggestion]:
+def _value_suggestions(index: PageIndex, kind: str | None, listed: set[Node], is_long_list: bool) -> list[Suggestion]:
     """`kind` is a product, an article or a type of schema.org. What lies in the `listed` elements is left to them."""
     if kind is None:
-        found = [Suggestion("title", common.headline_rules(index)), *_price_beside(index, listed)]
+        found = [Suggestion("title", common.headline_rules(index))]
+        if not is_long_list:
+            found += _price_beside(index, listed)
     elif kind == "product":
         found = product.suggest(index)
     else:
