@@ -26,8 +26,10 @@ WATCH = """() => {
   window.elements = () => [...page.querySelectorAll("body, body *")].filter((each) => !each.closest("template *"));
   window.timeUntil = (selector) => {
     window.timed = new Promise((resolve) => {
+      const end = performance.now() + 5000; // A wait that never ends counts as this long.
       const stop = () => resolve(performance.now() - since);
-      const look = () => requestAnimationFrame(document.querySelector(selector) ? stop : look);
+      const isOver = () => document.querySelector(selector) || performance.now() > end;
+      const look = () => requestAnimationFrame(isOver() ? stop : look);
       look();
     });
   };

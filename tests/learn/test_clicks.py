@@ -160,6 +160,7 @@ def test_two_clicks_give_the_whole_repeated_unit(html):
         ("<a href=/t/1>red</a><a href=/t/2>tall</a>", True),
         ("<a href=/author/1>Ann</a><a href=/genre/2>tall</a>", False),
         ("<i>Ann</i><i>2024-01-02</i>", False),
+        ("<p class='box views'><b>Views</b><i>1</i><p class='box votes'><b>Votes</b><i>2</i>", False),
         ("<i>Leeds</i><i>tall</i>", False),
         ("<i class=css-1x9k2z>Leeds</i><i class=css-9zz81q>tall</i>", False),
         ("<ul><li>Town: Leeds<li>Size: tall</ul>", False),
@@ -169,6 +170,11 @@ def test_the_parts_of_a_record_are_told_from_the_items_of_a_list(parts, are_one_
     page = opened(repeated(f"<div class=card><h3>{{}}</h3><div>{parts}</div></div>"))
     (_, first), (_, second), *_ = at(page, "i, a, li")
     assert clicks.are_alike(page, first, second, in_record=True) == are_one_list
+
+
+def test_lines_with_other_labels_are_no_list():
+    page = opened("<ul><li>Cuisine: Thai<li>Town: Leeds</ul>")
+    assert not clicks.are_alike(page, *(node for _, node in at(page, "li")))
 
 
 def test_a_list_does_not_depend_on_a_sub_heading_or_on_the_headline():
@@ -206,6 +212,13 @@ def test_another_open_page_confirms_that_two_places_have_one_value():
         ("<p class=x>Case size: 12</p><p>Case size: 6</p>", "case_size", "case_size"),
         ("<div class=kt-inside-inner-col><a class=x href=/author/ann>Ann</a></div>", "author", "author"),
         ("<h2>Method</h2><ol><li class=x>Chop</ol>", "method", "text"),
+        ("<div id=address>Leeds<br><b class=x>(0113) 496-0000</b></div>", "phone", "phone"),
+        ("<h3><i>Pinned:</i> <a class=x>Hello</a></h3>", "title", "title"),
+        (
+            "<div role=table><p role=row><b role=columnheader>Size</b><p role=row><i class=x>big</i></div>",
+            "text",
+            "size",
+        ),
         ("<ul><li>For the dough:<li class=x>Flour</ul>", "text", "text"),
         ("<table><tr><th>Colour<td class=x>red<tr><th>Size<td>big</table>", "colour", "value"),
         ("<table><tr><td>1<td class=x>red<td>A<tr><td>2<td>big<td>B</table>", "text", "column_2"),
@@ -217,7 +230,7 @@ def test_names(html, alone, in_record):
 
 
 def test_a_list_is_named_after_its_items():
-    page = opened("<div class=product_pod>a</div><div class='col-4 tea-card'>b</div><div class=col-4>c</div>")
+    page = opened("<div class=product_pod>a</div><div class='col-4 tea-card'>b</div><div class=row>c</div>")
     assert [clicks.list_name(*each) for each in at(page, "div")] == ["products", "teas", "items"]
 
 

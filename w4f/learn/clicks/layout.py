@@ -16,7 +16,7 @@ from ..propose.survey.tables import DataTable
 from .marks import ScopedNodes
 from .shown import broad_kind, look_alikes
 from .tables import cell_around
-from .value_labels import label_before, label_of
+from .value_labels import label_before, label_of, label_of_line
 
 # Elements have the same place in two records if they agree in this many levels of tags and classes.
 _PLACE_LEVELS = 3
@@ -45,7 +45,9 @@ def are_alike(page: Page, first: Node, second: Node, *, in_record: bool = False)
         return False
     if (items := _items(index, first, second)) is None:
         return False
-    if dom.tag(items[0]) in ("td", "th") and len(index.text_range(items[0])) <= repeats.MAX_TEXTS_OF_A_CELL:
+    if dom.tag(items[0]) in ("td", "th") and (
+        in_record or len(index.text_range(items[0])) <= repeats.MAX_TEXTS_OF_A_CELL
+    ):
         return False
     ways = [_ways(index, item, node) for item, node in zip(items, (first, second), strict=True)]
     roles = [_have_one_role(index, node, ways[1][way]) for way, node in ways[0].items() if way in ways[1]]
@@ -54,12 +56,15 @@ def are_alike(page: Page, first: Node, second: Node, *, in_record: bool = False)
     # Values that stand side by side may as well be the different parts of one record.
     are_bare = all(item in look_alikes(page, node) for item, node in zip(items, (first, second), strict=True))
     if not are_bare:
-        return True
+        return not (in_record and _have_other_classes(index, *items) and _has_fixed_count(index, items[0]))
+    lines = {label_of_line(index, node) for node in (first, second)}
+    if len(lines) > 1 and all(lines):
+        return False
     kinds = {value_kind(index.text(node)) for node in (first, second)}
     differences = _differences(index, *items)
     if not all(roles) or differences > 1 or (len(kinds) > 1 and not kinds.issubset(_LOOSE_KINDS)):
         return False
-    if in_record and len({frozenset(_classes(index, item)) for item in items}) > 1 and not _share_a_role(index, *items):
+    if in_record and _have_other_classes(index, *items) and not _share_a_role(index, *items):
         return False
     is_doubtful = differences or (in_record and page.format == "html" and dom.tag(items[0]) not in ("a", "li"))
     return not (is_doubtful and _has_fixed_count(index, items[0]))
@@ -227,6 +232,10 @@ def _step(index: PageIndex, node: Node) -> int | str:
 
 def _classes(index: PageIndex, node: Node) -> list[str]:
     return (steps.attr(index.page, node, "class") or "").split()
+
+
+def _have_other_classes(index: PageIndex, first: Node, second: Node) -> bool:
+    return set(_classes(index, first)) != set(_classes(index, second))
 
 
 def _share_a_role(index: PageIndex, first: Node, second: Node) -> bool:

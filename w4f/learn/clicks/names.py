@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -10,7 +11,7 @@ from ...runtime.extract import labels
 from ...runtime.page import Page
 from .. import naming
 from ..pages.page_index import PageIndex
-from ..pages.repeats import HEADINGS
+from ..pages.repeats import HEADINGS, similar_siblings
 from ..pages.selectors import STYLE_WORDS, looks_generated
 from ..pages.texts import FREE_KINDS, QUALIFIERS, value_kind, words
 from .shown import STRUCK_TAGS, broad_kind, look_alikes
@@ -34,6 +35,8 @@ _FILLER_WORDS = STYLE_WORDS | words(
     "label link list main meta page pod primary secondary section tile txt unstyled value widget wp"
 )
 _ADDRESS_NAMES = {"mailto:": "email", "tel:": "phone"}
+_TAG_NAMES = {"dt": "term", "dd": "description"}
+_FORMS = {"url": r"(?:https?://|www\.)\S+", "phone": r"(?:\+\d+|\(\d+\))(?:[ -]?\d){6,}"}
 # A label, a heading or a class of more words is a phrase, or a path through the page's components.
 _MAX_WORDS = 3
 _SHORTEST_WORD = 3
@@ -68,6 +71,10 @@ def list_name(page: Page, item: Node) -> str:
     if page.format == "xml" or index.dom.tag(item) == "tr":
         return naming.list_name(index, item)
     names = _identifiers(index, list(islice(index.ancestors_or_self(index.element(item)), _NEAR_LEVELS)))
+    # A class that the last item lacks, such as `pinned`, names only some of them.
+    last = similar_siblings(index, index.element(item))[-1:]
+    own, shared = _identifiers(index, [index.element(item)]), _identifiers(index, last)
+    names = [parts for parts in names if parts in shared or parts not in own]
     known = (word for parts in names for word in reversed(parts) if words(word) & _RECORD_WORDS)
     return naming.plural(next(known, "") or next(filter(None, map(_plain_name, names)), "item"))
 
@@ -96,6 +103,8 @@ def _descriptions(index: PageIndex, node: Node, in_record: bool) -> Iterator[str
     own, near = _holders(index, node)
     outer = list(islice(index.ancestors_or_self(own[-1]), _LIST_LEVELS))
     label, kind = label_of(index, node, in_record=in_record), value_kind(index.text(node))
+    if in_record:
+        yield _role_header(index, node)
     if len(label.split()) <= _MAX_WORDS:
         yield label
     if any(index.dom.tag(each) in HEADINGS for each in (*own, *outer[:_NEAR_LEVELS])):
@@ -110,12 +119,16 @@ def _descriptions(index: PageIndex, node: Node, in_record: bool) -> Iterator[str
         yield _heading_above(index, own[0])
         if any(index.dom.tag(each) == "li" for each in (*own, *near)):
             yield from map(_known_name, _identifiers(index, outer))
+    yield from (name for name, form in _FORMS.items() if re.fullmatch(form, index.text(node)))
+    if kind == "price":
+        yield kind
     yield from map(_plain_name, _identifiers(index, own))
     yield from map(_known_name, _identifiers(index, near))
     yield label
     if kind not in (*FREE_KINDS, "number", "code"):
         yield kind
     yield from map(_plain_name, _identifiers(index, near))
+    yield from (_TAG_NAMES.get(index.dom.tag(each), "") for each in own)
 
 
 def _is_label_and_value(cell: TableCell) -> bool:
@@ -143,6 +156,19 @@ def _heading_above(index: PageIndex, element: Node) -> str:
     return (
         text if len(text.split()) <= _MAX_WORDS and (words(text) & _FIELD_WORDS or index.dom.tag(block) == "li") else ""
     )
+
+
+def _role_header(index: PageIndex, node: Node) -> str:
+    """The header of a node's column, in a table whose elements have roles instead of a table's tags."""
+    line = list(islice(index.ancestors_or_self(index.element(node)), _LIST_LEVELS))
+    roles = [index.dom.attr(each, "role") for each in line]
+    if "row" not in roles[1:] or not (
+        tables := [e for e, role in zip(line, roles, strict=True) if role in ("table", "grid")]
+    ):
+        return ""
+    at = roles.index("row", 1)
+    cells, headers = index.dom.children(line[at], None), index.select(tables[0], "[role=columnheader]")
+    return index.text(headers[cells.index(line[at - 1])]) if len(cells) == len(headers) else ""
 
 
 def _link_names(index: PageIndex, elements: Sequence[Node]) -> Iterator[str]:
