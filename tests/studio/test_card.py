@@ -76,11 +76,20 @@ def test_a_gap_is_pointed_at_before_the_field_becomes_optional(ui, folder):
     expect(ui.field("teas.price").locator(".pill")).to_have_text(["2/2", "2/2"])
     expect(ui.tab.locator(".gap")).to_contain_text("Missing in 1 of 4 records, such as Mate in b.html.")
     assert "None" not in ui.editor.input_value()
-    ui.press("Show the gap")
+    ui.press("Crawl…")
+    expect(ui.tab.locator("dialog")).to_contain_text("price is missing in 1 of 4 records, such as Mate in b.html.")
+    ui.confirm("Show the gap")
     expect(ui.tab.locator(".box.lacking")).to_have_text("no price")
     expect(ui.tab.locator("#results tr[aria-selected=true]")).to_contain_text("Mate")
     expect(ui.field("teas.price").locator(".pill.gaps")).to_have_text("1/2")
     ui.press("Make it optional")
+    expect(ui.field("teas.price").locator(".pill.gaps")).to_have_count(0)
+    ui.press("Undo")
+    expect(ui.field("teas.price").locator(".pill.gaps")).to_have_count(1)
+    ui.press("Download")
+    ui.confirm("Make it optional")
+    table = ui.download(lambda: ui.choose("Comma")).path().read_text(encoding="utf-8-sig")
+    assert table == "title,price\nPuer,£4\nMate,\n"
     expect(ui.tab.locator("#results td")).to_have_text(["1", "Puer", "£4", "2", "Mate", "none"])
 
 
@@ -116,7 +125,7 @@ def row(ui, text):
 def test_a_large_json_page_is_clicked_as_a_tree_by_mouse_and_keyboard(ui, folder, monkeypatch):
     monkeypatch.setattr(trees, "MAX_DATA_NODES", 1000)
     teas = [{"name": f"Tea {at}", "stock": {"in store": at}, "tags": ["a", "b"]} for at in range(300)]
-    (page := folder / "teas.json").write_text(json.dumps({"teas": teas, "next": "/2"}))
+    (page := folder / "teas.json").write_text(json.dumps({"teas": teas, "shop": "Fernhill"}))
     ui.open_file("teas.json")
     expect(row(ui, "300 items")).to_contain_text("the last 200 are not shown")
     assert row(ui, "").count() < 60
@@ -131,7 +140,7 @@ def test_a_large_json_page_is_clicked_as_a_tree_by_mouse_and_keyboard(ui, folder
         expect(ui.tab.locator("#tree")).to_be_focused()
         expect(ui.tab.locator("#tree [aria-selected=true] .owner")).to_be_visible()
     result = ui.result(page)
-    assert (result["teas"][-1], result["next"]) == ({"name": "Tea 299", "in_store": 299}, "/2")
+    assert (result["teas"][-1], result["shop"]) == ({"name": "Tea 299", "in_store": 299}, "Fernhill")
 
 
 def test_a_feed_is_clicked_as_a_tree(ui, folder):

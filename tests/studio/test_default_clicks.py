@@ -203,3 +203,23 @@ def test_elements_of_an_xml_page_make_records(calls, folder):
         ["Sun", "Bo", "/Sun", ["a", "Sun"]],
     ]
     assert '== "alternate"' in calls.text
+
+
+def test_a_value_that_is_marked_up_further_fills_its_gap(calls):
+    item = "<li class=tea><h2>{}</h2><p class=price>{}</p><p><i>{}</i></p></li>".format
+    calls.open(
+        item("Assam", "$4", "black") + item("Mate", "$5", "herb") + item("Puer", "<s>$9</s><ins>$7</ins>", "dark")
+    )
+    calls.accept("h2", 0)
+    calls.accept("h2", 1)
+    calls.show(text=calls.text.replace(".txt", '.txt # price: str = .css(".price").pcdata.txt'))
+    calls.accept("ins", names=["teas", "price"])
+    assert rows(calls) == [["Assam", "$4"], ["Mate", "$5"], ["Puer", "$7"]]
+
+
+def test_a_second_member_of_one_name_is_called_after_its_object(calls, folder):
+    (folder / "a.json").write_text('{"name": "Assam", "shop": {"name": "Fernhill"}}')
+    calls.open(file="a.json")
+    calls.accept(("name",))
+    calls.accept(("shop", "name"))
+    assert calls.result == {"name": "Assam", "shop_name": "Fernhill"}

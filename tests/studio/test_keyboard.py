@@ -47,9 +47,9 @@ def test_from_an_address_to_a_workbook_by_keyboard_alone(ui, site):
     expect(ui.card.get_by_role("button", name="make records")).to_be_focused()
     keyboard.press("Enter")
     ui.expect_found("products.tea", 7)
-    ui.page.locator("a.next").click()
-    ui.enter(ui.card.get_by_role("button", name="Next page"))
-    ui.expect_found("next", 1)
+    ui.accept(ui.page.locator("a.next"))
+    expect(ui.field("next")).to_contain_text("→ Page")
+    expect(ui.button("products · 7")).to_have_attribute("aria-pressed", "true")
 
     ui.enter(ui.button("Crawl…"), "Shift+Tab")
     expect(ui.tab.locator("dialog input")).to_be_focused()

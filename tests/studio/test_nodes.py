@@ -16,7 +16,8 @@ MALFORMED = """<form id=a><div></form><form id=b><span>inner form</span></form><
 <a href=1>outer<table><tr><td>cell</td></tr><a href=2>fostered</table>after</a>
 <b>bold<p>split</b> paragraph</p><p id=a>twin<!-- c --> id</p><o:p>office</o:p><x-y @z=1>custom</x-y><txt>word</txt>
 <svg width=200 height=40><foreignObject width=200 height=40><p>in a drawing</p></foreignObject></svg>
-<div><b>Budget:</b> loose text</div><form><input name=appendChild id=getBoundingClientRect><i>clobbered</i></form>
+<div><b>Budget:</b> loose text</div><div><b>Gross</b>: after a colon</div>
+<form><input name=appendChild id=getBoundingClientRect><i>clobbered</i></form>
 <img name=createElementNS><template><p>absent</p></template><noscript><em>no script</em></noscript>"""
 
 
@@ -71,6 +72,7 @@ def test_the_browser_shows_the_engines_tree_and_clicks_name_its_nodes(ui, folder
     for word in words:
         ui.page.get_by_text(word, exact=True).click(position={"x": 5, "y": 5})
         ui.act("Add field")
-    ui.page.locator("div", has_text="Budget").click(position={"x": 80, "y": 8})
-    ui.act("Add field")
-    assert ui.tab.locator("#results td").all_inner_texts() == [*words, "loose text"]
+    for label in ("Budget", "Gross"):
+        ui.page.locator("div", has_text=label).click(position={"x": 80, "y": 8})
+        ui.act("Add field")
+    assert ui.tab.locator("#results td").all_inner_texts() == [*words, "loose text", "after a colon"]

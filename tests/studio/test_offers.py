@@ -24,6 +24,9 @@ def card(calls, html, selector, **given):
         ("<p><img src=s.png srcset='l.png 2x'></p>", "p", "image", "l.png", "text image source"),
         ('<p><a href=/ title="Oak tree">Oak…</a></p>', "p", "@title", "Oak tree", "text link markdown source @title"),
         ('<p title="Read on">Oak…</p>', "p", "text", "Oak…", "text source @title"),
+        ("<p aria-label='3 of 5'>&starf;&starf;</p>", "p", "@aria-label", "3 of 5", "text source @aria-label"),
+        ("<p><i title=Vegan></i> Soup</p>", "i", "@title", "Vegan", "text source @title"),
+        ("<table><tr><td title=None></table>", "td", "text", "", "text source @title"),
     ],
 )
 def test_the_takes_of_a_node(calls, html, selector, default, value, takes):
@@ -173,3 +176,26 @@ def test_nothing_to_propose(calls):
     calls.open("<p></p>")
     with pytest.raises(Refused, match="Nothing here looks like data"):
         calls.edit("propose")
+
+
+def test_the_card_leaves_out_the_colon_of_a_label_as_the_field_does(calls):
+    calls.open("<p><b>Pages</b>: 1,200</p>")
+    node = calls.node("b") + 2
+    offer = calls("pick", node=node)["takes"]["text"]
+    assert offer["value"] == "1,200"
+    calls.edit("add", node=node, take="text", name=offer["name"], **offer["types"][0])
+    assert calls.result == {"pages": 1200}
+
+
+@pytest.mark.parametrize(
+    ("name", "page", "following", "other"),
+    [
+        ("a.html", "<h1><a href=/>Teas</a></h1><p><a href=?page=2><b>Next</b></a>", "b", "h1 a"),
+        ("a.json", '{"self": "/1", "nextPage": "/2"}', ("nextPage",), ("self",)),
+        ("a.xml", "<feed><a rel='self' href='/1'/><b rel='next' href='/2'/></feed>", "b", "a"),
+    ],
+)
+def test_the_card_knows_the_link_to_the_next_page(calls, folder, name, page, following, other):
+    (folder / name).write_text(page)
+    calls.open(file=name)
+    assert [calls("pick", node=calls.node(each))["isNextLink"] for each in (following, other)] == [True, False]

@@ -97,6 +97,7 @@ class Workbench:
             **_controls(tree, node),
             "part": end and [before, shorten(text[start:end], 80), shorten(text[end:], _AROUND_PART)],
             "within": within,
+            "isNextLink": not end and offers.is_next_link(tree, node),
             "teachings": teachings.offers(context, node, payload.get("selected"), within, has_part=bool(end)),
             "refusal": context.draft.fault,
         }

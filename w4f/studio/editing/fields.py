@@ -34,8 +34,10 @@ def checked_name(name: str, used: Container[str]) -> n.Name:
 def name_for(tree: Tree, node: Node, take: str = "text", used: Container[str] = (), *, in_record: bool = False) -> str:
     """The name to offer for a new field. It is none of the `used` ones."""
     if isinstance(tree, JsonTree):
-        keys = (naming.field_name(key) for key in reversed(tree.json_path(node)) if isinstance(key, str))
-        return python_names.unused(next(filter(None, keys), "value"), used)
+        keys = [name for key in tree.json_path(node) if isinstance(key, str) and (name := naming.field_name(key))]
+        # A second `name` is called after the object that holds it.
+        names = [keys[-1], "_".join(keys[-2:])] if keys else ["value"]
+        return next((name for name in names if name not in used), python_names.unused(names[0], used))
     names = list(clicks.value_names(tree.page, node, in_record=in_record))
     if take in ("link", "image"):
         names = [take, *(f"{name}_{take}" for name in names)]

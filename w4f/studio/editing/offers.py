@@ -7,11 +7,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...learn.induce.induction import NOTATIONS
+from ...learn.pages.page_index import PageIndex
+from ...learn.pages.texts import words
+from ...learn.propose import pagination
 from ...learn.propose.value_types import ANY, TypeChooser
 from ...proof.glimpses import shorten
-from ...runtime.engines import Node
+from ...runtime.engines import TEXT, Node
+from ...runtime.extract.labels import COLONS
 from ..draft import FieldEntry, Hit, Names
-from ..trees import JsonTree
+from ..trees import JsonTree, Tree
 from . import fields, json_examples, takes
 from .context import EditContext
 
@@ -33,6 +37,8 @@ def for_node(context: EditContext, node: Node, within: Names, part: str) -> dict
     full_text = takes.full_text_take(tree, node)
     for take in takes.offered(tree, node):
         value = takes.read(tree, takes.source_node(tree, node, take), take)
+        if take == "text" and _follows_label(tree, node, value):
+            value = value[1:].lstrip()
         text = part if part and take in takes.TEXTS else value
         offers[take] = {
             "name": fields.name_for(tree, node, take, context.siblings(within), in_record=bool(within)),
@@ -47,6 +53,25 @@ def for_node(context: EditContext, node: Node, within: Names, part: str) -> dict
             types = ["int", "Decimal"] if own == "int" else [own]
             offers["text"]["types"] = [{"type": each, "detail": None} for each in types]
     return card
+
+
+def _follows_label(tree: Tree, node: Node, text: str) -> bool:
+    """Whether a loose text begins with the colon of the label before it, which `after` leaves out."""
+    return tree.page.format == "html" and tree.page.dom.tag(node) == TEXT and text.startswith(COLONS)
+
+
+def is_next_link(tree: Tree, node: Node) -> bool:
+    """Whether a node is what leads to the next page, as far as the page itself says."""
+    page = tree.page
+    if isinstance(tree, JsonTree):
+        return bool(takes.address_at(tree, node)) and any("next" in words(str(key)) for key in tree.json_path(node))
+    link = fields.clickable(tree, node) if page.format == "html" else takes.source_node(tree, node, "link")
+    if link is None or not (address := page.dom.attr(link, "href")):
+        return False
+    if page.format == "xml":
+        return page.dom.attr(link, "rel") == "next"
+    best = pagination.next_link(PageIndex.of(page))
+    return best is not None and page.dom.attr(best, "href") == address
 
 
 def for_field(context: EditContext, entry: FieldEntry, hits: Sequence[Hit], texts: Sequence[str]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 
 from ...hel import nodes as n
 from ...learn.pages.texts import is_truncated
@@ -26,6 +27,9 @@ _ADDRESS = re.compile(r"(?:https?://|[/?])\S+")
 # The attribute that holds the value of an element without text: by its tag in HTML, and best first in XML.
 _HTML_VALUE_ATTRIBUTES = {"meta": "content", "input": "value", "time": "datetime"}
 _XML_VALUE_ATTRIBUTES = ("url", "src", "value", "content", "term")
+_LABELS = ("aria-label", "title")
+# Unicode's categories of pictographs, of the characters of icon fonts, and of the spaces between them.
+_ICONS = ("So", "Co", "Zs")
 
 
 def value_for(take: str) -> n.Value:
@@ -103,7 +107,7 @@ def offered(tree: Tree, node: Node) -> list[str]:
     names = [f"@{name}" for each in elements[:1] for name in dom.attributes(each)]
     if "link" in takes and "@href" in names:
         names.remove("@href")
-    return list(dict.fromkeys([*takes, "source", *names, *filter(None, [full_text_take(tree, node)])]))
+    return list(dict.fromkeys([*takes, "source", *names, *filter(None, [default_take(tree, node)])]))
 
 
 def default_take(tree: Tree, node: Node) -> str:
@@ -112,7 +116,11 @@ def default_take(tree: Tree, node: Node) -> str:
         return "text"
     dom = tree.page.dom
     if tree.text(node):
-        return full_text_take(tree, node) or ("visible" if _hides_a_part(tree, node) else "text")
+        return (
+            _label_take(tree, node)
+            or full_text_take(tree, node)
+            or ("visible" if _hides_a_part(tree, node) else "text")
+        )
     if source_node(tree, node, "image") is not None:
         return "image"
     if source_node(tree, node, "link") is node:
@@ -123,7 +131,7 @@ def default_take(tree: Tree, node: Node) -> str:
         names = [*_XML_VALUE_ATTRIBUTES, *dom.attributes(node)]
     else:
         names = [name for tag, name in _HTML_VALUE_ATTRIBUTES.items() if tag == dom.tag(node)]
-    return next((f"@{name}" for name in names if dom.attr(node, name)), "text")
+    return next((f"@{name}" for name in names if dom.attr(node, name)), _label_take(tree, node) or "text")
 
 
 def address_at(tree: Tree, node: Node) -> str | None:
@@ -147,6 +155,15 @@ def full_text_take(tree: Tree, node: Node) -> str | None:
             if (whole := fold(value)).startswith(start) and whole not in (start, text):
                 return f"@{name}"
     return None
+
+
+def _label_take(tree: Tree, node: Node) -> str | None:
+    """The attribute that says in words what an icon or a row of stars shows. An empty cell is no icon."""
+    dom = tree.page.dom
+    if tree.page.format != "html" or any(unicodedata.category(each) not in _ICONS for each in tree.text(node)):
+        return None
+    elements = [each for each in _with_same_text(tree, node) if dom.tag(each) not in (TEXT, "td", "th")]
+    return next((f"@{name}" for name in _LABELS for each in elements if dom.attr(each, name)), None)
 
 
 def _hides_a_part(tree: Tree, node: Node) -> bool:

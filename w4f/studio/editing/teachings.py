@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Literal, TypedDict
 
 from ...hel import nodes as n
 from ...learn import clicks
-from ...runtime.engines import Node
+from ...runtime.engines import TEXT, Node
 from ..draft import FieldEntry, Hit, Names, forks
 from ..trees import JsonTree
 from . import fields, json_examples, learning
@@ -83,6 +84,8 @@ def _ways(context: EditContext, entry: FieldEntry, node: Node) -> tuple[list[How
     marks = [] if above or entry.many else learning.valid_marks(context, entry)
     marked = [context.tree.node(mark.node) for mark in marks if mark.page == context.page and mark.wanted]
     like = _like(context, entry.names, marked or [hit.node for hit in own or hits], node, bool(above and own))
+    if item and not own and like is None:
+        like = _like_around(context, entry.names, hits, node, item)
     if entry.many or not own:
         return ["add"], "add" if like is not None or (is_filled and not hits) else None
     if above:
@@ -110,3 +113,14 @@ def _like(context: EditContext, names: Names, found: list[Node], node: Node, in_
         return next((each for each in compared if json_examples.are_alike(tree, each, node)), None)
     nodes = (context.key_node(names, context.tree, each) for each in compared)
     return next((each for each in nodes if clicks.are_alike(context.tree.page, each, node, in_record=in_record)), None)
+
+
+def _like_around(context: EditContext, names: Names, hits: list[Hit], node: Node, item: Hit) -> Node | None:
+    """As `_like`, for a value that is marked up further in its record, as the new price of an item on sale is."""
+    tree = context.tree
+    if isinstance(tree, JsonTree):
+        return None
+    elements = [tree.around(hit.node)[tree.page.dom.tag(hit.node) == TEXT] for hit in hits]
+    holders = takewhile(lambda each: each is not item.node, tree.around(node)[:_OWNER_LEVELS])
+    likes = (_like(context, names, elements, each, False) for each in holders)
+    return next((each for each in likes if each is not None), None)

@@ -3,6 +3,7 @@
 import { call, download } from "./api.js";
 import { checkDisk, takeFromDisk } from "./disk.js";
 import { $, ask, button, guarded, h, icon, labelled, menu, redraw, toast } from "./dom.js";
+import { settleGaps } from "./gaps.js";
 import { editJob } from "./jobform.js";
 import { closePages, open } from "./opener.js";
 import {
@@ -194,5 +195,5 @@ async function downloadPackage() {
 }
 
 async function crawl() {
-  if (await isSaved()) await editJob(null, state.name);
+  if ((await settleGaps("Crawl anyway")) && (await isSaved())) await editJob(null, state.name);
 }

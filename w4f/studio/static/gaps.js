@@ -1,8 +1,8 @@
 // How many records and samples a field fills, and the notice of those that it leaves empty.
 
-import { button, count, h, icon } from "./dom.js";
+import { ask, button, count, h, icon } from "./dom.js";
 import { reveal } from "./page.js";
-import { emit, state, turnTo } from "./store.js";
+import { edit, emit, selectField, state, turnTo } from "./store.js";
 
 const ofAll = ([some, all], noun) => `${some.toLocaleString("en")} of ${count(all, noun)}`;
 
@@ -29,33 +29,68 @@ export function fillPills(field) {
 /** What the selected field fills. A gap is pointed at, and only the user makes the field optional. */
 export function fillNotice(field, makeOptional) {
   if (!field.fill) return null;
-  const { records, samples, gaps, gap } = field.fill;
+  const { records, samples, gap } = field.fill;
   const shares = [records && ofAll(records, "record"), (!records || samples[1] > 1) && ofAll(samples, "sample")];
   const filled = `Fills ${shares.filter(Boolean).join(" here, and ")}.`;
   if (!gap) return h("small.fill", null, filled);
-  const page = state.pages.find((each) => each.id === gap.page);
-  const record = gap.text ? h("i", null, gap.text) : `number ${gap.position.at(-1) + 1}`;
-  const place = page?.id === state.page ? "this page" : h("i", null, page?.title);
-  const example = records ? [record, " in ", place] : place;
   return [
     h("small.fill", null, filled),
     h(
       ".gap",
       { class: field.required ? "required" : "", role: "status" },
-      h("p", null, h("b", null, `Missing in ${ofAll(gaps, records ? "record" : "sample")}`), ", such as ", example, "."),
+      h("p", null, h("b", null, `Missing in ${missing(field.fill)}`), example(field.fill)),
       field.required && field.teachable && h("p", null, "If the value is there, click it to add it."),
       h(
         ".line",
         null,
-        button("Show the gap", () => showGap(page, gap)),
+        button("Show the gap", () => showGap(gap)),
         field.required && button("Make it optional", makeOptional),
       ),
     ),
   ];
 }
 
-async function showGap(page, { node, position }) {
-  if (page.id !== state.page) await turnTo(page);
+/**
+ * Asks about the required fields that the page in view lacks, and gives whether to go on.
+ * With `anyway`, the label of a button that leaves them as they are, the gaps of all samples count.
+ */
+export async function settleGaps(anyway) {
+  const isLacking = ({ required, fill }) => required && fill?.gap && (anyway || fill.gap.page === state.page);
+  const lacking = state.shown.fields.filter(isLacking);
+  if (!lacking.length) return true;
+  const makeOptional = async () => {
+    for (const { names } of lacking) await edit("set", { names, required: false });
+  };
+  const advice = "A page that lacks a required value gives no result. If the value is there, click it to add it.";
+  const line = ({ names, fill }) => h("p", null, h("b", null, names.at(-1)), ` is missing in ${missing(fill)}`, example(fill));
+  const answer = await ask(
+    "Required values are missing",
+    [lacking.map(line), h("small", null, advice)],
+    [
+      { label: "Show the gap", action: () => "show" },
+      anyway && { label: anyway },
+      { label: lacking.length > 1 ? "Make them optional" : "Make it optional", action: makeOptional },
+    ].filter(Boolean),
+  );
+  if (answer === "show") {
+    selectField(lacking[0].names);
+    await showGap(lacking[0].fill.gap);
+  }
+  return answer === true;
+}
+
+const pageOf = (gap) => state.pages.find((each) => each.id === gap.page);
+const missing = ({ records, gaps }) => ofAll(gaps, records ? "record" : "sample");
+
+function example({ records, gap }) {
+  const record = gap.text ? h("i", null, gap.text) : `number ${gap.position.at(-1) + 1}`;
+  const place = gap.page === state.page ? "this page" : h("i", null, pageOf(gap)?.title);
+  return [", such as ", records && [record, " in "], place, "."];
+}
+
+async function showGap(gap) {
+  const { page, node, position } = gap;
+  if (page !== state.page) await turnTo(pageOf(gap));
   if (node !== null) reveal(node);
   state.row = position.length ? position : null;
   emit("selection");

@@ -51,7 +51,8 @@ export function labelOf(node) {
 export function meant(text) {
   const siblings = childrenOf(parentOf(text));
   const before = siblings[siblings.indexOf(text) - 1];
-  const isLoose = siblings.some((each) => BREAKS.test(tagOf(each))) || (before && /[:：]$/.test(textOf(before)));
+  const isLabelled = before && (tagOf(before) === "label" || /[:：]$/.test(textOf(before)) || /^[:：]/.test(textOf(text)));
+  const isLoose = isLabelled || siblings.some((each) => BREAKS.test(tagOf(each)));
   return isLoose && siblings.includes(text) ? text : parentOf(text);
 }
 

@@ -81,6 +81,9 @@ function draw(picked, facts, choice) {
 
   const name = h("input", { ariaLabel: "Name of the new field", value: choice.name ?? taken.name, spellcheck: false });
   const { types } = taken;
+  const isTaught = facts.teachings.some((each) => each.default);
+  // Whoever has chosen what to take of the link wants a field.
+  const leadsOn = facts.isNextLink && !isTaught && !choice.isChanged;
   const add = button(
     "Add field",
     () => {
@@ -88,13 +91,13 @@ function draw(picked, facts, choice) {
       const type = types.find((each) => each.type === choice.type);
       return act("add", { node, part, name: name.value, take: choice.take, within, ...type });
     },
-    { class: facts.teachings.some((each) => each.default) ? "" : "primary" },
+    { class: isTaught || leadsOn ? "" : "primary" },
   );
   name.oninput = () => (choice.name = name.value);
   name.onkeydown = onEnter(() => add.click());
   // The focus goes back to the name, so that Enter adds the field as it is now chosen.
   const change = (changed) => {
-    draw(picked, facts, { ...choice, ...changed });
+    draw(picked, facts, { ...choice, ...changed, isChanged: true });
     keepInWindow();
     focusOn($("picker").querySelector("input"));
   };
@@ -109,14 +112,15 @@ function draw(picked, facts, choice) {
   refill(
     $("picker"),
     top,
-    facts.teachings.length > 0 &&
+    (leadsOn || facts.teachings.length > 0) &&
       h(
         ".teach",
         null,
+        leadsOn && nextButton(node, "primary"),
         facts.teachings.map((each) => teachButton(picked, each)),
       ),
     h(".new", null, facts.noField ? h("small", null, facts.noField) : newField),
-    (facts.clickable || !isDataPage()) && h("footer", null, others(node, facts, choice)),
+    (facts.clickable || !isDataPage()) && h("footer", null, others(node, facts, choice, leadsOn)),
     !isDataPage() && h("footer.steps", { role: "group", ariaLabel: "Steps in a browser" }, browserSteps(node)),
   );
 }
@@ -212,15 +216,17 @@ function browserSteps(node) {
   ];
 }
 
-function others(node, facts, choice) {
+const nextButton = (node, look) =>
+  button("Next page", () => act("next", { node }), { icon: "next", title: "A crawl goes on through this link", class: look });
+
+function others(node, facts, choice, leadsOn) {
   const follow = async () => {
     await act("follow", { node, within: choice.within ? facts.within : null });
     await openLink(node);
   };
   const drawPattern = () => act("pattern", { node, roles: {} });
   return [
-    (facts.clickable || facts.scripted) &&
-      small("Next page", "next", "A crawl goes on through this link", () => act("next", { node })),
+    (facts.clickable || facts.scripted) && !leadsOn && nextButton(node, "quiet"),
     facts.clickable && small("Detail link", "link", "Open this link, and take fields from its page too", follow),
     facts.form && small("Form", "form", "Write a retrieval rule that sends this form", () => act("form", { node })),
     !isDataPage() && small("Pattern", "pattern", "Find all that has the shape of this element", drawPattern),

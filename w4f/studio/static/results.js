@@ -2,6 +2,7 @@
 
 import { $, bringIntoView, button, count, empty, h, icon, onEnter, redraw, refill, segments } from "./dom.js";
 import { offerDownloads } from "./downloads.js";
+import { settleGaps } from "./gaps.js";
 import { paint } from "./highlight.js";
 import { reveal } from "./page.js";
 import { colorOf, emit, fieldAt, on, state } from "./store.js";
@@ -26,9 +27,10 @@ export function startResults() {
   on("row", () => bringIntoView($("results"), "tr[aria-selected=true]"));
 }
 
-/** Shows the table that holds the selected field. */
+/** Shows the table that holds the selected field. The link to the next page is no reason to leave the records. */
 function followSelection() {
   if (!state.selected || state.row) return;
+  if (state.selected.length === 1 && fieldAt(state.selected)?.type === "Link") return;
   tableName = state.shown.tables.find((table) => table.name === state.selected[0])?.name ?? null;
 }
 
@@ -42,10 +44,11 @@ function draw() {
     h("h2", null, "Results"),
     segments("View", VIEWS, view, (chosen) => ((view = chosen), draw())),
     h("span.grow"),
-    button("Download", (event) => offerDownloads(event.currentTarget, view, table), {
+    button("Download", () => download(table), {
+      id: "download",
       icon: "download",
       class: "quiet",
-      disabled: !json || state.outline.broken,
+      disabled: !(json || problem) || state.outline.broken,
     }),
   );
   const choices = tables.map((each) => [each.name, label(each)]);
@@ -60,6 +63,13 @@ function draw() {
     h(".scroll", { onscroll: (event) => drawMore(event.target, table) }, body(table)),
   );
   bringIntoView($("results"), ".switch [aria-pressed=true]");
+}
+
+/** A page that gives no result has nothing to download, until its gaps are settled. */
+async function download(table) {
+  if (state.shown.problem && !(await settleGaps())) return;
+  if (state.shown.problem) throw new Error(`This page gives no result to download: ${state.shown.problem}`);
+  offerDownloads($("download"), view, table);
 }
 
 function drawMore(scroller, table) {

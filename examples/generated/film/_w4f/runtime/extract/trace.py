@@ -100,7 +100,7 @@ class Trace:
         for length in range(len(position), 0, -1):
             if events := self._dry.get(position[:length]):
                 causes = [event for event in events if not (event.given == "" and len(events) > 1)]
-                return ", and ".join(event.why_dry() for event in causes or events)
+                return ", and ".join(dict.fromkeys(event.why_dry() for event in causes or events))
         return None
 
 
