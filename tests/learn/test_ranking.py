@@ -49,6 +49,12 @@ def test_the_first_cells_stand_for_their_column(example, caplog):
     assert not caplog.records
 
 
+def test_values_under_two_labels_are_no_sample_of_their_column():
+    layout = "<table><tr><th>Maker:<td>{}<tr><th>Brand:<td>{}<tr><th>Size:<td>S<tr><th>Hue:<td>Red</table>"
+    spec = taught((layout.format("Ace Ltd", "Acme"), {"maker": ["Ace Ltd", "Acme"]}))
+    assert run(spec, layout.format("Bo Inc", "Bolt")) == {"maker": ["Bo Inc", "Bolt"]}
+
+
 def test_a_group_that_is_named_for_the_field_is_the_list():
     layout = "<h2>Soup</h2><h3>Needs</h3><ul><li>{}<li>{}</ul><h3>Tools</h3><ul><li>pot<li>pan</ul>"
     spec = taught((layout.format("oats", "milk"), {"needs": ["oats", "milk"]}))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ...runtime.engines import Node
 from ..pages.page_index import PageIndex
@@ -27,39 +28,49 @@ _NEARLY_ALL = 0.75
 def whole_list(runner: RuleRunner, goal: Goal, cases: Sequence[Case], best: LearnedRule) -> LearnedRule | None:
     """A rule for all the items, if the one example is a sample of them. `best` is the best of the rules that fit it.
 
-    That is so if it has one item, or if nothing but their positions sets its items apart from those beside them.
+    That is so if nothing but their positions sets the example's items apart from those beside them.
     """
     union = _UNION.fullmatch(best.text)
     case, ending = cases[0], _ENDING.search(union[1] if union else best.text)
-    scope, wanted = case.scope, case.wanted or ()
-    if not (goal.many and len(cases) == 1 and scope.has_markup and ending and len(best.chains) == 1):
+    index, wanted = case.scope.index, case.wanted or ()
+    if not (goal.many and len(cases) == 1 and case.scope.has_markup and ending and len(best.chains) == 1):
         return None
-    result = _traced(runner, case, best.text)
-    if len(result.nodes) != len(result.values):
+    nodes = _nodes_by_key(goal, _traced(runner, case, best.text))
+    items = [_as_clicked(index, nodes[key]) for key in wanted if key in nodes]
+    is_longer, is_cut = len(nodes) > len(set(wanted)), bool(_RANGE.search(best.text))
+    is_labelled = "after(" in best.text and _names_field(best.text, goal)
+    is_picked = (bool(union) or len(wanted) == 1) and not is_labelled
+    if len(set(map(index.dom.tag, items))) != 1:
         return None
-    nodes = dict(zip(map(goal.normalizer.key, reversed(result.values)), reversed(result.nodes), strict=True))
-    items = [_as_clicked(scope.index, nodes[key]) for key in wanted if key in nodes]
-    is_cut = bool(union or _RANGE.search(best.text)) or len(wanted) == 1
-    is_longer = len(nodes) > len(set(wanted))
-    if len(set(map(scope.index.dom.tag, items))) != 1:
+    if not (is_longer or is_cut or is_picked or _has_title(index, items, goal)):
         return None
-    if not (is_cut or is_longer or _has_title(scope.index, items, goal)):
+    rule = _list_rule(runner, goal, case, items, [], ending[0])
+    if rule is None:
         return None
-    chain, cost = _list_rule(runner, goal, case, items, [], ending[0])
-    whole = _traced(runner, case, chain)
-    titles = _skipped(scope.index, items, whole.nodes)
-    if titles and (narrowed := _list_rule(runner, goal, case, items, titles, ending[0]))[0]:
-        chain, cost = narrowed
-        whole = _traced(runner, case, chain)
+    whole = _traced(runner, case, rule.text)
+    titles = _skipped(index, items, whole.nodes)
+    if titles and (narrowed := _list_rule(runner, goal, case, items, titles, ending[0])):
+        rule, whole = narrowed, _traced(runner, case, narrowed.text)
     keys = tuple(map(goal.normalizer.key, whole.values))
-    if keys == wanted and (is_longer or (titles and is_cut and not _RANGE.search(chain))):
-        return LearnedRule((chain,), cost)
+    if keys == wanted:
+        return rule if is_longer or (titles and not _RANGE.search(rule.text)) else None
     if not set(wanted) < set(keys) or case.rejected.intersection(keys):
         return None
-    is_few = is_cut and len(wanted) < _NEARLY_ALL * len(keys)
-    if is_longer or is_few or _is_first_group(scope.index, items, whole.nodes, goal, chain):
-        return LearnedRule((chain,), cost, longer_remark(len(keys), len(wanted)))
+    is_few = len(wanted) < _NEARLY_ALL * len(keys) and (is_cut or (is_picked and keys[: len(wanted)] == wanted))
+    if is_longer or is_few or _is_first_group(index, items, whole.nodes, goal, rule.text):
+        return replace(rule, remark=longer_remark(len(keys), len(wanted)))
     return None
+
+
+def _nodes_by_key(goal: Goal, result: RuleResult) -> dict[object, Node]:
+    """The first node that gave each value. There are none if the values are not one for each node."""
+    if len(result.nodes) != len(result.values):
+        return {}
+    return dict(zip(map(goal.normalizer.key, reversed(result.values)), reversed(result.nodes), strict=True))
+
+
+def _names_field(text: str, goal: Goal) -> bool:
+    return FieldHints(words(goal.name)).affinity(text) > 0
 
 
 def _as_clicked(index: PageIndex, node: Node) -> Node:
@@ -70,13 +81,13 @@ def _as_clicked(index: PageIndex, node: Node) -> Node:
 
 def _list_rule(
     runner: RuleRunner, goal: Goal, case: Case, items: list[Node], rejected: Sequence[Node], ending: str
-) -> tuple[str, float]:
-    """The rule that clicks on these items would give, and its cost. It is empty if there is none."""
+) -> LearnedRule | None:
+    """The rule that clicks on these items would give."""
     for path in list_paths(runner, goal.name, {case.scope: items}, [(case.scope, each) for each in rejected]):
         # The texts of this page's other items say nothing about those of the next page.
         if ".txt !~ /^" not in path.text:
-            return flattened(path.text + ending.removesuffix(", flatten")), path.cost
-    return "", 0.0
+            return LearnedRule((flattened(path.text + ending.removesuffix(", flatten")),), path.cost)
+    return None
 
 
 def _skipped(index: PageIndex, items: Sequence[Node], every: Sequence[Node]) -> list[Node]:
@@ -94,7 +105,7 @@ def _skipped(index: PageIndex, items: Sequence[Node], every: Sequence[Node]) -> 
 
 
 def _traced(runner: RuleRunner, case: Case, rule: str) -> RuleResult:
-    results = runner.run([rule], traced=True) if rule else {}
+    results = runner.run([rule], traced=True)
     return results[rule][case.scope] if results else RuleResult(None)
 
 
@@ -109,7 +120,7 @@ def _has_title(index: PageIndex, items: Sequence[Node], goal: Goal) -> bool:
     if len(set(map(index.dom.parent, items))) > 1 or index.dom.tag(items[0]) != "li":
         return False
     title = _title(index, items[0])
-    return title is not None and not FieldHints(words(goal.name)).affinity(index.text(title))
+    return title is not None and not _names_field(index.text(title), goal)
 
 
 def _is_first_group(index: PageIndex, items: Sequence[Node], every: Sequence[Node], goal: Goal, rule: str) -> bool:
@@ -118,4 +129,4 @@ def _is_first_group(index: PageIndex, items: Sequence[Node], every: Sequence[Nod
         return False
     titles = {_title(index, each) for each in every}
     builds = {None if title is None else index.signature(title) for title in titles}
-    return len(titles) > 1 and len(builds) == 1 and FieldHints(words(goal.name)).affinity(rule) > 0
+    return len(titles) > 1 and len(builds) == 1 and _names_field(rule, goal)
