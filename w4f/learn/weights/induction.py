@@ -35,7 +35,7 @@ COSTS = {
     "plain_tag": 2.53,
     "item_tag": 1.38,
     "plain_tag_on_page": 1.5,
-    "class": 1.49,
+    "class": 1.5,
     "class_with_tag": 0.0,
     "id": 1.11,
     "stem_of_name": 2.2,
