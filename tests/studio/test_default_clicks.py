@@ -223,3 +223,12 @@ def test_a_second_member_of_one_name_is_called_after_its_object(calls, folder):
     calls.accept(("name",))
     calls.accept(("shop", "name"))
     assert calls.result == {"name": "Assam", "shop_name": "Fernhill"}
+
+
+@pytest.mark.parametrize("cell", ["<th>{}", "<td><span><strong>{}</strong></span>"])
+def test_the_header_under_a_tables_title_names_the_columns_and_is_no_record(calls, cell):
+    header = cell.format("Name") + cell.format("Posts")
+    calls.open(f"<table><tr><td colspan=2>Members<tr>{header}<tr><td>Ann<td>4<tr><td>Bo<td>7<tr><td>Cy<td>0</table>")
+    for at in (-6, -4, -5):
+        calls.accept("td", at)
+    assert only(calls) == [{"name": "Ann", "posts": "4"}, {"name": "Bo", "posts": "7"}, {"name": "Cy", "posts": "0"}]

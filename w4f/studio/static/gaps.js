@@ -39,7 +39,7 @@ export function fillNotice(field, makeOptional) {
       ".gap",
       { class: field.required ? "required" : "", role: "status" },
       h("p", null, h("b", null, `Missing in ${missing(field.fill)}`), example(field.fill)),
-      field.required && field.teachable && h("p", null, "If the value is there, click it to add it."),
+      field.required && field.teachable && h("p", null, remedy(field)),
       h(
         ".line",
         null,
@@ -61,7 +61,7 @@ export async function settleGaps(anyway) {
   const makeOptional = async () => {
     for (const { names } of lacking) await edit("set", { names, required: false });
   };
-  const advice = "A page that lacks a required value gives no result. If the value is there, click it to add it.";
+  const advice = `A page that lacks a required value gives no result. ${remedy(lacking[0])}`;
   const line = ({ names, fill }) => h("p", null, h("b", null, names.at(-1)), ` is missing in ${missing(fill)}`, example(fill));
   const answer = await ask(
     "Required values are missing",
@@ -81,6 +81,11 @@ export async function settleGaps(anyway) {
 
 const pageOf = (gap) => state.pages.find((each) => each.id === gap.page);
 const missing = ({ records, gaps }) => ofAll(gaps, records ? "record" : "sample");
+
+function remedy({ names }) {
+  const reject = names.length > 1 ? ` If the record is a total or an advertisement, click it and choose Not one of “${names.at(-2)}”.` : "";
+  return `If the value is there, click it to add it.${reject}`;
+}
 
 function example({ records, gap }) {
   const record = gap.text ? h("i", null, gap.text) : `number ${gap.position.at(-1) + 1}`;

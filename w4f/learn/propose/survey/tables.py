@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from ....hel.printer import quote
 from ....runtime.engines import Node
@@ -90,7 +91,7 @@ def data_table(index: PageIndex, node: Node) -> DataTable | None:
     rows = [row for row in grid.rows() if index.length(row)]
     if len(rows) < 2 or len(index.select(node, "table")) > _MAX_NESTED * len(rows):
         return None
-    header = grid.header() if _has_header(index, grid) else []
+    header = _header(index, grid)
     start = grid.rows().index(header[-1]) + 1 if header else 0
     body = [row for row in grid.rows()[start:] if index.length(row) and len(set(grid.slots(row))) > 1]
     slots = [grid.slots(row) for row in body]
@@ -107,7 +108,7 @@ def data_table(index: PageIndex, node: Node) -> DataTable | None:
 
 def header_texts(index: PageIndex, grid: Table) -> list[str]:
     """The text that names each column. The title of the table, or of its first group of rows, is no part of it."""
-    naming = [slots for row in grid.header() if len(set(slots := grid.slots(row))) > 1]
+    naming = [slots for row in _header(index, grid) if len(set(slots := grid.slots(row))) > 1]
     if len(naming) == 1:
         return ["" if cell is None else index.text(cell) for cell in naming[0]]
     return [each[-1] for each in grid.names()]
@@ -119,14 +120,22 @@ def _begins_at(index: PageIndex, slots: Sequence[Node | None], position: int) ->
     return cell is not None and index.length(cell) > 0 and (position == 0 or slots[position - 1] is not cell)
 
 
-def _has_header(index: PageIndex, grid: Table) -> bool:
-    header = grid.header()
-    # One cell across all the columns is the table's title.
-    if not any(index.length(row) and len(set(grid.slots(row))) > 1 for row in header):
-        return False
-    first = header[0]
-    bold = sum(map(index.length, index.select(first, "td > b, td > strong, td > * > b")))
-    return steps.has_only_headers(index.page, first) or repeats.is_header(index, first) or bold == index.length(first)
+def _header(index: PageIndex, grid: Table) -> list[Node]:
+    """The rows that name the columns, if any do. One cell across all the columns is the table's title."""
+    wide = (row for row in grid.rows() if index.length(row) and len(set(grid.slots(row))) > 1)
+    header, rows = grid.header(), list(islice(wide, 2))
+    if not rows:
+        return []
+    if rows[0] in header:
+        return header if _stands_out(index, header[0]) or repeats.is_header(index, header[0]) else []
+    # `.cell` takes the title for the header, so the columns of such a table are read by their positions.
+    return rows[:1] if [_stands_out(index, row) for row in rows] == [True, False] else []
+
+
+def _stands_out(index: PageIndex, row: Node) -> bool:
+    """Whether a row has only `th` cells, or only bold text."""
+    bold = index.select(row, "td > b, td > strong, td > * > b, td > * > strong")
+    return steps.has_only_headers(index.page, row) or sum(map(index.length, bold)) == index.length(row)
 
 
 def _caption(index: PageIndex, table: Node) -> str:
