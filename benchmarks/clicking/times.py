@@ -64,7 +64,8 @@ def add_field(page: Page, at: int, name: str) -> tuple[float, float, int | None]
     page.get_by_label("Name of the new field").press("Control+a")
     page.keyboard.type(name)
     box = page.get_by_role("button", name="Add field").bounding_box()
-    result = timed_click(page, (box["x"] + 9, box["y"] + 9), f'.box[data-field="{name}"], .toast.error')
+    # The field's box is not drawn if its text is taken from a place that is out of view.
+    result = timed_click(page, (box["x"] + 9, box["y"] + 9), f'#fields [aria-label="Field {name}"], .toast.error')
     if refused := page.locator(".toast.error").count():
         page.locator(".toast.error").click()
         page.keyboard.press("Escape")
