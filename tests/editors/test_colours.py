@@ -115,7 +115,7 @@ def test_the_words_of_the_studio_are_the_languages():
     assert {each["name"] for each in served["types"]} == WORDS["type"] - {"None"}
     assert {*served["calls"], "env"} == WORDS["call"]
     assert [set(served[f"{sort}s"]) == WORDS[sort] for sort in ("clause", "value", "operator")] == [True] * 3
-    assert set(re.findall(r"words\.(\w+)", script)) == set(served)
+    assert set(re.findall(r"words\.(\w+)", script)) == set(served) - {"sortKeys"}
 
 
 def test_pygments_colours_each_word_in_its_example():
