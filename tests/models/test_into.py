@@ -143,6 +143,16 @@ def test_aliases_defaults_and_validators():
     assert misfits(wrapper_of(wrapper).default.schema, Offer) == []
 
 
+def test_an_alias_may_be_the_name_of_another_field():
+    class Offer(BaseModel):
+        name: str = Field(alias="brand")
+        title: str = Field(alias="name")
+        maker: str = Field(validation_alias=AliasChoices("make", "brand"))
+
+    offer = rules("name = h1.txt; brand = b.txt;").parse("<h1>Sencha</h1><b>Leaf</b>", into=Offer)
+    assert offer.model_dump() == {"name": "Leaf", "title": "Sencha", "maker": "Leaf"}
+
+
 @pytest.mark.parametrize("decorate", [dataclasses.dataclass, pydantic.dataclasses.dataclass])
 def test_nested_classes_and_skipping(decorate, caplog):
     @decorate(kw_only=True)

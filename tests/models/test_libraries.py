@@ -1,5 +1,6 @@
 """Results of every type in pydantic, FastAPI, polars and pandas, and against their JSON Schema."""
 
+import enum
 import importlib
 import json
 import pickle
@@ -21,6 +22,7 @@ from w4f.compiler import check
 from w4f.compiler.package import package_files
 from w4f.compiler.package_folder import write_package
 from w4f.hel.diagnostics import Source
+from w4f.nsl import Money
 
 SPEC = """
 EXTRACTION_RULES {
@@ -123,6 +125,23 @@ def test_what_polars_makes_of_records_by_itself_is_as_documented(wrapper, page):
         polars.DataFrame(page.rows)
     frame = polars.DataFrame(page.rows, schema_overrides={"price": polars.Decimal(38, 2)})
     assert frame.dtypes == [polars.String, polars.Decimal(38, 2), polars.Object, polars.String]
+
+
+def test_a_shared_model_takes_the_money_of_any_wrapper(page):
+    model = pydantic.create_model("Shared", price=(Money, ...), __config__={"strict": True})
+    shared = model(price=page.price)
+    assert shared.price == Money(Decimal("4.50"), "EUR")
+    assert model.model_validate_json(shared.model_dump_json()) == shared
+
+
+def test_a_models_own_types_become_plain_columns():
+    class Offer(pydantic.BaseModel):
+        page: pydantic.HttpUrl
+        colour: enum.Enum("Colour", {"RED": "red"})
+        sizes: frozenset[int]
+
+    table = w4f.to_arrow([Offer(page=URL, colour="red", sizes=[100])])
+    assert table.to_pylist() == [{"page": URL, "colour": "red", "sizes": [100]}]
 
 
 def test_a_field_is_annotated_with_its_plain_type(wrapper):

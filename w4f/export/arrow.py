@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
+from enum import Enum
 from types import NoneType
 from typing import Any, get_args, get_origin
 
 import pyarrow
 
-from ..nsl.models import choices, fields_of, is_model
+from ..nsl.models import SEQUENCES, choices, fields_of, is_for_pydantic, is_model
 from ..nsl.validation import is_named
 
 _DIGITS = 38  # The most that Arrow's decimal128 and polars hold.
@@ -55,21 +56,28 @@ def _column(hint: Any, values: list[Any], name: str) -> Any:
     elif origin is tuple and arguments and ... not in arguments:
         parts = ([None if each is None else each[at] for each in values] for at in range(len(arguments)))
         fields = {str(at): _column(arguments[at], part, f"{name}.{at}") for at, part in enumerate(parts)}
-    elif origin is dict and arguments:
+    elif origin in (dict, Mapping) and arguments:
         keys = _column(arguments[0], [key for each in present for key in each], name)
         items = _column(arguments[1], [item for each in present for item in each.values()], name)
         return pyarrow.MapArray.from_arrays(_offsets(values), keys, items, mask=mask)
-    elif origin in (list, tuple) and arguments:
+    elif origin in SEQUENCES and arguments:
         items = _column(arguments[0], [item for each in present for item in each], name)
         return pyarrow.ListArray.from_arrays(_offsets(values), items, mask=mask)
     elif is_named(origin, "Link"):
         return pyarrow.array([None if each is None else each.url for each in values], _TYPES[str])
     else:
         try:
-            return pyarrow.array(values, _scalar_type(origin, present))
+            return pyarrow.array(list(map(_plain, values)), _scalar_type(origin, present))
         except (ValueError, OverflowError) as error:
             raise ValueError(f"{name} does not fit one column: {error}") from None
     return pyarrow.StructArray.from_arrays(list(fields.values()), list(fields), mask=mask)
+
+
+def _plain(value: Any) -> Any:
+    """A value of a model's own type, such as an `Enum` or an `HttpUrl`, as one that Arrow knows."""
+    if isinstance(value, Enum):
+        return value.value
+    return str(value) if not isinstance(value, str | int | float) and is_for_pydantic(type(value)) else value
 
 
 def _offsets(values: list[Any]) -> Any:

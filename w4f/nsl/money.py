@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from typing import Any
 
 from .errors import BadValue
 from .numbers import Numbers
@@ -32,6 +33,18 @@ class Money:
 
     def __str__(self) -> str:
         return f"{self.amount:f} {self.currency}" if self.currency else f"{self.amount:f}"
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: type, handler: Any) -> Any:
+        """Has pydantic take the `Money` of any compiled package, each of which has a class of its own."""
+        from pydantic_core import core_schema as core
+
+        def adopt(value: Any) -> Any:
+            is_money = f"{type(value).__module__}.{type(value).__name__}".endswith("w4f.nsl.money.Money")
+            return cls(value.amount, value.currency) if is_money else value
+
+        own = handler(source)
+        return core.json_or_python_schema(own, core.no_info_before_validator_function(adopt, own))
 
 
 @dataclass(frozen=True)
