@@ -110,6 +110,7 @@ def test_a_table_of_the_users_own_keeps_its_other_columns(run, server, postgres)
     assert server("SELECT id, code, price, note FROM tins ORDER BY id") == [(1, "a", 1, "mine"), (2, "b", 2, None)]
     assert "has no column _id" in run(f"{postgres.url}#tins", [("a", 1, {})]).err
     assert "has another type" in run(f"{postgres.url}#other", [("007", 1, {})], *flags).err
+    assert "there is no schema sales" in run(f"{postgres.url}#sales.tins", [("a", 1, {})]).err
 
 
 @pytest.mark.slow

@@ -45,6 +45,19 @@ def test_without_a_session_the_wrappers_own_cookies_count(serve, tmp_path):
     assert [each.headers["cookie"] for each in server.log[1:]] == ["a=1", "a=1"]
 
 
+def test_a_session_that_is_open_in_one_loop_refuses_another(serve):
+    server, wrapper = serve(otherwise=PAGE), spec()
+    session = wrapper.AsyncSession()
+    with asyncio.Runner() as first:
+        page = first.run(session.call(wrapper.get, server.url))
+        with pytest.raises(RuntimeError, match="serves one event loop"):
+            asyncio.run(session.call(wrapper.get, server.url))
+        first.run(session.aclose())
+    with asyncio.Runner() as second:
+        assert second.run(session.call(wrapper.get, server.url)) == page
+        second.run(session.aclose())
+
+
 def test_a_blocking_call_refuses_an_async_session(serve):
     wrapper = spec()
     with pytest.raises(TypeError, match="this call blocks"):

@@ -71,6 +71,9 @@ class Tables(Format):
                 if self._schema:
                     database.execute(f"SET search_path = {quoted(self._schema)}")
                 yield database
+        except psycopg.errors.InvalidSchemaName:
+            missing = f"there is no schema {self._schema}" if self._schema else "the user has no schema for tables"
+            raise OutputError(f"{self._address}: {missing}; name one that exists, as in #public.table") from None
         except psycopg.Error as error:
             raise OutputError(self._address.explain(error)) from None
         except OutputError as error:

@@ -62,11 +62,17 @@ class AsyncDrivers:
         self.session = session
         self._connections: AsyncConnections | None = None
         self._drivers: dict[Fetcher, AsyncDriver] = {}
+        self._loop: object = None
 
     def of(self, fetcher: Fetcher) -> AsyncDriver:
+        import asyncio
+
         from .http.async_driver import AsyncDriver
         from .http.transport.awaited import AsyncConnections
 
+        if self._drivers and self._loop is not asyncio.get_running_loop():
+            raise RuntimeError("an AsyncSession serves one event loop; close it there before it is used in another")
+        self._loop = asyncio.get_running_loop()
         if fetcher not in self._drivers:
             self._connections = self._connections or AsyncConnections()
             self._drivers[fetcher] = AsyncDriver(fetcher, self._connections)
