@@ -202,6 +202,86 @@ TABLES = """<h2>Teas</h2><table><tr><th>Name<th>Price<th>Picked<th>Code<th>Sold
     <h2>Jams</h2><table><tr><th>Fruit<th>Jars<tr><td>Plum<td>3</table>"""
 
 
+NAMES = ("Assam", "Sencha", "Oolong", "Keemun", "Nilgiri", "Bancha", "Ceylon", "Yunnan", "Matcha", "Lapsang")
+
+
+def proposed(page):
+    wrapper = w4f.loads(proposed_spec([page]))
+    return wrapper.to_dict(wrapper.parse(page, url="https://shop.example/"))
+
+
+def test_a_group_of_variants_is_a_product():
+    def page(name, *states):
+        offers = [{"price": 20 + at, "priceCurrency": "USD", "availability": each} for at, each in enumerate(states)]
+        variants = [
+            {"@type": "Product", "name": f"{name} {at}", "sku": f"{name}-{at}", "offers": offer}
+            for at, offer in enumerate(offers)
+        ]
+        return script({"@type": "ProductGroup", "name": name, "hasVariant": variants}) + f"<h1>{name}</h1>"
+
+    found = run(proposed_spec([page("Cap", "OutOfStock")]), page("Shirt", "OutOfStock", "InStock"))
+    assert (found.name, str(found.price), found.sku, found.in_stock) == ("Shirt", "20 USD", "Shirt-0", True)
+
+
+def test_a_product_that_only_the_head_describes():
+    metas = {"og:type": "product", "og:title": "Mug", "product:price:amount": "7.5", "product:price:currency": "GBP"}
+    found = proposed("".join(f'<meta property="{name}" content="{text}">' for name, text in metas.items()))
+    assert found == {"name": "Mug", "price": {"amount": Decimal("7.5"), "currency": "GBP"}}
+
+
+def test_a_list_that_only_schema_org_describes():
+    questions = [{"@type": "Question", "name": f"{each}?", "acceptedAnswer": {"text": each}} for each in NAMES]
+    found = proposed(script({"@type": "FAQPage", "mainEntity": questions}) + "<h1>Help</h1>")
+    assert found["questions"][1] == {"title": "Sencha?", "answer": "Sencha"}
+
+
+def test_an_index_of_plain_links_is_a_list_and_a_menu_is_not():
+    links = "<ul>" + "".join(f'<li><a href="/{each}">About {each}</a>' for each in NAMES) + "</ul>"
+    assert proposed(f"{MENU}<h1>Index</h1>{links}")["items"][1]["link"] == "https://shop.example/Sencha"
+    assert "items" not in proposed(f"{links}<h1>Hours</h1><p>{'We are open on weekdays, from nine to five. ' * 6}")
+
+
+def test_records_that_are_only_a_heading_and_what_follows_it():
+    posts = "".join(f'<h2><a href="/{each}">{each}</a></h2><time>2024-03-05</time><p>On {each}' for each in NAMES)
+    second = proposed(f"<h1>News</h1>{posts}")["items"][1]
+    assert (second["title"], second["link"]) == ("Sencha", "https://shop.example/Sencha")
+    assert "On Sencha" in second.values()
+
+
+def test_a_long_text_under_a_catalogue_does_not_cost_the_list():
+    cards = "".join(
+        f'<li class="card"><h3><a href="/{each}">{each}</a></h3><b class="price">£{at + 1}.50</b>'
+        for at, each in enumerate(NAMES)
+    )
+    text = "<p>Our teas are picked in spring, rolled by hand and dried slowly in the shade of the hills.</p>" * 30
+    page = f'<meta property="og:type" content="article"><h1>Teas</h1><ul>{cards}</ul><div>{text}</div>'
+    assert [each["title"] for each in proposed(page)["products"]] == list(NAMES)
+
+
+def test_an_empty_tag_does_not_cost_the_list():
+    def post(at, name):
+        tags = "".join(f'<a class="tag">{each}</a>' for each in (*NAMES[at : at + 2 + at % 2], *[""] * (at == 3)))
+        return f'<div class="post"><h2><a href="/{name}">{name}</a></h2><p>On {name}</p><div>{tags}</div></div>'
+
+    posts = proposed("".join(map(post, range(6), NAMES)))["posts"]
+    assert list(NAMES[3:6]) in posts[3].values()
+
+
+def test_a_table_with_a_header_may_hold_another_and_tells_of_rows_that_are_left_out(w4fc, tmp_path):
+    page = tmp_path / "page.html"
+    page.write_text(
+        "<table><tr><th>Tea<th>Tins<tr><td>Assam<td><table><td>4</table><tr><td>Green<tr><td>Uji<td>2</table>"
+    )
+    written = w4fc("tables", page, "-f", "jsonl")
+    assert written.rows == [{"tea": "Assam", "tins": 4}, {"tea": "Uji", "tins": 2}]
+    assert "left out 1 row with a single cell, such as a group's title: Green" in written.err
+
+
+def test_a_json_page_without_values_is_told_what_to_do(w4fc, tmp_path):
+    (tmp_path / "api.json").write_text('{"teas": []}')
+    assert "If the file is a page, give a value as NAME=VALUE" in w4fc("learn", tmp_path / "api.json").err
+
+
 def test_the_tables_command(w4fc, tmp_path):
     page = tmp_path / "page.html"
     page.write_text(TABLES, encoding="utf-8")

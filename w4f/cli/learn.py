@@ -34,6 +34,7 @@ _NUMBER = re.compile(r"-?(?:(?:0|[1-9][0-9]{0,17})\.[0-9]{1,9}|0|[1-9][0-9]{0,3}
 _LARGEST_PAGE = Options().max_page_bytes
 # Of a folder with more pages, these first ones show well enough what differs between them.
 _MAX_PAGES = 20
+_INSTEAD = "give a value as NAME=VALUE, or see what it holds with w4fc outline"
 
 
 def command(
@@ -83,7 +84,7 @@ def command(
     for problem in learned.remarks:
         say(printable(f"note: {problem}"))
     if learned.spec is None:
-        nothing = "the page has no table, repeated records or labelled values"
+        nothing = "the page has no table, repeated records or labelled values; " + _INSTEAD
         if len(examples) > 1:
             nothing = "no value is on all the pages and differs between them"
         proposing = "" if learned.failures else f": {nothing}"
@@ -110,7 +111,11 @@ def _examples(
     if source.lower().endswith((".jsonl", ".ndjson", ".json")) and "://" not in source and not is_json_page:
         if values or reject or url:
             raise Failure("NAME=VALUE, --reject and --url are for one page; an examples file has its own values")
-        return read_examples(source)
+        try:
+            return read_examples(source)
+        except ExamplesError as error:
+            hint = f". If the file is a page, {_INSTEAD}" if source.lower().endswith(".json") else ""
+            raise Failure(f"{error}{hint}") from None
     further = [word for word in values if is_url(word) or os.path.exists(word)]
     if further and (len(further) < len(values) or reject or url):
         raise Failure("NAME=VALUE, --reject and --url are for one page; name several in a .jsonl file of examples")
@@ -128,7 +133,7 @@ def _usable(page: Document | Failed, source: str, has_values: bool) -> Document:
     if isinstance(page, Failed):
         raise Failure(page.message, 1 if "://" in source else 2)
     if not has_values and re.match(rb'\W{0,4}\{\s*"', page.data if isinstance(page.data, bytes) else b""):
-        raise Failure(f"{source} holds JSON; the name of an examples file ends in .jsonl")
+        raise Failure(f"{source} holds JSON; {_INSTEAD}. The name of an examples file ends in .jsonl")
     return page
 
 

@@ -20,7 +20,7 @@ from ..nsl.errors import ExtractionError
 from ..proof.glimpses import count, shorten
 from ..runtime.document import Document
 from .colours import print_spec
-from .common import Address, Cache, Failure, Input
+from .common import Address, Cache, Failure, Input, say
 from .output import EscapeFormulas, FormatName, OutputFile, keep_from, output_of
 from .run import write_pages
 
@@ -64,6 +64,9 @@ def command(
     if text is None:
         raise Failure(f"no rule was found that reads this table of {page}", 1)
     if not spec:
+        if lone := found.left_out(found.tables[(number or 1) - 1]):
+            example = printable(shorten(lone[0], _LINE))
+            say(f"note: left out {count(len(lone), 'row')} with a single cell, such as a group's title: {example}")
         _write_rows(Source(text), document, output)
     elif output.path is None:
         print_spec(text)

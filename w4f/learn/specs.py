@@ -107,6 +107,10 @@ class TableSpecs:
         self._chooser = _type_chooser(self._index, locale)
         self.tables = tables.data_tables(self._index)
 
+    def left_out(self, table: tables.DataTable) -> list[str]:
+        """The texts of the rows below a table's header that are no records, since they have only one cell."""
+        return list(map(self._index.text, tables.lone_rows(self._index, table)))
+
     def spec(self, chosen: Sequence[tables.DataTable]) -> str | None:
         """A spec with a list for each of these tables; `None` if none can be read."""
         index, chooser = self._index, self._chooser
@@ -202,6 +206,7 @@ def _with_classes(rule: n.Field, taken: set[str]) -> n.Field:
     else:
         # A fork after operators takes apart the items of a JSON array.
         many = len(chain.tail) > 1 or (isinstance(chain.head, n.Path) and any(step.many for step in chain.head.steps))
+        many = many or (isinstance(chain.head, n.JsonLd) and chain.head.index == n.EVERY)
     name = record_class(singular(rule.name.text) if many else rule.name.text, taken)
     taken.add(name)
     inner = n.Fork(tuple(_with_classes(branch, taken) for branch in fork.branches))

@@ -59,8 +59,12 @@ def propose(indexes: Sequence[PageIndex], chooser: TypeChooser) -> list[LearnedF
         for field, items in islice(_record_lists(runner, chooser, main), _MAX_LISTS):
             list_fields.append(field)
             listed.update(items)
-        if not list_fields and (hidden := state.longest_list(first)):
+        if not list_fields and (hidden := state.longest_list(first) or item.listed_items(first)):
             list_fields += filter(None, [settle_list(runner, chooser, hidden)])
+        if not list_fields:
+            for field, items in islice(_record_lists(runner, chooser, lists.linked_regions(first)), 1):
+                list_fields.append(field)
+                listed.update(items)
         # A long text is worth having, also on a page that does not call itself an article.
         is_article = not is_long_list and _has_body_beside(first, listed, _MIN_BODY)
         is_bare = not list_fields and len(labelled.labelled_values(first)) < _MIN_DATA_SHEET

@@ -10,6 +10,7 @@ from ...runtime.engines import Node
 from .. import naming
 from ..pages.columns import ItemColumn
 from ..pages.page_index import PageIndex, Scope
+from ..pages.repeats import HEADINGS
 from ..pages.texts import QUALIFIERS, value_kind, words
 from .kinds import price
 from .survey.landmarks import Landmarks
@@ -61,6 +62,8 @@ def column_name(index: PageIndex, column: ItemColumn, count: int) -> str:
     if (is_stated and name) or (_is_word(name) and kind != "date"):
         return name
     is_link = kind == "text" and "<a>" in marks.regions(index.innermost(node)) and not column.many
+    if is_link and index.dom.tag(item) in HEADINGS:
+        return "title"
     return "name" if is_link else naming.field_name(kind)
 
 

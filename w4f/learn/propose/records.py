@@ -190,7 +190,8 @@ def _searched_rule(index: PageIndex, path: str, column: ItemColumn, goal: Goal) 
     scopes = [scope for scope in runner.scopes if scope.node in column.nodes][:_EXAMPLES]
     cases = [Case(scope, tuple(goal.node_key(scope, node) for node in column.nodes[scope.node])) for scope in scopes]
     rules = rules_for(runner, goal, cases, brief=True) if cases else []
-    if not rules:
+    # The second text of each paragraph is a piece of prose, and no value.
+    if not rules or re.search(r"\[\*\].*pcdata\[\d", rules[0].text):
         return None
     return f"{rules[0].text}, flatten" if goal.many and not rules[0].text.endswith("].txt") else rules[0].text
 

@@ -83,7 +83,10 @@ def settle_list(runner: RuleRunner, chooser: TypeChooser, suggestion: ListSugges
         for each, column in zip(suggestion.fields, columns, strict=False):
             values = [list(filter(None, leaves(cell))) for cell in column]
             is_news = values not in seen and (len(values) < _MIN_RECORDS_TO_DIFFER or _differ(values))
-            if (each.may_agree or is_news) and (field := _typed(each, (each.rules[0],), values, chooser)):
+            # A typed list has no room for an item without text, such as a picture among a record's tags.
+            has_gaps = each.many and any(not (item and isinstance(item, str)) for cell in column for item in cell or ())
+            rule = f"{each.rules[0]}, flatten" if has_gaps else each.rules[0]
+            if (each.may_agree or is_news) and (field := _typed(each, (rule,), values, chooser)):
                 fields.append(field)
                 seen.append(values)
         if fields:

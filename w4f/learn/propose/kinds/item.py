@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from ....hel.printer import quote
 from ....runtime.extract.schema_org.items import Item
-from ...naming import field_name
+from ...naming import field_name, plural
 from ...pages.page_index import PageIndex
-from ..suggestions import Suggestion
+from ..suggestions import ListSuggestion, Suggestion
 from ..survey import embedded
 from ..survey.landmarks import Landmarks
 from ..value_types import DATE, TEXT
@@ -36,6 +36,18 @@ _CODE_NAME = re.compile(r"name|title|code|isbn|gtin|sku|identifier|phone|number$
 _MAX_FIELDS, _MAX_DEPTH = 30, 3
 # An item with fewer only mentions a thing and does not describe it.
 _MIN_PROPERTIES = 3
+# What pages describe several of, and the name, the property and the types of each field of such a list.
+_LISTED_TYPES, _MIN_LISTED = ("Product", "Event", "JobPosting", "Recipe", "Question"), 3
+_LISTED_FIELDS = (
+    ("title", "name", TEXT),
+    ("answer", "acceptedAnswer.text", TEXT),
+    ("description", "description", TEXT),
+    ("date", "startDate", (*DATE, *TEXT)),
+    ("price", "offers.price", ("Money",)),
+    ("currency", "offers.priceCurrency", TEXT),
+    ("url", "url", ("Url",)),
+    ("image", "image", ("Url",)),
+)
 
 
 def main_type(index: PageIndex, *, beside_article: bool) -> str | None:
@@ -55,6 +67,20 @@ def main_type(index: PageIndex, *, beside_article: bool) -> str | None:
             is_subject = marks.is_about(name) or (len(items) == 1 and not beside_article)
         if name and is_subject:
             return type_name
+    return None
+
+
+def listed_items(index: PageIndex) -> ListSuggestion | None:
+    """The list of a page that describes several items of one type, such as its questions or its products."""
+    for type_name in _LISTED_TYPES:
+        items = embedded.schema_items(index, type_name)
+        if len({embedded.property_text(index, each, "name") for each in items} - {""}) >= _MIN_LISTED:
+            fields = []
+            for name, path, types in _LISTED_FIELDS:
+                if text := embedded.property_text(index, items[0], path):
+                    rule = f"prop {quote(path)}" + (", plain" if embedded.has_markup(text) else "")
+                    fields.append(Suggestion(name, [rule], types, may_agree=True))
+            return ListSuggestion(plural(field_name(type_name)), [f"schema({quote(type_name)})[*]"], fields)
     return None
 
 
@@ -82,9 +108,8 @@ def _fields(index: PageIndex, type_name: str, top: Item, item: Item, prefix: str
         elif text and key != "priceCurrency":
             many = key in _LISTS or (len(values) > 1 and key not in _SINGLE and not prefix)
             rule = f"schema({quote(type_name)}), {'prop[*]' if many else 'prop'} {quote(path)}"
-            name = field_name(
-                key if prefix.count(".") == 1 and _is_plain_inside(prefix) else ".".join(path.split(".")[-2:])
-            )
+            named_by = [*(each for each in prefix.split(".") if each not in ("", "value")), key][-2:]
+            name = field_name(key if _is_plain_inside(prefix) else ".".join(named_by))
             yield Suggestion(name, [f"{rule}, plain" if embedded.has_markup(text) else rule], _types(key, text), many)
         if is_thing and (not text or "address" in values[0].thing) and path.count(".") + 1 < _MAX_DEPTH:
             inner = _fields(index, type_name, top, values[0], f"{path}.")

@@ -48,7 +48,10 @@ _PLAIN = 0.9
 _MAX_PRODUCTS = 20
 # The element around a price and its cents has at most this many characters more, such as a currency.
 _CENTS_REACH = 8
-_OFFER_PATHS = ("offers.price", "offers.lowPrice", "offers.priceSpecification.price", "offers.offers.price")
+_OFFER_PATHS = (
+    "offers.price", "offers.lowPrice", "offers.priceSpecification.price", "offers.offers.price",
+    "hasVariant.offers.price", "hasVariant.offers.priceSpecification.price",
+)  # fmt: skip
 _PRICE_METAS = ("product:sale_price:amount", "product:price:amount", "og:price:amount")
 _GLUED_NAME = re.compile("price|preis|prezzo|precio|prijs")
 _PRICE_NAMES = words("price pricing prix preis precio preco prezzo prijs pris cena pret amount cost money prc")

@@ -32,7 +32,14 @@ def page_kind(index: PageIndex, lists: Sequence[RepeatedRegion]) -> PageKind | N
     product = Alternative[PageKind]("product", _product_features(index, lists))
     if score(product.features, weights.KIND) > _CERTAIN:
         return "product"
-    return best([product, Alternative("article", _article_features(index, lists))], weights.KIND)
+    article = Alternative[PageKind]("article", _article_features(index, lists))
+    # Shops put a long text under their catalogues, for the sake of search engines.
+    is_dated = article.features["article_item"] or article.features["article_date"]
+    is_catalogue = product.features["product_beside_catalogue"] and not is_dated
+    kind = best([product] if is_catalogue else [product, article], weights.KIND)
+    # A page that a script draws has nothing but its head to tell its kind by.
+    is_declared = product.features["product_by_open_graph"] and product.features["product_price_embedded"]
+    return kind or ("product" if is_declared and not lists else None)
 
 
 def candidates(index: PageIndex, lists: Sequence[RepeatedRegion]) -> list[Alternative[PageKind]]:

@@ -98,7 +98,9 @@ def _embedded_codes(index: PageIndex) -> Iterator[Alternative[Code]]:
         return Alternative(Code(text.strip(), found.copy), {feature: 1})
 
     for item in embedded.schema_items(index, "Product")[:1]:
-        for path in ("sku", "offers.sku", "productID", "mpn") if price.is_own_product(index, item) else ():
+        # A group of variants is shown as its first, whose price is the one that is read.
+        own = "sku" if embedded.property_text(index, item, "sku") else "hasVariant.sku"
+        for path in (own, "offers.sku", "productID", "mpn") if price.is_own_product(index, item) else ():
             if text := embedded.property_text(index, item, path):
                 feature = "embedded_sku" if path.endswith("sku") else "embedded_id"
                 yield candidate(text, feature, embedded.property_rules(index, "Product", path))

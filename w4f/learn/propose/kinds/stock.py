@@ -24,6 +24,11 @@ _AVAILABILITY = (
     'map { "InStock": true, "LimitedAvailability": true, "OnlineOnly": true, "InStoreOnly": true, "PreOrder": true,'
     ' "OutOfStock": false, "SoldOut": false, "Discontinued": false, *: null }'
 )
+_AVAILABILITY_PATHS = (
+    ("Product", "offers.availability"),
+    ("Product", "hasVariant.offers.availability"),
+    ("Offer", "availability"),
+)
 _OPEN_GRAPH = (
     'map { "instock": true, "in stock": true, "oos": false, "outofstock": false, "out of stock": false, *: null }'
 )
@@ -81,13 +86,13 @@ def _can_be_bought(index: PageIndex) -> bool:
 
 def embedded_rules(index: PageIndex) -> list[str]:
     found = []
-    for type_name, path in (("Product", "offers.availability"), ("Offer", "availability")):
+    for type_name, path in _AVAILABILITY_PATHS:
         items = embedded.schema_items(index, type_name)
         for item in items[:1]:
             count = len(embedded.property_values(index, item, path)) if price.is_own_product(index, item) else 0
             names = {embedded.property_text(index, each, "name") for each in items}
             are_variants = len(items) > 1 and len(names) == 1 and type_name == "Product"
-            if count > 1 or (count and are_variants):
+            if count > 1 or (count and (are_variants or path.startswith("hasVariant"))):
                 # A product is in stock if any of its variants is.
                 start = f'schema("{type_name}")[*]' if are_variants else f'schema("{type_name}")'
                 every = f'{start}, prop[*] "{path}", join " ", replace /.*InStock.*/ "InStock"'

@@ -25,6 +25,8 @@ _MIN_SIMILAR = 0.7
 # What a region keeps of its weight if it is all links as a menu is, holds teasers, or has no link at all.
 _MENU_SHARE, _RELATED_SHARE, _UNLINKED_SHARE = 0.1, 0.4, 0.7
 _MENU_TEXT_LENGTH = 35
+# A list of plain links has at least so many, and this share of the text outside the page's menus.
+_MIN_LINKS, _MIN_LINKS_SHARE = 5, 0.4
 
 
 class RepeatedRegion(NamedTuple):
@@ -47,7 +49,29 @@ def repeated_regions(
     return sorted(found, key=lambda each: -each.weight)
 
 
-def _groups(index: PageIndex, skipped: Container[Node]) -> Iterator[list[Node]]:
+def linked_regions(index: PageIndex) -> list[RepeatedRegion]:
+    """The lists that `repeated_regions` passes over, weightiest first: of plain links, and of headings that are links.
+
+    A menu looks the same, so a list of plain links must be much of the page's own text.
+    """
+    marks, found = Landmarks.of(index), []
+    own_length = sum(index.length(text) for text in index.texts if not marks.is_boilerplate(index.element(text)))
+    for items in _groups(index, (), never=("td", "th", "option")):
+        first, sample = items[0], items[:SAMPLE]
+        if len(items) < _MIN_ITEMS or marks.is_boilerplate(first) or marks.is_hidden(first) or marks.is_related(first):
+            continue
+        is_linked = all(index.dom.tag(each) == "a" or index.select(each, "a[href]") for each in sample)
+        if not is_linked or any(len(index.text_range(each)) > 1 for each in sample):
+            continue
+        length = sum(map(index.length, items))
+        if index.dom.tag(first) in repeats.HEADINGS and repeats.has_followers(index, sample[:_MIN_ITEMS]):
+            found.append(RepeatedRegion(items, index.length(index.dom.parent(first))))
+        elif len(items) >= _MIN_LINKS and length >= _MIN_LINKS_SHARE * own_length:
+            found.append(RepeatedRegion(items, length))
+    return sorted(found, key=lambda each: -each.weight)
+
+
+def _groups(index: PageIndex, skipped: Container[Node], never: Container[str] = _NEVER_RECORDS) -> Iterator[list[Node]]:
     """Siblings of one tag and class. Those in the similar rows of a grid are one group."""
     dom = index.dom
     groups: dict[object, list[Node]] = defaultdict(list)
@@ -59,7 +83,7 @@ def _groups(index: PageIndex, skipped: Container[Node]) -> Iterator[list[Node]]:
         for child in children:
             by_tag[dom.tag(child)].append(child)
         for tag, siblings in by_tag.items():
-            if len(siblings) > 1 and tag not in _NEVER_RECORDS:
+            if len(siblings) > 1 and tag not in never:
                 name, members = _of_commonest_class(index, siblings)
                 row = index.signature(parent) if name else parent
                 groups[dom.parent(parent), row, tag, name] += members

@@ -23,7 +23,7 @@ from . import locators
 # What style sheets commonly hide in a cell, and the marks of footnotes.
 _NO_PART_OF_A_CELL = (".sortkey", ".sr-only", ".visually-hidden", ".screen-reader-text", "sup.reference")
 _FOOTNOTE = r"\s*\[(?:\d+|[a-z]|note \d+)\]"
-# A table with more tables in it than this share of its rows lays out the page.
+# A table with more tables in it than this share of its rows lays out the page, unless it has a header.
 _MAX_NESTED = 0.2
 _MAX_HEADER = 80
 _MAX_COLUMNS = 200
@@ -89,7 +89,9 @@ def data_table(index: PageIndex, node: Node) -> DataTable | None:
     """A table with its header and columns, unless it has too few, or only lays out the page."""
     grid = index.page.once(Table, node)
     rows = [row for row in grid.rows() if index.length(row)]
-    if len(rows) < 2 or len(index.select(node, "table")) > _MAX_NESTED * len(rows):
+    if len(rows) < 2:
+        return None
+    if len(index.select(node, "table")) > _MAX_NESTED * len(rows) and not _names_columns(index, rows[0]):
         return None
     header = _header(index, grid)
     start = grid.rows().index(header[-1]) + 1 if header else 0
@@ -104,6 +106,19 @@ def data_table(index: PageIndex, node: Node) -> DataTable | None:
     if len(columns) < 2 or len(body) + bool(header) < 2:
         return None
     return DataTable(node, _caption(index, node), header, body, columns)
+
+
+def lone_rows(index: PageIndex, table: DataTable) -> list[Node]:
+    """The rows with text that stand below the header and are not in the body."""
+    rows, body = index.page.once(Table, table.node).rows(), set(table.body)
+    start = rows.index(table.header[-1]) + 1 if table.header else 0
+    return [row for row in rows[start:] if row not in body and index.length(row)]
+
+
+def _names_columns(index: PageIndex, row: Node) -> bool:
+    """Whether a row has several `th` cells and nothing else, as the first row of a layout has not."""
+    is_plain = steps.has_only_headers(index.page, row) and not index.select(row, "table")
+    return is_plain and len(index.dom.children(row, "th")) > 1
 
 
 def header_texts(index: PageIndex, grid: Table) -> list[str]:
