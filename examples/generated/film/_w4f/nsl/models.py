@@ -124,17 +124,23 @@ def _convert(hint: Any, type_: Type, value: Any, place: Place, errors: Errors, i
 def _model(model: Any, record: Record, value: Any, place: Place, errors: Errors) -> Any:
     in_pydantic = hasattr(model, "__pydantic_fields__")
     # pydantic sees every field, for the sake of its alias paths, its `extra` and its validators.
-    given: dict[str, Any] = to_plain(record, value) if in_pydantic else {}
+    plain: dict[str, Any] = to_plain(record, value) if in_pydantic else {}
+    others, given = dict(plain), {}
     for field in fields_of(model):
         if source := field.source(record):
-            plain, own = given.pop(source.name, None), getattr(value, source.attribute)
-            if own is not None or field.is_required:
+            others.pop(source.name, None)
+            if (own := getattr(value, source.attribute)) is not None or field.is_required:
                 at = place.field(0, source)._replace(line=source.line or place.line)
-                filled = fill(field.hint, source.type, own, at, errors, in_pydantic) if field.hint else plain
-                given[field.names[-1]] = filled
+                filled = (
+                    fill(field.hint, source.type, own, at, errors, in_pydantic) if field.hint else plain[source.name]
+                )
+                # pydantic looks at an alias first, and that may be another field's name.
+                given[next(name for name in field.names if isinstance(name, str))] = filled
         elif field.is_required and not in_pydantic:
             raise ValueError(f"the spec has no field {field.names[-1]}")
-    return model.__pydantic_validator__.validate_python(given, by_name=True) if in_pydantic else model(**given)
+    if not in_pydantic:
+        return model(**given)
+    return model.__pydantic_validator__.validate_python(others | given, by_alias=True, by_name=True)
 
 
 def item_hints(hint: Any, count: int) -> Sequence[Any]:
