@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from w4f.compiler.names import unused
+from w4f.learn.pages.texts import is_truncated
 from w4f.studio.draft import Names
 
 from .sight import SEPARATORS, Sight, Target, letters
@@ -220,7 +221,11 @@ class _Lesson:
         if self.is_list:
             return bool(self._missed(page) or self._extra(page))
         texts = {letters(text) for *_, text in self.tab.results(page, self.names)} - {""}
-        return texts.isdisjoint(map(letters, self.labels[page])) if self.labels[page] else bool(texts)
+        labels = self.labels[page]
+        # Where a label is a text that the page cuts short, the full text is right too.
+        starts = tuple(letters(label) for label in labels if is_truncated(label))
+        is_found = not texts.isdisjoint(map(letters, labels)) or any(text.startswith(starts) for text in texts)
+        return not is_found if labels else bool(texts)
 
     def _missed(self, page: Path) -> list[str]:
         """The labelled items that the page shows and the field lacks."""

@@ -232,3 +232,92 @@ def test_the_header_under_a_tables_title_names_the_columns_and_is_no_record(call
     for at in (-6, -4, -5):
         calls.accept("td", at)
     assert only(calls) == [{"name": "Ann", "posts": "4"}, {"name": "Bo", "posts": "7"}, {"name": "Cy", "posts": "0"}]
+
+
+def test_a_list_in_a_record_can_begin_where_it_has_one_item(calls):
+    post = "<div class=post><h2>{0}</h2><span><a href=/by/{0}>about</a></span><div class=tags>{1}</div></div>".format
+    tags = [["a"], ["b", "c"], ["d", "e", "f"], ["g", "h"]]
+    links = ("".join(f"<a class=tag href=/tag/{tag}>{tag}</a> " for tag in own) for own in tags)
+    calls.open("".join(map(post, ("Oak", "Elm", "Ash", "Yew"), links)))
+    for selector, at in (("h2", 0), ("h2", 1), (".tag", 0), (".tag", 2)):
+        calls.accept(selector, at)
+    assert [row[1] for row in rows(calls)] == tags
+
+
+def test_tables_around_a_list_of_tables_are_no_records(calls):
+    post = "<table><tr><td><a class=title href=x>{}</a> <i>today</i><tr><td>Text</table><br>".format
+    calls.open("<table><tr><td>" * 8 + "".join(map(post, ("Oak", "Elm", "Ash"))))
+    calls.accept(".title", 0)
+    calls.accept(".title", 1)
+    assert rows(calls) == [["Oak"], ["Elm"], ["Ash"]]
+
+
+def test_a_list_on_pages_of_two_layouts_takes_in_nothing_else(calls):
+    page = "<main><p>Hello</p><div><p class={0}>Mix</p><p class={0}>Bake</p><p class=tip>Bye</p></div></main>".format
+    first = calls.open(page("step"))
+    calls.accept(".step", 0)
+    calls.accept(".step", 1)
+    calls.open(page("direction"))
+    calls.accept(".direction", 0)
+    assert only(calls) == ["Mix", "Bake"]
+    calls.show(page=first["id"])
+    assert only(calls) == ["Mix", "Bake"]
+
+
+@pytest.mark.parametrize(
+    ("other", "own", "result"),
+    [
+        (["3 kg net", "9 cm wide"], ["2 kg net", "7 cm wide"], ["2 kg net", "7 cm wide"]),
+        (["3 large eggs", "1 cup of milk"], ["2 kg leeks", "1 tsp salt"], [["2 kg leeks", "1 tsp salt"]]),
+        (["Green tea", "Dark coffee"], ["Green tea", "Dark coffee"], [["Green tea", "Dark coffee"]]),
+    ],
+)
+def test_items_that_have_their_own_wording_in_every_sample_are_different_fields(calls, other, own, result):
+    for texts in (other, own):
+        calls.open("<ul class=about>" + "".join(f"<li>{text}" for text in texts) + "</ul>")
+    calls.accept("li", 0)
+    calls.accept("li", 1)
+    assert list(calls.result.values()) == result
+
+
+def test_named_sections_that_every_sample_has_are_no_records(calls):
+    box = "<div id={0}><h3>{0}</h3><p class=tel>{1}</p></div>".format
+    for numbers in (("555 0100", "555 0101"), ("555 0102", "555 0103")):
+        calls.open("".join(map(box, ("office", "shop"), numbers)))
+    calls.accept(".tel", 0)
+    calls.accept(".tel", 1)
+    assert only(calls) == ["555 0102", "555 0103"]
+
+
+def test_a_month_and_a_year_in_one_element_are_no_list(calls):
+    calls.open("<p class=date>May<br>2024</p>")
+    month = calls.node(".date") + 1
+    calls.edit("add", node=month, name="month", take="text")
+    assert not any(each["default"] for each in calls("pick", node=month + 2, selected=["month"])["teachings"])
+
+
+def test_a_field_can_use_a_part_of_its_value_instead(calls):
+    calls.open("<h1><small>How to make</small> <span>Leek soup</span></h1>")
+    calls.accept("h1", name="dish")
+    calls.accept("span", how="instead", names=["dish"])
+    assert calls.result == {"dish": "Leek soup"}
+
+
+LONG = '<a title="The long way round">The long w...</a>'
+
+
+def test_whole_texts_need_not_have_the_attribute_of_the_shortened_ones(calls):
+    calls.open("".join(f"<div class=book><h3>{title}</h3><p>£4</p></div>" for title in (LONG, LONG, "<a>Home</a>")))
+    calls.accept("a", 0)
+    calls.accept("a", 1)
+    assert rows(calls) == [["The long way round"], ["The long way round"], ["Home"]]
+
+
+def test_a_whole_text_fills_the_gap_of_a_shortened_one(calls):
+    first = calls.open(f"<h1>{LONG}</h1>")
+    calls.accept("a")
+    calls.open("<h1>Home</h1>")
+    calls.accept("h1")
+    assert calls.result == {"title": "Home"}
+    calls.show(page=first["id"])
+    assert calls.result == {"title": "The long way round"}

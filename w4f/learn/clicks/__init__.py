@@ -10,12 +10,15 @@ from .lists import RecordList, item_paths, list_rules, record_lists
 from .marks import Click
 from .names import list_name, value_names
 from .shown import SORT_KEYS, hides_text, shows_sort_key, text_key
+from .templates import are_facts, are_sections
 
 __all__ = [
     "SORT_KEYS",
     "Click",
     "RecordList",
     "are_alike",
+    "are_facts",
+    "are_sections",
     "field_rules",
     "hides_text",
     "is_record",

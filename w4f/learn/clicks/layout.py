@@ -43,7 +43,7 @@ def are_alike(page: Page, first: Node, second: Node, *, in_record: bool = False)
             return _are_one_table(one, other) and cells[0].position == cells[1].position
     if in_record and len({_link_folder(page, node) for node in (first, second)} - {""}) > 1:
         return False
-    if (items := _items(index, first, second)) is None:
+    if (items := sibling_holders(index, first, second)) is None:
         return False
     if dom.tag(items[0]) in ("td", "th") and (
         in_record or len(index.text_range(items[0])) <= repeats.MAX_TEXTS_OF_A_CELL
@@ -62,6 +62,8 @@ def are_alike(page: Page, first: Node, second: Node, *, in_record: bool = False)
         return False
     kinds = {value_kind(index.text(node)) for node in (first, second)}
     differences = _differences(index, *items)
+    if index.is_text(items[0]) and differences:
+        return False
     if not all(roles) or differences > 1 or (len(kinds) > 1 and not kinds.issubset(_LOOSE_KINDS)):
         return False
     if in_record and _have_other_classes(index, *items) and not _share_a_role(index, *items):
@@ -194,7 +196,7 @@ def _heads(index: PageIndex, items: list[Node], node: Node) -> list[Node] | None
     return items if follows and len(after) > max(1, len(items) // 2) else None
 
 
-def _items(index: PageIndex, first: Node, second: Node) -> tuple[Node, Node] | None:
+def sibling_holders(index: PageIndex, first: Node, second: Node) -> tuple[Node, Node] | None:
     """The two siblings that hold two nodes."""
     top = index.common_ancestor(first, second)
     lines = [list(takewhile(lambda each: each is not top, index.ancestors_or_self(node))) for node in (first, second)]

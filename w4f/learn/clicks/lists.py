@@ -68,6 +68,8 @@ def list_rules(
     unwanted = [(scope, text_key(scope.index.page, node)) for scope, nodes in refused.items() for node in nodes]
     if not narrowing:
         yield from (path + value for path in _unions(runner, name, clicked, unwanted))
+        level = _levels(clicked)[0] if value == ".txt" else clicked
+        yield from (path + value for path in _for_two_layouts(runner, name, level, unwanted))
     for level in _levels(clicked) if value == ".txt" and not narrowing else [clicked]:
         yield from (path + value for path in islice(paths_without(runner, name, level, unwanted, narrowing), MAX_RULES))
     # What is left are lists that stand in other places on other pages.
@@ -94,6 +96,8 @@ def item_paths(
     if not rejected and cells:
         yield from _row_paths(runner, cells)
     refused = [(scope, node) for scope, nodes in by_scope(runner, rejected).items() for node in nodes]
+    if not narrowing:
+        yield from _for_two_layouts(runner, name, items, refused)
     if items:
         yield from islice(paths_without(runner, name, items, refused, narrowing), MAX_RULES)
 
@@ -168,6 +172,31 @@ def _unions(
         narrowest = min(results, key=lambda rule: _strays(clicked, results[rule]))
         selectors.append(_SELECTED.sub(r"\1", narrowest.removesuffix(PROBE)))
     yield f'{"." if runner.context else ""}css("{", ".join(selectors)}")[*]'
+
+
+def _for_two_layouts(
+    runner: RuleRunner, name: str, items: ScopedNodes, unwanted: Sequence[tuple[Scope, Node]]
+) -> Iterator[str]:
+    """One selector for the lists of pages with unlike markup, if the best path for them all takes in other nodes."""
+    if runner.context or len(items) < 2 or not (joint := list_paths(runner, name, items, unwanted)):
+        return
+
+    def nodes_of(paths: Sequence[str]) -> dict[str, dict[Scope, set[Node]]]:
+        results = runner.run([path + PROBE for path in paths], traced=True)
+        return {
+            rule.removesuffix(PROBE): {scope: set(own[scope].nodes) for scope in items} for rule, own in results.items()
+        }
+
+    selectors, lists = [], {}
+    for scope, nodes in items.items():
+        paths = [path.text for path in list_paths(runner, name, {scope: nodes}, unwanted)]
+        if not (found := nodes_of(paths[: 2 * MAX_RULES])):
+            return
+        lists[scope] = next(iter(found.values()))[scope]
+        alone = {each: lists[scope] if each == scope else set() for each in items}
+        selectors += [match[1] for path in found if found[path] == alone and (match := _SELECTED.fullmatch(path))][:1]
+    if len(selectors) == len(items) and lists not in nodes_of([joint[0].text]).values():
+        yield f'css("{", ".join(selectors)}")[*]'
 
 
 def _strays(clicked: ScopedNodes, results: RuleResults) -> int:

@@ -51,6 +51,12 @@ def narrower_paths(
             yield show(replace(head, steps=(*head.steps[:at], changed, *head.steps[at + 1 :]))), cost
 
 
+def with_condition(path: str, condition: str) -> str:
+    """A list's path with a further condition on its last step."""
+    head = _path_of(path)
+    return show(replace(head, steps=(*head.steps[:-1], _filtered(head.steps[-1], condition))))
+
+
 def _path_of(text: str) -> n.Path:
     head = parse_query(Source(text + PROBE)).choice.chains[0].head
     assert isinstance(head, n.Path)

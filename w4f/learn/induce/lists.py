@@ -20,10 +20,11 @@ from ..pages.repeats import (
     section_of,
     similar_siblings,
 )
+from ..pages.selectors import tag_test
 from ..pages.texts import FREE_KINDS, value_kind, words
 from ..weights.induction import COSTS
 from .candidates import Case, Goal, candidates
-from .conditions import MAX_ITEMS, conditions, link_folder, narrower_paths, negations
+from .conditions import MAX_ITEMS, conditions, link_folder, narrower_paths, negations, with_condition
 from .runner import PROBE, RuleResults, RuleRunner
 from .search import LearnedRule
 
@@ -72,6 +73,10 @@ def list_paths(
         own_cost = min(costs.values(), default=0.0)
         narrowed |= {path: own_cost + cost for path, cost in narrower_paths(runner, narrowing, items, rejected)}
     found += judge.evaluate(narrowed, best)[0]
+    if found and (best_rule := min(found, key=lambda rule: rule.cost)).text in judge.enclosing:
+        path, tag = best_rule.text, judge.enclosing[best_rule.text]
+        cost = (costs | narrowed)[path] + COSTS["lacks_part"]
+        found += judge.evaluate({with_condition(path, f"NOT ..{tag_test(tag)}"): cost}, inf)[0]
     return sorted(found, key=lambda rule: (rule.cost, rule.text))
 
 
@@ -96,7 +101,9 @@ class _Judge:
         self.items = items
         self.rejected = rejected
         self.empty = empty
-        self.expected = {scope: peers(scope.index, nodes) for scope, nodes in items.items()}
+        self.expected = {scope: _within(scope, peers(scope.index, nodes), nodes) for scope, nodes in items.items()}
+        # The paths that also find elements around the whole list, as nested tables are, with the tag of those.
+        self.enclosing: dict[str, str] = {}
         self.allowed: set[Node] | None = None
         if narrowing:
             present = runner.run([narrowing + PROBE], traced=True).get(narrowing + PROBE, {})
@@ -144,8 +151,15 @@ class _Judge:
                 cost += penalty / len(self.items)
                 if has_unrelated:
                     too_broad.append(path)
+                    self._note_enclosing(path, scope, results[scope].nodes)
             found.append(LearnedRule((path,), cost))
         return found, sorted(set(too_broad), key=costs.__getitem__)
+
+    def _note_enclosing(self, path: str, scope: Scope, given: Sequence[Node]) -> None:
+        index = scope.index
+        around = set(index.ancestors_or_self(index.dom.parent(self.items[scope][0])))
+        for node in (each for each in given if each in around and each not in self.expected[scope]):
+            self.enclosing[path] = index.dom.tag(node)
 
     def _finds_unwanted(self, results: RuleResults) -> bool:
         if self.allowed is not None and not all(self.allowed.issuperset(each.nodes) for each in results.values()):
@@ -178,6 +192,14 @@ def peers(index: PageIndex, nodes: Sequence[Node]) -> set[Node]:
         if node not in found:
             found.update(similar_siblings(index, node, _REACH), grouped_items(index, node))
     return {each for each in found if not all(_stands_apart(index, node, each) for node in nodes)}
+
+
+def _within(scope: Scope, found: set[Node], items: Sequence[Node]) -> set[Node]:
+    """The nodes that are not in another record. A record without an element of its own has its items beside it."""
+    index = scope.index
+    if not all(index.contains(scope.node, item) for item in items):
+        return found
+    return {node for node in found if index.contains(scope.node, node)}
 
 
 def _stands_apart(index: PageIndex, item: Node, other: Node) -> bool:

@@ -114,7 +114,7 @@ class EditContext:
     def key_node(self, names: Names, tree: Tree, node: Node) -> Node:
         """The one node that stands for all those from which a field would read the same."""
         paths = self.entries[names].paths if names in self.entries else ()
-        return clicks.text_key(tree.page, node) if paths and paths[0].value in TEXT_VALUES else node
+        return clicks.text_key(tree.page, node) if any(path.value in TEXT_VALUES for path in paths) else node
 
     def _hits_by_key(self, names: Names, page: str) -> dict[Node, Hit]:
         if (names, page) not in self._keyed_hits:

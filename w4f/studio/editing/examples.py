@@ -11,7 +11,7 @@ from ...learn import clicks
 from ...runtime.engines import Node
 from ..draft import FieldEntry, Names, choice_of
 from ..errors import Refusal
-from . import fields, learning, takes
+from . import fields, full_texts, learning, takes
 from .context import TEXT_VALUES, EditContext, MarkedNode
 from .learning import Paths
 
@@ -27,7 +27,8 @@ def add_field(
     def write(paths: Paths) -> EditContext:
         return context.with_field(names[:-1], n.Field(n.Name(names[-1]), type_, choice_of(paths)))
 
-    return learning.learn_field(context, names, [context.mark(node)], value, False, write, copies=copies)
+    added = learning.learn_field(context, names, [context.mark(node)], value, False, write, copies=copies)
+    return full_texts.with_short_texts(added, names)
 
 
 def without_hidden_text(context: EditContext, names: Names) -> EditContext:
@@ -46,13 +47,15 @@ def without_hidden_text(context: EditContext, names: Names) -> EditContext:
 
 def add_example(context: EditContext, entry: FieldEntry, node: Node, many: bool) -> EditContext:
     """Relearns a field so that it also finds the node."""
+    if full_texts.is_short_text(context, entry, node):
+        return full_texts.add_short_text(context, entry, node)
     node = _clicked_target(context, entry, node)
     marks = _with_mark(learning.valid_marks(context, entry), context.mark(node))
     if wider := _with_missed_item(context, entry, node):
         context, entry = wider, wider.entry(entry.names)
         if context.hit_around(entry.names, node):
             return context.with_marks(entry.names, marks)
-    return learning.relearn_field(context, entry, marks, many)
+    return full_texts.with_short_texts(learning.relearn_field(context, entry, marks, many), entry.names)
 
 
 def replace_example(context: EditContext, entry: FieldEntry, node: Node) -> EditContext:
@@ -95,7 +98,7 @@ def make_records(context: EditContext, entry: FieldEntry, node: Node) -> tuple[E
     if not found.draft.broken:  # Only now is there an item to call the list after.
         name = unused(fields.list_name_for(context.tree, found.hits(names[:1])[0].node), used)
         found, names = write(name, found.entry(names[:1]).paths[0], found.entry(names).paths), (name, names[1])
-    return found.with_marks(names, marks), names
+    return full_texts.with_short_texts(found.with_marks(names, marks), names), names
 
 
 def change_take(context: EditContext, entry: FieldEntry, take: str) -> EditContext:

@@ -59,10 +59,16 @@ def valid_marks(context: EditContext, entry: FieldEntry, but: MarkedNode | None 
 
 
 def candidate_paths(
-    context: EditContext, names: Names, marks: Sequence[MarkedNode], value: n.Value | None, many: bool
+    context: EditContext,
+    names: Names,
+    marks: Sequence[MarkedNode],
+    value: n.Value | None,
+    many: bool,
+    *,
+    copies: bool = True,
 ) -> list[Paths]:
     """The learner's best paths for a field; without a `value`, for the items of records."""
-    return list(islice(_paths(context, names, marks, value, many, copies=True), _MAX_CANDIDATES))
+    return list(islice(_paths(context, names, marks, value, many, copies=copies), _MAX_CANDIDATES))
 
 
 def candidate_records(

@@ -11,7 +11,7 @@ from ...learn import clicks
 from ...runtime.engines import TEXT, Node
 from ..draft import FieldEntry, Hit, Names, forks
 from ..trees import JsonTree
-from . import fields, json_examples, learning
+from . import fields, full_texts, json_examples, learning
 from .context import TEXT_VALUES, EditContext
 
 How = Literal["records", "list", "add", "instead", "reject"]
@@ -45,6 +45,8 @@ def offers(
     if entry and is_teachable(context, entry) and not owner and not context.hit_around(entry.names, node):
         ways, default = _ways(context, entry, node)
         found += [Teaching(action="teach", how=how, names=entry.names, default=how == default) for how in ways]
+    elif entry and not entry.fork and is_teachable(context, entry) and _is_part_of_value(context, entry, node):
+        found.append(Teaching(action="teach", how="instead", names=entry.names, default=False))
     if within and context.hit_around(within, node):
         found.append(Teaching(action="teach", how="reject", names=within, default=False))
     if owner:
@@ -69,12 +71,20 @@ def _owner(context: EditContext, node: Node, selected: FieldEntry | None) -> Fie
     return next((entry for entry in values if any(context.hit_at(entry.names, mark) for mark in near)), None)
 
 
+def _is_part_of_value(context: EditContext, entry: FieldEntry, node: Node) -> bool:
+    """Whether a node has only some of a text that the field reads."""
+    is_text = bool(entry.paths) and entry.paths[0].value in TEXT_VALUES and bool(context.tree.text(node))
+    return (
+        is_text and bool(context.hit_around(entry.names, node)) and not context.hit_at(entry.names, context.mark(node))
+    )
+
+
 def _ways(context: EditContext, entry: FieldEntry, node: Node) -> tuple[list[How], How | None]:
     """What a node that the field does not find can teach it, and which of that is the default."""
     if entry.fork:
         return ["add"] if entry.many else [], None
     if entry.paths and fields.node_to_read(context.tree, node, entry.paths[0].value) is None:
-        return [], None
+        return _ways_without_value(context, entry, node)
     # An empty node is a gap only if the field has a value somewhere. Otherwise it is what the person clicked.
     is_filled = any(hit.text for page in context.trees for hit in context.hits(entry.names, page))
     hits, above = [hit for hit in context.hits(entry.names) if hit.text or not is_filled], entry.names[:-1]
@@ -90,11 +100,30 @@ def _ways(context: EditContext, entry: FieldEntry, node: Node) -> tuple[list[How
         return ["add"], "add" if like is not None or (is_filled and not hits) else None
     if above:
         return ["list", "instead"], None if like is None else "list"
-    if like is None:
-        return ["records", "list", "instead"], None
-    is_json = isinstance(context.tree, JsonTree)
-    is_record = json_examples.is_record(like, node) if is_json else clicks.is_record(context.tree.page, like, node)
-    return ["records", "list", "instead"], "records" if is_record else "list"
+    return ["records", "list", "instead"], None if like is None else _way_to_list(context, entry, like, node)
+
+
+def _ways_without_value(context: EditContext, entry: FieldEntry, node: Node) -> tuple[list[How], How | None]:
+    """A node that lacks the field's attribute can still fill a gap among full texts, with its own text."""
+    if not full_texts.is_short_text(context, entry, node):
+        return [], None
+    hits = context.hits(entry.names)
+    if len(entry.names) == 1:
+        return ([], None) if hits else (["add"], "add")
+    item = _record_at(context, entry.names[:-1], node)
+    is_filled = item and any(hit.position[: len(item.position)] == item.position for hit in hits)
+    return ([], None) if is_filled else (["add"], None)
+
+
+def _way_to_list(context: EditContext, entry: FieldEntry, first: Node, second: Node) -> How | None:
+    """Whether a node that is like a page's single value makes records of it, a list, or neither."""
+    if isinstance(context.tree, JsonTree):
+        return "records" if json_examples.is_record(first, second) else "list"
+    page, others = context.tree.page, {key: tree.page for key, tree in context.trees.items() if key != context.page}
+    found = [(other, hit.node) for key, other in others.items() for hit in context.hits(entry.names, key)[:1]]
+    if clicks.is_record(page, first, second):
+        return "list" if clicks.are_sections(page, first, second, list(others.values())) else "records"
+    return None if clicks.are_facts(page, first, second, found) else "list"
 
 
 def _record_at(context: EditContext, records: Names, node: Node) -> Hit | None:
