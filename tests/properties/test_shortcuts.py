@@ -3,6 +3,7 @@
 import random
 import re
 import warnings
+from dataclasses import FrozenInstanceError
 from functools import cache
 
 import pytest
@@ -57,6 +58,8 @@ _IN_HEAD = (
 _LABEL_PIECES = (
     "List price", "list  PRICE:", "List\xa0price", "Liſt price", "List\u200b price", "List", " price", ":", "é", "Size",
     "<b>", "</b>", "<h4>", "</h4>", "<h4>Size:</h4>", "<b>List price</b>", "<p>", "<script>", "</script>",
+    "Siéze", "Si\xadze", "&#83;ize", "Si</x>ze", "Si<!---->ze", "Listprice", "List\x1f\x85price", "Size：", "Size\xa0:",
+    "<i>Price</i>", "<i>SIZE</i>", "<i>LIST\nPRICE:</i>", "<i>Siéze</i>", "<div>", "<div><p>", "</div>", "<table><td>",
 )  # fmt: skip
 
 
@@ -190,19 +193,36 @@ def test_a_front_reaches_past_an_open_table_and_past_other_scripts(rule, front):
     assert stops_early(wrapper_of(rule), f"<meta charset=utf-8>{front}{'<p>More</p>' * 2000}".encode())
 
 
-def check_labels(page, labels):
-    texts = [(text, label_search.key(text.data)) for text in page.dom.texts(page.top) if fold(text.data)]
+def check_labels(page, node, labels):
+    texts = [(text, label_search.key(text.data)) for text in page.dom.texts(node) if fold(text.data)]
     for label in labels:
-        assert list(label_search.named(page, page.top, label)) == [text for text, key in texts if key == label]
+        assert list(label_search.named(page, node, label)) == [text for text, key in texts if key == label]
 
 
-@pytest.mark.parametrize("batch", [2, 1000])
-def test_a_search_of_the_bytes_finds_every_label(batch, monkeypatch):
+@pytest.mark.parametrize(("batch", "find"), [(2, bytes.find), (1000, stringzilla.find)])
+def test_a_search_of_the_bytes_finds_every_label(batch, find, monkeypatch):
+    monkeypatch.setattr(label_search, "_find", find)
     monkeypatch.setattr(label_search, "_BATCH", batch)
     dice, wrapper = random.Random(1), wrapper_of("a = h1.txt;")
     for _ in range(1500):
-        markup = "<body>" + "".join(dice.choices(_LABEL_PIECES, k=dice.randrange(1, 9)))
-        check_labels(wrapper.open_html(markup), ["size", "list price", "price"])
+        markup = "<body>" + "".join(dice.choices(_LABEL_PIECES, k=dice.randrange(1, 12)))
+        page = wrapper.open_html(markup, tidy=dice.random() < 0.5)
+        for node in (page.top, *page.top.select("body, div, p, td")):
+            check_labels(page, node, dice.sample(["size", "list price", "price"], 3))
+
+
+def test_the_search_for_a_second_label_stays_below_its_node():
+    page = wrapper_of("a = h1.txt;").open_html("<div><i>Size</i></div><p><b>Price</b>Size<br></p>")
+    check_labels(page, page.top.find("p"), ["price", "size"])
+
+
+def test_a_record_is_what_its_class_would_make():
+    module = rules("teas: list[Tea] = p[*] ( self: str = .b.txt # size: int = .i.txt );")
+    (tea,) = module.parse("<p><b>Sencha</b><i>4</i>").teas
+    same = module.Tea("Sencha", 4)
+    assert (type(tea), tea, hash(tea), repr(tea)) == (module.Tea, same, hash(same), repr(same))
+    with pytest.raises(FrozenInstanceError):
+        tea.size = 5
 
 
 def test_a_loop_that_holds_no_list_meets_the_same_nodes(monkeypatch):
@@ -244,5 +264,5 @@ def test_every_saved_page_gives_the_same_values():
         stopped += sum(stops_early(wrapper, markup, page) for wrapper in wrappers)
         page.dom.tidy(page.root, None, ())
         headings = [label_search.key(each.text) for each in page.top.select("h4, dt, th, b")[:3]]
-        check_labels(page, filter(None, ["price", *headings]))
+        check_labels(page, page.top, filter(None, ["price", *headings]))
     assert stopped > len(paths) // 2

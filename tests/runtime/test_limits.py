@@ -57,6 +57,14 @@ def test_regex_time(use, monkeypatch):
 
 
 @pytest.mark.parametrize(
+    ("pattern", "is_timed"),
+    [(r"\((\d{4})", False), ("[a-z]{2}.{3}", False), ("(a|aa){9}", True), ("a{1,9}", True), ("(a{2}|a)+", True)],
+)
+def test_only_a_regex_that_cannot_take_long_runs_without_the_clock(pattern, is_timed):
+    assert (regexes._harmless_length(pattern) < 100) == is_timed
+
+
+@pytest.mark.parametrize(
     "rule",
     [
         "p.txt; //" + "x" * 1_000_000 + "\n y = p.txt",

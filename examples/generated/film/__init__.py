@@ -22,6 +22,7 @@ from ._w4f.runtime.document import Html as _Html
 from ._w4f.runtime.engines import turbo as _dom
 from ._w4f.runtime.extract import header_rows as _header_rows
 from ._w4f.runtime.extract import labels as _labels
+from ._w4f.runtime.extract import records as _records
 from ._w4f.runtime.extract import steps as _steps
 from ._w4f.runtime.extract import tables as _tables
 from ._w4f.runtime.extract.regexes import TimedRegex as _TimedRegex
@@ -134,6 +135,7 @@ _TITLE_RE = _TimedRegex(r"(.*) \(")
 _YEAR_RE = _TimedRegex(r"\((\d{4})\)")
 _GENRES_RE = _TimedRegex(",")
 _NUMBERS = _Numbers()
+_NEW_ROLE = _records.constructor(Role)
 
 
 def _film_title(page: _Page, h1: Any) -> str | None:
@@ -195,7 +197,7 @@ def _film_rules(page: _Page) -> tuple[Any, ...]:
 
 def _build_role(page: _Page, strings: Any) -> Role:
     actor, role = strings
-    return Role(actor or _missing(), role or None)
+    return _NEW_ROLE(actor or _missing(), role or None)
 
 
 def _build_film(page: _Page, strings: Any) -> Film:

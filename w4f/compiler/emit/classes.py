@@ -56,12 +56,14 @@ def declaration(module: Module, record: Record, aliases: dict[str, str]) -> Clas
 class Builders:
     """Writes one builder for each record type.
 
-    `from_json` tells whether a string may be a `JsonNumber`, which a field of type str must not keep.
+    `kinds` are those of the `classes` that are pages. `from_json` tells whether a string may be a `JsonNumber`, which
+    a field of type str must not keep.
     """
 
-    def __init__(self, module: Module, classes: set[str], from_json: bool) -> None:
+    def __init__(self, module: Module, classes: set[str], kinds: set[str], from_json: bool) -> None:
         self._module = module
         self.classes = classes
+        self._kinds = kinds
         self._from_json = from_json
         self._built: dict[Type, Expression] = {}
 
@@ -71,6 +73,13 @@ class Builders:
         if key not in self._built:
             self._built[key] = self._define(type_)
         return self._built[key]
+
+    def constructor(self, record: Record) -> Expression:
+        """What makes an instance. A page has only one of its kind, which is not worth a quicker way."""
+        cls = python.name(record.name)
+        if record.name in self._kinds:
+            return cls
+        return self._module.constant(f"new_{record.name}", code("_records.constructor(cls)", cls=cls))
 
     def _define(self, type_: Record | TupleOf) -> Expression:
         taken = {"page", "strings", *names.BORROWED, *self.classes}
@@ -82,7 +91,7 @@ class Builders:
         values = [self.value(member, variable, taken) for member, variable in zip(members, variables, strict=True)]
         if isinstance(type_, Record):
             hint, returns = type_.name, python.name(type_.name)
-            result = python.call(returns, *values)
+            result = python.call(self.constructor(type_), *values)
         else:
             hint, returns, result = "tuple", code("tuple[Any, ...]"), python.tuple_of(values)
         strings = python.name("strings")

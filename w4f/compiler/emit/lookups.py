@@ -99,7 +99,7 @@ def _function(module: Module, builders: Builders, record: Record, lookups: Seque
         else:
             body += _from_records(module, builders, field.type, variable, lookup.members)
     returns = python.name(record.name)
-    body.append(Return(python.call(returns, *variables)))
+    body.append(Return(python.call(builders.constructor(record), *variables)))
     return module.define(f"read_{names.local_name(record.name)}", [python.parameter(_DATA, ANY)], returns, body)
 
 

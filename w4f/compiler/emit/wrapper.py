@@ -70,12 +70,12 @@ def main_module(
     aliases: dict[str, str] = {}
     declared = [classes.declaration(module, each, aliases) for each in checked.classes]
     class_names = [each.name for each in checked.classes]
-    builders = classes.Builders(module, set(class_names), plan.marks_strings)
+    kind_names = [kind.schema.name for kind in checked.kinds]
+    builders = classes.Builders(module, set(class_names), set(kind_names), plan.marks_strings)
     pairs = zip(checked.kinds, map(with_shortcuts, plan.kinds), strict=True)
     kinds = [_kind(module, checked, builders, *pair) for pair in pairs]
 
     keywords: dict[str, Argument] = {}
-    kind_names = [kind.schema.name for kind in checked.kinds]
     if records := [python.name(name) for name in class_names if name not in kind_names]:
         keywords["records"] = python.list_of(records)
     if fetches:

@@ -107,6 +107,7 @@ def _harmless_length(pattern: str) -> int:
     length, and each other choice by two. Repeated groups and all rarer syntax have no harmless length.
     """
     bare = re.sub(r"\\[^1-9gLNX]", "a", pattern)
+    bare = re.sub(r"(?<=[\w.\]])\{\d\}", "a" * 9, bare)  # A few of one character, as in \d{4}, leave no choice.
     if re.search(r"[\\{]|\)[*+]|\(\?(?![:=!]|<[=!]|P<)", bare):
         return -1
     choices = len(re.findall(r"\||(?<![(*+])\?", bare))

@@ -13,10 +13,14 @@ from ..engines import Node
 from ..engines.readable import INVISIBLE, fold
 from ..page import Page
 
+try:
+    from stringzilla import find as _find  # type: ignore[import-not-found, import-untyped, unused-ignore]
+except ImportError:  # It only saves time, so a wrapper does not require it.
+    _find = bytes.find
+
 COLONS = (":", "：")
 # So many texts are searched together. A list of all could take as much memory as the tree.
 _BATCH = 16_384
-_ASCII = bytes(range(128))
 _WITHOUT_INVISIBLE = str.maketrans("", "", INVISIBLE)
 
 
@@ -53,17 +57,15 @@ class _Texts:
 
     def __init__(self, page: Page, node: Node) -> None:
         self._dom = page.dom
-        self.node = node
-        # Bytes are several times as quick to fold and to search as a string that is not ASCII.
-        self._whole = page.dom.raw(node).encode(errors="replace")
+        self.node = self._near = node
+        self._text = page.dom.raw(node)
+        # Bytes are several times as quick to fold and to search. Leaving out all but ASCII drops what is invisible.
+        self._whole = self._text.encode("ascii", "ignore")
         self._folded = self._whole.lower()
-        self._beyond_ascii = self._whole.translate(None, _ASCII).decode()
-        self._has_invisible = any(map(self._beyond_ascii.__contains__, INVISIBLE))
 
     def named(self, label: str) -> Iterator[Node]:
         first = None
-        is_spelt_in_ascii = label.isascii() and not any(map(self._beyond_ascii.__contains__, _other_spellings(label)))
-        if label and is_spelt_in_ascii and not self._has_invisible:
+        if label and label.isascii() and not any(map(self._text.__contains__, _other_spellings(label))):
             start, end = _first_place(label, self._folded)
             if start < 0:
                 return
@@ -83,10 +85,17 @@ class _Texts:
         dom = self._dom
         written = self._whole[start : end + self._whole.startswith(b":", end)]
         spelt = written.decode()
-        if key(spelt) != label or self._whole.find(written, start + 1) >= 0:
+        if key(spelt) != label or _find(self._whole, written, start + 1) >= 0:
             return None
-        element = dom.with_text(self.node, spelt)
-        texts = [] if element is None else list(dom.texts(element))
+        element = dom.with_text(self._near, spelt)
+        if element is None and self._near is not self.node:
+            element = dom.with_text(self.node, spelt)
+        if element is None:
+            return None
+        # Labels tend to stand together, as in the rows of one table, so the next is first sought there.
+        row = dom.parent(element)
+        self._near = row if row is self.node else dom.parent(row)
+        texts = list(dom.texts(element))
         return texts[0] if len(texts) == 1 else None
 
     def _batches(self) -> Iterator[_Batch]:
@@ -104,9 +113,11 @@ class _Texts:
     def _batch(self, texts: Iterable[Node]) -> _Batch:
         nodes = list(islice(texts, _BATCH))
         folded = list(map(str.casefold, map(self._dom.raw, nodes)))
-        if self._has_invisible:
+        joined = "".join(folded)
+        if any(map(joined.__contains__, INVISIBLE)):
             folded = [text.translate(_WITHOUT_INVISIBLE) for text in folded]
-        return _Batch(nodes, "".join(folded), list(accumulate(map(len, folded))))
+            joined = "".join(folded)
+        return _Batch(nodes, joined, list(accumulate(map(len, folded))))
 
 
 @lru_cache(maxsize=1024)
@@ -116,9 +127,10 @@ def _other_spellings(label: str) -> str:
 
 
 def _first_place(label: str, folded: bytes) -> tuple[int, int]:
+    """Nothing may be left between the label's words, if a no-break space stood there."""
     words = label.encode().split()
-    start = folded.find(words[0])
+    start = _find(folded, words[0])
     if start < 0 or folded.startswith(label.encode(), start):
         return start, start + len(label)
-    found = re.compile(rb"[\s\x1c-\x1f\x80-\xff]+".join(map(re.escape, words))).search(folded, start)
+    found = re.compile(rb"[\s\x1c-\x1f]*".join(map(re.escape, words))).search(folded, start)
     return found.span() if found else (-1, -1)

@@ -24,6 +24,7 @@ _TINY_PAGE = 16_384
 _ENOUGH_ELEMENTS = XPath(f"/descendant::*[{MAX_DEPTH}]")
 # A node that is held takes over 100 bytes. Up to this length, a list is worth that for its speed.
 _LONG_LIST = 16_384
+bytes(2**22)  # Once glibc has freed so large a block, it keeps a tree's memory for the next page, which saves time.
 
 
 def _one_by_one(node: Node) -> Iterable[Node]:
@@ -58,8 +59,7 @@ def parse(markup: str | bytes, encoding: str | None, /) -> tuple[Node, Node, str
     for template in document.find_all("template"):
         if template.namespace is not turbohtml.Namespace.HTML:
             continue
-        host = template.parent
-        if is_shadow_root(template.attr("shadowrootmode")) and type(host) is Element:
+        if is_shadow_root(template.attr("shadowrootmode")) and type(host := template.parent) is Element:
             host.extend([node for content in template for node in content])
             template.extract()
             has_shadow_roots = True
