@@ -157,7 +157,7 @@ def test_a_pattern_tells_a_captured_node_from_the_ignored_before_it(calls):
 def test_a_pattern_passes_over_an_ignored_label(calls):
     calls.open("<p>By: <br>Ann<p>By: <br>Bo")
     calls.edit("pattern", node=calls.node("p"), roles={})
-    assert calls.result == {"items": [{"by": "Ann"}, {"by": "Bo"}]}
+    assert calls.result == {"items": [{"author": "Ann"}, {"author": "Bo"}]}
 
 
 def test_a_postback_as_the_next_page(calls, site):

@@ -8,9 +8,10 @@ from .fields import field_rules, matches, next_page_rules
 from .layout import are_alike, is_record, wider_items
 from .lists import RecordList, item_paths, list_rules, record_lists
 from .marks import Click
-from .names import list_name, value_names
-from .shown import SORT_KEYS, hides_text, shows_sort_key, text_key
+from .names import list_name, plural_name, value_names
+from .shown import SORT_KEYS, hides_text, look_alikes, shows_sort_key, text_key
 from .templates import are_facts, are_sections
+from .value_labels import is_surely_label, leading_label
 
 __all__ = [
     "SORT_KEYS",
@@ -22,12 +23,16 @@ __all__ = [
     "field_rules",
     "hides_text",
     "is_record",
+    "is_surely_label",
     "item_paths",
     "json_queries",
+    "leading_label",
     "list_name",
     "list_rules",
+    "look_alikes",
     "matches",
     "next_page_rules",
+    "plural_name",
     "record_lists",
     "shows_sort_key",
     "text_key",

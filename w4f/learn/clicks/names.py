@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 
 from ...runtime.engines import BLOCKS, Node
 from ...runtime.extract import labels
@@ -12,38 +12,36 @@ from ...runtime.page import Page
 from .. import naming
 from ..pages.page_index import PageIndex
 from ..pages.repeats import HEADINGS, similar_siblings
-from ..pages.selectors import STYLE_WORDS, looks_generated
-from ..pages.texts import FREE_KINDS, QUALIFIERS, value_kind, words
+from ..pages.texts import FREE_KINDS, QUALIFIERS, value_kind, without_spaces, words
+from .markup_names import FIELD_WORDS, RECORD_WORDS, identifiers, known_names, plain_name, plain_names
 from .shown import STRUCK_TAGS, broad_kind, look_alikes
 from .tables import TableCell, cell_around
-from .value_labels import label_of
+from .value_labels import label_of, leading_label, unmarked_label
 
-# The usual names of fields and of records. One of these in a class says more than the rest of it.
-_FIELD_WORDS = words(
-    "title name headline subtitle author byline creator publisher brand company category genre tag price amount "
-    "currency salary date time year duration description summary excerpt snippet caption rating score availability "
-    "stock quantity unit sku isbn address location city country phone email website ingredient instruction direction "
-    "step serving"
-)
-_RECORD_WORDS = words(
-    "product article post story book film movie quote review comment job offer listing result event recipe step "
-    "ingredient instruction thread topic member person course hotel store slide"
-)
-# What a class says of an element's place in the layout, or of its being part of something.
-_FILLER_WORDS = STYLE_WORDS | words(
-    "area base body breadcrumb card cell content data detail element entry field group holder info inside item js "
-    "label link list main meta page pod primary secondary section tile txt unstyled value widget wp"
-)
 _ADDRESS_NAMES = {"mailto:": "email", "tel:": "phone"}
-_TAG_NAMES = {"dt": "term", "dd": "description"}
-_FORMS = {"url": r"(?:https?://|www\.)\S+", "phone": r"(?:\+\d+|\(\d+\))(?:[ -]?\d){6,}"}
-# A label, a heading or a class of more words is a phrase, or a path through the page's components.
+_TAG_NAMES = {"dt": "term", "dd": "description", "blockquote": "quote"}
+# The forms that leave no doubt, and those that a class may know better.
+_SURE_FORMS = {"phone": r"(?:\+\d+|\(\d+\))(?:[ -]?\d){6,}", "email": r"[^\s@]+@[^\s@]+\.\w+"}
+_FORMS = {"url": r"(?:https?://|www\.)\S+", "date": r"(?:\d+|an?) \w+ ago", "time": r"\d\d?:\d\d ?(?i:[ap]m)"}
+# What stands before an author's name. A thing that is "sold by" someone has no author.
+_BYLINE = re.compile(r"(?:^|[^\w\s]|\d|\b(?:written|posted|created|submitted|started|words|story|recipe))\s*\bby ?:?$")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_TITLE_NAMES = ("title", "name", "headline")
+# The names that are known to have a plural. Any other may be a word of another language.
+_COUNTABLE = (FIELD_WORDS | RECORD_WORDS) - words("availability stock method") | words(
+    "actor artist colour color director editor feature image keyword language link number option size skill star url "
+    "value writer"
+)
+# A label or a heading of more words is a phrase.
 _MAX_WORDS = 3
-_SHORTEST_WORD = 3
 # A page may have one table twice, for narrow and for wide screens.
 _MIN_CARDS = 3
 # An element that has only so many characters more than a value is still about that value.
 _LENGTH_OF_A_LABEL = 30
+# No person's name is longer, and a record's text that is longer describes it.
+_LONGEST_NAME = 60
+# So many of the places that have the same words are looked at.
+_MAX_COMPARED = 30
 # How many levels out a label or a class names a value, and a known word the item of a list.
 _NEAR_LEVELS, _LIST_LEVELS = 3, 6
 
@@ -60,6 +58,8 @@ def value_names(page: Page, node: Node, *, in_record: bool = False) -> Iterator[
         yield ("label", "value")[cell.position]
     else:
         yield from filter(None, map(naming.field_name, _descriptions(index, node, in_record)))
+    if cell and cell.table.header:
+        return
     if cell and in_record:
         yield naming.column_name("", cell.position)
     yield naming.field_name(broad_kind(index.text(node)))
@@ -68,15 +68,25 @@ def value_names(page: Page, node: Node, *, in_record: bool = False) -> Iterator[
 def list_name(page: Page, item: Node) -> str:
     """A name for the list of records that has this item: `products` for the class `product-card`."""
     index = PageIndex.of(page)
-    if page.format == "xml" or index.dom.tag(item) == "tr":
+    if page.format == "xml":
         return naming.list_name(index, item)
-    names = _identifiers(index, list(islice(index.ancestors_or_self(index.element(item)), _NEAR_LEVELS)))
+    names = identifiers(index, list(islice(index.ancestors_or_self(index.element(item)), _NEAR_LEVELS)))
     # A class that the last item lacks, such as `pinned`, names only some of them.
     last = similar_siblings(index, index.element(item))[-1:]
-    own, shared = _identifiers(index, [index.element(item)]), _identifiers(index, last)
+    own, shared = identifiers(index, [index.element(item)]), identifiers(index, last)
     names = [parts for parts in names if parts in shared or parts not in own]
-    known = (word for parts in names for word in reversed(parts) if words(word) & _RECORD_WORDS)
-    return naming.plural(next(known, "") or next(filter(None, map(_plain_name, names)), "item"))
+    known = next((word for parts in names for word in reversed(parts) if words(word) & RECORD_WORDS), "")
+    if index.dom.tag(item) == "tr":
+        return naming.plural(known or "row")
+    # An element around the items names them only by a plural, as `teas` does.
+    plain = (plain_name(parts) for parts in names if parts in own or parts[-1].endswith("s"))
+    return naming.plural(known or next((name for name in plain if name.isalpha()), "item"))
+
+
+def plural_name(name: str) -> str:
+    """The name for a list of values that are each called `name`."""
+    last = name.rpartition("_")[2]
+    return naming.plural(name) if last in _COUNTABLE else name
 
 
 def name_as_hint(page: Page, node: Node, name: str) -> str:
@@ -85,9 +95,9 @@ def name_as_hint(page: Page, node: Node, name: str) -> str:
     A name that was made of a label or a class is no evidence for that label or class.
     """
     index, parts = PageIndex.of(page), name.split("_")
-    if not words(name) <= _FIELD_WORDS and name in value_names(page, node):
-        parts = [word for word in parts if words(word) & _FIELD_WORDS]
-    names = _identifiers(index, [each for group in _holders(index, node) for each in group])
+    if not words(name) <= FIELD_WORDS and any(name in (each, plural_name(each)) for each in value_names(page, node)):
+        parts = [word for word in parts if words(word) & FIELD_WORDS]
+    names = identifiers(index, [each for group in _holders(index, node) for each in group])
     return "_".join([*parts, *(word for each in names for word in each if words(word) & QUALIFIERS)])
 
 
@@ -101,34 +111,127 @@ def _holders(index: PageIndex, node: Node) -> tuple[list[Node], list[Node]]:
 def _descriptions(index: PageIndex, node: Node, in_record: bool) -> Iterator[str]:
     """The texts that say what a node is, most reliable first."""
     own, near = _holders(index, node)
-    outer = list(islice(index.ancestors_or_self(own[-1]), _LIST_LEVELS))
-    label, kind = label_of(index, node, in_record=in_record), value_kind(index.text(node))
+    text, label = index.text(node), _label(index, node, in_record)
+    kind, unmarked = value_kind(text), unmarked_label(index, node, in_record=in_record)
     if in_record:
         yield _role_header(index, node)
+    if _is_author(index, node, own):
+        yield "author"
+    if not in_record and _is_main_heading(index, text):
+        yield "title"
     if len(label.split()) <= _MAX_WORDS:
         yield label
-    if any(index.dom.tag(each) in HEADINGS for each in (*own, *outer[:_NEAR_LEVELS])):
-        yield "title"
-    known = list(filter(None, map(_known_name, _identifiers(index, own))))
-    if any(index.dom.tag(each) in STRUCK_TAGS for each in own) or ["old"] in _identifiers(index, own):
-        yield from (f"old_{each}" for each in known if not words(each) & QUALIFIERS)
-    yield from (each for each in map(_known_name, _identifiers(index, own + near)) if words(each) & QUALIFIERS)
-    yield from known
+    yield from (name for name, form in _SURE_FORMS.items() if re.fullmatch(form, text))
+    if words(unmarked) & FIELD_WORDS and not known_names(index, own):
+        yield unmarked
+    yield from _usual_names(index, node, own, near)
     yield from _link_names(index, own)
     if not in_record:
-        yield _heading_above(index, own[0])
-        if any(index.dom.tag(each) == "li" for each in (*own, *near)):
-            yield from map(_known_name, _identifiers(index, outer))
-    yield from (name for name, form in _FORMS.items() if re.fullmatch(form, index.text(node)))
-    if kind == "price":
-        yield kind
-    yield from map(_plain_name, _identifiers(index, own))
-    yield from map(_known_name, _identifiers(index, near))
+        yield from _section_names(index, own, near)
+    yield from (name for name, form in _FORMS.items() if re.fullmatch(form, text))
+    if kind in ("price", "date") or any(index.dom.tag(each) == "time" for each in own):
+        yield "price" if kind == "price" else "date"
+    yield unmarked
+    if in_record and cell_around(index.page, node) is None and _is_main_link(index, own):
+        yield "title"
+    if kind != "long text":
+        yield from plain_names(index, own)
+    yield from known_names(index, near)
     yield label
+    yield _unit(index, text)
     if kind not in (*FREE_KINDS, "number", "code"):
         yield kind
-    yield from map(_plain_name, _identifiers(index, near))
     yield from (_TAG_NAMES.get(index.dom.tag(each), "") for each in own)
+    if len(text) <= _LONGEST_NAME:
+        yield from plain_names(index, near[:1])
+    elif in_record:
+        yield "description"
+
+
+def _label(index: PageIndex, node: Node, in_record: bool) -> str:
+    """A node's label, without the number of a step. What stands before a colon in a title is none."""
+    label = label_of(index, node, in_record=in_record)
+    if label and index.text(node).startswith(label) and not leading_label(index, node):
+        return ""
+    return _without_number(label)
+
+
+def _without_number(label: str) -> str:
+    """`Step` for "Step 1". The 13 of "ISBN 13" stays."""
+    return re.sub(r"^(\w+) \d\b[.:]?$", r"\1", label)
+
+
+def _usual_names(index: PageIndex, node: Node, own: list[Node], near: list[Node]) -> Iterator[str]:
+    """The usual names of fields that a node's tags and classes give it."""
+    known, around = known_names(index, own), known_names(index, near)
+    # A class of titles may give a paragraph its looks, and the `name` in an `author` is called after that.
+    if value_kind(index.text(node)) == "long text":
+        known = [name for name in known if name not in _TITLE_NAMES]
+    elif value_kind(index.text(node)) != "text":
+        known = [name for name in known if name != "description"]
+    if known[:1] == ["name"]:
+        yield from (name for name in known + around if name in ("author", "brand", "company", "publisher"))
+    if any(index.dom.tag(each) in STRUCK_TAGS for each in own) or ["old"] in identifiers(index, own):
+        yield from (f"old_{each}" for each in known if not words(each) & QUALIFIERS)
+    line = (*own, *islice(index.ancestors_or_self(own[-1]), _NEAR_LEVELS))
+    if any(index.dom.tag(each) in HEADINGS for each in line):
+        is_title = not known or not words(" ".join(known)).isdisjoint(_TITLE_NAMES)
+        if is_title and value_kind(index.text(node)) != "price":
+            yield "title"
+    yield from (name for name in known + around if words(name) & QUALIFIERS)
+    yield from known
+
+
+def _section_names(index: PageIndex, own: list[Node], near: list[Node]) -> Iterator[str]:
+    """What the heading and the classes of its part of the page call an item of a list, or a paragraph."""
+    yield _heading_above(index, own[0])
+    tags = {index.dom.tag(each) for each in (*own, *near)}
+    outer = islice(index.ancestors_or_self(own[-1]), _LIST_LEVELS)
+    # The classes of a whole article tell its categories and tags.
+    section = takewhile(lambda each: index.dom.tag(each) not in ("article", "main", "body"), outer)
+    for name in known_names(index, list(section)) if tags & {"li", "p", "tr"} else ():
+        if "li" in tags or words(name) & words("ingredient instruction direction step method description"):
+            yield name
+
+
+def _is_author(index: PageIndex, node: Node, own: list[Node]) -> bool:
+    if any("author" in (index.dom.attr(each, "rel") or "").split() for each in own):
+        return True
+    text, start = index.text(node), index.text_range(node).start
+    is_name = 0 < len(text) <= _LONGEST_NAME and value_kind(text) == "text" and not any(map(str.isdigit, text))
+    follows = start > 0 and _BYLINE.search(index.text(index.texts[start - 1]).lower())
+    return is_name and bool(follows or re.match(r"[Bb]y:? [A-Z]", text)) and index.dom.tag(own[-1]) not in HEADINGS[:1]
+
+
+def _is_main_heading(index: PageIndex, text: str) -> bool:
+    """Whether a text is that of the page's only `h1`, wherever it stands."""
+    headings = {index.text(each) for each in index.select(index.page.top, "h1")} - {""}
+    return headings == {text}
+
+
+def _is_main_link(index: PageIndex, own: list[Node]) -> bool:
+    """Whether a text is the longest link of the repeated element that it stands in."""
+    link = next((each for each in own if index.dom.tag(each) == "a"), None)
+    if link is None or value_kind(index.text(link)) != "text":
+        return False
+    outer = islice(index.ancestors_or_self(own[-1]), 1, _LIST_LEVELS)
+    item = next((each for each in outer if len(similar_siblings(index, each)) >= _MIN_CARDS), None)
+    if item is None or len(index.labelled.get(labels.key(index.text(link)), ())) >= _MIN_CARDS:
+        return False
+    return max(index.select(item, "a"), key=index.length) is link
+
+
+def _unit(index: PageIndex, text: str) -> str:
+    """The words after a number, as in "12 reviews", if they come again after another number."""
+    first, *others = (part.split() for part in _NUMBER.split(text)[1:] or [""])
+    if not first or not _NUMBER.match(text) or not first[0].isalpha() or re.match(r"(?:19|20)\d\d ", text):
+        return ""
+    if others:
+        return first[0] if all(each[:1] == first[:1] for each in others) else ""
+    unit = " ".join(first)
+    places = index.find(without_spaces(unit), index.page.root) if len(first) <= _MAX_WORDS else ()
+    texts = {index.text(each) for each in islice(places, _MAX_COMPARED)}
+    return unit if any(each != text and _NUMBER.sub("", each).strip() == unit for each in texts) else ""
 
 
 def _is_label_and_value(cell: TableCell) -> bool:
@@ -151,10 +254,10 @@ def _heading_above(index: PageIndex, element: Node) -> str:
     start = index.text_range(index.dom.parent(block) if index.dom.tag(block) == "li" else block).start
     around = islice(index.ancestors_or_self(index.texts[start - 1]), _NEAR_LEVELS) if start else ()
     heading = next((each for each in around if index.dom.tag(each) in HEADINGS[1:]), None)
-    text = "" if heading is None else index.text(heading)
+    text = "" if heading is None else _without_number(index.text(heading))
     # Any other heading may be the title of a card.
     return (
-        text if len(text.split()) <= _MAX_WORDS and (words(text) & _FIELD_WORDS or index.dom.tag(block) == "li") else ""
+        text if len(text.split()) <= _MAX_WORDS and (words(text) & FIELD_WORDS or index.dom.tag(block) == "li") else ""
     )
 
 
@@ -176,34 +279,12 @@ def _link_names(index: PageIndex, elements: Sequence[Node]) -> Iterator[str]:
     for address in filter(None, (index.dom.attr(each, "href") for each in elements)):
         yield from (name for start, name in _ADDRESS_NAMES.items() if address.startswith(start))
         folders = address.rstrip("/").split("/")[:-1]
-        yield from (each for each in folders[-1:] if each.isalpha() and words(each) & _FIELD_WORDS)
-
-
-def _identifiers(index: PageIndex, elements: Sequence[Node]) -> list[list[str]]:
-    """The words of each name that the page's author gave these elements."""
-    values = (index.dom.attr(each, attribute) or "" for each in elements for attribute in ("itemprop", "class", "id"))
-    names = (name for value in values for name in value.split() if not looks_generated(name))
-    return [naming.field_name(name).split("_") for name in names]
-
-
-def _known_name(parts: list[str]) -> str:
-    """The usual name of a field in an identifier, with what qualifies it: `old_price` for `tile-old-price-box`."""
-    kept = [word for word in parts if words(word) & (_FIELD_WORDS | QUALIFIERS)]
-    return "_".join(dict.fromkeys(kept)) if words(" ".join(kept)) & _FIELD_WORDS else ""
-
-
-def _plain_name(parts: list[str]) -> str:
-    """An identifier without its prefix and its words for the layout, unless it is long or about the looks."""
-    kept = [
-        word for word in parts if len(word) >= _SHORTEST_WORD and words(word).isdisjoint(_FILLER_WORDS | _RECORD_WORDS)
-    ]
-    is_style = any(words(word) & STYLE_WORDS for word in parts[:-1])
-    return "_".join(kept) if len(parts) <= _MAX_WORDS and not is_style and all(map(str.isalpha, kept)) else ""
+        yield from (each for each in folders[-1:] if each.isalpha() and words(each) & FIELD_WORDS)
 
 
 def _xml_names(index: PageIndex, node: Node) -> Iterator[str]:
     """An element's tag. The `name` in an `author` is called after that."""
     own, *outer = (naming.field_name(index.dom.tag(each)) for each in index.ancestors_or_self(index.element(node)))
-    if own == "name" and outer and outer[0] in _FIELD_WORDS:
+    if own == "name" and outer and outer[0] in FIELD_WORDS:
         yield outer[0]
     yield from filter(None, [own])
