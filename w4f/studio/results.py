@@ -22,6 +22,7 @@ from .draft import Draft, FieldEntry, Hit, Run, choice_of
 from .editing import learning, offers, patterns
 from .editing.context import EditContext
 from .editing.fields import leaf_type, match_of
+from .editing.further_values import further_value
 from .editing.proposals import is_proposable
 from .editing.selections import selectable_text
 from .editing.teachings import is_teachable
@@ -87,6 +88,7 @@ def results(context: EditContext) -> dict[str, Any]:
         {
             **_field(context, entry, run.hits[names] if run else [], fills.texts(names)),
             "fill": fills.of(names) if context.page else None,
+            "further": further_value(context, entry) if run else None,
             "span": list(map(offset, entry.field.span)),
         }
         for names, entry in context.entries.items()
@@ -105,13 +107,20 @@ def candidates(context: EditContext, entry: FieldEntry) -> Iterator[dict[str, An
     trials = (learning.with_paths(context, entry, paths) for paths in others if paths != entry.paths)
     seen = set()
     for trial in chain([context], learning.consistent_trials(trials, entry.names, marks)):
-        if (paths := trial.entry(entry.names).paths) in seen:
+        paths, hits = trial.entry(entry.names).paths, trial.hits(entry.names)
+        key = _gist(show(choice_of(paths))), tuple(hit.text for hit in hits)
+        if key in seen:
             continue
-        seen.add(paths)
-        hits = trial.hits(entry.names)
+        seen.add(key)
         values = [trial.run().at(hit.position) for hit in hits[:3] if not entry.fork]
         texts = [shorten(each, 40) for each in values if isinstance(each, str)]
         yield {"path": show(choice_of(paths)), "found": len(hits), "values": texts}
+
+
+def _gist(rule: str) -> str:
+    """A rule without what only spells it otherwise: a last `.pcdata`, a second `css`, and the tag before a class."""
+    joined = rule.replace(".pcdata.txt", ".txt").replace('").css("', " ")
+    return re.sub(r'(?<=css\(")\w+(?=[.#])', "", joined)
 
 
 def cell(value: object, limit: int | None = MAX_CELL) -> dict[str, Any]:

@@ -32,16 +32,23 @@ class ActionResult:
 
 
 def add(context: EditContext, params: Params) -> ActionResult:
-    """Adds a field for a node, or for a part of its text. Without a `type`, it has that of its take."""
+    """Adds a field for a node, or for a `part` of its text, or for what follows its `label`.
+
+    Without a `type`, it has that of its take.
+    """
     take, above = params["take"], tuple(params.get("within") or ())
     names = (*above, fields.checked_name(params["name"], context.siblings(above)).text)
     detail = n.Text(params["detail"]) if params.get("detail") else None
     type_ = n.Type(params["type"], (), detail) if params.get("type") else takes.type_for(take)
-    node = _node(context, params)
-    context = _with_field(context, names, type_, node, takes.value_for(take), copies=not params.get("part"))
+    node, is_whole = _node(context, params), not (params.get("part") or params.get("label"))
+    context = _with_field(context, names, type_, node, takes.value_for(take), copies=is_whole)
     result = ActionResult(context, names, _note_of_copy(context, names))
     if params.get("part") and take in takes.TEXTS and not context.draft.broken:
         result = part(context, {**params, "names": names})
+    elif params.get("label") and not context.draft.broken:
+        result = ActionResult(
+            _with_match(context, context.entry(names), selections.after_label(params["label"])), names
+        )
     return replace(result, context=examples.without_hidden_text(result.context, names))
 
 
@@ -51,6 +58,9 @@ def teach(context: EditContext, params: Params) -> ActionResult:
     names = entry.names
     if isinstance(context.tree, JsonTree):
         return ActionResult(*json_examples.teach(context, entry, node, params["how"]))
+    if params["how"] != "reject" and selections.has_other_label(entry, context.tree.text(node)):
+        result = teach(_with_match(context, entry, ""), params)
+        return replace(result, extra={"note": "This text has another label, so the field now takes whole texts."})
     match params["how"]:
         case "records":
             context, names = examples.make_records(context, entry, node)
@@ -60,7 +70,20 @@ def teach(context: EditContext, params: Params) -> ActionResult:
             context = examples.replace_example(context, entry, node)
         case how:
             context = examples.add_example(context, entry, node, entry.many or how == "list")
+            if how == "list" and not entry.many and not context.draft.broken:
+                context, names = _with_plural_name(context, entry)
     return ActionResult(examples.without_hidden_text(context, names), names, _note_of_copy(context, names))
+
+
+def _with_plural_name(context: EditContext, single: FieldEntry) -> tuple[EditContext, Names]:
+    """Calls a field that has become a list by its plural, unless the user has typed its name."""
+    names, take = single.names, fields.take_of(single) or "text"
+    plural, marks = clicks.plural_name(names[-1]), learning.valid_marks(context, context.entry(names))
+    clicked = ((context.trees[mark.page], mark.node) for mark in marks[:1])
+    offered = [fields.name_for(tree, tree.node(at), take, in_record=len(names) > 1) for tree, at in clicked]
+    if names[-1] not in offered or plural in context.siblings(names[:-1]):
+        return context, names
+    return change(context, {"names": names, "to": plural}).context, (*names[:-1], plural)
 
 
 def _note_of_copy(context: EditContext, names: Names) -> dict[str, str]:

@@ -19,6 +19,8 @@ from . import takes
 
 CLICK = n.Value("click")
 PLAIN = n.Operator("plain")
+# These keys of JSON say nothing without that of their object, as in `price.amount`.
+_BARE_KEYS = ("value", "amount", "count", "total", "text")
 
 
 def checked_name(name: str, used: Container[str]) -> n.Name:
@@ -37,6 +39,8 @@ def name_for(tree: Tree, node: Node, take: str = "text", used: Container[str] = 
         keys = [name for key in tree.json_path(node) if isinstance(key, str) and (name := naming.field_name(key))]
         # A second `name` is called after the object that holds it.
         names = [keys[-1], "_".join(keys[-2:])] if keys else ["value"]
+        if names[0] in _BARE_KEYS and all(isinstance(key, str) for key in tree.json_path(node)[-2:]):
+            names.reverse()
         return next((name for name in names if name not in used), python_names.unused(names[0], used))
     names = list(clicks.value_names(tree.page, node, in_record=in_record))
     if take in ("link", "image"):

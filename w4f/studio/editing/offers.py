@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from ...learn import clicks
 from ...learn.induce.induction import NOTATIONS
 from ...learn.pages.page_index import PageIndex
 from ...learn.pages.texts import words
@@ -16,7 +17,7 @@ from ...runtime.engines import TEXT, Node
 from ...runtime.extract.labels import COLONS
 from ..draft import FieldEntry, Hit, Names
 from ..trees import JsonTree, Tree
-from . import fields, json_examples, takes
+from . import fields, json_examples, selections, takes
 from .context import EditContext
 
 _MAX_VALUE = 200
@@ -45,6 +46,8 @@ def for_node(context: EditContext, node: Node, within: Names, part: str) -> dict
             "value": shorten(value, _MAX_VALUE),
             "types": types_reading(context, [text]) if takes.type_for(take).name == "str" and text else [],
         }
+        if take in takes.TEXTS and not part:
+            offers[take]["unlabelled"] = _unlabelled(context, node, value, bool(within))
     card = {"takes": offers, "take": takes.default_take(tree, node), "fullText": full_text, "type": "str"}
     if isinstance(tree, JsonTree):
         card["noField"] = json_examples.why_no_field(node)
@@ -53,6 +56,20 @@ def for_node(context: EditContext, node: Node, within: Names, part: str) -> dict
             types = ["int", "Decimal"] if own == "int" else [own]
             offers["text"]["types"] = [{"type": each, "detail": None} for each in types]
     return card
+
+
+def _unlabelled(context: EditContext, node: Node, text: str, in_record: bool) -> dict[str, Any] | None:
+    """What the card offers for a text such as "Weight: 2 kg" without its label, and whether that is the default."""
+    label = selections.leading_label(context.tree, node)
+    if not label or not text.startswith(label):
+        return None
+    value = text.removeprefix(label).strip()
+    return {
+        "label": label,
+        "value": shorten(value, _MAX_VALUE),
+        "types": types_reading(context, [value]),
+        "default": clicks.is_surely_label(PageIndex.of(context.tree.page), node, label, in_record=in_record),
+    }
 
 
 def _follows_label(tree: Tree, node: Node, text: str) -> bool:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from ...learn import clicks
+from ...learn.pages.page_index import PageIndex
 from ...proof.glimpses import shorten
 from ...runtime.engines import Node
 from ...runtime.extract.regexes import TimedRegex
@@ -13,9 +15,10 @@ from ..draft import FieldEntry, Hit
 from ..errors import Refusal
 from ..trees import Tree
 from .context import EditContext
-from .fields import take_of
+from .fields import match_of, take_of
 
 _OFFERS_PER_STYLE = 2
+_AFTER_LABEL = r":\s*(.+)"
 
 
 def selection_offsets(text: str, part: Sequence[int]) -> tuple[int, int] | None:
@@ -32,6 +35,24 @@ def selection_offsets(text: str, part: Sequence[int]) -> tuple[int, int] | None:
 def selectable_text(tree: Tree, entry: FieldEntry, hit: Hit) -> str:
     """The text in which the user selects. A label's value leaves out its colon, and may go on beyond it."""
     return tree.text(hit.node) if take_of(entry) == "text" else hit.text
+
+
+def leading_label(tree: Tree, node: Node) -> str:
+    """The label with which a text of HTML begins, with its colon. May be empty."""
+    return clicks.leading_label(PageIndex.of(tree.page), node) if tree.page.format == "html" else ""
+
+
+def after_label(label: str) -> str:
+    """The regex for all that follows a label at the start of a text."""
+    return "^" + re.escape(label.removesuffix(":")).replace("\\ ", " ") + _AFTER_LABEL
+
+
+def has_other_label(entry: FieldEntry, text: str) -> bool:
+    """Whether a field takes what follows a label, and this text lacks that label."""
+    regex = match_of(entry)
+    if regex is None or not (regex.pattern.startswith("^") and regex.pattern.endswith(_AFTER_LABEL)):
+        return False
+    return not TimedRegex(regex.pattern).first(text)
 
 
 def offer_regexes(context: EditContext, entry: FieldEntry, node: Node, part: Sequence[int]) -> list[dict[str, Any]]:

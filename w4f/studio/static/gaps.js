@@ -23,6 +23,7 @@ export function fillPills(field) {
   return [
     own,
     samples[1] > 1 && h("span.pill.samples", { class: look(...samples), title }, icon("file"), samples.join("/")),
+    field.further && h("span.pill.gaps", { title: "Takes one value where the page has several" }, "+"),
   ];
 }
 
@@ -48,6 +49,22 @@ export function fillNotice(field, makeOptional) {
       ),
     ),
   ];
+}
+
+/** Points at a value that stands beside the field's own, and that only a list would take. */
+export function furtherNotice({ names, further }) {
+  if (!further) return null;
+  const show = () => showGap({ ...further, position: [] });
+  const makeList = async () => {
+    await show();
+    await edit("teach", { names, node: further.node, how: "list" });
+  };
+  return h(
+    ".gap",
+    { role: "status" },
+    h("p", null, h("b", null, "Takes one of several"), ", and not ", h("i", null, further.text), " in ", placeName(further), "."),
+    h(".line", null, button("Show it", show), button("Make it a list", makeList)),
+  );
 }
 
 /**
@@ -80,6 +97,7 @@ export async function settleGaps(anyway) {
 }
 
 const pageOf = (gap) => state.pages.find((each) => each.id === gap.page);
+const placeName = (gap) => (gap.page === state.page ? "this page" : h("i", null, pageOf(gap)?.title));
 const missing = ({ records, gaps }) => ofAll(gaps, records ? "record" : "sample");
 
 function remedy({ names }) {
@@ -89,8 +107,7 @@ function remedy({ names }) {
 
 function example({ records, gap }) {
   const record = gap.text ? h("i", null, gap.text) : `number ${gap.position.at(-1) + 1}`;
-  const place = gap.page === state.page ? "this page" : h("i", null, pageOf(gap)?.title);
-  return [", such as ", records && [record, " in "], place, "."];
+  return [", such as ", records && [record, " in "], placeName(gap), "."];
 }
 
 async function showGap(gap) {

@@ -54,9 +54,12 @@ function focusOn(control) {
 
 function draw(picked, facts, choice) {
   const { node, part } = picked;
-  const taken = facts.takes[choice.take];
+  const { unlabelled } = facts.takes[choice.take];
+  const isUnlabelled = unlabelled && (choice.isUnlabelled ?? unlabelled.default);
+  const taken = { ...facts.takes[choice.take], ...(isUnlabelled && unlabelled) };
   const isPart = part && isTextTake(choice.take);
-  const value = isPart ? [facts.part[0], h("mark", null, facts.part[1]), facts.part[2]] : taken.value;
+  const marked = isPart ? facts.part : isUnlabelled && [`${taken.label} `, taken.value, ""];
+  const value = marked ? [marked[0], h("mark", null, marked[1]), marked[2]] : taken.value;
   const owner = facts.teachings.find(({ how, names }) => how === "reject" && !isRecord(names));
   const top = [
     h(
@@ -89,7 +92,7 @@ function draw(picked, facts, choice) {
     () => {
       const within = choice.within ? facts.within : null;
       const type = types.find((each) => each.type === choice.type);
-      return act("add", { node, part, name: name.value, take: choice.take, within, ...type });
+      return act("add", { node, part, label: taken.label, name: name.value, take: choice.take, within, ...type });
     },
     { class: isTaught || leadsOn ? "" : "primary" },
   );
@@ -106,6 +109,8 @@ function draw(picked, facts, choice) {
     h(".line", null, name, add),
     takeRows(Object.keys(facts.takes), choice.take, (take) => change({ take, type: "str" })),
     types.length > 0 && choiceRow("Read as", typeOptions, choice.type, (type) => change({ type })),
+    unlabelled &&
+      checkbox(`Without “${unlabelled.label}”`, isUnlabelled, (on) => change({ isUnlabelled: on, type: "str" })),
     facts.within &&
       checkbox(["From each of the ", h("b", null, facts.within.at(-1))], choice.within, (on) => (choice.within = on)),
   ];

@@ -59,16 +59,24 @@ function draw() {
     $("results"),
     header,
     hasSwitch && h(".switch", null, segments("Table", choices, table.name, choose)),
-    problem && h("p.problem", { role: "alert" }, icon("warning"), h("span", null, problem)),
+    problem && h("p.problem", { role: "alert" }, icon("warning"), h("span", null, withRows(problem))),
     h(".scroll", { onscroll: (event) => drawMore(event.target, table) }, body(table)),
   );
   bringIntoView($("results"), ".switch [aria-pressed=true]");
 }
 
+/** A message counts a list's items from 0, and a table its rows from 1: `teas[0].price` is "price in row 1 of teas". */
+function withRows(message) {
+  const isTable = (name) => state.shown.tables.some((table) => table.name === name);
+  return message.replace(/(?<![\w.])([\p{L}\d_-]+)\[(\d+)\]\.([\p{L}\d_-]+(?:\[\d+\])?)/gu, (place, list, at, field) =>
+    isTable(list) ? `${field} in row ${Number(at) + 1} of ${list}` : place,
+  );
+}
+
 /** A page that gives no result has nothing to download, until its gaps are settled. */
 async function download(table) {
   if (state.shown.problem && !(await settleGaps())) return;
-  if (state.shown.problem) throw new Error(`This page gives no result to download: ${state.shown.problem}`);
+  if (state.shown.problem) throw new Error(`This page gives no result to download: ${withRows(state.shown.problem)}`);
   offerDownloads($("download"), view, table);
 }
 

@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { $, button, checkbox, count, debounced, entryBox, guarded, h, labelled, onEnter, refill, select } from "./dom.js";
-import { fillNotice } from "./gaps.js";
+import { fillNotice, furtherNotice } from "./gaps.js";
 import { paintLine } from "./highlight.js";
 import { letters } from "./nodes.js";
 import { openLink } from "./opener.js";
@@ -59,6 +59,7 @@ export function settings(shown) {
         button("", remove, { icon: "trash", title: "Remove this field" }),
       ),
       fillNotice(field, () => change(field, { required: false })),
+      furtherNotice(field),
       field.shape === "value" ? valueSettings(field) : field.many && required(field),
     ),
     field.shape === "pattern" && patternSettings(field),
