@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 TEAS = """<h1>Teas</h1>
 <div class=tea><h2>Mint</h2><p class=weight>Weight (net): 50</p><p><a class=tag href=/t/1>mild</a></p></div>
 <div class=tea><h2>Sage</h2><p class=weight>Weight (net): 80</p>
-  <p><a class=tag href=/t/2>dry</a>, <a class=tag href=/t/3>loose</a></p></div>
+  <p><a class=tag href=/t/2>dry</a> <i>|</i> <a class=tag href=/t/3>loose</a></p></div>
 <div class=tea><h2>Rose</h2><p class=weight>Weight (net): 20</p><p></p></div>"""
 
 

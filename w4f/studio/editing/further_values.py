@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -64,9 +65,12 @@ def _next_of_its_sort(tree: Tree, node: Node) -> Node | None:
     element = other = clicks.look_alikes(tree.page, node)[-1]
     if dom.tag(element) in (TEXT, "td", "th"):
         return None
-    # A comma or an "and" may stand between them.
-    while (other := dom.next_sibling(other)) is not None and dom.tag(other).startswith("#"):
-        if len(tree.text(other).split()) > 1:
-            return None
-    is_same = other in tree.numbers and dom.tag(other) == dom.tag(element)
-    return other if is_same and dom.attr(other, "class") == dom.attr(element, "class") else None
+    while (other := dom.next_sibling(other)) is not None:
+        if other not in tree.numbers:
+            continue
+        if dom.tag(other) == dom.tag(element) and dom.attr(other, "class") == dom.attr(element, "class"):
+            return other
+        # A separator may stand between them, or a loose "and".
+        if len(re.findall(r"\w+", tree.text(other))) > (1 if dom.tag(other) == TEXT else 0):
+            break
+    return None
