@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import logging
 from collections.abc import Sequence
-from itertools import product
 from pathlib import Path
 
 from .clicking import sites, tables, times
@@ -15,14 +14,15 @@ PARTS = ("times", "swde", "modern", "tables")
 # A quick run takes one in so many sites or pages.
 _QUICK_STEP = 6
 _CORRECTIONS = (0, 1, 2)
-# Each site is taught twice, from different pages.
-_ROUNDS = 2
+# Each site is taught once from each of its first pages.
+_MAX_STARTS = 10
 
 
 def report_sites(name: str, folders: Sequence[Path], seed: int, *, verbose: bool) -> None:
     print("| set | names | fields | no correction | at most one | at most two |\n|---|---|--:|--:|--:|--:|")
     for label, types_names in (("typed", True), ("as offered", False)):
-        lessons = product(folders, range(seed, seed + _ROUNDS))
+        starts = {folder: min(len(list(folder.glob("*.htm*"))), _MAX_STARTS) for folder in folders}
+        lessons = ((folder, seed + at) for folder, count in starts.items() for at in range(count))
         results = [each for folder, own in lessons for each in sites.teach_site(folder, own, types_names=types_names)]
         judged = [each for each in results if each.pages]
         counts = [sum(each.is_right_after(most) for each in judged) for most in _CORRECTIONS]

@@ -321,3 +321,12 @@ def test_a_whole_text_fills_the_gap_of_a_shortened_one(calls):
     assert calls.result == {"title": "Home"}
     calls.show(page=first["id"])
     assert calls.result == {"title": "The long way round"}
+
+
+def test_a_place_is_not_given_up_for_one_that_differs_in_another_sample(calls):
+    page = "<h2 class=title>{}</h2><div><div><span>Club</span><span>{}</span></div></div>".format
+    other = calls.open(page("Early years", "Leeds"))
+    calls.open(page("Luton", "Luton"))
+    calls.accept("span", 1, name="side")
+    calls.show(page=other["id"])
+    assert calls.result == {"side": "Leeds"}

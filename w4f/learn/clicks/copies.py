@@ -6,8 +6,10 @@ pages, so the click counts as an example of the value, wherever the page shows i
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import islice
 from math import inf
+from statistics import fmean
 from typing import TypeAlias
 
 from ...runtime.engines import BLOCKS, Node
@@ -22,9 +24,11 @@ from .marks import MAX_RULES, ScopedNodes
 from .shown import is_shown, look_alikes, text_key
 
 _Place: TypeAlias = tuple[PageIndex, Node]
-# How much cheaper than the best rule for the clicked node itself one for another place must be: as a rule, and if there
-# is a reason to doubt the clicked place.
-_MARGIN, _DOUBTED_MARGIN = 1.0, 0.3
+# How much cheaper than the best rule for the clicked node itself one for another place must be: as a rule, if there is
+# a reason to doubt the clicked place, and if the two give different texts in another sample.
+_MARGIN, _DOUBTED_MARGIN, _DIFFERING_MARGIN = 1.0, 0.3, 2.0
+# What a place costs more at a page's end than at its start, and less if in the other samples a second one has its text.
+_LATE_COST, _AGREEMENT_BONUS = 1.0, 1.0
 # A shorter text, like a number, may stand in two places by chance.
 _SHORTEST = 4
 _MAX_PLACES = 50
@@ -40,29 +44,57 @@ def better_copy(
     if runner.context or not all(map(_is_telling, places)) or not any(map(_has_copy, places)):
         return None
     is_mention = any(map(_is_mention, places))
-    limit = own.cost if own else inf
-    if limit <= (_DOUBTED_MARGIN if is_mention or (own and own.elsewhere) else _MARGIN):
+    if own and own.cost <= (_DOUBTED_MARGIN if is_mention or own.elsewhere else _MARGIN):
         return None
-    for rule in _copy_rules(runner, goal, wanted, rejected):
-        is_doubted = is_mention or (own and _is_confirmed(rule, own))
-        if rule.cost + (_DOUBTED_MARGIN if is_doubted else _MARGIN) < limit:
-            return rule
-    return None
+    copies = {
+        rule: found for rule, found in _copy_rules(runner, goal, wanted, rejected) if _keys(found) != _keys(places)
+    }
+    rivals = [*copies, *filter(None, [own])]
+    costs = {rule: _cost(rule, found, rivals) for rule, found in copies.items()}
+    limit = _cost(own, places, rivals) if own else inf
+    better = (rule for rule in copies if not own or costs[rule] + _margin(rule, own, is_mention) < limit)
+    return min(better, key=costs.__getitem__, default=None)
 
 
-def _copy_rules(runner: RuleRunner, goal: Goal, wanted: ScopedNodes, rejected: ScopedNodes) -> list[LearnedRule]:
-    """Rules that read each clicked text from any node that shows it, and nothing where one is rejected."""
+def _copy_rules(
+    runner: RuleRunner, goal: Goal, wanted: ScopedNodes, rejected: ScopedNodes
+) -> list[tuple[LearnedRule, list[_Place]]]:
+    """For each place that shows the clicked texts, its best rule that reads nothing where a text is rejected."""
     cases = [Case(scope, (without_spaces(scope.index.text(nodes[-1])),)) for scope, nodes in wanted.items()]
     cases += [Case(scope, ()) for scope in rejected if scope not in wanted]
-    found = rules_for(runner, Goal(goal.name), cases)
-    plain = [rule for rule in found if len(rule.chains) == 1 and rule.text.endswith(".txt")][:MAX_RULES]
-    results = runner.run([rule.text for rule in plain], traced=True)
-    return [
-        rule
-        for rule in plain
-        if rule.text in results
-        and all(is_shown(scope.index.page, node) for scope in wanted for node in results[rule.text][scope].nodes)
-    ]
+    plain: dict[object, LearnedRule] = {}
+    for rule in rules_for(runner, Goal(goal.name), cases):
+        if len(rule.chains) == 1 and rule.text.endswith(".txt"):
+            plain.setdefault(rule.text if rule.place is None else rule.place, rule)
+    rules = {rule.text: rule for rule in islice(plain.values(), MAX_RULES)}
+    best: dict[tuple[Node, ...], tuple[LearnedRule, list[_Place]]] = {}
+    for text, results in runner.run(list(rules), traced=True).items():
+        found = [(scope.index, node) for scope in wanted for node in results[scope].nodes[:1]]
+        if len(found) == len(wanted) and all(is_shown(index.page, node) for index, node in found):
+            best.setdefault(_keys(found), (rules[text], found))
+    return list(best.values())
+
+
+def _keys(places: Sequence[_Place]) -> tuple[Node, ...]:
+    return tuple(text_key(index.page, node) for index, node in places)
+
+
+def _cost(rule: LearnedRule, places: Sequence[_Place], rivals: Sequence[LearnedRule]) -> float:
+    """A page gives its own facts early, and a text that two places have in every sample is no coincidence."""
+    lateness = fmean(index.number[node] / len(index.nodes) for index, node in places)
+    others = [each.elsewhere for each in rivals if each is not rule and len(each.elsewhere) == len(rule.elsewhere)]
+    agreed = [bool(text) and any(texts[at] == text for texts in others) for at, text in enumerate(rule.elsewhere)]
+    return rule.cost + _LATE_COST * lateness - _AGREEMENT_BONUS * fmean(agreed or [0])
+
+
+def _margin(copy: LearnedRule, own: LearnedRule, is_mention: bool) -> float:
+    if is_mention or _is_confirmed(copy, own):
+        return _DOUBTED_MARGIN
+    differs = any(clicked and text != clicked for text, clicked in zip(copy.elsewhere, own.elsewhere, strict=False))
+    if not differs:
+        return _MARGIN
+    # A label that the other samples have too shows that the clicked text is a fact of its own.
+    return inf if own.text.startswith("after(") else _DIFFERING_MARGIN
 
 
 def _is_confirmed(copy: LearnedRule, own: LearnedRule) -> bool:
