@@ -102,7 +102,7 @@ def test_a_list_of_links_ends_before_a_link_of_another_sort(calls):
       <div>With: <a href=/name/3>Cy</a>, <a href=/name/4>Di</a></div>""")
     calls.accept("a", 0)
     calls.accept("a", 1)
-    assert calls.result == {"by": ["Ann", "Bo"]}
+    assert calls.result == {"authors": ["Ann", "Bo"]}
 
 
 def test_a_list_can_have_items_of_two_sorts(calls):
@@ -330,3 +330,12 @@ def test_a_place_is_not_given_up_for_one_that_differs_in_another_sample(calls):
     calls.accept("span", 1, name="side")
     calls.show(page=other["id"])
     assert calls.result == {"side": "Leeds"}
+
+
+def test_a_click_on_a_link_in_a_second_paragraph_means_the_paragraph(calls):
+    calls.open(
+        "<div class=story><p>It was late.</p><p>We went to <a href=x>Leeds</a> by train.</p><p>The end.</p></div>"
+    )
+    calls.accept("p", 0)
+    calls.accept("a")
+    assert only(calls) == ["It was late.", "We went to Leeds by train.", "The end."]

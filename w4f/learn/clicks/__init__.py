@@ -5,7 +5,7 @@ The search and its ranking are those of `induce`. These modules turn clicks into
 
 from . import json_queries
 from .fields import field_rules, matches, next_page_rules
-from .layout import are_alike, is_record, wider_items
+from .layout import are_alike, is_record, meant_item, wider_items
 from .lists import RecordList, item_paths, list_rules, record_lists
 from .marks import Click
 from .names import list_name, plural_name, value_names
@@ -31,6 +31,7 @@ __all__ = [
     "list_rules",
     "look_alikes",
     "matches",
+    "meant_item",
     "next_page_rules",
     "plural_name",
     "record_lists",

@@ -12,16 +12,16 @@ from math import inf
 from statistics import fmean
 from typing import TypeAlias
 
-from ...runtime.engines import BLOCKS, Node
-from ...runtime.extract import steps
+from ...runtime.engines import Node
 from ..induce.candidates import Case, Goal
 from ..induce.runner import RuleRunner
 from ..induce.search import LearnedRule, rules_for
 from ..pages.page_index import PageIndex
 from ..pages.surroundings import is_boilerplate
 from ..pages.texts import value_kind, without_spaces
+from .layout import sentence_around
 from .marks import MAX_RULES, ScopedNodes
-from .shown import is_shown, look_alikes, text_key
+from .shown import is_shown, text_key
 
 _Place: TypeAlias = tuple[PageIndex, Node]
 # How much cheaper than the best rule for the clicked node itself one for another place must be: as a rule, if there is
@@ -32,8 +32,6 @@ _LATE_COST, _AGREEMENT_BONUS = 1.0, 1.0
 # A shorter text, like a number, may stand in two places by chance.
 _SHORTEST = 4
 _MAX_PLACES = 50
-# With this many words beside it in its element, a text is part of a sentence. Fewer may be its label.
-_WORDS_OF_A_SENTENCE = 4
 
 
 def better_copy(
@@ -113,10 +111,7 @@ def _is_telling(place: _Place) -> bool:
 def _is_mention(place: _Place) -> bool:
     """Whether a node is in a sentence, or in a menu, a comment or another side part of the page."""
     index, node = place
-    outer = look_alikes(index.page, node)[-1]
-    beside = (index.text(each) for each in steps.own_texts(index.page, index.dom.parent(outer)) if each is not outer)
-    is_in_sentence = index.dom.tag(outer) not in BLOCKS and len(" ".join(beside).split()) >= _WORDS_OF_A_SENTENCE
-    return is_in_sentence or is_boilerplate(index, node)
+    return sentence_around(index.page, node) is not None or is_boilerplate(index, node)
 
 
 def _has_copy(place: _Place) -> bool:

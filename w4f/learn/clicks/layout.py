@@ -24,6 +24,8 @@ _PLACE_LEVELS = 3
 _MIN_RECORDS, _MAX_RECORDS = 3, 30
 # The kinds of value that one list may mix, as titles do with "1984".
 _LOOSE_KINDS = (*FREE_KINDS, "number", "code")
+# With this many words beside it in its element, a text is part of a sentence. Fewer may be its label.
+_WORDS_OF_A_SENTENCE = 4
 _HEADER_WORDS = words("head header heading thead")
 
 
@@ -70,6 +72,21 @@ def are_alike(page: Page, first: Node, second: Node, *, in_record: bool = False)
         return False
     is_doubtful = differences or (in_record and page.format == "html" and dom.tag(items[0]) not in ("a", "li"))
     return not (is_doubtful and _has_fixed_count(index, items[0]))
+
+
+def sentence_around(page: Page, node: Node) -> Node | None:
+    """The element in whose running text a node stands, as a link does in a paragraph."""
+    index, outer = PageIndex.of(page), look_alikes(page, node)[-1]
+    parent = index.dom.parent(outer)
+    beside = " ".join(index.text(each) for each in steps.own_texts(page, parent) if each is not outer)
+    return parent if index.dom.tag(outer) not in BLOCKS and len(beside.split()) >= _WORDS_OF_A_SENTENCE else None
+
+
+def meant_item(page: Page, items: Sequence[Node], node: Node) -> Node:
+    """The clicked node or, if that is only some words of a further item, that item."""
+    if any(are_alike(page, item, node) for item in items) or (outer := sentence_around(page, node)) is None:
+        return node
+    return outer if any(item is not outer and are_alike(page, item, outer) for item in items) else node
 
 
 def is_record(page: Page, first: Node, second: Node) -> bool:

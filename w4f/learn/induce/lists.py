@@ -73,10 +73,12 @@ def list_paths(
         own_cost = min(costs.values(), default=0.0)
         narrowed |= {path: own_cost + cost for path, cost in narrower_paths(runner, narrowing, items, rejected)}
     found += judge.evaluate(narrowed, best)[0]
-    if found and (best_rule := min(found, key=lambda rule: rule.cost)).text in judge.enclosing:
-        path, tag = best_rule.text, judge.enclosing[best_rule.text]
-        cost = (costs | narrowed)[path] + COSTS["lacks_part"]
-        found += judge.evaluate({with_condition(path, f"NOT ..{tag_test(tag)}"): cost}, inf)[0]
+    enclosing = sorted((rule for rule in found if rule.text in judge.enclosing), key=lambda rule: rule.cost)
+    for path in [rule.text for rule in enclosing if rule.text.endswith("[*]")][:1]:
+        innermost = with_condition(path, f"NOT ..{tag_test(judge.enclosing[path])}")
+        # An item of another page may hold such an element too, so a plain path is better.
+        cost = (costs | narrowed)[path] + COSTS["lacks_part"] + COSTS["negation"]
+        found += judge.evaluate({innermost: cost}, inf)[0]
     return sorted(found, key=lambda rule: (rule.cost, rule.text))
 
 

@@ -49,7 +49,7 @@ def add_example(context: EditContext, entry: FieldEntry, node: Node, many: bool)
     """Relearns a field so that it also finds the node."""
     if full_texts.is_short_text(context, entry, node):
         return full_texts.add_short_text(context, entry, node)
-    node = _clicked_target(context, entry, node)
+    node = _clicked_target(context, entry, learning.meant_node(context, entry, node))
     marks = _with_mark(learning.valid_marks(context, entry), context.mark(node))
     if wider := _with_missed_item(context, entry, node):
         context, entry = wider, wider.entry(entry.names)
@@ -88,7 +88,8 @@ def make_records(context: EditContext, entry: FieldEntry, node: Node) -> tuple[E
         rule = n.Field(n.Name(name), type_, choice_of([items], (fork,)))
         return context.edited([edits.replace_rule(context.draft, entry.field, rule)])
 
-    marks = _with_mark(learning.valid_marks(context, entry), context.mark(_clicked_target(context, entry, node)))
+    node = _clicked_target(context, entry, learning.meant_node(context, entry, node))
+    marks = _with_mark(learning.valid_marks(context, entry), context.mark(node))
     used = context.siblings(()) - {entry.names[0]}
     inner = _name_in_record(context, entry, marks[0])
     names = (unused("items", used), inner)

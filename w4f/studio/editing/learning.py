@@ -15,6 +15,7 @@ from ...hel.parser import parse_query
 from ...hel.printer import show
 from ...learn import clicks
 from ...learn.pages.texts import without_spaces
+from ...runtime.engines import Node
 from ..draft import FieldEntry, Names
 from ..errors import Refusal
 from ..trees import Tree
@@ -56,6 +57,14 @@ def valid_marks(context: EditContext, entry: FieldEntry, but: MarkedNode | None 
     for page in context.trees:
         marks += islice(filter(is_kept, context.marks_of_hits(entry.names, page)), 2)
     return marks
+
+
+def meant_node(context: EditContext, entry: FieldEntry, node: Node) -> Node:
+    """What a click adds to a page's texts: in a further paragraph, that paragraph and not the link that was hit."""
+    if len(entry.names) > 1 or not entry.paths or entry.paths[0].value not in TEXT_VALUES:
+        return node
+    found = [context.key_node(entry.names, context.tree, hit.node) for hit in context.hits(entry.names)[:2]]
+    return clicks.meant_item(context.tree.page, found, node) if context.tree.page.format == "html" else node
 
 
 def candidate_paths(

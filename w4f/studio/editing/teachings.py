@@ -85,6 +85,7 @@ def _ways(context: EditContext, entry: FieldEntry, node: Node) -> tuple[list[How
         return ["add"] if entry.many else [], None
     if entry.paths and fields.node_to_read(context.tree, node, entry.paths[0].value) is None:
         return _ways_without_value(context, entry, node)
+    node = learning.meant_node(context, entry, node)
     # An empty node is a gap only if the field has a value somewhere. Otherwise it is what the person clicked.
     is_filled = any(hit.text for page in context.trees for hit in context.hits(entry.names, page))
     hits, above = [hit for hit in context.hits(entry.names) if hit.text or not is_filled], entry.names[:-1]
