@@ -112,7 +112,7 @@ def refuse_unfit(data: str | bytes, limit: int, encoding: str | None) -> None:
         return
     if data.startswith(b"<\0"):
         raise ExtractionError('this is UTF-16 without a byte-order mark; set the option encoding: "utf-16le"')
-    if data.startswith(b"<"):
+    if data.startswith((b"<", b"\xef\xbb\xbf<")):
         return
     if MHTML_START.match(data):
         raise ExtractionError("this is an MHTML archive, which the command w4fc reads, and not an HTML page")
