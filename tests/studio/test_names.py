@@ -26,6 +26,7 @@ def offered(calls, selector):
         ("<p class=author><span class=name id=x>Ann Lee</span></p>", "author"),
         ("<p><b>Sold by:</b> <a id=x>Hill Teas</a></p>", "sold_by"),
         ("<nav><span class=last-bit id=x>Mint tea</span></nav><h1>Mint tea</h1>", "title"),
+        ("<ol class=breadcrumb><li><a id=x href=/herbs>Herbs</a></ol>", "category"),
         ("<h3>Today <span id=x>£5.00</span></h3>", "price"),
         ("<table><tr><td>Brand<td class=a-size-base id=x>Hill</table>", "brand"),
         ("<p id=address>Mill Lane<br><span id=x>(0113) 496-0000</span></p>", "phone"),

@@ -61,6 +61,24 @@ def test_the_types_that_read_a_text(calls, text, types, value):
         assert calls.result["typed"] == value
 
 
+@pytest.mark.parametrize(
+    ("language", "text", "number"),
+    [
+        ("de-DE", "1.250", 1250),
+        ("de", "1,250", 1.25),
+        ("de", "1.299 €", 1299),
+        ("en-US", "$3.459", 3.459),
+        ("", "$6.699", 6699),
+        ("no such", "$6.99", 6.99),
+        ("de", "$6.99", 6.99),
+    ],
+)
+def test_a_number_is_read_as_its_page_writes_it(calls, language, text, number):
+    html = f"<html lang='{language}'><meta charset=utf-8><p>{text}</p>"
+    calls.add("number", "p", **card(calls, html, "p")["takes"]["text"]["types"][-1])
+    assert calls.result["number"] == number
+
+
 def test_the_full_text_is_suggested_when_a_later_record_is_cut_short(calls):
     calls.open(BOOKS)
     calls.add("title", "a")

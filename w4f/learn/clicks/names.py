@@ -126,6 +126,8 @@ def _descriptions(index: PageIndex, node: Node, in_record: bool) -> Iterator[str
         yield unmarked
     yield from _usual_names(index, node, own, near)
     yield from _link_names(index, own)
+    if _is_breadcrumb(index, own):
+        yield "category"
     if not in_record:
         yield from _section_names(index, own, near)
     yield from (name for name, form in _FORMS.items() if re.fullmatch(form, text))
@@ -201,6 +203,11 @@ def _is_author(index: PageIndex, node: Node, own: list[Node]) -> bool:
     is_name = 0 < len(text) <= _LONGEST_NAME and value_kind(text) == "text" and not any(map(str.isdigit, text))
     follows = start > 0 and _BYLINE.search(index.text(index.texts[start - 1]).lower())
     return is_name and bool(follows or re.match(r"[Bb]y:? [A-Z]", text)) and index.dom.tag(own[-1]) not in HEADINGS[:1]
+
+
+def _is_breadcrumb(index: PageIndex, own: list[Node]) -> bool:
+    around = identifiers(index, list(islice(index.ancestors_or_self(own[0]), _NEAR_LEVELS + 1)))
+    return any(word.startswith("breadcrumb") for parts in around for word in parts)
 
 
 def _is_main_heading(index: PageIndex, text: str) -> bool:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from ...compiler.checker import locales
 from ...learn import clicks
 from ...learn.induce.induction import NOTATIONS
 from ...learn.pages.page_index import PageIndex
@@ -116,11 +117,33 @@ def types_reading(context: EditContext, texts: Sequence[str]) -> list[dict[str, 
     if {*texts} <= {"true", "false"}:
         return [{"type": "bool", "detail": None}]
     locale = context.draft.locale
-    # 1.250 has decimals, unless the spec's locale says otherwise or another text cannot be read so.
-    for chooser in (TypeChooser(locale, [locale or "en"]), TypeChooser(locale, NOTATIONS)):
-        best = chooser.choose(texts, ANY)
-        if best and best != "str":
-            written = [best, chooser.choose(texts, ["Decimal"]) if best.startswith("Money") else None]
-            parts = (_WRITTEN_TYPE.fullmatch(each or "") for each in written)
-            return [{"type": found[1], "detail": found[2]} for found in parts if found]
+    own = locale or _page_language(context)
+    # 1.250 has decimals, unless the locale or the page's language says otherwise, or another text cannot be read so.
+    for notations in ([own or "en"], NOTATIONS):
+        best = TypeChooser(locale, notations).choose(texts, ANY)
+        if not best or best == "str":
+            continue
+        if not best.startswith("Money"):
+            return [_type_offer(best)]
+        # Where nothing tells the language, a price of 1.299 has a mark for thousands.
+        money = _type_offer((not own and TypeChooser(locale, NOTATIONS).choose(texts, ["Money"])) or best)
+        decimal = TypeChooser(locale, [money["detail"] or locale or "en"]).choose(texts, ["Decimal"])
+        return [money, _type_offer(decimal)] if decimal else [money]
     return []
+
+
+def _type_offer(written: str) -> dict[str, str | None]:
+    found = _WRITTEN_TYPE.fullmatch(written)
+    assert found is not None
+    return {"type": found[1], "detail": found[2]}
+
+
+def _page_language(context: EditContext) -> str | None:
+    """The locale that the page in view names, if it is a known one."""
+    if context.page is None or (page := context.tree.page).format != "html":
+        return None
+    name = (page.dom.attr(page.root, "lang") or "").strip().replace("-", "_")
+    try:
+        return name if name and locales.numbers(name) else None
+    except LookupError:
+        return None

@@ -41,7 +41,9 @@ async function open(picked) {
   // Over the page if it fits there, so that the results stay in sight.
   const [below, above, stage] = [bottom + 8, top - height - 8, $("stage").getBoundingClientRect()];
   const isBelow = below + height <= (above >= stage.top ? stage.bottom : innerHeight);
-  card.style.left = `${Math.max(8, Math.min(left, innerWidth - width - 8))}px`;
+  // If it fits on neither side, it keeps clear of where the node begins.
+  const start = isBelow || above >= 8 ? left : Math.max(left, stage.right - width);
+  card.style.left = `${Math.max(8, Math.min(start, innerWidth - width - 8))}px`;
   card.style.top = `${isBelow ? below : Math.max(8, above)}px`;
   const first = card.querySelector(".teach .primary") ?? card.querySelector("input");
   focusOn(first ?? card.querySelector("[aria-current=true]"));

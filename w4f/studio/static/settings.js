@@ -79,7 +79,10 @@ function valueSettings(field) {
   const links = state.outline.kinds.map((kind) => [`Link ${kind}`, `Link to ${kind}`]);
   const current = field.type === "Link" ? `Link ${field.target}` : field.type;
   const own = [...TYPES, ...links].some(([type]) => type === current) ? [] : [[current, current]];
-  const retype = (chosen) => change(field, { type: chosen.split(" ")[0], target: chosen.split(" ")[1] });
+  const retype = (chosen) => {
+    const [type, target] = chosen.split(" ");
+    return change(field, { type, target, ...field.types.find((offer) => offer.type === type) });
+  };
   const detail = DETAILS[field.type];
   const placeholder = detail === "Locale" ? "en" : field.type === "timedelta" ? "%H:%M" : "%d/%m/%Y";
   const readAs = (offer) =>
