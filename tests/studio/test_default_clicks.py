@@ -339,3 +339,36 @@ def test_a_click_on_a_link_in_a_second_paragraph_means_the_paragraph(calls):
     calls.accept("p", 0)
     calls.accept("a")
     assert only(calls) == ["It was late.", "We went to Leeds by train.", "The end."]
+
+
+def test_a_further_class_of_an_item_does_not_set_it_apart(calls):
+    calls.open('<ul><li class=part>Oil<li class="part ruled">Leek <i>sliced</i><li class="part ruled">Salt</ul>')
+    calls.accept("li", 0)
+    calls.accept("li", 1)
+    assert only(calls) == ["Oil", "Leek sliced", "Salt"]
+
+
+def test_groups_of_one_item_are_not_taken_for_the_items(calls):
+    calls.open("<div class=parts><ul><li>Oil</ul><ul><li>Leek</ul><ul><li>Salt<li>Rice</ul></div>")
+    calls.accept("li", 0)
+    calls.accept("li", 1, how="list")
+    assert only(calls) == ["Oil", "Leek", "Salt", "Rice"]
+
+
+def test_a_rejected_sub_heading_takes_the_others_with_it(calls):
+    calls.open("<ul class=parts><li><h3>Dough</h3><li>Flour<li>Milk<li>Egg<li><h3>Top</h3><li>Jam<li>Nuts</ul>")
+    calls.show(text='EXTRACTION_RULES { parts = css(".parts li")[*].txt; }')
+    calls.teach("parts", "add", "li", 1)
+    calls.teach("parts", "reject", "h3")
+    assert only(calls) == ["Flour", "Milk", "Egg", "Jam", "Nuts"]
+
+
+def test_an_item_of_an_inner_list_takes_the_place_of_its_group(calls):
+    group = "<li>{}<ul><li>{}<li>{}</ul>".format
+    calls.open(
+        f"<ul class=parts><li>Oil<li>Leek{group('Spice', 'Mace', 'Dill')}<li>Egg{group('Top', 'Jam', 'Nuts')}</ul>"
+    )
+    calls.accept("li", 0)
+    calls.accept("li", 1)
+    calls.accept("li li", 0, how="add", names=list(calls.result))
+    assert only(calls) == ["Oil", "Leek", "Mace", "Dill", "Egg", "Jam", "Nuts"]

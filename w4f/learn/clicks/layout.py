@@ -180,9 +180,13 @@ def _differences(index: PageIndex, first: Node, second: Node) -> int:
 
     def traits(node: Node) -> tuple[object, ...]:
         inside = set() if index.is_text(node) else {index.dom.tag(each) for each in index.elements(node)} - {"a"}
-        return repeats.role_classes(index, node), broad_kind(index.text(node)), inside
+        return broad_kind(index.text(node)), inside
 
-    return sum(one != other for one, other in zip(traits(first), traits(second), strict=True))
+    fewer, more = sorted((repeats.role_classes(index, node) for node in (first, second)), key=len)
+    # An item of a list may have a further class for its place, such as that of a separator.
+    are_like_items = index.dom.tag(first) == "li" and bool(fewer) and fewer <= more
+    differing = sum(one != other for one, other in zip(traits(first), traits(second), strict=True))
+    return differing + (fewer != more and not are_like_items)
 
 
 def _has_fixed_count(index: PageIndex, node: Node) -> bool:

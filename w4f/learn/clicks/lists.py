@@ -30,6 +30,7 @@ from .tables import cell_around
 _SELECTED = re.compile(r'\.?css\("([^"]+)"\)\[\*\]')
 # How many sorts of items one list may have, and how many levels around the clicks its other items may stand.
 _MAX_SORTS, _UNION_LEVELS = 3, 3
+_GROUP_TAGS = frozenset({"ul", "ol"})
 
 
 class RecordList(NamedTuple):
@@ -219,6 +220,8 @@ def _levels(clicked: ScopedNodes) -> list[ScopedNodes]:
     choices = {node: _by_tag(scope, node) for scope, nodes in clicked.items() for node in nodes}
     first, *others = choices.values()
     shared = [way for way in first if all(way in each for each in others)]
+    # A list that has a single item is still no item, and nor is what stands around it.
+    shared = shared[max((at + 1 for at, (tag, _) in enumerate(shared[:-1]) if tag in _GROUP_TAGS), default=0) :]
     levels = [{scope: [choices[node][way] for node in nodes] for scope, nodes in clicked.items()} for way in shared]
     if not levels:
         return [clicked]

@@ -10,9 +10,11 @@ from ..induce.runner import RuleRunner
 from ..pages import repeats
 from ..pages.page_index import PageIndex, Scope
 from .marks import ScopedNodes
+from .shown import look_alikes
 
 # A badge is sought among so many texts of an item, and in a list of so many items.
 _MAX_TEXTS, _MAX_ITEMS = 30, 300
+_HEADING_TAGS = frozenset({*repeats.HEADINGS, "b", "strong", "th"})
 
 
 def paths_without(
@@ -40,8 +42,12 @@ def _marked_alike(scope: Scope, rejected: Node, wanted: ScopedNodes) -> list[Nod
 
 
 def _marks(index: PageIndex, item: Node) -> Iterator[tuple[str, str]]:
-    """An item's classes, and each of its first texts with the tag and class of the element that holds it."""
+    """An item's classes, whether it heads or holds a group, and its first texts with the elements that hold them."""
     yield from ((f".{name}", "") for name in repeats.role_classes(index, item))
+    if any(index.dom.tag(each) in _HEADING_TAGS for each in look_alikes(index.page, item)):
+        yield "heading", ""
+    if index.dom.tag(item) == "li" and index.select(item, "li"):
+        yield "group", ""
     span = index.text_range(item)[:_MAX_TEXTS]
     for text in index.texts[span.start : span.stop]:
         yield index.signature(index.dom.parent(text)), index.text(text)

@@ -51,6 +51,9 @@ def add_example(context: EditContext, entry: FieldEntry, node: Node, many: bool)
         return full_texts.add_short_text(context, entry, node)
     node = _clicked_target(context, entry, learning.meant_node(context, entry, node))
     marks = _with_mark(learning.valid_marks(context, entry), context.mark(node))
+    if entry.many and not entry.fork and (group := context.hit_around(entry.names, node)) and group.node is not node:
+        # What the list took for one item is a group of them.
+        marks = _with_mark(marks, context.mark(group.node)._replace(wanted=False))
     if wider := _with_missed_item(context, entry, node):
         context, entry = wider, wider.entry(entry.names)
         if context.hit_around(entry.names, node):

@@ -46,7 +46,7 @@ def offers(
         ways, default = _ways(context, entry, node)
         found += [Teaching(action="teach", how=how, names=entry.names, default=how == default) for how in ways]
     elif entry and not entry.fork and is_teachable(context, entry) and _is_part_of_value(context, entry, node):
-        found.append(Teaching(action="teach", how="instead", names=entry.names, default=False))
+        found.append(Teaching(action="teach", how="add" if entry.many else "instead", names=entry.names, default=False))
     if within and context.hit_around(within, node):
         found.append(Teaching(action="teach", how="reject", names=within, default=False))
     if owner:
