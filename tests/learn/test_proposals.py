@@ -229,6 +229,11 @@ def test_a_product_that_only_the_head_describes():
     assert found == {"name": "Mug", "price": {"amount": Decimal("7.5"), "currency": "GBP"}}
 
 
+def test_a_recipe_with_a_cost_is_no_product():
+    recipe = script({"@type": "Recipe", "name": "Chai", "cookTime": "PT5M", "recipeIngredient": ["Tea", "Milk"]})
+    assert proposed(recipe + product("Chai", "£0.50", "R-1041"))["recipe_ingredient"] == ["Tea", "Milk"]
+
+
 def test_a_list_that_only_schema_org_describes():
     questions = [{"@type": "Question", "name": f"{each}?", "acceptedAnswer": {"text": each}} for each in NAMES]
     found = proposed(script({"@type": "FAQPage", "mainEntity": questions}) + "<h1>Help</h1>")

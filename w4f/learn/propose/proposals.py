@@ -14,12 +14,14 @@ from ..pages.page_index import PageIndex
 from . import pagination, records
 from .kinds import article, body, common, item, price, product, recognition, state, wording
 from .suggestions import ListSuggestion, Suggestion, settle_list, settle_values, with_unique_names
-from .survey import labelled, lists, tables
+from .survey import embedded, labelled, lists, tables
 from .survey.landmarks import Landmarks
 from .survey.lists import RepeatedRegion
 from .value_types import ANY, TEXT, TypeChooser
 
 _MAX_TABLES, _MAX_LISTS, _MAX_LABELLED = 6, 2, 20
+# Such an item is no product, though its page shows a cost or a wage.
+_NEVER_SOLD = ("Recipe", "JobPosting", "HowTo")
 # A further list is proposed only if it has this share of the first one's weight.
 _MIN_LIST_SHARE = 0.5
 _MAX_LISTS_TRIED = 5
@@ -46,6 +48,8 @@ def propose(indexes: Sequence[PageIndex], chooser: TypeChooser) -> list[LearnedF
     is_article = kind == "article"
     if kind != "product":
         kind = item.main_type(first, beside_article=is_article) or kind
+    elif not embedded.schema_items(first, "Product") and (own := item.main_type(first, beside_article=False)):
+        kind = own if own in _NEVER_SOLD else kind
     if kind == "product":
         data_tables = [each for each in data_tables if len(each.body) > 1 and not _compares_items(each)]
     suggested = list(_table_suggestions(first, data_tables, with_links=kind is None))
