@@ -129,6 +129,15 @@ def test_the_command_takes_proxies(serve, closed_port, crawl):
     assert (result.status, proxy.paths) == (0, [f"{url}/", f"{url}/1"])
 
 
+@pytest.mark.parametrize("wrong", ["ftp://ada:teapot@127.0.0.1", "127.0.0.1:8080:ada:teapot", "http://"])
+def test_a_proxy_that_is_no_address_is_refused_without_its_password(serve, crawl, wrong):
+    server = serve()
+    result = crawl(LINKS, server.url, "--proxy", server.url, "--proxy", wrong)
+    assert (result.status, server.paths) == (2, [])
+    assert "--proxy number 2 is not" in result.err
+    assert "teapot" not in result.err
+
+
 def test_the_delay_counts_from_when_a_request_goes_out():
     throttle, action = Throttle(0.000_001, 4, 0), Send(None, 1, 1)
     first, second = (throttle.send(throttle.host("http://a/"), lambda: action) for _ in range(2))

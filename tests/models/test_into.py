@@ -293,6 +293,11 @@ class Item(BaseModel):
 
 class Loose(BaseModel):
     items: list
+
+class Unfinished(BaseModel):
+    items: Absent
+
+print("loaded")
 """
 
 
@@ -300,10 +305,12 @@ def test_the_command(w4fc, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
     (tmp_path / "shared_models.py").write_text(MODELS)
+    (tmp_path / "leaving.py").write_text("raise SystemExit")
     (tmp_path / "a.w4f").write_text(LIST)
     done = w4fc("check", "a.w4f", "--into", "shared_models:Items")
     assert done.status == 1
     assert done.err.splitlines() == [
+        "loaded",
         "a.w4f:1: error: Item.names is required, and Items has no field of that name; did you mean name?",
         "a.w4f:1: error: items[*].price is Decimal, and Item.price takes int",
         "a.w4f:1: error: items[*].price may be missing, and Item.price takes no None",
@@ -314,6 +321,8 @@ def test_the_command(w4fc, tmp_path, monkeypatch):
         "shared_models": "module:Model",
         "absent_models:Item": "cannot import absent_models",
         "shared_models:Itme": "did you mean Item",
+        "shared_models:Unfinished": "you should define `Absent`",
+        "leaving:Item": "cannot import leaving: SystemExit",
         "os:sep": "neither a dataclass nor a pydantic model",
     }.items():
         done = w4fc("check", "a.w4f", "--into", reference)

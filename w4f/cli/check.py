@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import os
 import sys
+from contextlib import redirect_stdout
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -91,8 +92,9 @@ def _model(reference: str) -> type:
         folder, module = str(Path(module).absolute().parent), Path(module).stem
     sys.path.insert(0, folder)
     try:
-        found: object = import_module(module)
-    except Exception as error:  # noqa: BLE001 - the user's module may raise anything
+        with redirect_stdout(sys.stderr):  # Standard output is for the report.
+            found: object = import_module(module)
+    except (Exception, SystemExit) as error:  # noqa: BLE001 - the user's module may raise anything
         raise Failure(f"cannot import {module}: {type(error).__name__}: {error}") from None
     for part in name.split("."):
         if not hasattr(found, part):
@@ -115,5 +117,5 @@ def _misfits(checked: Checked, kind: str | None, model: type | None) -> list[Mis
         raise Failure(f"{checked.source.name} has no page kind {kind}; {suggest(kind, kinds)}")
     try:
         return misfits(kinds[kind] if kind else checked.kinds[0].schema, model)
-    except (NameError, TypeError) as error:
-        raise Failure(f"cannot read the types of {model.__name__}: {error}") from None
+    except (NameError, TypeError, RuntimeError) as error:  # The last is pydantic's for a name that is not defined.
+        raise Failure(f"cannot read the types of {model.__name__}: {str(error).splitlines()[0]}") from None

@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import urlsplit
 
 import typer
 
@@ -33,6 +34,7 @@ _LISTED = 10
 # How often progress is written where it cannot be written over.
 _LOG_EVERY = 10
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_PROXY_SCHEMES = ("http", "https", "socks5", "socks5h")
 
 
 def command(
@@ -102,6 +104,7 @@ def command(
     refuse_both(jobs, scheduler)
     if scheduler is not None and not is_address(path):
         raise Failure("a cluster's workers cannot share a job file; give --job postgresql://USER@HOST/DB#NAME")
+    _check_proxies(proxy or [])
     source, start = Source.read(spec), start or []
     load_spec(source, engine)  # It prints the warnings.
     first = re.match(r"[\w-]*(=|://)?", start[0]) if start else None
@@ -161,6 +164,19 @@ def command(
     if paused := status.state in ("paused", "ready", "running"):
         say("the same command resumes it")
     raise typer.Exit(130 if paused else int(status.state != "done"))
+
+
+def _check_proxies(proxies: list[str]) -> None:
+    """A wrong one is named by its place, since any part of it may be a password."""
+    for number, proxy in enumerate(proxies, 1):
+        try:
+            parts = urlsplit(proxy.strip() if "://" in proxy else f"http://{proxy.strip()}")
+            is_valid = parts.scheme in _PROXY_SCHEMES and bool(parts.hostname) and parts.port != 0
+        except ValueError:
+            is_valid = False
+        if not is_valid:
+            which = f"--proxy number {number}" if len(proxies) > 1 else "--proxy"
+            raise Failure(f"{which} is not an http, https or socks5 address, such as http://USER:PASSWORD@HOST:PORT")
 
 
 def _run_on_cluster(
