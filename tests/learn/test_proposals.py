@@ -263,6 +263,43 @@ def test_a_long_text_under_a_catalogue_does_not_cost_the_list():
     assert [each["title"] for each in proposed(page)["products"]] == list(NAMES)
 
 
+def catalogue(on_sale):
+    def amount(text):
+        return f'<span class="amount"><bdi><span class="sign">£</span>{text}</bdi></span>'
+
+    def card(at, name):
+        shown = amount(f"{at + 1}.00")
+        shown = f"<del>{amount(f'{at + 20}.00')}</del> <ins>{shown}</ins>" if at in on_sale else shown
+        return f'<li class="product"><a href="/{name}"><h2>{name}</h2><span class="price">{shown}</span></a>'
+
+    return f"<h1>Shop</h1><ul>{''.join(map(card, range(8), NAMES))}</ul>"
+
+
+@pytest.mark.parametrize("on_sale", [(), (0, 3, 6)])
+def test_a_records_price_is_one_field_whatever_its_parts_and_sales(on_sale):
+    products = run(proposed_spec([catalogue(on_sale)]), catalogue((1,))).products
+    assert [str(each.price) for each in products[:3]] == ["1.00 GBP", "2.00 GBP", "3.00 GBP"]
+    if on_sale:
+        assert [each.old_price and each.old_price.amount for each in products[:2]] == [None, 21]
+
+
+def test_a_records_fields_are_named_after_their_marks():
+    jobs = "".join(
+        f'<article><h2><a href="/{name}">{name}</a></h2><span data-testid="town">{name}ton</span>'
+        f'<time datetime="2025-01-1{at}">{at} days ago</time></article>'
+        for at, name in enumerate(NAMES)
+    )
+    second = proposed(f"<h1>Jobs</h1>{jobs}")["items"][1]
+    assert (second["town"], str(second["date"])) == ("Senchaton", "2025-01-11")
+
+
+@pytest.mark.parametrize("line", ["By Ann Lee, 1 March 2024", "Posted by <a href=/a>Ann Lee</a> on March 1, 2024"])
+def test_a_byline_that_no_class_names(line):
+    text = "<p>The river rose over the weir in the night, and the council met the next morning to talk it over.</p>" * 8
+    found = proposed(f"<article><header><h1>Flood</h1><p>{line}</p></header>{text}</article>")
+    assert (found["author"], str(found["date"])) == ("Ann Lee", "2024-03-01")
+
+
 def test_an_empty_tag_does_not_cost_the_list():
     def post(at, name):
         tags = "".join(f'<a class="tag">{each}</a>' for each in (*NAMES[at : at + 2 + at % 2], *[""] * (at == 3)))

@@ -27,8 +27,6 @@ _MIN_LIST_SHARE = 0.5
 _MAX_LISTS_TRIED = 5
 # A table with no header and fewer rows than this lays out the page.
 _MIN_PLAIN_ROWS = 8
-# A page with this many records is a list, and is not searched for a price or a body.
-_LONG_LIST = 1000
 # The characters that make a text a body, and the labelled values that make a page a data sheet.
 _MIN_BODY, _MIN_DATA_SHEET = 500, 3
 # On a page that has nothing else, a shorter text is worth having.
@@ -43,7 +41,7 @@ def propose(indexes: Sequence[PageIndex], chooser: TypeChooser) -> list[LearnedF
     """The fields that hold on all the pages and differ between them. The first page tells what kind they are."""
     runner, first = RuleRunner(tuple(indexes)), indexes[0]
     data_tables, regions, weighed = listings(first)
-    is_long_list = bool(weighed) and len(weighed[0].items) >= _LONG_LIST
+    is_long_list = bool(weighed) and len(weighed[0].items) >= records.LONG_LIST
     kind: str | None = None if is_long_list else recognition.page_kind(first, weighed)
     is_article = kind == "article"
     if kind != "product":
@@ -76,7 +74,9 @@ def propose(indexes: Sequence[PageIndex], chooser: TypeChooser) -> list[LearnedF
             kind = "article"
     pages = [_value_suggestions(index, kind, listed, is_long_list) for index in indexes]
     if is_article and kind != "article":
-        pages = [[*own, Suggestion("body", body.rules(index))] for own, index in zip(pages, indexes, strict=True)]
+        # Beside a list, an author or a date may be that of one of its records.
+        is_alone = kind is None and all("comment" in Landmarks.of(first).regions(each) for each in listed)
+        pages = [[*own, *_text_suggestions(index, own, is_alone)] for own, index in zip(pages, indexes, strict=True)]
     if kind and _show_one_item(indexes):
         pages = [[each._replace(may_agree=True) for each in own] for own in pages]
     fields = with_unique_names(_without_repeats(settle_values(runner, chooser, pages)) + list_fields)
@@ -175,6 +175,13 @@ def _value_suggestions(index: PageIndex, kind: str | None, listed: set[Node], is
     )
     further = (each for each in pairs if each.name and each.name not in known)
     return [each for each in found if each.rules] + list(islice(further, _MAX_LABELLED))
+
+
+def _text_suggestions(index: PageIndex, known: list[Suggestion], with_byline: bool) -> list[Suggestion]:
+    """The body of a page that is not taken for an article, and perhaps its author and its date."""
+    byline = article.byline(index) if with_byline else []
+    names = {each.name for each in known}
+    return [*(each for each in byline if each.name not in names), Suggestion("body", body.rules(index))]
 
 
 def _price_beside(index: PageIndex, listed: set[Node]) -> list[Suggestion]:

@@ -49,6 +49,8 @@ def column_name(index: PageIndex, column: ItemColumn, count: int) -> str:
     said, element = words(name), index.element(node)
     # A label, a column's header and a property of schema.org say more than a class does.
     is_stated = naming.label_of(index, node) or index.dom.tag(item) == "tr" or index.dom.attr(element, "itemprop")
+    if not is_stated and (marked := _marked_name(index, element)) and (marked in _USUAL or not _is_word(name)):
+        name, said, is_stated = marked, words(marked), True
     if "price" in said or (kind == "price" and ("price" in marks.names(element) or not is_stated)):
         if all(price.is_former(index, index.element(each)) for each in column.every):
             return "old_price"
@@ -65,6 +67,17 @@ def column_name(index: PageIndex, column: ItemColumn, count: int) -> str:
     if is_link and index.dom.tag(item) in HEADINGS:
         return "title"
     return "name" if is_link else naming.field_name(kind)
+
+
+def _marked_name(index: PageIndex, element: Node) -> str:
+    """What an element's `datetime`, its `rel` or its name for tests says that it is. May be empty."""
+    attributes = index.dom.attributes(element)
+    if attributes.get("datetime") and not attributes.get("class"):
+        return "date"
+    if "author" in attributes.get("rel", "").split():
+        return "author"
+    names = (attributes.get(each, "") for each in ("data-testid", "data-test", "data-qa"))
+    return next((naming.field_name(each) for each in names if each and not re.search(r"\d", each)), "")
 
 
 def _is_word(name: str) -> bool:

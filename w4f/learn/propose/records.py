@@ -21,7 +21,7 @@ from ..pages.columns import ItemColumn, columns, value_nodes
 from ..pages.page_index import PageIndex, Scope
 from ..pages.selectors import css
 from ..pages.texts import is_truncated
-from . import record_names
+from . import record_names, record_prices
 from .kinds import stock
 from .suggestions import ListSuggestion, Suggestion
 from .survey import locators, tables
@@ -32,6 +32,8 @@ from .value_types import ANY, TEXT
 # The kind of the pages that the records link to.
 DETAIL_KIND = "Detail"
 _DETAIL_LINK = (f"Link[{DETAIL_KIND}]",)
+# A page with this many records is a list, and is not searched for prices or a body.
+LONG_LIST = 1000
 _MAX_FIELDS, _MAX_SELECTORS, _MAX_PATHS = 15, 40, 2
 # The shares of the records that must have a value, or a link or picture, for it to be a field.
 _MIN_FILLED, _MIN_LINKED = 0.2, 0.5
@@ -55,7 +57,13 @@ def suggest(index: PageIndex, items: list[Node]) -> ListSuggestion | None:
     paths = _item_paths(index, sample, len(items), list_name(index, sample[0]))
     if not paths:
         return None
+    prices, found = (
+        record_prices.whole_prices(index, sample, found, _step_to) if len(items) < LONG_LIST else ([], found)
+    )
     fields = list(islice(_text_fields(index, sample, found, paths[0]), _MAX_FIELDS))
+    # The prices follow the title, unless another amount would take their name.
+    at = 0 if fields and fields[0].name == "price" else 1
+    fields[at:at] = prices
     # A former price needs a present one beside it.
     if all(each.name != "price" for each in fields):
         fields = [each._replace(name="price") if each.name == "old_price" else each for each in fields]
@@ -126,6 +134,9 @@ def _text_fields(index: PageIndex, sample: list[Node], found: list[ItemColumn], 
         is_whole = any(map(is_truncated, texts)) and all(steps.attr(index.page, e, "title") for e in column.every)
         value = ".getAttr(title)" if is_whole else locators.text_value(index, column.every)
         step = _step_to(index, sample, column, name)
+        # A time is often shown as "3 days ago", and written out for programs.
+        if step and step.startswith(".css") and all(steps.attr(index.page, each, "datetime") for each in column.every):
+            value = ".getAttr(datetime)"
         rule = None if step is None else step + value
         if rule is None and searches < _MAX_SEARCHES:
             searches += 1

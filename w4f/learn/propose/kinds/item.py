@@ -128,7 +128,7 @@ def _types(key: str, text: str) -> tuple[str, ...]:
         return ("timedelta",)
     if re.match(r"\d{4}-\d\d-\d\d", text):
         return (*(DATE[::-1] if ":" in text else DATE), *TEXT)
-    if _CODE_NAME.search(key) or not re.fullmatch(r"-?(?:0|[1-9]\d*)(?:\.\d+)?", text):
+    if _CODE_NAME.search(key) or key.startswith("date") or not re.fullmatch(r"-?(?:0|[1-9]\d*)(?:\.\d+)?", text):
         return TEXT
     # Only a count is sure to be whole on other pages too.
     return ("int" if key.endswith(("Count", "Pages")) else "Decimal", *TEXT)

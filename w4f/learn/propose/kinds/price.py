@@ -316,11 +316,19 @@ def _own_features(index: PageIndex, price: ShownPrice, *, is_higher: bool) -> di
     }
 
 
+def is_bare(price: ShownPrice) -> bool:
+    """Whether an element shows an amount with its currency, and nothing else."""
+    return _PRICE.fullmatch(price.text) is not None
+
+
+def joining(index: PageIndex, price: ShownPrice) -> str:
+    """The operator that joins a price's cents to it, if they stand apart."""
+    text = index.text(price.element)
+    return "" if price.text == text else f', replace /{_CENTS_APART}/ "\\1{_decimal_mark(text)}\\2"'
+
+
 def _shown_rules(index: PageIndex, price: ShownPrice) -> list[str]:
     """The whole text if it is a price as it stands, else the amount with its currency, else the amount alone."""
-    joining = ""
-    if price.text != (text := index.text(price.element)):
-        joining = f', replace /{_CENTS_APART}/ "\\1{_decimal_mark(text)}\\2"'
     cuts = ["", f", match /{_AMOUNT_IN_A_RULE}/"]
     if found := _PRICE.search(price.text):
         symbol = escaped(found["before"] or found["after"])
@@ -329,4 +337,4 @@ def _shown_rules(index: PageIndex, price: ShownPrice) -> list[str]:
         else:
             cuts[1:] = [f", match /{_AMOUNT_IN_A_RULE} ?{symbol}/", f", match /({_AMOUNT_IN_A_RULE}) ?{symbol}/"]
     places = locators.text_rules(index, price.element, "price", any_position=True)[:2]
-    return [rule + joining + cut for rule in places for cut in cuts]
+    return [rule + joining(index, price) + cut for rule in places for cut in cuts]
