@@ -49,6 +49,7 @@ def test_a_value_of_a_page(calls, html, name):
         ("<a class='x product-image-link' href=/{1}>Green tea {1}</a> <a href=/{1}/buy>Buy</a>", "title"),
         ("<a class=x href=/{1}>Read more</a>", "text"),
         ("<p><small>Views</small> <b class=x>{0}</b></p>", "views"),
+        ("<p class='x text'>A word {1} that was said once, and has been said again by many since then.</p>", "text"),
         ("<p class=x>{0} reviews</p>", "reviews"),
         ("<p class='x updated'>{0} days ago</p>", "date"),
         ("<p class=x>A tea {1} from the hills, which is picked by hand and dried in the open air.</p>", "description"),

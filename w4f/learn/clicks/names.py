@@ -146,7 +146,7 @@ def _descriptions(index: PageIndex, node: Node, in_record: bool) -> Iterator[str
     yield from (_TAG_NAMES.get(index.dom.tag(each), "") for each in own)
     if len(text) <= _LONGEST_NAME:
         yield from plain_names(index, near[:1])
-    elif in_record:
+    elif in_record and ["text"] not in identifiers(index, own):
         yield "description"
 
 
