@@ -25,6 +25,7 @@ _OTHER_NOTATION = re.compile(
 _SECRET_PARAMETER = re.compile(r"(?<=[?&])((?:ssl)?password)=([^&]*)&?", re.IGNORECASE)
 # People do not escape a password, so it reaches to the last @. `host:5432/db?user=me@work` has none.
 _PASSWORD = re.compile(r"([^:/?\[]*):(?!\d+/[^@]*\?[^@]*=)(.*)@", re.DOTALL)
+_WEB_PASSWORD = re.compile(r"https?://[^:/?#]*:([^/?#]*)@", re.IGNORECASE)
 # Without these, a server that has vanished would be waited for during hours. An address may give others.
 _TIMEOUTS = {
     "connect_timeout": 10,
@@ -109,6 +110,7 @@ def password_hider(arguments: Sequence[str]) -> Callable[[str], str] | None:
     passwords += [
         value.rpartition("#")[0] or value for each in addresses for _, value in _SECRET_PARAMETER.findall(each)
     ]
+    passwords += [password for each in arguments for password in _WEB_PASSWORD.findall(each)]
     if not any(passwords):
         return None
     listed = "|".join(re.escape(each) for each in sorted(passwords, key=len, reverse=True) if each)

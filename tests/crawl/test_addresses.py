@@ -45,6 +45,13 @@ def test_a_miswritten_address_is_not_taken_for_a_file_and_its_password_is_not_sh
     assert "cret" not in str(refusal.value)
 
 
+def test_the_password_of_a_web_address_is_not_repeated(w4fc, serve):
+    url = serve(otherwise="<h1>No table</h1>").url.replace("//", "//ada:s3cret@")
+    for command in ("tables", "check"):
+        said = w4fc(command, url).err
+        assert "ada@" in said and "cret" not in said
+
+
 def test_a_file_may_be_named_for_a_host():
     assert place_of("host=db/day=1.job") == Path("host=db/day=1.job")
 
@@ -113,6 +120,9 @@ def test_odd_names_and_links_stay_text(serve, postgres, write):
 def test_a_later_format_and_a_foreign_schema_are_left_alone(postgres, address, write, closed_port):
     spec, schema = write("nodes.w4f", LINKS), f"w4f_{place_of(address).name}"
     Job.create(address, spec, urls=[closed_port])
+    postgres.psql("DROP ROLE IF EXISTS guest; CREATE ROLE guest LOGIN")
+    with pytest.raises(JobError, match=f"this user may not use the schema {schema}"):
+        Job(address.replace("w4f@", "guest@"))
     postgres.psql(f"UPDATE {schema}.format SET version = 2")
     with pytest.raises(JobError, match="has format 2, and this release reads up to 1"):
         Job(address)

@@ -48,6 +48,8 @@ class PostgresStore(SqlStore):
             return 0
         if not {"format", "job", "pages"} <= tables:
             raise JobError(f"{self.connection.address}: the schema {self.connection.schema} is not a crawl's job")
+        if not self._execute("SELECT has_schema_privilege(?, 'USAGE')", [self.connection.schema]).fetchone()[0]:
+            raise JobError(f"{self.connection.address}: this user may not use the schema {self.connection.schema}")
         return int(self._execute("SELECT version FROM format").fetchone()[0])
 
     def migrate(self) -> None:
