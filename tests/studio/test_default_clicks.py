@@ -1,6 +1,7 @@
 """A click and the card's default button give what the person meant."""
 
 import json
+import re
 
 import pytest
 
@@ -372,3 +373,31 @@ def test_an_item_of_an_inner_list_takes_the_place_of_its_group(calls):
     calls.accept("li", 1)
     calls.accept("li li", 0, how="add", names=list(calls.result))
     assert only(calls) == ["Oil", "Leek", "Mace", "Dill", "Egg", "Jam", "Nuts"]
+
+
+def shelf(title, names):
+    cards = "".join(f"<div class=card><b class=name>{name}</b> <i>£4</i></div>" for name in names)
+    return f"<div class=shelf>{title}<div class=frame><div class=track>{cards}</div></div></div>"
+
+
+@pytest.mark.parametrize(
+    ("titles", "left"),
+    [(["<h2>Seen</h2>", "<h2>New</h2>"], ["Cod", "Eel", "Ray"]), (["", ""], ["Oak", "Ash", "Cod", "Eel", "Ray"])],
+)
+def test_a_rejection_gives_up_another_box_but_no_row_of_a_grid(calls, titles, left):
+    calls.open("".join(map(shelf, titles, (["Oak", "Elm", "Ash"], ["Cod", "Eel", "Ray"]))))
+    calls.accept(".name", 3)
+    calls.accept(".name", 4)
+    calls.show(text=re.sub(r"= css.*\[\*\]", '= css(".card")[*]', calls.text))
+    calls.accept(".name", 1, how="reject", names=list(calls.result))
+    assert rows(calls) == [[name] for name in left]
+
+
+def test_a_record_is_not_one_of_the_rows_that_it_is_made_of(calls):
+    post = (
+        "<div class=post><div class=line><b class=by>{}</b> <i>today</i></div><div class=line><b>a</b> <i>b</i></div>"
+    )
+    calls.open("".join(post.format(name) + f"<p>{name}</p></div>" for name in ("Ann", "Bo", "Cy", "Di")))
+    for selector, at in ((".by", 0), (".by", 1), ("p", 0)):
+        calls.accept(selector, at)
+    assert rows(calls) == [[name, name] for name in ("Ann", "Bo", "Cy", "Di")]

@@ -114,7 +114,7 @@ def record_levels(nodes: ScopedNodes) -> list[ScopedNodes]:
     cells = {scope: [cell_around(scope.index.page, node) for node in own] for scope, own in nodes.items()}
     rows = {scope: list(dict.fromkeys(cell.row for cell in own if cell)) for scope, own in cells.items()}
     levels = repeats.item_levels(nodes)
-    wholes = [level for level in levels if not any(_are_parts(level, other) for other in levels)]
+    wholes = [level for level in levels if not any(_are_parts(level, other, nodes) for other in levels)]
     are_rows = all(len(rows[scope]) == len(own) for scope, own in nodes.items())
     tables = [cell.table for own in cells.values() for cell in own if cell]
     return [rows, *wholes] if are_rows and all(_are_one_table(tables[0], each) for each in tables) else wholes
@@ -138,14 +138,18 @@ def header_items(items: ScopedNodes) -> list[tuple[Scope, Node]]:
     ]
 
 
-def _are_parts(inner: ScopedNodes, outer: ScopedNodes) -> bool:
+def _are_parts(inner: ScopedNodes, outer: ScopedNodes, clicked: ScopedNodes) -> bool:
     """Whether some items are single values, or a small share, of other repeated ones. Cards in a grid's row are not."""
     scope, (item, *_) = next(iter(outer.items()))
     index, part = scope.index, inner[scope][0]
     if not index.contains(item, part) or index.length(item) == index.length(part):
         return False
-    if len(repeats.similar_siblings(index, item)) < _MIN_RECORDS:
+    if len(items := repeats.similar_siblings(index, item)) < _MIN_RECORDS:
         return False
+    value = index.element(clicked[scope][0])
+    like = (index.dom.descendants(each, index.dom.tag(value)) for each in items[:_MAX_RECORDS])
+    if {list(map(index.signature, each)).count(index.signature(value)) for each in like} == {1}:
+        return True
     parts = [each for each in repeats.similar_siblings(index, part) if index.contains(item, each)]
     are_values = all(len(index.text_range(each)) == 1 and not index.select(each, "img") for each in parts)
     return (are_values and index.dom.tag(part) not in ("li", "p")) or 2 * sum(map(index.length, parts)) < index.length(

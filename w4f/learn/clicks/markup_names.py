@@ -27,7 +27,7 @@ _FILLER_WORDS = STYLE_WORDS | words(
     "area atom base body breadcrumb button card carousel cell content crumb data detail display dropdown element entry "
     "external field footer group header holder icon image img info inside item js label larger link list main media "
     "menu meta nav page panel paragraph photo pod primary scroller secondary section sep single slider smaller "
-    "spacing text thumb thumbnail tile txt unstyled value vcard widget wp"
+    "spacing text thumb thumbnail tile txt unstyled value vcard widget wp alt gradient none scroll with"
 )
 # These fillers are also run together with another word, as in `smalltext`.
 _FILLER_ENDINGS = ("border", "box", "head", "label", "nav", "text", "texts", "wrap", "wrapper")

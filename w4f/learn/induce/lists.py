@@ -23,6 +23,7 @@ from ..pages.repeats import (
 from ..pages.selectors import tag_test
 from ..pages.texts import FREE_KINDS, value_kind, words
 from ..weights.induction import COSTS
+from .boxes import boxed_paths
 from .candidates import Case, Goal, candidates
 from .conditions import MAX_ITEMS, conditions, link_folder, narrower_paths, negations, with_condition
 from .runner import PROBE, RuleResults, RuleRunner
@@ -55,6 +56,9 @@ def list_paths(
     # The examples may be the first items, so only a rejected one can show where a list ends.
     lists = (each for each in proposed if each.many and (rejected or not re.search(r"\[\d+--\d+\]", each.rule)))
     costs = {each.rule.removesuffix(PROBE): each.cost for each in islice(lists, _MAX_PATHS)}
+    for scope, nodes in items.items():
+        unwanted = [node for other, node in rejected if other == scope]
+        costs = dict(boxed_paths(scope, nodes, unwanted, headline_data(scope))) | costs
     judge = _Judge(runner, items, rejected, empty, narrowing)
     found, too_broad = judge.evaluate(costs, inf)
     best = min((rule.cost for rule in found), default=inf)

@@ -44,7 +44,8 @@ def with_paths(context: EditContext, entry: FieldEntry, paths: Paths) -> EditCon
 def valid_marks(context: EditContext, entry: FieldEntry, but: MarkedNode | None = None) -> list[MarkedNode]:
     """The marks that the rule still satisfies, since it may have been edited. None is at the node of `but`.
 
-    If no wanted mark is left, some nodes that the rule finds are added as wanted.
+    If no wanted mark is left, the records in which values were clicked count as wanted, or else some nodes that the
+    rule finds.
     """
 
     def is_kept(mark: MarkedNode) -> bool:
@@ -54,9 +55,23 @@ def valid_marks(context: EditContext, entry: FieldEntry, but: MarkedNode | None 
     marks = [mark for mark in own if _holds(context, entry.names, mark) and is_kept(mark)]
     if any(mark.wanted for mark in marks):
         return marks
+    clicked = list(filter(is_kept, _clicked_records(context, entry)))
     for page in context.trees:
-        marks += islice(filter(is_kept, context.marks_of_hits(entry.names, page)), 2)
+        own_page = [mark for mark in clicked if mark.page == page]
+        marks += own_page or islice(filter(is_kept, context.marks_of_hits(entry.names, page)), 2)
     return marks
+
+
+def _clicked_records(context: EditContext, entry: FieldEntry) -> list[MarkedNode]:
+    """The items of a list of records in which a value of one of its fields was clicked."""
+    inner = (context.marks.get(context.key(names), ()) for names in context.entries if names[:-1] == entry.names)
+    found: list[MarkedNode] = []
+    for mark in (mark for marks in inner for mark in marks if mark.wanted and mark.page in context.trees):
+        tree = context.trees[mark.page]
+        around = tree.around(tree.node(mark.node)) if mark.node < len(tree.nodes) else []
+        items = (MarkedNode(mark.page, tree.numbers[node]) for node in around)
+        found += islice((item for item in items if context.hit_at(entry.names, item)), 1)
+    return list(dict.fromkeys(found))
 
 
 def meant_node(context: EditContext, entry: FieldEntry, node: Node) -> Node:
