@@ -277,3 +277,13 @@ class Ui:
         before = tabs.count()
         action()
         expect(tabs.nth(before)).to_have_attribute("aria-selected", "true")
+
+
+def only(calls):
+    """The value of the spec's only field."""
+    (value,) = calls.result.values()
+    return value
+
+
+def rows(calls):
+    return [list(row.values()) for row in only(calls)]
