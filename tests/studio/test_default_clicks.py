@@ -316,3 +316,12 @@ def test_a_record_is_not_one_of_the_rows_that_it_is_made_of(calls):
     for selector, at in ((".by", 0), (".by", 1), ("p", 0)):
         calls.accept(selector, at)
     assert rows(calls) == [[name, name] for name in ("Ann", "Bo", "Cy", "Di")]
+
+
+def test_a_list_grows_from_the_place_that_a_mention_stands_for(calls):
+    page = "<div class=cooks>{}</div><div><p>We have heard that <a>{}</a> is back in town.</p></div>".format
+    calls.open(page("<a class=cook>Ann Lee</a>", "Ann Lee"))
+    calls.accept("p a", name="cook")
+    calls.open(page("<a class=cook>Bo Wu</a> <a class=cook>Cy Orr</a>", "Di Fox"))
+    calls.accept(".cook", 1)
+    assert only(calls) == ["Bo Wu", "Cy Orr"]

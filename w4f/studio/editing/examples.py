@@ -50,7 +50,9 @@ def add_example(context: EditContext, entry: FieldEntry, node: Node, many: bool)
     if full_texts.is_short_text(context, entry, node):
         return full_texts.add_short_text(context, entry, node)
     node = _clicked_target(context, entry, learning.meant_node(context, entry, node))
-    marks = _with_mark(learning.valid_marks(context, entry), context.mark(node))
+    marks = _with_mark(
+        _marks_for_list(context, entry) if many else learning.valid_marks(context, entry), context.mark(node)
+    )
     if entry.many and not entry.fork and (group := context.hit_around(entry.names, node)) and group.node is not node:
         # What the list took for one item is a group of them.
         marks = _with_mark(marks, context.mark(group.node)._replace(wanted=False))
@@ -146,6 +148,16 @@ def _widened(context: EditContext, records: FieldEntry, node: Node) -> EditConte
     for entry in inner:
         context = learning.relearn_field(context, context.entry(entry.names), marks[entry.names], entry.many)
     return context
+
+
+def _marks_for_list(context: EditContext, entry: FieldEntry) -> list[MarkedNode]:
+    """The field's marks. In another page, a text that is taken from another place than its click counts there."""
+    return [
+        context.marks_of_hits(entry.names, mark.page)[0]
+        if mark.wanted and mark.page != context.page and learning.finds_copy(context, entry.names, mark)
+        else mark
+        for mark in learning.valid_marks(context, entry)
+    ]
 
 
 def _with_mark(marks: list[MarkedNode], new: MarkedNode) -> list[MarkedNode]:
