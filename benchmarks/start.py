@@ -3,6 +3,8 @@
 import argparse
 import os
 import statistics
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -12,15 +14,32 @@ from benchmarks.speed import table
 from benchmarks.workloads import SPECS, workload
 
 _RULE = 'f{0}: list[R{0}] = css(".c{0}")[*] ( a: str = .h3.a.txt # b: int = .after("N{0}").txt, match /(\\d+) x{0}/ );'
-_PARSE_ALONE = """
-import pathlib, sys, time
+# The machine's speed drifts within seconds. So the command is stopped every 50 ms, and `parse` has as long on its core.
+_IN_TURNS = """
+import itertools, os, pathlib, signal, sys, time
 import books
-folder, count, url = pathlib.Path(sys.argv[1]), int(sys.argv[2]), sys.argv[3]
-pages = [path.read_bytes() for path in sorted(folder.iterdir())[:1000]]
-start = time.process_time()
-for number in range(count):
-    books.parse(pages[number % len(pages)], url=url)
-(folder.parent / "seconds").write_text(str(time.process_time() - start))
+folder, url, *arguments = sys.argv[1:]
+pages = itertools.cycle([path.read_bytes() for path in sorted(pathlib.Path(folder).iterdir())[:1000]])
+if hasattr(os, "sched_setaffinity"):
+    os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
+command = os.posix_spawn(sys.executable, [sys.executable, *arguments], os.environ)
+count = seconds = 0
+while True:
+    time.sleep(0.05)
+    os.kill(command, signal.SIGSTOP)
+    _, status, usage = os.wait4(command, os.WUNTRACED)
+    if not os.WIFSTOPPED(status):
+        break
+    try:
+        start, end = time.process_time(), time.perf_counter() + 0.05
+        while time.perf_counter() < end:
+            books.parse(next(pages), url=url)
+            count += 1
+        seconds += time.process_time() - start
+    finally:
+        os.kill(command, signal.SIGCONT)
+print(seconds / count, usage.ru_utime + usage.ru_stime)
+sys.exit(os.waitstatus_to_exitcode(status))
 """
 
 
@@ -56,14 +75,19 @@ def start_up(folder, load, rounds):
 
 def many_pages(folder, load, count, rounds):
     pages, times = folder_of(load, count, folder), []
+    run = ("-m", "w4f.cli", "run", folder / "books.w4f", pages, "--url", load.url, "-o", folder / "many.jsonl")
     for _ in range(rounds):
-        measured("-c", _PARSE_ALONE, pages, count, load.url)
-        whole = w4fc("run", folder / "books.w4f", pages, "--url", load.url, "-o", folder / "many.jsonl")
-        times.append((float((folder / "seconds").read_text()), whole))
+        printed = subprocess.check_output([sys.executable, "-c", _IN_TURNS, pages, load.url, *run])
+        a_page, whole = map(float, printed.split())
+        times.append((a_page * count, whole))
     alone, whole = map(statistics.median, zip(*times, strict=True))
-    ratio = statistics.median(run / parse for parse, run in times)
-    rows = [["`parse` alone", f"{alone:.2f} s", "1.00"], ["`w4fc run`", f"{whole:.2f} s", f"{ratio:.2f}"]]
+    ratios = [run / parse for parse, run in times]
+    rows = [
+        ["`parse` alone", f"{alone:.2f} s", "1.00"],
+        ["`w4fc run`", f"{whole:.2f} s", f"{statistics.median(ratios):.2f}"],
+    ]
     table([f"{count:,} pages", "CPU time", "ratio"], rows)
+    print(f"The rounds' ratios: {', '.join(f'{ratio:.3f}' for ratio in ratios)}")
 
 
 def main():
