@@ -1,11 +1,14 @@
 """JSON that is written straight from a page's dataclass is what the plain path writes."""
 
+import json
+
 import pytest
 
 import w4f
 from tests.test_cases import CASES, spec_of
 from w4f.compiler import wrapper_of
 from w4f.export import Encoder, Output, Results
+from w4f.nsl.schema import Record, RecordField, Scalar
 
 TYPED = [each for each in CASES if "json" in each.values[0] and "page" in each.values[0]]
 
@@ -38,3 +41,10 @@ def test_text_that_needs_an_escape_is_left_to_the_plain_path():
 def test_a_small_decimal_has_no_exponent():
     direct, plain = both_ways("EXTRACTION_RULES { n: Decimal = p.txt; }", "<p>0.00000001")
     assert direct == plain == (['{"n": 0.00000001}'], ())
+
+
+@pytest.mark.parametrize("name", ["{record}", "'", '"', "\\", "%s", "a\nb"])
+def test_a_columns_name_stays_text(name):
+    record = Record("Answer", (RecordField(name, name, Scalar("int")), RecordField("b", "b", Scalar("str"))))
+    row = {name: 1, "b": None}
+    assert Encoder(Results(record), Output(format="jsonl")).encode(row) == ([json.dumps(row)], ())

@@ -5,43 +5,61 @@ from __future__ import annotations
 import json
 import re
 from collections import deque
-from collections.abc import Callable, Iterable
-from dataclasses import replace
-from functools import partial
-from operator import attrgetter
+from collections.abc import Callable
+from decimal import Decimal
+from functools import cached_property
+from json.encoder import encode_basestring
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeAlias
 
 from ..nsl.plain import to_json, to_plain, to_text
 from ..nsl.schema import DictOf, ListOf, Record, Scalar, Type
 from .base import TextFormat, beginning, copy_to_tail, find_tail
-from .layout import OutputError, Results, Row, other_columns
+from .layout import OutputError, Row, other_columns
 
 _ARRAY_END = rb"(?<=[\[}])\s*\]"
 _STRING = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?')
-_SCALAR_WRITERS: dict[str, Callable[[Any], str]] = {
-    "str": json.encoder.encode_basestring,
-    "Url": json.encoder.encode_basestring,
+_Write: TypeAlias = Callable[[Any], str]
+
+
+def _address(link: Any) -> str:
+    return encode_basestring(link.url)
+
+
+def _decimal(value: Decimal) -> str:
+    """`str` is several times as quick as `to_text`, and gives the same unless it writes an exponent."""
+    text = str(value)
+    return to_text(value) if "E" in text or "e" in text else text
+
+
+_SCALAR_WRITERS: dict[str, _Write] = {
+    "str": encode_basestring,
+    "Url": encode_basestring,
+    "Link": _address,
+    "File": _address,
     "int": str,
     "float": str,
-    "bool": ("false", "true").__getitem__,
+    "Decimal": _decimal,
+    "bool": {False: "false", True: "true"}.__getitem__,
 }
 
 
 class _Json(TextFormat):
-    def __init__(self, results: Results) -> None:
-        super().__init__(results)
-        self._write = _writer(self.record)
-        self._write_typed = _column_writer(results.schema)
+    @cached_property
+    def _write(self) -> _Write:
+        return _plain_writer(self.record)
+
+    @cached_property
+    def _write_typed(self) -> _Write:
+        return _typed_writer(self.results.schema)
 
     def encode(self, row: Row) -> str:
         text = self._write(row)
-        return text if text.isprintable() else to_json(row)
+        return text if _is_fit(text) else to_json(row)
 
     def encode_directly(self, record: Any) -> str | None:
-        (text,) = self._write_typed([record])
-        is_fit = "\x7f" not in text if text.isascii() else text.isprintable()  # Other controls have been escaped.
-        return text if is_fit else None
+        text = self._write_typed(record)
+        return text if _is_fit(text) else None
 
 
 class JsonLines(_Json):
@@ -127,65 +145,52 @@ def _parsed(line: str, complaint: str) -> Any:
         raise OutputError(complaint) from None
 
 
-def _writer(type_: Type) -> Callable[[Any], str]:
+def _is_fit(text: str) -> bool:
+    """Whether `to_json` would escape no more than the quick writers have, which is the controls below the space."""
+    return "\x7f" not in text if text.isascii() else text.isprintable()
+
+
+def _plain_writer(type_: Type) -> _Write:
     """`to_json` for printable values of one type, which is quicker for not asking each value what it is."""
-    write: Callable[[Any], str] = to_json
     if isinstance(type_, Record):
-        form = _form(type_)
-        fields = [(field.name, _writer(field.type)) for field in type_.fields]
-        return lambda row: "null" if row is None else form % tuple([each(row[name]) for name, each in fields])
+        return _record_writer(type_, _plain_writer, [f"record[names[{at}]]" for at in range(len(type_.fields))])
     if type(type_) is ListOf:
-        item = _writer(type_.item)
-        return lambda items: "null" if items is None else f"[{', '.join(map(item, items))}]"
+        return _list_writer(_plain_writer(type_.item))
     if isinstance(type_, Scalar) and type_.name in ("str", "Url", "Link", "File"):
-        write = json.encoder.encode_basestring
-    elif isinstance(type_, Scalar) and type_.name in ("int", "float", "Decimal", "bool"):
-        write = to_text
-    return lambda value: "null" if value is None else write(value)
+        return encode_basestring
+    if isinstance(type_, Scalar) and type_.name in ("int", "float", "Decimal", "bool"):
+        return to_text
+    return to_json
 
 
-def _form(record: Record) -> str:
-    """A record's JSON, with `%s` for each value."""
-    return "{" + ", ".join(to_json(field.name).replace("%", "%%") + ": %s" for field in record.fields) + "}"
-
-
-def _column_writer(type_: Type) -> Callable[[Iterable[Any]], Iterable[str]]:
-    """As `_writer`, but for typed values and for many at once, which leaves the loops to `map` and `zip`."""
-    if not isinstance(type_, ListOf) and type_.optional:
-        present = _column_writer(replace(type_, optional=False))
-
-        def with_nulls(values: Iterable[Any]) -> list[str]:
-            values = list(values)
-            texts = iter(present([value for value in values if value is not None]))
-            return ["null" if value is None else next(texts) for value in values]
-
-        return with_nulls
+def _typed_writer(type_: Type) -> _Write:
+    """As `_plain_writer`, but for a wrapper's own values, whose attributes are names in Python."""
     if isinstance(type_, Record):
-        fill = _form(type_).__mod__
-        fields = [(attrgetter(field.attribute), _column_writer(field.type)) for field in type_.fields]
-
-        def records(values: Iterable[Any]) -> Iterable[str]:
-            values = list(values)
-            return map(fill, zip(*[write(map(get, values)) for get, write in fields], strict=True))
-
-        return records
+        return _record_writer(type_, _typed_writer, [f"record.{field.attribute}" for field in type_.fields])
     if type(type_) is ListOf:
-        items = _column_writer(type_.item)
-        return lambda lists: [f"[{', '.join(items(each))}]" for each in lists]
-    if isinstance(type_, Scalar) and type_.name in ("Link", "File"):
-        return lambda links: map(json.encoder.encode_basestring, map(attrgetter("url"), links))
-    if isinstance(type_, Scalar) and type_.name == "Decimal":
-        return _decimals
+        return _list_writer(_typed_writer(type_.item))
     if isinstance(type_, Scalar) and type_.name in _SCALAR_WRITERS:
-        return partial(map, _SCALAR_WRITERS[type_.name])
-    return lambda values: [to_json(to_plain(type_, value)) for value in values]
+        return _SCALAR_WRITERS[type_.name]
+    return lambda value: to_json(to_plain(type_, value))
 
 
-def _decimals(values: Iterable[Any]) -> Iterable[str]:
-    """`str` is several times as quick as `to_text`, and gives the same unless it writes an exponent."""
-    values = list(values)
-    texts = list(map(str, values))
-    return map(to_text, values) if "E" in "".join(texts).upper() else texts
+def _list_writer(write: _Write) -> _Write:
+    return lambda items: f"[{', '.join(['null' if item is None else write(item) for item in items])}]"
+
+
+def _record_writer(record: Record, writer_of: Callable[[Type], _Write], getters: list[str]) -> _Write:
+    """Compiles one f-string for all fields, which takes half the time of a loop over them.
+
+    `getters` have the code that gives each field's value. The fields' names stay data, outside of the code.
+    """
+    scope: dict[str, Any] = {"null": "null", "names": [field.name for field in record.fields]}
+    parts = []
+    for at, (field, getter) in enumerate(zip(record.fields, getters, strict=True)):
+        scope[f"key{at}"] = f"{', ' if at else ''}{to_json(field.name)}: "
+        scope[f"write{at}"] = writer_of(field.type)
+        parts.append(f"{{key{at}}}{{null if (value := {getter}) is None else write{at}(value)}}")
+    write: _Write = eval("lambda record: f'{{" + "".join(parts) + "}}'", scope)
+    return write
 
 
 def _compare(type_: Type, value: Any, prefix: str) -> None:
