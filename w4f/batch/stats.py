@@ -57,7 +57,10 @@ class Stats:
     def add(self, result: WorkerResult) -> None:
         self.pages += 1
         self.failures += result.error is not None
-        self._seconds = list(map(add, self._seconds, result.seconds))
+        reading, parsing, extracting = result.seconds
+        self._seconds[0] += reading
+        self._seconds[1] += parsing
+        self._seconds[2] += extracting
         if result.filled:
             self._filled = list(map(add, self._filled, result.filled))
 

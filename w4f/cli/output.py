@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import signal
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -75,28 +75,41 @@ def keep_from(output: Path | None, inputs: Iterable[str | Path], takes: Takes = 
     """Refuses an output file that is one of the inputs, also where a folder, a pattern or a list names it."""
     if output is None or not output.is_file():
         return
+    refuse_same = _guard(output)
     for each in inputs:
         if each in ("-", "@-"):
             with suppress(OSError):
-                _refuse_same(output, sys.stdin.fileno())
+                refuse_same(sys.stdin.fileno())
         elif isinstance(each, Path) or can_be_read_twice(each):
-            _refuse_same(output, os.fspath(each).removeprefix("@"))
+            refuse_same(os.fspath(each).removeprefix("@"))
             for item in survey([each], 0, takes):
-                _refuse_same(output, path_of(item))
+                refuse_same(path_of(item))
 
 
 def kept_from(output: Path | None, items: Iterable[Item]) -> Iterator[Item]:
     """The same check as the items go by, for a list that comes through a pipe."""
+    refuse_same = _guard(output)
     for item in items:
-        if output is not None:
-            _refuse_same(output, path_of(item))
+        refuse_same(path_of(item))
         yield item
 
 
-def _refuse_same(output: Path, file: str | int | None) -> None:
-    with suppress(OSError):  # What does not exist cannot be overwritten.
-        if file is not None and os.path.samestat(output.stat(), os.stat(file)) and not is_stream(output):
+def _guard(output: Path | None) -> Callable[[str | int | None], None]:
+    """Gives what raises for a file that is the output. What does not exist cannot be overwritten."""
+    try:
+        status = None if output is None or is_stream(output) else output.stat()
+    except OSError:
+        status = None
+
+    def refuse_same(file: str | int | None) -> None:
+        try:
+            is_same = status is not None and file is not None and os.path.samestat(status, os.stat(file))
+        except OSError:
+            return
+        if is_same:
             raise Failure(f"{output} is an input, and would be overwritten; name another file with -o")
+
+    return refuse_same
 
 
 @contextmanager

@@ -91,10 +91,11 @@ def _type_and_charset(content_type: str) -> tuple[str | None, str | None]:
 
 def read(html: Html, limit: int) -> Document:
     """Reads no more of a file than it takes to know that it is past `limit` bytes."""
-    if isinstance(html, str | bytes | Document):
-        document = html if isinstance(html, Document) else Document(html)
+    if isinstance(html, Document):
         # A file that was read as text still begins with its byte-order mark.
-        return document._replace(data=document.data[1:]) if document.data[:1] == "\ufeff" else document
+        return html._replace(data=html.data[1:]) if html.data[:1] == "\ufeff" else html
+    if isinstance(html, str | bytes):
+        return read(Document(html), limit)
     if isinstance(html, bytearray | memoryview):
         return Document(bytes(html))
     if isinstance(html, os.PathLike):
