@@ -8,6 +8,7 @@ import pytest
 
 import w4f
 from w4f.compiler import cache, checker
+from w4f.compiler.checker import locales
 
 SPEC = 'EXTRACTION_RULES { title: str = h1.txt; rows = css("table > tr")[*].txt; }'
 
@@ -110,3 +111,11 @@ def test_a_cached_run_imports_no_compiler(folder, write):
     assert run() == []
     write("shop.w4f", SPEC + "\n")
     assert len(run()) == 4
+
+
+@pytest.mark.parametrize("notation", [locales.numbers, locales.dates])
+def test_a_known_locale_needs_no_babel(folder, monkeypatch, notation):
+    first = notation.__wrapped__("de_CH")
+    monkeypatch.setattr(locales, "find", None)
+    assert notation.__wrapped__("de_CH") == first
+    assert first.locale == "de_CH"

@@ -11,6 +11,7 @@ from ...nsl.dates import Dates
 from ...nsl.numbers import Numbers
 from ...nsl.times import Times
 from ...nsl.words import fold
+from ..cache import cached
 
 if TYPE_CHECKING:
     from babel import Locale
@@ -34,6 +35,10 @@ def numbers(name: str | None) -> Numbers:
     """`None` is for a spec that names no locale. An unknown one raises `LookupError`."""
     if name is None or name == "en":
         return Numbers(named=name is not None)
+    return cached(("numbers", name), lambda: _numbers(name))  # Babel is slow to load a locale.
+
+
+def _numbers(name: str) -> Numbers:
     from babel.numbers import get_decimal_symbol, get_group_symbol
 
     locale = find(name)
@@ -62,6 +67,10 @@ def own_currencies(name: str) -> list[str]:
 def dates(name: str | None) -> Dates:
     if name is None or name == "en":
         return Dates()
+    return cached(("dates", name), lambda: _dates(name))
+
+
+def _dates(name: str) -> Dates:
     locale = find(name)
     if locale.language == "en":
         return Dates(str(locale), times=Times(dotted=_times(locale).dotted))
