@@ -99,7 +99,8 @@ function draw(picked, facts, choice) {
     { class: isTaught || leadsOn ? "" : "primary" },
   );
   name.oninput = () => (choice.name = name.value);
-  name.onkeydown = onEnter(() => add.click());
+  // The box of a closed card keeps the focus until the next frame.
+  name.onkeydown = onEnter(() => $("picker").hidden || add.click());
   // The focus goes back to the name, so that Enter adds the field as it is now chosen.
   const change = (changed) => {
     draw(picked, facts, { ...choice, ...changed, isChanged: true });
