@@ -19,7 +19,6 @@ from ..induce.search import LearnedRule, rules_for
 from ..pages.page_index import PageIndex
 from ..pages.surroundings import is_boilerplate
 from ..pages.texts import value_kind, without_spaces
-from ..weights.induction import STRONG_COST
 from .layout import sentence_around
 from .marks import MAX_RULES, ScopedNodes
 from .shown import is_shown, text_key
@@ -87,8 +86,7 @@ def _cost(rule: LearnedRule, places: Sequence[_Place], rivals: Sequence[LearnedR
 
 
 def _margin(copy: LearnedRule, own: LearnedRule, is_mention: bool) -> float:
-    is_sound = own.cost < STRONG_COST and all(own.elsewhere)
-    if is_mention or (_is_confirmed(copy, own) and not is_sound):
+    if is_mention or _is_confirmed(copy, own):
         return _DOUBTED_MARGIN
     differs = any(clicked and text != clicked for text, clicked in zip(copy.elsewhere, own.elsewhere, strict=False))
     if not differs:
