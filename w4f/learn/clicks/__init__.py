@@ -9,6 +9,7 @@ from .layout import are_alike, is_record, meant_item, wider_items
 from .lists import RecordList, item_paths, list_rules, record_lists
 from .marks import Click
 from .names import list_name, plural_name, value_names
+from .parts import are_two_parts, is_other_part
 from .shown import SORT_KEYS, hides_text, look_alikes, shows_sort_key, text_key
 from .templates import are_facts, are_sections
 from .value_labels import is_surely_label, leading_label
@@ -20,8 +21,10 @@ __all__ = [
     "are_alike",
     "are_facts",
     "are_sections",
+    "are_two_parts",
     "field_rules",
     "hides_text",
+    "is_other_part",
     "is_record",
     "is_surely_label",
     "item_paths",

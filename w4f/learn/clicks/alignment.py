@@ -21,6 +21,7 @@ from ..induce.records import regions
 from ..induce.runner import RuleResults, RuleRunner
 from ..induce.search import LearnedRule
 from ..pages.page_index import PageIndex, Scope
+from ..pages.paths import icon_of
 from ..pages.texts import text_shape, words
 from .marks import ScopedNodes, node_rules
 from .shown import STRUCK_TAGS, broad_kind, look_alikes, text_key
@@ -36,12 +37,15 @@ _WEIGHTS = {
     "outer class": 1.0,
     "kind": 1.5,
     "shape": 1.0,
+    "unit": 2.0,
     "text": 2.0,
     "link": 2.0,
     "label": 4.0,
+    "icon": 4.0,
     "struck": 6.0,
 }
 _STRUCK_WORDS = words("old was previous original rrp msrp compare strike strikethrough through")
+_COUNT = re.compile(r"\d[\d.,]*[kKM]? [^\W\d]+")
 # Similarities that differ by less are equal, and a node that is less similar is not missed where a rule finds nothing.
 _TIE, _MIN_SIMILARITY = 0.08, 0.45
 # The cost of reading a wrong node, and of missing the right one: in any record, and in all. A wrong value shows less.
@@ -55,6 +59,8 @@ _MIN_REPEATS = 4
 def aligned_rules(runner: RuleRunner, goal: Goal, clicked: ScopedNodes, rejected: ScopedNodes) -> list[LearnedRule]:
     """The rules for a field of records, ranked also by what they read in the records that were not clicked."""
     rules = node_rules(runner, goal, clicked, rejected)
+    if any(_is_beside_others(scope, node) for scope, (node,) in clicked.items()):
+        rules = [rule for rule in rules if rule.text != ".txt"] or rules
     others = [scope for scope in runner.scopes if scope not in clicked and scope not in rejected]
     if not rules or not others:
         return rules
@@ -79,6 +85,12 @@ def aligned_rules(runner: RuleRunner, goal: Goal, clicked: ScopedNodes, rejected
     return sorted((rule for rule, _ in ranked), key=lambda rule: rule.cost)
 
 
+def _is_beside_others(scope: Scope, node: Node) -> bool:
+    """Whether a text is in one of several elements of its record. All of another record's text may then be more."""
+    parts = [] if scope.index.is_text(scope.node) else scope.index.dom.children(scope.node, None)
+    return len(parts) > 1 and any(scope.index.contains(each, node) for each in parts)
+
+
 class _Faults(NamedTuple):
     """The records in which a rule reads a wrong node, and those in which it misses the right one."""
 
@@ -100,6 +112,10 @@ class _Alignment:
             self.wanted.append(self._traits(scope, own))
             apart = (each for each in self._nodes(scope) if not _overlap(scope.index, each, own))
             self.neighbours += (self._traits(scope, each) for each in apart)
+        self.markup = {_markup(scope.index, node) for scope, (node,) in clicked.items()}
+        self.has_struck_part = any(_has_struck_part(scope.index, node) for scope, (node,) in clicked.items())
+        self.parts = {scope: {_markup(scope.index, node) for node in self._nodes(scope)} for scope in others}
+        self.beside = {each for own in self.parts.values() if own & self.markup for each in own} - self.markup
         self.fits = {scope: self._fitting(scope) for scope in others}
 
     def faults(self, results: RuleResults) -> _Faults:
@@ -107,7 +123,8 @@ class _Alignment:
         for scope, (nodes, is_sure) in self.fits.items():
             if results[scope].nodes and results[scope].values:
                 read = self._key(scope, results[scope].nodes[-1])
-                if nodes is not None and not any(self._agree(scope, read, each) for each in nodes):
+                is_astray = nodes is not None and not any(self._agree(scope, read, each) for each in nodes)
+                if is_astray or self._is_other_part(scope, read):
                     found.wrong.append(scope)
             elif is_sure:
                 found.missed.append(scope)
@@ -121,6 +138,19 @@ class _Alignment:
         """A record's node for the clicked one, if there is no doubt of it."""
         nodes, is_sure = self.fits[scope]
         return nodes if nodes and is_sure and len(nodes) == 1 else []
+
+    def _is_other_part(self, scope: Scope, read: Node) -> bool:
+        """Whether by its markup a text has the clicked part and more, or is another part in its place."""
+        index = scope.index
+        if self.is_text and not self.has_struck_part and _has_struck_part(index, read):
+            return True
+        if not self.is_text or not all(classes for _, classes in self.markup):
+            return False
+        if self.markup.isdisjoint(self.parts[scope]):
+            return (own := _markup(index, read)) in self.beside and bool(own[1])
+        children = [] if index.is_text(read) else index.dom.children(read, None)
+        inside = {_markup(index, each) for each in children if index.length(each)}
+        return len(inside) > 1 and not inside.isdisjoint(self.markup)
 
     def _agree(self, scope: Scope, read: Node, fitting: Node) -> bool:
         """A text may have more markup in one record than in another."""
@@ -158,6 +188,12 @@ class _Alignment:
         return {trait: _WEIGHTS[trait[0]] for trait in found}
 
 
+def _markup(index: PageIndex, node: Node) -> tuple[str, str]:
+    """The tag and the classes of the innermost element that shows a node's text."""
+    elements = [each for each in look_alikes(index.page, node) if not index.is_text(each)] or [index.element(node)]
+    return index.dom.tag(elements[0]), index.dom.attr(elements[0], "class") or ""
+
+
 def _markup_traits(index: PageIndex, node: Node, where: str) -> Iterator[tuple[str, str]]:
     if index.is_text(node):
         return
@@ -170,13 +206,22 @@ def _markup_traits(index: PageIndex, node: Node, where: str) -> Iterator[tuple[s
         yield "struck", ""
 
 
+def _has_struck_part(index: PageIndex, node: Node) -> bool:
+    """Whether some of a text is struck through, as an old price is before the new one."""
+    parts = [] if index.is_text(node) else index.elements(node)[:_MAX_NODES]
+    return any(("struck", "") in _markup_traits(index, each, "") for each in parts if index.length(each))
+
+
 def _text_traits(index: PageIndex, node: Node) -> Iterator[tuple[str, str]]:
     text = index.text(node)
     yield "kind", broad_kind(text)
     if len(text) <= _LONGEST_SHAPE and re.search(r"\d", text):
         yield "shape", text_shape(text)
+        yield from (("unit", word) for word in words(text) if _COUNT.fullmatch(text))
     elif len(index.labelled.get(labels.key(text), ())) >= _MIN_REPEATS:
         yield "text", text
+    if (icon := icon_of(index, index.element(node))) is not None:
+        yield "icon", index.dom.attr(icon, "class") or ""
     if label := label_of(index, node, in_record=True):
         yield "label", " ".join(sorted(words(label)))
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from ...runtime.engines import Node
+from ...runtime.extract import steps
 from ...runtime.extract.regexes import TimedRegex
 from ...runtime.page import Page
 from ..induce.candidates import Goal
@@ -13,6 +14,7 @@ from ..induce.regexes import ScoredRegex, induce_regexes
 from ..induce.runner import RuleRunner
 from ..induce.search import LearnedRule
 from ..pages.page_index import PageIndex
+from ..pages.selectors import looks_generated
 from ..pages.substrings import Substring
 from ..propose import pagination
 from . import xml_paths
@@ -62,7 +64,26 @@ def field_rules(
 def _best_rules(runner: RuleRunner, goal: Goal, clicked: ScopedNodes, refused: ScopedNodes) -> list[LearnedRule]:
     if runner.context:
         return aligned_rules(runner, goal, clicked, refused)[:MAX_RULES]
-    return _fullest_first(runner, goal, node_rules(runner, goal, clicked, refused)[:MAX_RULES])
+    twins = {scope: nodes for scope, nodes in _twins(runner, clicked).items() if scope not in refused}
+    rules = node_rules(runner, goal, clicked | twins, refused) if twins else []
+    return _fullest_first(runner, goal, (rules or node_rules(runner, goal, clicked, refused))[:MAX_RULES])
+
+
+def _twins(runner: RuleRunner, clicked: ScopedNodes) -> ScopedNodes:
+    """In the other samples, the one element with the generated classes that only the clicked one has in its page."""
+    scope, (node,) = next(iter(clicked.items()))
+    tag, classes = scope.index.dom.tag(node), steps.attr(scope.index.page, node, "class") or ""
+    if not any(map(looks_generated, classes.split())):
+        return {}
+    found = {
+        each: [
+            own for own in each.index.dom.descendants(each.node, tag) if each.index.dom.attr(own, "class") == classes
+        ]
+        for each in runner.scopes
+    }
+    if any(found[each] != nodes for each, nodes in clicked.items()):
+        return {}
+    return {each: nodes for each, nodes in found.items() if len(nodes) == 1 and each not in clicked}
 
 
 def _column_rules(runner: RuleRunner, goal: Goal, clicked: ScopedNodes) -> Iterator[str]:
@@ -73,7 +94,9 @@ def _column_rules(runner: RuleRunner, goal: Goal, clicked: ScopedNodes) -> Itera
         return
     step = cells[0].step
     pairs = zip(clicks, cells, strict=True)
-    if goal.accessor == ".txt" and all(_fills(page, node, cell.node) for (page, node), cell in pairs):
+    if goal.accessor == ".txt" and all(
+        _fills(page, node, cell.node) and not cell.is_part(node) for (page, node), cell in pairs
+    ):
         yield f"{step}.txt"
         return
     inner = runner.inside(step)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from itertools import islice, takewhile
 
@@ -11,6 +12,7 @@ from ...runtime.page import Page
 from ..induce.conditions import link_folder
 from ..pages import repeats
 from ..pages.page_index import PageIndex, Scope
+from ..pages.selectors import looks_generated
 from ..pages.texts import FREE_KINDS, QUALIFIERS, value_kind, words
 from ..propose.survey.tables import DataTable
 from .marks import ScopedNodes
@@ -50,6 +52,8 @@ def are_alike(page: Page, first: Node, second: Node, *, in_record: bool = False)
     if dom.tag(items[0]) in ("td", "th") and (
         in_record or len(index.text_range(items[0])) <= repeats.MAX_TEXTS_OF_A_CELL
     ):
+        return False
+    if _have_other_hashes(index, *items) and _have_other_hashes(index, index.element(first), index.element(second)):
         return False
     ways = [_ways(index, item, node) for item, node in zip(items, (first, second), strict=True)]
     roles = [_have_one_role(index, node, ways[1][way]) for way, node in ways[0].items() if way in ways[1]]
@@ -115,6 +119,7 @@ def record_levels(nodes: ScopedNodes) -> list[ScopedNodes]:
     rows = {scope: list(dict.fromkeys(cell.row for cell in own if cell)) for scope, own in cells.items()}
     levels = repeats.item_levels(nodes)
     wholes = [level for level in levels if not any(_are_parts(level, other, nodes) for other in levels)]
+    wholes = [level for level in wholes if not any(_are_groups(level, other) for other in wholes)]
     are_rows = all(len(rows[scope]) == len(own) for scope, own in nodes.items())
     tables = [cell.table for own in cells.values() for cell in own if cell]
     return [rows, *wholes] if are_rows and all(_are_one_table(tables[0], each) for each in tables) else wholes
@@ -155,6 +160,25 @@ def _are_parts(inner: ScopedNodes, outer: ScopedNodes, clicked: ScopedNodes) -> 
     return (are_values and index.dom.tag(part) not in ("li", "p")) or 2 * sum(map(index.length, parts)) < index.length(
         item
     )
+
+
+def _are_groups(outer: ScopedNodes, inner: ScopedNodes) -> bool:
+    """Whether each of some items is a list of records itself, as the sections of a menu are."""
+
+    def is_group(index: PageIndex, item: Node, part: Node) -> bool:
+        parts = [each for each in repeats.similar_siblings(index, part) if index.contains(item, each)]
+        is_most = 2 * sum(map(index.length, parts)) > index.length(item)
+        is_like = all(index.signature(each) == index.signature(part) for each in parts)
+        has_name = index.dom.tag(part) in ("li", "article") or bool(_classes(index, part))
+        return (
+            len(parts) > 1
+            and is_most
+            and is_like
+            and has_name
+            and all(len(index.text_range(each)) > 1 for each in parts)
+        )
+
+    return all(is_group(scope.index, *pair) for scope in outer for pair in zip(outer[scope], inner[scope], strict=True))
 
 
 def wider_items(page: Page, items: Sequence[Node], node: Node) -> list[Node] | None:
@@ -263,6 +287,12 @@ def _classes(index: PageIndex, node: Node) -> list[str]:
 
 def _have_other_classes(index: PageIndex, first: Node, second: Node) -> bool:
     return set(_classes(index, first)) != set(_classes(index, second))
+
+
+def _have_other_hashes(index: PageIndex, first: Node, second: Node) -> bool:
+    """Whether a program has given two nodes classes, and none in common. A serial number is no difference."""
+    own, other = ({re.sub(r"\d+$", "", name) for name in _classes(index, node)} for node in (first, second))
+    return own.isdisjoint(other) and all(any(map(looks_generated, _classes(index, each))) for each in (first, second))
 
 
 def _share_a_role(index: PageIndex, first: Node, second: Node) -> bool:

@@ -11,6 +11,7 @@ from ..induce.lists import list_paths, peers
 from ..induce.runner import RuleRunner
 from ..pages import repeats
 from ..pages.page_index import PageIndex, Scope
+from ..pages.texts import words
 from .marks import ScopedNodes
 from .shown import look_alikes
 
@@ -18,6 +19,8 @@ from .shown import look_alikes
 _MAX_TEXTS, _MAX_ITEMS = 30, 300
 # An item, its list and the element of its group are all that a group of one list has of its own.
 _GROUP_LEVELS = 3
+# An advertisement is rejected for being one, whatever other badges it has.
+_PAID_WORDS = words("ad ads advert advertisement promoted sponsored")
 _HEADING_TAGS = frozenset({*repeats.HEADINGS, "b", "strong", "th"})
 
 
@@ -84,6 +87,7 @@ def _marked_alike(scope: Scope, rejected: Node, wanted: ScopedNodes) -> list[Nod
         return []
     usual = {place for other, nodes in wanted.items() for node in nodes for place, _ in _marks(other.index, node)}
     telling = {mark for mark in _marks(index, own) if mark[0] not in usual}
+    telling = {mark for mark in telling if words(" ".join(mark)) & _PAID_WORDS} or telling
     like = [item for item in items if item is not own and not telling.isdisjoint(_marks(index, item))]
     return sorted(like, key=index.number.__getitem__) if 2 * len(like) < len(items) else []
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ...runtime.engines import Node
+from ...runtime.engines import BLOCKS, Node
 from ...runtime.extract import steps, tables
 from ...runtime.page import Page
 from ..pages import repeats
@@ -15,6 +15,7 @@ from ..propose.survey.tables import DataTable, cell_step, data_table, header_tex
 
 # So many elements tell one sort of row or cell from another.
 _BUILD_SIZE = 3
+_MAX_ROWS = 50
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,19 @@ class TableCell:
             if self.index.select(self.table.node, selector) == [steps.at(each, self.position) for each in slots]:
                 return f".{css(selector)}"
         return cell_step(self.index, self.table, self.position)
+
+    def is_part(self, node: Node) -> bool:
+        """Whether a node is a block with a class, which another cell of the column has beside a further block."""
+        index, block = self.index, self.index.element(node)
+        if block is self.node or index.dom.tag(block) not in BLOCKS or not index.dom.attr(block, "class"):
+            return False
+        grid = index.page.once(tables.Table, self.table.node)
+        cells = (steps.at(grid.slots(row), self.position) for row in self.table.body[:_MAX_ROWS])
+        inside = (index.elements(cell) for cell in cells if cell is not None)
+        blocks = ([each for each in own if index.dom.tag(each) in BLOCKS and index.length(each)] for own in inside)
+        sorts = ({index.signature(each) for each in own if len(index.text_range(each)) == 1} for own in blocks)
+        own = {index.signature(each) for each in index.elements(self.node)}
+        return any(index.signature(block) in each and not each <= own for each in sorts)
 
     def row_paths(self) -> list[str]:
         """The paths from the page to the rows of the table's body."""

@@ -63,8 +63,19 @@ def is_surely_label(index: PageIndex, node: Node, label: str, *, in_record: bool
     is_typed = value_kind(index.text(node)[len(label) :].strip()) not in FREE_KINDS
     places = islice(index.find(without_spaces(label), index.page.root), _MIN_RECORDS)
     if in_record:
-        return len(list(places)) == _MIN_RECORDS
+        return len(list(places)) == _MIN_RECORDS and (is_typed or has_own_element or not _is_prefix(index, node))
     return is_typed or (index.length(node) <= _LONGEST_LINE and (has_own_element or words(label) <= FIELD_WORDS))
+
+
+def _is_prefix(index: PageIndex, node: Node) -> bool:
+    """Whether other texts of a node's class have no label, so that its own is a part of the text, as "Re:" is."""
+    element = index.element(node)
+    if not index.dom.attr(element, "class"):
+        return False
+    like = (
+        each for each in index.select(index.page.top, "[class]") if index.signature(each) == index.signature(element)
+    )
+    return any(index.length(each) and not _LEADING_LABEL.match(index.text(each)) for each in like)
 
 
 def unmarked_label(index: PageIndex, node: Node, *, in_record: bool) -> str:

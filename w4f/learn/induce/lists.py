@@ -21,6 +21,7 @@ from ..pages.repeats import (
     similar_siblings,
 )
 from ..pages.selectors import tag_test
+from ..pages.surroundings import is_boilerplate
 from ..pages.texts import FREE_KINDS, value_kind, words
 from ..weights.induction import COSTS
 from .boxes import boxed_paths
@@ -152,6 +153,8 @@ class _Judge:
             cost = costs[path] + COSTS["share_without_items"] * len(without) / len(results)
             if without and not self.runner.context:
                 cost += COSTS["misses_a_page"]
+            if self.runner.context and self._strays_elsewhere(results):
+                cost += COSTS["unrelated_items"] + COSTS["share_of_wrong_items"]
             for scope in self.items:
                 penalty, has_unrelated = self._penalty(scope, results[scope].nodes)
                 cost += penalty / len(self.items)
@@ -160,6 +163,16 @@ class _Judge:
                     self._note_enclosing(path, scope, results[scope].nodes)
             found.append(LearnedRule((path,), cost))
         return found, sorted(set(too_broad), key=costs.__getitem__)
+
+    def _strays_elsewhere(self, results: RuleResults) -> bool:
+        """Whether the examples share classes, and in some other record an item has only others, as a badge has."""
+
+        def classes(scope: Scope, node: Node) -> set[str]:
+            return set((steps.attr(scope.index.page, node, "class") or "").split())
+
+        shared = set.intersection(*(classes(scope, node) for scope, nodes in self.items.items() for node in nodes))
+        others = (classes(scope, node) for scope in results if scope not in self.items for node in results[scope].nodes)
+        return bool(shared) and any(own and 2 * len(own & shared) < min(len(own), len(shared)) for own in others)
 
     def _note_enclosing(self, path: str, scope: Scope, given: Sequence[Node]) -> None:
         index = scope.index
@@ -197,7 +210,18 @@ def peers(index: PageIndex, nodes: Sequence[Node]) -> set[Node]:
     for node in nodes:
         if node not in found:
             found.update(similar_siblings(index, node, _REACH), grouped_items(index, node))
-    return {each for each in found if not all(_stands_apart(index, node, each) for node in nodes)}
+    own = {each for each in found if not all(_stands_apart(index, node, each) for node in nodes)}
+    return own.union(_in_all_sections(index, nodes))
+
+
+def _in_all_sections(index: PageIndex, nodes: Sequence[Node]) -> list[Node]:
+    """If some `li` stand alike under different headings, all those that stand so: the list goes across them."""
+    if {index.dom.tag(node) for node in nodes} != {"li"} or len({ancestry(index, node) for node in nodes}) > 1:
+        return []
+    if len({index.page.once(section_of, node) for node in nodes}) < 2:
+        return []
+    like = (each for each in index.select(index.page.top, "li") if ancestry(index, each) == ancestry(index, nodes[0]))
+    return [each for each in like if are_similar(index, nodes[0], each)]
 
 
 def _within(scope: Scope, found: set[Node], items: Sequence[Node]) -> set[Node]:
@@ -247,6 +271,8 @@ def _belongs(index: PageIndex, item: Node, other: Node) -> bool:
     if not dom.attr(item, "class") or dom.attr(item, "class") != dom.attr(other, "class"):
         return False
     # A site uses one class for its main list and for the one in the margin.
+    if is_boilerplate(index, dom.parent(other)) and not is_boilerplate(index, dom.parent(item)):
+        return False
     own, others = ([tag for tag, _ in ancestry(index, each)] for each in (item, other))
     return own == others or (own[0] == others[0] and index.number[other] in index.page.once(section_of, item))
 

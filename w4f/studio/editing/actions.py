@@ -59,13 +59,18 @@ def teach(context: EditContext, params: Params) -> ActionResult:
     if isinstance(context.tree, JsonTree):
         return ActionResult(*json_examples.teach(context, entry, node, params["how"]))
     if params["how"] != "reject" and selections.has_other_label(entry, context.tree.text(node)):
-        result = teach(_with_match(context, entry, ""), params)
+        context = _with_match(context, entry, "")
+        is_found = params["how"] == "add" and not context.draft.broken and context.hit_at(names, context.mark(node))
+        result = ActionResult(context, names) if is_found else teach(context, params)
         return replace(result, extra={"note": "This text has another label, so the field now takes whole texts."})
     match params["how"]:
         case "records":
             context, names = examples.make_records(context, entry, node)
         case "reject":
-            context = examples.reject_example(context, entry, node)
+            narrowed = examples.reject_example(context, entry, node)
+            return ActionResult(
+                narrowed, names, _note_of_copy(narrowed, names) or _note_of_loss(context, narrowed, names)
+            )
         case "instead":
             context = examples.replace_example(context, entry, node)
         case how:
@@ -93,6 +98,15 @@ def _note_of_copy(context: EditContext, names: Names) -> dict[str, str]:
         return {}
     why = "The page shows this text in a place that is likelier to hold on other pages, and it is taken from there."
     return {"note": f"{why} To keep to your place, click it again and choose Use as “{names[-1]}”."}
+
+
+def _note_of_loss(before: EditContext, after: EditContext, names: Names) -> dict[str, str]:
+    """Tells the user if a rejection has taken further items with it."""
+    lost = 0 if after.draft.broken else len(before.hits(names)) - len(after.hits(names)) - 1
+    if lost < 1:
+        return {}
+    others = "another item like it" if lost == 1 else f"{lost} other items like it"
+    return {"note": f"That left out {others} too. To keep one, click it and choose Add to “{names[-1]}”."}
 
 
 def choose(context: EditContext, params: Params) -> ActionResult:

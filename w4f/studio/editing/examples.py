@@ -109,7 +109,10 @@ def make_records(context: EditContext, entry: FieldEntry, node: Node) -> tuple[E
 
 def change_take(context: EditContext, entry: FieldEntry, take: str) -> EditContext:
     """Changes what a field takes. A link or an image may be on another node, and the paths are then relearned."""
+    names, context = entry.names, full_texts.without_short_texts(context, entry)
+    entry = context.entry(names)
     marks = [mark for mark in learning.valid_marks(context, entry) if mark.wanted]
+    marks = full_texts.shortened(context, entry, take) or marks
     moved = []
     for page, number, _ in marks:
         tree = context.trees[page]
@@ -122,8 +125,9 @@ def change_take(context: EditContext, entry: FieldEntry, take: str) -> EditConte
 
     found = {mark for page in context.trees for mark in context.marks_of_hits(entry.names, page)}
     if found.issuperset(moved) or (moved == marks and takes.value_for(take) in TEXT_VALUES):
-        return write(entry.paths)
-    return learning.learn_field(context, entry.names, moved, takes.value_for(take), entry.many, write)
+        return full_texts.with_short_texts(write(entry.paths), names)
+    changed = learning.learn_field(context, names, moved, takes.value_for(take), entry.many, write)
+    return full_texts.with_short_texts(changed, names)
 
 
 def _name_in_record(context: EditContext, entry: FieldEntry, first: MarkedNode) -> str:

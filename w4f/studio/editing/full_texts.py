@@ -47,6 +47,22 @@ def with_short_texts(context: EditContext, names: Names) -> EditContext:
     return trial if further and not any(map(is_truncated, further)) else context
 
 
+def without_short_texts(context: EditContext, entry: FieldEntry) -> EditContext:
+    """The field without the alternative that `with_short_texts` gives it."""
+    own = tuple(path for path in entry.paths if path.value != _TEXT)
+    is_added = own != entry.paths and _takes_full_text(context, entry)
+    return learning.with_paths(context, entry, own) if is_added else context
+
+
+def shortened(context: EditContext, entry: FieldEntry, take: str) -> list[MarkedNode]:
+    """In each sample, the first of a single value's nodes whose text is cut short and is whole in this attribute."""
+    found: list[MarkedNode] = []
+    for page, tree in () if entry.many else context.trees.items():
+        marks = context.marks_of_hits(entry.names, page)[:_MAX_SEARCHED]
+        found += [mark for mark in marks if takes.full_text_take(tree, tree.node(mark.node)) == take][:1]
+    return found
+
+
 def add_short_text(context: EditContext, entry: FieldEntry, node: Node) -> EditContext:
     """Has the field read the text of a node that lacks the attribute."""
     marks = [*learning.valid_marks(context, entry), context.mark(node)]

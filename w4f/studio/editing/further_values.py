@@ -15,7 +15,7 @@ from ..draft import FieldEntry
 from ..trees import JsonTree, Tree
 from . import fields
 from .context import TEXT_VALUES, EditContext, MarkedNode
-from .teachings import is_teachable
+from .teachings import is_other_part, is_teachable
 
 # So many values of a page are looked at, and so many of their neighbours compared with them.
 _MAX_VALUES, _MAX_COMPARED = 60, 3
@@ -35,7 +35,8 @@ def further_value(context: EditContext, entry: FieldEntry) -> dict[str, Any] | N
         except ExtractionError:  # The rules cannot run in this sample, which shows as a gap.
             continue
         for own, other in pairs:
-            if isinstance(tree, JsonTree) or clicks.are_alike(tree.page, own, other, in_record=in_record):
+            is_alike = isinstance(tree, JsonTree) or clicks.are_alike(tree.page, own, other, in_record=in_record)
+            if is_alike and not is_other_part(context, entry, page, other, own):
                 return {"page": page, "node": tree.numbers[other], "text": shorten(tree.text(other), _MAX_TEXT)}
     return None
 

@@ -8,10 +8,12 @@ from typing import Literal, TypedDict
 
 from ...hel import nodes as n
 from ...learn import clicks
+from ...learn.pages.page_index import PageIndex
+from ...learn.pages.repeats import similar_siblings
 from ...runtime.engines import TEXT, Node
 from ..draft import FieldEntry, Hit, Names, forks
 from ..trees import JsonTree
-from . import fields, full_texts, json_examples, learning
+from . import fields, full_texts, json_examples, learning, selections
 from .context import TEXT_VALUES, EditContext
 
 How = Literal["records", "list", "add", "instead", "reject"]
@@ -42,9 +44,14 @@ def offers(
         is_text = all(path.value in TEXT_VALUES for path in owner.paths)
         return [Teaching(action="part", how=None, names=owner.names, default=True)] if is_text else []
     found: list[Teaching] = []
-    if entry and is_teachable(context, entry) and not owner and not context.hit_around(entry.names, node):
+    if entry and is_teachable(context, entry) and not context.hit_around(entry.names, node):
         ways, default = _ways(context, entry, node)
+        # What the field beside it has already is seldom meant for this one too.
+        if owner and owner.names[:-1] == entry.names[:-1] and context.hit_at(owner.names, context.mark(node)):
+            default = None
         found += [Teaching(action="teach", how=how, names=entry.names, default=how == default) for how in ways]
+    elif entry and entry is owner and _lacks_label(context, entry, node):
+        found.append(Teaching(action="teach", how="add", names=entry.names, default=True))
     elif entry and not entry.fork and is_teachable(context, entry) and _is_part_of_value(context, entry, node):
         found.append(Teaching(action="teach", how="add" if entry.many else "instead", names=entry.names, default=False))
     if within and context.hit_around(within, node):
@@ -71,6 +78,12 @@ def _owner(context: EditContext, node: Node, selected: FieldEntry | None) -> Fie
     return next((entry for entry in values if any(context.hit_at(entry.names, mark) for mark in near)), None)
 
 
+def _lacks_label(context: EditContext, entry: FieldEntry, node: Node) -> bool:
+    """Whether the field finds a node, and yet no value there, since it takes what follows another label."""
+    hit = context.hit_at(entry.names, context.mark(node))
+    return hit is not None and selections.has_other_label(entry, hit.text)
+
+
 def _is_part_of_value(context: EditContext, entry: FieldEntry, node: Node) -> bool:
     """Whether a node has only some of a text that the field reads."""
     is_text = bool(entry.paths) and entry.paths[0].value in TEXT_VALUES and bool(context.tree.text(node))
@@ -82,7 +95,7 @@ def _is_part_of_value(context: EditContext, entry: FieldEntry, node: Node) -> bo
 def _ways(context: EditContext, entry: FieldEntry, node: Node) -> tuple[list[How], How | None]:
     """What a node that the field does not find can teach it, and which of that is the default."""
     if entry.fork:
-        return ["add"] if entry.many else [], None
+        return (["add"], "add" if _is_in_like_item(context, entry, node) else None) if entry.many else ([], None)
     if entry.paths and fields.node_to_read(context.tree, node, entry.paths[0].value) is None:
         return _ways_without_value(context, entry, node)
     node = learning.meant_node(context, entry, node)
@@ -97,11 +110,34 @@ def _ways(context: EditContext, entry: FieldEntry, node: Node) -> tuple[list[How
     like = _like(context, entry.names, marked or [hit.node for hit in own or hits], node, bool(above and own))
     if item and not own and like is None:
         like = _like_around(context, entry.names, hits, node, item)
+    if like is not None and item and is_other_part(context, entry, context.page, node, like if own else None):
+        like = None
     if entry.many or not own:
         return ["add"], "add" if like is not None or (is_filled and not hits) else None
     if above:
         return ["list", "instead"], None if like is None else "list"
     return ["records", "list", "instead"], None if like is None else _way_to_list(context, entry, like, node)
+
+
+def _is_in_like_item(context: EditContext, records: FieldEntry, node: Node) -> bool:
+    """Whether a node is in a sibling of a list's items that is like them."""
+    if context.tree.page.format != "html":
+        return False
+    index = PageIndex.of(context.tree.page)
+    like = {each for hit in context.hits(records.names)[:1] for each in similar_siblings(index, hit.node)}
+    return not like.isdisjoint(context.tree.around(node))
+
+
+def is_other_part(context: EditContext, entry: FieldEntry, page: str | None, node: Node, own: Node | None) -> bool:
+    """Whether a text is another part of its record than the field's. `own` is the field's node there, if it has one."""
+    tree = context.trees[page] if page else context.tree
+    if len(entry.names) == 1 or tree.page.format != "html" or entry.paths[0].value not in TEXT_VALUES:
+        return False
+    records = [hit.node for hit in context.hits(entry.names[:-1], page)]
+    if own is not None:
+        return clicks.are_two_parts(tree.page, records, own, node)
+    found = [hit.node for hit in context.hits(entry.names, page) if hit.text]
+    return clicks.is_other_part(tree.page, records, found, node)
 
 
 def _ways_without_value(context: EditContext, entry: FieldEntry, node: Node) -> tuple[list[How], How | None]:

@@ -2,6 +2,7 @@
 
 from .cells import column_names, has_heading
 from .finder import PathFinder
+from .icons import icon_of
 from .node_paths import NodePath, PathStep, render
 
-__all__ = ["NodePath", "PathFinder", "PathStep", "column_names", "has_heading", "render"]
+__all__ = ["NodePath", "PathFinder", "PathStep", "column_names", "has_heading", "icon_of", "render"]

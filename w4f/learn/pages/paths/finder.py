@@ -6,6 +6,7 @@ from ....runtime.engines import Node
 from ..page_index import Scope
 from ..selectors import FieldHints
 from .cells import CellPaths
+from .icons import IconPaths
 from .labels import LabelPaths
 from .node_paths import NodePath, path_cost
 from .own_text import TextPaths
@@ -21,7 +22,7 @@ class PathFinder:
         self._tree = tree = TreePaths(scope, hints)
         by_label = LabelPaths(tree)
         by_header, by_text = CellPaths(tree, by_label), TextPaths(tree, by_label)
-        self._kinds = (tree.to, by_label.to, by_label.through_section, by_header.to, by_text.to)
+        self._kinds = (tree.to, by_label.to, by_label.through_section, by_header.to, by_text.to, IconPaths(tree).to)
         self._node_paths: dict[Node, list[NodePath]] = {}
 
     def node_paths(self, node: Node) -> list[NodePath]:

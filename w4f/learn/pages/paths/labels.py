@@ -162,6 +162,9 @@ class LabelPaths:
             else:
                 literal = "emphasised_literal" if tags & _EMPHASIS_TAGS or "td" in tags else "plain_literal"
             cost = COSTS["plain_label"] + self.tree.doubt * COSTS[literal]
+            # A text that no other record has is this one's own.
+            if not self.scope.is_page and len(self.index.labelled.get(labels.key(label), ())) == 1:
+                cost += COSTS["holds_data"]
             if "a" in tags:
                 cost += COSTS["linked_label"]
             if "h1" in tags:

@@ -23,6 +23,13 @@ _LONGEST_FORM, _LONGEST_TESTED = 40, 300
 _MAX_REGIONS, _REGION_LEVELS = 2, 6
 
 
+def _form(text: str) -> str:
+    """A regex for a text with any figures. What it counts may be in either number, as in `1 reply` and `2 replies`."""
+    if not (count := re.fullmatch(r"(\d[\d.,]* [a-z]{2,}?)(?:([^aeiou])(?:y|ies)|s)?", text)):
+        return generalised(text)
+    return generalised(count[1]) + (f"{count[2]}(?:y|ies)" if count[2] else "s?")
+
+
 class TextPaths:
     """The paths by their own texts to the nodes of one scope."""
 
@@ -55,7 +62,7 @@ class TextPaths:
             and re.search(r"[^\d.,\s]", text)
         ):
             cost = COSTS["text_form"] + COSTS["word_in_text_form"] * len(re.findall(r"[^\W\d]+", text))
-            tests.append((f"^{generalised(text)}$", COSTS["shared_text_form"] if self.hints.corroborated else cost))
+            tests.append((f"^{_form(text)}$", COSTS["shared_text_form"] if self.hints.corroborated else cost))
         test = "pcdata" if self.index.is_text(node) else tag_test(self.dom.tag(node))
         for pattern, cost in tests:
             for top, starts in self._regions(node):
