@@ -194,9 +194,11 @@ def test_a_lone_link_stands_for_those_after_its_own_label():
 
 
 def test_another_open_page_confirms_that_two_places_have_one_value():
+    """The clicked place is in doubt, since its class has a number."""
+
     def best(name, heading):
         pages = [
-            opened(f"<h1>{one}</h1><p class=basket>{other}</p>") for one, other in (("Leek",) * 2, (heading, name))
+            opened(f"<h1>{one}</h1><p class=basket2>{other}</p>") for one, other in (("Leek",) * 2, (heading, name))
         ]
         return next(clicks.field_rules(pages, at(pages[0], "p"), copies=True))
 
