@@ -176,3 +176,47 @@ def test_a_field_changes_to_the_full_texts_and_back_though_the_clicked_text_is_w
     calls.edit("set", names=calls.selected, take="text")
     assert column(calls) == ["Rye", "Spelt…", "Oat…"]
     assert "|" not in calls.text.split("#")[-1].replace("| None", "")
+
+
+def test_a_place_among_like_texts_is_not_filled_by_one_of_another_form(calls):
+    firm, pay, day = (f"<p class=text-sm>{text}</p>" for text in ("Mill Ltd", "$5k - $9k", "3 days ago"))
+    open_records(calls, cards(firm + pay + day, firm + day, firm + firm + pay + day, firm + pay + day))
+    calls.accept("p", 1)
+    assert column(calls) == ["$5k - $9k", None, "$5k - $9k", "$5k - $9k"]
+
+
+def test_a_struck_word_does_not_cut_a_text_short(calls):
+    open_records(calls, cards("<p>Early hours</p>", "<p>Very <del>late</del> long hours</p>", "<p>Short hours</p>"))
+    calls.accept("p")
+    assert column(calls)[1] == "Very late long hours"
+
+
+def test_tags_in_their_own_colours_are_a_list(calls):
+    tag = '<span class="px-2 bg-{0}-100 text-{0}-800">{0}</span>'.format
+    colours = [["red", "blue"], ["red"], ["red", "blue", "green"]]
+    open_records(calls, cards(*(f"<p>{''.join(map(tag, own))}</p>" for own in colours)))
+    calls.accept("span", 0)
+    calls.accept("span", 1)
+    assert [row[-1] for row in rows(calls)] == colours
+
+
+def test_rows_of_two_sorts_by_turns_are_one_record(calls):
+    story = "<tr class=story><td>1.<td class=title><a>{}</a><tr><td><td>{}<span>today</span>".format
+    calls.open("<table>" + "".join(story(title, "<b>4 points</b>" * (title != "Cook")) for title in TITLES[:3]))
+    for selector, at in (("a", 0), ("a", 1), ("b", 0)):
+        calls.accept(selector, at)
+    assert column(calls) == ["4 points", None, "4 points"]
+
+
+def test_a_picture_and_a_struck_price_name_the_parts_of_a_card(calls):
+    card = "<div><p><img src=/a.png alt={0}><b>New</b><p><span>{0}</span><s>$9</s><i>$5</i></div>".format
+    calls.open("".join(map(card, TITLES)))
+    for selector, at in (("span", 0), ("span", 1), ("s", 0), ("i", 0)):
+        calls.accept(selector, at)
+    assert only(calls)[0] == {"title": "Baker", "old_price": "$9", "price": "$5"}
+
+
+def test_a_further_cell_of_a_column_is_not_named_after_its_class(calls):
+    calls.open("<table><tr><th>Firm<th>Chg<tr><td>Mill<td class=nnum>-1<tr><td>Barn<td class=nnum>-2</table>")
+    calls.accept(".nnum")
+    assert calls("pick", node=calls.node(".nnum", 1))["takes"]["text"]["name"] == "chg_2"

@@ -22,6 +22,7 @@ from ..induce.runner import RuleResults, RuleRunner
 from ..induce.search import LearnedRule
 from ..pages.page_index import PageIndex, Scope
 from ..pages.paths import icon_of
+from ..pages.repeats import role_classes
 from ..pages.texts import text_shape, words
 from .marks import ScopedNodes, node_rules
 from .shown import STRUCK_TAGS, broad_kind, look_alikes, text_key
@@ -113,7 +114,9 @@ class _Alignment:
             apart = (each for each in self._nodes(scope) if not _overlap(scope.index, each, own))
             self.neighbours += (self._traits(scope, each) for each in apart)
         self.markup = {_markup(scope.index, node) for scope, (node,) in clicked.items()}
-        self.has_struck_part = any(_has_struck_part(scope.index, node) for scope, (node,) in clicked.items())
+        self.is_price = all(broad_kind(scope.index.text(node)) == "price" for scope, (node,) in clicked.items())
+        self.other_forms = set().union(*(self._forms_beside(scope, node) for scope, (node,) in clicked.items()))
+        self.other_forms -= {_form(scope.index, node) for scope, (node,) in clicked.items()}
         self.parts = {scope: {_markup(scope.index, node) for node in self._nodes(scope)} for scope in others}
         self.beside = {each for own in self.parts.values() if own & self.markup for each in own} - self.markup
         self.fits = {scope: self._fitting(scope) for scope in others}
@@ -142,15 +145,25 @@ class _Alignment:
     def _is_other_part(self, scope: Scope, read: Node) -> bool:
         """Whether by its markup a text has the clicked part and more, or is another part in its place."""
         index = scope.index
-        if self.is_text and not self.has_struck_part and _has_struck_part(index, read):
+        if self.is_text and self.is_price and _has_struck_part(index, read):
             return True
         if not self.is_text or not all(classes for _, classes in self.markup):
             return False
+        if _form(index, read) in self.other_forms:
+            return True
         if self.markup.isdisjoint(self.parts[scope]):
             return (own := _markup(index, read)) in self.beside and bool(own[1])
         children = [] if index.is_text(read) else index.dom.children(read, None)
         inside = {_markup(index, each) for each in children if index.length(each)}
         return len(inside) > 1 and not inside.isdisjoint(self.markup)
+
+    def _forms_beside(self, scope: Scope, node: Node) -> set[str]:
+        """The forms of a record's texts that have a clicked one's markup, if no label, icon or class names that."""
+        index = scope.index
+        is_named = any(name in ("label", "icon") for name, _ in self._traits(scope, self._key(scope, node)))
+        if is_named or role_classes(index, index.element(node)):
+            return set()
+        return {_form(index, each) for each in self._nodes(scope) if _markup(index, each) == _markup(index, node)}
 
     def _agree(self, scope: Scope, read: Node, fitting: Node) -> bool:
         """A text may have more markup in one record than in another."""
@@ -194,6 +207,11 @@ def _markup(index: PageIndex, node: Node) -> tuple[str, str]:
     return index.dom.tag(elements[0]), index.dom.attr(elements[0], "class") or ""
 
 
+def _form(index: PageIndex, node: Node) -> str:
+    text = index.text(node)
+    return text_shape(text) if broad_kind(text) == "text" and re.search(r"\d", text) else broad_kind(text)
+
+
 def _markup_traits(index: PageIndex, node: Node, where: str) -> Iterator[tuple[str, str]]:
     if index.is_text(node):
         return
@@ -209,7 +227,8 @@ def _markup_traits(index: PageIndex, node: Node, where: str) -> Iterator[tuple[s
 def _has_struck_part(index: PageIndex, node: Node) -> bool:
     """Whether some of a text is struck through, as an old price is before the new one."""
     parts = [] if index.is_text(node) else index.elements(node)[:_MAX_NODES]
-    return any(("struck", "") in _markup_traits(index, each, "") for each in parts if index.length(each))
+    inner = (each for each in parts if 0 < index.length(each) < index.length(node))
+    return any(("struck", "") in _markup_traits(index, each, "") for each in inner)
 
 
 def _text_traits(index: PageIndex, node: Node) -> Iterator[tuple[str, str]]:

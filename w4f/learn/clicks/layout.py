@@ -12,11 +12,11 @@ from ...runtime.page import Page
 from ..induce.conditions import link_folder
 from ..pages import repeats
 from ..pages.page_index import PageIndex, Scope
-from ..pages.selectors import looks_generated
+from ..pages.selectors import is_presentational, looks_generated
 from ..pages.texts import FREE_KINDS, QUALIFIERS, value_kind, words
 from ..propose.survey.tables import DataTable
 from .marks import ScopedNodes
-from .shown import broad_kind, look_alikes
+from .shown import broad_kind, look_alikes, plain_classes
 from .tables import cell_around
 from .value_labels import label_before, label_of, label_of_line
 
@@ -119,7 +119,7 @@ def record_levels(nodes: ScopedNodes) -> list[ScopedNodes]:
     rows = {scope: list(dict.fromkeys(cell.row for cell in own if cell)) for scope, own in cells.items()}
     levels = repeats.item_levels(nodes)
     wholes = [level for level in levels if not any(_are_parts(level, other, nodes) for other in levels)]
-    wholes = [level for level in wholes if not any(_are_groups(level, other) for other in wholes)]
+    wholes = [level for level in wholes if not any(_are_groups(level, other, nodes) for other in wholes)]
     are_rows = all(len(rows[scope]) == len(own) for scope, own in nodes.items())
     tables = [cell.table for own in cells.values() for cell in own if cell]
     return [rows, *wholes] if are_rows and all(_are_one_table(tables[0], each) for each in tables) else wholes
@@ -162,23 +162,27 @@ def _are_parts(inner: ScopedNodes, outer: ScopedNodes, clicked: ScopedNodes) -> 
     )
 
 
-def _are_groups(outer: ScopedNodes, inner: ScopedNodes) -> bool:
+def _are_groups(outer: ScopedNodes, inner: ScopedNodes, clicked: ScopedNodes) -> bool:
     """Whether each of some items is a list of records itself, as the sections of a menu are."""
+    return all(
+        _is_group(scope.index, item, part, scope.index.element(node))
+        for scope in outer
+        for item, part, node in zip(outer[scope], inner[scope], clicked[scope], strict=True)
+    )
 
-    def is_group(index: PageIndex, item: Node, part: Node) -> bool:
-        parts = [each for each in repeats.similar_siblings(index, part) if index.contains(item, each)]
-        is_most = 2 * sum(map(index.length, parts)) > index.length(item)
-        is_like = all(index.signature(each) == index.signature(part) for each in parts)
-        has_name = index.dom.tag(part) in ("li", "article") or bool(_classes(index, part))
-        return (
-            len(parts) > 1
-            and is_most
-            and is_like
-            and has_name
-            and all(len(index.text_range(each)) > 1 for each in parts)
-        )
 
-    return all(is_group(scope.index, *pair) for scope in outer for pair in zip(outer[scope], inner[scope], strict=True))
+def _is_group(index: PageIndex, item: Node, part: Node, value: Node) -> bool:
+    """Whether most of an item is parts like this one, each with such a value and more. Boxes of a layout are none."""
+    classes = _classes(index, part)
+    if index.dom.tag(part) not in ("li", "article") and all(map(is_presentational, classes)):
+        return False
+    parts = [each for each in repeats.similar_siblings(index, part) if index.contains(item, each)]
+    return (
+        len(parts) > 1
+        and 2 * sum(map(index.length, parts)) > index.length(item)
+        and all(len(index.text_range(each)) > 1 for each in parts)
+        and all(index.signature(value) in map(index.signature, index.elements(each)) for each in parts)
+    )
 
 
 def wider_items(page: Page, items: Sequence[Node], node: Node) -> list[Node] | None:
@@ -242,7 +246,7 @@ def _heads(index: PageIndex, items: list[Node], node: Node) -> list[Node] | None
     if len(before) == len(items) > len(after) and not index.is_text(holder):
         return before
     follows = index.number[items[0]] < index.number[holder]
-    return items if follows and len(after) > max(1, len(items) // 2) else None
+    return items if follows and len(after) > max(1, (len(items) - 1) // 2) else None
 
 
 def sibling_holders(index: PageIndex, first: Node, second: Node) -> tuple[Node, Node] | None:
@@ -286,7 +290,7 @@ def _classes(index: PageIndex, node: Node) -> list[str]:
 
 
 def _have_other_classes(index: PageIndex, first: Node, second: Node) -> bool:
-    return set(_classes(index, first)) != set(_classes(index, second))
+    return plain_classes(index, first) != plain_classes(index, second)
 
 
 def _have_other_hashes(index: PageIndex, first: Node, second: Node) -> bool:

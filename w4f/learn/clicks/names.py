@@ -52,6 +52,9 @@ def value_names(page: Page, node: Node, *, in_record: bool = False) -> Iterator[
     cell = cell_around(page, node)
     if cell and cell.table.header:
         yield naming.column_name(cell.table.columns[cell.position], cell.position)
+        # The classes of a cell say how its column looks.
+        if cell.node is index.element(node) and cell.table.columns[cell.position]:
+            return
     if page.format == "xml":
         yield from _xml_names(index, node)
     elif cell and in_record and _is_label_and_value(cell):
@@ -134,7 +137,7 @@ def _descriptions(index: PageIndex, node: Node, in_record: bool) -> Iterator[str
     if kind in ("price", "date") or any(index.dom.tag(each) == "time" for each in own):
         yield "price" if kind == "price" else "date"
     yield unmarked
-    if in_record and cell_around(index.page, node) is None and _is_main_link(index, own):
+    if cell_around(index.page, node) is None and (in_record and _is_main_link(index, own) or _is_pictured(index, own)):
         yield "title"
     if kind != "long text":
         yield from plain_names(index, own)
@@ -174,7 +177,8 @@ def _usual_names(index: PageIndex, node: Node, own: list[Node], near: list[Node]
     if known[:1] == ["name"]:
         yield from (name for name in known + around if name in ("author", "brand", "company", "publisher"))
     if any(index.dom.tag(each) in STRUCK_TAGS for each in own) or ["old"] in identifiers(index, own):
-        yield from (f"old_{each}" for each in known if not words(each) & QUALIFIERS)
+        is_price = value_kind(index.text(node)) == "price"
+        yield from (f"old_{each}" for each in known or ["price"] * is_price if not words(each) & QUALIFIERS)
     line = (*own, *islice(index.ancestors_or_self(own[-1]), _NEAR_LEVELS))
     if any(index.dom.tag(each) in HEADINGS for each in line):
         is_title = not known or not words(" ".join(known)).isdisjoint(_TITLE_NAMES)
@@ -226,6 +230,14 @@ def _is_main_link(index: PageIndex, own: list[Node]) -> bool:
     if item is None or len(index.labelled.get(labels.key(index.text(link)), ())) >= _MIN_CARDS:
         return False
     return max(index.select(item, "a"), key=index.length) is link
+
+
+def _is_pictured(index: PageIndex, own: list[Node]) -> bool:
+    """Whether a picture near a text is described by that text, as that of a card is by its title."""
+    around = list(islice(index.ancestors_or_self(own[-1]), _NEAR_LEVELS + 1))[-1]
+    return bool(text := index.text(own[0])) and any(
+        index.dom.attr(each, "alt") == text for each in index.select(around, "img")
+    )
 
 
 def _unit(index: PageIndex, text: str) -> str:

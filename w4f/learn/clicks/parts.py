@@ -18,7 +18,7 @@ from ..pages.page_index import PageIndex
 from ..pages.paths import icon_of
 from ..pages.repeats import role_classes
 from ..pages.texts import text_shape, words
-from .shown import broad_kind, look_alikes, text_key
+from .shown import broad_kind, look_alikes, plain_classes, text_key
 
 _MAX_RECORDS, _MAX_TEXTS = 20, 60
 # A part is in at least so many records.
@@ -86,6 +86,6 @@ def _sort_of(page: Page, node: Node) -> _Sort:
         link_folder(index, elements[0]),
         text_shape(text) if has_form else broad_kind(text),
     )
-    classes = frozenset((dom.attr(element, "class") or "").split())
+    classes = frozenset(plain_classes(index, element))
     units = words(text) if has_form else frozenset()
     return _Sort(dom.tag(element), classes, frozenset(role_classes(index, element)), signs, units)

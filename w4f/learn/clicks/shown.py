@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 from ...runtime.engines import Node
-from ...runtime.extract import visibility
+from ...runtime.extract import steps, visibility
 from ...runtime.page import Page
 from ..pages.page_index import PageIndex
 from ..pages.texts import FREE_KINDS, value_kind
@@ -13,6 +14,8 @@ from ..pages.texts import FREE_KINDS, value_kind
 # What sortable tables put before a cell's value. A style sheet hides it, which `.visible` cannot know.
 SORT_KEYS = ".sortkey"
 STRUCK_TAGS = frozenset({"del", "s", "strike"})
+# The end of a utility class such as `bg-red-100`.
+_COLOUR = re.compile(r"-[a-z]+-\d+0$")
 _MAY_BE_HIDDEN = "[hidden], [style*=none i], [style*=hidden i]"
 
 
@@ -41,6 +44,13 @@ def look_alikes(page: Page, node: Node) -> list[Node]:
 def broad_kind(text: str) -> str:
     """A text's kind of value, whatever its length."""
     return "text" if value_kind(text) in FREE_KINDS else value_kind(text)
+
+
+def plain_classes(index: PageIndex, node: Node) -> set[str]:
+    """A node's classes. If it has a background, they are without colours: tags of one list may each have their own."""
+    names = (steps.attr(index.page, node, "class") or "").split()
+    has_background = any(name.startswith("bg-") for name in names)
+    return {_COLOUR.sub("", name) if has_background else name for name in names}
 
 
 def is_shown(page: Page, node: Node) -> bool:

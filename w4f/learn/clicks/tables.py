@@ -90,6 +90,9 @@ def _is_regular(index: PageIndex, rows: list[Sequence[Node | None]]) -> bool:
         return False
     if _alternate(index, [index.dom.parent(row[-1]) for row in rows[:4]]):
         return False
+    filled = [[bool(index.length(cell)) for cell in row] for row in rows]
+    if len(rows) > 4 and filled[0] != filled[1] and filled[2:] == filled[:-2]:
+        return False
     first, *others = (cell for cell in rows[0] if index.length(cell))
     is_card = len(index.text_range(first)) > repeats.MAX_TEXTS_OF_A_CELL
     return not (is_card and all(_build(index, first) == _build(index, cell) for cell in others))

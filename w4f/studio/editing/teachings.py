@@ -72,9 +72,12 @@ def is_teachable(context: EditContext, entry: FieldEntry) -> bool:
 
 def _owner(context: EditContext, node: Node, selected: FieldEntry | None) -> FieldEntry | None:
     """The field, preferably the selected one, whose value is at the node or just around it."""
+    # A picture is no part of the text around it.
+    is_picture = context.tree.page.format == "html" and context.tree.page.dom.tag(node) == "img"
     near = list(map(context.mark, context.tree.around(node)[:_OWNER_LEVELS]))
     entries = filter(None, (selected, *context.entries.values()))
     values = (entry for entry in entries if not entry.fork and is_teachable(context, entry))
+    values = (entry for entry in values if not (is_picture and all(path.value in TEXT_VALUES for path in entry.paths)))
     return next((entry for entry in values if any(context.hit_at(entry.names, mark) for mark in near)), None)
 
 

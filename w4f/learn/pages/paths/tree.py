@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import islice
 
 from ....runtime.engines import Node
 from ....runtime.extract import steps
@@ -191,15 +191,6 @@ class TreePaths:
                     yield from (first + rest for rest in self.descents(ancestor, node))
             if ancestor is holder or depth > _LEVELS_BEYOND:
                 break
-        firsts = self._until_next(holder) if self.hints.many else []
-        for first in firsts or self.siblings(start, holder, COSTS["sibling_after_record"]):
+        # A list of siblings would run on through the later records.
+        for first in [] if self.hints.many else self.siblings(start, holder, COSTS["sibling_after_record"]):
             yield from (first + rest for rest in self.descents(holder, node))
-
-    def _until_next(self, node: Node) -> list[NodePath]:
-        """The way from a record to a sibling, for a list that must end where the next record begins."""
-        tag, stop = self.dom.tag(node), self.dom.tag(self.scope.node)
-        later = steps.siblings(self.page, self.scope.node, "*", forward=True)
-        found = [
-            each for each in takewhile(lambda each: self.dom.tag(each) != stop, later) if self.dom.tag(each) == tag
-        ]
-        return single_step(f".until({tag_test(stop)})->{tag_test(tag)}", COSTS["until_next_label"], found, node)
