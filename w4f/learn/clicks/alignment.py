@@ -115,8 +115,7 @@ class _Alignment:
             self.neighbours += (self._traits(scope, each) for each in apart)
         self.markup = {_markup(scope.index, node) for scope, (node,) in clicked.items()}
         self.is_price = all(broad_kind(scope.index.text(node)) == "price" for scope, (node,) in clicked.items())
-        self.other_forms = set().union(*(self._forms_beside(scope, node) for scope, (node,) in clicked.items()))
-        self.other_forms -= {_form(scope.index, node) for scope, (node,) in clicked.items()}
+        self.other_forms = self._other_forms(clicked, others)
         self.parts = {scope: {_markup(scope.index, node) for node in self._nodes(scope)} for scope in others}
         self.beside = {each for own in self.parts.values() if own & self.markup for each in own} - self.markup
         self.fits = {scope: self._fitting(scope) for scope in others}
@@ -157,13 +156,17 @@ class _Alignment:
         inside = {_markup(index, each) for each in children if index.length(each)}
         return len(inside) > 1 and not inside.isdisjoint(self.markup)
 
-    def _forms_beside(self, scope: Scope, node: Node) -> set[str]:
-        """The forms of a record's texts that have a clicked one's markup, if no label, icon or class names that."""
-        index = scope.index
-        is_named = any(name in ("label", "icon") for name, _ in self._traits(scope, self._key(scope, node)))
-        if is_named or role_classes(index, index.element(node)):
+    def _other_forms(self, clicked: ScopedNodes, others: list[Scope]) -> set[str]:
+        """The forms that stand beside the clicked one in the same markup, if no label, icon or class names it."""
+        has_sign = any(name in ("label", "icon") for traits in self.wanted for name, _ in traits)
+        if has_sign or any(role_classes(scope.index, scope.index.element(node)) for scope, (node,) in clicked.items()):
             return set()
-        return {_form(index, each) for each in self._nodes(scope) if _markup(index, each) == _markup(index, node)}
+        own = {_form(scope.index, node) for scope, (node,) in clicked.items()}
+        forms = (
+            {_form(scope.index, node) for node in self._nodes(scope) if _markup(scope.index, node) in self.markup}
+            for scope in (*clicked, *others)
+        )
+        return {form for each in forms if each & own for form in each} - own
 
     def _agree(self, scope: Scope, read: Node, fitting: Node) -> bool:
         """A text may have more markup in one record than in another."""
