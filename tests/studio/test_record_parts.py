@@ -220,3 +220,10 @@ def test_a_further_cell_of_a_column_is_not_named_after_its_class(calls):
     calls.open("<table><tr><th>Firm<th>Chg<tr><td>Mill<td class=nnum>-1<tr><td>Barn<td class=nnum>-2</table>")
     calls.accept(".nnum")
     assert calls("pick", node=calls.node(".nnum", 1))["takes"]["text"]["name"] == "chg_2"
+
+
+def test_a_text_with_figures_is_not_cut_short_for_its_form(calls):
+    texts = ("Fresh bread", "Made at 5 daily<br>and sold warm", "Rye<br>2 loaves")
+    open_records(calls, cards(*(f"<p class=text-sm>{each}</p>" for each in texts)))
+    calls.accept("p")
+    assert column(calls)[1:] == ["Made at 5 daily and sold warm", "Rye 2 loaves"]

@@ -162,6 +162,9 @@ class _Alignment:
         if has_sign or any(role_classes(scope.index, scope.index.element(node)) for scope, (node,) in clicked.items()):
             return set()
         own = {_form(scope.index, node) for scope, (node,) in clicked.items()}
+        # A name or a sentence may have any form.
+        if "text" in own:
+            return set()
         forms = (
             {_form(scope.index, node) for node in self._nodes(scope) if _markup(scope.index, node) in self.markup}
             for scope in (*clicked, *others)
@@ -212,7 +215,8 @@ def _markup(index: PageIndex, node: Node) -> tuple[str, str]:
 
 def _form(index: PageIndex, node: Node) -> str:
     text = index.text(node)
-    return text_shape(text) if broad_kind(text) == "text" and re.search(r"\d", text) else broad_kind(text)
+    has_shape = broad_kind(text) == "text" and len(text) <= _LONGEST_SHAPE and re.search(r"\d", text)
+    return text_shape(text) if has_shape else broad_kind(text)
 
 
 def _markup_traits(index: PageIndex, node: Node, where: str) -> Iterator[tuple[str, str]]:
@@ -242,7 +246,7 @@ def _text_traits(index: PageIndex, node: Node) -> Iterator[tuple[str, str]]:
         yield from (("unit", word) for word in words(text) if _COUNT.fullmatch(text))
     elif len(index.labelled.get(labels.key(text), ())) >= _MIN_REPEATS:
         yield "text", text
-    if (icon := icon_of(index, index.element(node))) is not None:
+    if not role_classes(index, element := index.element(node)) and (icon := icon_of(index, element)) is not None:
         yield "icon", index.dom.attr(icon, "class") or ""
     if label := label_of(index, node, in_record=True):
         yield "label", " ".join(sorted(words(label)))
