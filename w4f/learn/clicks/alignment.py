@@ -25,7 +25,7 @@ from ..pages.paths import icon_of
 from ..pages.repeats import role_classes
 from ..pages.texts import text_shape, words
 from .marks import ScopedNodes, node_rules
-from .shown import STRUCK_TAGS, broad_kind, look_alikes, text_key
+from .shown import STRUCK_TAGS, broad_kind, has_shape, look_alikes, text_form, text_key
 from .value_labels import label_of
 
 # What is known of a node, each with its weight.
@@ -52,7 +52,6 @@ _TIE, _MIN_SIMILARITY = 0.08, 0.45
 # The cost of reading a wrong node, and of missing the right one: in any record, and in all. A wrong value shows less.
 _WRONG_COSTS, _MISSED_COSTS = (6.0, 12.0), (2.0, 8.0)
 _MAX_RECORDS, _MAX_NODES, _MAX_RULES = 60, 120, 40
-_LONGEST_SHAPE = 30
 # A text that stands so often in a page, as "Buy" does, is a trait of its place.
 _MIN_REPEATS = 4
 
@@ -106,17 +105,18 @@ class _Alignment:
         self.is_text = goal.accessor == ".txt"
         self.regions = regions([*clicked, *others], [scope.node for scope in runner.scopes])
         self.tags = {scope.index.dom.tag(node) for scope, (node,) in clicked.items()}
+        self.nodes = {scope: self._nodes(scope) for scope in (*clicked, *others)}
         self.wanted: list[Traits] = []
         self.neighbours: list[Traits] = []
         for scope, (node,) in clicked.items():
             own = self._key(scope, node)
             self.wanted.append(self._traits(scope, own))
-            apart = (each for each in self._nodes(scope) if not _overlap(scope.index, each, own))
+            apart = (each for each in self.nodes[scope] if not _overlap(scope.index, each, own))
             self.neighbours += (self._traits(scope, each) for each in apart)
         self.markup = {_markup(scope.index, node) for scope, (node,) in clicked.items()}
         self.is_price = all(broad_kind(scope.index.text(node)) == "price" for scope, (node,) in clicked.items())
-        self.other_forms = self._other_forms(clicked, others)
-        self.parts = {scope: {_markup(scope.index, node) for node in self._nodes(scope)} for scope in others}
+        self.other_forms = self._other_forms(clicked)
+        self.parts = {scope: {_markup(scope.index, node) for node in self.nodes[scope]} for scope in others}
         self.beside = {each for own in self.parts.values() if own & self.markup for each in own} - self.markup
         self.fits = {scope: self._fitting(scope) for scope in others}
 
@@ -148,7 +148,7 @@ class _Alignment:
             return True
         if not self.is_text or not all(classes for _, classes in self.markup):
             return False
-        if _form(index, read) in self.other_forms:
+        if text_form(index.text(read)) in self.other_forms:
             return True
         if self.markup.isdisjoint(self.parts[scope]):
             return (own := _markup(index, read)) in self.beside and bool(own[1])
@@ -156,18 +156,18 @@ class _Alignment:
         inside = {_markup(index, each) for each in children if index.length(each)}
         return len(inside) > 1 and not inside.isdisjoint(self.markup)
 
-    def _other_forms(self, clicked: ScopedNodes, others: list[Scope]) -> set[str]:
+    def _other_forms(self, clicked: ScopedNodes) -> set[str]:
         """The forms that stand beside the clicked one in the same markup, if no label, icon or class names it."""
         has_sign = any(name in ("label", "icon") for traits in self.wanted for name, _ in traits)
         if has_sign or any(role_classes(scope.index, scope.index.element(node)) for scope, (node,) in clicked.items()):
             return set()
-        own = {_form(scope.index, node) for scope, (node,) in clicked.items()}
+        own = {text_form(scope.index.text(node)) for scope, (node,) in clicked.items()}
         # A name or a sentence may have any form.
         if "text" in own:
             return set()
         forms = (
-            {_form(scope.index, node) for node in self._nodes(scope) if _markup(scope.index, node) in self.markup}
-            for scope in (*clicked, *others)
+            {text_form(scope.index.text(node)) for node in nodes if _markup(scope.index, node) in self.markup}
+            for scope, nodes in self.nodes.items()
         )
         return {form for each in forms if each & own for form in each} - own
 
@@ -177,7 +177,7 @@ class _Alignment:
 
     def _fitting(self, scope: Scope) -> tuple[list[Node] | None, bool]:
         """The nodes most like a clicked one, unless they are more like its neighbour. Too large a record has `None`."""
-        nodes = self._nodes(scope)
+        nodes = self.nodes[scope]
         if len(nodes) >= _MAX_NODES:
             return None, False
         traits = {node: self._traits(scope, node) for node in nodes}
@@ -213,12 +213,6 @@ def _markup(index: PageIndex, node: Node) -> tuple[str, str]:
     return index.dom.tag(elements[0]), index.dom.attr(elements[0], "class") or ""
 
 
-def _form(index: PageIndex, node: Node) -> str:
-    text = index.text(node)
-    has_shape = broad_kind(text) == "text" and len(text) <= _LONGEST_SHAPE and re.search(r"\d", text)
-    return text_shape(text) if has_shape else broad_kind(text)
-
-
 def _markup_traits(index: PageIndex, node: Node, where: str) -> Iterator[tuple[str, str]]:
     if index.is_text(node):
         return
@@ -241,7 +235,7 @@ def _has_struck_part(index: PageIndex, node: Node) -> bool:
 def _text_traits(index: PageIndex, node: Node) -> Iterator[tuple[str, str]]:
     text = index.text(node)
     yield "kind", broad_kind(text)
-    if len(text) <= _LONGEST_SHAPE and re.search(r"\d", text):
+    if has_shape(text):
         yield "shape", text_shape(text)
         yield from (("unit", word) for word in words(text) if _COUNT.fullmatch(text))
     elif len(index.labelled.get(labels.key(text), ())) >= _MIN_REPEATS:

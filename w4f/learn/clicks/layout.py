@@ -129,7 +129,7 @@ def header_items(items: ScopedNodes) -> list[tuple[Scope, Node]]:
     """The first item of each list, if it is the header of a table that is made of other elements than `tr`."""
 
     def is_header(index: PageIndex, node: Node) -> bool:
-        is_named = bool(words(" ".join(_classes(index, node))) & _HEADER_WORDS)
+        is_named = bool(words(" ".join(index.class_names(node))) & _HEADER_WORDS)
         return is_named or bool(index.select(node, "[role=columnheader]"))
 
     firsts = {
@@ -173,7 +173,7 @@ def _are_groups(outer: ScopedNodes, inner: ScopedNodes, clicked: ScopedNodes) ->
 
 def _is_group(index: PageIndex, item: Node, part: Node, value: Node) -> bool:
     """Whether most of an item is parts like this one, each with such a value and more. Boxes of a layout are none."""
-    classes = _classes(index, part)
+    classes = index.class_names(part)
     if index.dom.tag(part) not in ("li", "article") and all(map(is_presentational, classes)):
         return False
     parts = [each for each in repeats.similar_siblings(index, part) if index.contains(item, each)]
@@ -285,18 +285,14 @@ def _step(index: PageIndex, node: Node) -> int | str:
     return "heading" if tag in repeats.HEADINGS else tag
 
 
-def _classes(index: PageIndex, node: Node) -> list[str]:
-    return (steps.attr(index.page, node, "class") or "").split()
-
-
 def _have_other_classes(index: PageIndex, first: Node, second: Node) -> bool:
     return plain_classes(index, first) != plain_classes(index, second)
 
 
 def _have_other_hashes(index: PageIndex, first: Node, second: Node) -> bool:
     """Whether a program has given two nodes classes, and none in common. A serial number is no difference."""
-    own, other = ({re.sub(r"\d+$", "", name) for name in _classes(index, node)} for node in (first, second))
-    return own.isdisjoint(other) and all(any(map(looks_generated, _classes(index, each))) for each in (first, second))
+    own, other = ({re.sub(r"\d+$", "", name) for name in index.class_names(node)} for node in (first, second))
+    return own.isdisjoint(other) and all(any(map(looks_generated, index.class_names(each))) for each in (first, second))
 
 
 def _share_a_role(index: PageIndex, first: Node, second: Node) -> bool:

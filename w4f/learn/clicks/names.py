@@ -168,21 +168,22 @@ def _without_number(label: str) -> str:
 
 def _usual_names(index: PageIndex, node: Node, own: list[Node], near: list[Node]) -> Iterator[str]:
     """The usual names of fields that a node's tags and classes give it."""
+    kind = value_kind(index.text(node))
     known, around = known_names(index, own), known_names(index, near)
     # A class of titles may give a paragraph its looks, and the `name` in an `author` is called after that.
-    if value_kind(index.text(node)) == "long text":
+    if kind == "long text":
         known = [name for name in known if name not in _TITLE_NAMES]
-    elif value_kind(index.text(node)) != "text":
+    elif kind != "text":
         known = [name for name in known if name != "description"]
     if known[:1] == ["name"]:
         yield from (name for name in known + around if name in ("author", "brand", "company", "publisher"))
     if any(index.dom.tag(each) in STRUCK_TAGS for each in own) or ["old"] in identifiers(index, own):
-        is_price = value_kind(index.text(node)) == "price"
-        yield from (f"old_{each}" for each in known or ["price"] * is_price if not words(each) & QUALIFIERS)
+        struck = known or (["price"] if kind == "price" else [])
+        yield from (f"old_{each}" for each in struck if not words(each) & QUALIFIERS)
     line = (*own, *islice(index.ancestors_or_self(own[-1]), _NEAR_LEVELS))
     if any(index.dom.tag(each) in HEADINGS for each in line):
         is_title = not known or not words(" ".join(known)).isdisjoint(_TITLE_NAMES)
-        if is_title and value_kind(index.text(node)) != "price":
+        if is_title and kind != "price":
             yield "title"
     yield from (name for name in known + around if words(name) & QUALIFIERS)
     yield from known

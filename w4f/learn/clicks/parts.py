@@ -6,7 +6,6 @@ parts do, and so do icons, kinds of value and units.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -17,13 +16,12 @@ from ..induce.conditions import link_folder
 from ..pages.page_index import PageIndex
 from ..pages.paths import icon_of
 from ..pages.repeats import role_classes
-from ..pages.texts import text_shape, words
-from .shown import broad_kind, look_alikes, plain_classes, text_key
+from ..pages.texts import words
+from .shown import broad_kind, has_shape, look_alikes, plain_classes, text_form, text_key
 
 _MAX_RECORDS, _MAX_TEXTS = 20, 60
 # A part is in at least so many records.
 _MIN_RECORDS = 3
-_LONGEST_FORM = 30
 
 
 class _Sort(NamedTuple):
@@ -80,12 +78,11 @@ def _sort_of(page: Page, node: Node) -> _Sort:
     elements = [each for each in look_alikes(page, node) if not index.is_text(each)] or [dom.parent(node)]
     element = next((each for each in elements if dom.attr(each, "class")), elements[0])
     icon, text = icon_of(index, elements[0]), index.text(node)
-    has_form = broad_kind(text) == "text" and len(text) <= _LONGEST_FORM and bool(re.search(r"\d", text))
     signs = (
         "" if icon is None else dom.attr(icon, "class") or "",
         link_folder(index, elements[0]),
-        text_shape(text) if has_form else broad_kind(text),
+        text_form(text),
     )
     classes = frozenset(plain_classes(index, element))
-    units = words(text) if has_form else frozenset()
+    units = words(text) if broad_kind(text) == "text" and has_shape(text) else frozenset()
     return _Sort(dom.tag(element), classes, frozenset(role_classes(index, element)), signs, units)

@@ -6,16 +6,17 @@ import re
 from collections.abc import Iterable
 
 from ...runtime.engines import Node
-from ...runtime.extract import steps, visibility
+from ...runtime.extract import visibility
 from ...runtime.page import Page
 from ..pages.page_index import PageIndex
-from ..pages.texts import FREE_KINDS, value_kind
+from ..pages.texts import FREE_KINDS, text_shape, value_kind
 
 # What sortable tables put before a cell's value. A style sheet hides it, which `.visible` cannot know.
 SORT_KEYS = ".sortkey"
 STRUCK_TAGS = frozenset({"del", "s", "strike"})
 # The end of a utility class such as `bg-red-100`.
 _COLOUR = re.compile(r"-[a-z]+-\d+0$")
+_LONGEST_SHAPE = 30
 _MAY_BE_HIDDEN = "[hidden], [style*=none i], [style*=hidden i]"
 
 
@@ -46,9 +47,20 @@ def broad_kind(text: str) -> str:
     return "text" if value_kind(text) in FREE_KINDS else value_kind(text)
 
 
+def has_shape(text: str) -> bool:
+    """Whether a text is short and has figures."""
+    return len(text) <= _LONGEST_SHAPE and bool(re.search(r"\d", text))
+
+
+def text_form(text: str) -> str:
+    """A text's kind of value or, if it is of no special kind and has a shape, that shape."""
+    kind = broad_kind(text)
+    return text_shape(text) if kind == "text" and has_shape(text) else kind
+
+
 def plain_classes(index: PageIndex, node: Node) -> set[str]:
     """A node's classes. If it has a background, they are without colours: tags of one list may each have their own."""
-    names = (steps.attr(index.page, node, "class") or "").split()
+    names = index.class_names(node)
     has_background = any(name.startswith("bg-") for name in names)
     return {_COLOUR.sub("", name) if has_background else name for name in names}
 

@@ -79,7 +79,7 @@ def _table(page: Page, node: Node) -> tuple[DataTable, set[Node]] | None:
         return None
     # Unlike a proposal, a person may want a column that has no text, for its pictures or links.
     width = max(len(grid.slots(row)) for row in table.body)
-    names = header_texts(index, grid) if table.header else []
+    names = header_texts(index, grid, table.header)
     columns = {at: names[at] if at < len(names) else "" for at in range(width)}
     return replace(table, columns=columns), set(table.body)
 

@@ -166,12 +166,9 @@ class _Judge:
 
     def _strays_elsewhere(self, results: RuleResults) -> bool:
         """Whether the examples share classes, and in some other record an item has only others, as a badge has."""
-
-        def classes(scope: Scope, node: Node) -> set[str]:
-            return set((steps.attr(scope.index.page, node, "class") or "").split())
-
-        shared = set.intersection(*(classes(scope, node) for scope, nodes in self.items.items() for node in nodes))
-        others = (classes(scope, node) for scope in results if scope not in self.items for node in results[scope].nodes)
+        examples = (set(scope.index.class_names(node)) for scope, nodes in self.items.items() for node in nodes)
+        shared, unmarked = set.intersection(*examples), (scope for scope in results if scope not in self.items)
+        others = (set(scope.index.class_names(node)) for scope in unmarked for node in results[scope].nodes)
         return bool(shared) and any(own and 2 * len(own & shared) < min(len(own), len(shared)) for own in others)
 
     def _note_enclosing(self, path: str, scope: Scope, given: Sequence[Node]) -> None:

@@ -155,10 +155,14 @@ class PageIndex:
         classed = self.select(self.page.top, "[class]")
         return Counter(name for each in classed for name in (self.dom.attr(each, "class") or "").split())
 
+    def class_names(self, node: Node) -> list[str]:
+        """A node's classes. A text has none."""
+        return (steps.attr(self.page, node, "class") or "").split()
+
     def signature(self, node: Node) -> str:
         """A node's tag with its first class that other elements share, as in `li.product`."""
         if node not in self._signatures:
-            names = (steps.attr(self.page, node, "class") or "").split()
+            names = self.class_names(node)
             shared = (name for name in names if self._classes[name] > 1)
             self._signatures[node] = ".".join([self.dom.tag(node), *islice(shared, 1)])
         return self._signatures[node]

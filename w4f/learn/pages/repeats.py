@@ -99,7 +99,7 @@ def _is_figures(index: PageIndex, row: Node) -> bool:
 
 def role_classes(index: PageIndex, node: Node) -> set[str]:
     """The classes that say what a node is, and not how it looks or which one it is."""
-    names = (steps.attr(index.page, node, "class") or "").split()
+    names = index.class_names(node)
     return {name for name in names if not is_presentational(name) and not looks_generated(name)}
 
 

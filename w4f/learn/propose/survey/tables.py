@@ -97,7 +97,7 @@ def data_table(index: PageIndex, node: Node) -> DataTable | None:
     start = grid.rows().index(header[-1]) + 1 if header else 0
     body = [row for row in grid.rows()[start:] if index.length(row) and len(set(grid.slots(row))) > 1]
     slots = [grid.slots(row) for row in body]
-    names = header_texts(index, grid) if header else []
+    names = header_texts(index, grid, header)
     columns = {
         position: names[position] if position < len(names) else ""
         for position in range(min(max(map(len, slots), default=0), _MAX_COLUMNS))
@@ -121,9 +121,11 @@ def _names_columns(index: PageIndex, row: Node) -> bool:
     return is_plain and len(index.dom.children(row, "th")) > 1
 
 
-def header_texts(index: PageIndex, grid: Table) -> list[str]:
+def header_texts(index: PageIndex, grid: Table, header: Sequence[Node]) -> list[str]:
     """The text that names each column. The title of the table, or of its first group of rows, is no part of it."""
-    naming = [slots for row in _header(index, grid) if len(set(slots := grid.slots(row))) > 1]
+    if not header:
+        return []
+    naming = [slots for row in header if len(set(slots := grid.slots(row))) > 1]
     if len(naming) == 1:
         return ["" if cell is None else index.text(cell) for cell in naming[0]]
     return [each[-1] for each in grid.names()]
